@@ -1,0 +1,32 @@
+//! The datasets that are built into the program.
+
+/// A built-in dataset.
+pub(crate) struct Demo {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub json: &'static str,
+    /// A change that shows something, to start from.
+    pub change: &'static str,
+}
+
+/// The first is the default.
+pub(crate) const DEMOS: [Demo; 3] = [
+    Demo {
+        name: "worked-example",
+        about: "6 tests, small enough to check by hand",
+        json: include_str!("../../demo-data/worked-example.json"),
+        change: "H",
+    },
+    Demo {
+        name: "three-traces",
+        about: "the three traces of Liu and Yao's paper",
+        json: include_str!("../../demo-data/three-traces.json"),
+        change: "F",
+    },
+    Demo {
+        name: "toolz",
+        about: "a real project: 180 tests of toolz 1.0.0, with seeded faults",
+        json: include_str!("../../demo-data/toolz.json"),
+        change: "getter",
+    },
+];

@@ -1,0 +1,220 @@
+//! One pass over the JSON, in whatever order its keys come. References stay names until `link`.
+
+use std::fmt;
+use std::io::Read;
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::VERSION;
+use super::fields::{Fields, OddKeys, repeated_key};
+use super::problem::{Place, Problem};
+use super::tests_list::{self, Tests};
+use crate::limits::MAX_ENTRIES;
+use crate::suite::{Chain, Method, Unit};
+use crate::text::{quoted, thousands};
+
+const KEYS: &[&str] = &["version", "name", "unit", "methods", "chains", "tests", "faults"];
+
+pub(super) struct UnlinkedFault {
+    pub id: String,
+    pub method: Option<String>,
+    pub detected_by: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Document {
+    pub name: Option<String>,
+    pub unit: Unit,
+    pub methods: Option<Vec<Method>>,
+    /// Each with the name of its method.
+    pub chains: Option<Vec<(Chain, Option<String>)>>,
+    pub tests: Tests,
+    pub faults: Vec<UnlinkedFault>,
+    present: Vec<&'static str>,
+    odd_keys: OddKeys,
+    /// Why the pass was stopped. serde's own errors carry only text.
+    problem: Option<Problem>,
+}
+
+pub(super) fn parse(reader: impl Read) -> Result<Document, Problem> {
+    let mut document = Document::default();
+    let mut json = serde_json::Deserializer::from_reader(reader);
+    if let Err(error) = json.deserialize_map(&mut document).and_then(|()| json.end()) {
+        return Err(match document.problem {
+            Some(problem) => problem.at(format_args!("near line {}", error.line())),
+            None => Problem::from_json(error),
+        });
+    }
+    match ["version", "tests"].into_iter().find(|key| !document.present.contains(key)) {
+        Some(key) => {
+            let least = r#"The least a dataset holds is {"version": 1, "tests": [{"id": "test_a"}]}."#;
+            let hints =
+                document.odd_keys.warnings.iter().filter(|warning| warning.ends_with(&format!("\"{key}\"?")));
+            Err(Problem::new(
+                format!("\"{key}\" is missing"),
+                hints.map(String::as_str).next().unwrap_or(least),
+            ))
+        }
+        None => Ok(document),
+    }
+}
+
+impl Document {
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = String> + use<> {
+        let ambiguous = self.tests.ambiguous_token(self.methods.as_deref());
+        std::mem::take(&mut self.odd_keys.warnings).into_iter().chain(ambiguous)
+    }
+
+    fn stop_on<E: de::Error>(&mut self, outcome: Result<(), Problem>) -> Result<(), E> {
+        outcome.map_err(|problem| {
+            self.problem = Some(problem);
+            E::custom("stopped")
+        })
+    }
+
+    fn setting(&mut self, key: &'static str, mut fields: Fields) -> Result<(), Problem> {
+        match key {
+            "version" => match fields.count(key)? {
+                Some(VERSION) => {}
+                Some(newer @ 2..) => {
+                    let what = format!("\"version\" is {newer}, and this whytest reads version {VERSION}");
+                    return Err(Problem::new(what, "Install a newer whytest."));
+                }
+                _ => return Err(Problem::new("\"version\" is no version", format!("Make it {VERSION}."))),
+            },
+            "name" => self.name = fields.text(key)?,
+            _ => self.unit = fields.text(key)?.map_or(Ok(Unit::default()), |name| unit(&name))?,
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, list: &'static str, index: usize, mut fields: Fields) -> Result<(), Problem> {
+        let id = fields.peek_id();
+        let place = Place { list, index, id: id.as_deref() };
+        let known: &[&str] = match list {
+            "methods" => &["id", "file", "lines", "past_faults", "fan_in"],
+            "chains" => &["id", "method", "var", "def", "use"],
+            "tests" => &["id", "trace", "covers", "seconds"],
+            _ => &["id", "method", "detected_by"],
+        };
+        fields.0.iter().for_each(|(key, _)| self.odd_keys.check(key, known, place));
+        if index == MAX_ENTRIES {
+            return Err(Problem::new(
+                format!("there are more than {} {list}", thousands(MAX_ENTRIES)),
+                "Split the dataset.",
+            ));
+        }
+        self.add(list, &mut fields).map_err(|problem| problem.at(place))
+    }
+
+    fn add(&mut self, list: &str, fields: &mut Fields) -> Result<(), Problem> {
+        let id = fields.id()?;
+        match list {
+            "methods" => self.methods.get_or_insert_default().push(Method {
+                id,
+                file: fields.text("file")?,
+                lines: fields.lines("lines")?,
+                past_faults: fields.count("past_faults")?.unwrap_or(0),
+                fan_in: fields.count("fan_in")?,
+            }),
+            "chains" => {
+                let (def_line, use_line) = (fields.count("def")?, fields.count("use")?);
+                let chain = Chain { id, method: None, var: fields.text("var")?, def_line, use_line };
+                self.chains.get_or_insert_default().push((chain, fields.text("method")?));
+            }
+            "tests" => self.tests.end_test(id, fields.seconds("seconds")?)?,
+            _ => {
+                let fault = UnlinkedFault {
+                    id,
+                    method: fields.text("method")?,
+                    detected_by: fields.ids("detected_by")?,
+                };
+                self.faults.push(fault);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unit(name: &str) -> Result<Unit, Problem> {
+    Unit::ALL.into_iter().find(|unit| unit.key().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        Problem::new(
+            format!("\"unit\" is {}", quoted(name)),
+            format!("Make it one of {}.", Unit::ALL.map(Unit::key).join(", ")),
+        )
+    })
+}
+
+impl<'de> Visitor<'de> for &mut Document {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"an object with "version" and "tests""#)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(spelled) = map.next_key::<String>()? {
+            self.odd_keys.check(&spelled, KEYS, "top level");
+            let Some(&key) = KEYS.iter().find(|key| key.eq_ignore_ascii_case(&spelled)) else {
+                map.next_value::<IgnoredAny>()?;
+                continue;
+            };
+            if self.present.contains(&key) {
+                return self.stop_on(Err(repeated_key(key)));
+            }
+            self.present.push(key);
+            if let "version" | "name" | "unit" = key {
+                let outcome = self.setting(key, Fields(vec![(spelled, map.next_value()?)]));
+                self.stop_on(outcome)?;
+            } else {
+                map.next_value_seed(List { document: self, key })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct List<'a> {
+    document: &'a mut Document,
+    key: &'static str,
+}
+
+impl<'de> DeserializeSeed<'de> for List<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for List<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, r#""{}" to be a list such as [{{"id": "name"}}]"#, self.key)
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.document.present.pop();
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let Self { document, key } = self;
+        match key {
+            "methods" => document.methods = Some(Vec::new()),
+            "chains" => document.chains = Some(Vec::new()),
+            _ => {}
+        }
+        for index in 0.. {
+            let fields = match key {
+                "tests" => entries.next_element_seed(tests_list::Entry(&mut document.tests))?,
+                _ => entries.next_element()?,
+            };
+            let Some(fields) = fields else { break };
+            let outcome = document.entry(key, index, fields);
+            document.stop_on(outcome)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! The JSON dataset: read as a stream, so that no trace is ever held whole, and written back.
+
+mod demo;
+mod document;
+mod fields;
+mod link;
+mod problem;
+mod tests_list;
+mod write;
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub(crate) use demo::{DEMOS, Demo};
+pub use problem::DatasetError;
+use problem::Problem;
+pub(crate) use write::write;
+
+use crate::suite::Suite;
+use crate::text::printable;
+
+/// The newest format that this release reads, and the one that it writes.
+const VERSION: u32 = 1;
+
+/// A dataset that was read, and what looked odd in it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// What the dataset describes.
+    pub suite: Suite,
+    /// Printable sentences, each naming the file and the place.
+    pub warnings: Vec<String>,
+}
+
+/// Reads the dataset in a file.
+pub fn open(path: impl AsRef<Path>) -> Result<Dataset, DatasetError> {
+    let name = path.as_ref().display().to_string();
+    match File::open(path) {
+        Ok(file) => read(&name, file),
+        Err(error) => Err(Problem::unreadable(&error).in_file(&name)),
+    }
+}
+
+/// Reads a dataset. Messages call it `name`, and so does the screen if it has no name of its own.
+pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let mut document =
+        document::parse(BufReader::with_capacity(1 << 16, text)).map_err(|problem| problem.in_file(name))?;
+    let warnings =
+        document.take_warnings().map(|warning| format!("{}: {warning}", printable(name))).collect();
+    let stem = Path::new(name).file_stem().map_or(name.into(), |stem| stem.to_string_lossy());
+    let parts = link::link(document, &stem).map_err(|problem| problem.in_file(name))?;
+    Ok(Dataset { suite: Suite::new(parts), warnings })
+}

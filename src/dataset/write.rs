@@ -1,0 +1,86 @@
+//! A suite as a dataset, one entry to a line. Traces are expanded as they are written.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::VERSION;
+use crate::grammar::Event;
+use crate::ids::{MethodId, TestId};
+use crate::json::write_compact;
+use crate::suite::Suite;
+
+pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{{\n  \"version\": {VERSION},\n  \"name\": ")?;
+    write_compact(out, &suite.name)?;
+    write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
+    let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
+    let methods = suite.methods.iter().map(|method| {
+        let past_faults = Some(method.past_faults).filter(|&count| count > 0);
+        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "fan_in": method.fan_in})
+    });
+    list(out, "methods", methods.map(without_nulls))?;
+    let chains = suite.chains.iter().map(|chain| {
+        json!({"id": chain.id, "method": owner(chain.method), "var": chain.var, "def": chain.def_line, "use": chain.use_line})
+    });
+    list(out, "chains", chains.map(without_nulls))?;
+    let tests = suite.all_tests().map(|test| TestEntry {
+        id: suite.test_id(test),
+        seconds: suite.tests[test].time.map(|time| time.as_nanos() as f64 / 1e9),
+        covers: suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect(),
+        trace: (!suite.grammar.span(test).is_empty()).then_some(Trace(suite, test)),
+    });
+    list(out, "tests", tests)?;
+    let faults = suite.faults.iter().map(|fault| {
+        let detected_by: Vec<_> = fault.detected_by.iter().map(|&test| suite.test_id(test)).collect();
+        json!({"id": fault.id, "method": owner(fault.method), "detected_by": detected_by})
+    });
+    list(out, "faults", faults.map(without_nulls))?;
+    writeln!(out, "\n}}")
+}
+
+fn list(out: &mut dyn Write, key: &str, entries: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
+    write!(out, ",\n  \"{key}\": [")?;
+    for (index, entry) in entries.enumerate() {
+        out.write_all(if index == 0 { b"\n    " } else { b",\n    " })?;
+        write_compact(out, &entry)?;
+    }
+    write!(out, "\n  ]")
+}
+
+fn without_nulls(mut entry: Value) -> Value {
+    if let Value::Object(fields) = &mut entry {
+        fields.retain(|_, value| !value.is_null());
+    }
+    entry
+}
+
+#[derive(Serialize)]
+struct TestEntry<'a> {
+    id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    covers: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace: Option<Trace<'a>>,
+}
+
+struct Trace<'a>(&'a Suite, TestId);
+
+impl Serialize for Trace<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut events = self.0.grammar.events(self.1).peekable();
+        let mut previous = None;
+        // The reader puts the last exit back, unless another comes right before it.
+        let kept = std::iter::from_fn(|| {
+            let event = events.next()?;
+            (previous.replace(event) == Some(Event::Exit) || events.peek().is_some()).then_some(event)
+        });
+        serializer.collect_seq(kept.map(|event| match event {
+            Event::Call(method) => i64::from(method.0),
+            Event::Return => -1,
+            Event::Exit => -2,
+        }))
+    }
+}

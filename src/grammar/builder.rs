@@ -1,0 +1,64 @@
+//! Traces in, one event at a time; a grammar out.
+
+use super::sequitur::Sequitur;
+use super::{Event, Grammar, GrammarError};
+use crate::ids::{Id, RuleId};
+use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
+
+/// Compresses traces as they arrive. Its memory follows the grammar, not the traces.
+///
+/// Tests that run side by side each get a builder, and [`Grammar::splice`] joins the results.
+#[derive(Default)]
+pub struct GrammarBuilder {
+    sequitur: Sequitur,
+    ends: Vec<u64>,
+    len: u64,
+    depth: u32,
+    last: Option<Event>,
+}
+
+impl GrammarBuilder {
+    /// Adds an event to the current test. A refused event leaves the builder as it was.
+    pub fn push(&mut self, event: Event) -> Result<(), GrammarError> {
+        self.depth = match event {
+            Event::Call(method) if method.index() >= MAX_ENTRIES => return Err(GrammarError::UnknownMethod),
+            Event::Call(_) if self.depth == MAX_CALL_DEPTH => return Err(GrammarError::TooDeep),
+            Event::Call(_) => self.depth + 1,
+            Event::Return => self.depth.checked_sub(1).ok_or(GrammarError::UnmatchedReturn)?,
+            Event::Exit => 0,
+        };
+        self.append(event);
+        Ok(())
+    }
+
+    /// Ends the current test, whose trace may be empty, and adds its last exit if that is missing.
+    pub fn end_test(&mut self) {
+        if self.last != Some(Event::Exit) {
+            self.append(Event::Exit);
+        }
+        (self.depth, self.last) = (0, None);
+        self.ends.push(self.len);
+    }
+
+    /// Ends the current test as one that has no trace, unless it was given events.
+    pub fn skip_test(&mut self) {
+        match self.last {
+            Some(_) => self.end_test(),
+            None => self.ends.push(self.len),
+        }
+    }
+
+    /// The grammar of all tests, in the order in which they came. Events after the last end make a test.
+    pub fn finish(mut self) -> Result<Grammar, GrammarError> {
+        if self.last.is_some() {
+            self.end_test();
+        }
+        Grammar::assemble(self.sequitur.finish(), [0].into_iter().chain(self.ends).collect())
+    }
+
+    fn append(&mut self, event: Event) {
+        self.sequitur.push(RuleId::START, event.into());
+        self.len += 1;
+        self.last = Some(event);
+    }
+}

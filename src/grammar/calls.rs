@@ -1,0 +1,84 @@
+//! A trace as a tree of calls, read off the grammar.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::walk::Walk;
+use super::{Event, Grammar, Symbol};
+use crate::ids::{MethodId, RuleId, TestId};
+
+/// One call in the traces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Call {
+    pub offset: u64,
+    pub method: MethodId,
+}
+
+impl Grammar {
+    pub(crate) fn first_call(&self, offsets: Range<u64>) -> Option<Call> {
+        next_call(self.forward(RuleId::START, offsets))
+    }
+
+    pub(crate) fn last_call(&self, offsets: Range<u64>) -> Option<Call> {
+        next_call(self.backward(RuleId::START, offsets))
+    }
+
+    /// The calls that are open just before `offset`, outermost first.
+    pub(crate) fn stack_at(&self, offset: u64) -> Vec<Call> {
+        let mut stack = Vec::new();
+        let mut skip = 0;
+        let mut walk = self.backward(RuleId::START, 0..offset);
+        while let Some((offset, symbol)) = walk.next() {
+            let shape = self.shape(symbol);
+            match symbol {
+                Symbol::Rule(rule) if shape.open > skip => walk.enter(offset, rule),
+                Symbol::Call(method) if skip == 0 => stack.push(Call { offset, method }),
+                _ if shape.exits > 0 => break,
+                _ => skip = shape.skip_after(skip),
+            }
+        }
+        stack.reverse();
+        stack
+    }
+
+    /// The return or exit that ends the call at `offset`.
+    pub(crate) fn end_of_call(&self, offset: u64) -> (u64, Event) {
+        let mut open = 1;
+        let mut walk = self.forward(RuleId::START, offset + 1..u64::MAX);
+        while let Some((offset, symbol)) = walk.next() {
+            let shape = self.shape(symbol);
+            match symbol {
+                _ if shape.returns < open && shape.exits == 0 => open = open - shape.returns + shape.open,
+                Symbol::Rule(rule) => walk.enter(offset, rule),
+                Symbol::Return => return (offset, Event::Return),
+                _ => return (offset, Event::Exit),
+            }
+        }
+        (self.whole().len, Event::Exit)
+    }
+
+    /// The methods that a test's trace calls, in dataset order. Each rule is opened once.
+    pub(crate) fn methods_called(&self, test: TestId) -> Vec<MethodId> {
+        let mut seen = FxHashSet::default();
+        let mut methods = Vec::new();
+        let mut walk = self.forward(RuleId::START, self.span(test));
+        while let Some((offset, symbol)) = walk.next() {
+            match symbol {
+                Symbol::Rule(rule) if seen.insert(symbol) => walk.enter(offset, rule),
+                Symbol::Call(method) if seen.insert(symbol) => methods.push(method),
+                _ => {}
+            }
+        }
+        methods.sort_unstable();
+        methods
+    }
+}
+
+fn next_call(mut walk: Walk<'_>) -> Option<Call> {
+    loop {
+        if let (offset, Event::Call(method)) = walk.next_event()? {
+            return Some(Call { offset, method });
+        }
+    }
+}

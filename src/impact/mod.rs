@@ -1,0 +1,106 @@
+//! What a change can affect, and which tests that selects.
+
+mod search;
+mod selection;
+
+use fixedbitset::FixedBitSet;
+
+pub(crate) use selection::{Reason, reasons, select};
+
+use crate::grammar::Marks;
+use crate::ids::{Id, MethodId, TestId};
+use crate::suite::Suite;
+
+/// How a change reaches a method. Where several hold, the first of these is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reach {
+    /// It is itself changed, and some test runs it.
+    Changed,
+    /// It is on the stack when a changed method is called.
+    ReturnedInto,
+    /// It is called after a changed method, in the same run.
+    CalledAfter,
+    /// A test runs both it and a changed method, in an order that no trace shows.
+    Unordered,
+}
+
+/// Why a method is in the impact set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Witness {
+    /// How the change reaches it.
+    pub reach: Reach,
+    /// A test that shows it.
+    pub test: TestId,
+    /// The changed method that the test runs.
+    pub cause: MethodId,
+    /// The call of the impacted method, unless no trace shows it.
+    pub(crate) offset: Option<u64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Impact {
+    /// All lists are in dataset order.
+    pub changed: Vec<MethodId>,
+    pub methods: Vec<MethodId>,
+    /// Changed methods that no test runs.
+    pub untested: Vec<MethodId>,
+    /// Tests that run a changed method.
+    pub tests: Vec<TestId>,
+    /// Those of them that run one which their trace does not show.
+    pub unordered_tests: Vec<TestId>,
+    pub marks: Marks,
+    witnesses: Vec<Option<Witness>>,
+    is_changed: FixedBitSet,
+}
+
+impl Impact {
+    pub fn new(suite: &Suite, changed: Vec<MethodId>) -> Self {
+        let mut is_changed = FixedBitSet::with_capacity(suite.methods.len());
+        is_changed.extend(changed.iter().map(|method| method.index()));
+        let marks = Marks::new(&suite.grammar, changed.iter().copied());
+        let mut witnesses = vec![None; suite.methods.len()];
+        search::Search::run(&suite.grammar, &is_changed, &marks, &mut witnesses);
+
+        let mut runs_change = FixedBitSet::with_capacity(suite.tests.len());
+        runs_change.extend(marks.tests(&suite.grammar).map(|(test, _)| test.index()));
+        let mut unordered_tests = Vec::new();
+        for test in suite.tests_covering_any(&changed).ones().map(TestId::new) {
+            if runs_change.put(test.index()) && changed.len() == 1 {
+                continue;
+            }
+            let untraced = suite.untraced_methods(test);
+            let Some(&cause) = untraced.iter().find(|method| is_changed.contains(method.index())) else {
+                continue;
+            };
+            unordered_tests.push(test);
+            for method in suite.methods_run(test) {
+                let reach =
+                    if is_changed.contains(method.index()) { Reach::Changed } else { Reach::Unordered };
+                witnesses[method].get_or_insert(Witness { reach, test, cause, offset: None });
+            }
+        }
+        Self {
+            methods: suite.all_methods().filter(|&method| witnesses[method].is_some()).collect(),
+            untested: changed.iter().copied().filter(|&method| witnesses[method].is_none()).collect(),
+            tests: runs_change.ones().map(TestId::new).collect(),
+            changed,
+            unordered_tests,
+            marks,
+            witnesses,
+            is_changed,
+        }
+    }
+
+    pub fn witness(&self, method: MethodId) -> Option<Witness> {
+        self.witnesses[method]
+    }
+
+    pub fn is_changed(&self, method: MethodId) -> bool {
+        self.is_changed.contains(method.index())
+    }
+
+    pub fn count(&self, reach: Reach) -> usize {
+        self.witnesses.iter().flatten().filter(|witness| witness.reach == reach).count()
+    }
+}

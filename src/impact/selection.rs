@@ -1,0 +1,68 @@
+//! The candidate tests, and why each is one.
+
+use fixedbitset::FixedBitSet;
+
+use super::Impact;
+use crate::ids::{Id, MethodId, TestId};
+use crate::question::{Question, Select};
+use crate::suite::Suite;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Pinned,
+    /// Its trace calls this changed method.
+    Calls(MethodId),
+    /// It covers a chain of this changed method, which its trace does not show.
+    Covers(MethodId),
+    /// It runs this method of the impact set, and so many in all.
+    RunsImpacted(MethodId, usize),
+    /// The question selects every test.
+    All,
+    /// No change is named.
+    NoChange,
+}
+
+/// The candidates, in dataset order.
+pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec<TestId> {
+    let mut selected = FixedBitSet::with_capacity(suite.tests.len());
+    match question.select {
+        _ if question.changes.is_empty() => selected.insert_range(..),
+        Select::All => selected.insert_range(..),
+        Select::Changed => selected.extend(impact.tests.iter().map(|test| test.index())),
+        Select::Impacted => {
+            selected.extend(suite.tests_running(&impact.methods).iter().map(|test| test.index()))
+        }
+    }
+    selected.extend(question.pins.iter().map(|test| test.index()));
+    question.exclusions.iter().for_each(|test| selected.remove(test.index()));
+    selected.ones().map(TestId::new).collect()
+}
+
+/// Why a test is a candidate, or would be if it were not left out. Empty if nothing selects it.
+pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test: TestId) -> Vec<Reason> {
+    let mut reasons = Vec::from_iter(question.pins.contains(&test).then_some(Reason::Pinned));
+    if question.changes.is_empty() {
+        reasons.push(Reason::NoChange);
+        return reasons;
+    }
+    let run = suite.methods_run(test);
+    let before = reasons.len();
+    reasons.extend(run.iter().filter(|&&method| impact.is_changed(method)).map(|&method| {
+        if suite.untraced_methods(test).contains(&method) {
+            Reason::Covers(method)
+        } else {
+            Reason::Calls(method)
+        }
+    }));
+    if reasons.len() == before {
+        let mut impacted = run.into_iter().filter(|&method| impact.witness(method).is_some());
+        reasons.extend(match question.select {
+            Select::Changed => None,
+            Select::Impacted => {
+                impacted.next().map(|first| Reason::RunsImpacted(first, impacted.count() + 1))
+            }
+            Select::All => Some(Reason::All),
+        });
+    }
+    reasons
+}

@@ -1,0 +1,38 @@
+//! I changed these methods: which tests must run, in what order, and why?
+//!
+//! ```
+//! use whytest::{Change, Question};
+//!
+//! let suite = whytest::open("demo-data/worked-example.json")?.suite;
+//! let mut question = Question::default();
+//! question.changes.push(Change::Method(suite.find_method("H")?));
+//!
+//! let answer = whytest::ask(&suite, &question);
+//! let order: Vec<&str> = answer.steps().iter().map(|step| suite.test_id(step.test())).collect();
+//! assert_eq!(order, ["t1", "t3", "t6"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answer;
+mod choice;
+mod dataset;
+mod fuzzy;
+mod grammar;
+mod ids;
+mod impact;
+mod json;
+mod limits;
+mod lists;
+mod question;
+mod rank;
+mod suite;
+mod text;
+
+pub use answer::{Answer, ask};
+pub use dataset::{Dataset, DatasetError, open, read};
+pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
+pub use ids::{ChainId, MethodId, TestId};
+pub use impact::{Reach, Witness};
+pub use question::{Change, Faults, Question, Scope, Select};
+pub use rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
+pub use suite::{LookupError, Suite};

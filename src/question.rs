@@ -1,0 +1,109 @@
+//! What is asked of a suite: the changes, and the settings.
+
+use std::collections::BTreeMap;
+
+use crate::choice::Choice;
+use crate::ids::{MethodId, TestId};
+use crate::rank::Ordering;
+
+/// Something that was edited.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// The body of a method.
+    Method(MethodId),
+}
+
+/// Which tests are candidates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Select {
+    /// Those that run a changed method.
+    #[default]
+    Changed,
+    /// Those that run any method of the impact set.
+    Impacted,
+    /// Every test.
+    All,
+}
+
+impl Choice for Select {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Changed, "changed", "tests that run a changed method"),
+        (Self::Impacted, "impacted", "tests that run any method of the impact set"),
+        (Self::All, "all", "every test"),
+    ];
+}
+
+/// Whose chains must be covered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The impact set's and the changed methods'.
+    #[default]
+    Impact,
+    /// The changed methods'.
+    Changed,
+    /// Every chain, also one that names no method.
+    All,
+}
+
+impl Choice for Scope {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Impact, "impact", "cover the impact set and the changed methods"),
+        (Self::Changed, "changed", "cover the changed methods"),
+        (Self::All, "all", "cover everything"),
+    ];
+}
+
+/// Which faults APFD counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Faults {
+    /// Every fault that a ranked test detects.
+    #[default]
+    All,
+    /// Only those in changed methods.
+    Changed,
+}
+
+impl Choice for Faults {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::All, "all", "count every fault that a ranked test detects"),
+        (Self::Changed, "changed", "count only faults in changed methods"),
+    ];
+}
+
+/// A question for [`crate::ask`]. Start from the default, which ranks the whole suite.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    /// With none, all tests and all chains are ranked.
+    pub changes: Vec<Change>,
+    /// Which tests are candidates.
+    pub select: Select,
+    /// Whose chains must be covered.
+    pub scope: Scope,
+    /// How the candidates are ordered.
+    pub ordering: Ordering,
+    /// Which faults APFD counts.
+    pub faults: Faults,
+    /// Tests that run first, in this order, whether or not they are selected.
+    pub pins: Vec<TestId>,
+    /// Tests that are left out. This beats a pin.
+    pub exclusions: Vec<TestId>,
+    /// Values that replace the dataset's.
+    pub past_faults: BTreeMap<MethodId, u32>,
+    /// Values that replace the dataset's.
+    pub fan_in: BTreeMap<MethodId, u32>,
+}
+
+impl Question {
+    /// The changed methods, in dataset order, each once.
+    pub(crate) fn changed_methods(&self) -> Vec<MethodId> {
+        let mut methods: Vec<_> = self.changes.iter().map(|&Change::Method(method)| method).collect();
+        methods.sort_unstable();
+        methods.dedup();
+        methods
+    }
+}

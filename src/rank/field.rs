@@ -1,0 +1,164 @@
+//! What a ranking starts from: the candidates, the chains in scope, and how a test is scored.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::ordering::{Measure, Ordering, Phi};
+use super::ratio::Ratio;
+use super::weights::Weights;
+use crate::ids::{ChainId, Id, TestId};
+use crate::lists::Lists;
+use crate::suite::Suite;
+
+/// The chains in scope that a test still has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    /// N.
+    pub chains: u32,
+    /// The sum of their worth.
+    pub worth: u128,
+}
+
+/// Everything that a test's score depends on at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub test: TestId,
+    pub tally: Tally,
+    /// max N.
+    pub most_chains: u32,
+}
+
+/// A priority and its two terms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Priority {
+    /// φ1 × coverage + (1 − φ1) × risk.
+    pub value: f64,
+    /// The test's chains, as a share of the most that any has.
+    pub coverage: f64,
+    /// The mean weight of its chains.
+    pub risk: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub ordering: Ordering,
+    /// In dataset order.
+    pub candidates: Vec<TestId>,
+    pub weights: Weights,
+    pub chains_in_scope: usize,
+    /// The first max N.
+    pub most_chains: u32,
+    /// What each chain adds to a tally; `None` out of scope.
+    pub(super) worth: Vec<Option<u64>>,
+    /// The candidates that cover each chain in scope, and perhaps other tests.
+    pub(super) holders: Arc<Lists<ChainId, TestId>>,
+    pub(super) first_tallies: Vec<Tally>,
+    /// Stands in for a missing time.
+    median_time: Duration,
+    times: Vec<Option<Duration>>,
+}
+
+impl Field {
+    pub fn new(
+        suite: &Suite,
+        ordering: Ordering,
+        candidates: Vec<TestId>,
+        weights: Weights,
+        in_scope: impl Fn(ChainId) -> bool,
+    ) -> Self {
+        let worth_of =
+            |chain: ChainId| suite.chains[chain].method.map_or(0, |method| weights.product(method));
+        let worth: Vec<_> =
+            ChainId::all(suite.chains.len()).map(|chain| in_scope(chain).then(|| worth_of(chain))).collect();
+        // An index of its own pays only when it leaves out most of the suite's.
+        let is_shared = candidates.len() * 2 >= suite.tests.len();
+        let holders = if is_shared {
+            Arc::clone(&suite.covered_by)
+        } else {
+            let pairs = candidates
+                .iter()
+                .flat_map(|&test| suite.covers[test].iter().map(move |&chain| (chain, test)));
+            Arc::new(Lists::group(worth.len(), pairs.filter(|&(chain, _)| worth[chain].is_some())))
+        };
+        let mut first_tallies = vec![Tally::default(); suite.tests.len()];
+        let mut tally = |test: TestId| {
+            let worths = suite.covers[test].iter().filter_map(|&chain| worth[chain]);
+            first_tallies[test] = worths.fold(Tally::default(), |tally, worth| Tally {
+                chains: tally.chains + 1,
+                worth: tally.worth + u128::from(worth),
+            });
+        };
+        if is_shared {
+            suite.all_tests().for_each(&mut tally)
+        } else {
+            candidates.iter().copied().for_each(&mut tally)
+        }
+        let times: Vec<_> = suite.tests.iter().map(|test| test.time).collect();
+        Self {
+            chains_in_scope: worth.iter().flatten().count(),
+            most_chains: candidates.iter().map(|&test| first_tallies[test].chains).max().unwrap_or(0),
+            median_time: median(candidates.iter().filter_map(|&test| times[test]).collect()),
+            ordering,
+            candidates,
+            weights,
+            worth,
+            holders,
+            first_tallies,
+            times,
+        }
+    }
+
+    pub fn is_in_scope(&self, chain: ChainId) -> bool {
+        self.worth[chain].is_some()
+    }
+
+    pub fn scope(&self) -> impl Iterator<Item = ChainId> {
+        ChainId::all(self.worth.len()).filter(|&chain| self.is_in_scope(chain))
+    }
+
+    pub fn first_standing(&self, test: TestId) -> Standing {
+        Standing { test, tally: self.first_tallies[test], most_chains: self.most_chains }
+    }
+
+    /// The test's time, or else the median of the candidates'.
+    pub fn time(&self, test: TestId) -> Duration {
+        self.times[test].unwrap_or(self.median_time)
+    }
+
+    /// Higher goes first. Scores compare only at the same max N.
+    pub fn score(&self, standing: Standing) -> Ratio {
+        let Standing { test, tally, most_chains } = standing;
+        match self.ordering.strategy.measure() {
+            Measure::Priority if tally.chains > 0 => {
+                // The priority times 1000 × max N × max ME × max CM. The limits keep this below 2^123.
+                let share = |phi: Phi| u128::from(phi.thousandths());
+                let coverage = u128::from(tally.chains).pow(2) * u128::from(self.weights.scale());
+                let risk = tally.worth * u128::from(most_chains);
+                let above = share(self.ordering.phi1) * coverage + share(self.ordering.phi1.rest()) * risk;
+                Ratio { above, below: tally.chains.into() }
+            }
+            Measure::Chains => Ratio::whole(tally.chains),
+            Measure::Time => Ratio { above: 1, below: self.time(test).as_nanos() as u64 + 1 },
+            Measure::Priority | Measure::Place => Ratio::whole(0_u8),
+        }
+    }
+
+    /// `None` if the strategy has no priorities.
+    pub fn priority(&self, standing: Standing) -> Option<Priority> {
+        let Standing { tally, most_chains, .. } = standing;
+        let coverage = f64::from(tally.chains) / f64::from(most_chains.max(1));
+        let risk = tally.worth as f64 / (f64::from(tally.chains.max(1)) * self.weights.scale() as f64);
+        let value = self.ordering.phi1.value() * coverage + self.ordering.phi1.rest().value() * risk;
+        (self.ordering.strategy.measure() == Measure::Priority).then_some(Priority { value, coverage, risk })
+    }
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort_unstable();
+    if times.is_empty() {
+        Duration::ZERO
+    } else {
+        (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
+    }
+}

@@ -1,0 +1,111 @@
+//! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
+
+mod curve;
+mod field;
+mod ledger;
+mod ordering;
+mod playback;
+mod ranker;
+mod ratio;
+mod tournament;
+mod weights;
+
+pub(crate) use curve::Curve;
+pub use field::Priority;
+pub(crate) use field::{Field, Standing};
+pub(crate) use ordering::Measure;
+pub use ordering::{Ordering, Phi, Strategy};
+pub(crate) use playback::{Playback, Waiting};
+pub(crate) use weights::Weights;
+
+use crate::ids::{ChainId, TestId};
+use crate::suite::Suite;
+
+/// What gave a test its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It was the best of the waiting tests by the strategy's measure.
+    Priority,
+    /// Another was as good, and came later in the dataset.
+    Tie,
+    /// It had no chain left, so its first priority placed it.
+    Tail,
+    /// The question pins it.
+    Pinned,
+    /// The strategy measures nothing: it keeps the dataset's order, or shuffles it.
+    Order,
+}
+
+/// One pick of a ranking.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// What the pick was judged by.
+    pub(crate) standing: Standing,
+    pub(crate) cause: Cause,
+    /// The best of the others.
+    pub(crate) rival: Option<Standing>,
+    /// All chains were restored just before.
+    pub(crate) restored: bool,
+    pub(crate) removed: Box<[ChainId]>,
+}
+
+impl Step {
+    /// The test that was picked.
+    pub fn test(&self) -> TestId {
+        self.standing.test
+    }
+
+    /// What gave it this place.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    /// The chains in scope that it is the first to cover, since they were last restored.
+    pub fn removed(&self) -> &[ChainId] {
+        &self.removed
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Ranking {
+    pub field: Field,
+    pub steps: Vec<Step>,
+    /// Each test's index in `steps`.
+    places: Vec<Option<u32>>,
+}
+
+impl Ranking {
+    /// `None` if `is_wanted` turns false on the way.
+    pub fn new(suite: &Suite, field: Field, pins: &[TestId], is_wanted: &dyn Fn() -> bool) -> Option<Self> {
+        let steps = ranker::Ranker::rank(suite, &field, pins, is_wanted)?;
+        let mut places = vec![None; suite.tests.len()];
+        (0..).zip(&steps).for_each(|(place, step)| places[step.test()] = Some(place));
+        Some(Self { field, steps, places })
+    }
+
+    pub fn order(&self) -> impl ExactSizeIterator<Item = TestId> + DoubleEndedIterator + Clone {
+        self.steps.iter().map(Step::test)
+    }
+
+    /// The test's index in `steps`.
+    pub fn place(&self, test: TestId) -> Option<usize> {
+        self.places[test].map(|place| place as usize)
+    }
+
+    /// The index of the tail's first step.
+    pub fn tail_start(&self) -> Option<usize> {
+        Some(self.steps.partition_point(|step| step.cause != Cause::Tail))
+            .filter(|&start| start < self.steps.len())
+    }
+
+    /// The candidates that cover a chain in scope, in dataset order.
+    pub fn holders(&self, chain: ChainId) -> impl Iterator<Item = TestId> {
+        self.field.holders[chain].iter().copied().filter(|&test| self.places[test].is_some())
+    }
+
+    /// The chains in scope that no candidate covers.
+    pub fn uncovered(&self) -> impl Iterator<Item = ChainId> {
+        self.field.scope().filter(|&chain| self.holders(chain).next().is_none())
+    }
+}

@@ -1,0 +1,52 @@
+//! The best of scores that may rise as well as fall, kept in a knock-out tree.
+
+use super::ratio::Ratio;
+
+/// Entrants are numbered from 0. The lower number wins a tie, and one with no score is out.
+pub(super) struct Tournament {
+    scores: Vec<Option<Ratio>>,
+    /// The winner at each node. The root is node 1, and the leaves are the second half.
+    winners: Vec<u32>,
+}
+
+impl Tournament {
+    pub fn new(entrants: usize) -> Self {
+        let leaves = entrants.next_power_of_two();
+        Self { scores: vec![None; leaves], winners: (0..leaves as u32).chain(0..leaves as u32).collect() }
+    }
+
+    /// Sets scores, given in rising order of entrant, and replays each match above them once.
+    pub fn update(&mut self, scores: impl Iterator<Item = (usize, Option<Ratio>)>) {
+        let mut nodes = Vec::new();
+        for (entrant, score) in scores {
+            self.scores[entrant] = score;
+            nodes.push(self.scores.len() + entrant);
+        }
+        while nodes.first().is_some_and(|&node| node > 1) {
+            nodes.iter_mut().for_each(|node| *node /= 2);
+            nodes.dedup();
+            for &node in &nodes {
+                self.winners[node] = self.better(self.winners[2 * node], self.winners[2 * node + 1]);
+            }
+        }
+    }
+
+    pub fn winner(&self) -> Option<usize> {
+        self.still_in(self.winners[1])
+    }
+
+    /// The best of those that the winner beat.
+    pub fn runner_up(&self) -> Option<usize> {
+        let leaf = self.scores.len() + self.winner()?;
+        let path = std::iter::successors(Some(leaf), |node| Some(node / 2)).take_while(|&node| node > 1);
+        self.still_in(path.map(|node| self.winners[node ^ 1]).reduce(|a, b| self.better(a.min(b), a.max(b)))?)
+    }
+
+    fn better(&self, earlier: u32, later: u32) -> u32 {
+        if self.scores[later as usize] > self.scores[earlier as usize] { later } else { earlier }
+    }
+
+    fn still_in(&self, entrant: u32) -> Option<usize> {
+        self.scores[entrant as usize].map(|_| entrant as usize)
+    }
+}

@@ -1,0 +1,235 @@
+//! A test suite in memory: its methods, chains, tests and faults, and the grammar of its traces.
+
+mod find;
+mod short_names;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
+
+pub use find::LookupError;
+pub(crate) use find::nearest;
+
+use crate::grammar::{CallGraph, Grammar, Marks};
+use crate::ids::{ChainId, Id, MethodId, TestId};
+use crate::lists::Lists;
+
+/// What stands for a chain in data that has no def-use information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Unit {
+    #[default]
+    DuChain,
+    Line,
+    Branch,
+    Method,
+}
+
+impl Unit {
+    pub const ALL: [Self; 4] = [Self::DuChain, Self::Line, Self::Branch, Self::Method];
+
+    /// As a dataset spells it.
+    pub fn key(self) -> &'static str {
+        if self == Self::DuChain { "du-chain" } else { self.noun() }
+    }
+
+    /// As the screen says it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::DuChain => "chain",
+            Self::Line => "line",
+            Self::Branch => "branch",
+            Self::Method => "method",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Method {
+    pub id: String,
+    pub file: Option<String>,
+    /// The first and the last.
+    pub lines: Option<(u32, u32)>,
+    pub past_faults: u32,
+    /// As the dataset gives it. See `Suite::fan_in`.
+    pub fan_in: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chain {
+    pub id: String,
+    pub method: Option<MethodId>,
+    pub var: Option<String>,
+    pub def_line: Option<u32>,
+    pub use_line: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Test {
+    pub id: String,
+    pub time: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fault {
+    pub id: String,
+    pub method: Option<MethodId>,
+    /// In dataset order, each once.
+    pub detected_by: Vec<TestId>,
+}
+
+/// What a reader hands over. Every reference is in range, and each list in `covers` is sorted and distinct.
+pub(crate) struct Parts {
+    pub name: String,
+    pub unit: Unit,
+    pub methods: Vec<Method>,
+    pub chains: Vec<Chain>,
+    pub tests: Vec<Test>,
+    pub faults: Vec<Fault>,
+    pub covers: Lists<TestId, ChainId>,
+    pub grammar: Grammar,
+}
+
+/// A test suite, ready to be asked questions. See [`crate::open`] and [`crate::ask`].
+#[derive(Debug)]
+pub struct Suite {
+    pub(crate) name: String,
+    pub(crate) unit: Unit,
+    pub(crate) methods: Vec<Method>,
+    pub(crate) chains: Vec<Chain>,
+    pub(crate) tests: Vec<Test>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) covers: Lists<TestId, ChainId>,
+    pub(crate) covered_by: Arc<Lists<ChainId, TestId>>,
+    pub(crate) chains_of: Lists<MethodId, ChainId>,
+    pub(crate) grammar: Grammar,
+    pub(crate) call_graph: CallGraph,
+    fan_in: Vec<u32>,
+    method_names: Vec<String>,
+    test_names: Vec<String>,
+    untraced: Vec<OnceLock<Vec<MethodId>>>,
+}
+
+impl Suite {
+    pub(crate) fn new(parts: Parts) -> Self {
+        let Parts { name, unit, methods, chains, tests, faults, covers, grammar } = parts;
+        let call_graph = CallGraph::new(&grammar, methods.len());
+        let callers = |method| call_graph.callers(method).count().max(1) as u32;
+        let pairs =
+            TestId::all(tests.len()).flat_map(|test| covers[test].iter().map(move |&chain| (chain, test)));
+        let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
+        Self {
+            covered_by: Arc::new(Lists::group(chains.len(), pairs)),
+            chains_of: Lists::group(methods.len(), owners),
+            fan_in: MethodId::all(methods.len())
+                .map(|method| methods[method].fan_in.unwrap_or_else(|| callers(method)))
+                .collect(),
+            method_names: short_names::of(methods.iter().map(|method| method.id.as_str())),
+            test_names: short_names::of(tests.iter().map(|test| test.id.as_str())),
+            untraced: vec![OnceLock::new(); tests.len()],
+            name,
+            unit,
+            methods,
+            chains,
+            tests,
+            faults,
+            covers,
+            grammar,
+            call_graph,
+        }
+    }
+
+    /// The method's id in the dataset.
+    pub fn method_id(&self, method: MethodId) -> &str {
+        &self.methods[method].id
+    }
+
+    /// The test's id in the dataset.
+    pub fn test_id(&self, test: TestId) -> &str {
+        &self.tests[test].id
+    }
+
+    /// The chain's id in the dataset.
+    pub fn chain_id(&self, chain: ChainId) -> &str {
+        &self.chains[chain].id
+    }
+
+    /// The grammar of all traces.
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    /// The dataset's `fan_in`, or else the method's distinct direct callers in the traces, at least 1.
+    pub fn fan_in(&self, method: MethodId) -> u32 {
+        self.fan_in[method]
+    }
+
+    /// A short, printable name that no other method has.
+    pub(crate) fn method_name(&self, method: MethodId) -> &str {
+        &self.method_names[method]
+    }
+
+    /// A short, printable name that no other test has.
+    pub(crate) fn test_name(&self, test: TestId) -> &str {
+        &self.test_names[test]
+    }
+
+    pub(crate) fn all_methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone + use<> {
+        (0..self.methods.len()).map(MethodId::new)
+    }
+
+    pub(crate) fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
+        (0..self.tests.len()).map(TestId::new)
+    }
+
+    /// The tests that cover a chain of the method, once for each chain.
+    fn tests_covering(&self, method: MethodId) -> impl Iterator<Item = TestId> {
+        self.chains_of[method].iter().flat_map(|&chain| self.covered_by[chain].iter().copied())
+    }
+
+    pub(crate) fn tests_covering_any(&self, methods: &[MethodId]) -> FixedBitSet {
+        let mut tests = FixedBitSet::with_capacity(self.tests.len());
+        methods
+            .iter()
+            .flat_map(|&method| self.tests_covering(method))
+            .for_each(|test| tests.insert(test.index()));
+        tests
+    }
+
+    /// The tests that run any of the methods, in dataset order.
+    pub(crate) fn tests_running(&self, methods: &[MethodId]) -> Vec<TestId> {
+        let mut tests = self.tests_covering_any(methods);
+        let marks = Marks::new(&self.grammar, methods.iter().copied());
+        tests.extend(marks.tests(&self.grammar).map(|(test, _)| test.index()));
+        tests.ones().map(TestId::new).collect()
+    }
+
+    pub(crate) fn is_tested(&self, method: MethodId) -> bool {
+        self.grammar.is_called(method) || self.tests_covering(method).next().is_some()
+    }
+
+    /// The methods whose chains a test covers although its trace never calls them, in dataset order.
+    pub(crate) fn untraced_methods(&self, test: TestId) -> &[MethodId] {
+        self.untraced[test].get_or_init(|| {
+            let called = self.grammar.methods_called(test);
+            let mut covered: Vec<_> =
+                self.covers[test].iter().filter_map(|&chain| self.chains[chain].method).collect();
+            covered.sort_unstable();
+            covered.dedup();
+            covered.into_iter().filter(|method| called.binary_search(method).is_err()).collect()
+        })
+    }
+
+    /// Every method that a test runs, in dataset order.
+    pub(crate) fn methods_run(&self, test: TestId) -> Vec<MethodId> {
+        let mut methods = self.grammar.methods_called(test);
+        methods.extend(self.untraced_methods(test));
+        methods.sort_unstable();
+        methods
+    }
+
+    /// The time of all these tests, if each has one.
+    pub(crate) fn time_of(&self, tests: impl IntoIterator<Item = TestId>) -> Option<Duration> {
+        tests.into_iter().map(|test| self.tests[test].time).sum()
+    }
+}
