@@ -15,7 +15,9 @@
 
 mod answer;
 mod choice;
+mod cli;
 mod dataset;
+mod explain;
 mod fuzzy;
 mod grammar;
 mod ids;
@@ -23,12 +25,16 @@ mod impact;
 mod json;
 mod limits;
 mod lists;
+mod origin;
+mod page;
 mod question;
 mod rank;
 mod suite;
 mod text;
+mod tui;
 
 pub use answer::{Answer, ask};
+pub use cli::main;
 pub use dataset::{Dataset, DatasetError, open, read};
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
 pub use ids::{ChainId, MethodId, TestId};
@@ -36,3 +42,5 @@ pub use impact::{Reach, Witness};
 pub use question::{Change, Faults, Question, Scope, Select};
 pub use rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
 pub use suite::{LookupError, Suite};
+#[doc(hidden)]
+pub use tui::Headless;

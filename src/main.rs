@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `whytest` program.
+
+fn main() -> std::process::ExitCode {
+    whytest::main()
+}

@@ -64,17 +64,16 @@ pub(crate) fn agree<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
     if count == 1 { one } else { many }
 }
 
-/// `a`, `a and b`, `a, b and 7 more`.
-pub(crate) fn listed<T: AsRef<str>>(names: impl ExactSizeIterator<Item = T>, most: usize) -> String {
-    let total = names.len();
-    let mut parts: Vec<String> = names.take(most).map(|name| name.as_ref().to_owned()).collect();
-    if total > most {
-        parts.push(format!("{} more", thousands(total - most)));
-    }
-    match parts.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => parts.concat(),
-    }
+/// `1st`, `12th`, `1,023rd`.
+pub(crate) fn ordinal(number: usize) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{}{ending}", thousands(number))
 }
 
 /// A time in about three digits: `420 µs`, `12.5 ms`, `6 s`, `3 min`.
@@ -104,7 +103,7 @@ mod tests {
     fn numbers_read_as_people_write_them() {
         assert_eq!(counted(1_273_366, "event"), "1,273,366 events");
         assert_eq!([counted(1, "branch"), counted(2, "branch")], ["1 branch", "2 branches"]);
-        assert_eq!(listed(["a", "b", "c", "d"].iter(), 2), "a, b and 2 more");
+        assert_eq!([1, 12, 22, 1023].map(ordinal), ["1st", "12th", "22nd", "1,023rd"]);
         let times = [0.0, 0.00042, 0.0125, 0.99999, 6.0, 180.0].map(Duration::from_secs_f64);
         assert_eq!(times.map(duration), ["0 s", "420 µs", "12.5 ms", "1 s", "6 s", "3 min"]);
     }

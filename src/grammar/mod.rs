@@ -6,6 +6,7 @@ mod builder;
 mod call_graph;
 mod calls;
 mod marks;
+mod runs;
 mod sequitur;
 mod shape;
 mod splice;

@@ -1,0 +1,181 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use super::output::Format;
+use crate::choice::Choice;
+use crate::page::Charset;
+use crate::question::{Faults, Scope, Select};
+use crate::rank::{Phi, Strategy};
+
+/// I changed these methods: which tests must run, in what order, and why?
+///
+/// With no command, whytest opens the explorer. With no terminal, it prints a report of the same.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  whytest demo toolz                        explore a real project that is built in
+  whytest suite.json -c Cart.total          explore your own, with one method changed
+  whytest select -d suite.json -c cart.py:12
+  whytest rank -d suite.json --phi1 0.8 --format json
+
+Exit codes: 0 success, also when nothing is selected; 2 bad usage or input."
+)]
+pub(super) struct Cli {
+    /// The dataset to explore, as for --data
+    #[arg(value_name = "DATA", conflicts_with = "data")]
+    pub dataset: Option<PathBuf>,
+    /// A JSON dataset, - for standard input, or demo:NAME [default: the nearest .whytest/]
+    #[arg(short, long, global = true)]
+    pub data: Option<PathBuf>,
+    /// Leave the mouse to the terminal, so that text can be selected
+    #[arg(long, global = true, help_heading = "Screen")]
+    pub no_mouse: bool,
+    /// The characters for charts and lines [default: blocks]
+    #[arg(long, global = true, env = "WHYTEST_CHARSET", help_heading = "Screen")]
+    #[arg(value_parser = choice::<Charset>(), ignore_case = true)]
+    pub charset: Option<Charset>,
+    #[command(flatten)]
+    pub question: QuestionArgs,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Show the methods that a change can affect, and how it reaches each
+    #[command(after_help = "Examples:
+  whytest impact -d demo:worked-example -c H
+  whytest impact -d demo:toolz -c itertoolz.py::getter --format json")]
+    Impact {
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// List the tests that must run, in order, each with its reason
+    #[command(after_help = "Examples:
+  whytest select -d demo:toolz -c getter
+  whytest select -d demo:toolz -c getter --select impacted --format ids")]
+    Select {
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// Order the tests step by step, with each priority and the APFD
+    #[command(after_help = "Examples:
+  whytest rank -d demo:worked-example
+  whytest rank -d demo:toolz --phi1 0.8 --reset --format json")]
+    Rank {
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// Print the SEQUITUR grammar of the traces, or its DAG for Graphviz
+    #[command(after_help = "Examples:
+  whytest grammar -d demo:three-traces
+  whytest grammar -d demo:three-traces -c H --format dot | dot -Tsvg > dag.svg")]
+    Grammar {
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Dot]), ignore_case = true)]
+        format: Format,
+        /// Mark the rules that hold this method; repeat for more
+        #[arg(short, long, value_name = "METHOD")]
+        changed: Vec<String>,
+    },
+    /// Write the dataset as JSON, which --data reads back
+    #[command(after_help = "Example:
+  whytest export -d demo:worked-example > mine.json")]
+    Export {
+        /// A dataset has one format
+        #[arg(long, value_parser = ["json"], ignore_case = true)]
+        format: Option<String>,
+    },
+    /// Open the explorer on a built-in dataset
+    #[command(after_help = "Examples:
+  whytest demo
+  whytest demo toolz -c getter")]
+    Demo {
+        /// worked-example (the default), three-traces or toolz
+        #[arg(conflicts_with = "data")]
+        name: Option<String>,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+}
+
+/// These may come before the command as well as after it.
+#[derive(Args, Clone, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Question")]
+pub(super) struct QuestionArgs {
+    /// A changed method: its id, a unique ending such as Cart.total, or file:line; repeat for more
+    #[arg(short, long, value_name = "METHOD")]
+    pub changed: Vec<String>,
+    /// Which tests are candidates [default: changed]
+    #[arg(long, value_parser = choice::<Select>(), ignore_case = true)]
+    pub select: Option<Select>,
+    /// Whose chains must be covered [default: impact]
+    #[arg(long, value_parser = choice::<Scope>(), ignore_case = true)]
+    pub scope: Option<Scope>,
+    /// How tests are ordered [default: dynamic]
+    #[arg(long, value_parser = choice::<Strategy>(), ignore_case = true)]
+    pub strategy: Option<Strategy>,
+    /// The share of coverage in a priority, from 0 to 1; risk has the rest [default: 0.5]
+    #[arg(long, allow_negative_numbers = true)]
+    pub phi1: Option<Phi>,
+    /// Measure coverage against the best waiting test before each pick
+    #[arg(long)]
+    pub rescale: bool,
+    /// Restore all chains when none is left, so that there is no tail
+    #[arg(long)]
+    pub reset: bool,
+    /// The seed of the random strategy [default: 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// Which faults APFD counts [default: all]
+    #[arg(long, value_parser = choice::<Faults>(), ignore_case = true)]
+    pub faults: Option<Faults>,
+    /// Run this test first; repeat for more
+    #[arg(long, value_name = "TEST")]
+    pub pin: Vec<String>,
+    /// Leave this test out; repeat for more
+    #[arg(long, value_name = "TEST")]
+    pub exclude: Vec<String>,
+    /// Replace a method's count of past faults
+    #[arg(long, value_name = "METHOD=N", value_parser = assignment)]
+    pub past_faults: Vec<(String, u32)>,
+    /// Replace a method's fan-in
+    #[arg(long, value_name = "METHOD=N", value_parser = assignment)]
+    pub fan_in: Vec<(String, u32)>,
+}
+
+fn choice<T: Choice>() -> impl TypedValueParser<Value = T> {
+    one_of(T::all().collect())
+}
+
+fn formats(besides_text: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
+    one_of([&[Format::Text], besides_text].concat())
+}
+
+fn one_of<T: Choice>(values: Vec<T>) -> impl TypedValueParser<Value = T> {
+    let names: Vec<_> =
+        values.iter().map(|value| PossibleValue::new(value.key()).help(value.meaning())).collect();
+    PossibleValuesParser::new(names).try_map(move |name| {
+        values.iter().copied().find(|value| value.key().eq_ignore_ascii_case(&name)).ok_or("no such value")
+    })
+}
+
+fn assignment(text: &str) -> Result<(String, u32), &'static str> {
+    let (method, number) = text.rsplit_once('=').ok_or("give a method and a number, such as Cart.total=3")?;
+    Ok((method.to_owned(), number.parse().map_err(|_| "give a whole number from 0 up after the =")?))
+}

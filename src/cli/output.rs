@@ -1,0 +1,62 @@
+//! Pages on standard output: wrapped and coloured for a terminal, plain for a pipe.
+
+use std::io::{self, IsTerminal, Write};
+
+use crossterm::style::{Attribute, Color, ContentStyle};
+
+use crate::choice::Choice;
+use crate::page::{Charset, Look, Page, Phrase, ascii};
+use crate::tui::wants_colour;
+
+/// Prose in a pipe wraps here.
+const PIPE_WIDTH: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Ids,
+    Dot,
+}
+
+impl Choice for Format {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Text, "text", "for people"),
+        (Self::Json, "json", "for scripts"),
+        (Self::Ids, "ids", "one test id to a line"),
+        (Self::Dot, "dot", "for Graphviz"),
+    ];
+}
+
+pub(super) fn write_page(out: &mut dyn Write, page: &Page, charset: Charset) -> io::Result<()> {
+    let is_terminal = io::stdout().is_terminal();
+    let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok).filter(|size| size.0 > 0);
+    let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), true);
+    let is_styled = is_terminal && wants_colour();
+    for line in layout.lines(0..layout.len()) {
+        let text = if is_styled { styled(&line) } else { line.plain() };
+        let text = if charset == Charset::Ascii { text.chars().map(ascii).collect() } else { text };
+        writeln!(out, "{}", text.trim_end())?;
+    }
+    Ok(())
+}
+
+fn styled(line: &Phrase) -> String {
+    line.0.iter().map(|piece| style(piece.look).apply(&piece.text).to_string()).collect()
+}
+
+fn style(look: Look) -> ContentStyle {
+    let mut style =
+        ContentStyle { foreground_color: look.tone.colour().map(Color::AnsiValue), ..ContentStyle::new() };
+    let attributes = [
+        (look.bold, Attribute::Bold),
+        (look.struck, Attribute::CrossedOut),
+        (look.underlined, Attribute::Underlined),
+        (look.inverse, Attribute::Reverse),
+    ];
+    attributes
+        .into_iter()
+        .filter(|(is_on, _)| *is_on)
+        .for_each(|(_, attribute)| style.attributes.set(attribute));
+    style
+}

@@ -1,0 +1,131 @@
+//! The JSON of each command. Scripts rely on these keys: add to them, and never rename one.
+
+use serde_json::{Map, Value, json};
+
+use crate::choice::Choice;
+use crate::explain::{Teller, reason_kind};
+use crate::grammar::Symbol;
+use crate::ids::{ChainId, Id, MethodId, RuleId, TestId};
+use crate::impact::Reach;
+use crate::page::Phrase;
+use crate::rank::Cause;
+use crate::suite::Suite;
+
+fn methods(suite: &Suite, methods: &[MethodId]) -> Value {
+    methods.iter().map(|&method| suite.method_id(method)).collect()
+}
+
+fn tests(suite: &Suite, tests: impl IntoIterator<Item = TestId>) -> Value {
+    tests.into_iter().map(|test| suite.test_id(test)).collect()
+}
+
+fn chains(suite: &Suite, chains: &[ChainId]) -> Value {
+    chains.iter().map(|&chain| suite.chain_id(chain)).collect()
+}
+
+fn warnings(teller: Teller<'_>) -> Value {
+    teller.with_whole_ids().warnings().iter().map(Phrase::plain).collect()
+}
+
+pub(super) fn impact(teller: Teller<'_>) -> Value {
+    let Teller { suite, answer, .. } = teller;
+    let witnesses = answer.impact().iter().filter_map(|&method| {
+        let witness = answer.witness(method)?;
+        let reach = match witness.reach {
+            Reach::Changed => "changed",
+            Reach::ReturnedInto => "returned-into",
+            Reach::CalledAfter => "called-after",
+            Reach::Unordered => "unordered",
+        };
+        let shown = json!({"reach": reach, "test": suite.test_id(witness.test), "cause": suite.method_id(witness.cause)});
+        Some((suite.method_id(method).to_owned(), shown))
+    });
+    json!({
+        "changed": methods(suite, &answer.impact.changed),
+        "impact": methods(suite, answer.impact()),
+        "untested": methods(suite, answer.untested()),
+        "tests": tests(suite, answer.selected().iter().copied()),
+        "approximate": answer.is_approximate(),
+        "witnesses": witnesses.collect::<Map<_, _>>(),
+        "warnings": warnings(teller),
+    })
+}
+
+pub(super) fn select(teller: Teller<'_>) -> Value {
+    let Teller { suite, answer, .. } = teller;
+    let reasons = answer.ranking.order().map(|test| {
+        let reasons = (answer.reasons(suite, test).into_iter())
+            .map(|reason| json!({"kind": reason_kind(reason), "text": teller.with_whole_ids().reason(reason).plain()}));
+        (suite.test_id(test).to_owned(), reasons.collect())
+    });
+    let escapes = answer.escapes.iter().map(|(fault, skipped)| {
+        json!({"fault": suite.faults[*fault].id, "detected_by": tests(suite, skipped.iter().copied())})
+    });
+    json!({
+        "tests": tests(suite, answer.ranking.order()),
+        "everything": !suite.tests.is_empty() && answer.selected().len() == suite.tests.len(),
+        "reasons": reasons.collect::<Map<_, _>>(),
+        "untested": methods(suite, answer.untested()),
+        "escapes": escapes.collect::<Value>(),
+        "warnings": warnings(teller),
+    })
+}
+
+pub(super) fn rank(teller: Teller<'_>) -> Value {
+    let Teller { suite, answer, .. } = teller;
+    let steps = answer.steps().iter().enumerate().map(|(index, step)| {
+        let priority = answer.priority(step);
+        json!({
+            "test": suite.test_id(step.test()),
+            "priority": priority.map(|priority| priority.value),
+            "coverage": priority.map(|priority| priority.coverage),
+            "risk": priority.map(|priority| priority.risk),
+            "removed": chains(suite, step.removed()),
+            "live_apfd": answer.live_apfd(index + 1),
+            "cause": cause(step.cause()),
+        })
+    });
+    json!({
+        "strategy": teller.strategy().key(),
+        "order": tests(suite, answer.ranking.order()),
+        "apfd": answer.apfd(),
+        "apfdc": answer.apfdc(),
+        "unordered_apfd": answer.live_apfd(0),
+        "n": answer.steps().len(),
+        "m": answer.fault_curve.as_ref().map_or(0, |curve| curve.targets),
+        "undetected": answer.undetected,
+        "tail_start": answer.ranking.tail_start().map(|index| index + 1),
+        "uncovered": chains(suite, &answer.uncovered()),
+        "steps": steps.collect::<Value>(),
+        "warnings": teller.with_whole_ids().warnings().into_iter().chain(teller.nothing_to_rank_by()).map(|text| text.plain()).collect::<Value>(),
+    })
+}
+
+fn cause(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Priority => "priority",
+        Cause::Tie => "tie",
+        Cause::Tail => "tail",
+        Cause::Pinned => "pinned",
+        Cause::Order => "order",
+    }
+}
+
+pub(super) fn grammar(teller: Teller<'_>) -> Value {
+    let (suite, grammar) = (teller.suite, &teller.suite.grammar);
+    let symbol = |symbol| match symbol {
+        Symbol::Rule(rule) => json!({"rule": rule.index()}),
+        Symbol::Call(method) => json!({"call": suite.method_id(method)}),
+        Symbol::Return => json!("r"),
+        Symbol::Exit => json!("x"),
+    };
+    let rules = RuleId::all(grammar.rule_count());
+    json!({
+        "events": grammar.whole().len - grammar.whole().exits,
+        "exits": grammar.whole().exits,
+        "symbols": grammar.symbol_count(),
+        "compression": grammar.compression(),
+        "marked": rules.clone().filter(|&rule| teller.holds_change(Symbol::Rule(rule))).map(Id::index).collect::<Value>(),
+        "rules": rules.map(|rule| grammar.body(rule).map(symbol).collect::<Value>()).collect::<Value>(),
+    })
+}

@@ -1,0 +1,185 @@
+//! What a change reaches, which tests that selects, and what could go wrong.
+
+use super::Teller;
+use crate::ids::{MethodId, TestId};
+use crate::impact::{Reach, Reason};
+use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::question::Select;
+use crate::text::{agree, counted, quoted, thousands};
+
+pub(crate) fn reach_words(reach: Reach) -> &'static str {
+    match reach {
+        Reach::Changed => "changed",
+        Reach::ReturnedInto => "returned into",
+        Reach::CalledAfter => "called after",
+        Reach::Unordered => "order unknown",
+    }
+}
+
+pub(crate) fn reach_tone(reach: Reach) -> Tone {
+    match reach {
+        Reach::Changed => Tone::Changed,
+        Reach::ReturnedInto => Tone::ReturnedInto,
+        Reach::CalledAfter => Tone::CalledAfter,
+        Reach::Unordered => Tone::Warning,
+    }
+}
+
+/// A reason's name in JSON.
+pub(crate) fn reason_kind(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Pinned => "pinned",
+        Reason::Calls(_) => "calls",
+        Reason::Covers(_) => "covers",
+        Reason::RunsImpacted(..) => "impacted",
+        Reason::All => "all",
+        Reason::NoChange => "no-change",
+    }
+}
+
+impl Teller<'_> {
+    pub fn impact_sentence(self) -> Phrase {
+        let impact = &self.answer.impact;
+        if !self.has_change() {
+            return "No method is marked as changed, so the whole suite is ranked.".into();
+        }
+        let ways =
+            [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
+                let count = Some(impact.count(reach)).filter(|&count| count > 0)?;
+                let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
+                Some(format!("{} {how}", thousands(count)).tone(reach_tone(reach)))
+            });
+        let others = match impact.methods.len() - impact.count(Reach::Changed) {
+            0 => "no other method".into(),
+            count => say![counted(count, "other method"), ": ", Phrase::join(ways, ", ")],
+        };
+        say!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
+    }
+
+    pub fn selection_sentence(self) -> Phrase {
+        let question = &self.answer.question;
+        let (count, all) = (self.answer.selected().len(), self.suite.tests.len());
+        let it = agree(self.answer.impact.changed.len(), "it", "a changed method");
+        let tests = if count == 0 { "No test".to_owned() } else { counted(count, "test") };
+        let (runs, is) = if count <= 1 { ("runs", "is") } else { ("run", "are") };
+        let selected = match question.select {
+            _ if !question.pins.is_empty() || !question.exclusions.is_empty() => {
+                format!("With your pins and exclusions, {} {is} selected", tests.to_lowercase())
+            }
+            _ if !self.has_change() => return Phrase::default(),
+            Select::Changed => format!("{tests} {runs} {it}"),
+            Select::Impacted => format!("{tests} {runs} an impacted method"),
+            Select::All => "Every test is selected".to_owned(),
+        };
+        say![
+            selected,
+            (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
+            "."
+        ]
+    }
+
+    /// What makes the selection less than safe, the gravest first.
+    pub fn warnings(self) -> Vec<Phrase> {
+        let impact = &self.answer.impact;
+        let mut warnings = Vec::new();
+        if !impact.untested.is_empty() {
+            let it = agree(impact.untested.len(), "it", "them");
+            let names = self.methods(&impact.untested, 3);
+            warnings.push(say!["No test runs ", names, format!(": a fault in {it} would go unseen.")]);
+        }
+        if let Some((fault, tests)) = self.answer.escapes.first() {
+            let fault = &self.suite.faults[*fault];
+            let more = self.answer.escapes.len() - 1;
+            warnings.push(say![
+                format!("Fault {} in ", quoted(&fault.id)),
+                fault.method.map(|method| self.method(method)),
+                " is detected by ",
+                self.tests(tests, 2),
+                agree(tests.len(), ", which is not selected.", ", which are not selected."),
+                (more > 0).then(|| format!(" The same holds for {}.", counted(more, "more fault"))),
+            ]);
+        }
+        if self.answer.is_approximate() {
+            warnings.push(say![
+                "The impact set is approximate: no trace shows when ",
+                self.tests(&impact.unordered_tests, 2),
+                agree(
+                    impact.unordered_tests.len(),
+                    " runs the change, so all that it runs",
+                    " run the change, so all that they run"
+                ),
+                " counts.",
+            ]);
+        }
+        warnings
+    }
+
+    pub fn reason(self, reason: Reason) -> Phrase {
+        match reason {
+            Reason::Pinned => "is pinned".into(),
+            Reason::Calls(method) => say!["calls ", self.method(method)],
+            Reason::Covers(method) => say!["covers ", self.method(method)],
+            Reason::RunsImpacted(method, count) => {
+                let more = (count > 1).then(|| format!(" and {} more", thousands(count - 1)));
+                say!["runs the impacted ", self.method(method), more]
+            }
+            Reason::All => "every test is selected".into(),
+            Reason::NoChange => "no change is named".into(),
+        }
+    }
+
+    /// Why a test is selected or skipped, in a few words.
+    pub fn verdict(self, test: TestId) -> Phrase {
+        let reasons = self.answer.reasons(self.suite, test);
+        match self.answer.question.select {
+            _ if self.answer.question.exclusions.contains(&test) => "left out".into(),
+            _ if !reasons.is_empty() => {
+                Phrase::list(reasons.into_iter().map(|reason| self.reason(reason)), 2)
+            }
+            Select::Impacted => "runs nothing impacted".into(),
+            _ => "runs nothing changed".into(),
+        }
+    }
+
+    /// The changed methods that no test runs, and then the impact set by how it is reached.
+    pub fn impact_order(self) -> Vec<MethodId> {
+        let impact = &self.answer.impact;
+        let mut methods = [impact.untested.as_slice(), &impact.methods].concat();
+        methods.sort_by_key(|&method| impact.witness(method).map(|witness| witness.reach));
+        methods
+    }
+
+    /// How the change reaches a method of `impact_order`.
+    pub fn reach(self, method: MethodId) -> Phrase {
+        match self.answer.witness(method) {
+            Some(witness) => reach_words(witness.reach).tone(reach_tone(witness.reach)),
+            None => "untested".tone(Tone::Bad).bold(),
+        }
+    }
+
+    pub fn impact_page(self) -> Page {
+        let mut page = Page::default();
+        page.text(Phrase::join([self.impact_sentence(), self.selection_sentence()], " "));
+        page.warnings(self.warnings());
+        let rows = self.impact_order().into_iter().map(|method| {
+            let shown_by = self.answer.witness(method).map(|witness| self.test(witness.test));
+            vec![self.reach(method), self.with_whole_ids().method(method), shown_by.dim()]
+        });
+        page.table([Column::text("reached"), Column::name("method"), Column::name("shown by")], rows);
+        page
+    }
+
+    /// The selected tests in their order, each with why it is selected.
+    pub fn selection_page(self) -> Page {
+        let mut page = Page::default();
+        let rows = self.answer.ranking.order().enumerate().map(|(place, test)| {
+            let why = self.has_change().then(|| self.verdict(test));
+            vec![thousands(place + 1).dim(), self.time(test), why.into(), self.with_whole_ids().test(test)]
+        });
+        page.table(
+            [Column::number("#"), Column::number("time"), Column::name("because it"), Column::name("test")],
+            rows,
+        );
+        page
+    }
+}

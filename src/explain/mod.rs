@@ -1,0 +1,120 @@
+//! An answer put into words. The command line and the explorer both take their sentences from here.
+
+mod cards;
+mod grammar;
+mod impact;
+mod ranking;
+
+pub(crate) use impact::{reach_tone, reach_words, reason_kind};
+pub(crate) use ranking::figure;
+
+use crate::answer::Answer;
+use crate::ids::{ChainId, MethodId, TestId};
+use crate::page::{Phrase, Styled, Subject, Tone, say};
+use crate::suite::Suite;
+use crate::text::{counted, duration, plural, thousands};
+
+/// Tells of one answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Teller<'a> {
+    pub suite: &'a Suite,
+    pub answer: &'a Answer,
+    whole_ids: bool,
+}
+
+impl<'a> Teller<'a> {
+    pub fn new(suite: &'a Suite, answer: &'a Answer) -> Self {
+        Self { suite, answer, whole_ids: false }
+    }
+
+    /// One that names methods and tests by their ids, for output that is read away from the dataset.
+    pub fn with_whole_ids(self) -> Self {
+        Self { whole_ids: true, ..self }
+    }
+
+    pub fn method(self, method: MethodId) -> Phrase {
+        let name = if self.whole_ids { self.suite.method_id(method) } else { self.suite.method_name(method) };
+        let tone = if self.answer.impact.is_changed(method) { Tone::Changed } else { Tone::Plain };
+        name.tone(tone).link(Subject::Method(method))
+    }
+
+    pub fn test(self, test: TestId) -> Phrase {
+        if self.whole_ids { self.suite.test_id(test) } else { self.suite.test_name(test) }
+            .link(Subject::Test(test))
+    }
+
+    /// The id, where there are few enough to know them by it. Otherwise what it is: `Cart.total tax 11→15`.
+    pub fn chain(self, id: ChainId) -> Phrase {
+        let chain = &self.suite.chains[id];
+        let name = match (chain.method, self.flow(id)) {
+            (Some(method), Some(flow)) if !self.whole_ids && self.suite.chains.len() > 40 => {
+                format!("{} {flow}", self.suite.method_name(method))
+            }
+            _ => chain.id.clone(),
+        };
+        name.link(Subject::Chain(id))
+    }
+
+    /// `tax 11→15`, if the dataset says so much.
+    pub fn flow(self, chain: ChainId) -> Option<String> {
+        let chain = &self.suite.chains[chain];
+        Some(format!("{} {}→{}", chain.var.as_ref()?, chain.def_line?, chain.use_line?))
+    }
+
+    pub fn methods(self, methods: &[MethodId], most: usize) -> Phrase {
+        Phrase::list(methods.iter().map(|&method| self.method(method)), most)
+    }
+
+    pub fn tests(self, tests: &[TestId], most: usize) -> Phrase {
+        Phrase::list(tests.iter().map(|&test| self.test(test)), most)
+    }
+
+    /// The true word for a chain in this dataset.
+    pub fn unit(self) -> &'static str {
+        self.suite.unit.noun()
+    }
+
+    pub fn units(self) -> String {
+        plural(self.unit())
+    }
+
+    /// `3 chains`.
+    pub fn chains(self, count: impl ToString) -> String {
+        counted(count, self.unit())
+    }
+
+    pub fn time(self, test: TestId) -> Phrase {
+        self.suite.tests[test].time.map(duration).into()
+    }
+
+    pub fn has_change(self) -> bool {
+        !self.answer.question.changes.is_empty()
+    }
+
+    /// The whole answer in one line. The terse form is for narrow screens.
+    pub fn summary(self, terse: bool) -> Phrase {
+        let Self { suite, answer, .. } = self;
+        let impact = &answer.impact;
+        let mut parts = Vec::new();
+        if self.has_change() {
+            let untested =
+                (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
+            let changed = format!("{} changed", thousands(impact.changed.len()));
+            parts.push(say![changed.tone(Tone::Changed).bold(), untested.tone(Tone::Bad).bold()]);
+            let all = (!terse).then(|| format!(" of {}", counted(suite.methods.len(), "method")));
+            let about = answer.is_approximate().then_some("about ");
+            parts.push(say![about, thousands(impact.methods.len()).bold(), all, " impacted"]);
+        } else {
+            parts.push("nothing changed".into());
+        }
+        let times = suite.time_of(answer.selected().iter().copied()).zip(suite.time_of(suite.all_tests()));
+        let times = times.map(|(part, whole)| match terse || part == whole {
+            true => format!(", {}", duration(part)),
+            false => format!(", {} of {}", duration(part), duration(whole)),
+        });
+        let all = format!(" of {}", counted(suite.tests.len(), "test"));
+        parts.push(say![thousands(answer.selected().len()).bold(), all, times]);
+        parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
+        Phrase::join(parts, " › ".dim())
+    }
+}

@@ -1,0 +1,64 @@
+//! Where a suite comes from: a file, standard input, or the program itself.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::dataset::{self, DEMOS, Dataset, Demo};
+use crate::text::quoted;
+
+/// The folder that holds a project's data, and the dataset in it.
+const STORE: &str = ".whytest";
+const STORED_DATASET: &str = "dataset.json";
+
+#[derive(Clone)]
+pub(crate) enum Origin {
+    File(PathBuf),
+    Stdin,
+    Demo(&'static Demo),
+}
+
+impl Origin {
+    /// What `--data` means: a file, a folder that holds one, `-`, or `demo:NAME`.
+    pub fn named(path: &Path) -> Result<Self> {
+        Ok(match path.to_str().map(|name| (name, name.strip_prefix("demo:"))) {
+            Some((_, Some(demo))) => Self::demo(demo)?,
+            Some(("-", _)) => Self::Stdin,
+            _ if path.join(STORE).is_dir() => Self::File(path.join(STORE).join(STORED_DATASET)),
+            _ if path.is_dir() => Self::File(path.join(STORED_DATASET)),
+            _ => Self::File(path.to_owned()),
+        })
+    }
+
+    /// The nearest `.whytest/`, from the working directory upward.
+    pub fn nearest() -> Option<Self> {
+        let here = std::env::current_dir().ok()?;
+        let store = here.ancestors().map(|folder| folder.join(STORE)).find(|store| store.is_dir())?;
+        Some(Self::File(store.join(STORED_DATASET)))
+    }
+
+    pub fn demo(name: &str) -> Result<Self> {
+        let demo = DEMOS.iter().find(|demo| demo.name.eq_ignore_ascii_case(name.trim_end_matches(".json")));
+        demo.map(Self::Demo).with_context(|| {
+            let demos: String =
+                DEMOS.iter().map(|demo| format!("\n  {:16}{}", demo.name, demo.about)).collect();
+            format!("no demo is named {}. There are:{demos}", quoted(name))
+        })
+    }
+
+    pub fn load(&self) -> Result<Dataset> {
+        Ok(match self {
+            Self::File(path) => dataset::open(path)?,
+            Self::Stdin => dataset::read("standard input", std::io::stdin().lock())?,
+            Self::Demo(demo) => dataset::read(demo.name, demo.json.as_bytes())?,
+        })
+    }
+
+    /// A method's source file, looked for from the dataset's project and from the working directory.
+    pub fn source_file(&self, file: &str) -> Option<PathBuf> {
+        let Self::File(dataset) = self else { return None };
+        let folder = dataset.parent()?;
+        let project = if folder.ends_with(STORE) { folder.parent()? } else { folder };
+        [project.join(file), file.into()].into_iter().find(|path| path.is_file())
+    }
+}

@@ -1,0 +1,139 @@
+//! Cuts, pads and wraps phrases by display width.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::phrase::{Phrase, Piece, say};
+
+impl Phrase {
+    /// Each grapheme, with the cells that it takes.
+    fn glyphs(&self) -> impl Iterator<Item = (Range<usize>, &str, &Piece)> {
+        let glyphs =
+            self.0.iter().flat_map(|piece| piece.text.graphemes(true).map(move |text| (text, piece)));
+        glyphs.scan(0, |end, (text, piece)| {
+            let start = std::mem::replace(end, *end + text.width());
+            Some((start..*end, text, piece))
+        })
+    }
+
+    /// The graphemes that lie wholly within `cells`.
+    pub fn slice(&self, cells: Range<usize>) -> Self {
+        let mut part = Self::default();
+        for (at, text, piece) in self.glyphs().take_while(|(at, ..)| at.end <= cells.end) {
+            if at.start >= cells.start {
+                part.append(text, piece.look, piece.link);
+            }
+        }
+        part
+    }
+
+    fn ellipsis(mut self) -> Self {
+        let (look, link) = self.0.last().map(|piece| (piece.look, piece.link)).unwrap_or_default();
+        self.append("…", look, link);
+        self
+    }
+
+    /// At most `width` cells, losing the end.
+    pub fn cut(self, width: usize) -> Self {
+        match width {
+            _ if self.width() <= width => self,
+            0 => Self::default(),
+            _ => self.slice(0..width - 1).ellipsis(),
+        }
+    }
+
+    /// At most `width` cells, losing the middle: names differ most at their ends.
+    pub fn shortened(self, width: usize) -> Self {
+        let whole = self.width();
+        if whole <= width || width < 4 {
+            return self.cut(width);
+        }
+        let head = (width - 1) * 2 / 5;
+        say![self.slice(0..head).ellipsis(), self.slice(whole - (width - 1 - head)..whole)]
+    }
+
+    pub fn padded(self, width: usize) -> Self {
+        let gap = width.saturating_sub(self.width());
+        say![self, " ".repeat(gap)]
+    }
+
+    pub fn right_aligned(self, width: usize) -> Self {
+        say![" ".repeat(width.saturating_sub(self.width())), self]
+    }
+
+    /// Lines of at most `width` cells, broken at spaces where there are any.
+    pub fn wrapped(&self, width: usize) -> Vec<Self> {
+        let glyphs: Vec<_> = self.glyphs().collect();
+        let (mut lines, mut rest) = (Vec::new(), glyphs.as_slice());
+        while let Some((first, ..)) = rest.first() {
+            let fitting = rest.partition_point(|(at, ..)| at.end - first.start <= width).max(1);
+            let space = rest.get(..=fitting).and_then(|line| line.iter().rposition(|glyph| glyph.1 == " "));
+            let (taken, skipped) = space.filter(|&space| space > 0).map_or((fitting, 0), |space| (space, 1));
+            let mut line = Self::default();
+            rest[..taken].iter().for_each(|(_, text, piece)| line.append(text, piece.look, piece.link));
+            lines.push(line);
+            rest = &rest[taken + skipped..];
+        }
+        lines
+    }
+}
+
+/// Shortens names that are shown together. Where two would look alike, each keeps the place where it differs.
+pub(crate) fn shortened_apart(names: &[Phrase], width: usize) -> Vec<Phrase> {
+    let mut short: Vec<_> = names.iter().map(|name| name.clone().shortened(width)).collect();
+    if width < 6 || names.iter().all(|name| name.width() <= width) {
+        return short;
+    }
+    let texts: Vec<_> = short.iter().map(Phrase::plain).collect();
+    for (index, name) in names.iter().enumerate() {
+        let twins = (0..names.len()).filter(|&other| texts[other] == texts[index]);
+        let Some(differs_at) = twins.filter_map(|twin| first_difference(name, &names[twin])).max() else {
+            continue;
+        };
+        let head = width / 4;
+        let from = differs_at.saturating_sub((width - head) / 3).max(head);
+        short[index] = say![name.slice(0..head).ellipsis(), name.slice(from..usize::MAX)].cut(width);
+    }
+    short
+}
+
+fn first_difference(name: &Phrase, other: &Phrase) -> Option<usize> {
+    let differing = name.glyphs().zip(other.glyphs()).find(|(mine, theirs)| mine.1 != theirs.1);
+    let lengths = (name.width(), other.width());
+    differing.map(|(mine, _)| mine.0.start).or((lengths.0 != lengths.1).then(|| lengths.0.min(lengths.1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_and_combining_characters_are_cut_by_cells() {
+        let name = Phrase::from("购物车::cafe\u{301}_合计");
+        assert_eq!(name.width(), 17);
+        assert_eq!(name.clone().cut(6).plain(), "购物…");
+        assert_eq!(name.clone().shortened(11).plain(), "购物…e\u{301}_合计");
+        assert!((0..20).all(|width| name.clone().shortened(width).width() <= width));
+    }
+
+    #[test]
+    fn lines_break_at_spaces_and_inside_words_that_are_too_long() {
+        let lines = Phrase::from("one two three abcdefghij").wrapped(7);
+        assert_eq!(
+            lines.iter().map(Phrase::plain).collect::<Vec<_>>(),
+            ["one two", "three", "abcdefg", "hij"]
+        );
+    }
+
+    #[test]
+    fn names_that_differ_only_in_the_middle_stay_apart() {
+        let names =
+            ["left", "right", "rigid"].map(|word| say!["test_a_long_start_", word, "_and_a_long_shared_end"]);
+        let mut short: Vec<_> = shortened_apart(&names, 20).iter().map(Phrase::plain).collect();
+        assert!(short.iter().all(|name| name.width() <= 20));
+        short.dedup();
+        assert_eq!(short.len(), 3, "{short:?}");
+    }
+}

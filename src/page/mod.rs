@@ -1,0 +1,141 @@
+//! Pages of sentences, tables and charts. The command line prints them and the explorer scrolls them.
+
+mod fit;
+mod phrase;
+mod plot;
+mod table;
+
+use std::ops::Range;
+
+pub(crate) use fit::shortened_apart;
+pub(crate) use phrase::{Look, Phrase, Styled, Subject, Tone, say};
+pub(crate) use plot::{Charset, Mark, Plot, Series, ascii, stacked_bar};
+pub(crate) use table::{Column, Table};
+
+/// Longer lines of prose are hard to follow.
+const WIDEST_PROSE: usize = 110;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Block {
+    Heading(Phrase),
+    Text(Phrase),
+    Warning(Phrase),
+    Table(Table),
+    /// Terms, each with a meaning that wraps beside it.
+    Terms(Vec<(Phrase, Phrase)>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Page {
+    pub blocks: Vec<Block>,
+}
+
+impl Page {
+    pub fn heading(&mut self, title: impl Into<Phrase>) {
+        self.blocks.push(Block::Heading(title.into()));
+    }
+
+    /// Empty text is left out.
+    pub fn text(&mut self, text: impl Into<Phrase>) {
+        self.blocks.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Text));
+    }
+
+    pub fn warnings(&mut self, warnings: impl IntoIterator<Item = Phrase>) {
+        self.blocks.extend(warnings.into_iter().map(Block::Warning));
+    }
+
+    /// Columns with nothing in them are left out, and so is a table with no rows.
+    pub fn table(&mut self, columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Vec<Phrase>>) {
+        let table = Some(Table::new(columns, rows)).filter(|table| !table.rows.is_empty());
+        self.blocks.extend(table.map(|table| Block::Table(table.without_blanks())));
+    }
+
+    pub fn terms(&mut self, terms: impl IntoIterator<Item = (Phrase, Phrase)>) {
+        self.blocks.push(Block::Terms(terms.into_iter().collect()));
+    }
+
+    pub fn append(&mut self, other: Page) {
+        self.blocks.extend(other.blocks);
+    }
+
+    /// Prose wraps at `width`. Tables fit it too, unless they are to stay whole.
+    pub fn lay_out(&self, width: usize, whole_tables: bool) -> Layout<'_> {
+        let room = (!whole_tables).then_some(width);
+        let prose = width.min(WIDEST_PROSE);
+        let mut lines = Vec::new();
+        for (index, block) in self.blocks.iter().enumerate() {
+            let follows_closely = matches!(
+                (index.checked_sub(1).map(|before| &self.blocks[before]), block),
+                (None | Some(Block::Heading(_)), _)
+                    | (Some(Block::Text(_) | Block::Warning(_)), Block::Text(_) | Block::Warning(_))
+            );
+            lines.extend((!follows_closely).then(|| Line::Ready(Phrase::default())));
+            let ready = match block {
+                Block::Heading(title) => title.clone().tone(Tone::Accent).bold().wrapped(prose),
+                Block::Text(text) => text.clone().with_bold_names().wrapped(prose),
+                Block::Warning(text) => warning_lines(text, prose),
+                Block::Terms(terms) => term_lines(terms, prose),
+                Block::Table(table) => Vec::from_iter(table.has_header().then(|| table.header(room))),
+            };
+            lines.extend(ready.into_iter().map(Line::Ready));
+            if let Block::Table(table) = block {
+                lines.extend((0..table.rows.len()).map(|row| Line::Row(table, row)));
+            }
+        }
+        Layout { lines, room }
+    }
+}
+
+pub(crate) fn warning_lines(text: &Phrase, width: usize) -> Vec<Phrase> {
+    let lines = text.clone().with_bold_names().wrapped(width.saturating_sub(2)).into_iter().enumerate();
+    lines
+        .map(|(index, line)| say![if index == 0 { "! " } else { "  " }.bold(), line].tone(Tone::Bad))
+        .collect()
+}
+
+fn term_lines(terms: &[(Phrase, Phrase)], width: usize) -> Vec<Phrase> {
+    let indent = terms.iter().map(|(term, _)| term.width() + 2).max().unwrap_or(0).min(width / 2);
+    let lines = terms.iter().flat_map(|(term, meaning)| {
+        let lines = meaning.clone().with_bold_names().wrapped(width - indent).into_iter().enumerate();
+        lines.map(move |(index, line)| {
+            say![Phrase::from((index == 0).then(|| term.clone().cut(indent))).padded(indent), line]
+        })
+    });
+    lines.collect()
+}
+
+enum Line<'a> {
+    Ready(Phrase),
+    /// Aligned only when it is asked for.
+    Row(&'a Table, usize),
+}
+
+/// A page at one width.
+pub(crate) struct Layout<'a> {
+    lines: Vec<Line<'a>>,
+    room: Option<usize>,
+}
+
+impl Layout<'_> {
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// What the line leads to, if it is a row of a table.
+    pub fn link(&self, line: usize) -> Option<Subject> {
+        match self.lines.get(line)? {
+            Line::Row(table, row) => table.rows[*row].iter().find_map(Phrase::first_link),
+            Line::Ready(_) => None,
+        }
+    }
+
+    pub fn lines(&self, range: Range<usize>) -> Vec<Phrase> {
+        let runs = self.lines[range]
+            .chunk_by(|above, below| matches!((above, below), (Line::Row(..), Line::Row(_, 1..))));
+        runs.flat_map(|run| match &run[0] {
+            Line::Ready(line) => vec![line.clone()],
+            Line::Row(table, first) => table.align(&table.rows[*first..first + run.len()], self.room),
+        })
+        .collect()
+    }
+}

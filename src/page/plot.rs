@@ -1,0 +1,184 @@
+//! Charts, drawn as lines of text.
+
+use super::phrase::{Look, Phrase, Styled, Tone, say};
+
+/// The characters that charts and lines may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Charset {
+    #[default]
+    Blocks,
+    Braille,
+    Ascii,
+}
+
+impl crate::choice::Choice for Charset {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Blocks, "blocks", "box and block characters, which every terminal font has"),
+        (Self::Braille, "braille", "finer curves, if the font has braille"),
+        (Self::Ascii, "ascii", "nothing but ASCII"),
+    ];
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Mark {
+    Line,
+    /// Filled from the bottom.
+    Area,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    pub mark: Mark,
+    pub tone: Tone,
+    /// Heights from 0 to 1, at x = 0, 1, 2 and so on. They may stop short of the chart's right edge.
+    pub values: Vec<f32>,
+}
+
+/// Later series are drawn over earlier ones.
+#[derive(Clone, Debug)]
+pub(crate) struct Plot {
+    pub series: Vec<Series>,
+    /// How many values span the whole width.
+    pub points: usize,
+    /// Top and bottom.
+    pub y_labels: [String; 2],
+    /// Left, middle and right.
+    pub x_labels: [Phrase; 3],
+}
+
+impl Plot {
+    /// `height` lines, the last of which labels the x axis.
+    pub fn lines(&self, width: usize, height: usize, charset: Charset) -> Vec<Phrase> {
+        let margin = self.y_labels.iter().map(String::len).max().unwrap_or(0);
+        let (columns, rows) = (width.saturating_sub(margin + 1), height.saturating_sub(1));
+        if columns == 0 || rows == 0 || self.points == 0 {
+            return Vec::new();
+        }
+        let mut grid = Grid { cells: vec![vec![(' ', Look::default()); columns]; rows], points: self.points };
+        for series in &self.series {
+            match (&series.mark, charset) {
+                (Mark::Area, _) => grid.fill(series),
+                (Mark::Line, Charset::Braille) => grid.dot(series),
+                (Mark::Line, _) => grid.trace(series),
+            }
+        }
+        let mut lines = Vec::new();
+        for (row, cells) in grid.cells.iter().rev().enumerate() {
+            let label =
+                [0, rows - 1].iter().position(|&end| end == row).map(|end| self.y_labels[end].as_str());
+            let axis = if label.is_some() { "┤" } else { "│" };
+            let mut line = say![Phrase::from(label).right_aligned(margin), axis].dim();
+            cells.iter().for_each(|&(glyph, look)| line.append(glyph.encode_utf8(&mut [0; 4]), look, None));
+            lines.push(line);
+        }
+        let [left, middle, right] = self.x_labels.clone();
+        let between = columns.saturating_sub(left.width() + right.width());
+        let middle = if middle.width() + 2 <= between { middle } else { Phrase::default() };
+        let indent = " ".repeat((between - middle.width()) / 2);
+        let labels =
+            say![" ".repeat(margin + 1), left.dim(), say![indent, middle].padded(between), right.dim()];
+        lines.push(labels.cut(width));
+        lines
+    }
+}
+
+/// Rows count from the bottom.
+struct Grid {
+    cells: Vec<Vec<(char, Look)>>,
+    points: usize,
+}
+
+impl Grid {
+    /// For each of `columns`, the last value that falls into it, scaled to `top`.
+    fn sample(&self, values: &[f32], columns: usize, top: usize) -> Vec<usize> {
+        let started = (0..columns).take_while(|column| column * self.points / columns < values.len());
+        let last_in = |column: usize| {
+            ((column + 1) * self.points / columns).max(column * self.points / columns + 1) - 1
+        };
+        let value = |column| values[last_in(column).min(values.len() - 1)].clamp(0.0, 1.0);
+        started.map(|column| (value(column) * top as f32).round() as usize).collect()
+    }
+
+    fn fill(&mut self, series: &Series) {
+        let heights = self.sample(&series.values, self.cells[0].len(), self.cells.len() * 8);
+        for (column, eighths) in heights.into_iter().enumerate() {
+            for row in 0..eighths.div_ceil(8) {
+                let glyph = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(eighths - row * 8).min(8) - 1];
+                self.cells[row][column] = (glyph, Look { tone: series.tone, ..Look::default() });
+            }
+        }
+    }
+
+    fn trace(&mut self, series: &Series) {
+        let rows = self.sample(&series.values, self.cells[0].len(), self.cells.len() - 1);
+        for (column, &to) in rows.iter().enumerate() {
+            let from = rows[column.saturating_sub(1)];
+            for row in from.min(to)..=from.max(to) {
+                let glyph = match (row == from, row == to, to > from) {
+                    (true, true, _) => '─',
+                    (true, _, true) => '╯',
+                    (true, _, false) => '╮',
+                    (_, true, true) => '╭',
+                    (_, true, false) => '╰',
+                    _ => '│',
+                };
+                self.stroke(row, column, glyph, series.tone);
+            }
+        }
+    }
+
+    fn dot(&mut self, series: &Series) {
+        const DOTS: [[u32; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
+        let heights = self.sample(&series.values, self.cells[0].len() * 2, self.cells.len() * 4 - 1);
+        for (x, &to) in heights.iter().enumerate() {
+            let from = heights[x.saturating_sub(1)];
+            for y in from.min(to)..=from.max(to) {
+                let old = Some(self.cells[y / 4][x / 2].0 as u32).filter(|code| code >> 8 == 0x28);
+                let glyph = char::from_u32(old.unwrap_or(0x2800) | DOTS[x % 2][y % 4]).unwrap_or('.');
+                self.stroke(y / 4, x / 2, glyph, series.tone);
+            }
+        }
+    }
+
+    /// Over a filled cell, the line is cut out of the fill.
+    fn stroke(&mut self, row: usize, column: usize, glyph: char, tone: Tone) {
+        let (old, look) = self.cells[row][column];
+        self.cells[row][column] = match old {
+            _ if look.inverse => (glyph, look),
+            '▆'..='█' => (glyph, Look { inverse: true, ..look }),
+            _ => (glyph, Look { tone, ..Look::default() }),
+        };
+    }
+}
+
+/// The two terms of a sum, as one bar in which 1 takes `width` cells.
+pub(crate) fn stacked_bar(coverage: f64, risk: f64, width: usize) -> Phrase {
+    let cells = |share: f64| ((share * width as f64).round() as usize).min(width);
+    let (first, both) = (cells(coverage), cells(coverage + risk));
+    say!["■".repeat(first).tone(Tone::Coverage), "□".repeat(both.saturating_sub(first)).tone(Tone::Risk)]
+}
+
+/// The nearest that ASCII has to one of our own glyphs.
+pub(crate) fn ascii(glyph: char) -> char {
+    match glyph {
+        '─' | '━' | '┄' | '−' => '-',
+        '│' | '┃' | '┤' | '▏' => '|',
+        '╭' | '╮' | '╰' | '╯' | '├' | '┬' | '┴' | '┼' => '+',
+        '▁' | '▂' | '·' | '░' => '.',
+        '▃' | '▄' | '▅' | '▒' => ':',
+        '▆' | '▇' | '█' | '■' | '▓' => '#',
+        '□' => '=',
+        '●' | '◆' => '*',
+        '○' | '◇' => 'o',
+        '◐' | '…' => '~',
+        '▶' | '▸' | '›' | '→' => '>',
+        '◀' | '‹' | '←' => '<',
+        '▼' | '▾' | '↓' => 'v',
+        '▲' | '↑' => '^',
+        '×' => 'x',
+        '✓' => 'y',
+        'φ' => 'p',
+        'µ' => 'u',
+        other => other,
+    }
+}

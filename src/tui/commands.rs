@@ -1,0 +1,210 @@
+//! The one table of commands, which feeds the bindings, the footer, the help and `docs/keys.md`.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum View {
+    Impact,
+    Grammar,
+    Ranking,
+}
+
+impl View {
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Impact, "Impact"), (Self::Grammar, "Grammar"), (Self::Ranking, "Ranking")];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Motion {
+    Up,
+    Down,
+    Left,
+    Right,
+    PageUp,
+    PageDown,
+    First,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Setting {
+    Strategy,
+    MoreCoverage,
+    MoreRisk,
+    Select,
+    Scope,
+    Rescale,
+    Reset,
+    Faults,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Show(View),
+    Move(Motion),
+    NextPane,
+    PreviousPane,
+    Open,
+    Back,
+    Toggle,
+    ToggleMatches,
+    ClearChanges,
+    Undo,
+    Redo,
+    Find,
+    NextMatch,
+    PreviousMatch,
+    Change(Setting),
+    Step(Motion),
+    GoToTail,
+    GoToStep,
+    Play,
+    StartRule,
+    Edit,
+    Copy,
+    Mouse,
+    Help,
+    Redraw,
+    Suspend,
+    Quit,
+}
+
+pub(super) struct Command {
+    /// Names as `key_name` gives them, with spaces between.
+    pub keys: &'static str,
+    pub action: Action,
+    pub help: &'static str,
+    /// Keys and a word, for the footer.
+    pub hint: Option<(&'static str, &'static str)>,
+}
+
+pub(super) struct Group {
+    pub title: &'static str,
+    /// A view's own keys beat those that work everywhere.
+    pub view: Option<View>,
+    pub commands: &'static [Command],
+}
+
+const fn on(keys: &'static str, action: Action, help: &'static str) -> Command {
+    Command { keys, action, help, hint: None }
+}
+
+impl Command {
+    const fn hint(self, keys: &'static str, word: &'static str) -> Self {
+        Self { hint: Some((keys, word)), ..self }
+    }
+}
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = {
+    use {Action::*, Motion::*};
+    &[
+        Group { title: "Mark what changed", view: None, commands: &[
+            on("Space", Toggle, "mark or unmark the method or file under the cursor").hint("space", "toggle"),
+            on("/", Find, "fuzzy search: methods, or tests when in a list of tests").hint("/", "find"),
+            on("n", NextMatch, "next match; with no search, next changed method or marked rule"),
+            on("N", PreviousMatch, "previous match"),
+            on("a", ToggleMatches, "mark or unmark all matches of the search"),
+            on("c", ClearChanges, "unmark everything"),
+            on("u", Undo, "undo a mark or a setting"),
+            on("U Ctrl-R", Redo, "redo"),
+        ]},
+        Group { title: "In the Impact view", view: Some(View::Impact), commands: &[
+            on("Left h", Move(Left), "fold a call; elsewhere, the previous pane"),
+            on("Right l", Move(Right), "unfold a call; elsewhere, the next pane").hint("←→", "pane, fold"),
+        ]},
+        Group { title: "In the Grammar view", view: Some(View::Grammar), commands: &[
+            on("Up k", Move(Up), "to a parent").hint("↑↓←→", "walk"),
+            on("Down j", Move(Down), "to a child"),
+            on("t", StartRule, "to the start rule, T").hint("t", "top"),
+        ]},
+        Group { title: "In the Ranking view", view: Some(View::Ranking), commands: &[
+            on("Right l", Step(Right), "one step forward").hint("←→", "step"),
+            on("Left h", Step(Left), "one step back"),
+            on("p", Play, "play or pause").hint("p", "play"),
+            on("Home", Step(First), "back to before the first step"),
+            on("End", Step(Last), "to the last step"),
+            on("t", GoToTail, "to the start of the tail").hint("t", "tail"),
+            on(": #", GoToStep, "to a step by its number").hint(":", "go to"),
+        ]},
+        Group { title: "Look around", view: None, commands: &[
+            on("1", Show(View::Impact), "Impact: what the change reaches"),
+            on("2", Show(View::Grammar), "Grammar: the traces as a DAG"),
+            on("3", Show(View::Ranking), "Ranking: the order, step by step"),
+            on("Enter", Open, "open the method, test, chain or rule under the cursor").hint("enter", "open"),
+            on("Esc Backspace", Back, "go back, or end the search"),
+            on("Tab", NextPane, "next pane").hint("tab", "pane"),
+            on("Shift-Tab", PreviousPane, "previous pane"),
+            on("Up k", Move(Up), "up"),
+            on("Down j", Move(Down), "down"),
+            on("Left h", Move(Left), "left"),
+            on("Right l", Move(Right), "right"),
+            on("PageUp Ctrl-B Ctrl-U", Move(PageUp), "a page up"),
+            on("PageDown Ctrl-F Ctrl-D", Move(PageDown), "a page down"),
+            on("g Home", Move(First), "to the first row"),
+            on("G End", Move(Last), "to the last row"),
+        ]},
+        Group { title: "Change the question", view: None, commands: &[
+            on("s", Change(Setting::Strategy), "next strategy"),
+            on("+ =", Change(Setting::MoreCoverage), "raise φ1 by 0.05: coverage counts for more"),
+            on("- _", Change(Setting::MoreRisk), "lower φ1 by 0.05: risk counts for more"),
+            on("S", Change(Setting::Select), "select: changed, impacted or all"),
+            on("O", Change(Setting::Scope), "scope: impact, changed or all"),
+            on("M", Change(Setting::Rescale), "rescale: take max N again before each pick"),
+            on("R", Change(Setting::Reset), "reset: restore all chains instead of a tail"),
+            on("F", Change(Setting::Faults), "faults: count all, or those in changed methods"),
+        ]},
+        Group { title: "Anywhere", view: None, commands: &[
+            on("e", Edit, "open the method or chain in $VISUAL or $EDITOR"),
+            on("y", Copy, "copy the id under the cursor"),
+            on("m", Mouse, "release the mouse, to select text, or take it again"),
+            on("Ctrl-L", Redraw, "redraw"),
+            on("Ctrl-Z", Suspend, "suspend"),
+            on("? F1", Help, "help").hint("?", "help"),
+            on("q Ctrl-C", Quit, "quit").hint("q", "quit"),
+        ]},
+    ]
+};
+
+/// The groups that apply in a view, or outside any.
+pub(super) fn groups_in(view: Option<View>) -> impl Iterator<Item = &'static Group> {
+    GROUPS.iter().filter(move |group| group.view.is_none() || group.view == view)
+}
+
+pub(super) fn action(key: &str, view: Option<View>) -> Option<Action> {
+    let bound = |group: &'static Group| {
+        group.commands.iter().find(|command| command.keys.split(' ').any(|name| name == key))
+    };
+    let own = groups_in(view).filter(|group| group.view.is_some()).find_map(bound);
+    own.or_else(|| groups_in(None).find_map(bound)).map(|command| command.action)
+}
+
+/// Keys that are not characters.
+pub(super) const NAMED_KEYS: [(KeyCode, &str); 15] = [
+    (KeyCode::Char(' '), "Space"),
+    (KeyCode::Enter, "Enter"),
+    (KeyCode::Esc, "Esc"),
+    (KeyCode::Backspace, "Backspace"),
+    (KeyCode::Tab, "Tab"),
+    (KeyCode::BackTab, "Shift-Tab"),
+    (KeyCode::Up, "Up"),
+    (KeyCode::Down, "Down"),
+    (KeyCode::Left, "Left"),
+    (KeyCode::Right, "Right"),
+    (KeyCode::PageUp, "PageUp"),
+    (KeyCode::PageDown, "PageDown"),
+    (KeyCode::Home, "Home"),
+    (KeyCode::End, "End"),
+    (KeyCode::F(1), "F1"),
+];
+
+/// Shift is ignored, as the character shows it already. So is Ctrl with Alt, which is how AltGr arrives.
+pub(super) fn key_name(key: KeyEvent) -> Option<String> {
+    let held = (key.modifiers.contains(KeyModifiers::CONTROL), key.modifiers.contains(KeyModifiers::ALT));
+    match (key.code, held, NAMED_KEYS.iter().find(|named| named.0 == key.code)) {
+        (_, _, Some((_, name))) => Some((*name).to_owned()),
+        (KeyCode::Char(letter), (true, false), _) => Some(format!("Ctrl-{}", letter.to_ascii_uppercase())),
+        (KeyCode::Char(letter), (false, false) | (true, true), _) => Some(letter.to_string()),
+        _ => None,
+    }
+}

@@ -1,0 +1,58 @@
+//! From wires to line characters.
+
+use rustc_hash::FxHashMap;
+
+use super::layout::{Layout, Wire};
+
+const UP: u8 = 1;
+const DOWN: u8 = 2;
+const LEFT: u8 = 4;
+const RIGHT: u8 = 8;
+
+#[derive(Clone, Copy)]
+struct Cell {
+    net: usize,
+    arms: u8,
+    is_lit: bool,
+}
+
+/// Each cell that an edge runs through: its place, its glyph, and whether an edge of `lit` does.
+pub(in crate::tui) fn cells(layout: &Layout, lit: Option<usize>) -> Vec<((usize, usize), char, bool)> {
+    let is_lit = |wire: &Wire| lit.is_some_and(|node| wire.source == node || wire.targets.contains(&node));
+    let mut grid: FxHashMap<(usize, usize), Cell> = FxHashMap::default();
+    let mut add = |wire: &Wire, place, arms| {
+        let new = Cell { net: wire.net, arms, is_lit: is_lit(wire) };
+        let old = grid.get(&place).filter(|old| old.net == new.net);
+        let joined = old.map(|old| Cell { arms: old.arms | arms, is_lit: old.is_lit || new.is_lit, ..new });
+        grid.insert(place, joined.unwrap_or(new));
+    };
+    for wire in &layout.wires {
+        let (left, right) = (wire.from.0.min(wire.to.0), wire.from.0.max(wire.to.0));
+        for x in (left..=right).filter(|_| left < right) {
+            add(wire, (x, wire.track), if x > left { LEFT } else { 0 } | if x < right { RIGHT } else { 0 });
+        }
+    }
+    // Upright lines come last, so that they run on at a crossing.
+    for wire in &layout.wires {
+        (wire.from.1 + 1..wire.track).for_each(|y| add(wire, (wire.from.0, y), UP | DOWN));
+        add(wire, (wire.from.0, wire.track), UP);
+        add(wire, (wire.to.0, wire.track), DOWN);
+        (wire.track + 1..=wire.to.1).for_each(|y| add(wire, (wire.to.0, y), UP | DOWN));
+    }
+    let mut cells: FxHashMap<_, _> =
+        grid.into_iter().map(|(place, cell)| (place, (glyph(cell.arms), cell.is_lit))).collect();
+    for wire in &layout.wires {
+        if wire.ends_at_node {
+            cells.entry(wire.to).and_modify(|cell| cell.0 = '▼');
+        }
+        let frame = layout.frames[wire.source];
+        if layout.node_height > 1 && wire.from.1 + 1 == frame.y + layout.node_height {
+            cells.entry(wire.from).or_insert(('┬', false)).1 |= is_lit(wire);
+        }
+    }
+    cells.into_iter().map(|(place, (glyph, is_lit))| (place, glyph, is_lit)).collect()
+}
+
+fn glyph(arms: u8) -> char {
+    [' ', '│', '│', '│', '─', '╯', '╮', '┤', '─', '╰', '╭', '├', '─', '┴', '┬', '┼'][usize::from(arms)]
+}

@@ -1,0 +1,169 @@
+//! The lines above and below every view: tabs, summary, settings, and hints or the input line.
+
+use ratatui::layout::{Margin, Position, Rect};
+
+use super::canvas::{Canvas, indented, row};
+use crate::choice::Choice;
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::question::Faults;
+use crate::rank::{Measure, Strategy};
+use crate::text::thousands;
+use crate::tui::commands::{self, Action, Setting, View};
+use crate::tui::jobs::Sought;
+use crate::tui::state::{App, Asking, Pane, Prompt, Target};
+
+type Button = (Phrase, Action);
+
+pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
+    let width = usize::from(area.width);
+    let tabs =
+        Some(tabs(app, true)).filter(|tabs| span(tabs, 0) + 8 <= width).unwrap_or_else(|| tabs(app, false));
+    let title_room = width.saturating_sub(span(&tabs, 0));
+    let name = Some(app.suite.name.as_str()).filter(|_| title_room > 16);
+    canvas
+        .text(area, say!["whytest".tone(Tone::Accent).bold(), "  ", name].cut(title_room.saturating_sub(1)));
+    buttons(canvas, indented(row(area, 0), title_room), tabs, 0);
+
+    let working = (!app.is_answered()).then(|| "  working…".tone(Tone::Warning));
+    let summary = |terse| say![app.teller().summary(terse), working.clone()];
+    canvas.text(
+        row(area, 1),
+        Some(summary(false)).filter(|line| line.width() <= width).unwrap_or_else(|| summary(true)),
+    );
+
+    let settings = settings(app);
+    let gap = (2..=3).rev().find(|&gap| span(&settings, gap) <= width).unwrap_or(2);
+    let settings = if span(&settings, gap) <= width { settings } else { terse_settings(settings) };
+    buttons(canvas, row(area, 2), settings, gap);
+}
+
+fn tabs(app: &App, all_named: bool) -> Vec<Button> {
+    let tab = |(index, (view, name)): (usize, (View, &str))| {
+        let label = match view == app.view {
+            true => format!(" {} {name} ", index + 1).tone(Tone::Accent).bold().inverse(),
+            false => {
+                say![format!(" {} ", index + 1).tone(Tone::Accent), all_named.then(|| format!("{name} "))]
+            }
+        };
+        (label, Action::Show(view))
+    };
+    View::ALL.into_iter().enumerate().map(tab).collect()
+}
+
+/// Each as its key, its name and its value. Those that have no effect just now are dim.
+fn settings(app: &App) -> Vec<Button> {
+    let (question, ordering) = (&app.question, app.question.ordering);
+    let (is_dynamic, has_change) = (ordering.strategy == Strategy::Dynamic, !question.changes.is_empty());
+    let chip = |key: &str, name: &str, value: String, is_heeded: bool, setting| {
+        let value = if is_heeded { value.into() } else { value.dim() };
+        (say![key.tone(Tone::Accent).bold(), " ", name.dim(), value], Action::Change(setting))
+    };
+    let switch = |is_on: bool, name: &str| format!("{} {name}", if is_on { "●" } else { "○" });
+    let counts_faults = !app.suite.faults.is_empty() || question.faults != Faults::All;
+    vec![
+        chip("s", "", ordering.strategy.key().into(), true, Setting::Strategy),
+        chip(
+            "+-",
+            "",
+            format!("φ1 {}", ordering.phi1),
+            ordering.strategy.measure() == Measure::Priority,
+            Setting::MoreCoverage,
+        ),
+        chip("S", "select ", question.select.key().into(), has_change, Setting::Select),
+        chip("O", "scope ", question.scope.key().into(), has_change, Setting::Scope),
+        chip("M", "", switch(ordering.rescale, "rescale"), is_dynamic, Setting::Rescale),
+        chip("R", "", switch(ordering.reset, "reset"), is_dynamic, Setting::Reset),
+        chip("F", "faults ", question.faults.key().into(), counts_faults, Setting::Faults),
+    ]
+}
+
+fn terse_settings(mut settings: Vec<Button>) -> Vec<Button> {
+    for piece in settings.iter_mut().flat_map(|(label, _)| &mut label.0) {
+        piece.text = ["select ", "scope ", "faults "]
+            .iter()
+            .fold(piece.text.clone(), |text, name| text.replace(name, ""));
+    }
+    settings
+}
+
+fn span(buttons: &[Button], gap: usize) -> usize {
+    buttons.iter().map(|(label, _)| label.width() + gap).sum::<usize>().saturating_sub(gap)
+}
+
+fn buttons(canvas: &mut Canvas<'_>, mut area: Rect, buttons: Vec<Button>, gap: usize) {
+    for (label, action) in buttons {
+        if label.width() > area.width.into() {
+            return;
+        }
+        let used = canvas.text(area, label);
+        canvas.target(used, Target::Action(action));
+        area = indented(area, usize::from(used.width) + gap);
+    }
+}
+
+pub(super) fn footer(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
+    if let Some(prompt) = &app.prompt {
+        return input_line(canvas, area, prompt);
+    }
+    if let Some(notice) = &app.notice {
+        let used = canvas.text(area, notice.clone().tone(Tone::Warning).bold());
+        let rest = usize::from(area.width - used.width).saturating_sub(2);
+        let hints = hints(app).into_iter().filter(|hint| hint.1 == Action::Help && rest > hint.0.width());
+        return hints.for_each(|(label, _)| _ = canvas.text_right(area, label));
+    }
+    let mut hints = hints(app);
+    // Help and quit come last, and are the last to go.
+    while span(&hints, 2) > area.width.into() && hints.len() > 2 {
+        hints.remove(hints.len() - 3);
+    }
+    let gap = if span(&hints, 3) <= area.width.into() { 3 } else { 2 };
+    buttons(canvas, area, hints, gap);
+}
+
+fn hints(app: &App) -> Vec<Button> {
+    let button =
+        |keys: &str, word: &str, action| (say![keys.tone(Tone::Accent).bold(), " ", word.dim()], action);
+    let mut hints = Vec::new();
+    if app.visible_view().is_none() {
+        hints.push(button("esc", "back", Action::Back));
+    } else if app.search_of(Sought::Methods).is_some() {
+        hints.extend([
+            button("esc", "end search", Action::Back),
+            button("a", "toggle all", Action::ToggleMatches),
+        ]);
+    }
+    let commands = commands::groups_in(app.visible_view()).flat_map(|group| group.commands);
+    for (command, (keys, word)) in commands.filter_map(|command| Some((command, command.hint?))) {
+        let is_idle =
+            app.active_pane() == Pane::Help && !matches!(command.action, Action::Help | Action::Quit);
+        let word = if command.action == Action::Play && app.player.is_playing { "pause" } else { word };
+        hints.extend((!is_idle).then(|| button(keys, word, command.action)));
+    }
+    hints
+}
+
+fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
+    let label = match prompt.asking {
+        Asking::Search(Sought::Methods) => "Find a method: ".to_owned(),
+        Asking::Search(Sought::Tests) => "Find a test: ".to_owned(),
+        Asking::Step => format!("Go to step, 0 to {}: ", thousands(canvas.app.answer.steps().len())),
+    };
+    let used = canvas.text(area, label.tone(Tone::Accent).bold());
+    let field = indented(area, used.width.into());
+    let scroll = prompt.input.visual_scroll(usize::from(field.width).saturating_sub(1));
+    let typed = canvas
+        .text(field, Phrase::from(prompt.input.value()).slice(scroll..scroll + usize::from(field.width)));
+    let keys = say![
+        "enter".tone(Tone::Accent).bold(),
+        " accept  ".dim(),
+        "esc".tone(Tone::Accent).bold(),
+        " cancel".dim()
+    ];
+    if usize::from(field.width - typed.width) > keys.width() + 2 {
+        canvas.text_right(field, keys);
+    }
+    let caret = indented(field, prompt.input.visual_cursor().saturating_sub(scroll));
+    canvas.map.text_cursor = (!caret.is_empty()).then_some(Position::new(caret.x, caret.y));
+}

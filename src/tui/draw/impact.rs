@@ -1,0 +1,126 @@
+//! The Impact view: the impact set, the tests, and the chosen test's trace.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::canvas::{Canvas, below};
+use super::trace;
+use crate::page::{Column, Phrase, Styled, Tone, say, warning_lines};
+use crate::text::{duration, thousands};
+use crate::tui::state::{App, MethodRow, Pane, Source};
+
+/// From this width, the tests and the trace stand side by side.
+const SIDE_BY_SIDE: u16 = 80;
+/// Below this height, only the pane with the focus is shown.
+const STACKED: u16 = 12;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let area = canvas.lead(area, Phrase::join([teller.impact_sentence(), teller.selection_sentence()], " "));
+    let area = warnings(canvas, area);
+    let share = |pane| Fill(if app.focus == pane { 2 } else { 1 });
+    let source = app.source.as_ref().filter(|source| !source.lines.is_empty());
+    let [set, tests, tree] = if area.height < STACKED {
+        let shown = if app.focus == Pane::Methods { Pane::Impact } else { app.focus };
+        [Pane::Impact, Pane::Tests, Pane::Trace]
+            .map(|pane| if pane == shown { area } else { Rect::default() })
+    } else if area.width < SIDE_BY_SIDE {
+        let set = if app.impact_rows.is_empty() { Length(4) } else { share(Pane::Impact) };
+        Layout::vertical([set, share(Pane::Tests), share(Pane::Trace)]).areas(area)
+    } else {
+        let rows = app.impact_rows.len().max(source.map_or(0, |source| source.lines.len())).max(1) + 3;
+        let [mut top, bottom] =
+            Layout::vertical([Length(rows.min(usize::from(area.height) / 2) as u16), Fill(1)]).areas(area);
+        if let Some(source) = source {
+            let [left, right] = Layout::horizontal([Fill(1); 2]).areas(top);
+            source_pane(canvas, right, source);
+            top = left;
+        }
+        let [tests, tree] = Layout::horizontal([Fill(1); 2]).areas(bottom);
+        [top, tests, tree]
+    };
+    impact_set(canvas, set);
+    test_list(canvas, tests);
+    trace::draw(canvas, tree);
+}
+
+/// Returns the rest of the area.
+fn warnings(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+    let (inner, most) = (area.inner(Margin::new(1, 0)), usize::from(area.height / 4));
+    let lines =
+        canvas.app.teller().warnings().into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
+    let lines: Vec<_> = lines.take(most).collect();
+    let rest = below(area, lines.len());
+    canvas.lines(inner, lines);
+    rest
+}
+
+fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let inside = canvas.pane(
+        area,
+        Some(Pane::Impact),
+        format!("Impact set · {}", thousands(app.answer.impact().len())),
+    );
+    if app.impact_rows.is_empty() {
+        return canvas.placeholder(inside, invitation(app));
+    }
+    let names = Column::name("method").at_least(app.methods.widest_name.min(40));
+    let columns = vec![names, Column::text("reached").at_least(13), Column::name("shown by").optional()];
+    canvas.table(inside, Pane::Impact, app.impact_rows.len(), columns, |index| {
+        let method = app.impact_rows[index];
+        vec![
+            teller.method(method),
+            teller.reach(method),
+            app.answer.witness(method).map(|witness| teller.test(witness.test)).dim(),
+        ]
+    });
+}
+
+fn invitation(app: &App) -> Phrase {
+    let key = |name: &str| name.tone(Tone::Accent).bold();
+    let target = match app.method_row() {
+        _ if app.suite.methods.is_empty() => {
+            return "The dataset names no method, so none can be marked as changed.".into();
+        }
+        Some(MethodRow::Method(method)) if app.focus == Pane::Methods => app.teller().method(method),
+        Some(MethodRow::File(_)) if app.focus == Pane::Methods => "this file".into(),
+        _ => "a method in the list".into(),
+    };
+    say!["Press ", key("Space"), " to mark ", target, " as changed, or ", key("/"), " to find a method."]
+}
+
+fn test_list(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (selected, all) = (app.answer.selected().len(), app.test_rows.len());
+    let title = format!("Tests · {} to run, {} skipped", thousands(selected), thousands(all - selected));
+    let inside = canvas.pane(area, Some(Pane::Tests), title);
+    if all == 0 {
+        return canvas.placeholder(inside, "The dataset has no test.");
+    }
+    let saved = app.suite.time_of(app.test_rows[selected..].iter().copied()).filter(|_| selected < all);
+    canvas.footnote(area, [saved.map(|time| format!("skipping saves {}", duration(time))).dim()]);
+    let place =
+        Column::number("#").at_least(if selected < all { 4 } else { 0 }.max(thousands(selected).len()));
+    let mut columns = vec![place, Column::name("test"), Column::number("time").optional()];
+    columns.extend(teller.has_change().then(|| Column::name("because it").optional()));
+    canvas.table(inside, Pane::Tests, all, columns, |index| {
+        let test = app.test_rows[index];
+        let shows_why = teller.has_change() && inside.width > 30;
+        let cells = [teller.test(test), teller.time(test), shows_why.then(|| teller.verdict(test)).into()];
+        let place = if index < selected { thousands(index + 1).tone(Tone::Good) } else { "skip".dim() };
+        [place]
+            .into_iter()
+            .chain(cells.map(|cell| if index < selected { cell } else { cell.dim() }))
+            .collect()
+    });
+}
+
+fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
+    let inside = canvas.panel(area, say!["Source · ", canvas.app.teller().method(source.method)]);
+    let digits = source.lines.last().map_or(0, |(number, _)| number.to_string().len());
+    let lines =
+        source.lines.iter().map(|(number, line)| say![format!("{number:>digits$} ").dim(), line.as_str()]);
+    canvas.lines(inside, lines);
+    canvas.footnote(area, ["e edit".dim()]);
+}

@@ -1,0 +1,123 @@
+//! The method list, which stays on the left.
+
+use ratatui::layout::Rect;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::canvas::Canvas;
+use crate::explain::reach_tone;
+use crate::fuzzy;
+use crate::ids::MethodId;
+use crate::impact::Reach;
+use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
+use crate::text::{counted, thousands};
+use crate::tui::jobs::Sought;
+use crate::tui::state::{App, MethodRow, Pane, Target};
+
+/// A space and the longest word that tells a method's state.
+const TAG: usize = 8;
+
+pub(super) fn width(app: &App, screen: u16) -> u16 {
+    let wanted = app.methods.widest_name + TAG + 7;
+    (wanted.min(usize::from(screen) * 3 / 10).clamp(18, 52)) as u16
+}
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let app = canvas.app;
+    let search = app.search_of(Sought::Methods);
+    let title = match search {
+        Some(search) => format!("{} for {}", counted(search.matches.len(), "match"), search.query),
+        None => format!("Methods · {}", thousands(app.suite.methods.len())),
+    };
+    let inside = canvas.pane(area, Some(Pane::Methods), title);
+    if app.methods.rows.is_empty() {
+        let why = if search.is_some() {
+            "No method matches. Press Esc to see them all."
+        } else {
+            "The dataset names no method."
+        };
+        return canvas.placeholder(inside, why);
+    }
+    let changed = app.question.changed_methods();
+    let is_changed = |method: &MethodId| changed.binary_search(method).is_ok();
+    let indent = (search.is_none() && app.methods.has_files()).then_some(" ");
+    let room = usize::from(inside.width).saturating_sub(4 + usize::from(indent.is_some()));
+    let has_tags = room >= app.methods.widest_name.min(28) + TAG;
+    let shown = canvas.list(inside, Pane::Methods, app.methods.rows.len(), |shown, width| {
+        let rows = &app.methods.rows[shown];
+        let names: Vec<_> = (rows.iter())
+            .map(|&row| match row {
+                MethodRow::File(_) => Phrase::default(),
+                MethodRow::Method(method) => {
+                    matched(app.suite.method_name(method), search.map_or("", |search| &search.query))
+                        .link(Subject::Method(method))
+                }
+            })
+            .collect();
+        let room = if has_tags { room - TAG } else { room };
+        let lines = rows.iter().zip(shortened_apart(&names, room)).map(|(&row, name)| match row {
+            MethodRow::File(index) => {
+                let (file, methods) = &app.methods.files[index];
+                file_row(file, methods.iter().filter(|method| is_changed(method)).count(), width)
+            }
+            MethodRow::Method(method) => {
+                let (mark, tag, tone) = state(app, method, is_changed(&method));
+                let name = if is_changed(&method) { name.tone(tone).bold() } else { name };
+                say![
+                    indent,
+                    mark.tone(tone),
+                    " ",
+                    name.padded(room),
+                    has_tags.then(|| tag.tone(tone).right_aligned(TAG))
+                ]
+            }
+        });
+        lines.collect()
+    });
+    for (area, index) in
+        inside.rows().zip(shown).filter(|(_, index)| matches!(app.methods.rows[*index], MethodRow::Method(_)))
+    {
+        canvas.target(Rect { width: area.width.min(3), ..area }, Target::Checkbox(index));
+    }
+    if !has_tags {
+        let key = |mark: &str, tone, word: &str| say![mark.tone(tone), word.dim()];
+        let rest = say![key("◐", Tone::CalledAfter, " impacted "), key("×", Tone::Dim, " no test")];
+        canvas.footnote(area, [say![key("●", Tone::Changed, " changed "), rest.clone()], rest]);
+    }
+}
+
+/// Its mark, its word and its colour.
+fn state(app: &App, method: MethodId, is_changed: bool) -> (&'static str, &'static str, Tone) {
+    match (is_changed, app.suite.is_tested(method), app.answer.witness(method).map(|witness| witness.reach)) {
+        (true, false, _) => ("!", "no test", Tone::Bad),
+        (true, true, _) => ("●", "changed", Tone::Changed),
+        (false, false, _) => ("×", "no test", Tone::Dim),
+        (false, true, Some(reach @ Reach::ReturnedInto)) => ("◐", "returns", reach_tone(reach)),
+        (false, true, Some(reach @ Reach::CalledAfter)) => ("◐", "after", reach_tone(reach)),
+        (false, true, Some(reach @ Reach::Unordered)) => ("◐", "maybe", reach_tone(reach)),
+        (false, true, _) => ("○", "", Tone::Dim),
+    }
+}
+
+/// A path loses its start, which its neighbours share.
+fn file_row(file: &str, changed: usize, width: usize) -> Phrase {
+    let count = Phrase::from((changed > 0).then(|| format!(" ●{changed}"))).tone(Tone::Changed);
+    let (path, room) =
+        (Phrase::from(if file.is_empty() { "(no file)" } else { file }), width.saturating_sub(count.width()));
+    let path =
+        if path.width() > room { say!["…", path.slice(path.width() + 1 - room..usize::MAX)] } else { path };
+    say![path.tone(Tone::Accent), count]
+}
+
+/// The name, with the letters that the query matches underlined.
+pub(super) fn matched(name: &str, query: &str) -> Phrase {
+    let (hits, mut letters) = (fuzzy::matched_chars(query, name), 0);
+    if hits.is_empty() {
+        return name.into();
+    }
+    let glyphs = name.graphemes(true).map(|glyph| {
+        let is_hit = hits.contains(&letters);
+        letters += glyph.chars().count();
+        if is_hit { glyph.underlined().bold() } else { glyph.into() }
+    });
+    Phrase::join(glyphs, "")
+}

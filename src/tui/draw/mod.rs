@@ -1,0 +1,56 @@
+//! From the state to a frame.
+
+mod bars;
+mod canvas;
+mod grammar;
+mod impact;
+mod methods;
+mod pages;
+mod ranking;
+mod steps;
+mod trace;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use self::canvas::Canvas;
+use super::commands::View;
+use super::state::{App, Pane, ScreenMap};
+
+/// Below this width there is room for the method list or for a view, but not for both.
+const TWO_COLUMNS: u16 = 66;
+
+pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMap {
+    let area = buffer.area;
+    let mut canvas = Canvas::new(app, buffer);
+    let header_rows = (area.height / 6).min(3);
+    let [header, body, footer] = Layout::vertical([Length(header_rows), Fill(1), Length(1)]).areas(area);
+    bars::header(&mut canvas, header);
+    let list_width = match app.focus {
+        _ if area.width >= TWO_COLUMNS => methods::width(app, area.width),
+        Pane::Methods => area.width,
+        _ => 0,
+    };
+    let [list, main] = Layout::horizontal([Length(list_width), Fill(1)]).areas(body);
+    methods::draw(&mut canvas, list);
+    if !main.is_empty() {
+        view(&mut canvas, main);
+    }
+    if app.help.is_some() {
+        pages::help(&mut canvas, body);
+    }
+    bars::footer(&mut canvas, footer);
+    canvas.finish(has_colour)
+}
+
+fn view(canvas: &mut Canvas<'_>, area: Rect) {
+    let app = canvas.app;
+    match (app.cards.last(), app.view) {
+        _ if app.active_pane() == Pane::Matches => pages::matching_tests(canvas, area),
+        (Some(card), _) => pages::card(canvas, area, card),
+        (None, View::Impact) => impact::draw(canvas, area),
+        (None, View::Grammar) => grammar::draw(canvas, area),
+        (None, View::Ranking) => ranking::draw(canvas, area),
+    }
+}

@@ -1,0 +1,138 @@
+//! The Ranking view: its layout, the timeline, the formula and the curve.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::canvas::{Canvas, below, indented, row};
+use super::steps;
+use crate::explain::figure;
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::rank::Waiting;
+use crate::text::thousands;
+use crate::tui::state::{Pane, Target};
+
+/// From this width, the chains stand beside the tests.
+const WIDE: u16 = 130;
+/// Below this height, only one list is shown.
+const TALL_ENOUGH: u16 = 14;
+const FORMULA_ROWS: u16 = 5;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (player, ranking) = (&app.player, &app.answer.ranking);
+    let key = |name: &str| name.tone(Tone::Accent).bold();
+    let invitation = (player.done == 0 && !ranking.steps.is_empty())
+        .then(|| say![" Press ", key("→"), " to step, or ", key("p"), " to play."]);
+    let area = canvas.lead(area, say![teller.step_sentence(player.done, &player.waiting), invitation]);
+    let Some(chosen) =
+        player.row(ranking, app.cursor(Pane::Steps).index.min(ranking.steps.len().saturating_sub(1)))
+    else {
+        let inside = canvas.pane(area, Some(Pane::Steps), "Ranking");
+        return canvas.placeholder(inside, "Mark a method that some test runs, press S to select more widely, or press c to rank the whole suite.");
+    };
+    timeline(canvas, row(area, 0).inner(Margin::new(1, 0)));
+    let area = below(area, 1);
+    if area.height < TALL_ENOUGH {
+        return if app.focus == Pane::Chains {
+            steps::chains(canvas, area, chosen)
+        } else {
+            steps::tests(canvas, area)
+        };
+    }
+    let list_rows = (ranking.steps.len() + 3).min(usize::from(area.height) / 2).max(7) as u16;
+    let (list, formula_area, chains, curve_area);
+    if area.width >= WIDE {
+        let [left, right] = Layout::horizontal([Fill(1), Length(area.width * 3 / 10)]).areas(area);
+        [list, curve_area] = Layout::vertical([Length(list_rows), Fill(1)]).areas(left);
+        [formula_area, chains] = Layout::vertical([Length(FORMULA_ROWS), Fill(1)]).areas(right);
+    } else {
+        let (bottom, left);
+        [list, bottom] = Layout::vertical([Length(list_rows.min(area.height - 8)), Fill(1)]).areas(area);
+        [left, curve_area] =
+            Layout::horizontal([Length((area.width * 9 / 20).max(32)), Fill(1)]).areas(bottom);
+        let is_cramped = app.focus == Pane::Chains && left.height < 2 * FORMULA_ROWS;
+        [formula_area, chains] =
+            Layout::vertical([Length(if is_cramped { 0 } else { FORMULA_ROWS }), Fill(1)]).areas(left);
+    }
+    steps::tests(canvas, list);
+    steps::chains(canvas, chains, chosen);
+    formula(canvas, formula_area, chosen);
+    curve(canvas, curve_area);
+}
+
+/// All steps as a line that can be clicked, dashed where the tail is.
+fn timeline(canvas: &mut Canvas<'_>, area: Rect) {
+    let (player, ranking) = (&canvas.app.player, &canvas.app.answer.ranking);
+    let (steps, tail) = (ranking.steps.len(), ranking.tail_start().filter(|&start| start > 0));
+    let note = Phrase::from(tail.map(|start| format!(" tail from {}", thousands(start + 1)))).dim();
+    let cells = usize::from(area.width).saturating_sub(note.width()).max(2);
+    let cell_of = |done: usize| done * (cells - 1) / steps;
+    for cell in 0..cells {
+        let is_tail = tail.is_some_and(|start| cell > cell_of(start));
+        let glyph = match cell.cmp(&cell_of(player.done)) {
+            std::cmp::Ordering::Equal => "●".tone(Tone::Accent),
+            std::cmp::Ordering::Less => if is_tail { "┄" } else { "━" }.tone(Tone::Accent),
+            std::cmp::Ordering::Greater => if is_tail { "┄" } else { "─" }.dim(),
+        };
+        let used = canvas.text(indented(area, cell), glyph);
+        canvas.target(used, Target::Step((cell * steps + (cells - 1) / 2) / (cells - 1)));
+    }
+    canvas.text(indented(area, cells), note);
+}
+
+fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
+    let teller = canvas.app.teller();
+    let inside = canvas
+        .panel(area, teller.test(chosen.after.test).shortened(usize::from(area.width).saturating_sub(4)));
+    let terms = teller.formula(chosen.before, chosen.after);
+    let lines = terms.into_iter().map(|(name, value)| {
+        let line = say![name.padded(8), " ", value];
+        if line.width() > inside.width.into() {
+            line.restyled(|piece| piece.text = piece.text.replace(" + ", "+"))
+        } else {
+            line
+        }
+    });
+    canvas.lines(Rect { width: inside.width + u16::from(!inside.is_empty()), ..inside }, lines);
+}
+
+fn curve(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller, done) = (canvas.app, canvas.app.teller(), canvas.app.player.done);
+    let Some(curve) = teller.curve() else {
+        let inside = canvas.pane(area, None, "No APFD");
+        return canvas.placeholder(inside, teller.why_no_apfd());
+    };
+    let counts_faults = app.answer.fault_curve.is_some();
+    let found = format!("{} of {}", thousands(curve.found[done]), thousands(curve.targets));
+    let live = figure(curve.live_apfd(done)).bold();
+    let titles = match counts_faults {
+        true => {
+            [say!["Live APFD ", live.clone(), format!(" · {found} faults found")], say!["Live APFD ", live]]
+        }
+        false => [
+            say![format!("{found} {} covered · area ", teller.units()), live],
+            format!("{found} {} covered", teller.units()).into(),
+        ],
+    };
+    let title = titles.iter().find(|title| title.width() + 4 <= area.width.into()).unwrap_or(&titles[1]);
+    let mut inside = canvas.pane(area, None, title.clone());
+    if counts_faults {
+        let counts = teller.fault_counts();
+        let unordered = format!("unordered {} · {counts}", figure(curve.live_apfd(0)));
+        let terse = counts.replace(" · ", " ").replace("undetected", "missed");
+        canvas.footnote(area, [unordered.dim(), counts.dim(), terse.dim()]);
+    } else {
+        let note = say!["No APFD. ", teller.why_no_apfd()].dim();
+        let rows = note
+            .wrapped(usize::from(inside.width).saturating_sub(2))
+            .len()
+            .min(usize::from(inside.height) / 2);
+        canvas.placeholder(Rect { height: rows as u16, ..inside }, note);
+        inside = below(inside, rows);
+    }
+    let plot = teller.curve_plot(curve, done);
+    canvas.lines(
+        inside,
+        plot.lines(usize::from(inside.width).saturating_sub(1), inside.height.into(), app.charset),
+    );
+}

@@ -1,0 +1,94 @@
+//! The explorer without a terminal, for tests and benchmarks. Jobs run at once, on the calling thread.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
+
+use super::commands::NAMED_KEYS;
+use super::draw::draw;
+use super::state::{App, Start};
+use super::update::Effect;
+use crate::origin::Origin;
+use crate::page::Charset;
+use crate::question::Question;
+use crate::suite::Suite;
+
+/// Not part of the stable interface.
+pub struct Headless {
+    pub(super) app: App,
+    pub(super) buffer: Buffer,
+    pub(super) has_colour: bool,
+    pub(super) effects: Vec<Effect>,
+}
+
+impl Headless {
+    /// Opens the explorer on a screen of this size.
+    pub fn new(suite: Suite, width: u16, height: u16) -> Self {
+        let question = Question::default();
+        let start = Start {
+            suite,
+            origin: Origin::Stdin,
+            question,
+            charset: Charset::Blocks,
+            mouse: true,
+            notice: None,
+        };
+        Self::start(start, width, height)
+    }
+
+    pub(super) fn start(start: Start, width: u16, height: u16) -> Self {
+        let buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        let mut explorer = Self { app: App::new(start), buffer, has_colour: true, effects: Vec::new() };
+        explorer.settle();
+        explorer
+    }
+
+    /// Presses keys, given by their names with spaces between. Any other word is typed letter by letter.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        for word in keys.split_whitespace() {
+            let named = NAMED_KEYS.iter().find(|named| named.1 == word);
+            let keys: Vec<KeyEvent> = match (named, word.strip_prefix("Ctrl-")) {
+                (Some((code, _)), _) => vec![(*code).into()],
+                (None, Some(letter)) => {
+                    let held = |letter: char| {
+                        KeyEvent::new(KeyCode::Char(letter.to_ascii_lowercase()), KeyModifiers::CONTROL)
+                    };
+                    letter.chars().map(held).collect()
+                }
+                (None, None) => word.chars().map(|letter| KeyCode::Char(letter).into()).collect(),
+            };
+            keys.into_iter().for_each(|key| self.send(&Event::Key(key)));
+        }
+        self
+    }
+
+    pub(super) fn send(&mut self, event: &Event) {
+        self.effects.extend(self.app.handle(event));
+        self.settle();
+    }
+
+    pub(super) fn settle(&mut self) {
+        while !self.app.jobs.is_empty() {
+            if let Some(outcome) = self.app.jobs.remove(0).run(&self.app.suite, &|| true) {
+                self.app.receive(outcome);
+            }
+        }
+        self.buffer.reset();
+        let screen = draw(&self.app, &mut self.buffer, self.has_colour);
+        self.app.absorb(screen);
+    }
+
+    /// The text on the screen.
+    pub fn screen(&self) -> String {
+        let lines = self.buffer.content.chunks(self.buffer.area.width.max(1).into()).map(|cells| {
+            let (mut line, mut column) = (String::new(), 0);
+            while let Some(cell) = cells.get(column) {
+                line.push_str(cell.symbol());
+                column += cell.symbol().width().max(1);
+            }
+            line.trim_end().to_owned() + "\n"
+        });
+        lines.collect()
+    }
+}

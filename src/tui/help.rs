@@ -1,0 +1,24 @@
+//! The help page.
+
+use super::commands::GROUPS;
+use crate::page::{Page, Styled, Tone, say};
+
+pub(super) fn page() -> Page {
+    let mut page = Page::default();
+    page.text("Mark the methods that you changed, and every view answers: which tests must run, in what order, and why?");
+    page.text(say![
+        "●".tone(Tone::Changed),
+        " changed, ",
+        "◐".tone(Tone::CalledAfter),
+        " impacted, ○ untouched, × run by no test. A click selects, a second click opens, and the wheel scrolls.",
+    ]);
+    let widest =
+        GROUPS.iter().flat_map(|group| group.commands).map(|command| command.keys.len()).max().unwrap_or(0);
+    for group in GROUPS {
+        page.heading(group.title);
+        let rows =
+            group.commands.iter().map(|command| (command.keys.bold().padded(widest), command.help.into()));
+        page.terms(rows);
+    }
+    page
+}

@@ -1,0 +1,85 @@
+//! Work that runs off the drawing thread. Of each kind, only the newest job is wanted.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+
+use rustc_hash::FxHashMap;
+
+use crate::answer::{Answer, ask_while};
+use crate::fuzzy;
+use crate::question::Question;
+use crate::suite::Suite;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sought {
+    Methods,
+    Tests,
+}
+
+pub(super) enum Job {
+    Ask(Question),
+    Search(Sought, String),
+}
+
+pub(super) enum Outcome {
+    Answer(Box<Answer>),
+    Matches(Sought, String, Vec<usize>),
+}
+
+impl Job {
+    /// `None` if `is_wanted` turns false on the way.
+    pub fn run(self, suite: &Suite, is_wanted: &dyn Fn() -> bool) -> Option<Outcome> {
+        Some(match self {
+            Self::Ask(question) => Outcome::Answer(Box::new(ask_while(suite, &question, is_wanted)?)),
+            Self::Search(sought, query) => {
+                let matches = search(suite, sought, &query);
+                Outcome::Matches(sought, query, matches)
+            }
+        })
+    }
+}
+
+/// Short names are tried first, since almost any few letters occur somewhere in a long path.
+fn search(suite: &Suite, sought: Sought, query: &str) -> Vec<usize> {
+    let (names, ids): (Vec<_>, Vec<_>) = match sought {
+        Sought::Methods => {
+            suite.all_methods().map(|method| (suite.method_name(method), suite.method_id(method))).unzip()
+        }
+        Sought::Tests => suite.all_tests().map(|test| (suite.test_name(test), suite.test_id(test))).unzip(),
+    };
+    Some(fuzzy::search(query, names.into_iter()))
+        .filter(|matches| !matches.is_empty())
+        .unwrap_or_else(|| fuzzy::search(query, ids.into_iter()))
+}
+
+type Order = (u64, Arc<Suite>, Job);
+
+/// A thread for each kind of job, started when the first one comes.
+pub(super) struct Workers<F> {
+    deliver: F,
+    lanes: FxHashMap<std::mem::Discriminant<Job>, (Arc<AtomicU64>, mpsc::Sender<Order>)>,
+}
+
+impl<F: Fn(Outcome) + Clone + Send + 'static> Workers<F> {
+    pub fn new(deliver: F) -> Self {
+        Self { deliver, lanes: FxHashMap::default() }
+    }
+
+    pub fn submit(&mut self, suite: &Arc<Suite>, job: Job) {
+        let (newest, orders) = self.lanes.entry(std::mem::discriminant(&job)).or_insert_with(|| {
+            let (newest, deliver) = (Arc::new(AtomicU64::new(0)), self.deliver.clone());
+            let (orders, queue) = mpsc::channel::<Order>();
+            let wanted = Arc::clone(&newest);
+            std::thread::spawn(move || {
+                for (number, suite, job) in queue {
+                    let is_wanted = || wanted.load(Ordering::Relaxed) == number;
+                    if let Some(outcome) = is_wanted().then(|| job.run(&suite, &is_wanted)).flatten() {
+                        deliver(outcome);
+                    }
+                }
+            });
+            (newest, orders)
+        });
+        _ = orders.send((newest.fetch_add(1, Ordering::Relaxed) + 1, Arc::clone(suite), job));
+    }
+}

@@ -1,0 +1,17 @@
+//! The explorer: key, then action, then update, then draw. Drawing changes no state.
+
+mod commands;
+mod dag;
+mod draw;
+mod headless;
+mod help;
+mod jobs;
+mod state;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod update;
+
+pub use headless::Headless;
+pub(crate) use state::Start;
+pub(crate) use terminal::{explore, has_keyboard, wants_colour};

@@ -1,0 +1,207 @@
+//! Everything that the explorer remembers.
+
+mod call_tree;
+mod dag_cursor;
+mod method_list;
+mod player;
+mod screen_map;
+mod source;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tui_input::Input;
+
+pub(super) use call_tree::CallTree;
+pub(super) use dag_cursor::{DagCursor, Tier};
+pub(super) use method_list::{MethodList, MethodRow};
+pub(super) use player::Player;
+pub(super) use screen_map::{ScreenMap, ShownList, Target};
+pub(super) use source::Source;
+
+use super::commands::View;
+use super::jobs::{Job, Sought};
+use crate::answer::{Answer, ask};
+use crate::explain::Teller;
+use crate::ids::{MethodId, TestId};
+use crate::origin::Origin;
+use crate::page::{Charset, Page, Phrase, Subject};
+use crate::question::Question;
+use crate::suite::Suite;
+
+/// What the explorer opens on.
+pub(crate) struct Start {
+    pub suite: Suite,
+    pub origin: Origin,
+    pub question: Question,
+    pub charset: Charset,
+    pub mouse: bool,
+    /// Shown until the first key.
+    pub notice: Option<String>,
+}
+
+/// A part of the screen that can have the focus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Pane {
+    Methods,
+    Impact,
+    Tests,
+    Trace,
+    Graph,
+    Steps,
+    Chains,
+    Card,
+    Help,
+    /// The tests that match a search.
+    Matches,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    pub index: usize,
+    /// The first row that was last shown.
+    pub top: usize,
+}
+
+/// A page that was drilled down to, and the place to come back to.
+pub(super) struct Card {
+    pub subject: Subject,
+    pub page: Page,
+    pub from: (Pane, Cursor),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asking {
+    Search(Sought),
+    Step,
+}
+
+pub(super) struct Prompt {
+    pub asking: Asking,
+    pub input: Input,
+}
+
+pub(super) struct Search {
+    pub sought: Sought,
+    pub query: String,
+    /// Indices of methods or tests, best first.
+    pub matches: Vec<usize>,
+}
+
+pub(super) struct App {
+    pub suite: Arc<Suite>,
+    pub origin: Origin,
+    pub charset: Charset,
+    pub has_mouse: bool,
+    /// What is asked now. The answer may still be to an earlier question.
+    pub question: Question,
+    pub answer: Arc<Answer>,
+    pub undo: Vec<Question>,
+    pub redo: Vec<Question>,
+    /// Waiting to be handed to the workers.
+    pub jobs: Vec<Job>,
+
+    pub view: View,
+    pub focus: Pane,
+    pub focus_of_view: FxHashMap<View, Pane>,
+    pub cursors: FxHashMap<Pane, Cursor>,
+    pub cards: Vec<Card>,
+    pub help: Option<Page>,
+    pub prompt: Option<Prompt>,
+    pub search: Option<Search>,
+    pub notice: Option<Phrase>,
+    pub screen: ScreenMap,
+
+    pub methods: MethodList,
+    pub impact_rows: Vec<MethodId>,
+    /// The ranked tests, and then the skipped ones.
+    pub test_rows: Vec<TestId>,
+    pub tree: Option<CallTree>,
+    pub source: Option<Source>,
+    pub dag: DagCursor,
+    pub player: Player,
+}
+
+impl App {
+    /// `receive_answer` must follow, to fill the lists.
+    pub fn blank(start: Start) -> Self {
+        let Start { suite, origin, question, charset, mouse, notice } = start;
+        let answer = Arc::new(ask(&suite, &question));
+        Self {
+            methods: MethodList::new(&suite),
+            dag: DagCursor::start(&suite.grammar),
+            player: Player::new(&suite, &answer.ranking, 0),
+            suite: Arc::new(suite),
+            origin,
+            charset,
+            has_mouse: mouse,
+            question,
+            answer,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            jobs: Vec::new(),
+            view: View::Impact,
+            focus: Pane::Methods,
+            focus_of_view: [(View::Grammar, Pane::Graph)].into_iter().collect(),
+            cursors: FxHashMap::default(),
+            cards: Vec::new(),
+            help: None,
+            prompt: None,
+            search: None,
+            notice: notice.map(Phrase::from),
+            screen: ScreenMap::default(),
+            impact_rows: Vec::new(),
+            test_rows: Vec::new(),
+            tree: None,
+            source: None,
+        }
+    }
+
+    pub fn teller(&self) -> Teller<'_> {
+        Teller::new(&self.suite, &self.answer)
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.question == self.answer.question
+    }
+
+    /// The pane that keys go to: a pop-up, or else the one with the focus.
+    pub fn active_pane(&self) -> Pane {
+        match &self.prompt {
+            _ if self.help.is_some() => Pane::Help,
+            Some(Prompt { asking: Asking::Search(Sought::Tests), .. }) => Pane::Matches,
+            _ => self.focus,
+        }
+    }
+
+    /// The view, unless a page covers it.
+    pub fn visible_view(&self) -> Option<View> {
+        (self.cards.is_empty() && self.help.is_none()).then_some(self.view)
+    }
+
+    /// In the order of the Tab key.
+    pub fn panes(&self) -> &'static [Pane] {
+        match self.view {
+            _ if !self.cards.is_empty() => &[Pane::Methods, Pane::Card],
+            View::Impact => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
+            View::Grammar => &[Pane::Methods, Pane::Graph],
+            View::Ranking => &[Pane::Methods, Pane::Steps, Pane::Chains],
+        }
+    }
+
+    pub fn cursor(&self, pane: Pane) -> Cursor {
+        self.cursors.get(&pane).copied().unwrap_or_default()
+    }
+
+    pub fn cursor_mut(&mut self, pane: Pane) -> &mut Cursor {
+        self.cursors.entry(pane).or_default()
+    }
+
+    pub fn search_of(&self, sought: Sought) -> Option<&Search> {
+        self.search.as_ref().filter(|search| search.sought == sought)
+    }
+
+    pub fn method_row(&self) -> Option<MethodRow> {
+        self.methods.rows.get(self.cursor(Pane::Methods).index).copied()
+    }
+}

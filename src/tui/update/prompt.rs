@@ -1,0 +1,176 @@
+//! The input line: searches, and numbers.
+
+use crossterm::event::Event;
+use tui_input::backend::crossterm::EventHandler;
+use tui_input::{Input, InputRequest};
+
+use crate::ids::{Id, TestId};
+use crate::page::say;
+use crate::question::Change;
+use crate::text::{is_unprintable, quoted, thousands};
+use crate::tui::commands::{Motion, View};
+use crate::tui::jobs::{Job, Sought};
+use crate::tui::state::{App, Asking, MethodRow, Pane, Prompt, Search};
+
+/// No more of a paste is taken than this.
+const LONGEST_PASTE: usize = 1000;
+
+impl App {
+    pub(super) fn begin_prompt(&mut self, asking: Asking) {
+        self.player.is_playing = false;
+        self.prompt = Some(Prompt { asking, input: Input::default() });
+    }
+
+    pub(super) fn begin_search(&mut self) {
+        self.end_search();
+        if matches!(self.focus, Pane::Tests | Pane::Steps) {
+            self.begin_prompt(Asking::Search(Sought::Tests));
+            self.search_for_input();
+        } else {
+            self.focus = Pane::Methods;
+            self.begin_prompt(Asking::Search(Sought::Methods));
+        }
+    }
+
+    /// The cursor stays on its method.
+    pub(super) fn end_search(&mut self) {
+        let row = self.method_row();
+        self.search = None;
+        self.methods.show_all();
+        row.into_iter().for_each(|row| self.point_at(row));
+    }
+
+    pub(super) fn key_in_prompt(&mut self, name: &str, event: &Event) {
+        match name {
+            "Enter" => self.accept(),
+            "Esc" => {
+                if self.prompt.take().is_some_and(|prompt| matches!(prompt.asking, Asking::Search(_))) {
+                    self.end_search();
+                }
+            }
+            "Up" | "Ctrl-P" | "Shift-Tab" => self.move_in(self.active_pane(), Motion::Up),
+            "Down" | "Ctrl-N" | "Tab" => self.move_in(self.active_pane(), Motion::Down),
+            "PageUp" => self.move_in(self.active_pane(), Motion::PageUp),
+            "PageDown" => self.move_in(self.active_pane(), Motion::PageDown),
+            _ => {
+                if self
+                    .prompt
+                    .as_mut()
+                    .and_then(|prompt| prompt.input.handle_event(event))
+                    .is_some_and(|change| change.value)
+                {
+                    self.search_for_input();
+                }
+            }
+        }
+    }
+
+    /// Outside the input line a paste is dropped, so that it cannot act as keys.
+    pub(super) fn paste(&mut self, text: &str) {
+        let Some(prompt) = &mut self.prompt else { return };
+        for letter in text.chars().filter(|&letter| !is_unprintable(letter)).take(LONGEST_PASTE) {
+            prompt.input.handle(InputRequest::InsertChar(letter));
+        }
+        self.search_for_input();
+    }
+
+    fn search_for_input(&mut self) {
+        match &self.prompt {
+            Some(Prompt { asking: Asking::Search(Sought::Methods), input })
+                if input.value().trim().is_empty() =>
+            {
+                self.end_search()
+            }
+            Some(Prompt { asking: Asking::Search(sought), input }) => {
+                self.jobs.push(Job::Search(*sought, input.value().to_owned()))
+            }
+            _ => {}
+        }
+    }
+
+    /// The search that is typed, if its matches have yet to come.
+    pub fn pending_search(&self) -> Option<(Sought, &str)> {
+        let Prompt { asking: Asking::Search(sought), input } = self.prompt.as_ref()? else { return None };
+        let is_shown = self
+            .search_of(*sought)
+            .map_or(input.value().trim().is_empty() && *sought == Sought::Methods, |search| {
+                search.query == input.value()
+            });
+        (!is_shown).then_some((*sought, input.value()))
+    }
+
+    pub(super) fn receive_matches(&mut self, sought: Sought, query: String, matches: Vec<usize>) {
+        if self.pending_search() != Some((sought, &query)) {
+            return;
+        }
+        if sought == Sought::Methods {
+            self.methods.show_only(&matches);
+        }
+        self.search = Some(Search { sought, query, matches });
+        self.cursors.remove(&self.active_pane());
+        self.follow_cursor(self.active_pane());
+    }
+
+    pub(super) fn accept(&mut self) {
+        let overdue = self.pending_search().map(|(sought, query)| Job::Search(sought, query.to_owned()));
+        if let Some(outcome) = overdue.and_then(|job| job.run(&self.suite, &|| true)) {
+            self.receive(outcome);
+        }
+        let Some(Prompt { asking, input }) = self.prompt.take() else { return };
+        let steps = self.answer.steps().len();
+        match asking {
+            Asking::Search(_) if self.search.as_ref().is_some_and(|search| search.matches.is_empty()) => {
+                self.end_search();
+                self.notify(format!("Nothing matches {}.", quoted(input.value())));
+            }
+            Asking::Search(Sought::Methods) => {}
+            Asking::Search(Sought::Tests) => self.go_to_matched_test(),
+            Asking::Step => match input.value().trim().replace(',', "").parse() {
+                Ok(step) if step <= steps => self.go_to_step(step),
+                _ => self.notify(format!("Give a step from 0 to {}.", thousands(steps))),
+            },
+        }
+    }
+
+    fn go_to_matched_test(&mut self) {
+        let found = self
+            .search_of(Sought::Tests)
+            .and_then(|search| search.matches.get(self.cursor(Pane::Matches).index));
+        let Some(test) = found.copied().map(TestId::new) else { return };
+        self.point_at_test(test);
+        self.follow_cursor(self.focus);
+        if self.view == View::Ranking && self.answer.ranking.place(test).is_none() {
+            self.notify(say![self.teller().test_sentence(test)]);
+        }
+    }
+
+    pub(super) fn next_match(&mut self, by: isize) {
+        let around = |from: usize, len: usize| {
+            (1..=len as isize)
+                .map(move |steps| (from as isize + by * steps).rem_euclid(len as isize) as usize)
+        };
+        match (self.focus, self.search_of(Sought::Tests)) {
+            (Pane::Graph, _) => self.next_marked_node(by),
+            (Pane::Trace, _) => self.next_changed_call(),
+            (Pane::Tests | Pane::Steps, Some(search)) => {
+                self.cursor_mut(Pane::Matches).index =
+                    around(self.cursor(Pane::Matches).index, search.matches.len()).next().unwrap_or(0);
+                self.go_to_matched_test();
+            }
+            _ => {
+                let is_searching = self.search_of(Sought::Methods).is_some();
+                let is_changed = |row| matches!(row, MethodRow::Method(method) if self.question.changes.contains(&Change::Method(method)));
+                let rows = &self.methods.rows;
+                match around(self.cursor(Pane::Methods).index, rows.len())
+                    .find(|&index| is_searching || is_changed(rows[index]))
+                {
+                    Some(index) => {
+                        (self.focus, self.cursor_mut(Pane::Methods).index) = (Pane::Methods, index);
+                        self.follow_cursor(Pane::Methods);
+                    }
+                    None => self.notify("Search with / first."),
+                }
+            }
+        }
+    }
+}
