@@ -86,7 +86,10 @@ impl Teller<'_> {
             Symbol::Return => " is a return".to_owned(),
             Symbol::Exit => " ends a run".to_owned(),
         };
-        let uses = counted(grammar.uses(symbol).count(), "time");
+        let uses = match grammar.uses(symbol).count() {
+            1 => "once".to_owned(),
+            count => counted(count, "time"),
+        };
         let change =
             (matches!(symbol, Symbol::Rule(_)) && self.holds_change(symbol)).then_some(" It holds a change.");
         say![self.symbol(symbol), what, format!(", and is used {uses}."), change.tone(Tone::Changed)]

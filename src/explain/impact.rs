@@ -43,15 +43,17 @@ impl Teller<'_> {
         if !self.has_change() {
             return "No method is marked as changed, so the whole suite is ranked.".into();
         }
+        let others = impact.methods.len() - impact.count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
                 let count = Some(impact.count(reach)).filter(|&count| count > 0)?;
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
-                Some(format!("{} {how}", thousands(count)).tone(reach_tone(reach)))
+                let count = (count < others).then(|| format!("{} ", thousands(count)));
+                Some(say![count, how].tone(reach_tone(reach)))
             });
-        let others = match impact.methods.len() - impact.count(Reach::Changed) {
+        let others = match others {
             0 => "no other method".into(),
-            count => say![counted(count, "other method"), ": ", Phrase::join(ways, ", ")],
+            count => say![counted(count, "other method"), " (", Phrase::join(ways, ", "), ")"],
         };
         say!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
     }

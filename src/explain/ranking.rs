@@ -134,7 +134,7 @@ impl<'a> Teller<'a> {
             (old, new) if old == new => Phrase::from(new),
             (old, new) => say![format!("{old} → ").dim(), new],
         };
-        let Some(priority) = field.priority(after) else {
+        let Some(priority) = field.priority(after).filter(|_| field.most_chains > 0) else {
             let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
             let chains = term(&|standing| thousands(standing.tally.chains));
             return vec![(self.units().tone(Tone::Coverage), chains), ("time".dim(), time.into())];

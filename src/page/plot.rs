@@ -100,8 +100,10 @@ impl Grid {
     }
 
     fn fill(&mut self, series: &Series) {
-        let heights = self.sample(&series.values, self.cells[0].len(), self.cells.len() * 8);
-        for (column, eighths) in heights.into_iter().enumerate() {
+        let heights = self.sample(&series.values, self.cells[0].len(), (self.cells.len() - 1) * 8);
+        for (column, height) in heights.into_iter().enumerate() {
+            // Lines run through the middle of a cell, so that is where the scale starts.
+            let eighths = if height == 0 { 1 } else { height + 4 };
             for row in 0..eighths.div_ceil(8) {
                 let glyph = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(eighths - row * 8).min(8) - 1];
                 self.cells[row][column] = (glyph, Look { tone: series.tone, ..Look::default() });

@@ -5,7 +5,7 @@ use super::phrase::{Phrase, Piece, Styled, Tone};
 
 const GAP: usize = 2;
 /// Names shrink to this before a column is dropped.
-const READABLE_NAME: usize = 20;
+const READABLE_NAME: usize = 26;
 /// With unlimited room, a longer cell sticks out instead of widening its column.
 const WIDEST_PADDING: usize = 64;
 

@@ -12,12 +12,9 @@ pub(super) fn page() -> Page {
         "◐".tone(Tone::CalledAfter),
         " impacted, ○ untouched, × run by no test. A click selects, a second click opens, and the wheel scrolls.",
     ]);
-    let widest =
-        GROUPS.iter().flat_map(|group| group.commands).map(|command| command.keys.len()).max().unwrap_or(0);
     for group in GROUPS {
         page.heading(group.title);
-        let rows =
-            group.commands.iter().map(|command| (command.keys.bold().padded(widest), command.help.into()));
+        let rows = group.commands.iter().map(|command| (command.keys.bold().padded(12), command.help.into()));
         page.terms(rows);
     }
     page

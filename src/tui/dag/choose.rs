@@ -17,6 +17,8 @@ const LARGEST_WHOLE: usize = 300;
 const ROOM_FOR_BOXES: usize = 15;
 /// A rule with more distinct children shows them only when it is the centre.
 const MOST_GRANDCHILDREN: usize = 8;
+/// A picture of fewer edges has room for the centre's grandparents.
+const SPARSE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Node {
@@ -45,8 +47,8 @@ pub(in crate::tui) struct Picture {
 struct Extent {
     parents: Range<usize>,
     children: Range<usize>,
-    /// Rules below the centre whose own children are drawn too.
-    opened: Vec<Symbol>,
+    /// Edges further out, from parent to child.
+    further: Vec<(Symbol, Symbol)>,
 }
 
 impl Picture {
@@ -63,13 +65,13 @@ impl Picture {
     pub fn around(teller: Teller<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
         let node_height = if room.height >= ROOM_FOR_BOXES { 3 } else { 1 };
         let draw = |extent: &Extent| {
-            let (nodes, edges) = extent.graph(teller, cursor);
+            let (nodes, edges) = extent.graph(cursor);
             Self::new(teller, &nodes, &edges, node_height, room)
         };
         let only = |index: usize, len: usize| index..len.min(index + 1);
         let (parents, children) =
             (only(cursor.parent, cursor.parents.len()), only(cursor.child, cursor.children.len()));
-        let mut extent = Extent { parents, children, opened: Vec::new() };
+        let mut extent = Extent { parents, children, further: Vec::new() };
         let mut picture = draw(&extent)?;
         let mut adopt = |extent: &mut Extent, wider: Extent| {
             draw(&wider).map(|drawn| (*extent, picture) = (wider, drawn)).is_some()
@@ -87,20 +89,38 @@ impl Picture {
                 }
             }
         }
-        let mut below = cursor.children[extent.children.clone()].to_vec();
-        below.sort_by_key(|&symbol| (symbol != cursor.focus(), !teller.holds_change(symbol)));
-        let mut next = 0;
-        while let Some(&symbol) = below.get(next) {
-            next += 1;
-            let children = teller.suite.grammar.children(symbol);
-            let wider = Extent { opened: [&extent.opened[..], &[symbol]].concat(), ..extent.clone() };
-            if (1..=MOST_GRANDCHILDREN).contains(&children.len()) && adopt(&mut extent, wider) {
-                let new: Vec<_> = children
-                    .into_iter()
-                    .map(|(child, _)| child)
-                    .filter(|child| !below.contains(child))
-                    .collect();
-                below.extend(new);
+        let grammar = &teller.suite.grammar;
+        for (tier, shown) in [
+            (Tier::Children, &cursor.children[extent.children.clone()]),
+            (Tier::Parents, &cursor.parents[extent.parents.clone()]),
+        ] {
+            let mut reached = shown.to_vec();
+            reached.sort_by_key(|&symbol| !teller.holds_change(symbol));
+            for next in 0.. {
+                let Some(&symbol) = reached.get(next) else { break };
+                // Above the centre, more is drawn only to give a sparse picture some context.
+                let (beyond, most) = match tier {
+                    Tier::Parents if extent.len() >= SPARSE || grammar.uses(symbol).nth(SPARSE).is_some() => {
+                        continue;
+                    }
+                    Tier::Parents => (grammar.parents(symbol), SPARSE - extent.len()),
+                    _ => (grammar.children(symbol), MOST_GRANDCHILDREN),
+                };
+                let edges = beyond
+                    .iter()
+                    .map(|&(other, _)| if tier == Tier::Parents { (other, symbol) } else { (symbol, other) });
+                let wider = Extent {
+                    further: extent.further.iter().copied().chain(edges).collect(),
+                    ..extent.clone()
+                };
+                if (1..=most).contains(&beyond.len()) && adopt(&mut extent, wider) {
+                    let new: Vec<_> = beyond
+                        .into_iter()
+                        .map(|(other, _)| other)
+                        .filter(|other| !reached.contains(other))
+                        .collect();
+                    reached.extend(new);
+                }
             }
         }
         Some(picture)
@@ -113,7 +133,7 @@ impl Picture {
         node_height: usize,
         room: Room,
     ) -> Option<Self> {
-        let widest = (room.width / 4).clamp(10, 34);
+        let widest = (room.width * 3 / 10).clamp(10, 40);
         let nodes: Vec<_> = nodes.iter().map(|&node| (node, label(teller, node, widest))).collect();
         let widths: Vec<_> = nodes.iter().map(|(_, label)| label.width()).collect();
         Some(Self { layout: lay_out(&widths, edges, node_height, (room.width, room.height))?, nodes })
@@ -140,18 +160,16 @@ impl Extent {
         }
     }
 
-    fn graph(&self, teller: Teller<'_>, cursor: &DagCursor) -> (Vec<Node>, Vec<(usize, usize)>) {
+    /// The edges that are drawn.
+    fn len(&self) -> usize {
+        self.parents.len() + self.children.len() + self.further.len()
+    }
+
+    fn graph(&self, cursor: &DagCursor) -> (Vec<Node>, Vec<(usize, usize)>) {
         let centre = Node::Symbol(cursor.centre);
         let upper = tier_nodes(Tier::Parents, &cursor.parents, &self.parents).map(|parent| (parent, centre));
         let lower = tier_nodes(Tier::Children, &cursor.children, &self.children).map(|child| (centre, child));
-        let deeper = self.opened.iter().flat_map(|&rule| {
-            teller
-                .suite
-                .grammar
-                .children(rule)
-                .into_iter()
-                .map(move |(child, _)| (Node::Symbol(rule), Node::Symbol(child)))
-        });
+        let deeper = self.further.iter().map(|&(parent, child)| (Node::Symbol(parent), Node::Symbol(child)));
         let mut nodes = vec![centre];
         let mut place = |node| {
             nodes.iter().position(|&known| known == node).unwrap_or_else(|| {

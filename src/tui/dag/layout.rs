@@ -144,7 +144,13 @@ impl Builder<'_> {
                 .map(|&child| Slot::Node(child))
                 .collect();
             if children.iter().any(|&child| self.layers[child] > layer) {
-                targets.insert(targets.len() / 2, Slot::Trunk(stem.source));
+                // Among the siblings that have children too, it crosses the fewest of their edges.
+                let has_children =
+                    |slot: &Slot| matches!(slot, Slot::Node(node) if !self.children[*node].is_empty());
+                let inner: Vec<_> =
+                    (0..targets.len()).filter(|&place| has_children(&targets[place])).collect();
+                let place = inner.get(inner.len() / 2).copied().unwrap_or(targets.len() / 2);
+                targets.insert(place, Slot::Trunk(stem.source));
             }
             let is_twin = |net: &&mut Net| {
                 net.targets.len() == targets.len() && targets.iter().all(|slot| net.targets.contains(slot))
@@ -221,9 +227,9 @@ impl Builder<'_> {
 /// A port for each net that reaches the slot: straight under its own stem, or else under nobody's.
 fn assign_drops(slot: Slot, ports: Range<usize>, nets: &mut [Net], stems: &[Stem]) -> Option<()> {
     let mut arriving: Vec<_> = nets.iter_mut().filter(|net| net.targets.contains(&slot)).collect();
-    let (count, mut taken) = (arriving.len(), Vec::new());
-    for (place, net) in arriving.iter_mut().enumerate() {
-        let ideal = (ports.start + ports.len() / 2 + 2 * place + 1).saturating_sub(count);
+    let (is_alone, mut taken) = (arriving.len() == 1, Vec::new());
+    for net in &mut arriving {
+        let ideal = if is_alone { ports.start + ports.len() / 2 } else { net.stems[0].x };
         let own = net
             .stems
             .iter()

@@ -32,7 +32,10 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
         Some(summary(false)).filter(|line| line.width() <= width).unwrap_or_else(|| summary(true)),
     );
 
-    let settings = settings(app);
+    let mut settings = settings(app);
+    if span(&settings, 2) > width && app.question.faults == Faults::All {
+        settings.pop();
+    }
     let gap = (2..=3).rev().find(|&gap| span(&settings, gap) <= width).unwrap_or(2);
     let settings = if span(&settings, gap) <= width { settings } else { terse_settings(settings) };
     buttons(canvas, row(area, 2), settings, gap);

@@ -102,7 +102,7 @@ fn test_list(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.footnote(area, [saved.map(|time| format!("skipping saves {}", duration(time))).dim()]);
     let place =
         Column::number("#").at_least(if selected < all { 4 } else { 0 }.max(thousands(selected).len()));
-    let mut columns = vec![place, Column::name("test"), Column::number("time").optional()];
+    let mut columns = vec![place, Column::name("test"), Column::number("time")];
     columns.extend(teller.has_change().then(|| Column::name("because it").optional()));
     canvas.table(inside, Pane::Tests, all, columns, |index| {
         let test = app.test_rows[index];

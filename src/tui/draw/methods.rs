@@ -18,7 +18,8 @@ const TAG: usize = 8;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
     let wanted = app.methods.widest_name + TAG + 7;
-    (wanted.min(usize::from(screen) * 3 / 10).clamp(18, 52)) as u16
+    let tenths = if app.prompt.is_some() && app.search_of(Sought::Methods).is_some() { 5 } else { 3 };
+    wanted.min(usize::from(screen) * tenths / 10).clamp(18, 52) as u16
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {

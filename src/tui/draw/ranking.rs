@@ -49,7 +49,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let (bottom, left);
         [list, bottom] = Layout::vertical([Length(list_rows.min(area.height - 8)), Fill(1)]).areas(area);
         [left, curve_area] =
-            Layout::horizontal([Length((area.width * 9 / 20).max(32)), Fill(1)]).areas(bottom);
+            Layout::horizontal([Length((area.width * 9 / 20).max(33)), Fill(1)]).areas(bottom);
         let is_cramped = app.focus == Pane::Chains && left.height < 2 * FORMULA_ROWS;
         [formula_area, chains] =
             Layout::vertical([Length(if is_cramped { 0 } else { FORMULA_ROWS }), Fill(1)]).areas(left);
@@ -88,7 +88,9 @@ fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     let lines = terms.into_iter().map(|(name, value)| {
         let line = say![name.padded(8), " ", value];
         if line.width() > inside.width.into() {
-            line.restyled(|piece| piece.text = piece.text.replace(" + ", "+"))
+            line.restyled(|piece| {
+                piece.text = piece.text.replace(" + ", "+").replace(" =", "=").replace("= ", "=")
+            })
         } else {
             line
         }

@@ -54,6 +54,13 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         matrix.iter().map(|&chain| by_fate(app.suite.chain_id(chain).into(), fate(app, chain))),
         " ",
     );
+    let top = app.cursor(Pane::Steps).top;
+    let nearby =
+        (top..ranking.steps.len()).take(inside.height.into()).filter_map(|index| player.row(ranking, index));
+    // Late priorities are tiny, so bars are to the scale of the highest in view.
+    let highest = nearby
+        .filter_map(|row| ranking.field.priority(row.after))
+        .fold(f64::MIN_POSITIVE, |most, priority| priority.value.max(most));
     let digits = if has_priority { 6 } else { 0 };
     let columns = [
         Some(Column::number("#").at_least(thousands(ranking.steps.len()).len())),
@@ -82,7 +89,11 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
             let is_tail = is_picked && ranking.steps[index].cause == Cause::Tail;
             let chains = if is_tail { "tail".dim() } else { thousands(after.tally.chains).into() };
             let bar = (ranking.field.priority(after)).map(|priority| {
-                stacked_bar(phi.value() * priority.coverage, phi.rest().value() * priority.risk, bar_width)
+                stacked_bar(
+                    phi.value() * priority.coverage / highest,
+                    phi.rest().value() * priority.risk / highest,
+                    bar_width,
+                )
             });
             let marks =
                 matrix.iter().map(|&chain| matrix_mark(app, index, row, chain).padded(cell_width(chain)));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::grammar::{Call, Grammar};
+use crate::grammar::{Call, Grammar, Marks};
 use crate::ids::TestId;
 
 /// A trace of up to so many events starts unfolded.
@@ -22,14 +22,15 @@ pub(in crate::tui) struct CallTree {
 }
 
 impl CallTree {
-    /// Opens on the call at `focus`, or else on the first.
-    pub fn new(grammar: &Grammar, test: TestId, focus: Option<u64>) -> Self {
+    /// Opens down to the first change. The cursor is on the call at `focus`, on that change, or at the top.
+    pub fn new(grammar: &Grammar, changes: &Marks, test: TestId, focus: Option<u64>) -> Self {
         let span = grammar.span(test);
-        let cursor = grammar.first_call(focus.unwrap_or(span.start)..span.end);
+        let from = focus.map_or(span.start, |offset| grammar.run_start(offset));
+        let change = changes.next_call(grammar, from).filter(|call| span.contains(&call.offset));
+        let cursor =
+            grammar.first_call(focus.or(change.map(|call| call.offset)).unwrap_or(span.start)..span.end);
         let mut tree = Self { test, cursor, row: usize::MAX, span, flipped: FxHashSet::default() };
-        if let Some(call) = cursor {
-            tree.reveal(grammar, call);
-        }
+        change.into_iter().chain(cursor).for_each(|call| tree.reveal(grammar, call));
         tree
     }
 

@@ -3,6 +3,8 @@
 mod editor;
 mod input;
 mod session;
+#[cfg(all(test, unix))]
+mod tests;
 #[cfg(unix)]
 mod unix;
 

@@ -3,7 +3,7 @@
 use crate::grammar::{Call, Symbol};
 use crate::ids::{MethodId, TestId};
 use crate::tui::commands::{Motion, View};
-use crate::tui::state::{App, CallTree, MethodRow, Pane, Source};
+use crate::tui::state::{App, CallTree, Cursor, MethodRow, Pane, Source};
 
 impl Motion {
     /// The new index in a list of `len`, of which a page shows `page`.
@@ -50,7 +50,8 @@ impl App {
 
     pub(super) fn point_at(&mut self, row: MethodRow) {
         if let Some(index) = self.methods.place(row) {
-            self.cursor_mut(Pane::Methods).index = index;
+            let above = self.screen.lists.get(&Pane::Methods).map_or(8, |list| list.height / 2);
+            *self.cursor_mut(Pane::Methods) = Cursor { index, top: index.saturating_sub(above) };
         }
     }
 
@@ -70,17 +71,18 @@ impl App {
                 let Some(&method) = self.impact_rows.get(index) else { return };
                 self.show_source(method);
                 if let Some(witness) = self.answer.witness(method) {
-                    self.tree = Some(CallTree::new(&self.suite.grammar, witness.test, witness.offset));
+                    self.tree = Some(CallTree::new(
+                        &self.suite.grammar,
+                        &self.answer.impact.marks,
+                        witness.test,
+                        witness.offset,
+                    ));
                     self.point_at_test(witness.test);
                 }
             }
             Pane::Tests => {
-                let grammar = &self.suite.grammar;
-                self.tree = self.test_rows.get(index).map(|&test| {
-                    let (span, marks) = (grammar.span(test), &self.answer.impact.marks);
-                    let change = marks.next_call(grammar, span.start).map(|call| call.offset);
-                    CallTree::new(grammar, test, change.filter(|offset| span.contains(offset)))
-                });
+                let (grammar, marks) = (&self.suite.grammar, &self.answer.impact.marks);
+                self.tree = self.test_rows.get(index).map(|&test| CallTree::new(grammar, marks, test, None));
             }
             Pane::Trace => {
                 if let Some(call) = self.tree.as_ref().and_then(|tree| tree.cursor) {

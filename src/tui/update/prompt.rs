@@ -35,9 +35,10 @@ impl App {
     /// The cursor stays on its method.
     pub(super) fn end_search(&mut self) {
         let row = self.method_row();
-        self.search = None;
-        self.methods.show_all();
-        row.into_iter().for_each(|row| self.point_at(row));
+        if self.search.take().is_some_and(|search| search.sought == Sought::Methods) {
+            self.methods.show_all();
+            row.into_iter().for_each(|row| self.point_at(row));
+        }
     }
 
     pub(super) fn key_in_prompt(&mut self, name: &str, event: &Event) {

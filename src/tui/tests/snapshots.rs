@@ -1,0 +1,32 @@
+//! A picture of each view. Review changes with `cargo insta review`.
+
+use insta::assert_snapshot;
+
+use super::demo;
+
+#[test]
+fn impact() {
+    assert_snapshot!("impact_small", demo("worked-example", 80, 24).press("Space").screen());
+    assert_snapshot!("impact_real", demo("toolz", 120, 36).press("Space Tab Down").screen());
+}
+
+#[test]
+fn grammar() {
+    assert_snapshot!("grammar_whole", demo("three-traces", 120, 36).press("Space 2").screen());
+    assert_snapshot!("grammar_neighbourhood", demo("toolz", 120, 36).press("Space 2 n Down").screen());
+}
+
+#[test]
+fn ranking() {
+    assert_snapshot!(
+        "ranking_matrix",
+        demo("worked-example", 80, 24).press("Space 3 Right Tab Down").screen()
+    );
+    assert_snapshot!("ranking_real", demo("toolz", 120, 36).press("3 : 12 Enter").screen());
+}
+
+#[test]
+fn styles() {
+    let mut explorer = demo("worked-example", 80, 16);
+    assert_snapshot!(format!("{:?}", explorer.press("Space 3 Right").buffer));
+}

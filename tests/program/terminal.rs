@@ -1,0 +1,168 @@
+//! What snapshots cannot show: taking the terminal over, and giving it back.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use vt100::{MouseProtocolMode, Parser, Screen};
+
+use crate::{PROGRAM, folder_with};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    keyboard: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: Parser,
+    written: Vec<u8>,
+    child: Box<dyn Child + Send + Sync>,
+}
+
+impl Terminal {
+    /// Runs a shell script in which `$W` is the program.
+    fn run(folder: &Path, script: &str) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let mut command = CommandBuilder::new("sh");
+        command.args(["-c", script]);
+        command.cwd(folder);
+        command.env("W", PROGRAM);
+        command.env("TERM", "xterm-256color");
+        ["NO_COLOR", "VISUAL", "WHYTEST_CHARSET"].iter().for_each(|name| command.env_remove(name));
+        let child = pair.slave.spawn_command(command).unwrap();
+        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut chunk = [0; 4096];
+            while let Ok(length @ 1..) = reader.read(&mut chunk) {
+                _ = sender.send(chunk[..length].to_vec());
+            }
+        });
+        let keyboard = pair.master.take_writer().unwrap();
+        Self {
+            master: pair.master,
+            keyboard,
+            output,
+            parser: Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
+            written: Vec::new(),
+            child,
+        }
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&Screen) -> bool) -> &mut Self {
+        while !holds(self.parser.screen()) {
+            let Ok(chunk) = self.output.recv_timeout(PATIENCE) else {
+                panic!("the screen stays at:\n{}", self.parser.screen().contents())
+            };
+            self.parser.process(&chunk);
+            self.written.extend(chunk);
+        }
+        self
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        self.until(|screen| screen.contents().contains(text))
+    }
+
+    fn send(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn assert_restored(&mut self) -> &mut Self {
+        let screen = self.parser.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
+        self
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+    }
+}
+
+const THEN_REPORT: &str =
+    r#"code=$?; [ "$(stty -g)" = "$modes" ] && echo "same modes, code $code"; read line"#;
+
+fn explorer(command: &str) -> Terminal {
+    Terminal::run(Path::new("."), &format!("modes=$(stty -g); {command}; {THEN_REPORT}"))
+}
+
+#[test]
+fn quitting_restores_the_terminal() {
+    for key in ["q", "\x03"] {
+        let mut terminal = explorer("$W demo");
+        terminal.shows("q quit").send(" ").shows("3 of 6 tests");
+        assert_ne!(terminal.parser.screen().mouse_protocol_mode(), MouseProtocolMode::None);
+        terminal.send(key).shows("same modes, code 0").assert_restored();
+    }
+}
+
+#[test]
+fn a_signal_to_end_restores_the_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(r#"modes=$(stty -g); sh -c 'echo $$ > pid; exec $W demo'; {THEN_REPORT}"#);
+    let mut terminal = Terminal::run(folder.path(), &script);
+    terminal.shows("q quit");
+    std::process::Command::new("sh")
+        .args(["-c", "kill $(cat pid)"])
+        .current_dir(folder.path())
+        .status()
+        .unwrap();
+    terminal.shows("same modes").assert_restored();
+}
+
+#[test]
+fn playing_goes_on_by_itself_and_a_resize_redraws() {
+    let mut terminal = explorer("$W demo -c H");
+    terminal.shows("q quit").send("3p").shows("Step 3 of 3");
+    terminal.parser.screen_mut().set_size(36.try_into().unwrap(), 120.try_into().unwrap());
+    terminal.master.resize(PtySize { rows: 36, cols: 120, ..PtySize::default() }).unwrap();
+    terminal.until(|screen| screen.rows(0, 120).last().is_some_and(|row| row.contains("q quit")));
+}
+
+#[test]
+fn ctrl_z_suspends_and_fg_redraws_also_after_bg() {
+    let mut terminal = explorer("set -m; $W demo; echo suspended; read line; bg; sleep 1; fg");
+    terminal.shows("q quit").send("\x1a").shows("suspended").assert_restored();
+    terminal
+        .send("\n")
+        .shows("Impact set")
+        .send("3")
+        .shows("Step 0 of 6")
+        .send("q")
+        .shows("same modes, code 0");
+}
+
+#[test]
+fn the_editor_gets_the_line_and_the_keyboard() {
+    let folder = folder_with(
+        r#"{"version": 1, "methods": [{"id": "f", "file": "a b.py", "lines": [2, 3]}], "tests": []}"#,
+    );
+    std::fs::write(folder.path().join("a b.py"), "").unwrap();
+    std::fs::write(folder.path().join("edit"), r#"echo "$1 $2 ${3##*/}"; read typed; echo "$typed" > typed"#)
+        .unwrap();
+    let mut terminal = Terminal::run(folder.path(), "EDITOR='sh edit --wait' $W data.json");
+    terminal.shows("q quit").send("je").shows("--wait +2 a b.py").assert_restored();
+    terminal.send("quiet\n").shows("Impact set");
+    assert_eq!(std::fs::read_to_string(folder.path().join("typed")).unwrap(), "quiet\n");
+}
+
+#[test]
+fn no_color_and_no_mouse_are_heeded_and_y_copies() {
+    let mut terminal = explorer("NO_COLOR=1 $W demo --no-mouse");
+    terminal.shows("q quit").send("y").shows("Copied H");
+    let (written, screen) = (String::from_utf8_lossy(&terminal.written), terminal.parser.screen());
+    assert!(written.contains("\x1b]52;c;SA==") && !written.contains("38;5"));
+    assert!(
+        (0..24).any(|row| screen.cell(row, 1).is_some_and(|cell| cell.contents() == "▶" && cell.inverse()))
+    );
+    assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
+}
