@@ -12,7 +12,10 @@ pub(super) struct Tournament {
 impl Tournament {
     pub fn new(entrants: usize) -> Self {
         let leaves = entrants.next_power_of_two();
-        Self { scores: vec![None; leaves], winners: (0..leaves as u32).chain(0..leaves as u32).collect() }
+        let mut winners: Vec<u32> = (0..leaves as u32).chain(0..leaves as u32).collect();
+        // A match that is never replayed must still be won by one of its own entrants.
+        (1..leaves).rev().for_each(|node| winners[node] = winners[2 * node]);
+        Self { scores: vec![None; leaves], winners }
     }
 
     /// Sets scores, given in rising order of entrant, and replays each match above them once.
