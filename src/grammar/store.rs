@@ -34,6 +34,7 @@ impl Grammar {
         require(bytes(&mut reader)? == MAGIC, "it does not start as a grammar does")?;
         match u32::from_le_bytes(bytes(&mut reader)?) {
             FORMAT => {}
+            0 => return Err(GrammarError::Damaged("it names no format".into())),
             newer => return Err(GrammarError::Newer(newer)),
         }
         let mut input = BufReader::new(zstd::Decoder::new(reader).map_err(damaged)?.single_frame());
