@@ -3,8 +3,13 @@
 mod demo;
 mod document;
 mod fields;
+#[cfg(test)]
+#[path = "../../tests/generated/mod.rs"]
+pub(crate) mod generated;
 mod link;
 mod problem;
+#[cfg(test)]
+mod tests;
 mod tests_list;
 mod write;
 

@@ -11,6 +11,8 @@ mod shape;
 mod splice;
 mod store;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::ops::Range;

@@ -7,6 +7,8 @@ mod ordering;
 mod playback;
 mod ranker;
 mod ratio;
+#[cfg(test)]
+mod tests;
 mod tournament;
 mod weights;
 
