@@ -57,6 +57,7 @@ typed_index!(
     /// A def-use chain, by its place in the dataset.
     pub ChainId
 );
+typed_index!(pub(crate) BundleId);
 typed_index!(pub(crate) FaultId);
 typed_index!(pub(crate) RuleId);
 

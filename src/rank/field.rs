@@ -1,14 +1,17 @@
 //! What a ranking starts from: the candidates, the chains in scope, and how a test is scored.
 
+use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;
 use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
 
 use super::ordering::{Measure, Ordering, Phi};
 use super::ratio::Ratio;
 use super::weights::Weights;
-use crate::ids::{ChainId, Id, TestId};
+use crate::ids::{BundleId, ChainId, Id, TestId};
 use crate::lists::Lists;
-use crate::suite::Suite;
+use crate::suite::{Bundles, Suite};
 
 /// The chains in scope that a test still has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +20,20 @@ pub(crate) struct Tally {
     pub chains: u32,
     /// The sum of their worth.
     pub worth: u128,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.chains += other.chains;
+        self.worth += other.worth;
+    }
+}
+
+impl SubAssign for Tally {
+    fn sub_assign(&mut self, other: Self) {
+        self.chains -= other.chains;
+        self.worth -= other.worth;
+    }
 }
 
 /// Everything that a test's score depends on at one moment.
@@ -49,10 +66,12 @@ pub(crate) struct Field {
     pub chains_in_scope: usize,
     /// The first max N.
     pub most_chains: u32,
-    /// What each chain adds to a tally; `None` out of scope.
-    pub(super) worth: Vec<Option<u64>>,
-    /// The candidates that cover each chain in scope, and perhaps other tests.
-    pub(super) holders: Arc<Lists<ChainId, TestId>>,
+    in_scope: FixedBitSet,
+    pub(super) bundles: Arc<Bundles>,
+    /// The chains in scope of each bundle.
+    pub(super) bundle_tallies: Vec<Tally>,
+    /// The candidates that cover each bundle, if they are few enough for an index of their own to pay.
+    own_holders: Option<Lists<BundleId, TestId>>,
     pub(super) first_tallies: Vec<Tally>,
     /// Stands in for a missing time.
     median_time: Duration,
@@ -67,54 +86,57 @@ impl Field {
         weights: Weights,
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
-        let worth_of =
-            |chain: ChainId| suite.chains[chain].method.map_or(0, |method| weights.product(method));
-        let worth: Vec<_> =
-            ChainId::all(suite.chains.len()).map(|chain| in_scope(chain).then(|| worth_of(chain))).collect();
-        // An index of its own pays only when it leaves out most of the suite's.
-        let is_shared = candidates.len() * 2 >= suite.tests.len();
-        let holders = if is_shared {
-            Arc::clone(&suite.covered_by)
-        } else {
-            let pairs = candidates
-                .iter()
-                .flat_map(|&test| suite.covers[test].iter().map(move |&chain| (chain, test)));
-            Arc::new(Lists::group(worth.len(), pairs.filter(|&(chain, _)| worth[chain].is_some())))
-        };
+        let bundles = Arc::clone(&suite.covered_by);
+        let mut scope = FixedBitSet::with_capacity(suite.chains.len());
+        let mut bundle_tallies = vec![Tally::default(); bundles.count()];
+        for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
+            scope.insert(chain.index());
+            let worth = suite.chains[chain].method.map_or(0, |method| weights.product(method));
+            bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, worth: worth.into() };
+        }
+        let own_holders = (candidates.len() * 2 < suite.tests.len()).then(|| {
+            let of_test = |&test: &TestId| bundles.of_test[test].iter().map(move |&bundle| (bundle, test));
+            let pairs = candidates.iter().flat_map(of_test);
+            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].chains > 0))
+        });
         let mut first_tallies = vec![Tally::default(); suite.tests.len()];
         let mut tally = |test: TestId| {
-            let worths = suite.covers[test].iter().filter_map(|&chain| worth[chain]);
-            first_tallies[test] = worths.fold(Tally::default(), |tally, worth| Tally {
-                chains: tally.chains + 1,
-                worth: tally.worth + u128::from(worth),
-            });
+            let mut sum = Tally::default();
+            bundles.of_test[test].iter().for_each(|&bundle| sum += bundle_tallies[bundle]);
+            first_tallies[test] = sum;
         };
-        if is_shared {
-            suite.all_tests().for_each(&mut tally)
-        } else {
-            candidates.iter().copied().for_each(&mut tally)
+        match own_holders {
+            Some(_) => candidates.iter().copied().for_each(&mut tally),
+            None => suite.all_tests().for_each(&mut tally),
         }
         let times: Vec<_> = suite.tests.iter().map(|test| test.time).collect();
         Self {
-            chains_in_scope: worth.iter().flatten().count(),
+            chains_in_scope: scope.count_ones(..),
             most_chains: candidates.iter().map(|&test| first_tallies[test].chains).max().unwrap_or(0),
             median_time: median(candidates.iter().filter_map(|&test| times[test]).collect()),
             ordering,
             candidates,
             weights,
-            worth,
-            holders,
+            in_scope: scope,
+            bundles,
+            bundle_tallies,
+            own_holders,
             first_tallies,
             times,
         }
     }
 
     pub fn is_in_scope(&self, chain: ChainId) -> bool {
-        self.worth[chain].is_some()
+        self.in_scope.contains(chain.index())
     }
 
     pub fn scope(&self) -> impl Iterator<Item = ChainId> {
-        ChainId::all(self.worth.len()).filter(|&chain| self.is_in_scope(chain))
+        self.in_scope.ones().map(ChainId::new)
+    }
+
+    /// The candidates that cover a bundle with a chain in scope, and perhaps other tests.
+    pub(super) fn holders(&self, bundle: BundleId) -> &[TestId] {
+        &self.own_holders.as_ref().unwrap_or(&self.bundles.tests)[bundle]
     }
 
     pub fn first_standing(&self, test: TestId) -> Standing {

@@ -103,7 +103,11 @@ impl Ranking {
 
     /// The candidates that cover a chain in scope, in dataset order.
     pub fn holders(&self, chain: ChainId) -> impl Iterator<Item = TestId> {
-        self.field.holders[chain].iter().copied().filter(|&test| self.places[test].is_some())
+        self.field
+            .holders(self.field.bundles.of_chain[chain])
+            .iter()
+            .copied()
+            .filter(|&test| self.places[test].is_some())
     }
 
     /// The chains in scope that no candidate covers.

@@ -1,17 +1,19 @@
 //! Plays a ranking's log in either direction.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::field::Standing;
 use super::ledger::Ledger;
 use super::{Cause, Ranking};
 use crate::ids::{ChainId, TestId};
-use crate::suite::Suite;
+use crate::suite::{Bundles, Suite};
 
 /// The state of a ranking at one moment. Every call must get the ranking that it was made from.
 #[derive(Clone, Debug)]
 pub(crate) struct Playback {
     ledger: Ledger,
+    bundles: Arc<Bundles>,
     /// The steps whose chains the ledger has taken. It starts where they were last restored.
     taken: std::ops::Range<usize>,
 }
@@ -25,7 +27,7 @@ pub(crate) struct Waiting {
 
 impl Playback {
     pub fn new(ranking: &Ranking) -> Self {
-        Self { ledger: Ledger::new(&ranking.field), taken: 0..0 }
+        Self { ledger: Ledger::new(&ranking.field), bundles: Arc::clone(&ranking.field.bundles), taken: 0..0 }
     }
 
     /// Goes to the moment at which `steps[index]` is chosen.
@@ -33,7 +35,7 @@ impl Playback {
         let earlier = &ranking.steps[..ranking.steps.len().min(index + 1)];
         let round = earlier.iter().rposition(|step| step.restored).unwrap_or(0);
         if round != self.taken.start {
-            *self = Self { ledger: Ledger::new(&ranking.field), taken: round..round };
+            *self = Self { taken: round..round, ..Self::new(ranking) };
         }
         self.seek_in_round(suite, ranking, index);
     }
@@ -76,7 +78,7 @@ impl Playback {
     }
 
     pub fn is_removed(&self, chain: ChainId) -> bool {
-        self.ledger.times_taken[chain] > 0
+        self.ledger.times_taken[self.bundles.of_chain[chain]] > 0
     }
 
     fn seek_in_round(&mut self, suite: &Suite, ranking: &Ranking, end: usize) {

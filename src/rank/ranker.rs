@@ -9,7 +9,7 @@ use super::ledger::Ledger;
 use super::ordering::{Measure, Strategy};
 use super::tournament::Tournament;
 use super::{Cause, Step};
-use crate::ids::{ChainId, Id, TestId};
+use crate::ids::{BundleId, Id, TestId};
 use crate::suite::Suite;
 
 pub(super) struct Ranker<'a> {
@@ -80,9 +80,8 @@ impl<'a> Ranker<'a> {
             };
             let standing = self.standing(TestId::new(winner));
             let rival = tournament.runner_up().map(|index| self.standing(TestId::new(index)));
-            let field = self.field;
-            for &chain in self.pick(standing, self.won_by(standing, rival), rival) {
-                field.holders[chain].iter().for_each(|holder| stale.insert(holder.index()));
+            for bundle in self.pick(standing, self.won_by(standing, rival), rival) {
+                self.field.holders(bundle).iter().for_each(|holder| stale.insert(holder.index()));
             }
             stale.intersect_with(&self.waiting);
             stale.insert(winner);
@@ -125,13 +124,18 @@ impl<'a> Ranker<'a> {
         }
     }
 
-    /// Returns the chains that the pick removes.
-    fn pick(&mut self, standing: Standing, cause: Cause, rival: Option<Standing>) -> &[ChainId] {
-        let mut removed = Vec::new();
-        self.ledger.take(self.suite, self.field, standing.test, |chain| removed.push(chain));
+    /// Returns the bundles that the pick removes.
+    fn pick(&mut self, standing: Standing, cause: Cause, rival: Option<Standing>) -> Vec<BundleId> {
+        let count = self.ledger.tallies[standing.test].chains as usize;
+        let (mut bundles, mut removed) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        self.ledger.take(self.suite, self.field, standing.test, |bundle| bundles.push(bundle));
+        let chains = bundles.iter().flat_map(|&bundle| &self.field.bundles.chains[bundle]);
+        removed.extend(chains.copied().filter(|&chain| self.field.is_in_scope(chain)));
+        removed.sort_unstable();
         self.waiting.remove(standing.test.index());
         let restored = std::mem::take(&mut self.just_restored);
-        &self.steps.push_mut(Step { standing, cause, rival, restored, removed: removed.into() }).removed
+        self.steps.push(Step { standing, cause, rival, restored, removed: removed.into() });
+        bundles
     }
 
     fn standing(&self, test: TestId) -> Standing {

@@ -7,6 +7,8 @@ pub(super) struct Tournament {
     scores: Vec<Option<Ratio>>,
     /// The winner at each node. The root is node 1, and the leaves are the second half.
     winners: Vec<u32>,
+    /// Kept between updates only for its allocation.
+    replaying: Vec<usize>,
 }
 
 impl Tournament {
@@ -15,12 +17,13 @@ impl Tournament {
         let mut winners: Vec<u32> = (0..leaves as u32).chain(0..leaves as u32).collect();
         // A match that is never replayed must still be won by one of its own entrants.
         (1..leaves).rev().for_each(|node| winners[node] = winners[2 * node]);
-        Self { scores: vec![None; leaves], winners }
+        Self { scores: vec![None; leaves], winners, replaying: Vec::new() }
     }
 
     /// Sets scores, given in rising order of entrant, and replays each match above them once.
     pub fn update(&mut self, scores: impl Iterator<Item = (usize, Option<Ratio>)>) {
-        let mut nodes = Vec::new();
+        let mut nodes = std::mem::take(&mut self.replaying);
+        nodes.clear();
         for (entrant, score) in scores {
             self.scores[entrant] = score;
             nodes.push(self.scores.len() + entrant);
@@ -32,6 +35,7 @@ impl Tournament {
                 self.winners[node] = self.better(self.winners[2 * node], self.winners[2 * node + 1]);
             }
         }
+        self.replaying = nodes;
     }
 
     pub fn winner(&self) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! A test suite in memory: its methods, chains, tests and faults, and the grammar of its traces.
 
+mod bundles;
 mod find;
 mod short_names;
 
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
+pub(crate) use bundles::Bundles;
 pub use find::LookupError;
 pub(crate) use find::nearest;
 
@@ -100,7 +102,7 @@ pub struct Suite {
     pub(crate) tests: Vec<Test>,
     pub(crate) faults: Vec<Fault>,
     pub(crate) covers: Lists<TestId, ChainId>,
-    pub(crate) covered_by: Arc<Lists<ChainId, TestId>>,
+    pub(crate) covered_by: Arc<Bundles>,
     pub(crate) chains_of: Lists<MethodId, ChainId>,
     pub(crate) grammar: Grammar,
     pub(crate) call_graph: CallGraph,
@@ -115,11 +117,9 @@ impl Suite {
         let Parts { name, unit, methods, chains, tests, faults, covers, grammar } = parts;
         let call_graph = CallGraph::new(&grammar, methods.len());
         let callers = |method| call_graph.callers(method).count().max(1) as u32;
-        let pairs =
-            TestId::all(tests.len()).flat_map(|test| covers[test].iter().map(move |&chain| (chain, test)));
         let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
         Self {
-            covered_by: Arc::new(Lists::group(chains.len(), pairs)),
+            covered_by: Arc::new(Bundles::new(chains.len(), &covers)),
             chains_of: Lists::group(methods.len(), owners),
             fan_in: MethodId::all(methods.len())
                 .map(|method| methods[method].fan_in.unwrap_or_else(|| callers(method)))
@@ -182,30 +182,41 @@ impl Suite {
         (0..self.tests.len()).map(TestId::new)
     }
 
-    /// The tests that cover a chain of the method, once for each chain.
-    fn tests_covering(&self, method: MethodId) -> impl Iterator<Item = TestId> {
-        self.chains_of[method].iter().flat_map(|&chain| self.covered_by[chain].iter().copied())
-    }
-
     pub(crate) fn tests_covering_any(&self, methods: &[MethodId]) -> FixedBitSet {
+        let mut seen = FixedBitSet::with_capacity(self.covered_by.count());
         let mut tests = FixedBitSet::with_capacity(self.tests.len());
-        methods
-            .iter()
-            .flat_map(|&method| self.tests_covering(method))
-            .for_each(|test| tests.insert(test.index()));
+        for &chain in methods.iter().flat_map(|&method| &self.chains_of[method]) {
+            if !seen.put(self.covered_by.of_chain[chain].index()) {
+                self.covered_by[chain].iter().for_each(|test| tests.insert(test.index()));
+            }
+        }
         tests
     }
 
     /// The tests that run any of the methods, in dataset order.
     pub(crate) fn tests_running(&self, methods: &[MethodId]) -> Vec<TestId> {
         let mut tests = self.tests_covering_any(methods);
-        let marks = Marks::new(&self.grammar, methods.iter().copied());
-        tests.extend(marks.tests(&self.grammar).map(|(test, _)| test.index()));
+        let others: Vec<_> = tests.zeroes().map(TestId::new).collect();
+        let events: u64 =
+            others.iter().map(|&test| self.grammar.span(test)).map(|span| span.end - span.start).sum();
+        // For an impact set, coverage often settles all but a few short traces, while a climb from its
+        // methods would cross the whole grammar.
+        if events < self.grammar.symbol_count() as u64 {
+            let wanted: FixedBitSet = methods.iter().map(|method| method.index()).collect();
+            let calls_one = |&test: &TestId| {
+                self.grammar.methods_called(test).iter().any(|method| wanted.contains(method.index()))
+            };
+            tests.extend(others.into_iter().filter(calls_one).map(TestId::index));
+        } else {
+            let marks = Marks::new(&self.grammar, methods.iter().copied());
+            tests.extend(marks.tests(&self.grammar).map(|(test, _)| test.index()));
+        }
         tests.ones().map(TestId::new).collect()
     }
 
     pub(crate) fn is_tested(&self, method: MethodId) -> bool {
-        self.grammar.is_called(method) || self.tests_covering(method).next().is_some()
+        self.grammar.is_called(method)
+            || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
     }
 
     /// The methods whose chains a test covers although its trace never calls them, in dataset order.
