@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fixedbitset::{Block, FixedBitSet};
 
+use super::walk::USUAL_DEPTH;
 use super::{Call, Grammar, Symbol};
 use crate::ids::{Id, MethodId, RuleId, TestId};
 
@@ -55,10 +56,14 @@ impl Marks {
     pub fn next_call(&self, grammar: &Grammar, from: u64) -> Option<Call> {
         let rest_of = |rule: RuleId, start: u64| {
             let positions = grammar.positions(rule);
+            if start >= from {
+                return (start, positions);
+            }
             let passed = grammar.offsets[positions.clone()].partition_point(|&at| start + at <= from);
             (start, positions.start + passed.saturating_sub(1)..positions.end)
         };
-        let mut path = vec![rest_of(RuleId::START, 0)];
+        let mut path = Vec::with_capacity(USUAL_DEPTH);
+        path.push(rest_of(RuleId::START, 0));
         while let Some((start, positions)) = path.last_mut() {
             let Some(position) = self.first_in(positions.clone()) else {
                 path.pop();

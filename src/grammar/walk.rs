@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Event, Grammar, Symbol};
 use crate::ids::RuleId;
 
+/// Rules seldom nest deeper, so a path with this much room seldom has to grow.
+pub(super) const USUAL_DEPTH: usize = 32;
+
 /// Yields the largest symbols that lie wholly inside a range of offsets, each with its own offset.
 pub(crate) struct Walk<'a> {
     grammar: &'a Grammar,
@@ -44,6 +47,7 @@ impl Walk<'_> {
 impl Iterator for Walk<'_> {
     type Item = (u64, Symbol);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let (start, positions) = self.path.last_mut()?;
@@ -94,7 +98,7 @@ impl Grammar {
 
     fn walk(&self, rule: RuleId, offsets: Range<u64>, backward: bool) -> Walk<'_> {
         let offsets = offsets.start..offsets.end.min(self.shapes[rule].len);
-        let mut walk = Walk { grammar: self, offsets, backward, path: Vec::new() };
+        let mut walk = Walk { grammar: self, offsets, backward, path: Vec::with_capacity(USUAL_DEPTH) };
         if !walk.offsets.is_empty() {
             walk.enter(0, rule);
         }

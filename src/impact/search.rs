@@ -4,6 +4,8 @@
 //! search opens one again only to take more of its open calls. Runs that lie inside a rule are searched
 //! only where the rule first comes.
 
+use std::ops::Range;
+
 use fixedbitset::FixedBitSet;
 
 use super::{Reach, Witness};
@@ -16,6 +18,8 @@ pub(super) struct Search<'a> {
     found: &'a mut Vec<Option<Witness>>,
     opened_forward: FixedBitSet,
     open_calls_taken: Vec<u32>,
+    /// The rules around the one that `note_whole_rule` reads: where each starts, and what is left of it.
+    path: Vec<(u64, Range<usize>)>,
 }
 
 impl<'a> Search<'a> {
@@ -26,8 +30,14 @@ impl<'a> Search<'a> {
         found: &'a mut Vec<Option<Witness>>,
     ) {
         let opened_forward = FixedBitSet::with_capacity(grammar.rule_count());
-        let mut search =
-            Self { grammar, changed, found, opened_forward, open_calls_taken: vec![0; grammar.rule_count()] };
+        let mut search = Self {
+            grammar,
+            changed,
+            found,
+            opened_forward,
+            open_calls_taken: vec![0; grammar.rule_count()],
+            path: Vec::new(),
+        };
         let mut from = 0;
         while let Some(cause) = marks.next_call(grammar, from) {
             search.note(Reach::Changed, cause, cause);
@@ -42,17 +52,41 @@ impl<'a> Search<'a> {
         let mut walk = self.grammar.forward(RuleId::START, cause.offset + 1..u64::MAX);
         while let Some((offset, symbol)) = walk.next() {
             match symbol {
-                Symbol::Rule(rule)
-                    if self.grammar.shape(symbol).exits > 0 || !self.opened_forward.put(rule.index()) =>
-                {
-                    walk.enter(offset, rule);
-                }
+                Symbol::Rule(rule) if self.grammar.shape(symbol).exits > 0 => walk.enter(offset, rule),
+                Symbol::Rule(rule) => self.note_whole_rule(offset, rule, cause),
                 Symbol::Call(method) => self.note(Reach::CalledAfter, Call { offset, method }, cause),
                 Symbol::Exit => return offset,
-                Symbol::Rule(_) | Symbol::Return => {}
+                Symbol::Return => {}
             }
         }
         self.grammar.whole().len
+    }
+
+    /// Notes every call in a rule that holds no exit. Most of the time goes here, and unlike a `Walk` it
+    /// has no bounds to watch.
+    fn note_whole_rule(&mut self, mut start: u64, rule: RuleId, cause: Call) {
+        if self.opened_forward.put(rule.index()) {
+            return;
+        }
+        let grammar = self.grammar;
+        let mut positions = grammar.positions(rule);
+        loop {
+            while let Some(position) = positions.next() {
+                match grammar.symbol(position) {
+                    Symbol::Rule(child) if !self.opened_forward.put(child.index()) => {
+                        self.path.push((start, positions));
+                        (start, positions) = (start + grammar.offset(position), grammar.positions(child));
+                    }
+                    Symbol::Call(method) => {
+                        let offset = start + grammar.offset(position);
+                        self.note(Reach::CalledAfter, Call { offset, method }, cause);
+                    }
+                    _ => {}
+                }
+            }
+            let Some(outer) = self.path.pop() else { return };
+            (start, positions) = outer;
+        }
     }
 
     /// Notes every call that is on the stack.
