@@ -20,6 +20,10 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
+    // `cargo test --all-targets` starts this too, unoptimized and without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return Ok(());
+    }
     let mut parts: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     if parts.is_empty() {
         parts.extend(["speed", "memory", "linear"].map(String::from));
