@@ -1,4 +1,4 @@
-//! The JSON dataset: read as a stream, so that no trace is ever held whole, and written back.
+//! The JSON dataset: read as a stream, so that no list of events is ever held whole, and written back.
 
 mod demo;
 mod document;
