@@ -1,10 +1,15 @@
-//! The JSON dataset: read as a stream, so that no trace is ever held whole, and written back.
+//! The JSON dataset: read as a stream, so that no list of events is ever held whole, and written back.
 
 mod demo;
 mod document;
 mod fields;
+#[cfg(test)]
+#[path = "../../tests/generated/mod.rs"]
+pub(crate) mod generated;
 mod link;
 mod problem;
+#[cfg(test)]
+mod tests;
 mod tests_list;
 mod write;
 
