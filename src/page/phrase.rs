@@ -35,7 +35,7 @@ impl Tone {
             Self::CalledAfter | Self::Coverage => 32,
             Self::Good => 29,
             Self::Warning => 136,
-            Self::Bad => 161,
+            Self::Bad => 168,
         })
     }
 }

@@ -85,7 +85,12 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         |index| {
             let Some(row @ Waiting { before, after }) = player.row(ranking, index) else { return Vec::new() };
             let (is_picked, phi) = (index < player.done, ranking.field.ordering.phi1);
-            let place = is_picked.then(|| thousands(index + 1)).tone(Tone::Good);
+            let is_next = index == player.done && ranking.steps[index].test() == after.test;
+            let place = if is_picked {
+                thousands(index + 1).tone(Tone::Good).bold()
+            } else {
+                is_next.then_some("→").dim()
+            };
             let is_tail = is_picked && ranking.steps[index].cause == Cause::Tail;
             let chains = if is_tail { "tail".dim() } else { thousands(after.tally.chains).into() };
             let bar = (ranking.field.priority(after)).map(|priority| {
@@ -99,8 +104,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
                 matrix.iter().map(|&chain| matrix_mark(app, index, row, chain).padded(cell_width(chain)));
             let was = (before.tally != after.tally || teller.measured(before) != teller.measured(after))
                 .then(|| teller.measured(before));
-            let name =
-                if is_picked { teller.test(after.test).tone(Tone::Good) } else { teller.test(after.test) };
+            let name = if is_picked { teller.test(after.test).bold() } else { teller.test(after.test) };
             let cells =
                 [place, name, was.dim(), score(app, row), chains, bar.into(), Phrase::join(marks, " ")];
             cells.into_iter().zip(is_shown).filter_map(|(cell, is_shown)| is_shown.then_some(cell)).collect()
@@ -109,7 +113,11 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
     if matrix.is_empty() {
         let left = ranking.field.scope().filter(|&chain| !player.playback.is_removed(chain)).count();
         let left = format!("{} of {} left", thousands(left), teller.chains(ranking.field.chains_in_scope));
-        canvas.footnote(area, [Phrase::from((ranking.field.chains_in_scope > 0).then_some(left)).dim()]);
+        let left = Phrase::from((ranking.field.chains_in_scope > 0).then_some(left));
+        canvas.footnote(
+            area,
+            [Phrase::join(["→ next, then those affected".into(), left.clone()], " · ").dim(), left.dim()],
+        );
     } else {
         let marks = [
             ("●", Tone::Plain, " has  "),

@@ -126,6 +126,11 @@ impl App {
     /// `receive_answer` must follow, to fill the lists.
     pub fn blank(start: Start) -> Self {
         let Start { suite, origin, question, charset, mouse, notice } = start;
+        // Left to the first toggle that needs it, this would take that toggle's whole frame.
+        suite
+            .all_tests()
+            .filter(|&test| !suite.covers[test].is_empty())
+            .for_each(|test| _ = suite.untraced_methods(test));
         let answer = Arc::new(ask(&suite, &question));
         Self {
             methods: MethodList::new(&suite),

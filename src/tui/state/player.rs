@@ -25,9 +25,13 @@ impl Player {
     pub fn seek(&mut self, suite: &Suite, ranking: &Ranking, done: usize) {
         self.done = done.min(ranking.steps.len());
         self.waiting = self.playback.seek(suite, ranking, self.done);
+        // Tests that lose chains mostly sink out of sight, so they come right after the next pick.
+        if let Some((_, others)) = self.waiting.split_first_mut() {
+            others.sort_by_key(|waiting| waiting.before.tally == waiting.after.tally);
+        }
     }
 
-    /// The list holds the picks so far, and then the tests that wait.
+    /// The list holds the picks so far, the next one, the tests that the last step affected, and the rest.
     pub fn row(&self, ranking: &Ranking, row: usize) -> Option<Waiting> {
         match row.checked_sub(self.done) {
             None => Some(Waiting { before: ranking.steps[row].standing, after: ranking.steps[row].standing }),

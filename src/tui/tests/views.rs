@@ -1,4 +1,4 @@
-//! What users do in each view. The figures are those of the worked example in `docs/algorithms.md`.
+//! What users do in each view. The figures are those of the worked example.
 
 use crossterm::event::MouseEventKind;
 
