@@ -42,8 +42,8 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: &dyn Fn()
         (Scope::Impact, Some(method)) => impact.is_changed(method) || impact.witness(method).is_some(),
     };
     let weights = Weights::new(suite, &question.past_faults, &question.fan_in);
-    let field =
-        Field::new(suite, question.ordering, impact::select(suite, question, &impact), weights, in_scope);
+    let candidates = impact::select(suite, question, &impact);
+    let field = Field::new(suite, question.ordering, candidates, weights, &impact.changed, in_scope);
     let ranking = Ranking::new(suite, field, &question.pins, is_wanted)?;
 
     let order: Vec<_> = ranking.order().collect();

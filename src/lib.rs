@@ -29,6 +29,8 @@ mod origin;
 mod page;
 mod question;
 mod rank;
+mod report;
+mod study;
 mod suite;
 mod text;
 mod tui;

@@ -54,6 +54,26 @@ impl Origin {
         })
     }
 
+    /// As `--data` takes it.
+    pub fn argument(&self) -> String {
+        match self {
+            Self::File(path) if path.to_string_lossy().starts_with('-') => {
+                Path::new(".").join(path).display().to_string()
+            }
+            Self::File(path) => path.display().to_string(),
+            Self::Stdin => "-".into(),
+            Self::Demo(demo) => format!("demo:{}", demo.name),
+        }
+    }
+
+    /// What is known of how its faults came about.
+    pub fn about_faults(&self) -> &'static str {
+        match self {
+            Self::Demo(demo) => demo.faults,
+            _ => "The dataset does not say whether they are real or seeded.",
+        }
+    }
+
     /// A method's source file, looked for from the dataset's project and from the working directory.
     pub fn source_file(&self, file: &str) -> Option<PathBuf> {
         let Self::File(dataset) = self else { return None };

@@ -99,6 +99,13 @@ pub struct Question {
 }
 
 impl Question {
+    /// The same question as the dataset has it, if this one pins, leaves out or edits anything.
+    pub(crate) fn without_what_ifs(&self) -> Option<Self> {
+        let Self { select, scope, ordering, faults, .. } = *self;
+        Some(Self { changes: self.changes.clone(), select, scope, ordering, faults, ..Self::default() })
+            .filter(|plain| plain != self)
+    }
+
     /// The changed methods, in dataset order, each once.
     pub(crate) fn changed_methods(&self) -> Vec<MethodId> {
         let mut methods: Vec<_> = self.changes.iter().map(|&Change::Method(method)| method).collect();

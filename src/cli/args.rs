@@ -10,6 +10,7 @@ use crate::choice::Choice;
 use crate::page::Charset;
 use crate::question::{Faults, Scope, Select};
 use crate::rank::{Phi, Strategy};
+use crate::tui::View;
 
 /// I changed these methods: which tests must run, in what order, and why?
 ///
@@ -19,6 +20,7 @@ use crate::rank::{Phi, Strategy};
     version,
     max_term_width = 100,
     after_help = "Examples:
+  whytest tour                              learn it in ten steps
   whytest demo toolz                        explore a real project that is built in
   whytest suite.json -c Cart.total          explore your own, with one method changed
   whytest select -d suite.json -c cart.py:12
@@ -42,6 +44,8 @@ pub(super) struct Cli {
     pub charset: Option<Charset>,
     #[command(flatten)]
     pub question: QuestionArgs,
+    #[command(flatten)]
+    pub place: PlaceArgs,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -65,7 +69,7 @@ pub(super) enum Command {
   whytest select -d demo:toolz -c getter --select impacted --format ids")]
     Select {
         /// How to write the result
-        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids]), ignore_case = true)]
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids, Format::Markdown]), ignore_case = true)]
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
@@ -76,7 +80,37 @@ pub(super) enum Command {
   whytest rank -d demo:toolz --phi1 0.8 --reset --format json")]
     Rank {
         /// How to write the result
-        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids]), ignore_case = true)]
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids, Format::Csv, Format::Markdown]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// Explain why a test is selected or skipped, why it has its place, and what would move it
+    #[command(after_help = "Examples:
+  whytest why t3 -d demo:worked-example -c H
+  whytest why test_pluck -d demo:toolz --versus test_topk --format markdown")]
+    Why {
+        /// The test: its id, a unique ending of it, or its position in the ranking
+        test: String,
+        /// Also give the step and the term that put one of the two tests before the other
+        #[arg(long, value_name = "OTHER")]
+        versus: Option<String>,
+        /// Print every row of every table
+        #[arg(long)]
+        full: bool,
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Markdown]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// Set every strategy side by side, on the same tests and faults
+    #[command(after_help = "Examples:
+  whytest compare -d demo:toolz
+  whytest compare -d demo:toolz -c getter --faults changed --format csv")]
+    Compare {
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Csv, Format::Markdown]), ignore_case = true)]
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
@@ -112,6 +146,28 @@ pub(super) enum Command {
         #[command(flatten)]
         question: QuestionArgs,
     },
+    /// Take a guided lesson inside the explorer
+    #[command(after_help = "Example:
+  whytest tour")]
+    Tour,
+}
+
+/// Where the explorer opens.
+#[derive(Args)]
+#[command(about = None, long_about = None, next_help_heading = "Screen")]
+pub(super) struct PlaceArgs {
+    /// The view to open on [default: impact]
+    #[arg(long, value_parser = choice::<View>(), ignore_case = true)]
+    pub view: Option<View>,
+    /// The step of the ranking to open on
+    #[arg(long, value_name = "N")]
+    pub step: Option<usize>,
+    /// The test to open on
+    #[arg(long)]
+    pub test: Option<String>,
+    /// The test that the Why view sets against it
+    #[arg(long, value_name = "OTHER")]
+    pub versus: Option<String>,
 }
 
 /// These may come before the command as well as after it.

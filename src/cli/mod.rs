@@ -1,10 +1,9 @@
 //! The command line. It computes nothing: it asks one question and presents the answer.
 
 mod args;
-mod dot;
 mod output;
+mod present;
 mod question;
-mod reports;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
@@ -13,19 +12,14 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, QuestionArgs};
-use self::output::{Format, write_page};
-use crate::answer::ask;
 use crate::dataset::{self, DEMOS};
-use crate::explain::Teller;
-use crate::json::write_report;
 use crate::origin::Origin;
-use crate::page::{Charset, Page};
 use crate::question::Question;
 use crate::text::{printable, quoted};
-use crate::tui::{self, Start};
+use crate::tui::{self, Place, Start};
 
 const BAD_INPUT: u8 = 2;
-const NO_DATA: &str = "This is the demo. To explore your own data: whytest FILE.json";
+const NO_DATA: &str = "A demo. Open your own data with: whytest FILE.json. Or learn: whytest tour";
 
 /// Runs the `whytest` program with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -54,17 +48,24 @@ fn run(cli: Cli) -> Result<()> {
     question_after_command(&cli).apply(&suite, &mut question)?;
     let charset = cli.charset.unwrap_or_default();
 
-    let explores = matches!(cli.command, None | Some(Command::Demo { .. }));
+    let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
+    let place = Place {
+        view: cli.place.view.unwrap_or_default(),
+        step: cli.place.step.unwrap_or(0),
+        test: find(&cli.place.test)?,
+        versus: find(&cli.place.versus)?,
+        is_tour: matches!(cli.command, Some(Command::Tour)),
+    };
+
+    let explores = matches!(cli.command, None | Some(Command::Demo { .. } | Command::Tour));
+    let notice = note.map(str::to_owned).or_else(|| warnings.into_iter().next());
+    let start = Start { suite, origin, question, charset, mouse: !cli.no_mouse, notice, place };
     if explores && io::stdout().is_terminal() && tui::has_keyboard() {
-        let notice = note.map(str::to_owned).or_else(|| warnings.into_iter().next());
-        return tui::explore(Start { suite, origin, question, charset, mouse: !cli.no_mouse, notice });
+        return tui::explore(start);
     }
     note.inspect(|note| tell("note", note));
     let mut out = BufWriter::new(io::stdout().lock());
-    match cli.command {
-        Some(Command::Export { .. }) => dataset::write(&suite, &mut out)?,
-        command => present(&mut out, command, Teller::new(&suite, &ask(&suite, &question)), charset)?,
-    }
+    present::present(&mut out, cli.command, &start)?;
     Ok(out.flush()?)
 }
 
@@ -81,8 +82,9 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
     }
     let origin = match (&cli.command, cli.dataset.as_ref().or(cli.data.as_ref())) {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
+        (Some(Command::Tour), Some(_)) => bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours."),
         (_, Some(path)) => Origin::named(path)?,
-        (Some(Command::Demo { .. }), None) => Origin::Demo(&DEMOS[0]),
+        (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(
             "no data is named, and there is no .whytest/ here or above.\n  Name a dataset with -d FILE.json, or try -d demo:toolz.",
@@ -97,68 +99,13 @@ fn question_after_command(cli: &Cli) -> QuestionArgs {
             Command::Impact { question, .. }
             | Command::Select { question, .. }
             | Command::Rank { question, .. }
+            | Command::Why { question, .. }
+            | Command::Compare { question, .. }
             | Command::Demo { question, .. },
         ) => question.clone(),
         Some(Command::Grammar { changed, .. }) => {
             QuestionArgs { changed: changed.clone(), ..QuestionArgs::default() }
         }
-        Some(Command::Export { .. }) | None => QuestionArgs::default(),
+        Some(Command::Export { .. } | Command::Tour) | None => QuestionArgs::default(),
     }
-}
-
-fn present(
-    out: &mut dyn Write,
-    command: Option<Command>,
-    teller: Teller<'_>,
-    charset: Charset,
-) -> io::Result<()> {
-    let mut page = Page::default();
-    page.heading(teller.suite.name.as_str());
-    match command {
-        Some(Command::Impact { format: Format::Json, .. }) => {
-            return write_report(out, &reports::impact(teller));
-        }
-        Some(Command::Select { format: Format::Json, .. }) => {
-            return write_report(out, &reports::select(teller));
-        }
-        Some(Command::Rank { format: Format::Json, .. }) => return write_report(out, &reports::rank(teller)),
-        Some(Command::Grammar { format: Format::Json, .. }) => {
-            return write_report(out, &reports::grammar(teller));
-        }
-        Some(Command::Grammar { format: Format::Dot, .. }) => return dot::write(out, teller),
-        Some(Command::Select { format: Format::Ids, .. } | Command::Rank { format: Format::Ids, .. }) => {
-            teller.warnings().iter().for_each(|warning| tell("warning", &warning.plain()));
-            let mut ids = teller.answer.ranking.order().map(|test| printable(teller.suite.test_id(test)));
-            return ids.try_for_each(|id| writeln!(out, "{id}"));
-        }
-        Some(Command::Grammar { .. }) => page.append(teller.grammar_page()),
-        Some(Command::Impact { .. }) => {
-            page.text(teller.summary(false));
-            page.append(teller.impact_page());
-            if teller.has_change() && !teller.answer.selected().is_empty() {
-                page.heading("Tests to run");
-                page.append(teller.selection_page());
-            }
-        }
-        Some(Command::Select { .. }) => {
-            page.text(teller.summary(false));
-            page.text(teller.selection_sentence());
-            page.warnings(teller.warnings());
-            page.append(teller.selection_page());
-        }
-        Some(Command::Rank { .. }) => {
-            page.text(teller.summary(false));
-            page.warnings(teller.warnings());
-            page.append(teller.ranking_page());
-        }
-        Some(Command::Demo { .. } | Command::Export { .. }) | None => {
-            page.text(teller.summary(false));
-            page.heading("Impact");
-            page.append(teller.impact_page());
-            page.heading("Grammar");
-            page.text(teller.grammar_sentence());
-            page.append(teller.ranking_page());
-        }
-    }
-    write_page(out, &page, charset)
 }

@@ -17,6 +17,8 @@ pub(super) enum Format {
     Json,
     Ids,
     Dot,
+    Markdown,
+    Csv,
 }
 
 impl Choice for Format {
@@ -25,13 +27,15 @@ impl Choice for Format {
         (Self::Json, "json", "for scripts"),
         (Self::Ids, "ids", "one test id to a line"),
         (Self::Dot, "dot", "for Graphviz"),
+        (Self::Markdown, "markdown", "for a pull request"),
+        (Self::Csv, "csv", "for a spreadsheet"),
     ];
 }
 
 pub(super) fn write_page(out: &mut dyn Write, page: &Page, charset: Charset) -> io::Result<()> {
     let is_terminal = io::stdout().is_terminal();
     let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok).filter(|size| size.0 > 0);
-    let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), true);
+    let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), true, charset);
     let is_styled = is_terminal && wants_colour();
     for line in layout.lines(0..layout.len()) {
         let text = if is_styled { styled(&line) } else { line.plain() };

@@ -7,6 +7,8 @@ pub(crate) struct Demo {
     pub json: &'static str,
     /// A change that shows something, to start from.
     pub change: &'static str,
+    /// How its faults came about.
+    pub faults: &'static str,
 }
 
 /// The first is the default.
@@ -16,17 +18,20 @@ pub(crate) const DEMOS: [Demo; 3] = [
         about: "6 tests, small enough to check by hand",
         json: include_str!("../../demo-data/worked-example.json"),
         change: "H",
+        faults: "They are made up.",
     },
     Demo {
         name: "three-traces",
         about: "the three traces of Liu and Yao's paper",
         json: include_str!("../../demo-data/three-traces.json"),
         change: "F",
+        faults: "",
     },
     Demo {
         name: "toolz",
         about: "a real project: 180 tests of toolz 1.0.0, with seeded faults",
         json: include_str!("../../demo-data/toolz.json"),
         change: "getter",
+        faults: "They are seeded mutants, which past faults do not predict, so they say nothing of the worth of risk.",
     },
 ];

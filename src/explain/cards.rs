@@ -1,6 +1,6 @@
 //! A page for each method, test, chain and rule. Its rows lead to one another's pages.
 
-use super::{Teller, figure, reach_words};
+use super::{Teller, figure};
 use crate::grammar::Symbol;
 use crate::ids::{ChainId, MethodId, RuleId, TestId};
 use crate::impact::Reach;
@@ -113,27 +113,10 @@ impl Teller<'_> {
         say![self.test(test), place, " (", self.verdict(test), ")."]
     }
 
+    /// What can be said at once. `why_page` says the rest.
     fn test_card(self, test: TestId) -> Page {
-        let (mut page, suite) = (Page::default(), self.suite);
+        let mut page = Page::default();
         page.text(self.test_sentence(test));
-        page.text((suite.test_id(test) != suite.test_name(test)).then(|| suite.test_id(test).dim()));
-        let methods = suite.methods_run(test);
-        page.heading(format!("Runs {}", counted(methods.len(), "method")));
-        let rows = methods.into_iter().map(|method| {
-            vec![
-                self.method(method),
-                self.answer.witness(method).map(|witness| reach_words(witness.reach)).dim(),
-            ]
-        });
-        page.table([Column::name(""), Column::text("")], rows);
-        page.heading(format!("Covers {}", self.chains(suite.covers[test].len())));
-        let rows = suite.covers[test].iter().map(|&chain| {
-            vec![
-                self.chain(chain),
-                (!self.answer.ranking.field.is_in_scope(chain)).then_some("out of scope").dim(),
-            ]
-        });
-        page.table([Column::name(""), Column::text("")], rows);
         page
     }
 
@@ -150,7 +133,7 @@ impl Teller<'_> {
         });
         let owner = chain.method.map(|method| say![" of ", self.method(method)]);
         page.text(say![chain.id.as_str().bold(), format!(" is a {}", self.unit()), owner, flow, "."]);
-        page.text(match ranking.holders(id).filter_map(|test| ranking.place(test)).min() {
+        page.text(match ranking.taker(id, 0..usize::MAX) {
             _ if !ranking.field.is_in_scope(id) => {
                 "It is out of scope, so it plays no part in the ranking.".into()
             }

@@ -7,7 +7,7 @@ use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
 use crate::text::{agree, counted, thousands};
 
 /// The papers call the start rule T.
-fn rule_name(rule: RuleId) -> String {
+pub(crate) fn rule_name(rule: RuleId) -> String {
     if rule == RuleId::START { "T".into() } else { format!("R{}", rule.index()) }
 }
 

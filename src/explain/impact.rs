@@ -1,9 +1,10 @@
 //! What a change reaches, which tests that selects, and what could go wrong.
 
 use super::Teller;
+use crate::choice::Choice;
 use crate::ids::{MethodId, TestId};
-use crate::impact::{Reach, Reason};
-use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::impact::{Estimate, Reach, Reason};
+use crate::page::{Column, Page, Phrase, Styled, Table, Tone, say};
 use crate::question::Select;
 use crate::text::{agree, counted, quoted, thousands};
 
@@ -169,6 +170,34 @@ impl Teller<'_> {
         });
         page.table([Column::text("reached"), Column::name("method"), Column::name("shown by")], rows);
         page
+    }
+
+    /// What simpler analyses give for the same change, beside the impact set.
+    pub fn estimates_table(self, estimates: &[Estimate]) -> Table {
+        let differing = |methods: &[MethodId], tone| match methods.len() {
+            0 => "0".dim(),
+            count => say![
+                thousands(count).tone(tone).bold(),
+                " ",
+                Phrase::join(methods.iter().take(3).map(|&method| self.method(method)), " ").dim(),
+                (count > 3).then_some(" …").dim()
+            ],
+        };
+        let own = vec![
+            "WPDAGImpact".bold(),
+            thousands(self.answer.impact().len()).bold(),
+            Phrase::default(),
+            Phrase::default(),
+        ];
+        let others = estimates.iter().map(|estimate| {
+            let (missed, extra) =
+                (differing(&estimate.missed, Tone::Bad), differing(&estimate.extra, Tone::Warning));
+            vec![estimate.analysis.meaning().into(), thousands(estimate.methods.len()).into(), missed, extra]
+        });
+        Table::new(
+            [Column::text("analysis"), Column::number("finds"), Column::name("misses"), Column::name("adds")],
+            [own].into_iter().chain(others),
+        )
     }
 
     /// The selected tests in their order, each with why it is selected.

@@ -1,12 +1,20 @@
 //! An answer put into words. The command line and the explorer both take their sentences from here.
 
 mod cards;
+mod comparison;
+mod glossary;
 mod grammar;
 mod impact;
+mod lessons;
+mod place;
 mod ranking;
+mod why;
 
+pub(crate) use glossary::GLOSSARY;
+pub(crate) use grammar::rule_name;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};
-pub(crate) use ranking::figure;
+pub(crate) use place::decider_key;
+pub(crate) use ranking::{figure, significant};
 
 use crate::answer::Answer;
 use crate::ids::{ChainId, MethodId, TestId};

@@ -1,15 +1,27 @@
 //! The steps of a ranking, and how well it does.
 
+use std::time::Duration;
+
 use super::Teller;
 use crate::choice::Choice;
 use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
 use crate::question::Faults;
-use crate::rank::{Cause, Curve, Measure, Standing, Step, Strategy, Waiting};
+use crate::rank::{Cause, Curve, Measure, Standing, Step, Strategy, Waiting, in_methods};
 use crate::text::{agree, counted, duration, ordinal, thousands};
 
 /// A priority or an APFD, to four places.
 pub(crate) fn figure(value: f64) -> String {
     format!("{value:.4}")
+}
+
+/// A number that may be large or tiny, to four significant digits.
+pub(crate) fn significant(value: f64) -> String {
+    match value {
+        0.0 => "0".into(),
+        ..0.001 => format!("{value:.1e}"),
+        999.95.. => thousands(value.round()),
+        _ => format!("{value:.*}", (3.0 - value.log10().floor()).min(4.0) as usize),
+    }
 }
 
 impl<'a> Teller<'a> {
@@ -23,21 +35,24 @@ impl<'a> Teller<'a> {
             Measure::Priority => "priority".into(),
             Measure::Chains => self.units(),
             Measure::Time => "time".into(),
+            Measure::Gain => "stake/s".into(),
             Measure::Place => String::new(),
         }
     }
 
-    /// The value of that measure.
-    pub fn measured(self, standing: Standing) -> String {
-        let field = &self.answer.ranking.field;
+    /// A value of that measure.
+    pub fn amount(self, value: f64) -> String {
         match self.strategy().measure() {
-            Measure::Priority => {
-                field.priority(standing).map(|priority| figure(priority.value)).unwrap_or_default()
-            }
-            Measure::Chains => thousands(standing.tally.chains),
-            Measure::Time => duration(field.time(standing.test)),
-            Measure::Place => String::new(),
+            Measure::Priority if value > 0.0 && value < 0.00005 => significant(value),
+            Measure::Priority => figure(value),
+            Measure::Chains => thousands(value),
+            Measure::Time => duration(Duration::from_secs_f64(value)),
+            Measure::Gain | Measure::Place => significant(value),
         }
+    }
+
+    pub fn measured(self, standing: Standing) -> String {
+        self.answer.ranking.field.value(standing).map(|value| self.amount(value)).unwrap_or_default()
     }
 
     /// The same for a sentence: `priority 0.6250`, `5 chains`, `2 s`.
@@ -45,6 +60,7 @@ impl<'a> Teller<'a> {
         match self.strategy().measure() {
             Measure::Priority => say!["priority ", self.measured(standing).bold()],
             Measure::Chains => self.chains(standing.tally.chains).bold(),
+            Measure::Gain => say!["a stake of ", self.measured(standing).bold(), " a second"],
             Measure::Time | Measure::Place => self.measured(standing).bold(),
         }
     }
@@ -57,7 +73,7 @@ impl<'a> Teller<'a> {
             _ if field.candidates.is_empty() => {
                 return Some("No test is selected, so there is nothing to rank.".into());
             }
-            Measure::Time | Measure::Place => return None,
+            Measure::Time | Measure::Gain | Measure::Place => return None,
             _ if self.suite.chains.is_empty() => format!("The dataset has no {}", self.units()),
             _ if field.chains_in_scope == 0 => format!("No {unit} is in scope"),
             _ if field.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
@@ -111,6 +127,13 @@ impl<'a> Teller<'a> {
             Cause::Order => " by the dataset's order".into(),
             Cause::Tail => {
                 let starts = (self.answer.ranking.tail_start() == Some(index)).then_some("The tail starts. ");
+                if self.strategy() == Strategy::Timed {
+                    return say![
+                        starts.bold(),
+                        goes,
+                        ": it has nothing at stake, so the quickest such test goes first."
+                    ];
+                }
                 let left =
                     format!(": it has no {} left, so it is placed by what it had at first, ", self.unit());
                 return say![starts.bold(), goes, left, self.merit(step.standing), "."];
@@ -119,11 +142,12 @@ impl<'a> Teller<'a> {
         let restored =
             step.restored.then(|| format!("No test had a {} left, so all are restored. ", self.unit()));
         let all = self.chains(self.answer.ranking.field.chains_in_scope);
-        let removes = match (step.removed.len(), self.strategy().is_greedy()) {
-            (0, _) => format!(", and covers no new {}.", self.unit()),
-            (count, true) => format!(", and removes {} of {all}.", thousands(count)),
-            (count, false) => format!(", and is the first to cover {} of {all}.", thousands(count)),
-        };
+        let removes =
+            match (step.removed.len(), self.strategy().is_greedy() && self.strategy() != Strategy::Timed) {
+                (0, _) => format!(", and covers no new {}.", self.unit()),
+                (count, true) => format!(", and removes {} of {all}.", thousands(count)),
+                (count, false) => format!(", and is the first to cover {} of {all}.", thousands(count)),
+            };
         say![restored, goes, why, removes]
     }
 
@@ -134,6 +158,15 @@ impl<'a> Teller<'a> {
             (old, new) if old == new => Phrase::from(new),
             (old, new) => say![format!("{old} → ").dim(), new],
         };
+        if self.strategy() == Strategy::Timed {
+            let stake = |standing: Standing| significant(in_methods(standing.tally.worth));
+            let quotient = say![stake(after).tone(Tone::Coverage), " / ", duration(field.cost(after.test))];
+            return vec![
+                ("stake".tone(Tone::Coverage), term(&stake)),
+                ("time".dim(), self.cost_words(after.test).into()),
+                (say![self.measured(after).bold(), " ="], quotient),
+            ];
+        }
         let Some(priority) = field.priority(after).filter(|_| field.most_chains > 0) else {
             let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
             let chains = term(&|standing| thousands(standing.tally.chains));
@@ -156,6 +189,16 @@ impl<'a> Teller<'a> {
             ("risk".tone(Tone::Risk), term(&risk)),
             (say![figure(priority.value).bold(), " ="], sum),
         ]
+    }
+
+    /// The time that `timed` divides by, and why if it is not the test's own.
+    pub fn cost_words(self, test: crate::ids::TestId) -> String {
+        let cost = self.answer.ranking.field.cost(test);
+        match self.suite.tests[test].time {
+            Some(time) if time == cost => duration(cost),
+            Some(_) => format!("0, taken as {}", duration(cost)),
+            None => format!("unknown, taken as {}", duration(cost)),
+        }
     }
 
     /// The curve of faults found, or of chains covered where there is no fault to count.

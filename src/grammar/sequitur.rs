@@ -149,7 +149,7 @@ impl Sequitur {
                 rule
             }
             Repair::Reuse { at, rule } => {
-                let first = self.next(self.rules[rule].guard);
+                let first = self.first_of(rule);
                 self.digrams.insert(self.digram(first), first);
                 self.replace_digram(at, rule);
                 rule
@@ -290,6 +290,11 @@ impl Sequitur {
         let guard = self.rules[rule].guard;
         std::iter::successors(Some(self.next(guard)), |&node| Some(self.next(node)))
             .take_while(move |&node| node != guard)
+    }
+
+    /// The first node of a rule's body.
+    pub fn first_of(&self, rule: RuleId) -> NodeId {
+        self.next(self.rules[rule].guard)
     }
 
     /// The closed rule whose whole body is the digram at `node`.

@@ -2,10 +2,14 @@
 
 mod search;
 mod selection;
+mod simpler;
+mod walkthrough;
 
 use fixedbitset::FixedBitSet;
 
 pub(crate) use selection::{Reason, reasons, select};
+pub(crate) use simpler::Estimate;
+pub(crate) use walkthrough::{Phase, Visit, walkthrough};
 
 use crate::grammar::Marks;
 use crate::ids::{Id, MethodId, TestId};

@@ -7,6 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::phrase::{Phrase, Piece, say};
 
+/// A space at which a line does not break. Once the lines are made, it is an ordinary one.
+pub(crate) const NO_BREAK: &str = "\u{a0}";
+
 impl Phrase {
     /// Each grapheme, with the cells that it takes.
     fn glyphs(&self) -> impl Iterator<Item = (Range<usize>, &str, &Piece)> {
@@ -72,7 +75,9 @@ impl Phrase {
             let space = rest.get(..=fitting).and_then(|line| line.iter().rposition(|glyph| glyph.1 == " "));
             let (taken, skipped) = space.filter(|&space| space > 0).map_or((fitting, 0), |space| (space, 1));
             let mut line = Self::default();
-            rest[..taken].iter().for_each(|(_, text, piece)| line.append(text, piece.look, piece.link));
+            rest[..taken].iter().for_each(|(_, text, piece)| {
+                line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link)
+            });
             lines.push(line);
             rest = &rest[taken + skipped..];
         }

@@ -1,13 +1,14 @@
 //! Pages of sentences, tables and charts. The command line prints them and the explorer scrolls them.
 
 mod fit;
+mod markdown;
 mod phrase;
 mod plot;
 mod table;
 
 use std::ops::Range;
 
-pub(crate) use fit::shortened_apart;
+pub(crate) use fit::{NO_BREAK, shortened_apart};
 pub(crate) use phrase::{Look, Phrase, Styled, Subject, Tone, say};
 pub(crate) use plot::{Charset, Mark, Plot, Series, ascii, stacked_bar};
 pub(crate) use table::{Column, Table};
@@ -20,9 +21,13 @@ pub(crate) enum Block {
     Heading(Phrase),
     Text(Phrase),
     Warning(Phrase),
+    /// Belongs to the block before it.
+    Note(Phrase),
     Table(Table),
     /// Terms, each with a meaning that wraps beside it.
     Terms(Vec<(Phrase, Phrase)>),
+    /// With its height.
+    Plot(Plot, usize),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,12 +59,29 @@ impl Page {
         self.blocks.push(Block::Terms(terms.into_iter().collect()));
     }
 
+    pub fn plot(&mut self, plot: Plot, height: usize) {
+        self.blocks.push(Block::Plot(plot, height));
+    }
+
+    /// With no more than `most` rows in a table. A note says how to see the others.
+    pub fn abridged(self, most: usize, remedy: &str) -> Self {
+        let blocks = self.blocks.into_iter().flat_map(|block| match block {
+            Block::Table(table) if table.rows.len() > most + 1 => {
+                let note =
+                    format!("… and {} more; {remedy}.", crate::text::thousands(table.rows.len() - most));
+                vec![Block::Table(table.first_rows(most)), Block::Note(note.into())]
+            }
+            other => vec![other],
+        });
+        Self { blocks: blocks.collect() }
+    }
+
     pub fn append(&mut self, other: Page) {
         self.blocks.extend(other.blocks);
     }
 
     /// Prose wraps at `width`. Tables fit it too, unless they are to stay whole.
-    pub fn lay_out(&self, width: usize, whole_tables: bool) -> Layout<'_> {
+    pub fn lay_out(&self, width: usize, whole_tables: bool, charset: Charset) -> Layout<'_> {
         let room = (!whole_tables).then_some(width);
         let prose = width.min(WIDEST_PROSE);
         let mut lines = Vec::new();
@@ -67,6 +89,8 @@ impl Page {
             let follows_closely = matches!(
                 (index.checked_sub(1).map(|before| &self.blocks[before]), block),
                 (None | Some(Block::Heading(_)), _)
+                    | (_, Block::Note(_))
+                    | (Some(Block::Text(_)), Block::Terms(_) | Block::Plot(..))
                     | (Some(Block::Text(_) | Block::Warning(_)), Block::Text(_) | Block::Warning(_))
             );
             lines.extend((!follows_closely).then(|| Line::Ready(Phrase::default())));
@@ -75,6 +99,8 @@ impl Page {
                 Block::Text(text) => text.clone().with_bold_names().wrapped(prose),
                 Block::Warning(text) => warning_lines(text, prose),
                 Block::Terms(terms) => term_lines(terms, prose),
+                Block::Note(text) => text.clone().dim().wrapped(prose),
+                Block::Plot(plot, height) => plot.lines(prose, *height, charset),
                 Block::Table(table) => Vec::from_iter(table.has_header().then(|| table.header(room))),
             };
             lines.extend(ready.into_iter().map(Line::Ready));

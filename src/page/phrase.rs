@@ -21,6 +21,8 @@ pub(crate) enum Tone {
     Good,
     Warning,
     Bad,
+    /// One of several things that only need telling apart.
+    Series(usize),
 }
 
 impl Tone {
@@ -36,6 +38,7 @@ impl Tone {
             Self::Good => 29,
             Self::Warning => 136,
             Self::Bad => 168,
+            Self::Series(index) => [32, 134, 244, 244, 136, 29, 168, 166][index % 8],
         })
     }
 }

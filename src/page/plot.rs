@@ -22,8 +22,12 @@ impl crate::choice::Choice for Charset {
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
     Line,
+    /// A line that stands out among others, with or without colour.
+    Heavy,
     /// Filled from the bottom.
     Area,
+    /// Shaded down to these heights.
+    Band(Vec<f32>),
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +53,7 @@ pub(crate) struct Plot {
 impl Plot {
     /// `height` lines, the last of which labels the x axis.
     pub fn lines(&self, width: usize, height: usize, charset: Charset) -> Vec<Phrase> {
-        let margin = self.y_labels.iter().map(String::len).max().unwrap_or(0);
+        let margin = self.y_labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
         let (columns, rows) = (width.saturating_sub(margin + 1), height.saturating_sub(1));
         if columns == 0 || rows == 0 || self.points == 0 {
             return Vec::new();
@@ -58,8 +62,10 @@ impl Plot {
         for series in &self.series {
             match (&series.mark, charset) {
                 (Mark::Area, _) => grid.fill(series),
+                (Mark::Band(lower), _) => grid.shade(series, lower),
                 (Mark::Line, Charset::Braille) => grid.dot(series),
-                (Mark::Line, _) => grid.trace(series),
+                (Mark::Line, _) => grid.trace(series, ['─', '╯', '╮', '╭', '╰', '│']),
+                (Mark::Heavy, _) => grid.trace(series, ['━', '┛', '┓', '┏', '┗', '┃']),
             }
         }
         let mut lines = Vec::new();
@@ -111,18 +117,28 @@ impl Grid {
         }
     }
 
-    fn trace(&mut self, series: &Series) {
+    fn shade(&mut self, series: &Series, lower: &[f32]) {
+        let [tops, bottoms] = [&series.values[..], lower]
+            .map(|values| self.sample(values, self.cells[0].len(), self.cells.len() - 1));
+        for (column, (top, bottom)) in tops.into_iter().zip(bottoms).enumerate() {
+            (bottom..=top).for_each(|row| {
+                self.cells[row][column] = ('·', Look { tone: series.tone, ..Look::default() })
+            });
+        }
+    }
+
+    fn trace(&mut self, series: &Series, glyphs: [char; 6]) {
         let rows = self.sample(&series.values, self.cells[0].len(), self.cells.len() - 1);
         for (column, &to) in rows.iter().enumerate() {
             let from = rows[column.saturating_sub(1)];
             for row in from.min(to)..=from.max(to) {
                 let glyph = match (row == from, row == to, to > from) {
-                    (true, true, _) => '─',
-                    (true, _, true) => '╯',
-                    (true, _, false) => '╮',
-                    (_, true, true) => '╭',
-                    (_, true, false) => '╰',
-                    _ => '│',
+                    (true, true, _) => glyphs[0],
+                    (true, _, true) => glyphs[1],
+                    (true, _, false) => glyphs[2],
+                    (_, true, true) => glyphs[3],
+                    (_, true, false) => glyphs[4],
+                    _ => glyphs[5],
                 };
                 self.stroke(row, column, glyph, series.tone);
             }
@@ -163,7 +179,9 @@ pub(crate) fn stacked_bar(coverage: f64, risk: f64, width: usize) -> Phrase {
 /// The nearest that ASCII has to one of our own glyphs.
 pub(crate) fn ascii(glyph: char) -> char {
     match glyph {
-        '─' | '━' | '┄' | '−' => '-',
+        '─' | '┄' | '−' => '-',
+        '━' => '=',
+        '±' | '┛' | '┓' | '┏' | '┗' => '+',
         '│' | '┃' | '┤' | '▏' => '|',
         '╭' | '╮' | '╰' | '╯' | '├' | '┬' | '┴' | '┼' => '+',
         '▁' | '▂' | '·' | '░' => '.',

@@ -72,6 +72,12 @@ impl Table {
         self
     }
 
+    pub fn first_rows(self, count: usize) -> Self {
+        let columns: Vec<_> =
+            self.columns.into_iter().map(|column| Column { width: column.title.width(), ..column }).collect();
+        Self::new(columns, self.rows.into_iter().take(count))
+    }
+
     pub fn has_header(&self) -> bool {
         self.columns.iter().any(|column| !column.title.is_empty())
     }

@@ -8,8 +8,9 @@ use fixedbitset::FixedBitSet;
 
 use super::ordering::{Measure, Ordering, Phi};
 use super::ratio::Ratio;
+use super::stakes::{FADES, Stakes, faded, in_methods};
 use super::weights::Weights;
-use crate::ids::{BundleId, ChainId, Id, TestId};
+use crate::ids::{BundleId, ChainId, Id, MethodId, TestId};
 use crate::lists::Lists;
 use crate::suite::{Bundles, Suite};
 
@@ -18,8 +19,15 @@ use crate::suite::{Bundles, Suite};
 pub(crate) struct Tally {
     /// N.
     pub chains: u32,
-    /// The sum of their worth.
+    /// The sum of their ME × CM or, for `timed`, of the stakes of all its chains.
     pub worth: u128,
+}
+
+impl Tally {
+    /// Whether there is anything left to gain.
+    pub fn is_live(self) -> bool {
+        self != Self::default()
+    }
 }
 
 impl AddAssign for Tally {
@@ -63,6 +71,8 @@ pub(crate) struct Field {
     /// In dataset order.
     pub candidates: Vec<TestId>,
     pub weights: Weights,
+    /// Only for `timed`.
+    pub stakes: Option<Stakes>,
     pub chains_in_scope: usize,
     /// The first max N.
     pub most_chains: u32,
@@ -75,6 +85,8 @@ pub(crate) struct Field {
     pub(super) first_tallies: Vec<Tally>,
     /// Stands in for a missing time.
     median_time: Duration,
+    /// Stands in for a time of 0.
+    least_cost: Duration,
     times: Vec<Option<Duration>>,
 }
 
@@ -84,20 +96,32 @@ impl Field {
         ordering: Ordering,
         candidates: Vec<TestId>,
         weights: Weights,
+        changed: &[MethodId],
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
-        let bundles = Arc::clone(&suite.covered_by);
+        let stakes =
+            (ordering.strategy.measure() == Measure::Gain).then(|| Stakes::new(suite, changed, &in_scope));
+        let bundles = match &stakes {
+            Some(stakes) if !stakes.stand_ins.is_empty() => Arc::new(stakes.bundles(suite, &candidates)),
+            _ => Arc::clone(&suite.covered_by),
+        };
         let mut scope = FixedBitSet::with_capacity(suite.chains.len());
         let mut bundle_tallies = vec![Tally::default(); bundles.count()];
         for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
             scope.insert(chain.index());
-            let worth = suite.chains[chain].method.map_or(0, |method| weights.product(method));
+            let weighed = suite.chains[chain].method.filter(|_| stakes.is_none());
+            let worth = weighed.map_or(0, |method| weights.product(method));
             bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, worth: worth.into() };
+        }
+        for (&bundle, &stake) in
+            stakes.iter().flat_map(|stakes| bundles.of_chain.iter().zip(&stakes.of_chain))
+        {
+            bundle_tallies[bundle].worth += stake;
         }
         let own_holders = (candidates.len() * 2 < suite.tests.len()).then(|| {
             let of_test = |&test: &TestId| bundles.of_test[test].iter().map(move |&bundle| (bundle, test));
             let pairs = candidates.iter().flat_map(of_test);
-            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].chains > 0))
+            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].is_live()))
         });
         let mut first_tallies = vec![Tally::default(); suite.tests.len()];
         let mut tally = |test: TestId| {
@@ -110,7 +134,11 @@ impl Field {
             None => suite.all_tests().for_each(&mut tally),
         }
         let times: Vec<_> = suite.tests.iter().map(|test| test.time).collect();
+        let shortest = candidates.iter().filter_map(|&test| times[test]).filter(|time| !time.is_zero()).min();
         Self {
+            least_cost: shortest
+                .map_or(Duration::from_secs(1), |time| (time / 2).max(Duration::from_nanos(1))),
+            stakes,
             chains_in_scope: scope.count_ones(..),
             most_chains: candidates.iter().map(|&test| first_tallies[test].chains).max().unwrap_or(0),
             median_time: median(candidates.iter().filter_map(|&test| times[test]).collect()),
@@ -139,6 +167,36 @@ impl Field {
         &self.own_holders.as_ref().unwrap_or(&self.bundles.tests)[bundle]
     }
 
+    /// What the holders of a bundle lose when it is taken for the `nth` time, if anything.
+    pub(super) fn loss(&self, bundle: BundleId, nth: u32) -> Option<Tally> {
+        let Tally { chains, worth } = self.bundle_tallies[bundle];
+        let loss = match (&self.stakes, nth) {
+            (None, 1) => Tally { chains, worth },
+            (Some(_), 1..=FADES) => Tally {
+                chains: if nth == 1 { chains } else { 0 },
+                worth: faded(worth, nth - 1) - faded(worth, nth),
+            },
+            _ => return None,
+        };
+        loss.is_live().then_some(loss)
+    }
+
+    /// The time that `timed` divides by. It is never 0.
+    pub fn cost(&self, test: TestId) -> Duration {
+        self.time(test).max(self.least_cost)
+    }
+
+    /// The score as a number for people, in the strategy's own unit. `None` if it measures nothing.
+    pub fn value(&self, standing: Standing) -> Option<f64> {
+        match self.ordering.strategy.measure() {
+            Measure::Priority => self.priority(standing).map(|priority| priority.value),
+            Measure::Chains => Some(standing.tally.chains.into()),
+            Measure::Time => Some(self.time(standing.test).as_secs_f64()),
+            Measure::Gain => Some(in_methods(standing.tally.worth) / self.cost(standing.test).as_secs_f64()),
+            Measure::Place => None,
+        }
+    }
+
     pub fn first_standing(&self, test: TestId) -> Standing {
         Standing { test, tally: self.first_tallies[test], most_chains: self.most_chains }
     }
@@ -162,6 +220,8 @@ impl Field {
             }
             Measure::Chains => Ratio::whole(tally.chains),
             Measure::Time => Ratio { above: 1, below: self.time(test).as_nanos() as u64 + 1 },
+            // With nothing at stake, the quicker test wins.
+            Measure::Gain => Ratio { above: tally.worth.max(1), below: self.cost(test).as_nanos() as u64 },
             Measure::Priority | Measure::Place => Ratio::whole(0_u8),
         }
     }

@@ -2,7 +2,6 @@
 
 use super::field::{Field, Tally};
 use crate::ids::{BundleId, TestId};
-use crate::suite::Suite;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ledger {
@@ -16,26 +15,24 @@ impl Ledger {
         Self { tallies: field.first_tallies.clone(), times_taken: vec![0; field.bundles.count()] }
     }
 
-    /// Takes the chains of a pick. `removed` hears of each bundle that still had a chain in scope.
-    pub fn take(&mut self, suite: &Suite, field: &Field, pick: TestId, mut removed: impl FnMut(BundleId)) {
-        for &bundle in &suite.covered_by.of_test[pick] {
+    /// Takes the chains of a pick. `lessened` hears of each bundle whose holders lose something by it.
+    pub fn take(&mut self, field: &Field, pick: TestId, mut lessened: impl FnMut(BundleId)) {
+        for &bundle in &field.bundles.of_test[pick] {
             self.times_taken[bundle] += 1;
-            let tally = field.bundle_tallies[bundle];
-            if self.times_taken[bundle] == 1 && tally.chains > 0 {
-                field.holders(bundle).iter().for_each(|&holder| self.tallies[holder] -= tally);
-                removed(bundle);
+            if let Some(loss) = field.loss(bundle, self.times_taken[bundle]) {
+                field.holders(bundle).iter().for_each(|&holder| self.tallies[holder] -= loss);
+                lessened(bundle);
             }
         }
     }
 
     /// Undoes `take`.
-    pub fn give_back(&mut self, suite: &Suite, field: &Field, pick: TestId) {
-        for &bundle in &suite.covered_by.of_test[pick] {
-            self.times_taken[bundle] -= 1;
-            let tally = field.bundle_tallies[bundle];
-            if self.times_taken[bundle] == 0 && tally.chains > 0 {
-                field.holders(bundle).iter().for_each(|&holder| self.tallies[holder] += tally);
+    pub fn give_back(&mut self, field: &Field, pick: TestId) {
+        for &bundle in &field.bundles.of_test[pick] {
+            if let Some(loss) = field.loss(bundle, self.times_taken[bundle]) {
+                field.holders(bundle).iter().for_each(|&holder| self.tallies[holder] += loss);
             }
+            self.times_taken[bundle] -= 1;
         }
     }
 }

@@ -7,6 +7,7 @@ mod ordering;
 mod playback;
 mod ranker;
 mod ratio;
+mod stakes;
 #[cfg(test)]
 mod tests;
 mod tournament;
@@ -18,6 +19,8 @@ pub(crate) use field::{Field, Standing};
 pub(crate) use ordering::Measure;
 pub use ordering::{Ordering, Phi, Strategy};
 pub(crate) use playback::{Playback, Waiting};
+pub(crate) use ranker::shuffle;
+pub(crate) use stakes::{faded, in_methods};
 pub(crate) use weights::Weights;
 
 use crate::ids::{ChainId, TestId};
@@ -75,6 +78,8 @@ pub(crate) struct Ranking {
     pub steps: Vec<Step>,
     /// Each test's index in `steps`.
     places: Vec<Option<u32>>,
+    /// The steps before which all chains were restored.
+    restorations: Vec<usize>,
 }
 
 impl Ranking {
@@ -83,7 +88,8 @@ impl Ranking {
         let steps = ranker::Ranker::rank(suite, &field, pins, is_wanted)?;
         let mut places = vec![None; suite.tests.len()];
         (0..).zip(&steps).for_each(|(place, step)| places[step.test()] = Some(place));
-        Some(Self { field, steps, places })
+        let restorations = (0..steps.len()).filter(|&index| steps[index].restored).collect();
+        Some(Self { field, steps, places, restorations })
     }
 
     pub fn order(&self) -> impl ExactSizeIterator<Item = TestId> + DoubleEndedIterator + Clone {
@@ -93,6 +99,31 @@ impl Ranking {
     /// The test's index in `steps`.
     pub fn place(&self, test: TestId) -> Option<usize> {
         self.places[test].map(|place| place as usize)
+    }
+
+    /// The step from which chains count as taken when `steps[index]` is chosen.
+    pub fn round_start(&self, index: usize) -> usize {
+        self.restorations[..self.restorations.partition_point(|&start| start <= index)]
+            .last()
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// The chains in scope that a candidate covers. For `timed`, its stand-ins follow.
+    pub fn chains_of(&self, test: TestId) -> Vec<ChainId> {
+        let (field, bundles) = (&self.field, &self.field.bundles);
+        let has_stake =
+            |chain: ChainId| field.stakes.as_ref().is_some_and(|stakes| stakes.of_chain[chain] > 0);
+        let chains = bundles.of_test[test].iter().flat_map(|&bundle| &bundles.chains[bundle]).copied();
+        let mut chains: Vec<_> =
+            chains.filter(|&chain| field.is_in_scope(chain) || has_stake(chain)).collect();
+        chains.sort_unstable();
+        chains
+    }
+
+    /// The first of `steps` whose pick covers the chain.
+    pub fn taker(&self, chain: ChainId, steps: std::ops::Range<usize>) -> Option<usize> {
+        self.holders(chain).filter_map(|test| self.place(test)).filter(|place| steps.contains(place)).min()
     }
 
     /// The index of the tail's first step.

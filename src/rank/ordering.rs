@@ -24,6 +24,8 @@ pub enum Strategy {
     Additional,
     /// Shortest first.
     Quickest,
+    /// For the shortest time to the first failure: by the chance of exposing a fault, per second.
+    Timed,
 }
 
 impl Choice for Strategy {
@@ -35,6 +37,7 @@ impl Choice for Strategy {
         (Self::Total, "total", "by how much each covers"),
         (Self::Additional, "additional", "by how much each adds to what is covered"),
         (Self::Quickest, "quickest", "shortest first"),
+        (Self::Timed, "timed", "by their chance to expose a fault, per second"),
     ];
 }
 
@@ -44,6 +47,8 @@ pub(crate) enum Measure {
     Priority,
     Chains,
     Time,
+    /// Stakes per second.
+    Gain,
     /// Nothing of the test's own: the dataset's order, or a shuffle of it.
     Place,
 }
@@ -54,13 +59,14 @@ impl Strategy {
             Self::Dynamic | Self::Static => Measure::Priority,
             Self::Total | Self::Additional => Measure::Chains,
             Self::Quickest => Measure::Time,
+            Self::Timed => Measure::Gain,
             Self::Original | Self::Random => Measure::Place,
         }
     }
 
     /// Whether a pick changes the standing of the tests that wait.
     pub(crate) fn is_greedy(self) -> bool {
-        matches!(self, Self::Dynamic | Self::Additional)
+        matches!(self, Self::Dynamic | Self::Additional | Self::Timed)
     }
 }
 

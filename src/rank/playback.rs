@@ -7,7 +7,7 @@ use super::field::Standing;
 use super::ledger::Ledger;
 use super::{Cause, Ranking};
 use crate::ids::{ChainId, TestId};
-use crate::suite::{Bundles, Suite};
+use crate::suite::Bundles;
 
 /// The state of a ranking at one moment. Every call must get the ranking that it was made from.
 #[derive(Clone, Debug)]
@@ -31,21 +31,20 @@ impl Playback {
     }
 
     /// Goes to the moment at which `steps[index]` is chosen.
-    pub fn seek_choice(&mut self, suite: &Suite, ranking: &Ranking, index: usize) {
-        let earlier = &ranking.steps[..ranking.steps.len().min(index + 1)];
-        let round = earlier.iter().rposition(|step| step.restored).unwrap_or(0);
+    pub fn seek_choice(&mut self, ranking: &Ranking, index: usize) {
+        let round = ranking.round_start(index);
         if round != self.taken.start {
             *self = Self { taken: round..round, ..Self::new(ranking) };
         }
-        self.seek_in_round(suite, ranking, index);
+        self.seek_in_round(ranking, index);
     }
 
     /// Goes to the moment after `done` steps, and lists the tests that wait, the most promising first.
-    pub fn seek(&mut self, suite: &Suite, ranking: &Ranking, done: usize) -> Vec<Waiting> {
+    pub fn seek(&mut self, ranking: &Ranking, done: usize) -> Vec<Waiting> {
         let (field, last) = (&ranking.field, done.saturating_sub(1));
-        self.seek_choice(suite, ranking, last);
+        self.seek_choice(ranking, last);
         let before: Vec<_> = ranking.order().skip(done).map(|test| self.standing(ranking, test)).collect();
-        self.seek_in_round(suite, ranking, done);
+        self.seek_in_round(ranking, done);
         let mut waiting: Vec<_> = before
             .into_iter()
             .map(|before| Waiting { before, after: self.standing(ranking, before.test) })
@@ -55,9 +54,7 @@ impl Playback {
                 let place = ranking.place(after.test);
                 match place.map(|place| ranking.steps[place].cause) {
                     Some(Cause::Pinned) => (0, None, place),
-                    _ if after.tally.chains > 0 => {
-                        (1, Some((Reverse(field.score(after)), after.test)), place)
-                    }
+                    _ if after.tally.is_live() => (1, Some((Reverse(field.score(after)), after.test)), place),
                     _ => (2, None, place),
                 }
             });
@@ -77,20 +74,25 @@ impl Playback {
         Standing { test, tally: self.ledger.tallies[test], most_chains }
     }
 
-    pub fn is_removed(&self, chain: ChainId) -> bool {
-        self.ledger.times_taken[self.bundles.of_chain[chain]] > 0
+    /// How many picks cover a chain, since the chains were last restored.
+    pub fn times_taken(&self, chain: ChainId) -> u32 {
+        self.ledger.times_taken[self.bundles.of_chain[chain]]
     }
 
-    fn seek_in_round(&mut self, suite: &Suite, ranking: &Ranking, end: usize) {
+    pub fn is_removed(&self, chain: ChainId) -> bool {
+        self.times_taken(chain) > 0
+    }
+
+    fn seek_in_round(&mut self, ranking: &Ranking, end: usize) {
         // The tail takes nothing.
         let end = end.min(ranking.tail_start().unwrap_or(ranking.steps.len()));
         while self.taken.end < end {
-            self.ledger.take(suite, &ranking.field, ranking.steps[self.taken.end].test(), drop);
+            self.ledger.take(&ranking.field, ranking.steps[self.taken.end].test(), drop);
             self.taken.end += 1;
         }
         while self.taken.end > end {
             self.taken.end -= 1;
-            self.ledger.give_back(suite, &ranking.field, ranking.steps[self.taken.end].test());
+            self.ledger.give_back(&ranking.field, ranking.steps[self.taken.end].test());
         }
     }
 }

@@ -66,7 +66,7 @@ impl<'a> Ranker<'a> {
                 let standing = self.standing(TestId::new(index));
                 (
                     index,
-                    (self.waiting.contains(index) && standing.tally.chains > 0)
+                    (self.waiting.contains(index) && standing.tally.is_live())
                         .then(|| self.field.score(standing)),
                 )
             }));
@@ -124,12 +124,13 @@ impl<'a> Ranker<'a> {
         }
     }
 
-    /// Returns the bundles that the pick removes.
+    /// Returns the bundles whose holders lose something by the pick.
     fn pick(&mut self, standing: Standing, cause: Cause, rival: Option<Standing>) -> Vec<BundleId> {
         let count = self.ledger.tallies[standing.test].chains as usize;
         let (mut bundles, mut removed) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        self.ledger.take(self.suite, self.field, standing.test, |bundle| bundles.push(bundle));
-        let chains = bundles.iter().flat_map(|&bundle| &self.field.bundles.chains[bundle]);
+        self.ledger.take(self.field, standing.test, |bundle| bundles.push(bundle));
+        let firsts = bundles.iter().filter(|&&bundle| self.ledger.times_taken[bundle] == 1);
+        let chains = firsts.flat_map(|&bundle| &self.field.bundles.chains[bundle]);
         removed.extend(chains.copied().filter(|&chain| self.field.is_in_scope(chain)));
         removed.sort_unstable();
         self.waiting.remove(standing.test.index());

@@ -90,7 +90,7 @@ impl<'a> Moment<'a> {
 fn assert_seeks(playback: &mut Playback, suite: &Suite, ranking: &Ranking, done: usize) {
     let before = Moment::after(suite, ranking, done.saturating_sub(1)).choosing();
     let after = Moment::after(suite, ranking, done);
-    let waiting = playback.seek(suite, ranking, done);
+    let waiting = playback.seek(ranking, done);
     after.assert_same_chains(playback);
     for test in &waiting {
         before.assert_gives(test.before);
@@ -106,7 +106,7 @@ fn assert_seeks(playback: &mut Playback, suite: &Suite, ranking: &Ranking, done:
 
 fn assert_seeks_choice(playback: &mut Playback, suite: &Suite, ranking: &Ranking, index: usize) {
     let moment = Moment::after(suite, ranking, index).choosing();
-    playback.seek_choice(suite, ranking, index);
+    playback.seek_choice(ranking, index);
     moment.assert_same_chains(playback);
     let standings: Vec<_> =
         ranking.order().skip(index).map(|test| playback.standing(ranking, test)).collect();
@@ -160,7 +160,7 @@ fn the_worked_example_has_its_weights_and_a_priority_that_rises() {
     let weights: Vec<_> = suite.all_methods().map(|method| ranking.field.weights.weight(method)).collect();
     assert_eq!(weights, [0.0, 0.0, 0.5, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
 
-    let t3 = Playback::new(&ranking).seek(&suite, &ranking, 1)[0];
+    let t3 = Playback::new(&ranking).seek(&ranking, 1)[0];
     let priority = |standing| format!("{:.4}", ranking.field.priority(standing).unwrap().value);
     assert_eq!(
         [suite.test_id(t3.after.test), &priority(t3.before), &priority(t3.after)],

@@ -231,6 +231,13 @@ impl Suite {
         })
     }
 
+    /// Works out now what a question would otherwise work out when it first needs it.
+    pub(crate) fn prepare(&self) {
+        self.all_tests()
+            .filter(|&test| !self.covers[test].is_empty())
+            .for_each(|test| _ = self.untraced_methods(test));
+    }
+
     /// Every method that a test runs, in dataset order.
     pub(crate) fn methods_run(&self, test: TestId) -> Vec<MethodId> {
         let mut methods = self.grammar.methods_called(test);

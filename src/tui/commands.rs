@@ -2,16 +2,37 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum View {
+use crate::choice::Choice;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum View {
+    #[default]
     Impact,
     Grammar,
     Ranking,
+    Why,
+    Compare,
+    Matrix,
+    /// It has keys of its own but no tab, as it plays over Impact or Grammar.
+    Lesson,
 }
 
-impl View {
-    pub const ALL: [(Self, &str); 3] =
-        [(Self::Impact, "Impact"), (Self::Grammar, "Grammar"), (Self::Ranking, "Ranking")];
+impl Choice for View {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Impact, "impact", "Impact"),
+        (Self::Grammar, "grammar", "Grammar"),
+        (Self::Ranking, "ranking", "Ranking"),
+        (Self::Why, "why", "Why"),
+        (Self::Compare, "compare", "Compare"),
+        (Self::Matrix, "matrix", "Matrix"),
+    ];
+}
+
+/// One of a method's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Number {
+    PastFaults,
+    FanIn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +81,24 @@ pub(super) enum Action {
     GoToStep,
     Play,
     StartRule,
+    Teach,
+    NextEvent,
+    PreviousEvent,
+    Choose(Motion),
+    GoToPosition,
+    Versus,
+    SwitchAxis,
+    Column(Motion),
+    SwitchColumns,
+    Pin,
+    Exclude,
+    EditNumber(Number),
+    ClearWhatIfs,
+    CopyList,
+    CopyCommand,
+    Save,
+    NextStop,
+    EndTour,
     Edit,
     Copy,
     Mouse,
@@ -106,17 +145,19 @@ pub(super) const GROUPS: &[Group] = {
             on("N", PreviousMatch, "previous match"),
             on("a", ToggleMatches, "mark or unmark all matches of the search"),
             on("c", ClearChanges, "unmark everything"),
-            on("u", Undo, "undo a mark or a setting"),
+            on("u", Undo, "undo a mark, a setting or a what-if"),
             on("U Ctrl-R", Redo, "redo"),
         ]},
         Group { title: "In the Impact view", view: Some(View::Impact), commands: &[
             on("Left h", Move(Left), "fold a call; elsewhere, the previous pane"),
-            on("Right l", Move(Right), "unfold a call; elsewhere, the next pane").hint("←→", "pane, fold"),
+            on("Right l", Move(Right), "unfold a call; elsewhere, the next pane"),
+            on("p", Teach, "play WPDAGImpact, beside what simpler analyses give").hint("p", "play the search"),
         ]},
         Group { title: "In the Grammar view", view: Some(View::Grammar), commands: &[
             on("Up k", Move(Up), "to a parent").hint("↑↓←→", "walk"),
             on("Down j", Move(Down), "to a child"),
             on("t", StartRule, "to the start rule, T").hint("t", "top"),
+            on("p", Teach, "play SEQUITUR; on large data, for the chosen test").hint("p", "play SEQUITUR"),
         ]},
         Group { title: "In the Ranking view", view: Some(View::Ranking), commands: &[
             on("Right l", Step(Right), "one step forward").hint("←→", "step"),
@@ -127,11 +168,42 @@ pub(super) const GROUPS: &[Group] = {
             on("t", GoToTail, "to the start of the tail").hint("t", "tail"),
             on(": #", GoToStep, "to a step by its number").hint(":", "go to"),
         ]},
+        Group { title: "While an algorithm plays", view: Some(View::Lesson), commands: &[
+            on("Right l", Step(Right), "one move forward").hint("←→", "step"),
+            on("Left h", Step(Left), "one move back"),
+            on("p", Play, "play or pause").hint("p", "play"),
+            on("n", NextEvent, "to the next repeated digram, or the next method found").hint("n", "skip ahead"),
+            on("N", PreviousEvent, "to the previous one"),
+            on("Home", Step(First), "to the start"),
+            on("End", Step(Last), "to the end"),
+            on(": #", GoToStep, "to a move by its number"),
+        ]},
+        Group { title: "In the Why view", view: Some(View::Why), commands: &[
+            on("Right l", Choose(Right), "explain the next test").hint("←→", "test"),
+            on("Left h", Choose(Left), "explain the previous test"),
+            on(": #", GoToPosition, "explain the test at a position").hint(":", "position"),
+            on("v", Versus, "set it against another test, or stop that").hint("v", "versus"),
+            on("P", Pin, "pin it first").hint("P", "pin"),
+            on("X", Exclude, "leave it out").hint("X", "leave out"),
+        ]},
+        Group { title: "In the Compare view", view: Some(View::Compare), commands: &[
+            on("t", SwitchAxis, "chart by time, or by tests").hint("t", "by time or tests"),
+        ]},
+        Group { title: "In the Matrix view", view: Some(View::Matrix), commands: &[
+            on("t", SwitchColumns, "columns: methods, chains or faults").hint("t", "columns"),
+            on("Right l", Column(Right), "next column").hint("↑↓←→", "move"),
+            on("Left h", Column(Left), "previous column"),
+            on(">", Column(PageDown), "a page of columns right").hint("<>", "page"),
+            on("<", Column(PageUp), "a page of columns left"),
+        ]},
         Group { title: "Look around", view: None, commands: &[
             on("1", Show(View::Impact), "Impact: what the change reaches"),
             on("2", Show(View::Grammar), "Grammar: the traces as a DAG"),
             on("3", Show(View::Ranking), "Ranking: the order, step by step"),
-            on("Enter", Open, "open the method, test, chain or rule under the cursor").hint("enter", "open"),
+            on("4", Show(View::Why), "Why: the reasons for one test's place"),
+            on("5", Show(View::Compare), "Compare: all strategies side by side"),
+            on("6", Show(View::Matrix), "Matrix: coverage and faults as a heat map"),
+            on("Enter", Open, "open the method, test, chain or rule under the cursor; use a strategy").hint("enter", "open"),
             on("Esc Backspace", Back, "go back, or end the search"),
             on("Tab", NextPane, "next pane").hint("tab", "pane"),
             on("Shift-Tab", PreviousPane, "previous pane"),
@@ -154,13 +226,27 @@ pub(super) const GROUPS: &[Group] = {
             on("R", Change(Setting::Reset), "reset: restore all chains instead of a tail"),
             on("F", Change(Setting::Faults), "faults: count all, or those in changed methods"),
         ]},
+        Group { title: "What if", view: None, commands: &[
+            on("P", Pin, "pin the test under the cursor first, or unpin it"),
+            on("X", Exclude, "leave the test out, or take it back"),
+            on("E", EditNumber(Number::PastFaults), "edit the past faults of the method under the cursor"),
+            on("C", EditNumber(Number::FanIn), "edit its fan-in"),
+            on("0", ClearWhatIfs, "clear all what-ifs"),
+        ]},
+        Group { title: "Take away", view: None, commands: &[
+            on("y", Copy, "copy the id under the cursor"),
+            on("L", CopyList, "copy the ranked list"),
+            on("Y", CopyCommand, "copy the command line that reproduces the screen"),
+            on("w", Save, "save the list as .txt, .csv, .md or .json, or the command line as .sh"),
+        ]},
         Group { title: "Anywhere", view: None, commands: &[
             on("e", Edit, "open the method or chain in $VISUAL or $EDITOR"),
-            on("y", Copy, "copy the id under the cursor"),
+            on("]", NextStop, "in the tour, skip to the next stop"),
+            on("T", EndTour, "end the tour"),
             on("m", Mouse, "release the mouse, to select text, or take it again"),
             on("Ctrl-L", Redraw, "redraw"),
             on("Ctrl-Z", Suspend, "suspend"),
-            on("? F1", Help, "help").hint("?", "help"),
+            on("? F1", Help, "help, with a glossary").hint("?", "help"),
             on("q Ctrl-C", Quit, "quit").hint("q", "quit"),
         ]},
     ]

@@ -33,6 +33,7 @@ impl Headless {
             charset: Charset::Blocks,
             mouse: true,
             notice: None,
+            place: Default::default(),
         };
         Self::start(start, width, height)
     }
@@ -70,9 +71,8 @@ impl Headless {
 
     pub(super) fn settle(&mut self) {
         while !self.app.jobs.is_empty() {
-            if let Some(outcome) = self.app.jobs.remove(0).run(&self.app.suite, &|| true) {
-                self.app.receive(outcome);
-            }
+            let job = self.app.jobs.remove(0);
+            self.app.run_now(job);
         }
         self.buffer.reset();
         let screen = draw(&self.app, &mut self.buffer, self.has_colour);

@@ -1,11 +1,12 @@
 //! The help page.
 
 use super::commands::GROUPS;
+use crate::explain::GLOSSARY;
 use crate::page::{Page, Styled, Tone, say};
 
 pub(super) fn page() -> Page {
     let mut page = Page::default();
-    page.text("Mark the methods that you changed, and every view answers: which tests must run, in what order, and why?");
+    page.text("Mark the methods that you changed, and every view answers: which tests must run, in what order, and why? A glossary is at the end: press G.");
     page.text(say![
         "●".tone(Tone::Changed),
         " changed, ",
@@ -17,5 +18,7 @@ pub(super) fn page() -> Page {
         let rows = group.commands.iter().map(|command| (command.keys.bold().padded(12), command.help.into()));
         page.terms(rows);
     }
+    page.heading("Glossary");
+    page.terms(GLOSSARY.iter().map(|&(term, meaning)| (term.bold(), meaning.into())));
     page
 }

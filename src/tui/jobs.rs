@@ -6,8 +6,12 @@ use std::sync::{Arc, mpsc};
 use rustc_hash::FxHashMap;
 
 use crate::answer::{Answer, ask_while};
+use crate::dataset::Dataset;
 use crate::fuzzy;
+use crate::ids::TestId;
+use crate::origin::Origin;
 use crate::question::Question;
+use crate::study::{Comparison, Why};
 use crate::suite::Suite;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,18 +23,40 @@ pub(super) enum Sought {
 pub(super) enum Job {
     Ask(Question),
     Search(Sought, String),
+    Explain(Arc<Answer>, (TestId, Option<TestId>)),
+    Compare(Arc<Answer>),
+    Load(Origin),
 }
 
 pub(super) enum Outcome {
-    Answer(Box<Answer>),
+    /// With the answer that it would have without its what-ifs, if it has any.
+    Answer(Arc<Answer>, Option<Arc<Answer>>),
     Matches(Sought, String, Vec<usize>),
+    Why(Arc<Answer>, Box<Why>),
+    Comparison(Arc<Answer>, Box<Comparison>),
+    Loaded(Result<Box<Dataset>, String>),
 }
 
 impl Job {
     /// `None` if `is_wanted` turns false on the way.
     pub fn run(self, suite: &Suite, is_wanted: &dyn Fn() -> bool) -> Option<Outcome> {
         Some(match self {
-            Self::Ask(question) => Outcome::Answer(Box::new(ask_while(suite, &question, is_wanted)?)),
+            Self::Ask(question) => {
+                let ask = |question: &Question| ask_while(suite, question, is_wanted).map(Arc::new);
+                Outcome::Answer(ask(&question)?, question.without_what_ifs().as_ref().and_then(ask))
+            }
+            Self::Explain(answer, (test, versus)) => {
+                let why = Why::new(suite, &answer, test, versus, is_wanted)?;
+                Outcome::Why(answer, Box::new(why))
+            }
+            Self::Compare(answer) => {
+                let comparison = Comparison::new(suite, &answer, is_wanted)?;
+                Outcome::Comparison(answer, Box::new(comparison))
+            }
+            Self::Load(origin) => {
+                let loaded = origin.load().inspect(|dataset| dataset.suite.prepare());
+                Outcome::Loaded(loaded.map(Box::new).map_err(|error| format!("{error:#}")))
+            }
             Self::Search(sought, query) => {
                 let matches = search(suite, sought, &query);
                 Outcome::Matches(sought, query, matches)
@@ -60,7 +86,7 @@ pub(super) struct Workers<F> {
     lanes: FxHashMap<std::mem::Discriminant<Job>, (Arc<AtomicU64>, mpsc::Sender<Order>)>,
 }
 
-impl<F: Fn(Outcome) + Clone + Send + 'static> Workers<F> {
+impl<F: Fn(Arc<Suite>, Outcome) + Clone + Send + 'static> Workers<F> {
     pub fn new(deliver: F) -> Self {
         Self { deliver, lanes: FxHashMap::default() }
     }
@@ -74,7 +100,7 @@ impl<F: Fn(Outcome) + Clone + Send + 'static> Workers<F> {
                 for (number, suite, job) in queue {
                     let is_wanted = || wanted.load(Ordering::Relaxed) == number;
                     if let Some(outcome) = is_wanted().then(|| job.run(&suite, &is_wanted)).flatten() {
-                        deliver(outcome);
+                        deliver(suite, outcome);
                     }
                 }
             });

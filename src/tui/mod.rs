@@ -10,8 +10,11 @@ mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod tour;
 mod update;
 
+pub(crate) use commands::View;
 pub use headless::Headless;
-pub(crate) use state::Start;
+pub(crate) use state::{Place, Start};
 pub(crate) use terminal::{explore, has_keyboard, wants_colour};
+pub(crate) use tour::page as tour_page;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use petgraph::visit::EdgeRef;
 
 use super::layout::{Layout, lay_out};
-use crate::explain::Teller;
-use crate::grammar::Symbol;
+use crate::grammar::{Grammar, Symbol};
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::text::thousands;
 use crate::tui::state::{DagCursor, Tier};
@@ -37,6 +36,14 @@ pub(in crate::tui) struct Room {
     pub height: usize,
 }
 
+/// A grammar, and how to label its nodes.
+#[derive(Clone, Copy)]
+pub(in crate::tui) struct Scene<'a> {
+    pub grammar: &'a Grammar,
+    pub name: &'a dyn Fn(Symbol) -> Phrase,
+    pub is_marked: &'a dyn Fn(Symbol) -> bool,
+}
+
 pub(in crate::tui) struct Picture {
     pub nodes: Vec<(Node, Phrase)>,
     pub layout: Layout,
@@ -52,21 +59,21 @@ struct Extent {
 }
 
 impl Picture {
-    pub fn whole(teller: Teller<'_>, room: Room) -> Option<Self> {
-        let grammar = &teller.suite.grammar;
+    pub fn whole(scene: Scene<'_>, room: Room) -> Option<Self> {
+        let grammar = scene.grammar;
         let dag = (grammar.symbol_count() <= LARGEST_WHOLE).then(|| grammar.merged_dag())?;
         let nodes: Vec<_> = dag.node_weights().map(|&symbol| Node::Symbol(symbol)).collect();
         let edges: Vec<_> =
             dag.edge_references().map(|edge| (edge.source().index(), edge.target().index())).collect();
-        [3, 1].into_iter().find_map(|node_height| Self::new(teller, &nodes, &edges, node_height, room))
+        [3, 1].into_iter().find_map(|node_height| Self::new(scene, &nodes, &edges, node_height, room))
     }
 
     /// Grows outward from the cursor while the picture fits. `None` if not even the least does.
-    pub fn around(teller: Teller<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
+    pub fn around(scene: Scene<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
         let node_height = if room.height >= ROOM_FOR_BOXES { 3 } else { 1 };
         let draw = |extent: &Extent| {
             let (nodes, edges) = extent.graph(cursor);
-            Self::new(teller, &nodes, &edges, node_height, room)
+            Self::new(scene, &nodes, &edges, node_height, room)
         };
         let only = |index: usize, len: usize| index..len.min(index + 1);
         let (parents, children) =
@@ -89,13 +96,13 @@ impl Picture {
                 }
             }
         }
-        let grammar = &teller.suite.grammar;
+        let grammar = scene.grammar;
         for (tier, shown) in [
             (Tier::Children, &cursor.children[extent.children.clone()]),
             (Tier::Parents, &cursor.parents[extent.parents.clone()]),
         ] {
             let mut reached = shown.to_vec();
-            reached.sort_by_key(|&symbol| !teller.holds_change(symbol));
+            reached.sort_by_key(|&symbol| !(scene.is_marked)(symbol));
             for next in 0.. {
                 let Some(&symbol) = reached.get(next) else { break };
                 // Above the centre, more is drawn only to give a sparse picture some context.
@@ -127,25 +134,25 @@ impl Picture {
     }
 
     fn new(
-        teller: Teller<'_>,
+        scene: Scene<'_>,
         nodes: &[Node],
         edges: &[(usize, usize)],
         node_height: usize,
         room: Room,
     ) -> Option<Self> {
         let widest = (room.width * 3 / 10).clamp(10, 40);
-        let nodes: Vec<_> = nodes.iter().map(|&node| (node, label(teller, node, widest))).collect();
+        let nodes: Vec<_> = nodes.iter().map(|&node| (node, label(scene, node, widest))).collect();
         let widths: Vec<_> = nodes.iter().map(|(_, label)| label.width()).collect();
         Some(Self { layout: lay_out(&widths, edges, node_height, (room.width, room.height))?, nodes })
     }
 }
 
-fn label(teller: Teller<'_>, node: Node, widest: usize) -> Phrase {
+fn label(scene: Scene<'_>, node: Node, widest: usize) -> Phrase {
     match node {
         Node::Symbol(symbol) => {
             say![
-                teller.holds_change(symbol).then_some("●").tone(Tone::Changed),
-                teller.symbol(symbol).shortened(widest)
+                (scene.is_marked)(symbol).then_some("●").tone(Tone::Changed),
+                (scene.name)(symbol).shortened(widest)
             ]
         }
         Node::More { count, .. } => format!("+{}", thousands(count)).dim(),

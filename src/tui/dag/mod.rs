@@ -10,5 +10,5 @@ mod layout;
 mod tests;
 mod wires;
 
-pub(super) use choose::{Node, Picture, Room};
+pub(super) use choose::{Node, Picture, Room, Scene};
 pub(super) use wires::cells;

@@ -59,7 +59,7 @@ proptest! {
     ) {
         let edges: Vec<_> = pairs.into_iter().filter(|(from, to)| from < to).collect();
         let layout = lay_out(&labels, &edges, node_height, (300, 300)).expect("there is room");
-        let glyphs: HashMap<_, _> = cells(&layout, None).into_iter().map(|(place, glyph, _)| (place, glyph)).collect();
+        let glyphs: HashMap<_, _> = cells(&layout, &|_, _| false).into_iter().map(|(place, glyph, _)| (place, glyph)).collect();
         for (node, frame) in layout.frames.iter().enumerate() {
             let under = (frame.x..frame.x + frame.width).map(|x| (x, frame.y + node_height));
             let stems = under.filter(|place| glyphs.get(place).is_some_and(|&glyph| arms(glyph)[0]));

@@ -16,9 +16,12 @@ struct Cell {
     is_lit: bool,
 }
 
-/// Each cell that an edge runs through: its place, its glyph, and whether an edge of `lit` does.
-pub(in crate::tui) fn cells(layout: &Layout, lit: Option<usize>) -> Vec<((usize, usize), char, bool)> {
-    let is_lit = |wire: &Wire| lit.is_some_and(|node| wire.source == node || wire.targets.contains(&node));
+/// Each cell that an edge runs through: its place, its glyph, and whether a lit edge does.
+pub(in crate::tui) fn cells(
+    layout: &Layout,
+    lit: &dyn Fn(usize, usize) -> bool,
+) -> Vec<((usize, usize), char, bool)> {
+    let is_lit = |wire: &Wire| wire.targets.iter().any(|&target| lit(wire.source, target));
     let mut grid: FxHashMap<(usize, usize), Cell> = FxHashMap::default();
     let mut add = |wire: &Wire, place, arms| {
         let new = Cell { net: wire.net, arms, is_lit: is_lit(wire) };

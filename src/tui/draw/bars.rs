@@ -8,7 +8,7 @@ use crate::page::{Phrase, Styled, Tone, say};
 use crate::question::Faults;
 use crate::rank::{Measure, Strategy};
 use crate::text::thousands;
-use crate::tui::commands::{self, Action, Setting, View};
+use crate::tui::commands::{self, Action, Number, Setting, View};
 use crate::tui::jobs::Sought;
 use crate::tui::state::{App, Asking, Pane, Prompt, Target};
 
@@ -42,7 +42,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn tabs(app: &App, all_named: bool) -> Vec<Button> {
-    let tab = |(index, (view, name)): (usize, (View, &str))| {
+    let tab = |(index, &(view, _, name)): (usize, &(View, &str, &str))| {
         let label = match view == app.view {
             true => format!(" {} {name} ", index + 1).tone(Tone::Accent).bold().inverse(),
             false => {
@@ -51,7 +51,7 @@ fn tabs(app: &App, all_named: bool) -> Vec<Button> {
         };
         (label, Action::Show(view))
     };
-    View::ALL.into_iter().enumerate().map(tab).collect()
+    View::ALL.iter().enumerate().map(tab).collect()
 }
 
 /// Each as its key, its name and its value. Those that have no effect just now are dim.
@@ -129,7 +129,10 @@ fn hints(app: &App) -> Vec<Button> {
     let button =
         |keys: &str, word: &str, action| (say![keys.tone(Tone::Accent).bold(), " ", word.dim()], action);
     let mut hints = Vec::new();
-    if app.visible_view().is_none() {
+    if app.tour.is_some() {
+        hints.extend([button("]", "skip", Action::NextStop), button("T", "end tour", Action::EndTour)]);
+    }
+    if app.visible_view().is_none_or(|view| view == View::Lesson) {
         hints.push(button("esc", "back", Action::Back));
     } else if app.search_of(Sought::Methods).is_some() {
         hints.extend([
@@ -137,21 +140,45 @@ fn hints(app: &App) -> Vec<Button> {
             button("a", "toggle all", Action::ToggleMatches),
         ]);
     }
-    let commands = commands::groups_in(app.visible_view()).flat_map(|group| group.commands);
+    let mut groups: Vec<_> = commands::groups_in(app.visible_view()).collect();
+    groups.sort_by_key(|group| {
+        group.view.is_none()
+            && !matches!(app.visible_view(), Some(View::Impact | View::Grammar | View::Ranking))
+    });
+    let commands = groups.into_iter().flat_map(|group| group.commands);
     for (command, (keys, word)) in commands.filter_map(|command| Some((command, command.hint?))) {
         let is_idle =
             app.active_pane() == Pane::Help && !matches!(command.action, Action::Help | Action::Quit);
-        let word = if command.action == Action::Play && app.player.is_playing { "pause" } else { word };
+        let word = if command.action == Action::Play && app.is_playing { "pause" } else { word };
         hints.extend((!is_idle).then(|| button(keys, word, command.action)));
     }
     hints
 }
 
 fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
+    let (app, weights) = (canvas.app, &canvas.app.answer.ranking.field.weights);
     let label = match prompt.asking {
-        Asking::Search(Sought::Methods) => "Find a method: ".to_owned(),
-        Asking::Search(Sought::Tests) => "Find a test: ".to_owned(),
-        Asking::Step => format!("Go to step, 0 to {}: ", thousands(canvas.app.answer.steps().len())),
+        Asking::Search(Sought::Methods) => "Find a method: ".into(),
+        Asking::Search(Sought::Tests) => "Find a test: ".into(),
+        Asking::Versus => "Set it against the test: ".into(),
+        Asking::Step => format!("Go to step, 0 to {}: ", thousands(app.progress().1)).into(),
+        Asking::Position => {
+            format!("Explain the test at position, 1 to {}: ", thousands(app.answer.steps().len())).into()
+        }
+        Asking::Number(number, method) => {
+            let (noun, now) = if number == Number::FanIn {
+                ("Fan-in", &weights.fan_in)
+            } else {
+                ("Past faults", &weights.past_faults)
+            };
+            say![
+                noun,
+                " of ",
+                app.teller().method(method).shortened(usize::from(area.width) / 3),
+                format!(", now {}: ", now[method])
+            ]
+        }
+        Asking::FileName => say!["Save as (.txt .csv .md .json, or .sh for the command): "],
     };
     let used = canvas.text(area, label.tone(Tone::Accent).bold());
     let field = indented(area, used.width.into());

@@ -8,7 +8,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-use crate::page::{Charset, Column, Look, Phrase, Styled, Table, Tone, ascii, say};
+use crate::page::{Charset, Column, Look, Phrase, Plot, Styled, Table, Tone, ascii, say};
 use crate::tui::state::{App, Pane, ScreenMap, ShownList, Target};
 
 pub(super) struct Canvas<'a> {
@@ -142,6 +142,13 @@ impl<'a> Canvas<'a> {
                 say![" ", note, " "],
             );
         }
+    }
+
+    pub fn plot(&mut self, inside: Rect, plot: &Plot) {
+        self.lines(
+            inside,
+            plot.lines(usize::from(inside.width).saturating_sub(1), inside.height.into(), self.app.charset),
+        );
     }
 
     /// Says why a pane is empty.

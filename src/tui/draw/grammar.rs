@@ -1,16 +1,17 @@
 //! The Grammar view: the DAG as nodes and edges, and the rule under the cursor.
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, below, indented, row};
+use super::canvas::{Canvas, below, indented};
+use super::picture::{Lit, paint, room};
 use crate::explain::Teller;
 use crate::grammar::Symbol;
 use crate::ids::{Id, RuleId};
-use crate::page::{Phrase, Styled, Subject, Tone, say};
+use crate::page::{Phrase, Styled, Tone, say};
 use crate::text::{counted, thousands};
-use crate::tui::dag::{self, Node, Picture, Room};
-use crate::tui::state::{DagCursor, Pane, Target, Tier};
+use crate::tui::dag::{Picture, Scene};
+use crate::tui::state::{App, DagCursor, Pane, Tier};
 
 /// The list of rules beside a whole DAG.
 const RULES_WIDTH: u16 = 34;
@@ -33,20 +34,24 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     };
     let [graph, detail] = Layout::vertical([Fill(1), Length(detail_rows)]).areas(area);
     node_detail(canvas, detail, teller, cursor.focus());
+    let scene = Scene {
+        grammar: &teller.suite.grammar,
+        name: &|symbol| teller.symbol(symbol),
+        is_marked: &|symbol| teller.holds_change(symbol),
+    };
     let [beside, rules] = Layout::horizontal([Fill(1), Length(RULES_WIDTH)]).areas(graph);
-    if let Some(picture) = Picture::whole(teller, room(beside)) {
+    if let Some(picture) = Picture::whole(scene, room(beside)) {
         rule_list(canvas, rules, teller, cursor.focus());
         whole(canvas, beside, &picture);
-    } else if let Some(picture) = Picture::whole(teller, room(graph)) {
+    } else if let Some(picture) = Picture::whole(scene, room(graph)) {
         whole(canvas, graph, &picture);
     } else {
-        neighbourhood(canvas, graph, cursor);
+        neighbourhood(canvas, graph, scene, cursor);
     }
 }
 
-pub(super) fn room(pane: Rect) -> Room {
-    let inside = pane.inner(Margin::new(2, 1));
-    Room { width: inside.width.into(), height: inside.height.into() }
+fn lit(app: &App) -> Lit {
+    Lit { node: Some(app.dag.focus()), path: Vec::new(), is_cursor: true }
 }
 
 fn whole(canvas: &mut Canvas<'_>, area: Rect, picture: &Picture) {
@@ -56,11 +61,11 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, picture: &Picture) {
         Some(Pane::Graph),
         format!("Whole-path DAG · all {}", counted(picture.nodes.len(), "node")),
     );
-    paint(canvas, area, picture, Some(canvas.app.dag.focus()));
+    paint(canvas, area, picture, &lit(canvas.app));
     legend(canvas, area);
 }
 
-fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, cursor: &DagCursor) {
+fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, scene: Scene<'_>, cursor: &DagCursor) {
     let teller = canvas.app.teller();
     let place = |noun, index: usize, len| format!("{noun} {} of {}", thousands(index + 1), thousands(len));
     let place = match cursor.tier {
@@ -72,8 +77,8 @@ fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, cursor: &DagCursor) {
     };
     let centre = teller.symbol(cursor.centre).shortened(usize::from(area.width) / 3);
     let inside = canvas.pane(area, Some(Pane::Graph), say!["DAG around ", centre, " · ", place]);
-    match Picture::around(teller, cursor, room(area)) {
-        Some(picture) => paint(canvas, area, &picture, Some(cursor.focus())),
+    match Picture::around(scene, cursor, room(area)) {
+        Some(picture) => paint(canvas, area, &picture, &lit(canvas.app)),
         None => canvas.placeholder(
             inside,
             say![teller.node_sentence(cursor.focus()), " A larger window shows the drawing."],
@@ -91,51 +96,6 @@ fn legend(canvas: &mut Canvas<'_>, area: Rect) {
         area,
         [say![mark.clone(), more, terminals.clone()], say![mark, terminals.clone()], terminals],
     );
-}
-
-/// Draws a picture in the middle of a pane, with the edges of `focus` lit.
-pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, focus: Option<Symbol>) {
-    let (inside, layout) = (pane.inner(Margin::new(2, 1)), &picture.layout);
-    let area = below(inside, (usize::from(inside.height) - layout.height) / 2);
-    let is_active = canvas.app.active_pane() == Pane::Graph;
-    let lit = picture.nodes.iter().position(|(node, _)| Some(*node) == focus.map(Node::Symbol));
-    for (index, ((node, label), frame)) in picture.nodes.iter().zip(&layout.frames).enumerate() {
-        let outer = Rect::new(
-            area.x + frame.x as u16,
-            area.y + frame.y as u16,
-            frame.width as u16,
-            layout.node_height as u16,
-        );
-        let (target, tone) = match *node {
-            Node::Symbol(symbol) if Some(index) == lit => (Target::Node(symbol), Tone::Accent),
-            Node::Symbol(symbol) if label.plain().starts_with('●') => (Target::Node(symbol), Tone::Changed),
-            Node::Symbol(symbol) => (Target::Node(symbol), Tone::Dim),
-            Node::More { tier, nearest, .. } => (Target::More(tier, nearest), Tone::Dim),
-        };
-        canvas.target(outer, target);
-        let inner = frame.width - 2;
-        let text = label.clone().right_aligned((inner + label.width()) / 2).padded(inner);
-        let (text, brackets) = match Some(index) == lit {
-            true if is_active => (text.tone(Tone::Accent).bold().inverse(), ["▶", "◀"]),
-            true => (text.bold(), ["›", "‹"]),
-            false => (text, if layout.node_height == 1 { ["[", "]"] } else { ["│", "│"] }),
-        };
-        if layout.node_height > 1 {
-            canvas.outline(outer, tone);
-        }
-        canvas.text(
-            row(outer, layout.node_height / 2),
-            say![brackets[0].tone(tone), text, brackets[1].tone(tone)],
-        );
-    }
-    for ((x, y), glyph, is_lit) in dag::cells(layout, lit) {
-        let glyph =
-            if is_lit { glyph.to_string().tone(Tone::Accent).bold() } else { glyph.to_string().dim() };
-        canvas.text(indented(row(area, y), x), glyph);
-    }
-    if is_active {
-        canvas.map.subject = focus.and_then(Subject::of);
-    }
 }
 
 fn node_detail(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, symbol: Symbol) {
@@ -172,7 +132,7 @@ fn node_detail(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, symbol: 
 }
 
 /// The grammar as the papers print it.
-pub(super) fn rule_list(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, focus: Symbol) {
+fn rule_list(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, focus: Symbol) {
     let (inside, grammar) = (canvas.panel(area, "Rules"), &teller.suite.grammar);
     let width = usize::from(inside.width).saturating_sub(6);
     let lines = RuleId::all(grammar.rule_count()).flat_map(|rule| {

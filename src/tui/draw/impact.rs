@@ -4,9 +4,9 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below};
-use super::trace;
+use super::{test_list, trace};
 use crate::page::{Column, Phrase, Styled, Tone, say, warning_lines};
-use crate::text::{duration, thousands};
+use crate::text::thousands;
 use crate::tui::state::{App, MethodRow, Pane, Source};
 
 /// From this width, the tests and the trace stand side by side.
@@ -40,7 +40,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         [top, tests, tree]
     };
     impact_set(canvas, set);
-    test_list(canvas, tests);
+    test_list::draw(canvas, tests);
     trace::draw(canvas, tree);
 }
 
@@ -88,32 +88,6 @@ fn invitation(app: &App) -> Phrase {
         _ => "a method in the list".into(),
     };
     say!["Press ", key("Space"), " to mark ", target, " as changed, or ", key("/"), " to find a method."]
-}
-
-fn test_list(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let (selected, all) = (app.answer.selected().len(), app.test_rows.len());
-    let title = format!("Tests · {} to run, {} skipped", thousands(selected), thousands(all - selected));
-    let inside = canvas.pane(area, Some(Pane::Tests), title);
-    if all == 0 {
-        return canvas.placeholder(inside, "The dataset has no test.");
-    }
-    let saved = app.suite.time_of(app.test_rows[selected..].iter().copied()).filter(|_| selected < all);
-    canvas.footnote(area, [saved.map(|time| format!("skipping saves {}", duration(time))).dim()]);
-    let place =
-        Column::number("#").at_least(if selected < all { 4 } else { 0 }.max(thousands(selected).len()));
-    let mut columns = vec![place, Column::name("test"), Column::number("time")];
-    columns.extend(teller.has_change().then(|| Column::name("because it").optional()));
-    canvas.table(inside, Pane::Tests, all, columns, |index| {
-        let test = app.test_rows[index];
-        let shows_why = teller.has_change() && inside.width > 30;
-        let cells = [teller.test(test), teller.time(test), shows_why.then(|| teller.verdict(test)).into()];
-        let place = if index < selected { thousands(index + 1).tone(Tone::Good) } else { "skip".dim() };
-        [place]
-            .into_iter()
-            .chain(cells.map(|cell| if index < selected { cell } else { cell.dim() }))
-            .collect()
-    });
 }
 
 fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {

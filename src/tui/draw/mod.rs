@@ -2,13 +2,21 @@
 
 mod bars;
 mod canvas;
+mod compare;
 mod grammar;
 mod impact;
+mod lessons;
+mod matrix;
 mod methods;
+mod notes;
 mod pages;
+mod picture;
 mod ranking;
 mod steps;
+mod test_list;
+mod timeline;
 mod trace;
+mod why;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -24,12 +32,14 @@ const TWO_COLUMNS: u16 = 66;
 pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMap {
     let area = buffer.area;
     let mut canvas = Canvas::new(app, buffer);
-    let header_rows = (area.height / 6).min(3);
+    // The tour needs the room more than the settings do.
+    let header_rows = (area.height / 6).min(if app.tour.is_some() && area.height < 30 { 2 } else { 3 });
     let [header, body, footer] = Layout::vertical([Length(header_rows), Fill(1), Length(1)]).areas(area);
     bars::header(&mut canvas, header);
+    let body = notes::draw(&mut canvas, body);
     let list_width = match app.focus {
         _ if area.width >= TWO_COLUMNS => methods::width(app, area.width),
-        Pane::Methods => area.width,
+        Pane::Methods if app.lesson.is_none() => area.width,
         _ => 0,
     };
     let [list, main] = Layout::horizontal([Length(list_width), Fill(1)]).areas(body);
@@ -49,8 +59,12 @@ fn view(canvas: &mut Canvas<'_>, area: Rect) {
     match (app.cards.last(), app.view) {
         _ if app.active_pane() == Pane::Matches => pages::matching_tests(canvas, area),
         (Some(card), _) => pages::card(canvas, area, card),
-        (None, View::Impact) => impact::draw(canvas, area),
+        _ if let Some(lesson) = &app.lesson => lessons::draw(canvas, area, lesson),
+        (None, View::Impact | View::Lesson) => impact::draw(canvas, area),
         (None, View::Grammar) => grammar::draw(canvas, area),
         (None, View::Ranking) => ranking::draw(canvas, area),
+        (None, View::Why) => why::draw(canvas, area),
+        (None, View::Compare) => compare::draw(canvas, area),
+        (None, View::Matrix) => matrix::draw(canvas, area),
     }
 }

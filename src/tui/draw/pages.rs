@@ -23,7 +23,7 @@ pub(super) fn card(canvas: &mut Canvas<'_>, area: Rect, card: &Card) {
 
 /// The cursor runs over every line, and stands out on the rows that lead somewhere.
 pub(super) fn page(canvas: &mut Canvas<'_>, inside: Rect, pane: Pane, page: &Page) {
-    let layout = page.lay_out(usize::from(inside.width).saturating_sub(2), false);
+    let layout = page.lay_out(usize::from(inside.width).saturating_sub(2), false, canvas.app.charset);
     let shown = canvas.window(inside, pane, layout.len());
     let cursor = canvas.app.cursor(pane).index.min(layout.len().saturating_sub(1));
     for ((area, index), line) in inside.rows().zip(shown.clone()).zip(layout.lines(shown)) {

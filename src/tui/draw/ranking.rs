@@ -1,15 +1,15 @@
 //! The Ranking view: its layout, the timeline, the formula and the curve.
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, below, indented, row};
-use super::steps;
+use super::canvas::{Canvas, below, row};
+use super::{steps, timeline};
 use crate::explain::figure;
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Styled, Tone, say};
 use crate::rank::Waiting;
 use crate::text::thousands;
-use crate::tui::state::{Pane, Target};
+use crate::tui::state::Pane;
 
 /// From this width, the chains stand beside the tests.
 const WIDE: u16 = 130;
@@ -30,7 +30,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let inside = canvas.pane(area, Some(Pane::Steps), "Ranking");
         return canvas.placeholder(inside, "Mark a method that some test runs, press S to select more widely, or press c to rank the whole suite.");
     };
-    timeline(canvas, row(area, 0).inner(Margin::new(1, 0)));
+    let tail = ranking.tail_start().filter(|&start| start > 0);
+    timeline::draw(
+        canvas,
+        row(area, 0),
+        tail,
+        tail.map(|start| format!(" tail from {}", thousands(start + 1))),
+    );
     let area = below(area, 1);
     if area.height < TALL_ENOUGH {
         return if app.focus == Pane::Chains {
@@ -58,26 +64,6 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     steps::chains(canvas, chains, chosen);
     formula(canvas, formula_area, chosen);
     curve(canvas, curve_area);
-}
-
-/// All steps as a line that can be clicked, dashed where the tail is.
-fn timeline(canvas: &mut Canvas<'_>, area: Rect) {
-    let (player, ranking) = (&canvas.app.player, &canvas.app.answer.ranking);
-    let (steps, tail) = (ranking.steps.len(), ranking.tail_start().filter(|&start| start > 0));
-    let note = Phrase::from(tail.map(|start| format!(" tail from {}", thousands(start + 1)))).dim();
-    let cells = usize::from(area.width).saturating_sub(note.width()).max(2);
-    let cell_of = |done: usize| done * (cells - 1) / steps;
-    for cell in 0..cells {
-        let is_tail = tail.is_some_and(|start| cell > cell_of(start));
-        let glyph = match cell.cmp(&cell_of(player.done)) {
-            std::cmp::Ordering::Equal => "●".tone(Tone::Accent),
-            std::cmp::Ordering::Less => if is_tail { "┄" } else { "━" }.tone(Tone::Accent),
-            std::cmp::Ordering::Greater => if is_tail { "┄" } else { "─" }.dim(),
-        };
-        let used = canvas.text(indented(area, cell), glyph);
-        canvas.target(used, Target::Step((cell * steps + (cells - 1) / 2) / (cells - 1)));
-    }
-    canvas.text(indented(area, cells), note);
 }
 
 fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
@@ -132,9 +118,5 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.placeholder(Rect { height: rows as u16, ..inside }, note);
         inside = below(inside, rows);
     }
-    let plot = teller.curve_plot(curve, done);
-    canvas.lines(
-        inside,
-        plot.lines(usize::from(inside.width).saturating_sub(1), inside.height.into(), app.charset),
-    );
+    canvas.plot(inside, &teller.curve_plot(curve, done));
 }

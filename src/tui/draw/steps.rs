@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
+use super::test_list::former_place;
 use crate::explain::figure;
 use crate::ids::ChainId;
 use crate::page::{Column, Phrase, Styled, Tone, say, stacked_bar};
-use crate::rank::{Cause, Measure, Waiting};
+use crate::rank::{Cause, Measure, Waiting, faded, in_methods};
 use crate::text::{ordinal, thousands};
 use crate::tui::state::{App, Pane};
 
@@ -44,7 +45,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         thousands(ranking.steps.len()),
         teller.settings()
     );
-    let inside = canvas.pane(area, Some(Pane::Steps), say![title, player.is_playing.then_some(" · playing")]);
+    let inside = canvas.pane(area, Some(Pane::Steps), say![title, app.is_playing.then_some(" · playing")]);
     let is_measured = teller.nothing_to_rank_by().is_none() && teller.strategy().measure() != Measure::Place;
     let has_priority = is_measured && teller.strategy().measure() == Measure::Priority;
     let matrix = matrix_chains(app, inside.width.into());
@@ -64,6 +65,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
     let digits = if has_priority { 6 } else { 0 };
     let columns = [
         Some(Column::number("#").at_least(thousands(ranking.steps.len()).len())),
+        app.baseline.is_some().then(|| Column::number("was #").at_least(5)),
         Some(Column::name("test").at_least(if ranking.steps.len() > 30 { 48 } else { 0 })),
         (is_measured && teller.strategy().is_greedy()).then(|| Column::number("was").at_least(digits)),
         is_measured.then(|| Column::number(teller.measure_name()).at_least(digits + 2)),
@@ -105,8 +107,16 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
             let was = (before.tally != after.tally || teller.measured(before) != teller.measured(after))
                 .then(|| teller.measured(before));
             let name = if is_picked { teller.test(after.test).bold() } else { teller.test(after.test) };
-            let cells =
-                [place, name, was.dim(), score(app, row), chains, bar.into(), Phrase::join(marks, " ")];
+            let cells = [
+                place,
+                former_place(app, after.test).into(),
+                name,
+                was.dim(),
+                score(app, row),
+                chains,
+                bar.into(),
+                Phrase::join(marks, " "),
+            ];
             cells.into_iter().zip(is_shown).filter_map(|(cell, is_shown)| is_shown.then_some(cell)).collect()
         },
     );
@@ -182,7 +192,13 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     chains.sort_unstable();
     let count = |wanted| chains.iter().filter(|(fate, _)| *fate == wanted).count();
     let (removed, left) = (count(Fate::JustRemoved), count(Fate::Left));
-    let removed = (removed > 0).then(|| format!(" · {} removed", thousands(removed)));
+    let removed = (removed > 0).then(|| {
+        format!(
+            " · {} {}",
+            thousands(removed),
+            if ranking.field.stakes.is_some() { "new" } else { "removed" }
+        )
+    });
     let inside =
         canvas.pane(area, Some(Pane::Chains), say![format!("Its {}", teller.chains(chains.len())), removed]);
     if chains.is_empty() {
@@ -192,20 +208,18 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
         );
     }
     canvas.footnote(area, [format!("{} left", thousands(left)).dim()]);
-    let round = ranking.steps[..app.player.done].iter().rposition(|step| step.restored).unwrap_or(0);
+    let round = ranking.round_start(app.player.done.saturating_sub(1));
     let columns = vec![
         Column::name(teller.unit()),
         Column::text("taken by").optional(),
-        Column::number("weight").optional(),
+        Column::number(if ranking.field.stakes.is_some() { "stake" } else { "weight" }).optional(),
     ];
     canvas.table(inside, Pane::Chains, chains.len(), columns, |index| {
         let (fate, chain) = chains[index];
-        let taker = ranking
-            .holders(chain)
-            .filter_map(|test| ranking.place(test))
-            .filter(|place| (round..app.player.done).contains(place));
-        let weight =
-            app.suite.chains[chain].method.map_or(0.0, |method| ranking.field.weights.weight(method));
+        let weight = match &ranking.field.stakes {
+            Some(stakes) => in_methods(faded(stakes.of_chain[chain], app.player.playback.times_taken(chain))),
+            None => app.suite.chains[chain].method.map_or(0.0, |method| ranking.field.weights.weight(method)),
+        };
         let mark = match fate {
             Fate::JustRemoved => "× ".tone(Tone::Bad),
             Fate::Left => "● ".into(),
@@ -213,7 +227,7 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
         };
         vec![
             say![mark, by_fate(teller.chain(chain), fate)],
-            taker.min().map(|place| ordinal(place + 1)).dim(),
+            ranking.taker(chain, round..app.player.done).map(|place| ordinal(place + 1)).dim(),
             figure(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim }),
         ]
     });

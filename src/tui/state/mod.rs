@@ -2,10 +2,13 @@
 
 mod call_tree;
 mod dag_cursor;
+mod lesson;
+mod matrix;
 mod method_list;
 mod player;
 mod screen_map;
 mod source;
+mod studies;
 
 use std::sync::Arc;
 
@@ -14,12 +17,15 @@ use tui_input::Input;
 
 pub(super) use call_tree::CallTree;
 pub(super) use dag_cursor::{DagCursor, Tier};
+pub(super) use lesson::{Lesson, Topic};
+pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
 pub(super) use player::Player;
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
 pub(super) use source::Source;
+pub(super) use studies::Studies;
 
-use super::commands::View;
+use super::commands::{Number, View};
 use super::jobs::{Job, Sought};
 use crate::answer::{Answer, ask};
 use crate::explain::Teller;
@@ -38,6 +44,16 @@ pub(crate) struct Start {
     pub mouse: bool,
     /// Shown until the first key.
     pub notice: Option<String>,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    pub view: View,
+    pub step: usize,
+    pub test: Option<TestId>,
+    pub versus: Option<TestId>,
+    pub is_tour: bool,
 }
 
 /// A part of the screen that can have the focus.
@@ -50,6 +66,10 @@ pub(super) enum Pane {
     Graph,
     Steps,
     Chains,
+    Why,
+    Strategies,
+    /// Never has the focus, but the matrix keeps its sideways cursor under it.
+    Columns,
     Card,
     Help,
     /// The tests that match a search.
@@ -73,7 +93,21 @@ pub(super) struct Card {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Asking {
     Search(Sought),
+    Versus,
     Step,
+    Position,
+    Number(Number, MethodId),
+    FileName,
+}
+
+impl Asking {
+    pub fn sought(self) -> Option<Sought> {
+        match self {
+            Self::Search(sought) => Some(sought),
+            Self::Versus => Some(Sought::Tests),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Prompt {
@@ -96,6 +130,10 @@ pub(super) struct App {
     /// What is asked now. The answer may still be to an earlier question.
     pub question: Question,
     pub answer: Arc<Answer>,
+    /// The answer without the what-ifs, if there are any.
+    pub baseline: Option<Arc<Answer>>,
+    /// Why the last save of the dataset could not be read.
+    pub load_error: Option<String>,
     pub undo: Vec<Question>,
     pub redo: Vec<Question>,
     /// Waiting to be handed to the workers.
@@ -120,22 +158,35 @@ pub(super) struct App {
     pub source: Option<Source>,
     pub dag: DagCursor,
     pub player: Player,
+    pub is_playing: bool,
+    pub lesson: Option<Lesson>,
+    pub studies: Studies,
+    pub versus: Option<TestId>,
+    pub compares_by_time: bool,
+    pub matrix: Matrix,
+    /// The stop that the tour is at.
+    pub tour: Option<usize>,
 }
 
 impl App {
-    /// `receive_answer` must follow, to fill the lists.
+    /// `refresh` must follow, to fill the lists.
     pub fn blank(start: Start) -> Self {
-        let Start { suite, origin, question, charset, mouse, notice } = start;
-        // Left to the first toggle that needs it, this would take that toggle's whole frame.
-        suite
-            .all_tests()
-            .filter(|&test| !suite.covers[test].is_empty())
-            .for_each(|test| _ = suite.untraced_methods(test));
+        let Start { suite, origin, question, charset, mouse, notice, place } = start;
+        suite.prepare();
         let answer = Arc::new(ask(&suite, &question));
         Self {
             methods: MethodList::new(&suite),
             dag: DagCursor::start(&suite.grammar),
-            player: Player::new(&suite, &answer.ranking, 0),
+            player: Player::new(&answer.ranking, place.step),
+            baseline: question.without_what_ifs().map(|plain| Arc::new(ask(&suite, &plain))),
+            load_error: None,
+            is_playing: false,
+            lesson: None,
+            studies: Studies::default(),
+            versus: place.versus,
+            compares_by_time: false,
+            matrix: Matrix::default(),
+            tour: place.is_tour.then_some(0),
             suite: Arc::new(suite),
             origin,
             charset,
@@ -147,7 +198,14 @@ impl App {
             jobs: Vec::new(),
             view: View::Impact,
             focus: Pane::Methods,
-            focus_of_view: [(View::Grammar, Pane::Graph)].into_iter().collect(),
+            focus_of_view: [
+                (View::Grammar, Pane::Graph),
+                (View::Why, Pane::Why),
+                (View::Compare, Pane::Strategies),
+                (View::Matrix, Pane::Tests),
+            ]
+            .into_iter()
+            .collect(),
             cursors: FxHashMap::default(),
             cards: Vec::new(),
             help: None,
@@ -174,21 +232,29 @@ impl App {
     pub fn active_pane(&self) -> Pane {
         match &self.prompt {
             _ if self.help.is_some() => Pane::Help,
-            Some(Prompt { asking: Asking::Search(Sought::Tests), .. }) => Pane::Matches,
+            Some(prompt) if prompt.asking.sought() == Some(Sought::Tests) => Pane::Matches,
             _ => self.focus,
         }
     }
 
     /// The view, unless a page covers it.
     pub fn visible_view(&self) -> Option<View> {
-        (self.cards.is_empty() && self.help.is_none()).then_some(self.view)
+        (self.cards.is_empty() && self.help.is_none()).then_some(if self.lesson.is_some() {
+            View::Lesson
+        } else {
+            self.view
+        })
     }
 
     /// In the order of the Tab key.
     pub fn panes(&self) -> &'static [Pane] {
         match self.view {
             _ if !self.cards.is_empty() => &[Pane::Methods, Pane::Card],
-            View::Impact => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
+            _ if self.lesson.is_some() => &[Pane::Methods],
+            View::Why => &[Pane::Methods, Pane::Why, Pane::Tests],
+            View::Compare => &[Pane::Methods, Pane::Strategies],
+            View::Matrix => &[Pane::Methods, Pane::Tests],
+            View::Impact | View::Lesson => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
             View::Grammar => &[Pane::Methods, Pane::Graph],
             View::Ranking => &[Pane::Methods, Pane::Steps, Pane::Chains],
         }
@@ -204,6 +270,11 @@ impl App {
 
     pub fn search_of(&self, sought: Sought) -> Option<&Search> {
         self.search.as_ref().filter(|search| search.sought == sought)
+    }
+
+    /// The test that Impact, Why and Matrix all have their cursor on.
+    pub fn chosen_test(&self) -> Option<TestId> {
+        self.test_rows.get(self.cursor(Pane::Tests).index).copied()
     }
 
     pub fn method_row(&self) -> Option<MethodRow> {

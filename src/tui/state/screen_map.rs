@@ -23,6 +23,12 @@ pub(in crate::tui) enum Target {
     /// The ranking after so many steps.
     Step(usize),
     Link(Subject),
+    /// A row of the matrix, whose cells start at `x` and are `cell` wide.
+    Cells {
+        row: usize,
+        x: u16,
+        cell: u16,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default)]

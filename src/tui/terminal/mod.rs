@@ -8,8 +8,10 @@ mod session;
 mod tests;
 #[cfg(unix)]
 mod unix;
+mod watch;
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -18,16 +20,21 @@ use crossterm::event::Event;
 
 use self::session::Session;
 use super::draw::draw;
-use super::jobs::{Outcome, Workers};
+use super::jobs::{Job, Outcome, Workers};
 use super::state::{App, Start};
 use super::update::Effect;
+use crate::origin::Origin;
+use crate::suite::Suite;
 
 /// An answer that comes this soon is drawn in the same frame as its key.
 const BRIEF_WAIT: Duration = Duration::from_millis(25);
 
 enum Message {
     Input(Event),
-    Done(Outcome),
+    /// With the suite that it is about.
+    Done(Arc<Suite>, Outcome),
+    /// The dataset's file was saved.
+    Saved,
     /// The process was stopped and goes on, so the terminal may be in any state.
     #[cfg_attr(not(unix), expect(dead_code))]
     Continued,
@@ -51,18 +58,27 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     #[cfg(unix)]
     unix::watch(&sender)?;
     let mut session = Session::open(app.has_mouse).context("the terminal cannot be set up")?;
+    let _watcher = match app.origin.clone() {
+        Origin::File(path) if path.is_file() => watch::saves(&path, sender.clone())
+            .inspect_err(|error| {
+                app.notify(format!("The dataset will not reload when it is saved: {error:#}"))
+            })
+            .ok(),
+        _ => None,
+    };
     let next_input = input::read(sender.clone());
-    let mut workers = Workers::new(move |outcome| _ = sender.send(Message::Done(outcome)));
+    let mut workers = Workers::new(move |suite, outcome| _ = sender.send(Message::Done(suite, outcome)));
     let has_colour = wants_colour();
-    let (mut input_is_due, mut tick_at, mut held) = (true, None, None);
+    let (mut input_is_due, mut tick_at) = (true, None);
     loop {
+        let held = work_briefly(&mut app, &mut workers, &messages);
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
         app.absorb(screen);
         if std::mem::take(&mut input_is_due) {
             _ = next_input.send(());
         }
         tick_at = app.pause().map(|pause| tick_at.unwrap_or_else(|| Instant::now() + pause));
-        match held.take().or_else(|| next_message(&messages, tick_at)) {
+        match held.or_else(|| next_message(&messages, tick_at)) {
             None => {
                 tick_at = None;
                 app.tick();
@@ -75,20 +91,28 @@ pub(crate) fn explore(start: Start) -> Result<()> {
                     None => {}
                 }
             }
-            Some(Message::Done(outcome)) => app.receive(outcome),
+            Some(Message::Done(suite, outcome)) => app.receive(&suite, outcome),
             Some(Message::Continued) => session.step_away(|| ())?,
+            Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone())),
             Some(Message::End) => return Ok(()),
         }
-        let (mut awaited, deadline) = (0, Instant::now() + BRIEF_WAIT);
-        while held.is_none() {
-            awaited += app.jobs.len();
-            std::mem::take(&mut app.jobs).into_iter().for_each(|job| workers.submit(&app.suite, job));
-            match (awaited > 0).then(|| next_message(&messages, Some(deadline))).flatten() {
-                Some(Message::Done(outcome)) => app.receive(outcome),
-                None => break,
-                other => held = other,
-            }
-            awaited -= 1;
+    }
+}
+
+/// Hands out the jobs, and takes in what comes of them at once. Returns any other message that comes first.
+fn work_briefly(
+    app: &mut App,
+    workers: &mut Workers<impl Fn(Arc<Suite>, Outcome) + Clone + Send + 'static>,
+    messages: &Receiver<Message>,
+) -> Option<Message> {
+    let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF_WAIT);
+    loop {
+        awaited += app.jobs.len();
+        std::mem::take(&mut app.jobs).into_iter().for_each(|job| workers.submit(&app.suite, job));
+        awaited = awaited.checked_sub(1)?;
+        match next_message(messages, Some(deadline))? {
+            Message::Done(suite, outcome) => app.receive(&suite, outcome),
+            other => return Some(other),
         }
     }
 }

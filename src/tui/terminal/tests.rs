@@ -49,6 +49,7 @@ fn the_explorer_ends_when_its_terminal_is_lost() {
             charset: Default::default(),
             mouse: true,
             notice: None,
+            place: Default::default(),
         });
         std::process::exit(7);
     }

@@ -22,6 +22,7 @@ fn open(origin: Origin, width: u16, height: u16) -> Headless {
         charset: Charset::Blocks,
         mouse: true,
         notice: None,
+        place: Default::default(),
     };
     Headless::start(start, width, height)
 }

@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use ratatui::style::{Color, Modifier};
 
 use super::{demo, from_json};
+use crate::choice::Choice;
 use crate::page::Charset;
 use crate::text::is_unprintable;
 use crate::tui::Headless;
@@ -40,8 +41,10 @@ enum Input {
 
 fn input() -> impl Strategy<Value = Input> {
     let commands = GROUPS.iter().flat_map(|group| group.commands);
-    let keys: Vec<_> =
-        commands.flat_map(|command| command.keys.split(' ')).filter(|&key| key != "m").collect();
+    let keys: Vec<_> = commands
+        .flat_map(|command| command.keys.split(' '))
+        .filter(|&key| !["m", "w"].contains(&key))
+        .collect();
     let buttons =
         vec![MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
     prop_oneof![

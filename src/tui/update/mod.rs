@@ -1,22 +1,31 @@
 //! How events change the state.
 
+mod cards;
 mod graph;
 mod mouse;
 mod navigate;
 mod prompt;
 mod question;
+mod reload;
 mod steps;
+mod studies;
+mod take_away;
+mod what_if;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crossterm::event::{Event, KeyEventKind};
 
 use super::commands::{self, Action, View};
 use super::help;
-use super::jobs::{Outcome, Sought};
-use super::state::{App, Asking, Card, Cursor, MethodRow, Pane, ScreenMap, Source, Start};
+use super::jobs::{Job, Outcome, Sought};
+use super::state::{App, Asking, Cursor, MethodRow, Pane, ScreenMap, Start};
+use super::tour::STOPS;
+use crate::choice::Choice;
 use crate::origin::Origin;
-use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::page::{Phrase, Subject};
+use crate::suite::Suite;
 
 /// What only the terminal can do.
 #[derive(Debug, PartialEq)]
@@ -31,6 +40,7 @@ pub(super) enum Effect {
 
 impl App {
     pub fn new(start: Start) -> Self {
+        let place = start.place;
         let mut app = Self::blank(start);
         let suggested = match app.origin {
             Origin::Demo(demo) => app.suite.find_method(demo.change).ok(),
@@ -40,10 +50,28 @@ impl App {
             app.point_at(MethodRow::Method(method));
         }
         app.refresh(None);
+        app.show(place.view);
+        if let Some(test) = place.test {
+            app.point_at_test(test);
+            app.follow_cursor(Pane::Tests);
+        }
+        app.catch_up();
         app
     }
 
     pub fn handle(&mut self, event: &Event) -> Option<Effect> {
+        let effect = self.react(event);
+        self.catch_up();
+        effect
+    }
+
+    /// What follows from any change of state.
+    fn catch_up(&mut self) {
+        self.request_studies();
+        self.tour = self.tour.map(|stop| stop + usize::from((STOPS[stop].is_reached)(self)));
+    }
+
+    fn react(&mut self, event: &Event) -> Option<Effect> {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.notice = None;
@@ -63,11 +91,22 @@ impl App {
         }
     }
 
-    pub fn receive(&mut self, outcome: Outcome) {
+    /// Takes in what a job made of `suite`, unless that has been replaced since.
+    pub fn receive(&mut self, suite: &Arc<Suite>, outcome: Outcome) {
         match outcome {
-            Outcome::Answer(answer) => self.receive_answer(*answer),
+            Outcome::Loaded(loaded) => self.receive_dataset(loaded),
+            _ if !Arc::ptr_eq(suite, &self.suite) => {}
+            Outcome::Answer(answer, baseline) => self.receive_answer(answer, baseline),
             Outcome::Matches(sought, query, matches) => self.receive_matches(sought, query, matches),
+            Outcome::Why(answer, why) => self.receive_why(&answer, *why),
+            Outcome::Comparison(answer, comparison) => self.receive_comparison(&answer, *comparison),
         }
+        self.catch_up();
+    }
+
+    pub fn run_now(&mut self, job: Job) {
+        let suite = Arc::clone(&self.suite);
+        job.run(&suite, &|| true).into_iter().for_each(|outcome| self.receive(&suite, outcome));
     }
 
     /// Keeps what a frame found out: how far each list is scrolled, and how long it is.
@@ -92,6 +131,10 @@ impl App {
             Action::Move(motion) => self.move_in(self.active_pane(), motion),
             Action::NextPane => self.shift_focus(1),
             Action::PreviousPane => self.shift_focus(-1),
+            Action::Open if self.active_pane() == Pane::Strategies => {
+                let strategy = self.chosen_strategy();
+                self.edit_question(|question| question.ordering.strategy = strategy);
+            }
             Action::Open => self.open(self.screen.subject?),
             Action::Back => self.back(),
             Action::Toggle => self.toggle_under_cursor(),
@@ -108,6 +151,24 @@ impl App {
             Action::GoToStep => self.begin_prompt(Asking::Step),
             Action::Play => self.play_or_pause(),
             Action::StartRule => self.go_to_start_rule(),
+            Action::Teach => self.resume_lesson(0),
+            Action::NextEvent => self.next_event_of_lesson(1),
+            Action::PreviousEvent => self.next_event_of_lesson(-1),
+            Action::Choose(motion) => self.choose(motion),
+            Action::GoToPosition => self.begin_prompt(Asking::Position),
+            Action::Versus => self.set_versus(),
+            Action::SwitchAxis => self.switch_axis(),
+            Action::Column(motion) => self.move_column(motion),
+            Action::SwitchColumns => self.switch_columns(),
+            Action::Pin => self.pin(),
+            Action::Exclude => self.exclude(),
+            Action::EditNumber(number) => self.begin_number(number),
+            Action::ClearWhatIfs => self.clear_what_ifs(),
+            Action::CopyList => return Some(self.copy_list()),
+            Action::CopyCommand => return Some(self.copy_command_line()),
+            Action::Save => self.begin_prompt(Asking::FileName),
+            Action::NextStop => self.tour = self.tour.map(|stop| stop + 1).filter(|&stop| stop < STOPS.len()),
+            Action::EndTour => self.tour = None,
             Action::Help => self.help = self.help.is_none().then(help::page),
             Action::Edit => return self.edit(),
             Action::Copy => return self.copy(),
@@ -132,49 +193,22 @@ impl App {
     }
 
     fn show(&mut self, view: View) {
+        let test = self.test_in_hand().filter(|_| view == View::Why && self.view != View::Why);
         while !self.cards.is_empty() {
             self.close_card();
         }
-        self.player.is_playing = false;
-        self.focus_of_view.insert(self.view, self.focus);
+        if let Some(test) = test {
+            self.point_at_test(test);
+            self.follow_cursor(Pane::Tests);
+        }
+        if view == View::Compare {
+            self.cursor_mut(Pane::Strategies).index = self.question.ordering.strategy.place();
+        }
+        self.is_playing = false;
+        if self.lesson.take().is_none() {
+            self.focus_of_view.insert(self.view, self.focus);
+        }
         (self.view, self.focus) = (view, self.focus_of_view.get(&view).copied().unwrap_or(Pane::Methods));
-    }
-
-    fn open(&mut self, subject: Subject) {
-        let from = (self.focus, std::mem::take(self.cursor_mut(Pane::Card)));
-        self.cards.push(Card { subject, page: self.card_page(subject), from });
-        self.player.is_playing = false;
-        self.focus = Pane::Card;
-    }
-
-    fn card_page(&self, subject: Subject) -> Page {
-        let mut page = self.teller().card(subject);
-        let (method, marked) = match subject {
-            Subject::Method(method) => (Some(method), [None; 2]),
-            Subject::Chain(chain) => {
-                let chain = &self.suite.chains[chain];
-                (chain.method, [chain.def_line, chain.use_line])
-            }
-            Subject::Test(_) | Subject::Rule(_) => return page,
-        };
-        let lines =
-            method.map(|method| Source::load(&self.suite, &self.origin, method).lines).unwrap_or_default();
-        if !lines.is_empty() {
-            page.heading("Source");
-        }
-        let rows = lines.into_iter().map(|(number, line)| {
-            let role = marked.iter().position(|&mark| mark == Some(number)).map(|role| ["def", "use"][role]);
-            vec![role.tone(Tone::Changed), number.to_string().dim(), line.into()]
-        });
-        page.table([Column::text(""), Column::number(""), Column::text("")], rows);
-        page
-    }
-
-    fn close_card(&mut self) {
-        if let Some(Card { from: (pane, cursor), .. }) = self.cards.pop() {
-            self.focus = pane;
-            *self.cursor_mut(Pane::Card) = cursor;
-        }
     }
 
     fn back(&mut self) {
@@ -182,8 +216,10 @@ impl App {
             self.help = None;
         } else if !self.cards.is_empty() {
             self.close_card();
-        } else if self.player.is_playing {
-            self.player.is_playing = false;
+        } else if self.lesson.is_some() {
+            self.show(self.view);
+        } else if self.is_playing {
+            self.is_playing = false;
         } else if self.search_of(Sought::Methods).is_some() {
             self.end_search();
         } else {
@@ -194,48 +230,5 @@ impl App {
     /// What is under the cursor, or else the page that is open.
     fn subject(&self) -> Option<Subject> {
         self.screen.subject.or(self.cards.last().map(|card| card.subject))
-    }
-
-    fn edit(&mut self) -> Option<Effect> {
-        let (method, line) = match self.subject() {
-            Some(Subject::Method(method)) => (Some(method), None),
-            Some(Subject::Chain(chain)) => {
-                (self.suite.chains[chain].method, self.suite.chains[chain].use_line)
-            }
-            _ => (None, None),
-        };
-        let method = method.map(|method| &self.suite.methods[method]);
-        let problem = match method.map(|method| (method, &method.file)) {
-            None => "Move to a method or a chain to edit it.".to_owned(),
-            Some((_, None)) => "The dataset gives no \"file\" for this method.".to_owned(),
-            Some((method, Some(file))) => match self.origin.source_file(file) {
-                Some(path) => {
-                    return Some(Effect::Edit(path, line.or(method.lines.map(|lines| lines.0)).unwrap_or(1)));
-                }
-                None => format!("{file} is not here. Start whytest in the project's folder."),
-            },
-        };
-        self.notify(problem);
-        None
-    }
-
-    fn copy(&mut self) -> Option<Effect> {
-        let text = match (self.subject(), self.method_row()) {
-            (Some(Subject::Rule(rule)), _) => {
-                self.teller().with_whole_ids().symbols(self.suite.grammar.body(rule), usize::MAX).plain()
-            }
-            (Some(Subject::Method(method)), _) => self.suite.method_id(method).to_owned(),
-            (Some(Subject::Test(test)), _) => self.suite.test_id(test).to_owned(),
-            (Some(Subject::Chain(chain)), _) => self.suite.chain_id(chain).to_owned(),
-            (None, Some(MethodRow::File(file))) if self.focus == Pane::Methods => {
-                self.methods.files[file].0.clone()
-            }
-            (None, _) => {
-                self.notify("There is nothing under the cursor to copy.");
-                return None;
-            }
-        };
-        self.notify(say!["Copied ", text.as_str()]);
-        Some(Effect::Copy(text))
     }
 }

@@ -5,7 +5,7 @@ use ratatui::layout::Position;
 
 use super::Effect;
 use crate::tui::commands::{Action, Motion};
-use crate::tui::state::{App, Asking, Pane, Target};
+use crate::tui::state::{App, Pane, Target};
 
 /// The rows that one notch of the wheel scrolls.
 const NOTCH: isize = 3;
@@ -19,8 +19,12 @@ impl App {
         match (mouse.kind, *targets.first()?) {
             (MouseEventKind::ScrollUp, _) => self.scroll(pane?, -NOTCH),
             (MouseEventKind::ScrollDown, _) => self.scroll(pane?, NOTCH),
+            (MouseEventKind::ScrollLeft, Target::Cells { .. }) => self.move_column(Motion::Left),
+            (MouseEventKind::ScrollRight, Target::Cells { .. }) => self.move_column(Motion::Right),
             (MouseEventKind::Drag(MouseButton::Left), Target::Step(done)) => self.go_to_step(done),
-            (MouseEventKind::Down(MouseButton::Left), target) => return self.click(target, pane),
+            (MouseEventKind::Down(MouseButton::Left), target) => {
+                return self.click(target, pane, mouse.column);
+            }
             _ => {}
         }
         None
@@ -41,14 +45,14 @@ impl App {
         }
     }
 
-    fn click(&mut self, target: Target, pane: Option<Pane>) -> Option<Effect> {
+    fn click(&mut self, target: Target, pane: Option<Pane>, column: u16) -> Option<Effect> {
         self.notice = None;
         if let Target::Row(Pane::Matches, index) = target {
             self.cursor_mut(Pane::Matches).index = index;
             self.accept();
             return None;
         }
-        self.prompt.take_if(|prompt| prompt.asking == Asking::Step || pane != Some(Pane::Matches));
+        self.prompt.take_if(|prompt| pane != Some(Pane::Matches) || prompt.asking.sought().is_none());
         if pane != Some(Pane::Help) && self.help.take().is_some() {
             return None;
         }
@@ -85,6 +89,11 @@ impl App {
             Target::More(tier, index) => (self.dag.tier, *self.dag.tier_mut(tier).1) = (tier, index),
             Target::Step(done) => self.go_to_step(done),
             Target::Link(subject) => self.open(subject),
+            Target::Cells { row, x, cell } => {
+                self.choose_row(row);
+                let columns = self.cursor_mut(Pane::Columns);
+                columns.index = columns.top + usize::from((column - x) / cell);
+            }
         }
         None
     }

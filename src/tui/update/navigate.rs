@@ -62,7 +62,7 @@ impl App {
             Pane::Methods => {
                 if let Some(MethodRow::Method(method)) = self.method_row() {
                     self.show_source(method);
-                    if self.view == View::Grammar {
+                    if self.visible_view() == Some(View::Grammar) {
                         self.centre_on(Symbol::Call(method));
                     }
                 }
@@ -81,6 +81,9 @@ impl App {
                 }
             }
             Pane::Tests => {
+                if self.tree.as_ref().map(|tree| tree.test) != self.chosen_test() {
+                    self.cursors.remove(&Pane::Why);
+                }
                 let (grammar, marks) = (&self.suite.grammar, &self.answer.impact.marks);
                 self.tree = self.test_rows.get(index).map(|&test| CallTree::new(grammar, marks, test, None));
             }

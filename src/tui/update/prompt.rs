@@ -1,4 +1,4 @@
-//! The input line: searches, and numbers.
+//! The input line: searches, numbers and file names.
 
 use crossterm::event::Event;
 use tui_input::backend::crossterm::EventHandler;
@@ -17,13 +17,13 @@ const LONGEST_PASTE: usize = 1000;
 
 impl App {
     pub(super) fn begin_prompt(&mut self, asking: Asking) {
-        self.player.is_playing = false;
+        self.is_playing = false;
         self.prompt = Some(Prompt { asking, input: Input::default() });
     }
 
     pub(super) fn begin_search(&mut self) {
         self.end_search();
-        if matches!(self.focus, Pane::Tests | Pane::Steps) {
+        if matches!(self.focus, Pane::Tests | Pane::Steps | Pane::Why) {
             self.begin_prompt(Asking::Search(Sought::Tests));
             self.search_for_input();
         } else {
@@ -45,7 +45,7 @@ impl App {
         match name {
             "Enter" => self.accept(),
             "Esc" => {
-                if self.prompt.take().is_some_and(|prompt| matches!(prompt.asking, Asking::Search(_))) {
+                if self.prompt.take().is_some_and(|prompt| prompt.asking.sought().is_some()) {
                     self.end_search();
                 }
             }
@@ -75,29 +75,26 @@ impl App {
         self.search_for_input();
     }
 
+    /// What is being searched for, and the query so far.
+    fn typed_search(&self) -> Option<(Sought, &str)> {
+        let prompt = self.prompt.as_ref()?;
+        Some((prompt.asking.sought()?, prompt.input.value()))
+    }
+
     fn search_for_input(&mut self) {
-        match &self.prompt {
-            Some(Prompt { asking: Asking::Search(Sought::Methods), input })
-                if input.value().trim().is_empty() =>
-            {
-                self.end_search()
-            }
-            Some(Prompt { asking: Asking::Search(sought), input }) => {
-                self.jobs.push(Job::Search(*sought, input.value().to_owned()))
-            }
-            _ => {}
+        match self.typed_search() {
+            Some((Sought::Methods, query)) if query.trim().is_empty() => self.end_search(),
+            Some((sought, query)) => self.jobs.push(Job::Search(sought, query.to_owned())),
+            None => {}
         }
     }
 
     /// The search that is typed, if its matches have yet to come.
-    pub fn pending_search(&self) -> Option<(Sought, &str)> {
-        let Prompt { asking: Asking::Search(sought), input } = self.prompt.as_ref()? else { return None };
-        let is_shown = self
-            .search_of(*sought)
-            .map_or(input.value().trim().is_empty() && *sought == Sought::Methods, |search| {
-                search.query == input.value()
-            });
-        (!is_shown).then_some((*sought, input.value()))
+    fn pending_search(&self) -> Option<(Sought, &str)> {
+        self.typed_search().filter(|&(sought, query)| match self.search_of(sought) {
+            Some(search) => search.query != query,
+            None => sought == Sought::Tests || !query.trim().is_empty(),
+        })
     }
 
     pub(super) fn receive_matches(&mut self, sought: Sought, query: String, matches: Vec<usize>) {
@@ -114,32 +111,43 @@ impl App {
 
     pub(super) fn accept(&mut self) {
         let overdue = self.pending_search().map(|(sought, query)| Job::Search(sought, query.to_owned()));
-        if let Some(outcome) = overdue.and_then(|job| job.run(&self.suite, &|| true)) {
-            self.receive(outcome);
-        }
+        overdue.into_iter().for_each(|job| self.run_now(job));
         let Some(Prompt { asking, input }) = self.prompt.take() else { return };
-        let steps = self.answer.steps().len();
+        let (text, steps) = (input.value().trim(), self.progress().1);
+        let number = text.replace(',', "").parse::<usize>();
         match asking {
-            Asking::Search(_) if self.search.as_ref().is_some_and(|search| search.matches.is_empty()) => {
+            Asking::Search(_) | Asking::Versus
+                if self.search.as_ref().is_some_and(|search| search.matches.is_empty()) =>
+            {
                 self.end_search();
                 self.notify(format!("Nothing matches {}.", quoted(input.value())));
             }
             Asking::Search(Sought::Methods) => {}
             Asking::Search(Sought::Tests) => self.go_to_matched_test(),
-            Asking::Step => match input.value().trim().replace(',', "").parse() {
+            Asking::Versus => self.matched_test().into_iter().for_each(|other| self.set_against(other)),
+            Asking::Number(number, method) => self.set_number(number, method, text),
+            Asking::FileName if text.is_empty() => {}
+            Asking::FileName => self.save(text),
+            Asking::Position => match number {
+                Ok(position @ 1..) if position <= steps => self.choose_row(position - 1),
+                _ => self.notify(format!("Give a position from 1 to {}.", thousands(steps))),
+            },
+            Asking::Step => match number {
                 Ok(step) if step <= steps => self.go_to_step(step),
                 _ => self.notify(format!("Give a step from 0 to {}.", thousands(steps))),
             },
         }
     }
 
+    fn matched_test(&self) -> Option<TestId> {
+        self.search_of(Sought::Tests)?.matches.get(self.cursor(Pane::Matches).index).copied().map(TestId::new)
+    }
+
     fn go_to_matched_test(&mut self) {
-        let found = self
-            .search_of(Sought::Tests)
-            .and_then(|search| search.matches.get(self.cursor(Pane::Matches).index));
-        let Some(test) = found.copied().map(TestId::new) else { return };
+        let Some(test) = self.matched_test() else { return };
         self.point_at_test(test);
-        self.follow_cursor(self.focus);
+        self.follow_cursor(Pane::Tests);
+        self.follow_cursor(Pane::Steps);
         if self.view == View::Ranking && self.answer.ranking.place(test).is_none() {
             self.notify(say![self.teller().test_sentence(test)]);
         }
@@ -153,7 +161,7 @@ impl App {
         match (self.focus, self.search_of(Sought::Tests)) {
             (Pane::Graph, _) => self.next_marked_node(by),
             (Pane::Trace, _) => self.next_changed_call(),
-            (Pane::Tests | Pane::Steps, Some(search)) => {
+            (Pane::Tests | Pane::Steps | Pane::Why, Some(search)) => {
                 self.cursor_mut(Pane::Matches).index =
                     around(self.cursor(Pane::Matches).index, search.matches.len()).next().unwrap_or(0);
                 self.go_to_matched_test();

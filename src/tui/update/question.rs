@@ -10,9 +10,9 @@ use crate::ids::{Id, MethodId, TestId};
 use crate::page::{Styled, Subject, say};
 use crate::question::{Change, Question};
 use crate::rank::{Measure, Phi, Strategy};
-use crate::tui::commands::Setting;
+use crate::tui::commands::{Setting, View};
 use crate::tui::jobs::{Job, Sought};
-use crate::tui::state::{App, Pane, Player};
+use crate::tui::state::{App, Matrix, Pane, Player};
 
 /// In thousandths.
 const PHI_STEP: u16 = 50;
@@ -121,9 +121,10 @@ impl App {
         self.notify(meaning);
     }
 
-    pub(super) fn receive_answer(&mut self, answer: Answer) {
+    pub(super) fn receive_answer(&mut self, answer: Arc<Answer>, baseline: Option<Arc<Answer>>) {
         if answer.question == self.question {
-            let old = std::mem::replace(&mut self.answer, Arc::new(answer));
+            let old = std::mem::replace(&mut self.answer, answer);
+            self.baseline = baseline;
             self.refresh(Some(&old));
         }
     }
@@ -133,16 +134,17 @@ impl App {
         let ranking = &self.answer.ranking;
         let was_at_end = old.is_some_and(|old| self.player.done > 0 && self.player.done == old.steps().len());
         let step_test = old.and_then(|old| self.player.row(&old.ranking, self.cursor(Pane::Steps).index));
-        let player =
-            Player::new(&self.suite, ranking, if was_at_end { usize::MAX } else { self.player.done });
-        self.player = Player { is_playing: self.player.is_playing, ..player };
+        self.player = Player::new(ranking, if was_at_end { usize::MAX } else { self.player.done });
+        self.matrix = Matrix::new(&self.suite, &self.answer, self.matrix.kind);
+        self.studies.outdate();
 
         let method = self.impact_rows.get(self.cursor(Pane::Impact).index).copied();
-        let test = self.test_rows.get(self.cursor(Pane::Tests).index).copied();
+        let (test, top) = (self.chosen_test(), self.cursor(Pane::Tests).top);
         let skipped = self.suite.all_tests().filter(|&test| ranking.place(test).is_none());
         self.test_rows = ranking.order().chain(skipped).collect::<Vec<TestId>>();
         self.impact_rows = self.teller().impact_order();
-        let kept = match self.focus {
+        let held = if matches!(self.view, View::Why | View::Matrix) { Pane::Tests } else { self.focus };
+        let kept = match held {
             Pane::Impact => self.impact_rows.iter().position(|&row| Some(row) == method),
             Pane::Tests => self.test_rows.iter().position(|&row| Some(row) == test),
             Pane::Steps => step_test.and_then(|row| self.player.row_of(ranking, row.after.test)),
@@ -151,14 +153,21 @@ impl App {
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Impact | Pane::Tests));
         self.follow_pick();
         if let Some(index) = kept {
-            self.cursor_mut(self.focus).index = index;
+            self.cursor_mut(held).index = index;
+            self.cursor_mut(Pane::Tests).top = if held == Pane::Tests { top } else { 0 };
         }
         if self.focus != Pane::Trace {
             self.follow_cursor(if self.focus == Pane::Impact { Pane::Impact } else { Pane::Tests });
             self.follow_cursor(self.focus);
         }
         for index in 0..self.cards.len() {
-            self.cards[index].page = self.card_page(self.cards[index].subject);
+            // A test's page stays until its new study comes.
+            if !matches!(self.cards[index].subject, Subject::Test(_)) {
+                self.cards[index].page = self.card_page(self.cards[index].subject);
+            }
+        }
+        if let Some(step) = self.lesson.as_ref().map(|lesson| lesson.step) {
+            self.resume_lesson(step);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::page::Phrase;
 /// Graphviz refuses a quoted string of more than 16 KB.
 const WIDEST_LABEL: usize = 200;
 
-pub(super) fn write(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
     let dag = teller.suite.grammar.merged_dag();
     writeln!(out, "digraph wpdag {{\n  ordering=out;\n  node [fontname=\"Helvetica\"];")?;
     for (node, &symbol) in dag.node_references() {

@@ -6,28 +6,33 @@ use crate::choice::Choice;
 use crate::explain::{Teller, reason_kind};
 use crate::grammar::Symbol;
 use crate::ids::{ChainId, Id, MethodId, RuleId, TestId};
-use crate::impact::Reach;
+use crate::impact::{Estimate, Reach};
 use crate::page::Phrase;
 use crate::rank::Cause;
 use crate::suite::Suite;
 
-fn methods(suite: &Suite, methods: &[MethodId]) -> Value {
+pub(super) fn methods(suite: &Suite, methods: &[MethodId]) -> Value {
     methods.iter().map(|&method| suite.method_id(method)).collect()
 }
 
-fn tests(suite: &Suite, tests: impl IntoIterator<Item = TestId>) -> Value {
+pub(super) fn tests(suite: &Suite, tests: impl IntoIterator<Item = TestId>) -> Value {
     tests.into_iter().map(|test| suite.test_id(test)).collect()
 }
 
-fn chains(suite: &Suite, chains: &[ChainId]) -> Value {
+pub(super) fn chains(suite: &Suite, chains: &[ChainId]) -> Value {
     chains.iter().map(|&chain| suite.chain_id(chain)).collect()
+}
+
+pub(super) fn reasons(teller: Teller<'_>, test: TestId) -> Value {
+    let reasons = teller.answer.reasons(teller.suite, test).into_iter();
+    reasons.map(|reason| json!({"kind": reason_kind(reason), "text": teller.with_whole_ids().reason(reason).plain()})).collect()
 }
 
 fn warnings(teller: Teller<'_>) -> Value {
     teller.with_whole_ids().warnings().iter().map(Phrase::plain).collect()
 }
 
-pub(super) fn impact(teller: Teller<'_>) -> Value {
+pub(crate) fn impact(teller: Teller<'_>) -> Value {
     let Teller { suite, answer, .. } = teller;
     let witnesses = answer.impact().iter().filter_map(|&method| {
         let witness = answer.witness(method)?;
@@ -40,6 +45,9 @@ pub(super) fn impact(teller: Teller<'_>) -> Value {
         let shown = json!({"reach": reach, "test": suite.test_id(witness.test), "cause": suite.method_id(witness.cause)});
         Some((suite.method_id(method).to_owned(), shown))
     });
+    let simpler = Estimate::all(suite, &answer.impact).into_iter().map(|Estimate { analysis, methods: found, missed, extra }| {
+        json!({"name": analysis.key(), "methods": methods(suite, &found), "missed": methods(suite, &missed), "extra": methods(suite, &extra)})
+    });
     json!({
         "changed": methods(suite, &answer.impact.changed),
         "impact": methods(suite, answer.impact()),
@@ -47,17 +55,14 @@ pub(super) fn impact(teller: Teller<'_>) -> Value {
         "tests": tests(suite, answer.selected().iter().copied()),
         "approximate": answer.is_approximate(),
         "witnesses": witnesses.collect::<Map<_, _>>(),
+        "simpler": simpler.collect::<Value>(),
         "warnings": warnings(teller),
     })
 }
 
-pub(super) fn select(teller: Teller<'_>) -> Value {
+pub(crate) fn select(teller: Teller<'_>) -> Value {
     let Teller { suite, answer, .. } = teller;
-    let reasons = answer.ranking.order().map(|test| {
-        let reasons = (answer.reasons(suite, test).into_iter())
-            .map(|reason| json!({"kind": reason_kind(reason), "text": teller.with_whole_ids().reason(reason).plain()}));
-        (suite.test_id(test).to_owned(), reasons.collect())
-    });
+    let reasons = answer.ranking.order().map(|test| (suite.test_id(test).to_owned(), reasons(teller, test)));
     let escapes = answer.escapes.iter().map(|(fault, skipped)| {
         json!({"fault": suite.faults[*fault].id, "detected_by": tests(suite, skipped.iter().copied())})
     });
@@ -71,7 +76,7 @@ pub(super) fn select(teller: Teller<'_>) -> Value {
     })
 }
 
-pub(super) fn rank(teller: Teller<'_>) -> Value {
+pub(crate) fn rank(teller: Teller<'_>) -> Value {
     let Teller { suite, answer, .. } = teller;
     let steps = answer.steps().iter().enumerate().map(|(index, step)| {
         let priority = answer.priority(step);
@@ -83,6 +88,9 @@ pub(super) fn rank(teller: Teller<'_>) -> Value {
             "removed": chains(suite, step.removed()),
             "live_apfd": answer.live_apfd(index + 1),
             "cause": cause(step.cause()),
+            "position": index + 1,
+            "score": answer.ranking.field.value(step.standing),
+            "seconds": suite.tests[step.test()].time.map(|time| time.as_secs_f64()),
         })
     });
     json!({
@@ -101,7 +109,7 @@ pub(super) fn rank(teller: Teller<'_>) -> Value {
     })
 }
 
-fn cause(cause: Cause) -> &'static str {
+pub(super) fn cause(cause: Cause) -> &'static str {
     match cause {
         Cause::Priority => "priority",
         Cause::Tie => "tie",
@@ -111,7 +119,7 @@ fn cause(cause: Cause) -> &'static str {
     }
 }
 
-pub(super) fn grammar(teller: Teller<'_>) -> Value {
+pub(crate) fn grammar(teller: Teller<'_>) -> Value {
     let (suite, grammar) = (teller.suite, &teller.suite.grammar);
     let symbol = |symbol| match symbol {
         Symbol::Rule(rule) => json!({"rule": rule.index()}),

@@ -1,0 +1,26 @@
+//! The words that the screen uses.
+
+#[rustfmt::skip]
+pub(crate) const GLOSSARY: &[(&str, &str)] = &[
+    ("APFD", "Average percentage of faults detected: from 0 to 1, and higher the sooner an order finds the faults. A shuffle gets about 0.5 if each fault has one detecting test, and more if it has several."),
+    ("APFDc", "APFD that counts the tests' time instead of their number."),
+    ("chain", "A def-use chain: a line that gives a variable its value, and a line that reads that value. A test covers it if the value really gets there."),
+    ("coverage", "The chains that a test still has, N, as a share of the most that any test has, max N."),
+    ("digram", "Two symbols side by side. SEQUITUR lets none occur twice."),
+    ("fan-in", "How many different methods call a method. A fault in it spreads that widely."),
+    ("impact set", "The changed methods, those called after one, and those that one returns into."),
+    ("live APFD", "The APFD of the picks so far, followed by the waiting tests in the dataset's order."),
+    ("past faults", "How many faults a method has had."),
+    ("φ1", "The share of coverage in a priority. Risk has the rest."),
+    ("priority", "φ1 × coverage + (1 − φ1) × risk. The waiting test with the highest goes next."),
+    ("risk", "The mean weight of the chains that a test still has. Losing a light chain raises it."),
+    ("rule", "A name, such as R2, for a stretch of trace that repeats. T is the start rule, which holds all traces."),
+    ("run", "A trace up to an exit, x. Within it, r is a return and a name is a call."),
+    ("scope", "The chains that the ranking tries to cover."),
+    ("SEQUITUR", "Compresses the traces as it reads them, by making a rule of every digram that repeats."),
+    ("skip count", "Returns that the backward search has passed, and whose calls it has yet to meet. A call met at 0 is on the stack."),
+    ("stake", "For the timed strategy, how likely a chain is to expose a fault. It fades with each test that covers the chain."),
+    ("tail", "The tests that have no chain left once the others are picked. They follow by their first priority."),
+    ("weight", "A method's past faults × its fan-in, each as a share of the largest. All its chains have it."),
+    ("WPDAG", "The whole-path DAG: the rules as nodes, with an edge to each symbol in their bodies. WPDAGImpact searches it."),
+];

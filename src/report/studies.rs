@@ -1,0 +1,136 @@
+//! The JSON of `why` and `compare`. Scripts rely on these keys: add to them, and never rename one.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::json::{cause, chains, methods, reasons};
+use crate::choice::Choice;
+use crate::explain::{Teller, decider_key};
+use crate::page::Phrase;
+use crate::rank::{Standing, Strategy};
+use crate::study::{Comparison, Contender, Duel, Edit, SHUFFLES, Why};
+
+fn position(place: Option<usize>) -> Option<usize> {
+    place.map(|place| place + 1)
+}
+
+fn standing(teller: Teller<'_>, standing: Standing) -> Value {
+    let field = &teller.answer.ranking.field;
+    let priority = field.priority(standing);
+    json!({
+        "test": teller.suite.test_id(standing.test),
+        "score": field.value(standing),
+        "priority": priority.map(|priority| priority.value),
+        "coverage": priority.map(|priority| priority.coverage),
+        "risk": priority.map(|priority| priority.risk),
+        "chains": standing.tally.chains,
+        "max_chains": standing.most_chains,
+    })
+}
+
+fn duel(teller: Teller<'_>, duel: &Duel) -> Value {
+    json!({
+        "step": duel.step + 1,
+        "decided_by": decider_key(duel.decider),
+        "margin": duel.margin,
+        "coverage_margin": duel.terms.map(|terms| terms[0]),
+        "risk_margin": duel.terms.map(|terms| terms[1]),
+        "winner": standing(teller, duel.winner),
+        "loser": standing(teller, duel.loser),
+    })
+}
+
+pub(crate) fn why(teller: Teller<'_>, why: &Why, comparison: &Comparison) -> Value {
+    let Teller { suite, answer, .. } = teller;
+    let (place, weights) = (answer.ranking.place(why.test), &answer.ranking.field.weights);
+    let step = place.map(|place| &answer.steps()[place]);
+    let takings = why.takings.iter().map(|(step, taken)| {
+        json!({"step": step + 1, "test": suite.test_id(answer.steps()[*step].test()), "chains": chains(suite, taken)})
+    });
+    let holdings = why.holdings.iter().map(|holding| {
+        json!({
+            "chain": holding.chain.map(|chain| suite.chain_id(chain)),
+            "method": holding.method.map(|method| suite.method_id(method)),
+            "past_faults": holding.method.map(|method| weights.past_faults[method]),
+            "fan_in": holding.method.map(|method| weights.fan_in[method]),
+            "weight": holding.weight,
+            "times_covered": holding.times_taken,
+        })
+    });
+    let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
+        let flag = match edit {
+            Edit::Exclude(test) => format!("--exclude={}", suite.test_id(test)),
+            Edit::PastFaults(method, count) => format!("--past-faults={}={count}", suite.method_id(method)),
+            Edit::Reset => "--reset".to_owned(),
+            Edit::Select(select) => format!("--select={}", select.key()),
+        };
+        json!({"flag": flag, "text": teller.with_whole_ids().edit_words(edit).plain(), "position": position(place)})
+    });
+    let under = |other: &Contender| json!({"strategy": other.ordering.strategy.key(), "phi1": other.ordering.phi1.value(), "position": position(other.place(why.test))});
+    let versus = why.versus.map(|(other, decided)| {
+        json!({"test": suite.test_id(other), "position": position(answer.ranking.place(other)), "decided": decided.map(|decided| duel(teller, &decided))})
+    });
+    json!({
+        "test": suite.test_id(why.test),
+        "selected": place.is_some(),
+        "position": position(place),
+        "of": answer.steps().len(),
+        "explanation": teller.why_paragraphs(why).iter().map(Phrase::plain).collect::<Value>(),
+        "reasons": place.map_or(json!([]), |_| reasons(teller, why.test)),
+        "path": methods(suite, &why.path),
+        "runs": methods(suite, &why.runs),
+        "cause": step.map(|step| cause(step.cause)),
+        "first": step.map(|_| standing(teller, answer.ranking.field.first_standing(why.test))),
+        "picked": step.map(|step| standing(teller, step.standing)),
+        "runner_up": step.and_then(|step| step.rival).map(|rival| standing(teller, rival)),
+        "chains": holdings.collect::<Value>(),
+        "max_past_faults": weights.most_past_faults,
+        "max_fan_in": weights.most_fan_in,
+        "taken": takings.collect::<Value>(),
+        "beaten": why.duels.iter().map(|lost| duel(teller, lost)).collect::<Value>(),
+        "by_phi1": comparison.phis.iter().map(under).collect::<Value>(),
+        "by_strategy": comparison.strategies.iter().map(under).collect::<Value>(),
+        "what_if": what_ifs.collect::<Value>(),
+        "versus": versus,
+    })
+}
+
+pub(crate) fn compare(teller: Teller<'_>, comparison: &Comparison, about_faults: &str) -> Value {
+    let answer = teller.answer;
+    let has_faults = answer.fault_curve.is_some();
+    let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
+    let strategies = comparison.strategies.iter().map(|contender| {
+        let of_faults = contender.figures.as_ref().filter(|_| has_faults);
+        let spread = comparison
+            .spread
+            .as_ref()
+            .filter(|_| has_faults && contender.ordering.strategy == Strategy::Random);
+        json!({
+            "name": contender.ordering.strategy.key(),
+            "apfd": of_faults.map(|figures| figures.apfd),
+            "apfdc": of_faults.and_then(|figures| figures.apfdc),
+            "tests_to_first_failure": of_faults.map(|figures| figures.tests_to_first),
+            "seconds_to_first_failure": of_faults.and_then(|figures| seconds(figures.time_to_first)),
+            "mean_tests_to_fault": of_faults.map(|figures| figures.mean_tests),
+            "mean_seconds_to_fault": of_faults.and_then(|figures| seconds(figures.mean_time)),
+            "apfd_deviation": spread.map(|spread| spread.deviation),
+            "apfd_range": spread.map(|spread| spread.apfd),
+            "coverage_area": contender.figures.as_ref().filter(|_| !has_faults).map(|figures| figures.apfd),
+        })
+    });
+    let phis = comparison.phis.iter().map(|contender| {
+        let figures = contender.figures.as_ref().filter(|_| has_faults);
+        json!({"phi1": contender.ordering.phi1.value(), "apfd": figures.map(|figures| figures.apfd), "apfdc": figures.and_then(|figures| figures.apfdc)})
+    });
+    json!({
+        "strategies": strategies.collect::<Value>(),
+        "verdict": teller.comparison_sentence(comparison).plain(),
+        "faults": teller.faults_sentence(about_faults),
+        "n": answer.steps().len(),
+        "m": answer.fault_curve.as_ref().map_or(0, |curve| curve.targets),
+        "undetected": answer.undetected,
+        "shuffles": SHUFFLES,
+        "by_phi1": phis.collect::<Value>(),
+    })
+}

@@ -1,0 +1,287 @@
+//! The two lessons: SEQUITUR building the DAG, and WPDAGImpact searching it.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::canvas::{Canvas, below, row};
+use super::picture::{Lit, paint, room};
+use super::timeline;
+use crate::explain::reach_tone;
+use crate::grammar::{Deed, Grammar, Replay, Stage, Symbol};
+use crate::ids::{Id, RuleId};
+use crate::impact::{Estimate, Phase, Visit};
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::text::{counted, thousands};
+use crate::tui::dag::{Picture, Scene};
+use crate::tui::state::{DagCursor, Lesson, Topic};
+
+/// A picture needs so many rows, with its border.
+const LEAST_PICTURE: u16 = 9;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson) {
+    let teller = canvas.app.teller();
+    let sentence = match &lesson.topic {
+        Topic::Sequitur { replay, stage } => teller.stage_sentence(stage, replay.events.len()),
+        Topic::Search { visits, .. } => lesson.step.checked_sub(1).map_or_else(
+            || "WPDAGImpact starts at a run's first changed call. It searches forward for what is called later, then backward for the callers.".into(),
+            |index| teller.visit_sentence(&visits[index]),
+        ),
+    };
+    let area = canvas.lead(area, sentence);
+    let note = format!(" {} of {}", thousands(lesson.step), thousands(lesson.steps()));
+    timeline::draw(canvas, row(area, 0), None, note);
+    let [tape, rest] = Layout::vertical([Length(3), Fill(1)]).areas(below(area, 1));
+    match &lesson.topic {
+        Topic::Sequitur { replay, stage } => sequitur(canvas, [tape, rest], lesson, replay, stage),
+        Topic::Search { visits, estimates } => {
+            let visit = &visits[lesson.step.max(1) - 1];
+            search_tape(canvas, tape, &visits[..lesson.step], visit);
+            search(canvas, rest, lesson, &visits[..lesson.step], estimates);
+        }
+    }
+}
+
+/// A line of tokens that keeps `here` in view. `before` runs backward from it.
+fn tape(
+    before: impl Iterator<Item = Phrase>,
+    here: Phrase,
+    after: impl Iterator<Item = Phrase>,
+    width: usize,
+) -> Phrase {
+    let most = width / 2 + 1;
+    let left = Phrase::join(before.take(most).collect::<Vec<_>>().into_iter().rev(), " ");
+    let right = Phrase::join(after.take(most), " ");
+    let spare = width.saturating_sub(here.width() + 2);
+    let share = (spare / 2).max(spare.saturating_sub(right.width()));
+    let left = if left.width() > share {
+        say!["…".dim(), left.slice(left.width() + 1 - share.max(1)..usize::MAX)]
+    } else {
+        left
+    };
+    Phrase::join([left, here, right], " ").cut(width)
+}
+
+/// Brackets carry the mark where there is no colour.
+fn current(token: Phrase) -> Phrase {
+    say!["[", token, "]"].tone(Tone::Accent).bold().inverse()
+}
+
+/// The whole DAG if it fits, or else the part around the edge from `parent` to `child`.
+fn picture(
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    scene: Scene<'_>,
+    (parent, child): (Symbol, Option<Symbol>),
+    lit: &Lit,
+) {
+    if area.height < LEAST_PICTURE {
+        return;
+    }
+    let mut cursor = DagCursor::at(scene.grammar, parent);
+    cursor.child = cursor.children.iter().position(|&symbol| Some(symbol) == child).unwrap_or(0);
+    let whole = Picture::whole(scene, room(area));
+    canvas.pane(
+        area,
+        None,
+        if whole.is_some() { "DAG".into() } else { say!["DAG around ", (scene.name)(parent)] },
+    );
+    if let Some(picture) = whole.or_else(|| Picture::around(scene, &cursor, room(area))) {
+        paint(canvas, area, &picture, lit);
+    }
+}
+
+fn sequitur(
+    canvas: &mut Canvas<'_>,
+    [tape_area, area]: [Rect; 2],
+    lesson: &Lesson,
+    replay: &Replay,
+    stage: &Stage,
+) {
+    let (teller, grammar, read) = (canvas.app.teller(), &stage.grammar, stage.events_read);
+    let source = lesson
+        .test
+        .map_or("all traces".into(), |test| teller.test(test).shortened(usize::from(tape_area.width) / 2));
+    let inside = canvas.panel(tape_area, say!["Input: ", source, replay.is_cut.then_some(", its start")]);
+    let token = |event: &crate::grammar::Event| teller.symbol((*event).into());
+    let (done, last) = replay.events[..read].split_at(read.saturating_sub(1));
+    let here = last.first().map(|event| current(token(event))).unwrap_or_default();
+    let line = tape(
+        done.iter().rev().map(token),
+        here,
+        replay.events[read..].iter().map(|event| token(event).dim()),
+        inside.width.into(),
+    );
+    canvas.text(inside, line);
+    let counts = format!("{} read · {}", thousands(read), counted(grammar.symbol_count(), "symbol"));
+    canvas.footnote(tape_area, [counts.dim()]);
+
+    let touched = match stage.deed {
+        Some(Deed::Made(number) | Deed::Reused(number)) => {
+            stage.numbers.binary_search(&number).ok().map(|index| Symbol::Rule(RuleId::new(index)))
+        }
+        Some(Deed::Read(event)) => Some(event.into()),
+        _ => None,
+    };
+    let [dag, rules] = match lesson.test {
+        _ if area.height < LEAST_PICTURE => [Rect::default(), area],
+        Some(_) if area.height >= 20 => Layout::vertical([Fill(3), Fill(2)]).areas(area),
+        _ => Layout::horizontal([Fill(1), Length((area.width / 3).max(22))]).areas(area),
+    };
+    let scene = Scene { grammar, name: &|symbol| teller.stage_symbol(stage, symbol), is_marked: &|_| false };
+    let around = match touched {
+        Some(rule @ Symbol::Rule(_)) => (rule, None),
+        _ => (Symbol::Rule(RuleId::START), touched.or(grammar.body(RuleId::START).last())),
+    };
+    picture(canvas, dag, scene, around, &Lit { node: touched, path: Vec::new(), is_cursor: false });
+    growing_rules(canvas, rules, stage, touched);
+}
+
+/// The start rule's end, then the rules that the move concerns, then the rest.
+fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Option<Symbol>) {
+    let (teller, grammar) = (canvas.app.teller(), &stage.grammar);
+    let inside = canvas.panel(area, counted(grammar.rule_count(), "rule"));
+    let (width, height) = (usize::from(inside.width).saturating_sub(7).max(1), usize::from(inside.height));
+    let is_marked = |position: &usize| stage.marked.contains(position);
+    let mut rules: Vec<_> = RuleId::all(grammar.rule_count()).collect();
+    if rules.len() + 2 > height {
+        let concerned = |rule| {
+            Some(Symbol::Rule(rule)) == touched
+                || stage.marked.iter().any(|position| grammar.positions(rule).contains(position))
+        };
+        rules.sort_by_key(|&rule| rule != RuleId::START && !concerned(rule));
+    }
+    let lines = rules.into_iter().take(height).flat_map(|rule| {
+        let (positions, most) = (grammar.positions(rule), (height / 2).max(1));
+        // Of a long body, only the end and the marked symbols show.
+        let recent = positions.end.saturating_sub(width * most / 2);
+        let mut is_skipping = false;
+        let symbols = positions.filter_map(|position| {
+            let is_shown =
+                position >= recent || stage.marked.iter().any(|marked| marked.abs_diff(position) <= 1);
+            let name = || teller.stage_symbol(stage, grammar.symbol(position)).shortened(width.max(4));
+            match (is_shown, std::mem::replace(&mut is_skipping, !is_shown)) {
+                (true, _) if is_marked(&position) => Some(name().tone(Tone::Warning).bold().inverse()),
+                (true, _) => Some(name()),
+                (false, was_skipping) => (!was_skipping).then(|| "…".dim()),
+            }
+        });
+        let mut body = Phrase::join(symbols.collect::<Vec<_>>(), " ").wrapped(width);
+        while body.len() > most
+            && let Some(plain) = body.iter().position(|line| !line.0.iter().any(|piece| piece.look.inverse))
+        {
+            body.remove(plain);
+        }
+        body.resize(body.len().max(1), Phrase::default());
+        let name = teller.stage_symbol(stage, Symbol::Rule(rule));
+        let head = say![
+            if Some(Symbol::Rule(rule)) == touched { name.bold().underlined() } else { name }
+                .right_aligned(4),
+            " → ".dim()
+        ];
+        body.into_iter()
+            .enumerate()
+            .map(move |(index, line)| say![Phrase::from((index == 0).then(|| head.clone())).padded(7), line])
+    });
+    canvas.lines(inside, lines.collect::<Vec<_>>());
+}
+
+fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visit) {
+    let (teller, grammar) = (canvas.app.teller(), &canvas.app.suite.grammar);
+    let test = grammar.test_at(visit.offset);
+    let inside =
+        canvas.panel(area, say!["Trace of ", teller.test(test).shortened(usize::from(area.width) / 2)]);
+    let (span, end) = (grammar.span(test), visit.offset + grammar.shape(visit.symbol).len);
+    let run: Vec<_> = done.iter().rev().take_while(|earlier| earlier.cause == visit.cause).collect();
+    let token = |(offset, event): (u64, crate::grammar::Event)| {
+        let name = teller.symbol(event.into());
+        match run.iter().find(|earlier| {
+            (earlier.offset..earlier.offset + grammar.shape(earlier.symbol).len).contains(&offset)
+        }) {
+            Some(Visit { reach: Some(reach), .. }) => name.tone(reach_tone(*reach)).bold().underlined(),
+            Some(_) => name.dim(),
+            None => name,
+        }
+    };
+    let events = |mut walk: crate::grammar::Walk<'_>| {
+        std::iter::from_fn(move || walk.next_event())
+            .take(inside.width.into())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(token)
+    };
+    let here = match visit.symbol {
+        Symbol::Rule(rule) => {
+            say![teller.symbol(visit.symbol), ": ", teller.expansion(rule, usize::from(inside.width) / 3)]
+        }
+        terminal => teller.symbol(terminal),
+    };
+    let here = if done.is_empty() { here } else { current(here) };
+    let (before, after) = (
+        grammar.backward(RuleId::START, span.start..visit.offset),
+        grammar.forward(RuleId::START, end..span.end),
+    );
+    canvas.text(inside, tape(events(before), here, events(after), inside.width.into()));
+    let counter = match visit.phase {
+        Phase::Start => Phrase::default(),
+        Phase::Forward => {
+            say!["forward → unmatched returns ", thousands(visit.counter.1).bold()].tone(Tone::CalledAfter)
+        }
+        Phase::Backward => {
+            say!["← backward · skip ", thousands(visit.counter.1).bold()].tone(Tone::ReturnedInto)
+        }
+    };
+    canvas.footnote(area, [counter]);
+}
+
+/// The rules from the start rule down to the visited symbol, and that symbol.
+fn path_to(grammar: &Grammar, visit: &Visit) -> Vec<Symbol> {
+    let around = grammar
+        .rules_around(visit.offset)
+        .map(|(_, rule)| Symbol::Rule(rule))
+        .take_while(|&rule| rule != visit.symbol);
+    [Symbol::Rule(RuleId::START)].into_iter().chain(around).chain([visit.symbol]).collect()
+}
+
+fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], estimates: &[Estimate]) {
+    let (app, teller, grammar) = (canvas.app, canvas.app.teller(), &canvas.app.suite.grammar);
+    let shows_estimates =
+        area.height >= LEAST_PICTURE + 14 || lesson.step == 0 || lesson.step == lesson.steps();
+    let set_rows = if area.height >= 30 { 5 } else { 3 };
+    let [dag, set, simpler] =
+        Layout::vertical([Fill(1), Length(set_rows), Length(if shows_estimates { 7 } else { 0 })])
+            .areas(area);
+    let path = done.last().map(|visit| path_to(grammar, visit)).unwrap_or_default();
+    let edge = path
+        .last_chunk()
+        .map_or((Symbol::Rule(RuleId::START), None), |&[parent, child]| (parent, Some(child)));
+    let scene = Scene {
+        grammar,
+        name: &|symbol| teller.symbol(symbol),
+        is_marked: &|symbol| teller.holds_change(symbol),
+    };
+    picture(canvas, dag, scene, edge, &Lit { node: edge.1, path, is_cursor: false });
+
+    let found: Vec<_> = done.iter().filter(|visit| visit.is_new).collect();
+    let rest = (lesson.step == lesson.steps() && found.len() < app.answer.impact().len())
+        .then_some("; other tests add the rest");
+    let inside = canvas.panel(
+        set,
+        say![
+            format!("Impact set: {} of {}", thousands(found.len()), thousands(app.answer.impact().len())),
+            rest
+        ],
+    );
+    let names = found.iter().rev().take(usize::from(inside.width) * usize::from(inside.height) / 2);
+    let names = names.map(|visit| {
+        teller
+            .symbol(visit.symbol)
+            .tone(visit.reach.map_or(Tone::Plain, reach_tone))
+            .restyled(|piece| piece.link = None)
+    });
+    canvas.prose(inside, Phrase::join(names, " "));
+    canvas.footnote(set, [Phrase::from((found.len() > 1).then_some("newest first")).dim()]);
+
+    let inside = canvas.pane(simpler, None, "Simpler analyses of the same change").inner(Margin::new(1, 0));
+    let (table, width) = (teller.estimates_table(estimates), Some(usize::from(inside.width)));
+    canvas.lines(inside, [table.header(width)].into_iter().chain(table.align(&table.rows, width)));
+}

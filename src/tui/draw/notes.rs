@@ -1,0 +1,53 @@
+//! What is said across every view while it lasts: a broken save, the what-ifs, and the tour.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::canvas::{Canvas, below};
+use crate::explain::figure;
+use crate::page::{Phrase, Styled, Tone, say, warning_lines};
+use crate::tui::tour::STOPS;
+
+/// Returns the room that is left for the panes.
+pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
+    let (app, width) = (canvas.app, usize::from(area.width).saturating_sub(2));
+    let mut lines = Vec::new();
+    if let Some(error) = &app.load_error {
+        let error = Phrase::join(error.lines().map(str::trim), ". ");
+        lines = warning_lines(&say![error, " The last good data stays on screen."], width);
+    }
+    if let Some((baseline, words)) = app.baseline.as_ref().zip(app.teller().what_if_words()) {
+        let change = |name: &str, then: Option<f64>, now: Option<f64>| {
+            let (then, now) = then.zip(now)?;
+            let tone = if now > then {
+                Tone::Good
+            } else if now < then {
+                Tone::Bad
+            } else {
+                Tone::Plain
+            };
+            Some(say![format!(" · {name} {} → ", figure(then)), figure(now).tone(tone).bold()])
+        };
+        let apfdc = change("APFDc", baseline.apfdc(), app.answer.apfdc()).filter(|_| width > 110);
+        let effect = say![change("APFD", baseline.apfd(), app.answer.apfd()), apfdc, " · u undo".dim()];
+        let label = say![" What if ".tone(Tone::Warning).bold().inverse(), " "];
+        lines.push(say![
+            label.clone(),
+            words.shortened(width.saturating_sub(label.width() + effect.width())),
+            effect
+        ]);
+    }
+    lines.truncate(usize::from(area.height) / 3);
+    let rest = below(area, lines.len());
+    canvas.lines(area.inner(Margin::new(1, 0)), lines);
+    area = rest;
+    if let Some(stop) = app.tour {
+        let label = format!(" Tour {}/{} ", stop + 1, STOPS.len()).tone(Tone::Warning).bold().inverse();
+        let lines = say![label, " ", STOPS[stop].words()].wrapped(width);
+        let rows = (if width < 120 { 3 } else { 2 }).max(lines.len() as u16).min(area.height / 2);
+        let [rest, note] = Layout::vertical([Fill(1), Length(rows)]).areas(area);
+        canvas.lines(note.inner(Margin::new(1, 0)), lines);
+        area = rest;
+    }
+    area
+}

@@ -1,0 +1,48 @@
+//! What the Matrix view has as its columns.
+
+use crate::answer::Answer;
+use crate::choice::Choice;
+use crate::ids::Id;
+use crate::suite::Suite;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::tui) enum Columns {
+    #[default]
+    Methods,
+    Chains,
+    Faults,
+}
+
+impl Choice for Columns {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Methods, "method", "how much of each method a test covers"),
+        (Self::Chains, "chain", "which a test covers, and which it is the first to"),
+        (Self::Faults, "fault", "which a test detects, and which it is the first to"),
+    ];
+}
+
+#[derive(Default)]
+pub(in crate::tui) struct Matrix {
+    pub kind: Columns,
+    /// Indices into the suite's list of that kind. Methods and chains that are out of scope are left out.
+    pub columns: Vec<usize>,
+}
+
+impl Matrix {
+    pub fn new(suite: &Suite, answer: &Answer, kind: Columns) -> Self {
+        let field = &answer.ranking.field;
+        let counts = |&method: &_| {
+            answer.question.changes.is_empty()
+                || answer.impact.is_changed(method)
+                || suite.chains_of[method]
+                    .first()
+                    .map_or(answer.witness(method).is_some(), |&chain| field.is_in_scope(chain))
+        };
+        let columns = match kind {
+            Columns::Methods => suite.all_methods().filter(counts).map(Id::index).collect(),
+            Columns::Chains => field.scope().map(Id::index).collect(),
+            Columns::Faults => (0..suite.faults.len()).collect(),
+        };
+        Self { kind, columns }
+    }
+}

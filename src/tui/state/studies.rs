@@ -1,0 +1,30 @@
+//! Studies of the answer, which are worked out only while a view shows them.
+
+use crate::ids::TestId;
+use crate::page::Page;
+use crate::study::{Comparison, Why};
+
+/// A test to explain, and another to set against it.
+pub(in crate::tui) type Pair = (TestId, Option<TestId>);
+
+#[derive(Default)]
+pub(in crate::tui) struct Studies {
+    /// What has been requested for the present answer.
+    pub asked_why: Option<Pair>,
+    pub asked_comparison: bool,
+    pub why: Option<Why>,
+    /// These two may be of an earlier answer: they stay on screen until they are replaced.
+    pub why_page: Page,
+    pub comparison: Option<Comparison>,
+    pub comparison_is_current: bool,
+}
+
+impl Studies {
+    pub fn outdate(&mut self) {
+        *self = Self {
+            why_page: std::mem::take(&mut self.why_page),
+            comparison: self.comparison.take(),
+            ..Self::default()
+        };
+    }
+}

@@ -1,0 +1,89 @@
+//! What-ifs: pins, exclusions, and edits to a method's numbers.
+
+use crate::ids::{MethodId, TestId};
+use crate::page::Subject;
+use crate::question::Question;
+use crate::tui::commands::{Number, View};
+use crate::tui::state::{App, Asking, Pane};
+
+/// Adds the test to the list, or takes it off.
+fn flip(list: &mut Vec<TestId>, test: TestId) {
+    match list.iter().position(|&listed| listed == test) {
+        Some(place) => _ = list.remove(place),
+        None => list.push(test),
+    }
+}
+
+impl App {
+    /// The test under the cursor, or else the one that the view is about.
+    pub(super) fn test_in_hand(&self) -> Option<TestId> {
+        match (self.screen.subject, self.view) {
+            (Some(Subject::Test(test)), _) => Some(test),
+            _ if !self.cards.is_empty() => self.explained_test(),
+            (_, View::Ranking) => self
+                .player
+                .row(&self.answer.ranking, self.cursor(Pane::Steps).index)
+                .map(|row| row.after.test),
+            _ => self.chosen_test(),
+        }
+    }
+
+    fn edit_for_test(&mut self, edit: impl FnOnce(&mut Question, TestId)) {
+        match self
+            .test_in_hand()
+            .filter(|_| !matches!(self.visible_view(), Some(View::Grammar | View::Compare | View::Lesson)))
+        {
+            Some(test) => self.edit_question(|question| edit(question, test)),
+            None => self.notify("Move to a test first."),
+        }
+    }
+
+    pub(super) fn pin(&mut self) {
+        self.edit_for_test(|question, test| {
+            question.exclusions.retain(|&excluded| excluded != test);
+            flip(&mut question.pins, test);
+        });
+    }
+
+    pub(super) fn exclude(&mut self) {
+        self.edit_for_test(|question, test| {
+            question.pins.retain(|&pinned| pinned != test);
+            flip(&mut question.exclusions, test);
+        });
+    }
+
+    pub(super) fn clear_what_ifs(&mut self) {
+        match self.question.without_what_ifs() {
+            Some(plain) => self.edit_question(|question| *question = plain),
+            None => self.notify("There is no what-if to clear."),
+        }
+    }
+
+    pub(super) fn begin_number(&mut self, number: Number) {
+        let method = match self.subject() {
+            Some(Subject::Method(method)) => Some(method),
+            Some(Subject::Chain(chain)) => self.suite.chains[chain].method,
+            _ => None,
+        };
+        match method {
+            Some(method) => self.begin_prompt(Asking::Number(number, method)),
+            None => self.notify("Move to a method, or to one of its chains, first."),
+        }
+    }
+
+    /// No text, or the dataset's own value, takes the edit back.
+    pub(super) fn set_number(&mut self, number: Number, method: MethodId, text: &str) {
+        let own = match number {
+            Number::PastFaults => self.suite.methods[method].past_faults,
+            Number::FanIn => self.suite.fan_in(method),
+        };
+        let Ok(value) = (if text.is_empty() { Ok(own) } else { text.parse() }) else {
+            return self.notify("Give a whole number from 0 up.");
+        };
+        self.edit_question(|question| {
+            let edits =
+                if number == Number::PastFaults { &mut question.past_faults } else { &mut question.fan_in };
+            _ = if value == own { edits.remove(&method) } else { edits.insert(method, value) };
+        });
+    }
+}
