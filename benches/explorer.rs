@@ -10,13 +10,17 @@ use whytest::Headless;
 const FRAME: Duration = Duration::from_millis(16);
 
 /// What is measured, the keys that lead there, the timed key, and the keys between two presses of it.
-const CASES: [(&str, &str, &str, &str); 7] = [
+const CASES: [(&str, &str, &str, &str); 11] = [
     ("toggle in Impact", "1 g Down", "Space", "c Down"),
     ("toggle in Grammar", "2 Tab g Down", "Space", "c Down"),
     ("toggle in Ranking", "3 g Down", "Space", "c Down"),
     ("step the whole suite", "3", "Right", ""),
     ("walk the DAG", "2", "Right", ""),
     ("scroll a trace", "1 Shift-Tab", "Right", ""),
+    ("explain the next test", "4", "Right", ""),
+    ("compare anew", "5", "R", ""),
+    ("scroll the matrix", "6", "Down", ""),
+    ("step SEQUITUR", "2 p End", "Left", ""),
     ("type in a search", "/ to", "k", "Backspace"),
 ];
 

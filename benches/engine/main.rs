@@ -1,12 +1,13 @@
 //! Measures the engine and prints tables. Compare figures only within one run.
 //!
-//! `cargo bench --bench engine` runs `speed`, `memory` and `linear`. Name parts after `--` to run only
-//! those. `large` takes minutes, so it runs only when named.
+//! `cargo bench --bench engine` runs `speed`, `memory`, `linear` and `timed`. Name parts after `--` to run
+//! only those. `large` takes minutes, so it runs only when named.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/reference/mod.rs"]
 mod reference;
 
+mod first_failure;
 mod heap;
 mod large;
 mod linear;
@@ -26,15 +27,19 @@ fn main() -> Result<()> {
     }
     let mut parts: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     if parts.is_empty() {
-        parts.extend(["speed", "memory", "linear"].map(String::from));
+        parts.extend(["speed", "memory", "linear", "timed"].map(String::from));
     }
     for part in parts {
         match part.as_str() {
             "speed" => speed::run(&sqlparse()?)?,
             "memory" => memory::run(&sqlparse()?)?,
             "linear" => linear::run()?,
+            "timed" => {
+                first_failure::run("toolz", include_str!("../../demo-data/toolz.json"))?;
+                first_failure::run("sqlparse", &sqlparse()?)?;
+            }
             "large" => large::run()?,
-            _ => bail!("there is no part \"{part}\": name speed, memory, linear or large"),
+            _ => bail!("there is no part \"{part}\": name speed, memory, linear, timed or large"),
         }
         println!();
     }

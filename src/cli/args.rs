@@ -20,7 +20,7 @@ use crate::tui::View;
     version,
     max_term_width = 100,
     after_help = "Examples:
-  whytest tour                              learn it in ten steps
+  whytest tour                              learn it, with the real keys
   whytest demo toolz                        explore a real project that is built in
   whytest suite.json -c Cart.total          explore your own, with one method changed
   whytest select -d suite.json -c cart.py:12

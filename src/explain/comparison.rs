@@ -4,18 +4,28 @@ use std::time::Duration;
 
 use super::{Teller, figure};
 use crate::choice::Choice;
-use crate::page::{Block, Column, Mark, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
+use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
 use crate::question::Faults;
 use crate::rank::Strategy;
 use crate::study::{Comparison, Figures, SHUFFLES};
-use crate::text::{counted, duration, thousands};
+use crate::text::{counted, duration, ordinal, thousands};
 
-pub(crate) fn strategy_tone(strategy: Strategy) -> Tone {
+fn strategy_tone(strategy: Strategy) -> Tone {
     Tone::Series(strategy.place())
 }
 
 fn strategy_name(strategy: Strategy) -> Phrase {
     strategy.key().tone(strategy_tone(strategy)).bold()
+}
+
+/// A sample of its curve, and its name.
+pub(crate) fn strategy_key(strategy: Strategy, is_heavy: bool) -> Phrase {
+    let sample = match strategy {
+        _ if is_heavy => "━",
+        Strategy::Random => "·",
+        _ => "─",
+    };
+    say![sample, NO_BREAK, strategy.key()].tone(strategy_tone(strategy))
 }
 
 fn tests_figure(tests: f64) -> String {
@@ -46,23 +56,23 @@ impl Teller<'_> {
         for ((how, area), name) in areas.into_iter().zip(self.area_names()) {
             let (Some(own), best) = (area(paper), comparison.best(area)) else { continue };
             wins.push(match best.as_slice() {
+                [only] if wins.len() == 1 && comparison.best(areas[0].1) == best => {
+                    "in the least time".into()
+                }
                 [only] => say![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how],
                 all if all.len() == Strategy::ALL.len() => format!("all do alike on {name}").into(),
                 some => {
                     say![Phrase::list(some.iter().copied().map(strategy_name), 3), format!(" tie on {name}")]
                 }
             });
-            let better: Vec<_> = Strategy::all()
-                .filter(|&other| comparison.figures(other).and_then(area) > Some(own + 1e-12))
-                .collect();
-            losses.extend((!better.is_empty()).then(|| {
-                say!["to ", Phrase::list(better.into_iter().map(strategy_name), 7), format!(" on {name}")]
-            }));
+            let is_better = |&other: &_| comparison.figures(other).and_then(area) > Some(own + 1e-12);
+            let better = Strategy::all().filter(is_better).count();
+            losses.extend((better > 0).then(|| format!("{} on {name}", ordinal(better + 1))));
         }
         let verdict = if losses.is_empty() {
             "loses to none".into()
         } else {
-            say!["loses ", Phrase::join(losses, ", and ")]
+            say!["loses: it is ", losses.join(" and ")]
         };
         say![
             "Here ",
@@ -101,9 +111,9 @@ impl Teller<'_> {
         let rows = Strategy::all().filter_map(|strategy| {
             let figures = comparison.figures(strategy)?;
             let spread = comparison.spread.as_ref().filter(|_| strategy == Strategy::Random);
-            let mark = if strategy == Strategy::Random { "· " } else { "─ " };
             Some(vec![
-                say![mark, strategy.key()].tone(strategy_tone(strategy)),
+                say![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
+                    .tone(strategy_tone(strategy)),
                 cell(strategy, Some(figure(figures.apfd)), &|other| Some(other.apfd)),
                 cell(strategy, figures.apfdc.map(figure), &|other| other.apfdc),
                 cell(strategy, Some(tests_figure(figures.tests_to_first)), &|other| {

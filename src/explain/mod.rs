@@ -10,6 +10,7 @@ mod place;
 mod ranking;
 mod why;
 
+pub(crate) use comparison::strategy_key;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};

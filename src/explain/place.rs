@@ -34,8 +34,8 @@ impl Teller<'_> {
         match self.answer.ranking.place(why.test) {
             Some(place) => {
                 paragraphs.push(self.place_paragraph(why, place, &self.answer.steps()[place]));
-                paragraphs
-                    .extend(why.duels.last().map(|duel| say!["Just before it: ", self.duel_sentence(duel)]));
+                let last = why.duels.last().filter(|duel| duel.decider != Decider::Tie);
+                paragraphs.extend(last.map(|duel| say!["One step earlier, ", self.duel_sentence(duel)]));
                 paragraphs.push(self.selected_sentence(why));
             }
             None => paragraphs.push(self.skipped_paragraph(why)),
@@ -45,7 +45,7 @@ impl Teller<'_> {
 
     fn selected_sentence(self, why: &Why) -> Phrase {
         if !self.has_change() {
-            return "It is selected because nothing is marked as changed, so all tests are.".into();
+            return "It is selected, as all are with nothing changed.".into();
         }
         let hidden = why.path.len().saturating_sub(LONGEST_PATH);
         let calls = why.path.iter().enumerate().filter_map(|(depth, &method)| {
@@ -100,7 +100,7 @@ impl Teller<'_> {
             _ if self.nothing_to_rank_by().is_some() => say![". ", self.nothing_to_rank_by()],
             Cause::Tail => self.tail_story(why, place, step),
             _ if strategy.is_greedy() && place > 0 => {
-                say![". ", self.start_story(why, step), self.turn_story(place, step)]
+                say![". ", self.start_story(why, step), self.turn_story(place, step), self.lost_ties(why)]
             }
             _ => {
                 let ahead = match why.better_at_first {
@@ -141,7 +141,7 @@ impl Teller<'_> {
             0 if round > 0 => "No test has covered any of its own since. ".into(),
             0 => "No earlier test covers any of them. ".into(),
             count if count == first.tally.chains => {
-                say!["Earlier tests covered them all", self.takers(why), ", so their stakes faded. "]
+                say!["Earlier tests covered them too", self.takers(why), ", so their stakes faded. "]
             }
             count => {
                 say![format!("Earlier tests covered {} of them", thousands(count)), self.takers(why), ". "]
@@ -234,6 +234,13 @@ impl Teller<'_> {
             agree(start, "adds", "add")
         );
         say![", in the ", "tail".bold(), ": ", emptied, waits, within, ".", self.ties(why, step)]
+    }
+
+    fn lost_ties(self, why: &Why) -> Option<String> {
+        let count = why.duels.iter().rev().take_while(|duel| duel.decider == Decider::Tie).count();
+        (count > 0).then(|| {
+            format!(" It had just lost {} to tests that the dataset lists first.", counted(count, "tie"))
+        })
     }
 
     /// The equals that it is placed among, where the order is one sort.

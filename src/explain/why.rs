@@ -18,8 +18,10 @@ impl Teller<'_> {
         let mut page = Page::default();
         self.why_paragraphs(why).into_iter().for_each(|paragraph| page.text(paragraph));
         let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
+        let is_movable = step.is_some_and(|step| step.cause != Cause::Pinned);
+        page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
         step.into_iter().for_each(|step| self.history_section(&mut page, why, step));
-        self.moves_section(&mut page, why, comparison.filter(|_| step.is_some()));
+        self.moves_section(&mut page, why, comparison.filter(|_| is_movable));
         if let Some(step) = step {
             self.takings_section(&mut page, why);
             self.holdings_section(&mut page, why, step);
@@ -29,8 +31,27 @@ impl Teller<'_> {
         let rows = why.runs.iter().map(|&method| {
             vec![self.method(method), self.answer.witness(method).map(|_| self.reach(method)).into()]
         });
-        page.table([Column::name("method"), Column::text("reached")], rows);
+        page.table([Column::name(""), Column::text("")], rows);
         page
+    }
+
+    /// What a reader who has not seen the papers needs, to follow the sentences.
+    fn rule_of_strategy(self) -> Option<Phrase> {
+        let (unit, units) = (self.unit(), self.units());
+        let rule = match self.strategy() {
+            Strategy::Dynamic => {
+                format!("Priority grows with a test's uncovered {units} and their methods' past faults.")
+            }
+            Strategy::Static => {
+                format!("Priority grows with a test's {units} and their methods' past faults.")
+            }
+            Strategy::Timed => {
+                format!("A {unit}'s stake is how likely it is to hold a fault that is still unseen.")
+            }
+            _ => return None,
+        };
+        let term = (unit == "chain").then_some(" A chain links a variable's definition to a use.");
+        Some(say![rule, term])
     }
 
     /// Its score at each greedy step, under that of the step's winner.
@@ -70,7 +91,7 @@ impl Teller<'_> {
             y_labels: [self.amount(most), "0".into()],
             x_labels: [
                 "1".into(),
-                say!["█ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
+                say!["■ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
                 format!("step {}", thousands(values.len())).into(),
             ],
         };
@@ -110,7 +131,7 @@ impl Teller<'_> {
             let runs = phis.chunk_by(|low, high| low.place(test) == high.place(test)).map(|run| {
                 let (from, to) = (run[0].ordering.phi1, run[run.len() - 1].ordering.phi1);
                 let range = if from == to { from.to_string() } else { format!("{from}-{to}") };
-                say![range, NO_BREAK, self.would_be(test, run[0].place(test))]
+                say![self.would_be(test, run[0].place(test)), NO_BREAK, "at", NO_BREAK, range]
             });
             let swept = phis[0].ordering.strategy;
             terms.push((
@@ -121,10 +142,10 @@ impl Teller<'_> {
                 ],
             ));
         }
-        let what_ifs = why
-            .what_ifs
-            .iter()
-            .map(|&(edit, place)| say![self.would_be(test, place), " ", self.edit_words(edit)]);
+        let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
+            let still = (place == self.answer.ranking.place(test)).then_some("still ");
+            say![still, self.would_be(test, place), " ", self.edit_words(edit)]
+        });
         terms.extend(what_ifs.map(|what_if| ("what if".dim(), what_if)));
         if !terms.is_empty() {
             page.heading("What would move it");

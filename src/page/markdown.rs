@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::phrase::Piece;
-use super::{Block, Charset, Page, Phrase, Table};
+use super::{Block, Charset, NO_BREAK, Page, Phrase, Table};
 
 const PLOT_WIDTH: usize = 72;
 
@@ -74,6 +74,7 @@ fn escaped(text: &str) -> String {
             ':' if text[at..].starts_with("://") => write!(safe, ":&#8288;"),
             '.' if text[..at].ends_with("www") => write!(safe, "&#8288;."),
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '#' | '$' => write!(safe, "\\{c}"),
+            _ if NO_BREAK.starts_with(c) => write!(safe, " "),
             _ => write!(safe, "{c}"),
         };
     }

@@ -164,9 +164,18 @@ impl Grid {
         self.cells[row][column] = match old {
             _ if look.inverse => (glyph, look),
             '▆'..='█' => (glyph, Look { inverse: true, ..look }),
-            _ => (glyph, Look { tone, ..Look::default() }),
+            _ => (joined(old, glyph), Look { tone, ..Look::default() }),
         };
     }
+}
+
+/// Where thin lines meet, both keep their arms.
+fn joined(under: char, over: char) -> char {
+    // The index holds a bit for each arm: left, right, up, down.
+    const BY_ARMS: [char; 16] =
+        [' ', ' ', ' ', '─', ' ', '╯', '╰', '┴', ' ', '╮', '╭', '┬', '│', '┤', '├', '┼'];
+    let arms = |glyph| BY_ARMS.iter().position(|&known| known == glyph);
+    arms(under).zip(arms(over)).map_or(over, |(under, over)| BY_ARMS[under | over])
 }
 
 /// The two terms of a sum, as one bar in which 1 takes `width` cells.

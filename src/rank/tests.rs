@@ -68,7 +68,15 @@ impl<'a> Moment<'a> {
 
     #[track_caller]
     fn assert_gives(&self, standing: Standing) {
-        assert_eq!(standing.tally, self.tally(standing.test), "{standing:?} after {} steps", self.done);
+        let mut expected = self.tally(standing.test);
+        if let Some(stakes) = &self.ranking.field.stakes {
+            let times = |chain| {
+                self.picks.iter().filter(|&&pick| self.ranking.chains_of(pick).contains(&chain)).count()
+            };
+            let chains = self.ranking.chains_of(standing.test).into_iter();
+            expected.worth = chains.map(|chain| faded(stakes.of_chain[chain], times(chain) as u32)).sum();
+        }
+        assert_eq!(standing.tally, expected, "{standing:?} after {} steps", self.done);
         if standing.tally.chains > 0 {
             assert_eq!(standing.most_chains, self.most_chains, "{standing:?} after {} steps", self.done);
         }
@@ -116,7 +124,7 @@ fn assert_seeks_choice(playback: &mut Playback, suite: &Suite, ranking: &Ranking
         let field = &ranking.field;
         let others = standings[1..]
             .iter()
-            .filter(|other| other.tally.chains > 0 || !field.ordering.strategy.is_greedy());
+            .filter(|other| other.tally.is_live() || !field.ordering.strategy.is_greedy());
         let rival = others.max_by_key(|&&other| (field.score(other), Reverse(other.test)));
         assert_eq!((step.standing, step.rival), (standings[0], rival.copied()));
     }

@@ -5,6 +5,8 @@
 
 mod comparison;
 mod duel;
+#[cfg(test)]
+mod tests;
 mod why;
 
 pub(crate) use comparison::{Comparison, Contender, Figures, SHUFFLES};

@@ -88,6 +88,7 @@ pub(super) enum Action {
     GoToPosition,
     Versus,
     SwitchAxis,
+    Zoom,
     Column(Motion),
     SwitchColumns,
     Pin,
@@ -187,7 +188,8 @@ pub(super) const GROUPS: &[Group] = {
             on("X", Exclude, "leave it out").hint("X", "leave out"),
         ]},
         Group { title: "In the Compare view", view: Some(View::Compare), commands: &[
-            on("t", SwitchAxis, "chart by time, or by tests").hint("t", "by time or tests"),
+            on("t", SwitchAxis, "chart by time, or by tests").hint("t", "time/tests"),
+            on("z", Zoom, "give the curves all the room, or take it back").hint("z", "zoom"),
         ]},
         Group { title: "In the Matrix view", view: Some(View::Matrix), commands: &[
             on("t", SwitchColumns, "columns: methods, chains or faults").hint("t", "columns"),

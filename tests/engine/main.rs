@@ -17,3 +17,4 @@ mod real_projects;
 mod store;
 mod stored_form;
 mod support;
+mod timed;

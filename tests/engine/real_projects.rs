@@ -6,7 +6,7 @@ use whytest::{Cause, MethodId, Question, Strategy, Suite, ask};
 
 use crate::agreement::assert_agrees;
 use crate::generated::EXIT;
-use crate::reference::raw::RawSuite;
+use crate::reference::{first_failure, raw::RawSuite};
 use crate::support::{about, assert_near, changing, expand, suite};
 
 const SIX_PLACES: f64 = 5e-7;
@@ -88,6 +88,19 @@ fn each_ordering_of_the_whole_suite_agrees_with_the_reference() {
             (strategy, rescale, reset);
         for (suite, raw) in [&*TOOLZ, &*SQLPARSE] {
             assert_agrees(suite, raw, &question);
+        }
+    }
+}
+
+#[test]
+fn timed_reaches_the_first_failure_soonest() {
+    for (suite, raw) in [&*TOOLZ, &*SQLPARSE] {
+        let [timed, dynamic, quickest] = [Strategy::Timed, Strategy::Dynamic, Strategy::Quickest]
+            .map(|strategy| first_failure::mean_seconds(suite, raw, strategy));
+        assert!(timed <= 0.6 * dynamic && timed < quickest, "{timed} against {dynamic} and {quickest}");
+        let apfdc = |strategy| first_failure::whole_suite_apfdc(suite, strategy);
+        for other in first_failure::STRATEGIES.into_iter().filter(|&other| other != Strategy::Timed) {
+            assert!(apfdc(Strategy::Timed) > apfdc(other), "{other:?}");
         }
     }
 }

@@ -166,3 +166,38 @@ fn no_color_and_no_mouse_are_heeded_and_y_copies() {
     );
     assert_eq!(screen.mouse_protocol_mode(), MouseProtocolMode::None);
 }
+
+#[test]
+fn a_save_is_seen_whether_it_writes_in_place_or_renames() {
+    let dataset = |tests: &str| format!(r#"{{"version": 1, "tests": [{tests}]}}"#);
+    let folder = folder_with(&dataset(r#"{"id": "a", "trace": "F"}"#));
+    let (path, draft) = (folder.path().join("data.json"), folder.path().join("draft"));
+    let mut terminal = Terminal::run(folder.path(), "$W data.json -c F");
+    terminal.shows("1 of 1 test");
+    std::fs::write(&path, "{").unwrap();
+    terminal.shows("last good");
+    std::fs::write(&draft, dataset(r#"{"id": "b", "trace": "G"}, {"id": "a", "trace": "F"}"#)).unwrap();
+    std::fs::rename(draft, path).unwrap();
+    terminal.shows("1 of 2 tests");
+}
+
+#[test]
+fn the_saved_command_line_reproduces_the_screen() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut first = Terminal::run(folder.path(), "$W demo");
+    first
+        .shows("q quit")
+        .send(" +SR4")
+        .shows("Why t")
+        .send(":3\r")
+        .shows("3rd of")
+        .send("P")
+        .shows("you pinned");
+    first.send("wit.sh\r").shows("Saved the command line");
+    let above_footer = |screen: &Screen| {
+        screen.rows(0, 80).take(23).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>()
+    };
+    let expected = above_footer(first.parser.screen());
+    Terminal::run(folder.path(), r#"whytest() { $W "$@"; }; . ./it.sh"#)
+        .until(|screen| above_footer(screen) == expected);
+}

@@ -2,9 +2,11 @@
 //! here and benchmarks their baseline, so it shares no logic with the engine and wastes no time on purpose.
 
 pub mod apfd;
+pub mod first_failure;
 pub mod impact;
 pub mod rank;
 pub mod raw;
+pub mod timed;
 
 use whytest::{Change, Faults, Question, Scope, Select};
 

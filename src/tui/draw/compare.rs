@@ -4,9 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::Canvas;
+use crate::choice::Choice;
+use crate::explain::strategy_key;
 use crate::page::{Phrase, Styled, say};
+use crate::rank::Strategy;
 use crate::study::{Comparison, SHUFFLES};
-use crate::tui::state::Pane;
+use crate::tui::state::{Pane, ShownList};
 
 /// From this width, the chart of φ1 stands beside the table.
 const WIDE: u16 = 120;
@@ -26,6 +29,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let why = say!["There is nothing to compare the strategies by. ", teller.why_no_apfd()];
         return canvas.placeholder(inside, if is_empty { why } else { "Trying every strategy…".into() });
     };
+    if app.chart.is_zoomed {
+        let count = Strategy::ALL.len();
+        canvas.map.lists.insert(Pane::Strategies, ShownList { len: count, top: 0, height: count });
+        let key = Strategy::all().map(|strategy| strategy_key(strategy, strategy == app.chosen_strategy()));
+        let area = canvas.lead(area, say![Phrase::join(key, "  "), "  ↑↓ choose".dim()]);
+        return charts(canvas, area, Rect::default(), comparison);
+    }
     let mut area = canvas.lead(area, teller.comparison_sentence(comparison));
     let table = teller.comparison_table(comparison);
     let table_rows = table.rows.len() as u16 + 3;
@@ -63,8 +73,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 fn charts(canvas: &mut Canvas<'_>, curves: Rect, phi: Rect, comparison: &Comparison) {
     let (app, teller) = (canvas.app, canvas.app.teller());
-    let inside = canvas.pane(curves, None, teller.curves_title(app.compares_by_time));
-    match teller.curves_plot(comparison, app.chosen_strategy(), app.compares_by_time) {
+    let inside = canvas.pane(curves, None, teller.curves_title(app.chart.by_time));
+    match teller.curves_plot(comparison, app.chosen_strategy(), app.chart.by_time) {
         Some(plot) => canvas.plot(inside, &plot),
         None => canvas.placeholder(inside, "Not every test has a time. Press t to count tests instead."),
     }

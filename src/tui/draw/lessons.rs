@@ -246,10 +246,15 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], 
     let (app, teller, grammar) = (canvas.app, canvas.app.teller(), &canvas.app.suite.grammar);
     let shows_estimates =
         area.height >= LEAST_PICTURE + 14 || lesson.step == 0 || lesson.step == lesson.steps();
-    let set_rows = if area.height >= 30 { 5 } else { 3 };
-    let [dag, set, simpler] =
-        Layout::vertical([Fill(1), Length(set_rows), Length(if shows_estimates { 7 } else { 0 })])
-            .areas(area);
+    let [area, simpler] =
+        Layout::vertical([Fill(1), Length(if shows_estimates { 7 } else { 0 })]).areas(area);
+    let set_rows = match area.height.saturating_sub(LEAST_PICTURE) {
+        0 => area.height,
+        1..3 => 1,
+        3..14 => 3,
+        _ => 5,
+    };
+    let [dag, set] = Layout::vertical([Fill(1), Length(set_rows)]).areas(area);
     let path = done.last().map(|visit| path_to(grammar, visit)).unwrap_or_default();
     let edge = path
         .last_chunk()
@@ -264,22 +269,22 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], 
     let found: Vec<_> = done.iter().filter(|visit| visit.is_new).collect();
     let rest = (lesson.step == lesson.steps() && found.len() < app.answer.impact().len())
         .then_some("; other tests add the rest");
-    let inside = canvas.panel(
-        set,
-        say![
-            format!("Impact set: {} of {}", thousands(found.len()), thousands(app.answer.impact().len())),
-            rest
-        ],
-    );
-    let names = found.iter().rev().take(usize::from(inside.width) * usize::from(inside.height) / 2);
+    let title = format!("Impact set: {} of {}", thousands(found.len()), thousands(app.answer.impact().len()));
+    let names = found.iter().rev().take(usize::from(set.width) * usize::from(set.height) / 2);
     let names = names.map(|visit| {
         teller
             .symbol(visit.symbol)
             .tone(visit.reach.map_or(Tone::Plain, reach_tone))
             .restyled(|piece| piece.link = None)
     });
-    canvas.prose(inside, Phrase::join(names, " "));
-    canvas.footnote(set, [Phrase::from((found.len() > 1).then_some("newest first")).dim()]);
+    let names = Phrase::join(names, " ");
+    if set.height == 1 {
+        canvas.text(set, say![" ", title.bold(), "  ", names]);
+    } else {
+        let inside = canvas.panel(set, say![title, rest]);
+        canvas.prose(inside, names);
+        canvas.footnote(set, [Phrase::from((found.len() > 1).then_some("newest first")).dim()]);
+    }
 
     let inside = canvas.pane(simpler, None, "Simpler analyses of the same change").inner(Margin::new(1, 0));
     let (table, width) = (teller.estimates_table(estimates), Some(usize::from(inside.width)));

@@ -32,8 +32,9 @@ const TWO_COLUMNS: u16 = 66;
 pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMap {
     let area = buffer.area;
     let mut canvas = Canvas::new(app, buffer);
-    // The tour needs the room more than the settings do.
-    let header_rows = (area.height / 6).min(if app.tour.is_some() && area.height < 30 { 2 } else { 3 });
+    // A lesson needs the room more than the settings do.
+    let is_tight = area.height < 30 && (app.tour.is_some() || app.lesson.is_some());
+    let header_rows = (area.height / 6).min(if is_tight { 2 } else { 3 });
     let [header, body, footer] = Layout::vertical([Length(header_rows), Fill(1), Length(1)]).areas(area);
     bars::header(&mut canvas, header);
     let body = notes::draw(&mut canvas, body);

@@ -23,7 +23,7 @@ pub(super) use method_list::{MethodList, MethodRow};
 pub(super) use player::Player;
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
 pub(super) use source::Source;
-pub(super) use studies::Studies;
+pub(super) use studies::{Chart, Studies};
 
 use super::commands::{Number, View};
 use super::jobs::{Job, Sought};
@@ -162,7 +162,7 @@ pub(super) struct App {
     pub lesson: Option<Lesson>,
     pub studies: Studies,
     pub versus: Option<TestId>,
-    pub compares_by_time: bool,
+    pub chart: Chart,
     pub matrix: Matrix,
     /// The stop that the tour is at.
     pub tour: Option<usize>,
@@ -184,7 +184,7 @@ impl App {
             lesson: None,
             studies: Studies::default(),
             versus: place.versus,
-            compares_by_time: false,
+            chart: Chart::default(),
             matrix: Matrix::default(),
             tour: place.is_tour.then_some(0),
             suite: Arc::new(suite),

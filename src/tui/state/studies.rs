@@ -28,3 +28,10 @@ impl Studies {
         };
     }
 }
+
+/// How the Compare view shows its curves.
+#[derive(Clone, Copy, Default)]
+pub(in crate::tui) struct Chart {
+    pub by_time: bool,
+    pub is_zoomed: bool,
+}

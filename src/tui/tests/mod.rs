@@ -3,6 +3,8 @@
 mod keys;
 mod robustness;
 mod snapshots;
+mod studies;
+mod teaching;
 mod views;
 
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};

@@ -30,3 +30,16 @@ fn styles() {
     let mut explorer = demo("worked-example", 80, 16);
     assert_snapshot!(format!("{:?}", explorer.press("Space 3 Right").buffer));
 }
+
+#[test]
+fn studies() {
+    assert_snapshot!("why_tail", demo("toolz", 120, 36).press("4 : 170 Enter").screen());
+    assert_snapshot!("compare", demo("toolz", 120, 36).press("5").screen());
+    assert_snapshot!("matrix", demo("worked-example", 80, 24).press("6 t").screen());
+}
+
+#[test]
+fn lessons() {
+    assert_snapshot!("sequitur", demo("three-traces", 120, 36).press("2 p n n n").screen());
+    assert_snapshot!("search", demo("three-traces", 120, 36).press("Space p n n n n").screen());
+}

@@ -82,7 +82,7 @@ impl App {
             place,
         };
         let old = std::mem::replace(self, Self::new(start));
-        (self.undo, self.redo, self.compares_by_time) = (undo, redo, old.compares_by_time);
+        (self.undo, self.redo, self.chart) = (undo, redo, old.chart);
         (self.focus, self.focus_of_view) =
             (old.cards.first().map_or(old.focus, |card| card.from.0), old.focus_of_view);
         self.cursors.extend(

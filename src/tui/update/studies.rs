@@ -93,10 +93,6 @@ impl App {
         Strategy::ALL[self.cursor(Pane::Strategies).index.min(Strategy::ALL.len() - 1)].0
     }
 
-    pub(super) fn switch_axis(&mut self) {
-        self.compares_by_time = !self.compares_by_time;
-    }
-
     pub(super) fn switch_columns(&mut self) {
         self.matrix = Matrix::new(&self.suite, &self.answer, self.matrix.kind.next());
         self.cursors.remove(&Pane::Columns);
