@@ -10,6 +10,8 @@ use crate::rank::Strategy;
 use crate::study::{Comparison, Figures, SHUFFLES};
 use crate::text::{counted, duration, ordinal, thousands};
 
+type Area = fn(&Figures) -> Option<f64>;
+
 fn strategy_tone(strategy: Strategy) -> Tone {
     Tone::Series(strategy.place())
 }
@@ -48,7 +50,7 @@ impl Teller<'_> {
         } else {
             format!("covers {}", self.units())
         };
-        let areas: [(_, fn(&Figures) -> Option<f64>); 2] = [
+        let areas: [(_, Area); 2] = [
             ("in the fewest tests", |figures| Some(figures.apfd)),
             ("in the least time", |figures| figures.apfdc),
         ];

@@ -277,7 +277,7 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], 
             .tone(visit.reach.map_or(Tone::Plain, reach_tone))
             .restyled(|piece| piece.link = None)
     });
-    let names = Phrase::join(names, " ");
+    let names = if found.is_empty() { "Press → to begin.".dim() } else { Phrase::join(names, " ") };
     if set.height == 1 {
         canvas.text(set, say![" ", title.bold(), "  ", names]);
     } else {
