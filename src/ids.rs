@@ -60,6 +60,7 @@ typed_index!(
 typed_index!(pub(crate) BundleId);
 typed_index!(pub(crate) FaultId);
 typed_index!(pub(crate) RuleId);
+typed_index!(pub(crate) SetupId);
 
 impl RuleId {
     pub(crate) const START: Self = Self(0);

@@ -4,12 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::dataset::{self, DEMOS, Dataset, Demo};
+use crate::dataset::{self, DEMOS, Dataset, Demo, store};
 use crate::text::quoted;
-
-/// The folder that holds a project's data, and the dataset in it.
-const STORE: &str = ".whytest";
-const STORED_DATASET: &str = "dataset.json";
 
 #[derive(Clone)]
 pub(crate) enum Origin {
@@ -24,8 +20,8 @@ impl Origin {
         Ok(match path.to_str().map(|name| (name, name.strip_prefix("demo:"))) {
             Some((_, Some(demo))) => Self::demo(demo)?,
             Some(("-", _)) => Self::Stdin,
-            _ if path.join(STORE).is_dir() => Self::File(path.join(STORE).join(STORED_DATASET)),
-            _ if path.is_dir() => Self::File(path.join(STORED_DATASET)),
+            _ if path.join(store::FOLDER).is_dir() => Self::File(path.join(store::FOLDER).join(store::FILE)),
+            _ if path.is_dir() => Self::File(path.join(store::FILE)),
             _ => Self::File(path.to_owned()),
         })
     }
@@ -33,8 +29,8 @@ impl Origin {
     /// The nearest `.whytest/`, from the working directory upward.
     pub fn nearest() -> Option<Self> {
         let here = std::env::current_dir().ok()?;
-        let store = here.ancestors().map(|folder| folder.join(STORE)).find(|store| store.is_dir())?;
-        Some(Self::File(store.join(STORED_DATASET)))
+        let found = here.ancestors().map(|folder| folder.join(store::FOLDER)).find(|found| found.is_dir())?;
+        Some(Self::File(found.join(store::FILE)))
     }
 
     pub fn demo(name: &str) -> Result<Self> {
@@ -78,7 +74,7 @@ impl Origin {
     pub fn source_file(&self, file: &str) -> Option<PathBuf> {
         let Self::File(dataset) = self else { return None };
         let folder = dataset.parent()?;
-        let project = if folder.ends_with(STORE) { folder.parent()? } else { folder };
+        let project = if folder.ends_with(store::FOLDER) { folder.parent()? } else { folder };
         [project.join(file), file.into()].into_iter().find(|path| path.is_file())
     }
 }

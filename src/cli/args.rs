@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -21,18 +22,20 @@ use crate::tui::View;
     max_term_width = 100,
     after_help = "Examples:
   whytest tour                              learn it, with the real keys
+  whytest record -- pytest                  record the project in this folder
+  whytest                                   explore it
   whytest demo toolz                        explore a real project that is built in
-  whytest suite.json -c Cart.total          explore your own, with one method changed
+  whytest suite.json -c Cart.total          explore a dataset, with one method changed
   whytest select -d suite.json -c cart.py:12
   whytest rank -d suite.json --phi1 0.8 --format json
 
-Exit codes: 0 success, also when nothing is selected; 2 bad usage or input."
+Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usage or input."
 )]
 pub(super) struct Cli {
     /// The dataset to explore, as for --data
     #[arg(value_name = "DATA", conflicts_with = "data")]
     pub dataset: Option<PathBuf>,
-    /// A JSON dataset, - for standard input, or demo:NAME [default: the nearest .whytest/]
+    /// A recording's folder, a JSON dataset, - for standard input, or demo:NAME [default: the nearest .whytest/]
     #[arg(short, long, global = true)]
     pub data: Option<PathBuf>,
     /// Leave the mouse to the terminal, so that text can be selected
@@ -52,6 +55,34 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Run pytest, and keep what each test calls and covers in .whytest/
+    #[command(after_help = "Examples:
+  whytest record -- pytest
+  whytest record --source src/shop -- uv run pytest -n 4
+
+It exits with 1 if tests failed, and keeps the recording.")]
+    Record {
+        /// A folder or file with the project's code; repeat for more [default: what the tests import from here]
+        #[arg(long, value_name = "PATH")]
+        source: Vec<PathBuf>,
+        /// The folder for the recording [default: .whytest]
+        #[arg(short, long, value_name = "OUT", conflicts_with = "data")]
+        output: Option<PathBuf>,
+        /// The command that runs pytest
+        #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+        command: Vec<OsString>,
+    },
+    /// Join the recordings of several shards
+    #[command(after_help = "Example:
+  whytest merge shard-1 shard-2 -o .whytest")]
+    Merge {
+        /// Recordings of the same sources. Of a test that is in several, the last is kept
+        #[arg(required = true, value_name = "DATA")]
+        inputs: Vec<PathBuf>,
+        /// A folder for the recording, or a .json file for a dataset
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
     /// Show the methods that a change can affect, and how it reaches each
     #[command(after_help = "Examples:
   whytest impact -d demo:worked-example -c H

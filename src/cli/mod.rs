@@ -4,6 +4,7 @@ mod args;
 mod output;
 mod present;
 mod question;
+mod store;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ use crate::text::{printable, quoted};
 use crate::tui::{self, Place, Start};
 
 const BAD_INPUT: u8 = 2;
-const NO_DATA: &str = "A demo. Open your own data with: whytest FILE.json. Or learn: whytest tour";
+const NO_DATA: &str = "A demo. Yours: whytest record -- pytest, or whytest FILE.json";
 
 /// Runs the `whytest` program with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -29,7 +30,7 @@ pub fn main() -> ExitCode {
             tell("error", &format!("{error:#}"));
             ExitCode::from(BAD_INPUT)
         }
-        _ => ExitCode::SUCCESS,
+        outcome => outcome.unwrap_or(ExitCode::SUCCESS),
     }
 }
 
@@ -39,7 +40,17 @@ fn tell(kind: &str, message: &str) {
     _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n"));
 }
 
-fn run(cli: Cli) -> Result<()> {
+fn run(cli: Cli) -> Result<ExitCode> {
+    match &cli.command {
+        Some(Command::Record { source, output, command }) => {
+            store::record(command, source, output.as_deref().or(cli.data.as_deref()))
+        }
+        Some(Command::Merge { inputs, output }) => store::merge(inputs, output),
+        _ => answer(cli).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
     let dataset::Dataset { suite, warnings } = origin.load()?;
     warnings.iter().for_each(|warning| tell("warning", warning));
@@ -87,7 +98,7 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
         (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(
-            "no data is named, and there is no .whytest/ here or above.\n  Name a dataset with -d FILE.json, or try -d demo:toolz.",
+            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset with -d FILE.json, or try -d demo:toolz.",
         )?,
     };
     Ok((origin, None))
@@ -106,6 +117,6 @@ fn question_after_command(cli: &Cli) -> QuestionArgs {
         Some(Command::Grammar { changed, .. }) => {
             QuestionArgs { changed: changed.clone(), ..QuestionArgs::default() }
         }
-        Some(Command::Export { .. } | Command::Tour) | None => QuestionArgs::default(),
+        _ => QuestionArgs::default(),
     }
 }

@@ -102,7 +102,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
             page = tour_page();
             Format::Text
         }
-        Some(Command::Demo { .. } | Command::Export { .. }) | None => {
+        _ => {
             page.heading("Impact");
             page.append(teller.impact_page());
             page.heading("Grammar");

@@ -5,15 +5,19 @@ use std::io::Read;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
+use serde_json::Value;
+
 use super::VERSION;
 use super::fields::{Fields, OddKeys, repeated_key};
 use super::problem::{Place, Problem};
+use super::recorded::{self, UnlinkedSetup};
 use super::tests_list::{self, Tests};
 use crate::limits::MAX_ENTRIES;
-use crate::suite::{Chain, Method, Unit};
+use crate::suite::{Chain, Method, Recording, Test, Unit};
 use crate::text::{quoted, thousands};
 
-const KEYS: &[&str] = &["version", "name", "unit", "methods", "chains", "tests", "faults"];
+const KEYS: &[&str] =
+    &["version", "name", "unit", "methods", "chains", "tests", "faults", "recording", "setups", "files"];
 
 pub(super) struct UnlinkedFault {
     pub id: String,
@@ -30,6 +34,11 @@ pub(super) struct Document {
     pub chains: Option<Vec<(Chain, Option<String>)>>,
     pub tests: Tests,
     pub faults: Vec<UnlinkedFault>,
+    /// Its setups are still in `setups`.
+    pub recording: Recording,
+    pub setups: Vec<UnlinkedSetup>,
+    /// The setups that each test names.
+    pub inherited: Vec<Vec<String>>,
     present: Vec<&'static str>,
     odd_keys: OddKeys,
     /// Why the pass was stopped. serde's own errors carry only text.
@@ -83,6 +92,7 @@ impl Document {
                 _ => return Err(Problem::new("\"version\" is no version", format!("Make it {VERSION}."))),
             },
             "name" => self.name = fields.text(key)?,
+            "recording" => self.recording.provenance = recorded::provenance(&mut fields)?,
             _ => self.unit = fields.text(key)?.map_or(Ok(Unit::default()), |name| unit(&name))?,
         }
         Ok(())
@@ -92,9 +102,24 @@ impl Document {
         let id = fields.peek_id();
         let place = Place { list, index, id: id.as_deref() };
         let known: &[&str] = match list {
-            "methods" => &["id", "file", "lines", "past_faults", "fan_in"],
+            "methods" => &["id", "file", "lines", "past_faults", "fan_in", "test_code"],
             "chains" => &["id", "method", "var", "def", "use"],
-            "tests" => &["id", "trace", "covers", "seconds"],
+            "tests" => &[
+                "id",
+                "trace",
+                "covers",
+                "seconds",
+                "outcome",
+                "process",
+                "turn",
+                "inherits",
+                "reads",
+                "libraries",
+                "spawns",
+                "incomplete",
+            ],
+            "setups" => &["id", "runs", "seconds", "inherits", "reads", "libraries", "spawns", "incomplete"],
+            "files" => &["id", "source", "digest"],
             _ => &["id", "method", "detected_by"],
         };
         fields.0.iter().for_each(|(key, _)| self.odd_keys.check(key, known, place));
@@ -116,13 +141,22 @@ impl Document {
                 lines: fields.lines("lines")?,
                 past_faults: fields.count("past_faults")?.unwrap_or(0),
                 fan_in: fields.count("fan_in")?,
+                is_test_code: fields.take("test_code", "true or false", Value::as_bool)?.unwrap_or(false),
             }),
             "chains" => {
                 let (def_line, use_line) = (fields.count("def")?, fields.count("use")?);
                 let chain = Chain { id, method: None, var: fields.text("var")?, def_line, use_line };
                 self.chains.get_or_insert_default().push((chain, fields.text("method")?));
             }
-            "tests" => self.tests.end_test(id, fields.seconds("seconds")?)?,
+            "tests" => {
+                let (needs, inherits) = recorded::needs(fields)?;
+                let (time, outcome) = (fields.seconds("seconds")?, recorded::outcome(fields)?);
+                let (process, turn) = (fields.count("process")?, fields.count("turn")?);
+                self.inherited.push(inherits);
+                self.tests.end_test(Test { id, time, outcome, process, turn, needs })?;
+            }
+            "setups" => self.setups.push(recorded::setup(id, fields)?),
+            "files" => self.recording.files.push(recorded::file(id, fields)?),
             _ => {
                 let fault = UnlinkedFault {
                     id,
@@ -163,7 +197,7 @@ impl<'de> Visitor<'de> for &mut Document {
                 return self.stop_on(Err(repeated_key(key)));
             }
             self.present.push(key);
-            if let "version" | "name" | "unit" = key {
+            if let "version" | "name" | "unit" | "recording" = key {
                 let outcome = self.setting(key, Fields(vec![(spelled, map.next_value()?)]));
                 self.stop_on(outcome)?;
             } else {

@@ -40,7 +40,7 @@ impl<'de> Visitor<'de> for Fields {
 
 impl Fields {
     /// `null` counts as absent.
-    fn take<T>(
+    pub fn take<T>(
         &mut self,
         key: &str,
         wanted: &str,

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::document::Document;
 use super::problem::{Place, Problem};
+use super::recorded::UnlinkedSetup;
 use super::tests_list::{Callee, FirstUse};
 use crate::grammar::{Grammar, GrammarError, Source};
 use crate::ids::{ChainId, Id, MethodId, TestId};
@@ -72,6 +73,16 @@ impl Names {
         }
     }
 
+    fn resolve_all<I: Id>(
+        &mut self,
+        names: &[String],
+        key: &str,
+        place: Place<'_>,
+    ) -> Result<Vec<I>, Problem> {
+        let ids: Result<_, _> = names.iter().map(|name| self.resolve(name)).collect();
+        ids.map(distinct).map_err(|problem| problem.at(key).at(place))
+    }
+
     fn resolve_optional<I: Id>(
         &mut self,
         name: Option<&str>,
@@ -82,7 +93,18 @@ impl Names {
 }
 
 pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Problem> {
-    let Document { name, unit, methods, chains, tests: read, faults, .. } = document;
+    let Document {
+        name,
+        unit,
+        methods,
+        chains,
+        tests: mut read,
+        faults,
+        mut recording,
+        setups,
+        inherited,
+        ..
+    } = document;
     let mut method_names =
         Names::new("methods", methods.as_ref().map(|list| list.iter().map(|method| &method.id)))?;
     let mut chain_names =
@@ -117,9 +139,21 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
     for (index, fault) in faults.into_iter().enumerate() {
         let place = Place::new("faults", index, &fault.id);
         let method = method_names.resolve_optional(fault.method.as_deref(), place)?;
-        let detectors: Result<_, _> = fault.detected_by.iter().map(|name| test_names.resolve(name)).collect();
-        let detected_by = distinct(detectors.map_err(|problem| problem.at("detected_by").at(place))?);
+        let detected_by = test_names.resolve_all(&fault.detected_by, "detected_by", place)?;
         linked_faults.push(Fault { id: fault.id, method, detected_by });
+    }
+
+    Names::new("files", Some(recording.files.iter().map(|file| &file.id)))?;
+    let mut setup_names = Names::new("setups", Some(setups.iter().map(|entry| &entry.setup.id)))?;
+    for (index, UnlinkedSetup { mut setup, runs, inherits }) in setups.into_iter().enumerate() {
+        let place = Place::new("setups", index, &setup.id);
+        setup.runs = method_names.resolve_all(&runs, "runs", place)?;
+        setup.needs.inherits = setup_names.resolve_all(&inherits, "inherits", place)?;
+        recording.setups.push(setup);
+    }
+    for (index, (test, inherits)) in read.tests.iter_mut().zip(inherited).enumerate() {
+        test.needs.inherits =
+            setup_names.resolve_all(&inherits, "inherits", Place::new("tests", index, &test.id))?;
     }
 
     let undeclared =
@@ -133,6 +167,7 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
         tests: read.tests,
         faults: linked_faults,
         covers,
+        recording,
         grammar: grammar.map_err(|error| Problem::new(error.to_string(), "Split the dataset."))?,
     })
 }

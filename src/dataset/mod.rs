@@ -8,13 +8,15 @@ mod fields;
 pub(crate) mod generated;
 mod link;
 mod problem;
+mod recorded;
+pub(crate) mod store;
 #[cfg(test)]
 mod tests;
 mod tests_list;
 mod write;
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -40,10 +42,16 @@ pub struct Dataset {
     pub warnings: Vec<String>,
 }
 
-/// Reads the dataset in a file.
+/// Reads the dataset or the recording in a file.
 pub fn open(path: impl AsRef<Path>) -> Result<Dataset, DatasetError> {
     let name = path.as_ref().display().to_string();
+    let is_stored = path.as_ref().ends_with(store::FILE);
     match File::open(path) {
+        Ok(file) if is_stored => read_recording(&name, BufReader::with_capacity(1 << 16, file)),
+        Err(error) if is_stored => {
+            Err(Problem::new(format!("cannot be read: {error}"), "Record first: whytest record -- pytest")
+                .in_file(&name))
+        }
         Ok(file) => read(&name, file),
         Err(error) => Err(Problem::unreadable(&error).in_file(&name)),
     }
@@ -51,6 +59,14 @@ pub fn open(path: impl AsRef<Path>) -> Result<Dataset, DatasetError> {
 
 /// Reads a dataset. Messages call it `name`, and so does the screen if it has no name of its own.
 pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
+    let mut reader = BufReader::with_capacity(1 << 16, reader);
+    if reader
+        .fill_buf()
+        .map_err(|error| Problem::unreadable(&error).in_file(name))?
+        .starts_with(&store::MAGIC)
+    {
+        return read_recording(name, reader);
+    }
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let mut document =
         document::parse(BufReader::with_capacity(1 << 16, text)).map_err(|problem| problem.in_file(name))?;
@@ -59,4 +75,9 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
     let stem = Path::new(name).file_stem().map_or(name.into(), |stem| stem.to_string_lossy());
     let parts = link::link(document, &stem).map_err(|problem| problem.in_file(name))?;
     Ok(Dataset { suite: Suite::new(parts), warnings })
+}
+
+fn read_recording(name: &str, reader: impl BufRead) -> Result<Dataset, DatasetError> {
+    let parts = store::read(reader).map_err(|problem| problem.in_file(name))?;
+    Ok(Dataset { suite: Suite::new(parts), warnings: Vec::new() })
 }

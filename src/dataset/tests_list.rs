@@ -3,7 +3,6 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::Hash;
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -56,7 +55,7 @@ struct Current {
 }
 
 impl Tests {
-    pub fn end_test(&mut self, id: String, time: Option<Duration>) -> Result<(), Problem> {
+    pub fn end_test(&mut self, test: Test) -> Result<(), Problem> {
         let current = std::mem::take(&mut self.current);
         if current.has_trace {
             self.traces.end_test()
@@ -64,7 +63,7 @@ impl Tests {
             self.traces.skip_test()
         }
         self.covers.push(current.covers);
-        self.tests.push(Test { id, time });
+        self.tests.push(test);
         current.problem.map_or(Ok(()), Err)
     }
 

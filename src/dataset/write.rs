@@ -1,24 +1,40 @@
 //! A suite as a dataset, one entry to a line. Traces are expanded as they are written.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::VERSION;
+use super::{VERSION, recorded};
 use crate::grammar::Event;
 use crate::ids::{MethodId, TestId};
 use crate::json::write_compact;
 use crate::suite::Suite;
 
+/// Traces and coverage, which a store keeps in forms of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bulk {
+    Included,
+    LeftOut,
+}
+
 pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
+    write_with(suite, out, Bulk::Included)
+}
+
+pub(super) fn seconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e9
+}
+
+pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk) -> io::Result<()> {
     write!(out, "{{\n  \"version\": {VERSION},\n  \"name\": ")?;
     write_compact(out, &suite.name)?;
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
     let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
     let methods = suite.methods.iter().map(|method| {
         let past_faults = Some(method.past_faults).filter(|&count| count > 0);
-        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "fan_in": method.fan_in})
+        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true)})
     });
     list(out, "methods", methods.map(without_nulls))?;
     let chains = suite.chains.iter().map(|chain| {
@@ -27,9 +43,11 @@ pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     list(out, "chains", chains.map(without_nulls))?;
     let tests = suite.all_tests().map(|test| TestEntry {
         id: suite.test_id(test),
-        seconds: suite.tests[test].time.map(|time| time.as_nanos() as f64 / 1e9),
-        covers: suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect(),
-        trace: (!suite.grammar.span(test).is_empty()).then_some(Trace(suite, test)),
+        seconds: suite.tests[test].time.map(seconds),
+        recorded: without_nulls(recorded::test_entry(suite, &suite.tests[test])),
+        covers: (bulk == Bulk::Included)
+            .then(|| suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect()),
+        trace: (bulk == Bulk::Included && !suite.grammar.span(test).is_empty()).then_some(Trace(suite, test)),
     });
     list(out, "tests", tests)?;
     let faults = suite.faults.iter().map(|fault| {
@@ -37,6 +55,21 @@ pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
         json!({"id": fault.id, "method": owner(fault.method), "detected_by": detected_by})
     });
     list(out, "faults", faults.map(without_nulls))?;
+    let recording = &suite.recording;
+    if let Some(provenance) = &recording.provenance {
+        write!(out, ",\n  \"recording\": ")?;
+        write_compact(out, provenance)?;
+    }
+    if !recording.setups.is_empty() {
+        list(
+            out,
+            "setups",
+            recording.setups.iter().map(|setup| without_nulls(recorded::setup_entry(suite, setup))),
+        )?;
+    }
+    if !recording.files.is_empty() {
+        list(out, "files", recording.files.iter().map(recorded::file_entry).map(without_nulls))?;
+    }
     writeln!(out, "\n}}")
 }
 
@@ -61,7 +94,10 @@ struct TestEntry<'a> {
     id: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     seconds: Option<f64>,
-    covers: Vec<&'a str>,
+    #[serde(flatten)]
+    recorded: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    covers: Option<Vec<&'a str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Trace<'a>>,
 }

@@ -32,6 +32,8 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::Pinned => "pinned",
         Reason::Calls(_) => "calls",
         Reason::Covers(_) => "covers",
+        Reason::Inherits(..) => "inherits",
+        Reason::Incomplete(..) => "incomplete",
         Reason::RunsImpacted(..) => "impacted",
         Reason::All => "all",
         Reason::NoChange => "no-change",
@@ -122,6 +124,16 @@ impl Teller<'_> {
             Reason::Pinned => "is pinned".into(),
             Reason::Calls(method) => say!["calls ", self.method(method)],
             Reason::Covers(method) => say!["covers ", self.method(method)],
+            Reason::Inherits(setup, method) => {
+                say!["relies on ", self.setup(setup), ", which runs ", self.method(method)]
+            }
+            Reason::Incomplete(test, None) => {
+                say!["has an incomplete trace, as ", self.suite.tests[test].needs.incomplete.as_deref()]
+            }
+            Reason::Incomplete(_, Some(setup)) => {
+                let why = self.suite.recording.setups[setup].needs.incomplete.as_deref();
+                say!["relies on ", self.setup(setup), ", whose trace is incomplete, as ", why]
+            }
             Reason::RunsImpacted(method, count) => {
                 let more = (count > 1).then(|| format!(" and {} more", thousands(count - 1)));
                 say!["runs the impacted ", self.method(method), more]

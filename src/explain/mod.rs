@@ -18,7 +18,7 @@ pub(crate) use place::decider_key;
 pub(crate) use ranking::{figure, significant};
 
 use crate::answer::Answer;
-use crate::ids::{ChainId, MethodId, TestId};
+use crate::ids::{ChainId, MethodId, SetupId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
 use crate::suite::Suite;
 use crate::text::{counted, duration, plural, thousands};
@@ -68,6 +68,17 @@ impl<'a> Teller<'a> {
     pub fn flow(self, chain: ChainId) -> Option<String> {
         let chain = &self.suite.chains[chain];
         Some(format!("{} {}→{}", chain.var.as_ref()?, chain.def_line?, chain.use_line?))
+    }
+
+    pub fn setup(self, setup: SetupId) -> Phrase {
+        let id = self.suite.recording.setups[setup].id.as_str();
+        match id.split_once(' ') {
+            Some(("import", path)) => say!["the import of ", path],
+            Some(("collect", path)) => say!["the collection of ", path],
+            Some(("fixture", name)) => say!["the fixture ", name],
+            Some(("process", owner)) => say!["a child process of ", owner],
+            _ => say!["the ", id],
+        }
     }
 
     pub fn methods(self, methods: &[MethodId], most: usize) -> Phrase {

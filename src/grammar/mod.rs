@@ -156,6 +156,11 @@ impl Grammar {
         self.events_in(RuleId::START, self.span(test))
     }
 
+    /// No method from this number up is called.
+    pub(crate) fn method_limit(&self) -> usize {
+        (self.dag.node_count() - self.rule_count()).saturating_sub(2)
+    }
+
     pub(crate) fn positions(&self, rule: RuleId) -> Range<usize> {
         self.bodies.range(rule)
     }

@@ -1,5 +1,6 @@
 //! What a change can affect, and which tests that selects.
 
+mod inherited;
 mod search;
 mod selection;
 mod simpler;
@@ -7,6 +8,7 @@ mod walkthrough;
 
 use fixedbitset::FixedBitSet;
 
+pub(crate) use inherited::Descent;
 pub(crate) use selection::{Reason, reasons, select};
 pub(crate) use simpler::Estimate;
 pub(crate) use walkthrough::{Phase, Visit, walkthrough};
@@ -54,6 +56,9 @@ pub(crate) struct Impact {
     /// Those of them that run one which their trace does not show.
     pub unordered_tests: Vec<TestId>,
     pub marks: Marks,
+    /// The setups that run a changed method, and those whose record is incomplete.
+    pub changed_setups: Descent,
+    pub incomplete_setups: Descent,
     witnesses: Vec<Option<Witness>>,
     is_changed: FixedBitSet,
 }
@@ -68,16 +73,40 @@ impl Impact {
 
         let mut runs_change = FixedBitSet::with_capacity(suite.tests.len());
         runs_change.extend(marks.tests(&suite.grammar).map(|(test, _)| test.index()));
-        let mut unordered_tests = Vec::new();
+        let changed_setups = Descent::running(suite, &changed);
+        let inherited = changed_setups.tests(suite).flat_map(|(test, setup)| {
+            let runs = suite.recording.setups[setup].runs.iter().copied();
+            runs.filter(|method| is_changed.contains(method.index())).take(1).map(move |cause| (test, cause))
+        });
+        let mut unordered: Vec<_> = inherited.collect();
         for test in suite.tests_covering_any(&changed).ones().map(TestId::new) {
             if runs_change.put(test.index()) && changed.len() == 1 {
                 continue;
             }
             let untraced = suite.untraced_methods(test);
-            let Some(&cause) = untraced.iter().find(|method| is_changed.contains(method.index())) else {
-                continue;
-            };
-            unordered_tests.push(test);
+            unordered.extend(
+                untraced
+                    .iter()
+                    .find(|method| is_changed.contains(method.index()))
+                    .map(|&cause| (test, cause)),
+            );
+        }
+        unordered.sort_unstable();
+        unordered.dedup_by_key(|(test, _)| *test);
+        for &method in changed.iter().filter(|_| !unordered.is_empty() && !suite.recording.setups.is_empty())
+        {
+            if witnesses[method].is_none() && suite.is_tested(method) {
+                let heir = Descent::running(suite, &[method]).tests(suite).next();
+                witnesses[method] = heir.map(|(test, _)| Witness {
+                    reach: Reach::Changed,
+                    test,
+                    cause: method,
+                    offset: None,
+                });
+            }
+        }
+        for &(test, cause) in &unordered {
+            runs_change.insert(test.index());
             for method in suite.methods_run(test) {
                 let reach =
                     if is_changed.contains(method.index()) { Reach::Changed } else { Reach::Unordered };
@@ -89,8 +118,10 @@ impl Impact {
             untested: changed.iter().copied().filter(|&method| witnesses[method].is_none()).collect(),
             tests: runs_change.ones().map(TestId::new).collect(),
             changed,
-            unordered_tests,
+            unordered_tests: unordered.into_iter().map(|(test, _)| test).collect(),
             marks,
+            changed_setups,
+            incomplete_setups: Descent::new(suite, |setup| setup.needs.incomplete.is_some()),
             witnesses,
             is_changed,
         }

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::Impact;
-use crate::ids::{Id, MethodId, TestId};
+use crate::ids::{Id, MethodId, SetupId, TestId};
 use crate::question::{Question, Select};
 use crate::suite::Suite;
 
@@ -14,6 +14,10 @@ pub(crate) enum Reason {
     Calls(MethodId),
     /// It covers a chain of this changed method, which its trace does not show.
     Covers(MethodId),
+    /// It inherits this setup, which runs this changed method.
+    Inherits(SetupId, MethodId),
+    /// Its own record has a gap, or that of this setup, which it inherits.
+    Incomplete(TestId, Option<SetupId>),
     /// It runs this method of the impact set, and so many in all.
     RunsImpacted(MethodId, usize),
     /// The question selects every test.
@@ -28,11 +32,13 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec
     match question.select {
         _ if question.changes.is_empty() => selected.insert_range(..),
         Select::All => selected.insert_range(..),
-        Select::Changed => selected.extend(impact.tests.iter().map(|test| test.index())),
+        Select::Changed => {}
         Select::Impacted => {
             selected.extend(suite.tests_running(&impact.methods).iter().map(|test| test.index()))
         }
     }
+    selected.extend(impact.tests.iter().map(|test| test.index()));
+    selected.extend(suite.all_tests().filter(|&test| gap(suite, impact, test).is_some()).map(TestId::index));
     selected.extend(question.pins.iter().map(|test| test.index()));
     question.exclusions.iter().for_each(|test| selected.remove(test.index()));
     selected.ones().map(TestId::new).collect()
@@ -54,6 +60,11 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
             Reason::Calls(method)
         }
     }));
+    reasons.extend(impact.changed_setups.origin(suite, test).and_then(|setup| {
+        let method = suite.recording.setups[setup].runs.iter().find(|&&method| impact.is_changed(method))?;
+        Some(Reason::Inherits(setup, *method))
+    }));
+    reasons.extend(gap(suite, impact, test));
     if reasons.len() == before {
         let mut impacted = run.into_iter().filter(|&method| impact.witness(method).is_some());
         reasons.extend(match question.select {
@@ -65,4 +76,10 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
         });
     }
     reasons
+}
+
+fn gap(suite: &Suite, impact: &Impact, test: TestId) -> Option<Reason> {
+    let own = suite.tests[test].needs.incomplete.as_ref().map(|_| None);
+    own.or_else(|| impact.incomplete_setups.origin(suite, test).map(Some))
+        .map(|setup| Reason::Incomplete(test, setup))
 }

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod find;
+mod recording;
 mod short_names;
 
 use std::sync::{Arc, OnceLock};
@@ -12,6 +13,7 @@ use fixedbitset::FixedBitSet;
 pub(crate) use bundles::Bundles;
 pub use find::LookupError;
 pub(crate) use find::nearest;
+pub(crate) use recording::{File, Needs, Outcome, Provenance, Recording, Setup};
 
 use crate::grammar::{CallGraph, Grammar, Marks};
 use crate::ids::{ChainId, Id, MethodId, TestId};
@@ -55,6 +57,7 @@ pub(crate) struct Method {
     pub past_faults: u32,
     /// As the dataset gives it. See `Suite::fan_in`.
     pub fan_in: Option<u32>,
+    pub is_test_code: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -66,10 +69,22 @@ pub(crate) struct Chain {
     pub use_line: Option<u32>,
 }
 
+impl Chain {
+    /// The id that a recording gives the chain at this place.
+    pub fn numbered(index: usize) -> String {
+        format!("du{}", index + 1)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Test {
     pub id: String,
     pub time: Option<Duration>,
+    pub outcome: Option<Outcome>,
+    /// The process that ran it, and how many tests that had run before.
+    pub process: Option<u32>,
+    pub turn: Option<u32>,
+    pub needs: Needs,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +105,7 @@ pub(crate) struct Parts {
     pub faults: Vec<Fault>,
     pub covers: Lists<TestId, ChainId>,
     pub grammar: Grammar,
+    pub recording: Recording,
 }
 
 /// A test suite, ready to be asked questions. See [`crate::open`] and [`crate::ask`].
@@ -106,6 +122,8 @@ pub struct Suite {
     pub(crate) chains_of: Lists<MethodId, ChainId>,
     pub(crate) grammar: Grammar,
     pub(crate) call_graph: CallGraph,
+    pub(crate) recording: Recording,
+    run_in_setups: FixedBitSet,
     fan_in: Vec<u32>,
     method_names: Vec<String>,
     test_names: Vec<String>,
@@ -114,9 +132,14 @@ pub struct Suite {
 
 impl Suite {
     pub(crate) fn new(parts: Parts) -> Self {
-        let Parts { name, unit, methods, chains, tests, faults, covers, grammar } = parts;
+        let Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording } = parts;
         let call_graph = CallGraph::new(&grammar, methods.len());
-        let callers = |method| call_graph.callers(method).count().max(1) as u32;
+        let callers = |method| {
+            let is_test =
+                |caller: &Option<MethodId>| caller.is_none_or(|caller| methods[caller].is_test_code);
+            let others = call_graph.callers(method).filter(|caller| !is_test(caller)).count();
+            (others + usize::from(call_graph.callers(method).any(|caller| is_test(&caller)))).max(1) as u32
+        };
         let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
         Self {
             covered_by: Arc::new(Bundles::new(chains.len(), &covers)),
@@ -127,6 +150,13 @@ impl Suite {
             method_names: short_names::of(methods.iter().map(|method| method.id.as_str())),
             test_names: short_names::of(tests.iter().map(|test| test.id.as_str())),
             untraced: vec![OnceLock::new(); tests.len()],
+            run_in_setups: recording
+                .setups
+                .iter()
+                .flat_map(|setup| &setup.runs)
+                .map(|method| method.index())
+                .collect(),
+            recording,
             name,
             unit,
             methods,
@@ -216,6 +246,7 @@ impl Suite {
 
     pub(crate) fn is_tested(&self, method: MethodId) -> bool {
         self.grammar.is_called(method)
+            || self.run_in_setups.contains(method.index())
             || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
     }
 

@@ -88,15 +88,9 @@ fn with_no_data_the_demo_opens_and_says_how_to_load_some() {
 
 #[test]
 fn the_nearest_store_is_the_default() {
-    let folder = tempfile::tempdir().unwrap();
-    [".whytest", "src/deep"]
-        .iter()
-        .for_each(|path| std::fs::create_dir_all(folder.path().join(path)).unwrap());
-    std::fs::write(
-        folder.path().join(".whytest/dataset.json"),
-        r#"{"version": 1, "tests": [{"id": "mine"}]}"#,
-    )
-    .unwrap();
+    let folder = folder_with(r#"{"version": 1, "tests": [{"id": "mine"}]}"#);
+    std::fs::create_dir_all(folder.path().join("src/deep")).unwrap();
+    text_in(folder.path(), "merge data.json -o .whytest");
     assert_eq!(text_in(&folder.path().join("src/deep"), "select --format ids"), "mine\n");
 }
 
@@ -145,7 +139,8 @@ fn the_examples_in_the_help_work() {
     for command in commands
         .filter(|line| !line.starts_with("   "))
         .filter_map(|line| line.split_whitespace().next())
-        .filter(|&name| name != "help")
+        // These need a project, and have tests of their own.
+        .filter(|name| !["help", "record", "merge"].contains(name))
     {
         let help = text(&format!("{command} --help"));
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  whytest ")).collect();

@@ -1,0 +1,24 @@
+"""Starts the recorder in each Python process under `whytest record`. Any Python must parse this."""
+
+import os
+import sys
+
+if sys.version_info >= (3, 10):  # noqa: UP036
+    from whytest_recorder.boot import start
+
+    start()
+elif "WHYTEST_SOCKET" in os.environ:
+    open(os.path.join(os.path.dirname(__file__), "old-python"), "w").close()
+    if "WHYTEST_CHILDREN" in os.environ:
+        open(os.path.join(os.environ["WHYTEST_CHILDREN"], "unseen"), "w").close()
+
+# Step aside, for the sitecustomize that this one hides.
+sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
+_this = sys.modules.pop("sitecustomize")
+try:
+    __import__("sitecustomize")
+except ImportError as error:
+    if "sitecustomize" not in str(error):
+        raise
+finally:
+    sys.modules.setdefault("sitecustomize", _this)

@@ -1,0 +1,46 @@
+"""Instruments the files whose assertions pytest rewrites, which do not pass the usual loader."""
+
+from __future__ import annotations
+
+import sys
+from ast import Module
+from fnmatch import fnmatch
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import _pytest
+from _pytest.assertion import rewrite
+
+from .loader import Loader, Recipe
+
+USUAL_READ = rewrite._read_pyc
+
+
+class AssertRecipe(Recipe):
+    def __init__(self, config: Any, file: Path, compiled: Path) -> None:
+        key = f"pytest {_pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
+        patterns = [pattern for pattern in config.getini("python_files") if pattern != "*.py"]
+        super().__init__(key, any(fnmatch(file.name, pattern) for pattern in patterns))
+        self.config = config
+        self.compiled = compiled
+
+    def is_compiled(self, path: str) -> bool:
+        return self.compiled.exists()
+
+    def rewrite(self, tree: Module, source: bytes, path: str) -> None:
+        rewrite.rewrite_asserts(tree, source, path, self.config)
+
+
+def install(loader: Loader) -> None:
+    """Code that pytest takes for its cache's is run as it is, and never stored."""
+
+    def read_compiled(source: Path, pyc: Path, *rest: Any) -> CodeType | None:
+        caller = sys._getframe(1).f_locals
+        code = None
+        if isinstance(caller.get("self"), rewrite.AssertionRewritingHook):
+            recipe = AssertRecipe(caller["self"].config, source, pyc)
+            code = loader.load(str(source), caller["module"].__name__, recipe)
+        return code or USUAL_READ(source, pyc, *rest)
+
+    rewrite._read_pyc = read_compiled  # type: ignore[assignment]

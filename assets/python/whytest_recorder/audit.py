@@ -1,0 +1,115 @@
+"""Files that are read, programs that are started and new threads, as the interpreter announces them."""
+
+from __future__ import annotations
+
+import sys
+from os import O_CREAT, O_TRUNC, O_WRONLY, environ, fsdecode, getcwd
+from os.path import basename, isfile, join, normpath
+
+from .probes import PROBES
+from .project import RECORDER, Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from types import FrameType
+    from typing import Any
+
+# These read source and list folders for their own ends, which imports and collection account for.
+MACHINERY = (
+    "importlib._",
+    "_frozen_importlib",
+    "zipimport",
+    "linecache",
+    "tokenize",
+    "_pytest",
+    "coverage",
+    "whytest_",
+)
+# These only pass a caller's request on.
+GO_BETWEENS = ("pathlib", "glob", "os", "codecs")
+SHELLS = ("sh", "bash", "dash", "zsh", "env")
+
+
+def is_machinery(frame: FrameType | None) -> bool:
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in GO_BETWEENS:
+        frame = frame.f_back
+    return frame is None or frame.f_globals.get("__name__", "").startswith(MACHINERY)
+
+
+def starts_recorder(words: list[str], env: Mapping[Any, Any]) -> bool:
+    variables = {fsdecode(key): fsdecode(value) for key, value in env.items()}
+    options = "".join(word for word in words[1:4] if word.startswith("-") and word[1:].isalpha())
+    is_isolated = basename(words[0]).startswith("python") and not set(options).isdisjoint("IES")
+    is_replaced = any(word.startswith("PYTHONPATH=") and "$PYTHONPATH" not in word for word in words)
+    is_inherited = "WHYTEST_SOCKET" in variables and RECORDER in variables.get("PYTHONPATH", "")
+    return is_inherited and not is_isolated and not is_replaced
+
+
+class Auditor:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def hook(self) -> Callable[[str, tuple[Any, ...]], None]:
+        handlers: dict[str, Callable[..., None]] = {
+            "open": self.opened,
+            "os.listdir": self.listed,
+            "os.scandir": self.listed,
+            "sqlite3.connect": self.read,
+            "cpython.run_file": self.read,
+            "import": lambda module, file, *_: self.read(file),
+            "subprocess.Popen": self.started,
+            "os.system": lambda command: self.started(None, ["sh", "-c", command], None, None),
+            "os.exec": lambda path, words, env: self.started(path, words, None, env),
+            "_thread.start_new_thread": lambda *_: PROBES.expect_thread(),
+            "_thread.start_joinable_thread": lambda *_: PROBES.expect_thread(),
+        }
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                try:
+                    handlers[event](*arguments)
+                except Exception:
+                    # Odd arguments are for the real call to refuse, in its own words.
+                    pass
+
+        return hook
+
+    def name(self, path: Any, folder: str | None = None) -> str | None:
+        if path is None or isinstance(path, int):
+            return None
+        text = fsdecode(path)
+        return self.project.name(normpath(text if text.startswith("/") else f"{folder or getcwd()}/{text}"))
+
+    def read(self, path: Any) -> None:
+        name = self.name(path)
+        if name and not basename(name).startswith((".coverage", ":memory:")):
+            PROBES.note("read", name)
+
+    def opened(self, path: Any, mode: str | None, flags: int) -> None:
+        name = None if flags & (O_WRONLY | O_TRUNC | O_CREAT) else self.name(path)
+        if name and not (name.endswith(".py") and is_machinery(sys._getframe(2))):
+            self.read(path)
+
+    def listed(self, path: Any) -> None:
+        name = None if isinstance(path, int) else self.name(fsdecode(path or ".") + "/entry")
+        if name and not is_machinery(sys._getframe(2)):
+            PROBES.note("read", name.removesuffix("entry") or "./")
+
+    def started(self, program: Any, arguments: Any, folder: Any, env: Mapping[Any, Any] | None) -> None:
+        words = [fsdecode(word) for word in arguments]
+        if basename(words[0]) in SHELLS and words[1:2] == ["-c"]:
+            words = words[2].replace("'", " ").replace('"', " ").split()
+        name = basename(words[0])
+        PROBES.note("spawn", name)
+        start = join(getcwd(), fsdecode(folder or ""))
+        files = [self.name(word, start) for word in words]
+        files = [file if file and isfile(f"{self.project.root}/{file}") else None for file in files]
+        for file in filter(None, files):
+            PROBES.note("read", file)
+        is_script = files[0] is not None or (sys.prefix != "/usr" and isfile(f"{sys.prefix}/bin/{name}"))
+        may_run_python = (
+            is_script or name in SHELLS or any("python" in basename(word).lower() for word in words)
+        )
+        if may_run_python and not starts_recorder(words, environ if env is None else env):
+            PROBES.note("incomplete", "it starts Python in a way that leaves the recorder out")

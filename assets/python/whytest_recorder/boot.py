@@ -1,0 +1,55 @@
+"""What happens as a process starts. It imports little, since every child process pays for it."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import children
+from .audit import Auditor
+from .channel import CHANNEL
+from .loader import GetCode, Loader
+from .probes import PROBES
+from .project import Project
+
+# How pytest-xdist starts a worker.
+WORKER_SCRIPT = "import sys;exec(eval(sys.stdin.readline()))"
+
+
+def start() -> None:
+    if "WHYTEST_SOCKET" not in os.environ:
+        return
+    project = Project(os.environ["WHYTEST_ROOT"], os.environ.get("WHYTEST_SOURCES", ""))
+    is_worker = WORKER_SCRIPT in sys.orig_argv and children.TESTING not in os.environ
+    if children.FOLDER in os.environ and not is_worker:
+        become_child()
+    GetCode(Loader(project), join_pytest).install()
+    sys.addaudithook(Auditor(project).hook())
+    os.register_at_fork(after_in_child=after_fork)
+
+
+def join_pytest(loader: Loader) -> None:
+    """Unlike an option or a variable, this reaches no pytest that runs without the recorder."""
+    import _pytest.config
+
+    from . import assertions
+
+    assertions.install(loader)
+    if not CHANNEL.is_child:
+        from . import plugin
+
+        plugin.Recording.loader = loader
+        plugin.Recording.children = children.Children()
+        _pytest.config.default_plugins += (plugin.__name__,)  # type: ignore[assignment]
+
+
+def become_child() -> None:
+    children.register()
+    CHANNEL.become_child()
+    PROBES.report_first_runs()
+
+
+def after_fork() -> None:
+    CHANNEL.forget_connection()
+    if children.FOLDER in os.environ:
+        become_child()

@@ -1,0 +1,82 @@
+"""The stream of messages to whytest. If whytest goes away, the tests go on without it."""
+
+from __future__ import annotations
+
+from _socket import AF_UNIX, socket
+from _thread import RLock
+from io import BufferedWriter, FileIO
+from os import environ, fstat, getpid
+
+# Messages wait in the buffer until they pass the lesser size, so that a signal never cuts one.
+BUFFER_BYTES = 1 << 22
+SEND_BYTES = 1 << 15
+
+
+class Channel:
+    def __init__(self) -> None:
+        self.address = environ.get("WHYTEST_SOCKET", "")
+        self.lock = RLock()
+        self.is_child = False
+        self.is_closed = False
+        self.writer: BufferedWriter | None = None
+        self.inode = 0
+        self.waiting = 0
+
+    def become_child(self) -> None:
+        self.is_child = True
+
+    def forget_connection(self) -> None:
+        """After a fork, the connection and what waits in its buffer are the parent's."""
+        self.lock = RLock()
+        self.drop_writer()
+
+    def send_text(self, tag: bytes, *fields: str) -> None:
+        self.send(tag, "\0".join(fields).encode("utf-8", "backslashreplace"))
+
+    def send(self, tag: bytes, payload: bytes) -> None:
+        """The caller holds the lock."""
+        if self.is_closed:
+            return
+        try:
+            writer = self.writer or self.connect()
+            self.waiting += writer.write(len(payload).to_bytes(4, "little") + tag + payload)
+        except OSError:
+            self.is_closed = True
+        # A child may be killed at any time.
+        if self.is_child or self.waiting > SEND_BYTES:
+            self.push()
+
+    def push(self) -> None:
+        if self.writer is None:
+            return
+        try:
+            # A test may have closed the descriptor, and opened a file under its number.
+            if fstat(self.writer.fileno()).st_ino == self.inode:
+                self.writer.flush()
+                self.waiting = 0
+                return
+        except OSError:
+            pass
+        self.is_closed = True
+        self.drop_writer()
+
+    def connect(self) -> BufferedWriter:
+        connection = socket(AF_UNIX)
+        try:
+            connection.setblocking(True)
+            connection.connect(self.address)
+            self.inode = fstat(connection.fileno()).st_ino
+            self.writer = BufferedWriter(FileIO(connection.detach(), "w", closefd=False), BUFFER_BYTES)
+        finally:
+            connection.close()
+        self.send_text(b"H", "child" if self.is_child else "runner", str(getpid()))
+        return self.writer
+
+    def drop_writer(self) -> None:
+        """Closing the raw file first keeps the buffer from being written."""
+        if self.writer is not None:
+            self.writer.raw.close()
+        self.writer, self.waiting = None, 0
+
+
+CHANNEL = Channel()

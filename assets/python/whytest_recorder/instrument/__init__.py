@@ -1,0 +1,52 @@
+"""Puts probes into a module's syntax tree, and describes them to whytest."""
+
+from __future__ import annotations
+
+import ast
+import json
+import warnings
+from collections.abc import Callable
+from importlib.util import decode_source
+from types import CodeType
+
+from .graph import Graph
+from .scopes import instrument_module
+
+# These libraries read the bytecode of the functions that they are given, and would not accept a probe.
+COMPILERS = {"numba", "pony"}
+
+
+def instrument(
+    source: bytes,
+    path: str,
+    name: str,
+    rewrite: Callable[[ast.Module, bytes, str], None] | None,
+    *,
+    is_test: bool,
+    is_quiet: bool,
+) -> tuple[CodeType | None, str, list[str]]:
+    """Without `rewrite`, or if the probes do not fit, there is no code."""
+    graph, code = Graph(decode_source(source), has_chains=not is_test), None
+    with warnings.catch_warnings():
+        if is_quiet:
+            warnings.simplefilter("ignore")
+        tree = ast.parse(source, path)
+        instrument_module(tree, graph)
+        if rewrite and COMPILERS.isdisjoint(module.partition(".")[0] for module, _ in graph.imports):
+            rewrite(tree, source, path)
+            try:
+                code = compile(tree, path, "exec", dont_inherit=True)
+            except SyntaxError:
+                # Blocks may nest only so deep, and each function has gained one.
+                pass
+    description = {
+        "path": name,
+        "source": graph.source,
+        "test_code": is_test,
+        "methods": graph.methods,
+        "nodes": [node.described() for node in graph.nodes],
+        "imports": graph.imports,
+    }
+    ids = [f"{name}::{method}" for method, _, _ in graph.methods]
+    owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
+    return code, json.dumps(description, separators=(",", ":"), check_circular=False), owners

@@ -1,0 +1,176 @@
+"""The pytest plugin. It tells whytest on whose behalf code runs: a test, a collector or a shared fixture."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import sys
+from collections.abc import Generator
+from typing import Any, ClassVar
+
+from _pytest.config import hookimpl
+
+from . import children
+from .channel import CHANNEL
+from .loader import Loader
+from .probes import PROBES
+from .stopwatch import Stopwatch
+
+Wrapper = Generator[None, Any, None]
+
+
+def pytest_configure(config: Any) -> None:
+    """A pytest that a test runs is part of that test."""
+    if not Recording.is_active and not CHANNEL.is_child:
+        Recording.is_active = True
+        config.pluginmanager.register(Recording(), "whytest")
+
+
+def fixture_name(fixture: Any) -> str:
+    return (
+        f"fixture {fixture.baseid}::{fixture.argname}"
+        if fixture.baseid not in ("", ".")
+        else f"fixture {fixture.argname}"
+    )
+
+
+def packages() -> dict[str, str]:
+    folders = [
+        entry
+        for entry in sys.path
+        if isinstance(entry, str) and os.path.isdir(entry) and os.access(entry, os.R_OK)
+    ]
+    names = (
+        name for folder in reversed(folders) for name in os.listdir(folder) if name.endswith(".dist-info")
+    )
+    return dict(sorted({name.removesuffix(".dist-info").partition("-")[::2] for name in names}))
+
+
+class Recording:
+    is_active: ClassVar[bool] = False
+    loader: ClassVar[Loader]
+    children: ClassVar[children.Children]
+
+    def __init__(self) -> None:
+        self.stopwatches = [(Stopwatch(), False)]
+        self.outcome = ""
+        self.ending = ""
+
+    def begin(self, name: str) -> None:
+        self.stopwatches.append((Stopwatch(), self.stopwatches[-1][0].stop()))
+        PROBES.send(b"B", name, at_once=name.startswith("test "))
+
+    def end(self, outcome: str = "") -> None:
+        stopwatch, was_running = self.stopwatches.pop()
+        stopwatch.stop()
+        if not CHANNEL.is_child:
+            self.children.report()
+        PROBES.send(b"D", outcome, f"{stopwatch.seconds():.6f}")
+        if was_running:
+            self.stopwatches[-1][0].start()
+
+    def begin_timed(self, name: str) -> None:
+        self.begin(name)
+        self.stopwatches[-1][0].start()
+
+    def pytest_sessionstart(self) -> None:
+        self.children.report()
+
+    @hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        self.begin(f"collect {collector.nodeid or '.'}")
+        yield
+        self.end()
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            PROBES.send(b"X", report.nodeid)
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.children.report()
+        PROBES.send(b"C", *(item.nodeid for item in session.items))
+
+    @hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        __tracebackhide__ = True
+        if fixturedef.scope == "function":
+            yield
+            return
+        # Finalizers run last to first, so these two enclose the fixture's own.
+        fixturedef.addfinalizer(self.end)
+        self.begin_timed(fixture_name(fixturedef))
+        yield
+        self.end()
+        fixturedef.addfinalizer(lambda: self.begin_timed(fixture_name(fixturedef)))
+
+    @hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        os.environ[children.TESTING] = "1"
+        self.outcome = "passed"
+        self.begin(f"test {item.nodeid}")
+        for collector in item.listchain()[:-1]:
+            PROBES.note("inherit", f"collect {collector.nodeid or '.'}")
+        file = self.loader.project.name(str(item.path))
+        if file in self.loader.names:
+            PROBES.note("inherit", f"import {file}")
+        yield
+        self.end(self.outcome)
+        PROBES.forget_ended_threads()
+
+    @hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        self.stopwatches[-1][0].start()
+
+    @hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        self.stopwatches[-1][0].start()
+
+    @hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: Any) -> None:
+        # The first has overridden fixtures too, and the second those that were asked for by name.
+        declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values()
+        requested = getattr(getattr(item, "_request", None), "_fixture_defs", {}).values()
+        for fixture in {*requested, *(fixture for overrides in declared for fixture in overrides)}:
+            if fixture.scope != "function":
+                PROBES.note("inherit", fixture_name(fixture))
+        self.stopwatches[-1][0].start()
+
+    @hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self) -> Wrapper:
+        self.stopwatches[-1][0].stop()
+        yield
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        is_subtest = hasattr(report, "context")
+        if is_subtest:
+            self.stopwatches[-1][0].start()
+        if self.outcome in ("failed", "error") or (is_subtest and not report.failed):
+            return
+        if report.failed:
+            self.outcome = "failed" if report.when == "call" else "error"
+        elif hasattr(report, "wasxfail"):
+            self.outcome = "xfailed" if report.skipped else "xpassed"
+        elif report.skipped:
+            self.outcome = "skipped"
+
+    def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
+        self.ending = "interrupted" if excinfo.type is KeyboardInterrupt else ""
+
+    @hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: Any) -> Wrapper:
+        yield
+        if CHANNEL.is_child:
+            return
+        self.loader.list_unloaded()
+        facts = {
+            "ending": self.ending or ("broken" if session.exitstatus == 3 else "finished"),
+            "runtime": f"{platform.python_implementation()} {platform.python_version()}",
+            "packages": packages(),
+            "standard": sorted(sys.stdlib_module_names),
+            "installed": self.loader.project.installed_copies(),
+        }
+        PROBES.send(b"Z", json.dumps(facts), at_once=True)
+
+    def pytest_unconfigure(self) -> None:
+        Recording.is_active = False

@@ -1,0 +1,113 @@
+//! The commands that write a store: `record` and `merge`.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use indicatif::{ProgressBar, ProgressFinish};
+
+use super::tell;
+use crate::choice::Choice;
+use crate::dataset::{self, store};
+use crate::ids::{ChainId, Id};
+use crate::origin::Origin;
+use crate::record::{Recorded, Request};
+use crate::suite::{Outcome, Suite};
+use crate::text::{counted, printable, quoted, thousands};
+
+/// It shows only on a terminal, and goes when it is dropped.
+fn spinner() -> ProgressBar {
+    ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
+}
+
+fn show(progress: &ProgressBar, work: String) {
+    progress.set_message(printable(&work).into_owned());
+    progress.enable_steady_tick(Duration::from_millis(100));
+}
+
+pub(super) fn record(command: &[OsString], sources: &[PathBuf], output: Option<&Path>) -> Result<ExitCode> {
+    let find = |source: &PathBuf| {
+        let name = quoted(&source.to_string_lossy());
+        source.canonicalize().map_err(|_| {
+            anyhow!("--source {name} is not there.\n  Give the path of a folder or a file, such as src/shop.")
+        })
+    };
+    let request = Request {
+        root: std::env::current_dir()?.canonicalize()?,
+        sources: sources.iter().map(find).collect::<Result<_>>()?,
+        command: command.to_vec(),
+    };
+    let (output, progress) = (output.unwrap_or(Path::new(store::FOLDER)), spinner());
+    let recorded = crate::record::record(&request, || show(&progress, "Compressing the last traces".into()));
+    let Recorded { suite, status } = recorded.map_err(|error| match Origin::named(output) {
+        Ok(Origin::File(earlier)) if earlier.is_file() => {
+            anyhow!("{error:#}\n  The earlier recording stays as it was.")
+        }
+        _ => error,
+    })?;
+    let place = save(&suite, output, progress)?;
+    let incomplete = suite.tests.iter().filter_map(|test| Some((test, test.needs.incomplete.as_ref()?)));
+    if let Some((test, why)) = incomplete.clone().next() {
+        let count = counted(incomplete.count(), "test");
+        tell(
+            "warning",
+            &format!("{count} will always be selected, as the trace is incomplete. For {}, {why}.", test.id),
+        );
+    }
+    let next = if output == Path::new(store::FOLDER) { "whytest".into() } else { format!("whytest {place}") };
+    _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
+    let has_failure = suite.tests.iter().any(|test| test.outcome.is_some_and(Outcome::is_failure));
+    Ok(if has_failure || !status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
+    let (mut shards, progress) = (Vec::new(), spinner());
+    for (index, input) in inputs.iter().enumerate() {
+        show(&progress, format!("Reading {} of {}: {}", index + 1, inputs.len(), input.display()));
+        let dataset = Origin::named(input)?.load()?;
+        progress.suspend(|| dataset.warnings.iter().for_each(|warning| tell("warning", warning)));
+        shards.push((input.display().to_string(), dataset.suite));
+    }
+    show(&progress, "Merging".into());
+    let suite = crate::merge::merge(&shards)?;
+    let place = save(&suite, output, progress)?;
+    _ = writeln!(std::io::stderr(), "Merged {} into {place}.", contents(&suite));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns where it went. A folder that holds other things gets a store inside it.
+fn save(suite: &Suite, output: &Path, progress: ProgressBar) -> Result<String> {
+    show(&progress, format!("Saving {}", output.display()));
+    let is_store = output.ends_with(store::FOLDER) || output.join(store::FILE).is_file();
+    let is_occupied = !is_store && output.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
+    let place = printable(&path.to_string_lossy()).into_owned();
+    let saved = match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("json") => {
+            store::replace_file(&path, |out| dataset::write(suite, out))
+        }
+        _ => store::save(suite, &path),
+    };
+    saved.with_context(|| format!("{place} cannot be written, and stays as it was")).map(|()| place)
+}
+
+fn contents(suite: &Suite) -> String {
+    let outcomes = Outcome::all().filter_map(|outcome| {
+        let count = suite.tests.iter().filter(|test| test.outcome == Some(outcome)).count();
+        (count > 0 && outcome.is_failure()).then(|| format!("{} {}", thousands(count), outcome.key()))
+    });
+    let failures = Some(outcomes.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty());
+    let covered =
+        ChainId::all(suite.chains.len()).filter(|&chain| !suite.covered_by[chain].is_empty()).count();
+    format!(
+        "{}{}, {} and {} ({} covered)",
+        counted(suite.tests.len(), "test"),
+        failures.map_or(String::new(), |failures| format!(" ({failures})")),
+        counted(suite.methods.iter().filter(|method| !method.is_test_code).count(), "method"),
+        counted(suite.chains.len(), suite.unit.noun()),
+        thousands(covered),
+    )
+}

@@ -1,0 +1,81 @@
+//! The keys that recordings add, read and written side by side.
+
+use serde_json::{Value, json};
+
+use super::fields::Fields;
+use super::problem::Problem;
+use crate::choice::Choice;
+use crate::suite::{File, Needs, Outcome, Provenance, Setup, Suite, Test};
+
+/// `Needs`, with the names of what it inherits.
+pub(super) type UnlinkedNeeds = (Needs, Vec<String>);
+
+pub(super) struct UnlinkedSetup {
+    pub setup: Setup,
+    pub runs: Vec<String>,
+    pub inherits: Vec<String>,
+}
+
+pub(super) fn needs(fields: &mut Fields) -> Result<UnlinkedNeeds, Problem> {
+    let needs = Needs {
+        inherits: Vec::new(),
+        reads: fields.ids("reads")?,
+        libraries: fields.ids("libraries")?,
+        spawns: fields.ids("spawns")?,
+        incomplete: fields.text("incomplete")?,
+    };
+    Ok((needs, fields.ids("inherits")?))
+}
+
+pub(super) fn outcome(fields: &mut Fields) -> Result<Option<Outcome>, Problem> {
+    let wanted = format!("one of {}", Outcome::all().map(Outcome::key).collect::<Vec<_>>().join(", "));
+    fields.take("outcome", &wanted, |value| Outcome::from_key(value.as_str()?))
+}
+
+pub(super) fn setup(id: String, fields: &mut Fields) -> Result<UnlinkedSetup, Problem> {
+    let (needs, inherits) = needs(fields)?;
+    let setup = Setup { id, runs: Vec::new(), time: fields.seconds("seconds")?, needs };
+    Ok(UnlinkedSetup { setup, runs: fields.ids("runs")?, inherits })
+}
+
+pub(super) fn file(id: String, fields: &mut Fields) -> Result<File, Problem> {
+    Ok(File { id, source: fields.text("source")?, digest: fields.text("digest")? })
+}
+
+pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Problem> {
+    let wanted = r#"an object with the lists "command" and "sources", a "runtime", and "packages""#;
+    fields.take("recording", wanted, |value| serde_json::from_value(value.clone()).ok())
+}
+
+pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
+    let entry =
+        json!({"outcome": test.outcome.map(Outcome::key), "process": test.process, "turn": test.turn});
+    with_needs(suite, entry, &test.needs)
+}
+
+pub(super) fn setup_entry(suite: &Suite, setup: &Setup) -> Value {
+    let runs: Vec<_> = setup.runs.iter().map(|&method| suite.method_id(method)).collect();
+    with_needs(
+        suite,
+        json!({"id": setup.id, "seconds": setup.time.map(super::write::seconds), "runs": runs}),
+        &setup.needs,
+    )
+}
+
+pub(super) fn file_entry(file: &File) -> Value {
+    json!({"id": file.id, "digest": file.digest, "source": file.source})
+}
+
+fn with_needs(suite: &Suite, mut entry: Value, needs: &Needs) -> Value {
+    let inherits: Vec<_> =
+        needs.inherits.iter().map(|&setup| suite.recording.setups[setup].id.clone()).collect();
+    entry["incomplete"] = json!(needs.incomplete);
+    let lists = [
+        ("inherits", &inherits),
+        ("reads", &needs.reads),
+        ("libraries", &needs.libraries),
+        ("spawns", &needs.spawns),
+    ];
+    lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(key, list)| entry[key] = json!(list));
+    entry
+}

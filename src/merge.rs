@@ -1,0 +1,172 @@
+//! Joins the suites of several shards into one. Entries with the same id are the same.
+
+use std::hash::Hash;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+
+use crate::grammar::{Grammar, Source};
+use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
+use crate::lists::Lists;
+use crate::suite::{Chain, Fault, Needs, Parts, Recording, Setup, Suite, Test};
+use crate::text::quoted;
+
+/// Entries in the order in which their keys first come.
+struct Union<K, T> {
+    places: FxHashMap<K, usize>,
+    entries: Vec<T>,
+}
+
+impl<K: Hash + Eq, T> Union<K, T> {
+    fn new() -> Self {
+        Self { places: FxHashMap::default(), entries: Vec::new() }
+    }
+
+    fn place<I: Id>(&mut self, key: K, entry: impl FnOnce() -> T) -> I {
+        I::new(*self.places.entry(key).or_insert_with(|| {
+            self.entries.push(entry());
+            self.entries.len() - 1
+        }))
+    }
+}
+
+/// Each suite comes with the name that messages use. Of a test in several, the last one's record is kept.
+pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
+    for (index, later) in shards.iter().enumerate() {
+        shards[..index].iter().try_for_each(|earlier| require_same_sources(earlier, later))?;
+    }
+    let (mut methods, mut chains, mut tests) = (Union::new(), Union::new(), Union::new());
+    let (mut setups, mut faults, mut files) = (Union::new(), Union::new(), Union::new());
+    let (mut method_maps, mut processes) = (Vec::new(), 0);
+    for (shard, (_, suite)) in shards.iter().enumerate() {
+        let method_map: Vec<MethodId> =
+            suite.methods.iter().map(|method| methods.place(&method.id, || method.clone())).collect();
+        let chain_map: Vec<ChainId> = (suite.chains.iter())
+            .map(|chain| {
+                let method = chain.method.map(|method| method_map[method]);
+                // Recordings number their chains, so the same id may mean different ones.
+                let id = suite.recording.provenance.is_none().then_some(&chain.id);
+                chains.place((id, method, &chain.var, chain.def_line, chain.use_line), || Chain {
+                    method,
+                    ..chain.clone()
+                })
+            })
+            .collect();
+        let own = &suite.recording.setups;
+        let setup_map: Vec<SetupId> = own
+            .iter()
+            .map(|setup| setups.place(&setup.id, || Setup { id: setup.id.clone(), ..Setup::default() }))
+            .collect();
+        for (setup, &place) in own.iter().zip(&setup_map) {
+            let joined = &mut setups.entries[place];
+            unite(&mut joined.runs, setup.runs.iter().map(|&method| method_map[method]));
+            add_needs(&mut joined.needs, &setup.needs, &setup_map);
+            joined.time = joined.time.max(setup.time);
+        }
+        let mut test_map = Vec::new();
+        for (id, test) in suite.all_tests().zip(&suite.tests) {
+            let mut moved = Test {
+                needs: Needs::default(),
+                process: test.process.map(|own| own.saturating_add(processes)),
+                ..test.clone()
+            };
+            add_needs(&mut moved.needs, &test.needs, &setup_map);
+            let mut covers = Vec::new();
+            unite(&mut covers, suite.covers[id].iter().map(|&chain| chain_map[chain]));
+            let place: TestId = tests.place(&test.id, || None);
+            tests.entries[place] = Some((moved, (covers, (shard, id))));
+            test_map.push(place);
+        }
+        for fault in &suite.faults {
+            let method = fault.method.map(|method| method_map[method]);
+            let place: crate::ids::FaultId =
+                faults.place(&fault.id, || Fault { id: fault.id.clone(), method, detected_by: Vec::new() });
+            unite(
+                &mut faults.entries[place].detected_by,
+                fault.detected_by.iter().map(|&test| test_map[test]),
+            );
+        }
+        suite.recording.files.iter().for_each(|file| _ = files.place::<TestId>(&file.id, || file.clone()));
+        let most = suite.tests.iter().filter_map(|test| test.process).max();
+        processes = processes.saturating_add(most.map_or(0, |most| most.saturating_add(1)));
+        method_maps.push(method_map);
+    }
+    let (tests, (covered, picks)): (Vec<_>, (Vec<_>, Vec<_>)) = tests.entries.into_iter().flatten().unzip();
+    let mut covers = Lists::default();
+    covered.into_iter().for_each(|chains| covers.push(chains));
+    let sources: Vec<_> = shards
+        .iter()
+        .zip(&method_maps)
+        .map(|((_, suite), map)| Source::renumbered(&suite.grammar, map))
+        .collect();
+    let first = &shards[0].1;
+    let mut chains = chains.entries;
+    if first.recording.provenance.is_some() {
+        chains.iter_mut().enumerate().for_each(|(index, chain)| chain.id = Chain::numbered(index));
+    }
+    Ok(Suite::new(Parts {
+        name: first.name.clone(),
+        unit: first.unit,
+        methods: methods.entries,
+        chains,
+        tests,
+        faults: faults.entries,
+        covers,
+        grammar: Grammar::splice(&sources, &picks)?,
+        recording: Recording {
+            provenance: first.recording.provenance.clone(),
+            setups: setups.entries,
+            files: files.entries,
+        },
+    }))
+}
+
+fn unite<T: Ord>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    list.extend(more);
+    list.sort_unstable();
+    list.dedup();
+}
+
+fn add_needs(joined: &mut Needs, needs: &Needs, setup_map: &Vec<SetupId>) {
+    unite(&mut joined.inherits, needs.inherits.iter().map(|&setup| setup_map[setup]));
+    unite(&mut joined.reads, needs.reads.iter().cloned());
+    unite(&mut joined.libraries, needs.libraries.iter().cloned());
+    unite(&mut joined.spawns, needs.spawns.iter().cloned());
+    joined.incomplete = joined.incomplete.take().or(needs.incomplete.clone());
+}
+
+fn require_same_sources(
+    (one_name, one): &(String, Suite),
+    (other_name, other): &(String, Suite),
+) -> Result<()> {
+    let known: FxHashMap<_, _> = one.recording.files.iter().map(|file| (&file.id, file)).collect();
+    let common: Vec<_> =
+        other.recording.files.iter().filter_map(|file| Some((*known.get(&file.id)?, file))).collect();
+    let differs = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
+    let lines: FxHashMap<_, _> = one.methods.iter().map(|method| (&method.id, method.lines)).collect();
+    let moved =
+        other.methods.iter().find(|method| lines.get(&method.id).is_some_and(|&lines| lines != method.lines));
+    // Tests may write to a folder that they list, so shards need not find it the same.
+    let changed = common.iter().find(|(a, b)| {
+        differs(&a.source, &b.source) || (differs(&a.digest, &b.digest) && !a.id.ends_with('/'))
+    });
+    let is_recorded = [one, other].map(|suite| suite.recording.provenance.is_some());
+    let why = match (changed, moved) {
+        _ if is_recorded[0] != is_recorded[1] => "only one of them is a recording".to_owned(),
+        _ if one.unit != other.unit => {
+            format!("one counts each {}, and the other each {}", one.unit.noun(), other.unit.noun())
+        }
+        (Some((file, _)), _) => format!("{} differs", quoted(&file.id)),
+        (_, Some(method)) => format!("{} is on other lines", quoted(&method.id)),
+        _ if is_recorded[0]
+            && one.name != other.name
+            && !common.iter().any(|(file, _)| file.source.is_some()) =>
+        {
+            "they have no source file in common".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    bail!(
+        "{one_name} and {other_name} are of different sources: {why}.\n  Record every shard from the same commit."
+    )
+}

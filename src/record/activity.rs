@@ -1,0 +1,69 @@
+//! What was done on behalf of one test or setup, while names are still text.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ids::MethodId;
+
+pub(super) const SESSION: &str = "session";
+
+pub(super) fn import_of(path: &str) -> String {
+    format!("import {path}")
+}
+
+#[derive(Default)]
+pub(super) struct Activity {
+    pub name: String,
+    /// For a test, only what its trace does not hold.
+    pub runs: FxHashSet<MethodId>,
+    /// The same, by id.
+    pub named_runs: Vec<String>,
+    pub inherits: BTreeSet<String>,
+    pub reads: BTreeSet<String>,
+    pub libraries: BTreeSet<String>,
+    pub spawns: BTreeSet<String>,
+    pub children: BTreeSet<u32>,
+    pub incomplete: Option<String>,
+    pub time: Duration,
+}
+
+impl Activity {
+    pub fn absorb(&mut self, other: Self) {
+        self.runs.extend(other.runs);
+        self.named_runs.extend(other.named_runs);
+        self.inherits.extend(other.inherits);
+        self.reads.extend(other.reads);
+        self.spawns.extend(other.spawns);
+        self.children.extend(other.children);
+        self.incomplete = self.incomplete.take().or(other.incomplete);
+        self.time = self.time.max(other.time);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let lists = [&self.inherits, &self.reads, &self.libraries, &self.spawns];
+        self.runs.is_empty() && lists.iter().all(|list| list.is_empty()) && self.incomplete.is_none()
+    }
+}
+
+/// Those of one process. A setup that comes again goes on where it was.
+#[derive(Default)]
+pub(super) struct Activities {
+    pub all: Vec<Activity>,
+    pub setups: FxHashMap<String, usize>,
+}
+
+impl Activities {
+    pub fn add(&mut self, name: &str) -> usize {
+        self.all.push(Activity { name: name.to_owned(), ..Activity::default() });
+        self.all.len() - 1
+    }
+
+    pub fn setup(&mut self, name: &str) -> usize {
+        self.setups.get(name).copied().unwrap_or_else(|| {
+            let index = self.add(name);
+            *self.setups.entry(name.to_owned()).or_insert(index)
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! From what all processes reported to one suite, in an order that does not depend on their timing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::activity::{Activity, SESSION};
+use super::catalogue::{Catalogue, ChainKey};
+use super::files;
+use super::imports::Imports;
+use super::stream::Process;
+use crate::grammar::{Grammar, Source};
+use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
+use crate::lists::Lists;
+use crate::suite::{Chain, File, Method, Needs, Parts, Provenance, Recording, Setup, Suite, Test, Unit};
+
+pub(super) fn suite(
+    catalogue: Catalogue,
+    mut processes: Vec<Process>,
+    root: &Path,
+    provenance: Provenance,
+) -> Result<Suite> {
+    let imports = Imports::new(&processes);
+    let sources: BTreeMap<_, _> = processes
+        .iter()
+        .flat_map(|process| &process.files)
+        .map(|(_, file)| (file.path.clone(), file.source.clone()))
+        .collect();
+    let mut setups = gather_setups(&mut processes, &imports);
+    for setup in setups.values_mut() {
+        setup.runs.extend(setup.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
+        imports.add_for_methods(setup, setup.runs.clone());
+    }
+    setups.retain(|name, setup| {
+        name.starts_with("import ") || name.starts_with("fixture ") || !setup.is_empty()
+    });
+    let linker = Linker(setups.keys().cloned().zip(SetupId::all(setups.len())).collect());
+
+    processes.retain(|process| process.grammar.is_some());
+    let (methods, method_map) = sorted_methods(catalogue.methods);
+    let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
+    let picks = tests_in_collected_order(&processes);
+    let (mut tests, mut covers) = (Vec::new(), Lists::default());
+    for &(number, turn) in &picks {
+        let process = &mut processes[number];
+        let run = &process.tests[turn];
+        let mut activity = std::mem::take(&mut process.activities.all[run.activity]);
+        imports.add_for_methods(
+            &mut activity,
+            process.grammar.iter().flat_map(|grammar| grammar.methods_called(turn)),
+        );
+        activity.inherits.insert(SESSION.to_owned());
+        covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
+        tests.push(Test {
+            id: activity.name.clone(),
+            time: Some(activity.time),
+            outcome: Some(run.outcome),
+            process: Some(number as u32),
+            turn: Some(turn.0),
+            needs: linker.needs(activity),
+        });
+    }
+    let setups: Vec<_> = (setups.into_iter())
+        .map(|(id, setup)| Setup {
+            id,
+            runs: sorted(setup.runs.iter().map(|&method| method_map[method])),
+            time: Some(setup.time).filter(|time| !time.is_zero()),
+            needs: linker.needs(setup),
+        })
+        .collect();
+    let needs = tests.iter().map(|test| &test.needs).chain(setups.iter().map(|setup| &setup.needs));
+    let files = snapshot(root, sources, needs.flat_map(|needs| &needs.reads).collect());
+    let grammars = processes.iter().flat_map(|process| &process.grammar);
+    let grammars: Vec<_> = grammars.map(|grammar| Source::renumbered(grammar, &method_map)).collect();
+    Ok(Suite::new(Parts {
+        name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        unit: Unit::DuChain,
+        methods,
+        chains,
+        tests,
+        faults: Vec::new(),
+        covers,
+        grammar: Grammar::splice(&grammars, &picks)?,
+        recording: Recording { provenance: Some(provenance), setups, files },
+    }))
+}
+
+/// Takes the setups out of the processes. All that a child did is one setup, of whoever it lived beside.
+fn gather_setups(processes: &mut [Process], imports: &Imports) -> BTreeMap<String, Activity> {
+    let owners = processes.iter().flat_map(|process| {
+        process
+            .parents
+            .iter()
+            .map(|(&child, &owner)| (child, format!("process {}", process.activities.all[owner].name)))
+    });
+    let child_names: FxHashMap<_, _> = owners.collect();
+    let mut setups: BTreeMap<_, _> = imports.setups().map(|setup| (setup.name.clone(), setup)).collect();
+    for process in processes.iter_mut().filter(|process| process.is_child || !process.tests.is_empty()) {
+        for activity in &mut process.activities.all {
+            activity.inherits.extend(activity.children.iter().map(|child| child_names[child].clone()));
+        }
+        for (name, index) in std::mem::take(&mut process.activities.setups) {
+            let name = match child_names.get(&process.id) {
+                _ if name != SESSION || !process.is_child => name,
+                Some(name) => name.clone(),
+                None => continue,
+            };
+            let joined =
+                setups.entry(name.clone()).or_insert_with(|| Activity { name, ..Activity::default() });
+            joined.absorb(std::mem::take(&mut process.activities.all[index]));
+        }
+    }
+    setups
+}
+
+/// Each as a process and its turn there. Of a test that ran twice, the later run is kept.
+fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
+    let runs = processes.iter().enumerate().flat_map(|(number, process)| {
+        let ids = process.tests.iter().map(|run| &process.activities.all[run.activity].name);
+        ids.zip(TestId::all(process.tests.len()).map(move |turn| (number, turn)))
+    });
+    let mut by_id: FxHashMap<_, _> = runs.clone().collect();
+    let collected = processes.iter().flat_map(|process| &process.collected);
+    collected.chain(runs.map(|run| run.0)).filter_map(|id| by_id.remove(id)).collect()
+}
+
+fn sorted<I: Id>(ids: impl Iterator<Item = I>) -> Vec<I> {
+    let mut ids: Vec<_> = ids.collect();
+    ids.sort_unstable();
+    ids
+}
+
+/// With the new place of each. Test code comes last.
+fn sorted_methods(methods: Vec<Method>) -> (Vec<Method>, Vec<MethodId>) {
+    let mut methods: Vec<_> = methods.into_iter().enumerate().collect();
+    methods.sort_by(|(_, a), (_, b)| {
+        (a.is_test_code, &a.file, a.lines).cmp(&(b.is_test_code, &b.file, b.lines))
+    });
+    let mut places = vec![MethodId(0); methods.len()];
+    methods.iter().enumerate().for_each(|(new, (old, _))| places[*old] = MethodId::new(new));
+    (methods.into_iter().map(|(_, method)| method).collect(), places)
+}
+
+fn sorted_chains(
+    chains: FxHashMap<ChainKey, ChainId>,
+    method_map: &Vec<MethodId>,
+) -> (Vec<Chain>, Vec<ChainId>) {
+    let keyed = chains
+        .into_iter()
+        .map(|((method, def_line, use_line, var), old)| ((method_map[method], use_line, var, def_line), old));
+    let keyed: BTreeMap<_, _> = keyed.collect();
+    let mut places = vec![ChainId(0); keyed.len()];
+    let chains = keyed.into_iter().enumerate().map(|(new, ((method, use_line, var, def_line), old))| {
+        places[old] = ChainId::new(new);
+        Chain {
+            id: Chain::numbered(new),
+            method: Some(method),
+            var: Some(var),
+            def_line: Some(def_line),
+            use_line: Some(use_line),
+        }
+    });
+    (chains.collect(), places)
+}
+
+fn snapshot(root: &Path, sources: BTreeMap<String, String>, reads: BTreeSet<&String>) -> Vec<File> {
+    let read = reads.into_iter().filter(|path| !sources.contains_key(*path));
+    let read: Vec<_> = read
+        .map(|path| File { id: path.clone(), source: None, digest: files::digest(&root.join(path)) })
+        .collect();
+    sources
+        .into_iter()
+        .map(|(id, source)| File { id, source: Some(source), digest: None })
+        .chain(read)
+        .collect()
+}
+
+struct Linker(FxHashMap<String, SetupId>);
+
+impl Linker {
+    fn needs(&self, activity: Activity) -> Needs {
+        let inherits = activity.inherits.iter().filter(|name| **name != activity.name);
+        Needs {
+            inherits: sorted(inherits.filter_map(|name| self.0.get(name).copied())),
+            reads: activity.reads.into_iter().collect(),
+            libraries: activity.libraries.into_iter().collect(),
+            spawns: activity.spawns.into_iter().collect(),
+            incomplete: activity.incomplete,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The files that processes describe, with their methods and chains numbered once for all of them.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::flow::{self, Access};
+use crate::ids::{ChainId, Id, MethodId};
+use crate::suite::Method;
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
+    Import,
+    Imported,
+    Enter,
+    Exit,
+    Statement,
+    Assign,
+    Handler,
+    Branch,
+    Yield,
+    Await,
+    Touch,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Detail {
+    Assignments(usize),
+    Awaited(String),
+}
+
+/// A kind, a method, the nodes that it can follow, its accesses, and a detail.
+#[derive(Deserialize)]
+struct Node(Kind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>);
+
+#[derive(Deserialize)]
+struct Description {
+    path: String,
+    source: String,
+    test_code: bool,
+    methods: Vec<(String, u32, u32)>,
+    nodes: Vec<Node>,
+    imports: Vec<(String, Option<usize>)>,
+}
+
+pub(super) struct Probe {
+    pub kind: Kind,
+    /// Meaningless for the two kinds that a module has.
+    pub method: MethodId,
+    pub variables: u32,
+    pub accesses: Box<[Access]>,
+    /// What the statement assigns if it ends well.
+    pub assignments: Box<[Access]>,
+    /// The module's path, the entered function's own name, or the name of what is awaited.
+    pub name: Box<str>,
+}
+
+pub(super) struct SourceFile {
+    pub path: String,
+    pub source: String,
+    pub methods: Vec<MethodId>,
+    pub probes: Vec<Arc<Probe>>,
+    /// Each with the method that imports it, unless the module's own code does.
+    pub imports: Vec<(String, Option<MethodId>)>,
+}
+
+/// A method, the lines of a definition and a use, and the variable.
+pub(super) type ChainKey = (MethodId, u32, u32, String);
+
+#[derive(Default)]
+pub(super) struct Catalogue {
+    pub methods: Vec<Method>,
+    pub method_by_id: FxHashMap<String, MethodId>,
+    pub chains: FxHashMap<ChainKey, ChainId>,
+    files: FxHashMap<u128, Arc<SourceFile>>,
+}
+
+impl Catalogue {
+    pub fn add(&mut self, json: &str) -> Result<Arc<SourceFile>> {
+        let digest = xxh3_128(json.as_bytes());
+        if !self.files.contains_key(&digest) {
+            let file = self.describe(serde_json::from_str(json)?)?;
+            self.files.insert(digest, Arc::new(file));
+        }
+        Ok(Arc::clone(&self.files[&digest]))
+    }
+
+    fn describe(&mut self, description: Description) -> Result<SourceFile> {
+        let Description { path, source, test_code, methods: spans, nodes, imports } = description;
+        let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
+        ensure!(owners.flatten().all(|method| method < spans.len()), "a method is out of range");
+        let methods: Vec<_> = (spans.iter())
+            .map(|(name, first, last)| {
+                let id = format!("{path}::{name}");
+                *self.method_by_id.entry(id.clone()).or_insert_with(|| {
+                    let (file, lines) = (Some(path.clone()), Some((*first, *last.max(first))));
+                    self.methods.push(Method {
+                        id,
+                        file,
+                        lines,
+                        is_test_code: test_code,
+                        ..Method::default()
+                    });
+                    MethodId::new(self.methods.len() - 1)
+                })
+            })
+            .collect();
+        let mut members = vec![Vec::new(); spans.len()];
+        nodes
+            .iter()
+            .enumerate()
+            .for_each(|(index, node)| node.1.into_iter().for_each(|method| members[method].push(index)));
+        let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
+        for (members, &method) in members.iter().zip(&methods) {
+            let local = |node: &usize| members.binary_search(node).ok();
+            let graph: Vec<_> = (members.iter())
+                .map(|&index| flow::Node {
+                    after: nodes[index].2.iter().filter_map(local).collect(),
+                    accesses: &nodes[index].3,
+                })
+                .collect();
+            let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
+                let next = ChainId::new(self.chains.len());
+                *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
+            });
+            members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
+        }
+        let probes =
+            nodes.iter().zip(&solved).map(|(Node(kind, method, _, _, detail), (variables, accesses))| {
+                let name = match (kind, method, detail) {
+                    (Kind::Import, ..) => path.as_str(),
+                    (Kind::Enter, Some(method), _) => own_name(&spans[*method].0),
+                    (_, _, Some(Detail::Awaited(name))) => name,
+                    _ => "",
+                };
+                let assignments = match detail {
+                    Some(Detail::Assignments(node))
+                        if nodes.get(*node).is_some_and(|node| node.1 == *method) =>
+                    {
+                        solved[*node].1.clone()
+                    }
+                    _ => Box::default(),
+                };
+                let method = method.map_or(MethodId(u32::MAX), |method| methods[method]);
+                Arc::new(Probe {
+                    kind: *kind,
+                    method,
+                    variables: *variables,
+                    accesses: accesses.clone(),
+                    assignments,
+                    name: name.into(),
+                })
+            });
+        let probes: Vec<_> = probes.collect();
+        let is_sound = |node: &Node| node.1.is_none() == matches!(node.0, Kind::Import | Kind::Imported);
+        ensure!(nodes.iter().all(is_sound), "a probe is in no method");
+        let imports =
+            imports.into_iter().map(|(name, method)| (name, method.map(|method| methods[method]))).collect();
+        Ok(SourceFile { path, source, methods, probes, imports })
+    }
+}
+
+/// `inner`, of `outer.<locals>.inner#2`.
+fn own_name(name: &str) -> &str {
+    name.rsplit('.').next().and_then(|last| last.split('#').next()).unwrap_or(name)
+}

@@ -1,0 +1,61 @@
+//! The Python recorder: unpacked for one run, and found by each process through `PYTHONPATH`.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Request;
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../assets/python/", $name)))),*] };
+}
+
+const FOLDER: &str = "python";
+const FILES: &[(&str, &str)] = embedded![
+    "sitecustomize.py",
+    "whytest_recorder/__init__.py",
+    "whytest_recorder/assertions.py",
+    "whytest_recorder/audit.py",
+    "whytest_recorder/boot.py",
+    "whytest_recorder/cache.py",
+    "whytest_recorder/channel.py",
+    "whytest_recorder/children.py",
+    "whytest_recorder/instrument/__init__.py",
+    "whytest_recorder/instrument/expressions.py",
+    "whytest_recorder/instrument/graph.py",
+    "whytest_recorder/instrument/scopes.py",
+    "whytest_recorder/instrument/statements.py",
+    "whytest_recorder/instrument/syntax.py",
+    "whytest_recorder/loader.py",
+    "whytest_recorder/placeholders.py",
+    "whytest_recorder/plugin.py",
+    "whytest_recorder/probes.py",
+    "whytest_recorder/project.py",
+    "whytest_recorder/stopwatch.py",
+];
+
+pub(super) fn prepare(command: &mut Command, scratch: &Path, socket: &Path, request: &Request) -> Result<()> {
+    let (folder, mut version) = (scratch.join(FOLDER), Xxh3Default::new());
+    std::fs::create_dir_all(folder.join("whytest_recorder/instrument"))?;
+    for (name, text) in FILES {
+        std::fs::write(folder.join(name), text).context("the recorder cannot be unpacked")?;
+        version.update(text.as_bytes());
+    }
+    let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
+    let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
+    command
+        .env("PYTHONPATH", std::env::join_paths(paths)?)
+        .env("WHYTEST_RECORDER", format!("{:x}", version.digest()))
+        .env("WHYTEST_SOCKET", socket)
+        .env("WHYTEST_ROOT", &request.root)
+        .env("WHYTEST_SOURCES", std::env::join_paths(&request.sources)?)
+        .env_remove("WHYTEST_CHILDREN")
+        .env_remove("WHYTEST_TESTING");
+    Ok(())
+}
+
+pub(super) fn met_old_version(scratch: &Path) -> bool {
+    scratch.join(FOLDER).join("old-python").exists()
+}

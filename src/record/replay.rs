@@ -1,0 +1,331 @@
+//! Follows one process's probes with a stack of its own, to get each test's trace and chains.
+//!
+//! A probe names its method, so a stack that has gone wrong, as under greenlets, rights itself.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::activity::{Activities, Activity, SESSION, import_of};
+use super::catalogue::{Kind, Probe};
+use super::flow::Access;
+use crate::grammar::{Event, GrammarBuilder};
+use crate::ids::{ChainId, Id, MethodId};
+
+/// Numbers from here up name one generator or coroutine; those below name a probe.
+const FIRST_TICKET: u32 = 1 << 31;
+
+struct Frame {
+    method: MethodId,
+    /// For each variable, the line that last defined it.
+    definitions: Vec<u32>,
+    /// The probe of the statement that is running.
+    statement: Option<u32>,
+    /// The probe of what it awaits. Whether it has been suspended there shows only from what comes next.
+    awaiting: Option<u32>,
+    ticket: Option<u32>,
+    /// The ticket of the frame that awaits it.
+    parent: Option<u32>,
+}
+
+/// One thread.
+#[derive(Default)]
+struct Lane {
+    stack: Vec<Frame>,
+    /// So many frames, from the bottom, are open in the current trace.
+    shown: usize,
+    /// The modules whose code is running: each one's activity, and the depth at which it began.
+    imports: Vec<(usize, usize)>,
+    has_just_entered: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Replay {
+    pub activities: Activities,
+    pub traces: GrammarBuilder,
+    /// The activities that have begun and not ended.
+    open: Vec<usize>,
+    /// The test's activity, and the depth at which it began.
+    test: Option<(usize, usize)>,
+    is_tracing: bool,
+    lane: Lane,
+    lane_number: u32,
+    other_lanes: FxHashMap<u32, Lane>,
+    suspended: FxHashMap<u32, Frame>,
+    spare: Vec<Vec<u32>>,
+    called: FixedBitSet,
+    covered: FixedBitSet,
+}
+
+impl Replay {
+    pub fn new() -> Self {
+        let mut replay = Self::default();
+        replay.open.push(replay.activities.setup(SESSION));
+        replay
+    }
+
+    pub fn current(&mut self) -> &mut Activity {
+        let index = self.current_index();
+        &mut self.activities.all[index]
+    }
+
+    pub fn has_open_activity(&self) -> bool {
+        self.open.len() > 1
+    }
+
+    pub fn current_index(&self) -> usize {
+        self.lane.imports.last().map_or(self.open[self.open.len() - 1], |import| import.0)
+    }
+
+    fn update_tracing(&mut self) {
+        self.is_tracing = self.test.is_some_and(|test| test.0 == self.current_index());
+    }
+
+    pub fn begin(&mut self, name: &str) {
+        let index = match name.strip_prefix("test ") {
+            Some(id) if self.test.is_none() => {
+                self.test.insert((self.activities.add(id), self.lane.stack.len())).0
+            }
+            _ => {
+                // A collector is begun by the one above it, whose other tests owe it nothing.
+                if !name.starts_with("collect ") {
+                    self.current().inherits.insert(name.to_owned());
+                }
+                self.activities.setup(name)
+            }
+        };
+        self.open.push(index);
+        self.update_tracing();
+    }
+
+    /// The activity that ends, if any is open, and its chains if it is a test.
+    pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
+        let Some(index) = self.open.pop_if(|&mut index| index > 0) else { return Ok(None) };
+        let mut chains = None;
+        if let Some((_, depth)) = self.test.take_if(|test| test.0 == index) {
+            self.unwind_to(depth)?;
+            self.traces.end_test();
+            self.lane.shown = 0;
+            self.other_lanes.values_mut().for_each(|lane| lane.shown = 0);
+            chains = Some(self.covered.ones().map(ChainId::new).collect());
+            self.covered.clear();
+            self.called.clear();
+        }
+        self.update_tracing();
+        Ok(Some((index, chains)))
+    }
+
+    /// A batch from another thread is traced as calls from where the main thread is.
+    pub fn events(
+        &mut self,
+        probes: &[Arc<Probe>],
+        lane: u32,
+        events: impl Iterator<Item = u32>,
+    ) -> Result<()> {
+        if lane != self.lane_number {
+            let left = std::mem::replace(&mut self.lane, self.other_lanes.remove(&lane).unwrap_or_default());
+            self.other_lanes.extend(
+                (!left.stack.is_empty() || !left.imports.is_empty()).then_some((self.lane_number, left)),
+            );
+            self.lane_number = lane;
+            self.update_tracing();
+        }
+        for number in events {
+            let has_just_entered = std::mem::take(&mut self.lane.has_just_entered);
+            if number >= FIRST_TICKET {
+                self.resume(number, has_just_entered)?;
+            } else {
+                self.probe(probes, number)?;
+            }
+        }
+        if lane != 0 {
+            (0..std::mem::take(&mut self.lane.shown)).try_for_each(|_| self.traces.push(Event::Return))?;
+        }
+        Ok(())
+    }
+
+    /// A lambda or a comprehension has run. If its method has not, that is traced as a call.
+    pub fn touch(&mut self, probe: &Probe) -> Result<()> {
+        if probe.kind != Kind::Touch {
+        } else if !self.is_tracing {
+            self.current().runs.insert(probe.method);
+        } else {
+            if !self.called.contains(probe.method.index()) {
+                self.called.grow_and_insert(probe.method.index());
+                [Event::Call(probe.method), Event::Return]
+                    .into_iter()
+                    .try_for_each(|event| self.traces.push(event))?;
+            }
+            access(&probe.accesses, &mut [], Some(&mut self.covered));
+        }
+        Ok(())
+    }
+
+    fn probe(&mut self, probes: &[Arc<Probe>], number: u32) -> Result<()> {
+        let probe = probes.get(number as usize).context("a probe is out of range")?;
+        match probe.kind {
+            Kind::Import => {
+                let name = import_of(&probe.name);
+                self.lane.imports.push((self.activities.setup(&name), self.lane.stack.len()));
+                let importer = self
+                    .lane
+                    .imports
+                    .iter()
+                    .nth_back(1)
+                    .map_or(self.open[self.open.len() - 1], |import| import.0);
+                self.activities.all[importer].inherits.insert(name);
+                self.update_tracing();
+                return Ok(());
+            }
+            Kind::Imported => {
+                self.lane.imports.pop().map_or(Ok(()), |(_, depth)| self.unwind_to(depth))?;
+                self.update_tracing();
+                return Ok(());
+            }
+            Kind::Exit => {
+                if self.raise(probe.method)? {
+                    let frame = self.pop()?;
+                    self.spare.extend(frame.map(|frame| frame.definitions));
+                }
+                return Ok(());
+            }
+            Kind::Enter => {
+                let top = self.lane.stack.last();
+                let parent = top
+                    .filter(|top| top.awaiting.is_some_and(|site| probes[site as usize].name == probe.name));
+                let parent = parent.and_then(|parent| parent.ticket);
+                self.enter(probe, parent)?;
+                self.lane.has_just_entered = true;
+            }
+            _ if self.raise(probe.method)? => self.show()?,
+            _ => self.enter(probe, None)?,
+        }
+        let top = self.lane.stack.len() - 1;
+        let frame = &mut self.lane.stack[top];
+        frame.awaiting = (probe.kind == Kind::Await).then_some(number);
+        let mut covered = self.is_tracing.then_some(&mut self.covered);
+        if matches!(probe.kind, Kind::Enter | Kind::Statement | Kind::Handler) {
+            let ended = frame.statement.replace(number).filter(|_| probe.kind == Kind::Statement);
+            let assignments = ended.map_or(&[][..], |ended| &probes[ended as usize].assignments);
+            access(assignments, &mut frame.definitions, covered.as_deref_mut());
+        }
+        access(&probe.accesses, &mut frame.definitions, covered);
+        if probe.kind == Kind::Yield {
+            // Those that delegate to it are suspended with it.
+            while self
+                .suspend()?
+                .is_some_and(|parent| self.lane.stack.last().is_some_and(|top| top.ticket == Some(parent)))
+            {
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, probe: &Probe, parent: Option<u32>) -> Result<()> {
+        let mut definitions = self.spare.pop().unwrap_or_default();
+        definitions.clear();
+        definitions.resize(probe.variables as usize, 0);
+        self.push(Frame {
+            method: probe.method,
+            definitions,
+            statement: None,
+            awaiting: None,
+            ticket: None,
+            parent,
+        })
+    }
+
+    fn resume(&mut self, ticket: u32, has_just_entered: bool) -> Result<()> {
+        if let Some(frame) = self.suspended.remove(&ticket) {
+            let mut line = vec![frame];
+            while let Some(parent) = line[line.len() - 1].parent
+                && self.suspended.get(&parent).is_some_and(|frame| frame.awaiting.is_some())
+            {
+                line.extend(self.suspended.remove(&parent));
+            }
+            line.into_iter().rev().try_for_each(|frame| self.push(frame))?;
+        } else if let Some(place) = self.lane.stack.iter().rposition(|frame| frame.ticket == Some(ticket)) {
+            self.unwind_to(place + 1)?;
+        } else if let Some(top) = self.lane.stack.last_mut().filter(|_| has_just_entered) {
+            top.ticket = Some(ticket);
+        }
+        self.lane
+            .stack
+            .last_mut()
+            .filter(|top| top.ticket == Some(ticket))
+            .into_iter()
+            .for_each(|top| top.awaiting = None);
+        Ok(())
+    }
+
+    fn push(&mut self, frame: Frame) -> Result<()> {
+        while self.lane.stack.last().is_some_and(|top| top.awaiting.is_some() && top.ticket != frame.parent) {
+            self.suspend()?;
+        }
+        if !self.is_tracing {
+            self.current().runs.insert(frame.method);
+        }
+        self.lane.stack.push(frame);
+        self.show()
+    }
+
+    /// Opens in the trace the frames that began outside it.
+    fn show(&mut self) -> Result<()> {
+        while self.is_tracing
+            && let Some(frame) = self.lane.stack.get(self.lane.shown)
+        {
+            self.traces.push(Event::Call(frame.method))?;
+            self.called.grow_and_insert(frame.method.index());
+            self.lane.shown += 1;
+        }
+        Ok(())
+    }
+
+    fn pop(&mut self) -> Result<Option<Frame>> {
+        let frame = self.lane.stack.pop();
+        if self.lane.shown > self.lane.stack.len() {
+            self.lane.shown -= 1;
+            self.traces.push(Event::Return)?;
+        }
+        Ok(frame)
+    }
+
+    /// Returns the ticket of the frame that awaits the suspended one.
+    fn suspend(&mut self) -> Result<Option<u32>> {
+        let Some(frame) = self.pop()? else { return Ok(None) };
+        let parent = frame.parent;
+        self.suspended.extend(frame.ticket.map(|ticket| (ticket, frame)));
+        Ok(parent)
+    }
+
+    fn unwind_to(&mut self, depth: usize) -> Result<()> {
+        (depth..self.lane.stack.len()).try_for_each(|_| self.suspend().map(drop))
+    }
+
+    /// Brings the method's latest frame to the top, and tells whether it has one.
+    fn raise(&mut self, method: MethodId) -> Result<bool> {
+        let place = self.lane.stack.iter().rposition(|frame| frame.method == method);
+        place.map_or(Ok(false), |place| self.unwind_to(place + 1).map(|()| true))
+    }
+}
+
+fn access(accesses: &[Access], definitions: &mut [u32], mut covered: Option<&mut FixedBitSet>) {
+    for access in accesses {
+        let chain = match access {
+            Access::Define { variable, line } => {
+                definitions.get_mut(*variable as usize).into_iter().for_each(|last| *last = *line);
+                None
+            }
+            Access::Use { variable, chains } => {
+                let last = definitions.get(*variable as usize);
+                chains.iter().find(|(line, _)| Some(line) == last).map(|found| found.1)
+            }
+            Access::Cover(chain) => Some(*chain),
+        };
+        if let Some((chain, covered)) = chain.zip(covered.as_deref_mut()) {
+            covered.grow_and_insert(chain.index());
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs the command, and reads each process that connects on a thread of its own.
+
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+use anyhow::Result;
+
+use super::catalogue::Catalogue;
+use super::stream::Process;
+
+type Harvest = (ExitStatus, Catalogue, Vec<Process>);
+
+#[cfg(not(unix))]
+pub(super) fn run(_: Command, _: &Path, _: impl FnOnce()) -> Result<Harvest> {
+    anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
+}
+
+#[cfg(unix)]
+pub(super) fn run(command: Command, socket: &Path, on_exit: impl FnOnce()) -> Result<Harvest> {
+    use std::net::Shutdown;
+    use std::os::unix::net::{UnixListener, UnixStream};
+    use std::sync::{Arc, Mutex, Weak};
+
+    use anyhow::Context;
+
+    let listener = UnixListener::bind(socket)
+        .with_context(|| format!("{} cannot be a socket; set TMPDIR to a short path", socket.display()))?;
+    // A connection from this name says that the command has ended, and that all earlier ones are in.
+    let last = socket.with_file_name("last");
+    let catalogue = Mutex::new(Catalogue::default());
+    let (status, processes) = std::thread::scope(|scope| {
+        let (catalogue, listener, last) = (&catalogue, &listener, &last);
+        let acceptor = scope.spawn(move || {
+            let mut readers: Vec<(Weak<UnixStream>, _)> = Vec::new();
+            while let Ok((connection, _)) = listener.accept() {
+                _ = connection.set_nonblocking(false);
+                let connection = Arc::new(connection);
+                let handle = Arc::downgrade(&connection);
+                readers.push((handle, scope.spawn(move || super::stream::read(&*connection, catalogue))));
+                if last.exists() && listener.set_nonblocking(true).is_err() {
+                    break;
+                }
+            }
+            // What has been sent is still read. A process that lingers is not waited for.
+            readers
+                .iter()
+                .filter_map(|reader| reader.0.upgrade())
+                .for_each(|open| _ = open.shutdown(Shutdown::Read));
+            let read = readers.into_iter().map(|(_, reader)| reader.join().expect("a reader does not panic"));
+            read.collect::<Result<Vec<_>>>()
+        });
+        let status = wait_for(command);
+        on_exit();
+        _ = std::fs::write(last, "");
+        _ = UnixStream::connect(socket);
+        (status, acceptor.join().expect("accepting does not panic"))
+    });
+    Ok((status?, catalogue.into_inner().expect("a reader does not panic"), processes?))
+}
+
+/// The terminal sends Ctrl-C to the command too. A request to end is passed on.
+#[cfg(unix)]
+fn wait_for(mut command: Command) -> Result<ExitStatus> {
+    use anyhow::{Context, ensure};
+    use rustix::process::{Pid, Signal, kill_process};
+    use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGINT, SIGTERM, SIGHUP])?;
+    let program = crate::text::quoted(&command.get_program().to_string_lossy());
+    let mut child = command.spawn().map_err(|error| {
+        anyhow::anyhow!("{program} cannot be started: {error}.\n  Activate the project's environment, or give the program's path.")
+    })?;
+    let mut is_stopped = false;
+    for signal in &mut signals {
+        if let Some(status) = child.try_wait()? {
+            ensure!(!is_stopped && signal == SIGCHLD, "the run was interrupted.");
+            return Ok(status);
+        }
+        if signal != SIGCHLD {
+            is_stopped = true;
+            let by_terminal = signal == SIGINT && std::io::IsTerminal::is_terminal(&std::io::stdin());
+            if !by_terminal {
+                _ = kill_process(
+                    Pid::from_child(&child),
+                    if signal == SIGINT { Signal::INT } else { Signal::TERM },
+                );
+            }
+        }
+    }
+    child.wait().context("the command was lost")
+}
