@@ -4,8 +4,11 @@ import os
 import sys
 
 if sys.version_info >= (3, 10):  # noqa: UP036
+    # The recorder's own compiled files go with its temporary folder, and spare the next process the work.
+    _setting, sys.dont_write_bytecode = sys.dont_write_bytecode, sys.pycache_prefix is not None
     from whytest_recorder.boot import start
 
+    sys.dont_write_bytecode = _setting
     start()
 elif "WHYTEST_SOCKET" in os.environ:
     open(os.path.join(os.path.dirname(__file__), "old-python"), "w").close()

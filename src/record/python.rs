@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/cache.py",
     "whytest_recorder/channel.py",
     "whytest_recorder/children.py",
+    "whytest_recorder/head_start.py",
     "whytest_recorder/instrument/__init__.py",
     "whytest_recorder/instrument/expressions.py",
     "whytest_recorder/instrument/graph.py",

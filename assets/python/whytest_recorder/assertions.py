@@ -18,10 +18,9 @@ USUAL_READ = rewrite._read_pyc
 
 
 class AssertRecipe(Recipe):
-    def __init__(self, config: Any, file: Path, compiled: Path) -> None:
-        key = f"pytest {_pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
-        patterns = [pattern for pattern in config.getini("python_files") if pattern != "*.py"]
-        super().__init__(key, any(fnmatch(file.name, pattern) for pattern in patterns))
+    def __init__(self, config: Any, compiled: Path, is_test: bool = False) -> None:
+        calls_hook = config is not None and config.getini("enable_assertion_pass_hook")
+        super().__init__(f"pytest {_pytest.__version__} {calls_hook}", is_test)
         self.config = config
         self.compiled = compiled
 
@@ -39,7 +38,9 @@ def install(loader: Loader) -> None:
         caller = sys._getframe(1).f_locals
         code = None
         if isinstance(caller.get("self"), rewrite.AssertionRewritingHook):
-            recipe = AssertRecipe(caller["self"].config, source, pyc)
+            config = caller["self"].config
+            patterns = [pattern for pattern in config.getini("python_files") if pattern != "*.py"]
+            recipe = AssertRecipe(config, pyc, any(fnmatch(source.name, pattern) for pattern in patterns))
             code = loader.load(str(source), caller["module"].__name__, recipe)
         return code or USUAL_READ(source, pyc, *rest)
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 # These read source and list folders for their own ends, which imports and collection account for.
 MACHINERY = (
     "importlib._",
+    "importlib.metadata",
+    "importlib_metadata",
+    "pkg_resources",
     "_frozen_importlib",
     "zipimport",
     "linecache",
@@ -87,7 +90,9 @@ class Auditor:
             PROBES.note("read", name)
 
     def opened(self, path: Any, mode: str | None, flags: int) -> None:
-        name = None if flags & (O_WRONLY | O_TRUNC | O_CREAT) else self.name(path)
+        # shutil opens names relative to a folder that the event does not give.
+        is_in_unknown_folder = mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil"
+        name = None if flags & (O_WRONLY | O_TRUNC | O_CREAT) or is_in_unknown_folder else self.name(path)
         if name and not (name.endswith(".py") and is_machinery(sys._getframe(2))):
             self.read(path)
 

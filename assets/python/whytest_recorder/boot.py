@@ -36,8 +36,10 @@ def join_pytest(loader: Loader) -> None:
 
     assertions.install(loader)
     if not CHANNEL.is_child:
-        from . import plugin
+        from . import head_start, plugin
 
+        if WORKER_SCRIPT not in sys.orig_argv:
+            head_start.begin(loader)
         plugin.Recording.loader = loader
         plugin.Recording.children = children.Children()
         _pytest.config.default_plugins += (plugin.__name__,)  # type: ignore[assignment]

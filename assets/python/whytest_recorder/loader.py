@@ -5,6 +5,7 @@ On any error the usual loader takes over, so that the error comes with its usual
 
 from __future__ import annotations
 
+import gc
 from _frozen_importlib_external import SourceFileLoader, SourceLoader, cache_from_source
 from os.path import abspath, exists
 
@@ -74,7 +75,16 @@ class Loader:
             from .instrument import instrument
 
             rewrite = None if recipe.key in ("opaque", "listed") else recipe.rewrite
-            return instrument(source, path, name, rewrite, is_test=is_test, is_quiet=recipe.is_compiled(path))
+            # Syntax trees hold no cycles, and searching them for some takes a third of the time.
+            was_collecting = gc.isenabled()
+            gc.disable()
+            try:
+                return instrument(
+                    source, path, name, rewrite, is_test=is_test, is_quiet=recipe.is_compiled(path)
+                )
+            finally:
+                if was_collecting:
+                    gc.enable()
 
         return cached(path, (source, name, recipe.key, is_test), make)
 
@@ -90,7 +100,7 @@ class Loader:
 
 
 class GetCode:
-    """Stands in for `SourceFileLoader.get_code`. Working before the call keeps its frames out of tracebacks."""
+    """Stands in for a loader's `get_code`. Working before the call keeps its frames out of tracebacks."""
 
     def __init__(self, own: Loader, on_pytest: Callable[[Loader], None]) -> None:
         self.own = own

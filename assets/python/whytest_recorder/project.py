@@ -6,6 +6,10 @@ import os
 import sys
 from os.path import dirname, exists, isdir, realpath, relpath
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 NOT_OURS = {"site-packages", "dist-packages", "node_modules", "__pypackages__", "__pycache__"}
 TOOL_FOLDERS = {".git", ".hg", ".whytest", ".pytest_cache", ".hypothesis", ".tox", ".nox", ".eggs", ".cache"}
 TEST_FOLDERS = {"tests", "test"}
@@ -62,12 +66,17 @@ class Project:
         packages = {self.top_package(name) for name in loaded if not self.is_test_code(name)}
         tops = self.sources or [f"{self.root}/{package}" for package in packages if package]
         paths = [top for top in tops if not isdir(top)]
-        for top in tops:
-            for folder, folders, files in os.walk(top):
-                folders[:] = [inner for inner in folders if not self.is_foreign(f"{folder}/{inner}")]
-                paths += [f"{folder}/{file}" for file in files if file.endswith(".py")]
+        paths += [f"{folder}/{file}" for top in tops for folder, files in self.walk(top) for file in files]
         names = {self.name(path) for path in paths}
         return sorted(name for name in names if name and name not in loaded and not self.is_test_code(name))
+
+    def walk(self, top: str, reverse: bool = False) -> Iterator[tuple[str, list[str]]]:
+        """Each of the project's folders, with its Python files."""
+        for folder, folders, files in os.walk(top):
+            folders[:] = sorted(
+                (name for name in folders if not self.is_foreign(f"{folder}/{name}")), reverse=reverse
+            )
+            yield folder, sorted((file for file in files if file.endswith(".py")), reverse=reverse)
 
     def top_package(self, name: str) -> str:
         top, folder = "", dirname(name)

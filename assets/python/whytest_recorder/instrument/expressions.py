@@ -154,7 +154,9 @@ class Expressions:
         outer = self.go_inside({})
         for index, loop in enumerate(node.generators):
             loop.iter = self.maybe(loop.iter) if index else loop.iter
-            self.go_inside({name.id: name.lineno for name in ast.walk(loop.target) if isinstance(name, ast.Name)})
+            self.go_inside(
+                {name.id: name.lineno for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
+            )
             loop.ifs = [*map(self.maybe, loop.ifs)]
         for field in node._fields[:-1]:
             setattr(node, field, self.maybe(getattr(node, field)))
