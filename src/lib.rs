@@ -20,6 +20,7 @@ mod dataset;
 mod explain;
 mod fuzzy;
 mod grammar;
+mod highlight;
 mod ids;
 mod impact;
 mod json;

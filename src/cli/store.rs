@@ -106,7 +106,7 @@ fn contents(suite: &Suite) -> String {
         "{}{}, {} and {} ({} covered)",
         counted(suite.tests.len(), "test"),
         failures.map_or(String::new(), |failures| format!(" ({failures})")),
-        counted(suite.methods.iter().filter(|method| !method.is_test_code).count(), "method"),
+        counted(suite.own_method_count(), "method"),
         counted(suite.chains.len(), suite.unit.noun()),
         thousands(covered),
     )

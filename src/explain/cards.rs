@@ -79,6 +79,7 @@ impl Teller<'_> {
                 .then(|| say![data.id.as_str(), lines].dim()),
         );
         self.tests_section(&mut page, "Run by", suite.tests_running(&[method]));
+        self.shared_runs_section(&mut page, method);
         let chains = &suite.chains_of[method];
         page.heading(format!("Has {}", self.chains(chains.len())));
         let rows = chains.iter().map(|&chain| {

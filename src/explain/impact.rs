@@ -41,15 +41,29 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
 }
 
 impl Teller<'_> {
+    /// Every change returns into test code, which says nothing.
+    fn is_shown(self, method: MethodId) -> bool {
+        !self.suite.methods[method].is_test_code || self.answer.impact.is_changed(method)
+    }
+
+    pub fn impacted(self) -> impl Iterator<Item = MethodId> {
+        self.answer.impact().iter().copied().filter(move |&method| self.is_shown(method))
+    }
+
     pub fn impact_sentence(self) -> Phrase {
         let impact = &self.answer.impact;
         if !self.has_change() {
             return "No method is marked as changed, so the whole suite is ranked.".into();
         }
-        let others = impact.methods.len() - impact.count(Reach::Changed);
+        let count = |reach| {
+            self.impacted()
+                .filter(|&method| impact.witness(method).is_some_and(|witness| witness.reach == reach))
+                .count()
+        };
+        let others = self.impacted().count() - count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
-                let count = Some(impact.count(reach)).filter(|&count| count > 0)?;
+                let count = Some(count(reach)).filter(|&count| count > 0)?;
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
                 let count = (count < others).then(|| format!("{} ", thousands(count)));
                 Some(say![count, how].tone(reach_tone(reach)))
@@ -159,7 +173,7 @@ impl Teller<'_> {
     /// The changed methods that no test runs, and then the impact set by how it is reached.
     pub fn impact_order(self) -> Vec<MethodId> {
         let impact = &self.answer.impact;
-        let mut methods = [impact.untested.as_slice(), &impact.methods].concat();
+        let mut methods: Vec<_> = impact.untested.iter().copied().chain(self.impacted()).collect();
         methods.sort_by_key(|&method| impact.witness(method).map(|witness| witness.reach));
         methods
     }
@@ -172,9 +186,13 @@ impl Teller<'_> {
         }
     }
 
+    pub fn impact_paragraph(self) -> Phrase {
+        Phrase::join([self.impact_sentence(), self.selection_sentence(), self.gaps_sentence().into()], " ")
+    }
+
     pub fn impact_page(self) -> Page {
         let mut page = Page::default();
-        page.text(Phrase::join([self.impact_sentence(), self.selection_sentence()], " "));
+        page.text(self.impact_paragraph());
         page.warnings(self.warnings());
         let rows = self.impact_order().into_iter().map(|method| {
             let shown_by = self.answer.witness(method).map(|witness| self.test(witness.test));
@@ -186,25 +204,33 @@ impl Teller<'_> {
 
     /// What simpler analyses give for the same change, beside the impact set.
     pub fn estimates_table(self, estimates: &[Estimate]) -> Table {
-        let differing = |methods: &[MethodId], tone| match methods.len() {
+        let shown = |methods: &[MethodId]| {
+            Vec::from_iter(methods.iter().copied().filter(|&method| self.is_shown(method)))
+        };
+        let differing = |methods: &[MethodId], tone| match shown(methods).len() {
             0 => "0".dim(),
             count => say![
                 thousands(count).tone(tone).bold(),
                 " ",
-                Phrase::join(methods.iter().take(3).map(|&method| self.method(method)), " ").dim(),
+                Phrase::join(shown(methods).iter().take(3).map(|&method| self.method(method)), " ").dim(),
                 (count > 3).then_some(" …").dim()
             ],
         };
         let own = vec![
             "WPDAGImpact".bold(),
-            thousands(self.answer.impact().len()).bold(),
+            thousands(self.impacted().count()).bold(),
             Phrase::default(),
             Phrase::default(),
         ];
         let others = estimates.iter().map(|estimate| {
             let (missed, extra) =
                 (differing(&estimate.missed, Tone::Bad), differing(&estimate.extra, Tone::Warning));
-            vec![estimate.analysis.meaning().into(), thousands(estimate.methods.len()).into(), missed, extra]
+            vec![
+                estimate.analysis.meaning().into(),
+                thousands(shown(&estimate.methods).len()).into(),
+                missed,
+                extra,
+            ]
         });
         Table::new(
             [Column::text("analysis"), Column::number("finds"), Column::name("misses"), Column::name("adds")],

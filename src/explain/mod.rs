@@ -8,6 +8,7 @@ mod impact;
 mod lessons;
 mod place;
 mod ranking;
+mod recorded;
 mod why;
 
 pub(crate) use comparison::strategy_key;
@@ -18,7 +19,7 @@ pub(crate) use place::decider_key;
 pub(crate) use ranking::{figure, significant};
 
 use crate::answer::Answer;
-use crate::ids::{ChainId, MethodId, SetupId, TestId};
+use crate::ids::{ChainId, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
 use crate::suite::Suite;
 use crate::text::{counted, duration, plural, thousands};
@@ -70,17 +71,6 @@ impl<'a> Teller<'a> {
         Some(format!("{} {}→{}", chain.var.as_ref()?, chain.def_line?, chain.use_line?))
     }
 
-    pub fn setup(self, setup: SetupId) -> Phrase {
-        let id = self.suite.recording.setups[setup].id.as_str();
-        match id.split_once(' ') {
-            Some(("import", path)) => say!["the import of ", path],
-            Some(("collect", path)) => say!["the collection of ", path],
-            Some(("fixture", name)) => say!["the fixture ", name],
-            Some(("process", owner)) => say!["a child process of ", owner],
-            _ => say!["the ", id],
-        }
-    }
-
     pub fn methods(self, methods: &[MethodId], most: usize) -> Phrase {
         Phrase::list(methods.iter().map(|&method| self.method(method)), most)
     }
@@ -121,9 +111,9 @@ impl<'a> Teller<'a> {
                 (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
             let changed = format!("{} changed", thousands(impact.changed.len()));
             parts.push(say![changed.tone(Tone::Changed).bold(), untested.tone(Tone::Bad).bold()]);
-            let all = (!terse).then(|| format!(" of {}", counted(suite.methods.len(), "method")));
+            let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
             let about = answer.is_approximate().then_some("about ");
-            parts.push(say![about, thousands(impact.methods.len()).bold(), all, " impacted"]);
+            parts.push(say![about, thousands(self.impacted().count()).bold(), all, " impacted"]);
         } else {
             parts.push("nothing changed".into());
         }

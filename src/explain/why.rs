@@ -27,6 +27,7 @@ impl Teller<'_> {
             self.holdings_section(&mut page, why, step);
             self.duels_section(&mut page, why);
         }
+        self.recorded_section(&mut page, why.test);
         page.heading(format!("It runs {}", counted(why.runs.len(), "method")));
         let rows = why.runs.iter().map(|&method| {
             vec![self.method(method), self.answer.witness(method).map(|_| self.reach(method)).into()]

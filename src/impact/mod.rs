@@ -134,8 +134,4 @@ impl Impact {
     pub fn is_changed(&self, method: MethodId) -> bool {
         self.is_changed.contains(method.index())
     }
-
-    pub fn count(&self, reach: Reach) -> usize {
-        self.witnesses.iter().flatten().filter(|witness| witness.reach == reach).count()
-    }
 }

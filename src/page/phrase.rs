@@ -21,6 +21,8 @@ pub(crate) enum Tone {
     Good,
     Warning,
     Bad,
+    Keyword,
+    Literal,
     /// One of several things that only need telling apart.
     Series(usize),
 }
@@ -33,9 +35,9 @@ impl Tone {
             Self::Dim => 244,
             Self::Accent => 31,
             Self::Changed => 166,
-            Self::ReturnedInto | Self::Risk => 134,
+            Self::ReturnedInto | Self::Risk | Self::Keyword => 134,
             Self::CalledAfter | Self::Coverage => 32,
-            Self::Good => 29,
+            Self::Good | Self::Literal => 29,
             Self::Warning => 136,
             Self::Bad => 168,
             Self::Series(index) => [32, 134, 244, 244, 136, 29, 168, 166][index % 8],

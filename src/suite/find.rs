@@ -27,6 +27,9 @@ impl Suite {
         {
             matches = self.methods_at(file, line)?;
         }
+        if matches.iter().any(|&index| !self.methods[index].is_test_code) {
+            matches.retain(|&index| !self.methods[index].is_test_code);
+        }
         only_match("method", name, &ids, &matches).map(MethodId::new)
     }
 

@@ -208,6 +208,11 @@ impl Suite {
         (0..self.methods.len()).map(MethodId::new)
     }
 
+    /// Without test code.
+    pub(crate) fn own_method_count(&self) -> usize {
+        self.methods.iter().filter(|method| !method.is_test_code).count()
+    }
+
     pub(crate) fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
         (0..self.tests.len()).map(TestId::new)
     }

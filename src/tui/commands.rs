@@ -13,6 +13,7 @@ pub(crate) enum View {
     Why,
     Compare,
     Matrix,
+    Source,
     /// It has keys of its own but no tab, as it plays over Impact or Grammar.
     Lesson,
 }
@@ -25,6 +26,7 @@ impl Choice for View {
         (Self::Why, "why", "Why"),
         (Self::Compare, "compare", "Compare"),
         (Self::Matrix, "matrix", "Matrix"),
+        (Self::Source, "source", "Source"),
     ];
 }
 
@@ -198,6 +200,9 @@ pub(super) const GROUPS: &[Group] = {
             on(">", Column(PageDown), "a page of columns right").hint("<>", "page"),
             on("<", Column(PageUp), "a page of columns left"),
         ]},
+        Group { title: "In the Source view", view: Some(View::Source), commands: &[
+            on("e", Edit, "open the editor at the line, or at the chain's use").hint("e", "edit"),
+        ]},
         Group { title: "Look around", view: None, commands: &[
             on("1", Show(View::Impact), "Impact: what the change reaches"),
             on("2", Show(View::Grammar), "Grammar: the traces as a DAG"),
@@ -205,7 +210,8 @@ pub(super) const GROUPS: &[Group] = {
             on("4", Show(View::Why), "Why: the reasons for one test's place"),
             on("5", Show(View::Compare), "Compare: all strategies side by side"),
             on("6", Show(View::Matrix), "Matrix: coverage and faults as a heat map"),
-            on("Enter", Open, "open the method, test, chain or rule under the cursor; use a strategy").hint("enter", "open"),
+            on("7", Show(View::Source), "Source: a method's code, and which of its chains are covered"),
+            on("Enter", Open, "open the method, test, chain or rule under the cursor; use a strategy; unfold test code").hint("enter", "open"),
             on("Esc Backspace", Back, "go back, or end the search"),
             on("Tab", NextPane, "next pane").hint("tab", "pane"),
             on("Shift-Tab", PreviousPane, "previous pane"),

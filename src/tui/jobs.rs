@@ -73,9 +73,11 @@ fn search(suite: &Suite, sought: Sought, query: &str) -> Vec<usize> {
         }
         Sought::Tests => suite.all_tests().map(|test| (suite.test_name(test), suite.test_id(test))).unzip(),
     };
-    Some(fuzzy::search(query, names.into_iter()))
+    let mut matches = Some(fuzzy::search(query, names.into_iter()))
         .filter(|matches| !matches.is_empty())
-        .unwrap_or_else(|| fuzzy::search(query, ids.into_iter()))
+        .unwrap_or_else(|| fuzzy::search(query, ids.into_iter()));
+    matches.sort_by_key(|&index| sought == Sought::Methods && suite.methods[index].is_test_code);
+    matches
 }
 
 type Order = (u64, Arc<Suite>, Job);

@@ -18,11 +18,14 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
     let width = usize::from(area.width);
     let tabs =
-        Some(tabs(app, true)).filter(|tabs| span(tabs, 0) + 8 <= width).unwrap_or_else(|| tabs(app, false));
+        Some(tabs(app, true)).filter(|tabs| span(tabs, 0) + 7 <= width).unwrap_or_else(|| tabs(app, false));
     let title_room = width.saturating_sub(span(&tabs, 0));
     let name = Some(app.suite.name.as_str()).filter(|_| title_room > 16);
-    canvas
-        .text(area, say!["whytest".tone(Tone::Accent).bold(), "  ", name].cut(title_room.saturating_sub(1)));
+    canvas.text(
+        area,
+        say!["whytest".tone(Tone::Accent).bold(), name.map(|name| say!["  ", name].cut(title_room - 8))]
+            .cut(title_room),
+    );
     buttons(canvas, indented(row(area, 0), title_room), tabs, 0);
 
     let working = (!app.is_answered()).then(|| "  working…".tone(Tone::Warning));

@@ -16,7 +16,7 @@ const STACKED: u16 = 12;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, teller) = (canvas.app, canvas.app.teller());
-    let area = canvas.lead(area, Phrase::join([teller.impact_sentence(), teller.selection_sentence()], " "));
+    let area = canvas.lead(area, teller.impact_paragraph());
     let area = warnings(canvas, area);
     let share = |pane| Fill(if app.focus == pane { 2 } else { 1 });
     let source = app.source.as_ref().filter(|source| !source.lines.is_empty());
@@ -60,7 +60,7 @@ fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
     let inside = canvas.pane(
         area,
         Some(Pane::Impact),
-        format!("Impact set · {}", thousands(app.answer.impact().len())),
+        format!("Impact set · {}", thousands(teller.impacted().count())),
     );
     if app.impact_rows.is_empty() {
         return canvas.placeholder(inside, invitation(app));
@@ -91,10 +91,8 @@ fn invitation(app: &App) -> Phrase {
 }
 
 fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
-    let inside = canvas.panel(area, say!["Source · ", canvas.app.teller().method(source.method)]);
-    let digits = source.lines.last().map_or(0, |(number, _)| number.to_string().len());
-    let lines =
-        source.lines.iter().map(|(number, line)| say![format!("{number:>digits$} ").dim(), line.as_str()]);
-    canvas.lines(inside, lines);
-    canvas.footnote(area, ["e edit".dim()]);
+    let inside = canvas.pane(area, None, say!["Source · ", canvas.app.teller().method(source.method)]);
+    let (suite, count) = (&canvas.app.suite, source.lines.len().min(inside.height.into()));
+    canvas.lines(inside, (0..count).map(|index| source.line(suite, index, None)));
+    canvas.footnote(area, ["7 in full · e edit".dim()]);
 }

@@ -27,7 +27,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let search = app.search_of(Sought::Methods);
     let title = match search {
         Some(search) => format!("{} for {}", counted(search.matches.len(), "match"), search.query),
-        None => format!("Methods · {}", thousands(app.suite.methods.len())),
+        None => format!("Methods · {}", thousands(app.suite.own_method_count())),
     };
     let inside = canvas.pane(area, Some(Pane::Methods), title);
     if app.methods.rows.is_empty() {
@@ -47,7 +47,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let rows = &app.methods.rows[shown];
         let names: Vec<_> = (rows.iter())
             .map(|&row| match row {
-                MethodRow::File(_) => Phrase::default(),
+                MethodRow::File(_) | MethodRow::TestCode => Phrase::default(),
                 MethodRow::Method(method) => {
                     matched(app.suite.method_name(method), search.map_or("", |search| &search.query))
                         .link(Subject::Method(method))
@@ -56,6 +56,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             .collect();
         let room = if has_tags { room - TAG } else { room };
         let lines = rows.iter().zip(shortened_apart(&names, room)).map(|(&row, name)| match row {
+            MethodRow::TestCode => {
+                let count = thousands(app.suite.methods.len() - app.suite.own_method_count());
+                format!("{} Test code · {count}", if app.methods.is_folded { "▸" } else { "▾" }).dim()
+            }
             MethodRow::File(index) => {
                 let (file, methods) = &app.methods.files[index];
                 file_row(file, methods.iter().filter(|method| is_changed(method)).count(), width)

@@ -12,6 +12,7 @@ mod notes;
 mod pages;
 mod picture;
 mod ranking;
+mod source;
 mod steps;
 mod test_list;
 mod timeline;
@@ -66,6 +67,7 @@ fn view(canvas: &mut Canvas<'_>, area: Rect) {
         (None, View::Ranking) => ranking::draw(canvas, area),
         (None, View::Why) => why::draw(canvas, area),
         (None, View::Compare) => compare::draw(canvas, area),
+        (None, View::Source) => source::draw(canvas, area),
         (None, View::Matrix) => matrix::draw(canvas, area),
     }
 }

@@ -30,7 +30,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.table(inside, Pane::Tests, all, columns.into_iter().flatten().collect(), |index| {
         let test = app.test_rows[index];
         let shows_why = teller.has_change() && inside.width > 50;
-        let cells = [teller.test(test), teller.time(test), shows_why.then(|| teller.verdict(test)).into()];
+        let failed = app.suite.tests[test]
+            .outcome
+            .filter(|outcome| outcome.is_failure())
+            .map(|_| "failed ".tone(Tone::Bad));
+        let cells = [
+            say![failed, teller.test(test)],
+            teller.time(test),
+            shows_why.then(|| teller.verdict(test)).into(),
+        ];
         let place = if index < selected { thousands(index + 1).tone(Tone::Good) } else { "skip".dim() };
         let cells = cells.map(|cell| if index < selected { cell } else { cell.dim() });
         [place].into_iter().chain(former_place(app, test)).chain(cells).collect()

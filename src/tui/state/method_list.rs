@@ -10,6 +10,8 @@ pub(in crate::tui) enum MethodRow {
     /// An index into `files`.
     File(usize),
     Method(MethodId),
+    /// Folds and unfolds the files that hold only test code.
+    TestCode,
 }
 
 pub(in crate::tui) struct MethodList {
@@ -17,6 +19,9 @@ pub(in crate::tui) struct MethodList {
     pub files: Vec<(String, Vec<MethodId>)>,
     pub rows: Vec<MethodRow>,
     pub widest_name: usize,
+    pub is_folded: bool,
+    /// The files from here on hold only test code.
+    first_test_file: usize,
 }
 
 impl MethodList {
@@ -32,9 +37,16 @@ impl MethodList {
             });
             files[place].1.push(id);
         }
-        let names = suite.all_methods().map(|method| suite.method_name(method)).chain(places.into_keys());
+        let is_test_file = |(_, methods): &(String, Vec<MethodId>)| {
+            methods.iter().all(|&method| suite.methods[method].is_test_code)
+        };
+        files.sort_by_cached_key(is_test_file);
+        let first_test_file = files.partition_point(|file| !is_test_file(file));
+        let names = files[..first_test_file].iter().flat_map(|(file, methods)| {
+            methods.iter().map(|&method| suite.method_name(method)).chain([file.as_str()])
+        });
         let widest_name = names.map(unicode_width::UnicodeWidthStr::width).max().unwrap_or(0);
-        let mut list = Self { files, rows: Vec::new(), widest_name };
+        let mut list = Self { files, rows: Vec::new(), widest_name, is_folded: true, first_test_file };
         list.show_all();
         list
     }
@@ -45,13 +57,22 @@ impl MethodList {
 
     pub fn show_all(&mut self) {
         let has_files = self.has_files();
-        let groups = self.files.iter().enumerate().map(|(index, (_, methods))| {
-            has_files
-                .then_some(MethodRow::File(index))
-                .into_iter()
-                .chain(methods.iter().copied().map(MethodRow::Method))
-        });
-        self.rows = groups.flatten().collect();
+        self.rows.clear();
+        for (index, (_, methods)) in self.files.iter().enumerate() {
+            if index == self.first_test_file {
+                self.rows.push(MethodRow::TestCode);
+                if self.is_folded {
+                    break;
+                }
+            }
+            self.rows.extend(has_files.then_some(MethodRow::File(index)));
+            self.rows.extend(methods.iter().copied().map(MethodRow::Method));
+        }
+    }
+
+    pub fn fold_test_code(&mut self, is_folded: bool) {
+        self.is_folded = is_folded;
+        self.show_all();
     }
 
     pub fn show_only(&mut self, matches: &[usize]) {
@@ -62,6 +83,7 @@ impl MethodList {
         match row {
             MethodRow::File(index) => self.files[index].1.clone(),
             MethodRow::Method(method) => vec![method],
+            MethodRow::TestCode => Vec::new(),
         }
     }
 

@@ -68,6 +68,9 @@ pub(super) enum Pane {
     Chains,
     Why,
     Strategies,
+    Code,
+    /// The chains of the method whose code is shown.
+    Flows,
     /// Never has the focus, but the matrix keeps its sideways cursor under it.
     Columns,
     Card,
@@ -253,6 +256,7 @@ impl App {
             _ if self.lesson.is_some() => &[Pane::Methods],
             View::Why => &[Pane::Methods, Pane::Why, Pane::Tests],
             View::Compare => &[Pane::Methods, Pane::Strategies],
+            View::Source => &[Pane::Methods, Pane::Flows, Pane::Code],
             View::Matrix => &[Pane::Methods, Pane::Tests],
             View::Impact | View::Lesson => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
             View::Grammar => &[Pane::Methods, Pane::Graph],

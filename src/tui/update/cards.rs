@@ -1,8 +1,9 @@
 //! Drilling down to a page of its own, or out to the editor.
 
 use super::Effect;
-use crate::page::{Column, Page, Styled, Subject, Tone};
-use crate::tui::state::{App, Card, Pane, Source};
+use crate::ids::{ChainId, MethodId};
+use crate::page::{Column, Page, Subject};
+use crate::tui::state::{App, Card, MethodRow, Pane, Source};
 
 impl App {
     pub(super) fn open(&mut self, subject: Subject) {
@@ -15,25 +16,43 @@ impl App {
 
     pub(super) fn card_page(&self, subject: Subject) -> Page {
         let mut page = self.teller().card(subject);
-        let (method, marked) = match subject {
-            Subject::Method(method) => (Some(method), [None; 2]),
-            Subject::Chain(chain) => {
-                let chain = &self.suite.chains[chain];
-                (chain.method, [chain.def_line, chain.use_line])
-            }
-            Subject::Test(_) | Subject::Rule(_) => return page,
-        };
-        let lines =
-            method.map(|method| Source::load(&self.suite, &self.origin, method).lines).unwrap_or_default();
-        if !lines.is_empty() {
+        let (method, chain) = self.method_and_chain(Some(subject));
+        let source = method.map(|method| Source::load(&self.suite, &self.origin, method));
+        if let Some(source) = source.filter(|source| !source.lines.is_empty()) {
             page.heading("Source");
+            page.table(
+                [Column::text("")],
+                (0..source.lines.len()).map(|index| vec![source.line(&self.suite, index, chain)]),
+            );
         }
-        let rows = lines.into_iter().map(|(number, line)| {
-            let role = marked.iter().position(|&mark| mark == Some(number)).map(|role| ["def", "use"][role]);
-            vec![role.tone(Tone::Changed), number.to_string().dim(), line.into()]
-        });
-        page.table([Column::text(""), Column::number(""), Column::text("")], rows);
         page
+    }
+
+    /// Starts the Source view on what was under the cursor, or else on the list's method.
+    pub(super) fn open_source(&mut self, subject: Option<Subject>) {
+        let (method, chain) = self.method_and_chain(subject);
+        let next = self.methods.rows.iter().skip(self.cursor(Pane::Methods).index);
+        let listed = next
+            .filter_map(|row| if let MethodRow::Method(method) = row { Some(*method) } else { None })
+            .next();
+        let Some(method) = method.or(listed) else { return };
+        if self.method_row() != Some(MethodRow::Method(method)) {
+            self.point_at(MethodRow::Method(method));
+        }
+        self.show_source(method);
+        if let Some(index) =
+            self.source.iter().flat_map(|source| &source.chains).position(|&own| Some(own) == chain)
+        {
+            (self.focus, self.cursor_mut(Pane::Flows).index) = (Pane::Flows, index);
+        }
+    }
+
+    pub(super) fn method_and_chain(&self, subject: Option<Subject>) -> (Option<MethodId>, Option<ChainId>) {
+        match subject {
+            Some(Subject::Method(method)) => (Some(method), None),
+            Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
+            _ => (None, None),
+        }
     }
 
     pub(super) fn close_card(&mut self) {
@@ -44,13 +63,10 @@ impl App {
     }
 
     pub(super) fn edit(&mut self) -> Option<Effect> {
-        let (method, line) = match self.subject() {
-            Some(Subject::Method(method)) => (Some(method), None),
-            Some(Subject::Chain(chain)) => {
-                (self.suite.chains[chain].method, self.suite.chains[chain].use_line)
-            }
-            _ => (None, None),
-        };
+        let (method, chain) = self.method_and_chain(self.subject());
+        let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
+        let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
+        let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);
         let method = method.map(|method| &self.suite.methods[method]);
         let problem = match method.map(|method| (method, &method.file)) {
             None => "Move to a method or a chain to edit it.".to_owned(),

@@ -135,6 +135,11 @@ impl App {
                 let strategy = self.chosen_strategy();
                 self.edit_question(|question| question.ordering.strategy = strategy);
             }
+            Action::Open | Action::Toggle
+                if self.focus == Pane::Methods && self.method_row() == Some(MethodRow::TestCode) =>
+            {
+                self.methods.fold_test_code(!self.methods.is_folded);
+            }
             Action::Open => self.open(self.screen.subject?),
             Action::Back => self.back(),
             Action::Toggle => self.toggle_under_cursor(),
@@ -195,6 +200,7 @@ impl App {
 
     fn show(&mut self, view: View) {
         let test = self.test_in_hand().filter(|_| view == View::Why && self.view != View::Why);
+        let subject = self.subject().filter(|_| view == View::Source && self.view != View::Source);
         while !self.cards.is_empty() {
             self.close_card();
         }
@@ -210,6 +216,9 @@ impl App {
             self.focus_of_view.insert(self.view, self.focus);
         }
         (self.view, self.focus) = (view, self.focus_of_view.get(&view).copied().unwrap_or(Pane::Methods));
+        if view == View::Source {
+            self.open_source(subject);
+        }
     }
 
     fn back(&mut self) {

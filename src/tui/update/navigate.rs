@@ -49,6 +49,9 @@ impl App {
     }
 
     pub(super) fn point_at(&mut self, row: MethodRow) {
+        if self.methods.place(row).is_none() && self.search.is_none() {
+            self.methods.fold_test_code(false);
+        }
         if let Some(index) = self.methods.place(row) {
             let above = self.screen.lists.get(&Pane::Methods).map_or(8, |list| list.height / 2);
             *self.cursor_mut(Pane::Methods) = Cursor { index, top: index.saturating_sub(above) };
@@ -109,9 +112,10 @@ impl App {
         }
     }
 
-    fn show_source(&mut self, method: MethodId) {
+    pub(super) fn show_source(&mut self, method: MethodId) {
         if self.source.as_ref().is_none_or(|source| source.method != method) {
             self.source = Some(Source::load(&self.suite, &self.origin, method));
+            self.cursors.retain(|pane, _| !matches!(pane, Pane::Code | Pane::Flows));
         }
     }
 

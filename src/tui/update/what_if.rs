@@ -60,12 +60,7 @@ impl App {
     }
 
     pub(super) fn begin_number(&mut self, number: Number) {
-        let method = match self.subject() {
-            Some(Subject::Method(method)) => Some(method),
-            Some(Subject::Chain(chain)) => self.suite.chains[chain].method,
-            _ => None,
-        };
-        match method {
+        match self.method_and_chain(self.subject()).0 {
             Some(method) => self.begin_prompt(Asking::Number(number, method)),
             None => self.notify("Move to a method, or to one of its chains, first."),
         }

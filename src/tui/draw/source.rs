@@ -1,0 +1,123 @@
+//! The Source view: one method's code, and its chains.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use super::canvas::{Canvas, indented};
+use crate::ids::ChainId;
+use crate::page::{Column, Phrase, Styled, Subject, Tone, say};
+use crate::text::{counted, thousands};
+use crate::tui::state::{Pane, Source};
+
+/// From this width, the chains stand beside the code.
+const WIDE: u16 = 116;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let Some(source) = &app.source else {
+        let inside = canvas.pane(area, Some(Pane::Code), "Source");
+        return canvas.placeholder(inside, "Move to a method in the list to see its source.");
+    };
+    let chosen =
+        source.chains.get(app.cursor(Pane::Flows).index).copied().filter(|_| app.focus == Pane::Flows);
+    let area = canvas.lead(
+        area,
+        chosen.map_or_else(|| teller.coverage_sentence(source.method), |chain| teller.flow_sentence(chain)),
+    );
+    let rows = (source.chains.len().max(1) + 2).min(usize::from(area.height) * 2 / 5) as u16;
+    let [code_area, list] = match source.lines.len() {
+        0 => Layout::vertical([Length(4), Fill(1)]).areas(area),
+        _ if area.width >= WIDE => Layout::horizontal([Fill(1), Length(42)]).areas(area),
+        lines => Layout::vertical([Length((area.height - rows).min(lines.min(999) as u16 + 2)), Fill(1)])
+            .areas(area),
+    };
+    code(canvas, code_area, source, chosen);
+    chains(canvas, list, source);
+}
+
+fn code(canvas: &mut Canvas<'_>, area: Rect, source: &Source, chosen: Option<ChainId>) {
+    let (app, suite) = (canvas.app, &canvas.app.suite);
+    let file = suite.methods[source.method].file.as_deref().unwrap_or("Source");
+    let inside = canvas.pane(
+        area,
+        Some(Pane::Code),
+        Phrase::from(file).shortened(usize::from(area.width).saturating_sub(6)),
+    );
+    if source.lines.is_empty() {
+        return canvas.placeholder(
+            inside,
+            "Its source is not here. A recording holds it; a dataset needs \"file\" and \"lines\".",
+        );
+    }
+    canvas.footnote(
+        area,
+        [
+            say!["×".tone(Tone::Bad), " a use that no test reaches from some definition · e edit".dim()],
+            "e edit".dim(),
+        ],
+    );
+    let place = |line: Option<u32>| source.lines.iter().position(|(number, _)| Some(*number) == line);
+    let ends =
+        chosen.and_then(|chain| place(suite.chains[chain].def_line).zip(place(suite.chains[chain].use_line)));
+    let Some((def, used)) = ends else {
+        canvas.list(inside, Pane::Code, source.lines.len(), |shown, _| {
+            shown.map(|index| source.line(suite, index, None)).collect()
+        });
+        if app.active_pane() == Pane::Code {
+            canvas.map.subject = Some(Subject::Method(source.method));
+        }
+        return;
+    };
+    let lines =
+        lines_around([def.min(used), def.max(used)], source.lines.len(), inside.height.into()).map(|row| {
+            match row {
+                Ok(index) => source.line(suite, index, chosen),
+                Err(hidden) => format!("   … {}", counted(hidden, "line")).dim(),
+            }
+        });
+    canvas.lines(indented(inside, 1), lines);
+}
+
+/// The indices of the lines to show so that both ends do. Where they are far apart, a count stands for the middle.
+fn lines_around(
+    [first, last]: [usize; 2],
+    len: usize,
+    height: usize,
+) -> impl Iterator<Item = Result<usize, usize>> {
+    let (upper, lower) = match height.checked_sub(last - first + 1) {
+        Some(spare) => {
+            let top = first.saturating_sub(spare / 2).min(len.saturating_sub(height));
+            (top..len, 0..0)
+        }
+        None => {
+            (first..first + (height.saturating_sub(1) / 2).max(1), last + 1 - (height / 2).max(1)..last + 1)
+        }
+    };
+    let hidden = (!lower.is_empty() && height > 2).then(|| Err(lower.start.saturating_sub(upper.end)));
+    upper.map(Ok).chain(hidden).chain(lower.map(Ok)).take(height)
+}
+
+fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
+    let (teller, suite) = (canvas.app.teller(), &canvas.app.suite);
+    let (count, uncovered) = (source.chains.len(), teller.uncovered_in(source.method));
+    let title = format!("{} of {} covered", thousands(count - uncovered), teller.chains(count));
+    let inside = canvas.pane(area, Some(Pane::Flows), title);
+    if count == 0 {
+        let why = if suite.methods[source.method].is_test_code {
+            "Test code has none."
+        } else {
+            "This method has none."
+        };
+        return canvas.placeholder(inside, why);
+    }
+    let columns = vec![Column::text(""), Column::name("").at_least(16), Column::number("")];
+    canvas.table(inside, Pane::Flows, count, columns, |index| {
+        let chain = source.chains[index];
+        let name =
+            teller.flow(chain).map_or_else(|| teller.chain(chain), |flow| flow.link(Subject::Chain(chain)));
+        match suite.covered_by[chain].len() {
+            0 => vec!["×".tone(Tone::Bad).bold(), name, "no test".tone(Tone::Bad)],
+            tests => vec!["✓".tone(Tone::Good), name, counted(tests, "test").dim()],
+        }
+    });
+}
