@@ -89,13 +89,7 @@ pub(super) fn suite(
 
 /// Takes the setups out of the processes. All that a child did is one setup, of whoever it lived beside.
 fn gather_setups(processes: &mut [Process], imports: &Imports) -> BTreeMap<String, Activity> {
-    let owners = processes.iter().flat_map(|process| {
-        process
-            .parents
-            .iter()
-            .map(|(&child, &owner)| (child, format!("process {}", process.activities.all[owner].name)))
-    });
-    let child_names: FxHashMap<_, _> = owners.collect();
+    let child_names = child_names(processes);
     let mut setups: BTreeMap<_, _> = imports.setups().map(|setup| (setup.name.clone(), setup)).collect();
     for process in processes.iter_mut().filter(|process| process.is_child || !process.tests.is_empty()) {
         for activity in &mut process.activities.all {
@@ -113,6 +107,28 @@ fn gather_setups(processes: &mut [Process], imports: &Imports) -> BTreeMap<Strin
         }
     }
     setups
+}
+
+/// Children share a name if they were started by the same activity, and lived beside the same ones.
+fn child_names(processes: &[Process]) -> FxHashMap<u32, String> {
+    let mut names = FxHashMap::default();
+    for process in processes {
+        let mut neighbours: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+        for (index, activity) in process.activities.all.iter().enumerate() {
+            activity.children.iter().for_each(|&child| neighbours.entry(child).or_default().push(index));
+        }
+        let mut kinds: FxHashMap<usize, Vec<&[usize]>> = FxHashMap::default();
+        for (child, &owner) in &process.parents {
+            let (known, own) = (kinds.entry(owner).or_default(), &neighbours[child][..]);
+            let number = known.iter().position(|other| *other == own).unwrap_or_else(|| {
+                known.push(own);
+                known.len() - 1
+            });
+            let suffix = if number == 0 { String::new() } else { format!(" #{}", number + 1) };
+            names.insert(*child, format!("process {}{suffix}", process.activities.all[owner].name));
+        }
+    }
+    names
 }
 
 /// Each as a process and its turn there. Of a test that ran twice, the later run is kept.

@@ -88,13 +88,7 @@ impl Replay {
             Some(id) if self.test.is_none() => {
                 self.test.insert((self.activities.add(id), self.lane.stack.len())).0
             }
-            _ => {
-                // A collector is begun by the one above it, whose other tests owe it nothing.
-                if !name.starts_with("collect ") {
-                    self.current().inherits.insert(name.to_owned());
-                }
-                self.activities.setup(name)
-            }
+            _ => self.activities.setup(name),
         };
         self.open.push(index);
         self.update_tracing();

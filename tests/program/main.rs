@@ -4,6 +4,7 @@
 
 mod commands;
 mod errors;
+mod store;
 mod studies;
 #[cfg(unix)]
 mod terminal;

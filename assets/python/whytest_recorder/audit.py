@@ -49,6 +49,19 @@ def starts_recorder(words: list[str], env: Mapping[Any, Any]) -> bool:
     return is_inherited and not is_isolated and not is_replaced
 
 
+def watch_threads() -> None:
+    """Before 3.12, the interpreter does not announce them."""
+    if sys.version_info < (3, 12):
+        threading: Any = __import__("threading")
+        usual = threading._start_new_thread
+
+        def start(*arguments: Any) -> Any:
+            PROBES.expect_thread()
+            return usual(*arguments)
+
+        threading._start_new_thread = start
+
+
 class Auditor:
     def __init__(self, project: Project) -> None:
         self.project = project

@@ -6,7 +6,7 @@ import os
 import sys
 
 from . import children
-from .audit import Auditor
+from .audit import Auditor, watch_threads
 from .channel import CHANNEL
 from .loader import GetCode, Loader
 from .probes import PROBES
@@ -38,6 +38,7 @@ def join_pytest(loader: Loader) -> None:
     if not CHANNEL.is_child:
         from . import head_start, plugin
 
+        watch_threads()
         if WORKER_SCRIPT not in sys.orig_argv:
             head_start.begin(loader)
         plugin.Recording.loader = loader

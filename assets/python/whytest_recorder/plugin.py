@@ -99,6 +99,7 @@ class Recording:
             return
         # Finalizers run last to first, so these two enclose the fixture's own.
         fixturedef.addfinalizer(self.end)
+        PROBES.note("inherit", fixture_name(fixturedef))
         self.begin_timed(fixture_name(fixturedef))
         yield
         self.end()

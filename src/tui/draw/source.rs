@@ -49,13 +49,9 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &Source, chosen: Option<Cha
             "Its source is not here. A recording holds it; a dataset needs \"file\" and \"lines\".",
         );
     }
-    canvas.footnote(
-        area,
-        [
-            say!["×".tone(Tone::Bad), " a use that no test reaches from some definition · e edit".dim()],
-            "e edit".dim(),
-        ],
-    );
+    let has_gap = app.teller().uncovered_in(source.method) > 0;
+    let legend = has_gap.then(|| say!["×".tone(Tone::Bad), " uncovered use · ".dim()]);
+    canvas.footnote(area, [say![legend, "e edit".dim()], "e edit".dim()]);
     let place = |line: Option<u32>| source.lines.iter().position(|(number, _)| Some(*number) == line);
     let ends =
         chosen.and_then(|chain| place(suite.chains[chain].def_line).zip(place(suite.chains[chain].use_line)));

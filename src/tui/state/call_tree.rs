@@ -30,6 +30,7 @@ impl CallTree {
         let cursor =
             grammar.first_call(focus.or(change.map(|call| call.offset)).unwrap_or(span.start)..span.end);
         let mut tree = Self { test, cursor, row: usize::MAX, span, flipped: FxHashSet::default() };
+        grammar.first_call(tree.span.clone()).into_iter().for_each(|first| tree.set_unfolded(first, true));
         change.into_iter().chain(cursor).for_each(|call| tree.reveal(grammar, call));
         tree
     }

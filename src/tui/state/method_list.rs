@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::ids::{Id, MethodId};
 use crate::suite::Suite;
 
+/// The room that test code is sure of, though its names do not widen the list.
+const TEST_NAME: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum MethodRow {
     /// An index into `files`.
@@ -46,6 +49,8 @@ impl MethodList {
             methods.iter().map(|&method| suite.method_name(method)).chain([file.as_str()])
         });
         let widest_name = names.map(unicode_width::UnicodeWidthStr::width).max().unwrap_or(0);
+        let widest_name =
+            if first_test_file < files.len() { widest_name.max(TEST_NAME) } else { widest_name };
         let mut list = Self { files, rows: Vec::new(), widest_name, is_folded: true, first_test_file };
         list.show_all();
         list

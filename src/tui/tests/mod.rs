@@ -3,6 +3,7 @@
 mod keys;
 mod robustness;
 mod snapshots;
+mod source;
 mod studies;
 mod teaching;
 mod views;

@@ -24,6 +24,7 @@ fn dataset(index: usize) -> Headless {
         2 => demo("toolz", 80, 24),
         3 => from_json(AWKWARD_NAMES, 80, 24),
         4 => from_json(r#"{"version": 1, "tests": [{"id": "t"}]}"#, 80, 24),
+        5 => from_json(super::source::RECORDED, 80, 24),
         _ => from_json(r#"{"version": 1, "tests": []}"#, 80, 24),
     }
 }
@@ -59,7 +60,7 @@ proptest! {
     #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn no_input_panics_or_lets_a_control_character_through(data in 0..6_usize, inputs in prop::collection::vec(input(), 120)) {
+    fn no_input_panics_or_lets_a_control_character_through(data in 0..7_usize, inputs in prop::collection::vec(input(), 120)) {
         let mut explorer = dataset(data);
         for input in inputs {
             match input {

@@ -170,6 +170,6 @@ fn source_is_shown_and_edited_where_the_file_exists() {
     std::fs::write(folder.path().join("data.json"), json).unwrap();
     std::fs::write(folder.path().join("a.py"), "import os\r\ndef f():\r\n\treturn 1\r\nrest\r\n").unwrap();
     let mut explorer = open(Origin::File(folder.path().join("data.json")), 120, 36);
-    explorer.press("Down").shows("3     return 1").lacks("import os").lacks("rest").press("e");
+    explorer.press("Down").shows("3      return 1").lacks("import os").lacks("rest").press("e");
     assert_eq!(explorer.effects, [Effect::Edit(folder.path().join("a.py"), 2)]);
 }
