@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import json
+import marshal
 import warnings
 from collections.abc import Callable
 from importlib.util import decode_source
@@ -31,14 +32,17 @@ def instrument(
         if is_quiet:
             warnings.simplefilter("ignore")
         tree = ast.parse(source, path)
-        instrument_module(tree, graph)
-        if rewrite and COMPILERS.isdisjoint(module.partition(".")[0] for module, _ in graph.imports):
-            rewrite(tree, source, path)
-            try:
+        try:
+            instrument_module(tree, graph)
+            if rewrite and COMPILERS.isdisjoint(module.partition(".")[0] for module, _ in graph.imports):
+                rewrite(tree, source, path)
                 code = compile(tree, path, "exec", dont_inherit=True)
-            except SyntaxError:
-                # Blocks may nest only so deep, and each function has gained one.
-                pass
+        except (SyntaxError, RecursionError):
+            # Blocks and expressions may nest only so deep, and probes add to that.
+            pass
+    if is_quiet:
+        # Constant sets then have the order that they have in Python's own compiled file.
+        code = marshal.loads(marshal.dumps(code))
     description = {
         "path": name,
         "source": graph.source,

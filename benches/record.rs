@@ -1,0 +1,115 @@
+//! What recording costs. `WHYTEST_PYTHON` names an interpreter with pytest and pytest-testmon.
+//!
+//! `cargo bench --bench record -- time FOLDER [PYTEST ARGUMENTS]` sets it beside both on a project.
+//! `cargo bench --bench record -- memory` records one test of 1, 10 and 100 million events.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+const ROUNDS: usize = 5;
+
+/// A name, what is removed first, and the command.
+const CASES: [(&str, &str, &str); 4] = [
+    ("pytest", "", r#"$PY -m pytest "$@""#),
+    ("first pytest --testmon", "rm -f .testmondata*", r#"$PY -m pytest --testmon "$@""#),
+    (
+        "first whytest record",
+        "find . -name '*.whytest' -prune -exec rm -r {} +",
+        r#""$W" record -- $PY -m pytest "$@""#,
+    ),
+    ("whytest record again", "", r#""$W" record -- $PY -m pytest "$@""#),
+];
+
+const LONG_TEST: &str = "
+import os, machine
+def test_long(): machine.run(int(os.environ['EVENTS']) // 2)
+";
+const MACHINE: &str = "
+def push(stack, n): stack.append(n)
+def pop(stack): return stack.pop()
+def add(stack): push(stack, pop(stack) + pop(stack))
+def run(calls):
+    stack = []
+    for n in range(calls // 7):
+        push(stack, n), push(stack, 1), add(stack), pop(stack)
+";
+/// Runs a command, and prints the peak memory in kB of the largest process under it.
+const PEAK: &str = "import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    match arguments.as_slice() {
+        [part, folder, rest @ ..] if part == "time" => time(folder.as_ref(), rest),
+        [part] if part == "memory" => memory(),
+        _ => {
+            eprintln!("This benchmark needs Python. Name a part: time FOLDER [PYTEST ARGUMENTS], or memory.");
+            Ok(())
+        }
+    }
+}
+
+fn shell(folder: &Path, script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script, "sh"]).current_dir(folder).stderr(Stdio::null());
+    command.env("W", env!("CARGO_BIN_EXE_whytest")).env_remove("PYTHONDONTWRITEBYTECODE");
+    command.env("PY", std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
+    command
+}
+
+/// The cases take turns. A first plain run leaves Python's and pytest's compiled files for all of them.
+fn time(folder: &Path, arguments: &[String]) -> Result<()> {
+    let expected = shell(folder, CASES[0].2).args(arguments).output()?.status;
+    ensure!(matches!(expected.code(), Some(0 | 1)), "pytest does not run there: {expected}");
+    let mut times = vec![Vec::new(); CASES.len()];
+    for _ in 0..ROUNDS {
+        for ((name, removal, script), times) in CASES.iter().zip(&mut times) {
+            shell(folder, removal).output()?;
+            let started = Instant::now();
+            ensure!(
+                shell(folder, script).args(arguments).output()?.status == expected,
+                "{name} ends otherwise"
+            );
+            times.push(started.elapsed().as_secs_f64());
+        }
+    }
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    println!("{:26}{:>10}{:>10}", format!("median of {ROUNDS}"), "seconds", "/ pytest");
+    for ((name, ..), own) in CASES.iter().zip(&times) {
+        println!("{name:26}{:>10.2}{:>10.2}", own[ROUNDS / 2], own[ROUNDS / 2] / times[0][ROUNDS / 2]);
+    }
+    Ok(())
+}
+
+fn memory() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("test_long.py"), LONG_TEST)?;
+    std::fs::write(folder.path().join("machine.py"), MACHINE)?;
+    println!(
+        "{:>12}{:>12}{:>12}{:>8}{:>12}{:>12}{:>12}",
+        "events", "pytest MB", "record MB", "ratio", "pytest s", "record s", "store bytes"
+    );
+    for events in [1_000_000, 10_000_000, 100_000_000] {
+        let run = |prefix: &str| -> Result<(f64, f64)> {
+            let (script, started) = (format!(r#"$PY -c "$1" {prefix} $PY -m pytest"#), Instant::now());
+            let output =
+                shell(folder.path(), &script).arg(PEAK).env("EVENTS", events.to_string()).output()?;
+            Ok((
+                String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1e3,
+                started.elapsed().as_secs_f64(),
+            ))
+        };
+        let ((plain, plain_time), (recorded, time)) = (run("")?, run(r#""$W" record --"#)?);
+        let store = folder.path().join(".whytest/recording");
+        let count = whytest::open(&store)?.suite.grammar().events(whytest::TestId(0)).count();
+        let (ratio, bytes) = (recorded / plain, store.metadata()?.len());
+        println!(
+            "{count:>12}{plain:>12.1}{recorded:>12.1}{ratio:>8.2}{plain_time:>12.1}{time:>12.1}{bytes:>12}"
+        );
+    }
+    Ok(())
+}
