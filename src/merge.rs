@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
 use crate::grammar::{Grammar, Source};
-use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
+use crate::ids::{ChainId, FaultId, Id, MethodId, SetupId, TestId};
 use crate::lists::Lists;
 use crate::suite::{Chain, Fault, Needs, Parts, Recording, Setup, Suite, Test};
 use crate::text::quoted;
@@ -79,7 +79,7 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
         }
         for fault in &suite.faults {
             let method = fault.method.map(|method| method_map[method]);
-            let place: crate::ids::FaultId =
+            let place: FaultId =
                 faults.place(&fault.id, || Fault { id: fault.id.clone(), method, detected_by: Vec::new() });
             unite(
                 &mut faults.entries[place].detected_by,
@@ -127,8 +127,8 @@ fn unite<T: Ord>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
     list.dedup();
 }
 
-fn add_needs(joined: &mut Needs, needs: &Needs, setup_map: &Vec<SetupId>) {
-    unite(&mut joined.inherits, needs.inherits.iter().map(|&setup| setup_map[setup]));
+fn add_needs(joined: &mut Needs, needs: &Needs, setup_map: &[SetupId]) {
+    unite(&mut joined.inherits, needs.inherits.iter().map(|&setup| setup_map[setup.index()]));
     unite(&mut joined.reads, needs.reads.iter().cloned());
     unite(&mut joined.libraries, needs.libraries.iter().cloned());
     unite(&mut joined.spawns, needs.spawns.iter().cloned());

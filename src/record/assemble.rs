@@ -161,11 +161,11 @@ fn sorted_methods(methods: Vec<Method>) -> (Vec<Method>, Vec<MethodId>) {
 
 fn sorted_chains(
     chains: FxHashMap<ChainKey, ChainId>,
-    method_map: &Vec<MethodId>,
+    method_map: &[MethodId],
 ) -> (Vec<Chain>, Vec<ChainId>) {
-    let keyed = chains
-        .into_iter()
-        .map(|((method, def_line, use_line, var), old)| ((method_map[method], use_line, var, def_line), old));
+    let keyed = chains.into_iter().map(|((method, def_line, use_line, var), old)| {
+        ((method_map[method.index()], use_line, var, def_line), old)
+    });
     let keyed: BTreeMap<_, _> = keyed.collect();
     let mut places = vec![ChainId(0); keyed.len()];
     let chains = keyed.into_iter().enumerate().map(|(new, ((method, use_line, var, def_line), old))| {

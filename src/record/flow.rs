@@ -26,13 +26,15 @@ pub(super) enum Access {
     Cover(ChainId),
 }
 
+/// Its number, and the line and the bit of each of its definitions.
+type Variable = (u32, Vec<(u32, usize)>);
+
 /// The number of variables, and each node's accesses. `chain` numbers a variable's definition and use.
 pub(super) fn solve(
     nodes: &[Node<'_>],
     mut chain: impl FnMut(&str, u32, u32) -> ChainId,
 ) -> (u32, Vec<Box<[Access]>>) {
-    // For each variable: its number, and its definitions as lines and bits.
-    let mut variables: FxHashMap<&str, (u32, Vec<(u32, usize)>)> = FxHashMap::default();
+    let mut variables: FxHashMap<&str, Variable> = FxHashMap::default();
     let mut bits = 0;
     for (name, line, _) in nodes.iter().flat_map(|node| node.accesses).filter(|access| access.2 == 0) {
         let number = variables.len() as u32;
