@@ -35,6 +35,7 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/probes.py",
     "whytest_recorder/project.py",
     "whytest_recorder/stopwatch.py",
+    "whytest_recorder/system.py",
 ];
 
 pub(super) fn prepare(command: &mut Command, scratch: &Path, socket: &Path, request: &Request) -> Result<()> {

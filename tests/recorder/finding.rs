@@ -62,3 +62,12 @@ fn an_interrupted_run_keeps_the_earlier_recording() {
         assert_eq!(project.export().0, before);
     }
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn the_pytest_script_records_as_the_module_does() {
+    let project = Project::new(&[("m.py", "def f(): pass"), ("test_a.py", "import m\ndef test_a(): m.f()")]);
+    project
+        .text(r#"$W record -- "$($PY -c 'import sysconfig; print(sysconfig.get_path("scripts"))')/pytest""#);
+    assert_eq!(project.selects("f"), "test_a");
+}

@@ -136,3 +136,27 @@ fn another_sitecustomize_still_runs_and_an_edit_is_never_stale() {
     project.write("m.py", "def f(): return 2");
     project.fails("PYTHONPATH=site $W record -- $T", 1, "1 failed");
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn mocks_of_the_file_system_neither_see_nor_mislead_the_recorder() {
+    let tests = r#"
+import importlib, pytest
+from unittest import mock
+def test_open():
+    with mock.patch("builtins.open", mock.mock_open(read_data=b"x = 1")) as fake:
+        import late
+    assert late.f() == 1 and not fake.called
+@pytest.mark.parametrize("name", ["stat", "lstat", "getpid", "makedirs", "path.exists", "path.abspath"])
+def test_os(name):
+    with mock.patch(f"os.{name}", return_value="odd") as fake:
+        importlib.import_module(f"{name[-5:]}_folder.m")
+    assert not fake.called
+"#;
+    let project = Project::new(&[("test_a.py", tests), ("late.py", "def f(): return 1")]);
+    for folder in ["stat", "lstat", "etpid", "edirs", "xists", "spath"] {
+        project.write(&format!("{folder}_folder/m.py"), "");
+    }
+    project.record("");
+    assert_eq!(project.selects("f"), "test_open");
+}

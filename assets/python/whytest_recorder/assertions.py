@@ -13,6 +13,7 @@ import _pytest
 from _pytest.assertion import rewrite
 
 from .loader import Loader, Recipe
+from .system import os
 
 USUAL_READ = rewrite._read_pyc
 
@@ -25,7 +26,7 @@ class AssertRecipe(Recipe):
         self.compiled = compiled
 
     def is_compiled(self, path: str) -> bool:
-        return self.compiled.exists()
+        return os.path.exists(self.compiled)
 
     def rewrite(self, tree: Module, source: bytes, path: str) -> None:
         rewrite.rewrite_asserts(tree, source, path, self.config)

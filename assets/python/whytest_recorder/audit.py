@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from os import O_CREAT, O_TRUNC, O_WRONLY, environ, fsdecode, getcwd
-from os.path import basename, isfile, join, normpath
 
 from .probes import PROBES
 from .project import RECORDER, Project
+from .system import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,9 +40,9 @@ def is_machinery(frame: FrameType | None) -> bool:
 
 
 def starts_recorder(words: list[str], env: Mapping[Any, Any]) -> bool:
-    variables = {fsdecode(key): fsdecode(value) for key, value in env.items()}
+    variables = {os.fsdecode(key): os.fsdecode(value) for key, value in env.items()}
     options = "".join(word for word in words[1:4] if word.startswith("-") and word[1:].isalpha())
-    is_isolated = basename(words[0]).startswith("python") and not set(options).isdisjoint("IES")
+    is_isolated = os.path.basename(words[0]).startswith("python") and not set(options).isdisjoint("IES")
     is_replaced = any(word.startswith("PYTHONPATH=") and "$PYTHONPATH" not in word for word in words)
     is_inherited = "WHYTEST_SOCKET" in variables and RECORDER in variables.get("PYTHONPATH", "")
     return is_inherited and not is_isolated and not is_replaced
@@ -94,40 +93,48 @@ class Auditor:
     def name(self, path: Any, folder: str | None = None) -> str | None:
         if path is None or isinstance(path, int):
             return None
-        text = fsdecode(path)
-        return self.project.name(normpath(text if text.startswith("/") else f"{folder or getcwd()}/{text}"))
+        text = os.fsdecode(path)
+        return self.project.name(
+            os.path.normpath(text if text.startswith("/") else f"{folder or os.getcwd()}/{text}")
+        )
 
     def read(self, path: Any) -> None:
         name = self.name(path)
-        if name and not basename(name).startswith((".coverage", ":memory:")):
+        if name and not os.path.basename(name).startswith((".coverage", ":memory:")):
             PROBES.note("read", name)
 
     def opened(self, path: Any, mode: str | None, flags: int) -> None:
         # shutil opens names relative to a folder that the event does not give.
         is_in_unknown_folder = mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil"
-        name = None if flags & (O_WRONLY | O_TRUNC | O_CREAT) or is_in_unknown_folder else self.name(path)
+        name = (
+            None
+            if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) or is_in_unknown_folder
+            else self.name(path)
+        )
         if name and not (name.endswith(".py") and is_machinery(sys._getframe(2))):
             self.read(path)
 
     def listed(self, path: Any) -> None:
-        name = None if isinstance(path, int) else self.name(fsdecode(path or ".") + "/entry")
+        name = None if isinstance(path, int) else self.name(os.fsdecode(path or ".") + "/entry")
         if name and not is_machinery(sys._getframe(2)):
             PROBES.note("read", name.removesuffix("entry") or "./")
 
     def started(self, program: Any, arguments: Any, folder: Any, env: Mapping[Any, Any] | None) -> None:
-        words = [fsdecode(word) for word in arguments]
-        if basename(words[0]) in SHELLS and words[1:2] == ["-c"]:
+        words = [os.fsdecode(word) for word in arguments]
+        if os.path.basename(words[0]) in SHELLS and words[1:2] == ["-c"]:
             words = words[2].replace("'", " ").replace('"', " ").split()
-        name = basename(words[0])
+        name = os.path.basename(words[0])
         PROBES.note("spawn", name)
-        start = join(getcwd(), fsdecode(folder or ""))
+        start = os.path.join(os.getcwd(), os.fsdecode(folder or ""))
         files = [self.name(word, start) for word in words]
-        files = [file if file and isfile(f"{self.project.root}/{file}") else None for file in files]
+        files = [file if file and os.path.isfile(f"{self.project.root}/{file}") else None for file in files]
         for file in filter(None, files):
             PROBES.note("read", file)
-        is_script = files[0] is not None or (sys.prefix != "/usr" and isfile(f"{sys.prefix}/bin/{name}"))
-        may_run_python = (
-            is_script or name in SHELLS or any("python" in basename(word).lower() for word in words)
+        is_script = files[0] is not None or (
+            sys.prefix != "/usr" and os.path.isfile(f"{sys.prefix}/bin/{name}")
         )
-        if may_run_python and not starts_recorder(words, environ if env is None else env):
+        may_run_python = (
+            is_script or name in SHELLS or any("python" in os.path.basename(word).lower() for word in words)
+        )
+        if may_run_python and not starts_recorder(words, os.environ if env is None else env):
             PROBES.note("incomplete", "it starts Python in a way that leaves the recorder out")

@@ -30,7 +30,7 @@ def start() -> None:
 
 def join_pytest(loader: Loader) -> None:
     """Unlike an option or a variable, this reaches no pytest that runs without the recorder."""
-    import _pytest.config
+    config = __import__("_pytest.config", fromlist=["default_plugins"])
 
     from . import assertions
 
@@ -43,7 +43,7 @@ def join_pytest(loader: Loader) -> None:
             head_start.begin(loader)
         plugin.Recording.loader = loader
         plugin.Recording.children = children.Children()
-        _pytest.config.default_plugins += (plugin.__name__,)  # type: ignore[assignment]
+        config.default_plugins += (plugin.__name__,)
 
 
 def become_child() -> None:

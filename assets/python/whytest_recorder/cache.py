@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import marshal
-import os
 import sys
 from _frozen_importlib_external import cache_from_source
 
 from .project import RECORDER
+from .system import OPEN, os, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ def cached(path: str, key: tuple[object, ...], make: Callable[[], Instrumented])
         place = f"{RECORDER}/cache{place}"
     key = (RECORDER_VERSION, sys.version, *key)
     try:
-        with open(place, "rb") as file:
-            stored_key, result = marshal.loads(file.read())
+        stored_key, result = marshal.loads(read_bytes(place))
         if stored_key == key:
             return result  # type: ignore[no-any-return]
     except (OSError, EOFError, ValueError, TypeError):
@@ -36,7 +35,7 @@ def cached(path: str, key: tuple[object, ...], make: Callable[[], Instrumented])
     result = make()
     try:
         os.makedirs(os.path.dirname(place), exist_ok=True)
-        with open(f"{place}.{os.getpid()}", "wb") as draft:
+        with OPEN[0](f"{place}.{os.getpid()}", "wb") as draft:
             draft.write(marshal.dumps((key, result)))  # type: ignore[arg-type]
         os.replace(draft.name, place)
     except (OSError, ValueError):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from _socket import AF_UNIX, socket
 from _thread import RLock
 from io import BufferedWriter, FileIO
-from os import environ, fstat, getpid
+
+from .system import os
 
 # Messages wait in the buffer until they pass the lesser size, so that a signal never cuts one.
 BUFFER_BYTES = 1 << 22
@@ -14,7 +15,7 @@ SEND_BYTES = 1 << 15
 
 class Channel:
     def __init__(self) -> None:
-        self.address = environ.get("WHYTEST_SOCKET", "")
+        self.address = os.environ.get("WHYTEST_SOCKET", "")
         self.lock = RLock()
         self.is_child = False
         self.is_closed = False
@@ -51,7 +52,7 @@ class Channel:
             return
         try:
             # A test may have closed the descriptor, and opened a file under its number.
-            if fstat(self.writer.fileno()).st_ino == self.inode:
+            if os.fstat(self.writer.fileno()).st_ino == self.inode:
                 self.writer.flush()
                 self.waiting = 0
                 return
@@ -65,11 +66,11 @@ class Channel:
         try:
             connection.setblocking(True)
             connection.connect(self.address)
-            self.inode = fstat(connection.fileno()).st_ino
+            self.inode = os.fstat(connection.fileno()).st_ino
             self.writer = BufferedWriter(FileIO(connection.detach(), "w", closefd=False), BUFFER_BYTES)
         finally:
             connection.close()
-        self.send_text(b"H", "child" if self.is_child else "runner", str(getpid()))
+        self.send_text(b"H", "child" if self.is_child else "runner", str(os.getpid()))
         return self.writer
 
     def drop_writer(self) -> None:

@@ -6,13 +6,14 @@ On any error the usual loader takes over, so that the error comes with its usual
 from __future__ import annotations
 
 import gc
+import sys
 from _frozen_importlib_external import SourceFileLoader, SourceLoader, cache_from_source
-from os.path import abspath, exists
 
 from .cache import cached
 from .placeholders import link
 from .probes import EVENTS, PROBES
 from .project import Project
+from .system import os, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Recipe:
 
     def is_compiled(self, path: str) -> bool:
         """Python warns of a file's syntax only when it has no compiled form of it."""
-        return self.key == "listed" or exists(cache_from_source(path))
+        return self.key == "listed" or os.path.exists(cache_from_source(path))
 
     def rewrite(self, tree: Module, source: bytes, path: str) -> None:
         pass
@@ -47,13 +48,16 @@ class Loader:
 
     def load(self, path: str, module: str, recipe: Recipe) -> CodeType | None:
         started, overhead = PROBES.now(), PROBES.overhead
-        name = self.project.name(abspath(path))
+        name = self.project.name(os.path.abspath(path))
         if name is None or not self.project.is_recorded(name):
             return None
         try:
             code, description, owners = self.instrument(path, name, recipe)
-        except Exception:
+        except (OSError, SyntaxError, ValueError):
             PROBES.note("read", name)
+            return None
+        except Exception:
+            PROBES.note("incomplete", f"it imports {name}, which could not be given probes")
             return None
         if (module, description) not in self.bases:
             state = "opaque" if code is None else "loaded"
@@ -67,8 +71,7 @@ class Loader:
         return code
 
     def instrument(self, path: str, name: str, recipe: Recipe) -> Instrumented:
-        with open(path, "rb") as file:
-            source = file.read()
+        source = read_bytes(path)
         is_test = recipe.is_test or self.project.is_test_code(name)
 
         def make() -> Instrumented:
@@ -105,6 +108,18 @@ class GetCode:
     def __init__(self, own: Loader, on_pytest: Callable[[Loader], None]) -> None:
         self.own = own
         self.on_pytest = on_pytest
+        self.is_waiting = True
+
+    def join(self) -> None:
+        if self.is_waiting:
+            self.is_waiting = False
+            self.on_pytest(self.own)
+
+    def run_and_join(self, code: CodeType, name: str) -> CodeType:
+        """From pytest 9.1, its script starts from this module, and imports `pytest` too late."""
+        exec(code, vars(sys.modules[name]))
+        self.join()
+        return compile("", code.co_filename, "exec")
 
     def install(self) -> None:
         SourceFileLoader.get_code = self  # type: ignore[assignment, method-assign]
@@ -114,8 +129,9 @@ class GetCode:
         if loader is None:
             return usual
         if loader.name == "pytest":
-            on_pytest, self.on_pytest = self.on_pytest, lambda own: None
-            on_pytest(self.own)
+            self.join()
+        elif loader.name == "_pytest.config" and self.is_waiting and "_pytest.assertion" not in sys.modules:
+            return lambda name: self.run_and_join(usual(name), name)
         is_plain = owner.source_to_code is SourceLoader.source_to_code
         code = self.own.load(loader.path, loader.name, Recipe("plain" if is_plain else "opaque"))
         return usual if code is None else lambda name: code

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import platform
 import sys
 from collections.abc import Generator
@@ -16,6 +15,7 @@ from .channel import CHANNEL
 from .loader import Loader
 from .probes import PROBES
 from .stopwatch import Stopwatch
+from .system import os
 
 Wrapper = Generator[None, Any, None]
 
@@ -56,6 +56,7 @@ class Recording:
         self.stopwatches = [(Stopwatch(), False)]
         self.outcome = ""
         self.ending = ""
+        self.reported_seconds = 0.0
 
     def begin(self, name: str) -> None:
         self.stopwatches.append((Stopwatch(), self.stopwatches[-1][0].stop()))
@@ -66,7 +67,9 @@ class Recording:
         stopwatch.stop()
         if not CHANNEL.is_child:
             self.children.report()
-        PROBES.send(b"D", outcome, f"{stopwatch.seconds():.6f}")
+        # A test that ran in a fork has only pytest's own time.
+        seconds = stopwatch.seconds() or (self.reported_seconds if outcome else 0.0)
+        PROBES.send(b"D", outcome, f"{seconds:.6f}")
         if was_running:
             self.stopwatches[-1][0].start()
 
@@ -108,7 +111,7 @@ class Recording:
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         os.environ[children.TESTING] = "1"
-        self.outcome = "passed"
+        self.outcome, self.reported_seconds = "passed", 0.0
         self.begin(f"test {item.nodeid}")
         for collector in item.listchain()[:-1]:
             PROBES.note("inherit", f"collect {collector.nodeid or '.'}")
@@ -143,6 +146,7 @@ class Recording:
         yield
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self.reported_seconds += report.duration
         is_subtest = hasattr(report, "context")
         if is_subtest:
             self.stopwatches[-1][0].start()

@@ -2,26 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .probes import EVENTS, PROBES
 
 # However many events there are, their estimated cost takes no more of a time than this.
-MOST_DEDUCTED = 0.75
+MOST_DEDUCTED = 0.85
+ROUNDS = 500
 
 
 def seconds_per_event() -> float:
+    """From a small function, as it is and with its probes."""
+
     class Scratch(list[int]):
         __slots__ = ()
 
-    def trial(rounds: int) -> float:
-        events = Scratch()
-        started = PROBES.now()
-        for _ in range(rounds):
-            events.append(1)
-            events.append(2)
-            events.append(3)
-        return (PROBES.now() - started) / len(events)
+    events = Scratch()
 
-    return min(trial(500) for _ in range(10))
+    def plain(value: int) -> int:
+        return value
+
+    def probed(value: int) -> int:
+        if len(events) > ROUNDS * 2:
+            return 0
+        events.append(1)
+        try:
+            return value
+        finally:
+            events.append(2)
+
+    def trial(function: Callable[[int], int]) -> float:
+        events.clear()
+        started = PROBES.now()
+        for value in range(ROUNDS):
+            function(value)
+        return PROBES.now() - started
+
+    slow, quick = (min(trial(function) for _ in range(8)) for function in (probed, plain))
+    return max(slow - quick, 0.0) / (ROUNDS * 2)
 
 
 SECONDS_PER_EVENT = seconds_per_event()
