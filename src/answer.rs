@@ -1,9 +1,11 @@
 //! The one function that the command line and the explorer both ask.
 
+use fixedbitset::FixedBitSet;
+
 use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
 use crate::impact::{self, Impact, Reason, Witness};
 use crate::question::{Faults, Question, Scope};
-use crate::rank::{Curve, Field, Priority, Ranking, Step, Weights};
+use crate::rank::{Aim, Cause, Curve, Field, Priority, Ranking, Step, Weights};
 use crate::suite::Suite;
 
 /// Which tests must run, in what order, and why. Lists that are not rankings are in dataset order.
@@ -34,17 +36,31 @@ pub fn ask(suite: &Suite, question: &Question) -> Answer {
 /// Gives up, with `None`, once `is_wanted` turns false.
 pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: &dyn Fn() -> bool) -> Option<Answer> {
     let impact = Impact::new(suite, question.changed_methods());
+    let candidates = impact::select(suite, question, &impact);
+    // An edit that is no method could matter anywhere in the tests that it selects.
+    let mut is_exposed = FixedBitSet::with_capacity(suite.chains.len());
+    for &test in
+        candidates.iter().filter(|test| question.edits.is_some() && impact.tests.binary_search(test).is_err())
+    {
+        is_exposed.extend(suite.covers[test].iter().map(|chain| chain.index()));
+    }
     let in_scope = |chain: ChainId| match (question.scope, suite.chains[chain].method) {
-        _ if question.changes.is_empty() => true,
+        _ if !question.has_change() => true,
         (Scope::All, _) => true,
+        (Scope::Impact, _) if is_exposed.contains(chain.index()) => true,
         (_, None) => false,
         (Scope::Changed, Some(method)) => impact.is_changed(method),
         (Scope::Impact, Some(method)) => impact.is_changed(method) || impact.witness(method).is_some(),
     };
     let weights = Weights::new(suite, &question.past_faults, &question.fan_in);
-    let candidates = impact::select(suite, question, &impact);
-    let field = Field::new(suite, question.ordering, candidates, weights, &impact.changed, in_scope);
-    let ranking = Ranking::new(suite, field, &question.pins, is_wanted)?;
+    let aim = Aim {
+        changed: &impact.changed,
+        edited: question.edits.as_ref().map(|edits| edits.chains(suite)).unwrap_or_default(),
+    };
+    let field = Field::new(suite, question.ordering, candidates, weights, &aim, in_scope);
+    let pins = question.pins.iter().map(|&test| (test, Cause::Pinned));
+    let urgent = impact::urgent(suite, question).into_iter().map(|test| (test, Cause::Urgent));
+    let ranking = Ranking::new(suite, field, &Vec::from_iter(pins.chain(urgent)), is_wanted)?;
 
     let order: Vec<_> = ranking.order().collect();
     let counted = counted_faults(suite, question, &impact);

@@ -1,19 +1,14 @@
 //! Source code as coloured lines.
 
-use tree_sitter::{Language, Node, Parser};
+use tree_sitter::Node;
 
 use crate::page::{Phrase, Styled, Tone};
-
-fn language(path: &str) -> Option<Language> {
-    path.ends_with(".py").then(|| tree_sitter_python::LANGUAGE.into())
-}
+use crate::syntax;
 
 /// One phrase for each line of `code`, which is part of the file at `path`.
 pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
-    let (mut parser, mut tones) = (Parser::new(), vec![Tone::Plain; code.len()]);
-    let tree = language(path)
-        .and_then(|language| parser.set_language(&language).ok())
-        .and_then(|()| parser.parse(code, None));
+    let mut tones = vec![Tone::Plain; code.len()];
+    let tree = syntax::is_python(path).then(|| syntax::parse(code));
     let mut ahead = Vec::from_iter(tree.as_ref().map(|tree| (tree.root_node(), None)));
     while let Some((node, parent)) = ahead.pop() {
         tone(node, parent).into_iter().for_each(|tone| tones[node.byte_range()].fill(tone));

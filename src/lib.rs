@@ -14,6 +14,7 @@
 //! ```
 
 mod answer;
+mod change;
 mod choice;
 mod cli;
 mod dataset;
@@ -29,14 +30,18 @@ mod lists;
 mod merge;
 mod origin;
 mod page;
+mod project;
 mod question;
 mod rank;
 mod record;
 mod report;
+mod run;
 mod study;
 mod suite;
+mod syntax;
 mod text;
 mod tui;
+mod working;
 
 pub use answer::{Answer, ask};
 pub use cli::main;

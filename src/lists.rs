@@ -65,3 +65,10 @@ impl<K: Id, T> Index<K> for Lists<K, T> {
         &self.items[self.range(key)]
     }
 }
+
+/// Adds to a sorted list, which stays sorted and distinct.
+pub(crate) fn unite<T: Ord>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    list.extend(more);
+    list.sort_unstable();
+    list.dedup();
+}

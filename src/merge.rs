@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::grammar::{Grammar, Source};
 use crate::ids::{ChainId, FaultId, Id, MethodId, SetupId, TestId};
-use crate::lists::Lists;
+use crate::lists::{Lists, unite};
 use crate::suite::{Chain, Fault, Needs, Parts, Recording, Setup, Suite, Test};
 use crate::text::quoted;
 
@@ -30,7 +30,8 @@ impl<K: Hash + Eq, T> Union<K, T> {
     }
 }
 
-/// Each suite comes with the name that messages use. Of a test in several, the last one's record is kept.
+/// Each suite comes with the name that messages use. Of a test in several, the last record that is not
+/// still due is kept.
 pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
     for (index, later) in shards.iter().enumerate() {
         shards[..index].iter().try_for_each(|earlier| require_same_sources(earlier, later))?;
@@ -60,7 +61,7 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
         for (setup, &place) in own.iter().zip(&setup_map) {
             let joined = &mut setups.entries[place];
             unite(&mut joined.runs, setup.runs.iter().map(|&method| method_map[method]));
-            add_needs(&mut joined.needs, &setup.needs, &setup_map);
+            joined.needs.absorb(&setup.needs, |setup| Some(setup_map[setup]));
             joined.time = joined.time.max(setup.time);
         }
         let mut test_map = Vec::new();
@@ -70,11 +71,14 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
                 process: test.process.map(|own| own.saturating_add(processes)),
                 ..test.clone()
             };
-            add_needs(&mut moved.needs, &test.needs, &setup_map);
+            moved.needs.absorb(&test.needs, |setup| Some(setup_map[setup]));
             let mut covers = Vec::new();
             unite(&mut covers, suite.covers[id].iter().map(|&chain| chain_map[chain]));
             let place: TestId = tests.place(&test.id, || None);
-            tests.entries[place] = Some((moved, (covers, (shard, id))));
+            let has_run = |earlier: &(Test, _)| earlier.0.due.is_none();
+            if test.due.is_none() || !tests.entries[place].as_ref().is_some_and(has_run) {
+                tests.entries[place] = Some((moved, (covers, (shard, id))));
+            }
             test_map.push(place);
         }
         for fault in &suite.faults {
@@ -119,20 +123,6 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
             files: files.entries,
         },
     }))
-}
-
-fn unite<T: Ord>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    list.extend(more);
-    list.sort_unstable();
-    list.dedup();
-}
-
-fn add_needs(joined: &mut Needs, needs: &Needs, setup_map: &[SetupId]) {
-    unite(&mut joined.inherits, needs.inherits.iter().map(|&setup| setup_map[setup.index()]));
-    unite(&mut joined.reads, needs.reads.iter().cloned());
-    unite(&mut joined.libraries, needs.libraries.iter().cloned());
-    unite(&mut joined.spawns, needs.spawns.iter().cloned());
-    joined.incomplete = joined.incomplete.take().or(needs.incomplete.clone());
 }
 
 fn require_same_sources(

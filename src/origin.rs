@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::dataset::{self, DEMOS, Dataset, Demo, store};
+use crate::suite::Suite;
 use crate::text::quoted;
 
 #[derive(Clone)]
@@ -68,6 +69,12 @@ impl Origin {
             Self::Demo(demo) => demo.faults,
             _ => "The dataset does not say whether they are real or seeded.",
         }
+    }
+
+    /// The folder of the working tree that a recording is of, if it is at hand.
+    pub fn root(&self, suite: &Suite) -> Option<PathBuf> {
+        let Self::File(path) = self else { return None };
+        crate::project::root_of(path, &suite.recording)
     }
 
     /// A method's source file, looked for from the dataset's project and from the working directory.

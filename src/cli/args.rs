@@ -1,7 +1,7 @@
 //! The commands and their flags.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
@@ -10,7 +10,7 @@ use super::output::Format;
 use crate::choice::Choice;
 use crate::page::Charset;
 use crate::question::{Faults, Scope, Select};
-use crate::rank::{Phi, Strategy};
+use crate::rank::{Phi, Shard, Strategy};
 use crate::tui::View;
 
 /// I changed these methods: which tests must run, in what order, and why?
@@ -22,8 +22,9 @@ use crate::tui::View;
     max_term_width = 100,
     after_help = "Examples:
   whytest tour                              learn it, with the real keys
-  whytest record -- pytest                  record the project in this folder
-  whytest                                   explore it
+  whytest run -- pytest                     run and record the tests in this folder
+  whytest run                               after an edit, run only what it affects
+  whytest                                   explore the edit, and why each test is selected
   whytest demo toolz                        explore a real project that is built in
   whytest suite.json -c Cart.total          explore a dataset, with one method changed
   whytest select -d suite.json -c cart.py:12
@@ -55,6 +56,20 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Run the tests that your edits affect, the likeliest failure first, and update the recording
+    #[command(after_help = "Examples:
+  whytest run -- pytest              the first time: runs all, and records
+  whytest run                        from then on
+  whytest run --watch --fail-fast
+  whytest run --budget 60s -- pytest -m 'not slow'
+
+It exits with 1 if tests failed. A selected test that does not run stays selected.")]
+    Run {
+        #[command(flatten)]
+        flags: RunArgs,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
     /// Run pytest, and keep what each test calls and covers in .whytest/
     #[command(after_help = "Examples:
   whytest record -- pytest
@@ -70,7 +85,7 @@ It exits with 1 if tests failed, and keeps the recording.")]
         output: Option<PathBuf>,
         /// The command that runs pytest
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
-        command: Vec<OsString>,
+        command: Vec<String>,
     },
     /// Join the recordings of several shards
     #[command(after_help = "Example:
@@ -96,12 +111,16 @@ It exits with 1 if tests failed, and keeps the recording.")]
     },
     /// List the tests that must run, in order, each with its reason
     #[command(after_help = "Examples:
-  whytest select -d demo:toolz -c getter
+  whytest select
+  whytest select --since main --format markdown
   whytest select -d demo:toolz -c getter --select impacted --format ids")]
     Select {
         /// How to write the result
         #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids, Format::Markdown]), ignore_case = true)]
         format: Format,
+        /// List only one machine's share, such as 2/8
+        #[arg(long, value_name = "I/N")]
+        shard: Option<Shard>,
         #[command(flatten)]
         question: QuestionArgs,
     },
@@ -183,6 +202,35 @@ It exits with 1 if tests failed, and keeps the recording.")]
     Tour,
 }
 
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct RunArgs {
+    /// Stop at the first failure
+    #[arg(short = 'x', long)]
+    pub fail_fast: bool,
+    /// Run only as many of the best tests as fit, such as 500ms, 60s or 5m
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub budget: Option<Duration>,
+    /// Collect every file and keep pytest's order, for a suite that depends on it
+    #[arg(long)]
+    pub keep_order: bool,
+    /// Run again whenever a file is saved
+    #[arg(long)]
+    pub watch: bool,
+    /// Run everything, and report any failure that selection would have skipped
+    #[arg(long)]
+    pub audit: bool,
+    /// Run only one machine's share, such as 2/8
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// How to write the result
+    #[arg(long, default_value = "text", value_parser = formats(&[Format::JsonLines]), ignore_case = true)]
+    pub format: Format,
+    /// The command that runs pytest [default: that of whytest.toml, or the recorded one]
+    #[arg(trailing_var_arg = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
 /// Where the explorer opens.
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = "Screen")]
@@ -208,6 +256,15 @@ pub(super) struct QuestionArgs {
     /// A changed method: its id, a unique ending such as Cart.total, or file:line; repeat for more
     #[arg(short, long, value_name = "METHOD")]
     pub changed: Vec<String>,
+    /// Take the change from git: all that differs from this branch, tag or commit
+    #[arg(long, value_name = "REF", conflicts_with = "diff")]
+    pub since: Option<String>,
+    /// Take the change from a patch, or from - for standard input
+    #[arg(long, value_name = "FILE")]
+    pub diff: Option<PathBuf>,
+    /// Count the edits since the last run too, which -c, --since and --diff otherwise replace
+    #[arg(long)]
+    pub with_edits: bool,
     /// Which tests are candidates [default: changed]
     #[arg(long, value_parser = choice::<Select>(), ignore_case = true)]
     pub select: Option<Select>,
@@ -265,4 +322,13 @@ fn one_of<T: Choice>(values: Vec<T>) -> impl TypedValueParser<Value = T> {
 fn assignment(text: &str) -> Result<(String, u32), &'static str> {
     let (method, number) = text.rsplit_once('=').ok_or("give a method and a number, such as Cart.total=3")?;
     Ok((method.to_owned(), number.parse().map_err(|_| "give a whole number from 0 up after the =")?))
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let units = [("ms", 0.001), ("", 1.0), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0)];
+    let seconds =
+        units.iter().find(|known| known.0.eq_ignore_ascii_case(unit)).zip(number.trim().parse::<f64>().ok());
+    let time = seconds.and_then(|((_, scale), number)| Duration::try_from_secs_f64(number * scale).ok());
+    time.ok_or("give a time such as 500ms, 60s or 5m")
 }

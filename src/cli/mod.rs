@@ -4,6 +4,7 @@ mod args;
 mod output;
 mod present;
 mod question;
+mod run;
 mod store;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -15,12 +16,11 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command, QuestionArgs};
 use crate::dataset::{self, DEMOS};
 use crate::origin::Origin;
-use crate::question::Question;
 use crate::text::{printable, quoted};
 use crate::tui::{self, Place, Start};
 
 const BAD_INPUT: u8 = 2;
-const NO_DATA: &str = "A demo. Yours: whytest record -- pytest, or whytest FILE.json";
+const NO_DATA: &str = "A demo. Yours: whytest run -- pytest, or whytest FILE.json";
 
 /// Runs the `whytest` program with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -45,6 +45,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Record { source, output, command }) => {
             store::record(command, source, output.as_deref().or(cli.data.as_deref()))
         }
+        Some(Command::Run { flags, question }) => {
+            let question = cli.question.clone().then(question.clone());
+            run::run(cli.data.as_deref(), flags, question, cli.charset.unwrap_or_default())
+        }
         Some(Command::Merge { inputs, output }) => store::merge(inputs, output),
         _ => answer(cli).map(|()| ExitCode::SUCCESS),
     }
@@ -54,9 +58,12 @@ fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
     let dataset::Dataset { suite, warnings } = origin.load()?;
     warnings.iter().for_each(|warning| tell("warning", warning));
-    let mut question = Question::default();
-    cli.question.apply(&suite, &mut question)?;
-    question_after_command(&cli).apply(&suite, &mut question)?;
+    let question = match cli.command {
+        Some(Command::Export { .. }) => Default::default(),
+        _ => cli.question.clone().then(question_after_command(&cli)).question(&suite, &origin)?,
+    };
+    let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
+    let question = if is_strict { question.only_what_is_needed() } else { question };
     let charset = cli.charset.unwrap_or_default();
 
     let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();

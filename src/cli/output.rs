@@ -19,6 +19,7 @@ pub(super) enum Format {
     Dot,
     Markdown,
     Csv,
+    JsonLines,
 }
 
 impl Choice for Format {
@@ -29,11 +30,28 @@ impl Choice for Format {
         (Self::Dot, "dot", "for Graphviz"),
         (Self::Markdown, "markdown", "for a pull request"),
         (Self::Csv, "csv", "for a spreadsheet"),
+        (Self::JsonLines, "jsonl", "one JSON object to a line, as things happen"),
     ];
 }
 
 pub(super) fn write_page(out: &mut dyn Write, page: &Page, charset: Charset) -> io::Result<()> {
-    let is_terminal = io::stdout().is_terminal();
+    write_to(out, io::stdout().is_terminal(), page, charset)
+}
+
+pub(super) fn write_page_to_stderr(page: &Page, charset: Charset) -> io::Result<()> {
+    write_to(&mut io::stderr(), io::stderr().is_terminal(), page, charset)
+}
+
+/// It is never wrapped.
+pub(super) fn write_line(out: &mut dyn Write, line: &Phrase) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}",
+        if io::stdout().is_terminal() && wants_colour() { styled(line) } else { line.plain() }
+    )
+}
+
+fn write_to(out: &mut dyn Write, is_terminal: bool, page: &Page, charset: Charset) -> io::Result<()> {
     let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok).filter(|size| size.0 > 0);
     let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), true, charset);
     let is_styled = is_terminal && wants_colour();

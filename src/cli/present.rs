@@ -13,7 +13,7 @@ use crate::explain::Teller;
 use crate::ids::TestId;
 use crate::impact::Estimate;
 use crate::json::write_report;
-use crate::page::{Block, Page};
+use crate::page::{Block, Page, Phrase};
 use crate::report::{csv, dot, json, studies};
 use crate::study::{Comparison, Why};
 use crate::text::{counted, printable};
@@ -29,12 +29,16 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
         return Ok(dataset::write(suite, out)?);
     }
     let answer = ask(suite, question);
-    let teller = Teller::new(suite, &answer);
+    let shard = if let Some(Command::Select { shard, .. }) = command { shard } else { None };
+    let teller = Teller::new(suite, &answer).for_shard(shard.unwrap_or_default());
     let compare = || Comparison::new(suite, &answer, &|| true).expect(WANTED);
     let mut page = Page::default();
     page.heading(suite.name.as_str());
     page.text(teller.summary(false));
     page.text(teller.what_if_words().map(|words| crate::page::say!["What if: ", words, "."]));
+    if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
+        page.text(teller.edits_sentence());
+    }
     let format = match command {
         Some(Command::Impact { format: Format::Json, .. }) => {
             return Ok(write_report(out, &json::impact(teller))?);
@@ -88,8 +92,12 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
             format
         }
         Some(Command::Select { format, .. }) => {
-            page.text(teller.selection_sentence());
+            page.text(Phrase::join(
+                [teller.edits_sentence().into(), teller.selection_sentence(), teller.shard_sentence().into()],
+                " ",
+            ));
             page.warnings(teller.warnings());
+            page.append(teller.edits_page());
             page.append(teller.selection_page());
             format
         }
@@ -125,15 +133,15 @@ fn warned<'a>(out: &'a mut dyn Write, teller: Teller<'_>) -> &'a mut dyn Write {
 }
 
 fn ids(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
-    teller
-        .answer
-        .ranking
-        .order()
-        .try_for_each(|test| writeln!(out, "{}", printable(teller.suite.test_id(test))))
+    teller.runner_ids().into_iter().try_for_each(|id| writeln!(out, "{}", printable(id)))
 }
 
 fn impact(page: &mut Page, teller: Teller<'_>) {
     page.append(teller.impact_page());
+    if teller.edits().is_some_and(|edits| !edits.list.is_empty()) {
+        page.heading("Edits");
+        page.append(teller.edits_page());
+    }
     if !teller.answer.impact().is_empty() {
         page.heading("Simpler analyses of the same change");
         page.blocks

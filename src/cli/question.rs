@@ -1,12 +1,95 @@
-//! From flags to a question about one suite.
+//! From flags, `whytest.toml` and the working tree to a question about one suite.
 
-use anyhow::Result;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
 
 use super::args::QuestionArgs;
+use crate::change::{self, Edits, FileChange};
+use crate::origin::Origin;
+use crate::project::{Settings, files};
 use crate::question::{Change, Question};
 use crate::suite::Suite;
+use crate::text::quoted;
+use crate::working::Working;
 
 impl QuestionArgs {
+    /// Those that come after the command add to the lists, and replace the settings.
+    pub fn then(mut self, later: Self) -> Self {
+        self.changed.extend(later.changed);
+        self.pin.extend(later.pin);
+        self.exclude.extend(later.exclude);
+        self.past_faults.extend(later.past_faults);
+        self.fan_in.extend(later.fan_in);
+        Self {
+            since: later.since.or(self.since),
+            diff: later.diff.or(self.diff),
+            with_edits: self.with_edits || later.with_edits,
+            select: later.select.or(self.select),
+            scope: later.scope.or(self.scope),
+            strategy: later.strategy.or(self.strategy),
+            phi1: later.phi1.or(self.phi1),
+            rescale: self.rescale || later.rescale,
+            reset: self.reset || later.reset,
+            seed: later.seed.or(self.seed),
+            faults: later.faults.or(self.faults),
+            ..self
+        }
+    }
+
+    pub fn question(&self, suite: &Suite, origin: &Origin) -> Result<Question> {
+        let root = origin.root(suite);
+        let settings = root.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
+        let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
+        let uses_tree = self.with_edits || (self.changed.is_empty() && named.is_none());
+        let working =
+            root.filter(|_| uses_tree).map(|root| Working::read(&root, &suite.recording, &[])).transpose()?;
+        let edits = (working.is_some() || named.is_some()).then(|| {
+            let tree = working.as_ref().map(|working| &working.tree);
+            let mut edits = Edits::find(suite, &settings, tree, &named.unwrap_or_default());
+            let patch = self.diff.as_ref().map(|path| ("--diff", path.display().to_string()));
+            edits.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
+            Arc::new(edits)
+        });
+        let mut question = settings.question.with_edits(edits);
+        self.apply(suite, &mut question)?;
+        Ok(question)
+    }
+
+    /// What `--since` or `--diff` names, if either is given.
+    pub fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Option<Vec<FileChange>>> {
+        // A patch starts at the top of its repository, which may lie above the project.
+        let versions = |path: &str| {
+            let below = root
+                .ancestors()
+                .filter_map(|top| Path::new(path).strip_prefix(root.strip_prefix(top).ok()?).ok());
+            let path =
+                below.filter_map(Path::to_str).filter(|_| !root.join(path).exists()).last().unwrap_or(path);
+            let texts = suite
+                .recording
+                .source(path)
+                .map(str::to_owned)
+                .into_iter()
+                .chain(files::text(&root.join(path)));
+            (path.to_owned(), texts.collect())
+        };
+        match (&self.since, &self.diff) {
+            (Some(reference), _) => change::since(root, reference).map(Some),
+            (_, Some(path)) if path == Path::new("-") => {
+                change::read_patch("standard input", io::stdin().lock(), versions).map(Some)
+            }
+            (_, Some(path)) => {
+                let name = path.to_string_lossy();
+                let file = std::fs::File::open(path)
+                    .map_err(|error| anyhow!("--diff {} cannot be read: {error}", quoted(&name)))?;
+                change::read_patch(&name, file, versions).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Adds to the question's lists, and replaces the settings that are given.
     pub fn apply(&self, suite: &Suite, question: &mut Question) -> Result<()> {
         for name in &self.changed {

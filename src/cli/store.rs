@@ -1,6 +1,5 @@
 //! The commands that write a store: `record` and `merge`.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,9 +13,10 @@ use crate::choice::Choice;
 use crate::dataset::{self, store};
 use crate::ids::{ChainId, Id};
 use crate::origin::Origin;
-use crate::record::{Recorded, Request};
+use crate::project::{Settings, Survey, files};
+use crate::record::{self, News, Recorded, Request};
 use crate::suite::{Outcome, Suite};
-use crate::text::{counted, printable, quoted, thousands};
+use crate::text::{counted, printable, thousands};
 
 /// It shows only on a terminal, and goes when it is dropped.
 fn spinner() -> ProgressBar {
@@ -28,21 +28,35 @@ fn show(progress: &ProgressBar, work: String) {
     progress.enable_steady_tick(Duration::from_millis(100));
 }
 
-pub(super) fn record(command: &[OsString], sources: &[PathBuf], output: Option<&Path>) -> Result<ExitCode> {
-    let find = |source: &PathBuf| {
-        let name = quoted(&source.to_string_lossy());
-        source.canonicalize().map_err(|_| {
-            anyhow!("--source {name} is not there.\n  Give the path of a folder or a file, such as src/shop.")
-        })
+pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Path>) -> Result<ExitCode> {
+    let root = std::env::current_dir()?.canonicalize()?;
+    let settings = Settings::load(&root)?;
+    let sources = if sources.is_empty() {
+        files::sources(&root, &settings.sources)
+    } else {
+        files::sources(&root, sources)
     };
     let request = Request {
-        root: std::env::current_dir()?.canonicalize()?,
-        sources: sources.iter().map(find).collect::<Result<_>>()?,
+        sources: sources?,
         command: command.to_vec(),
+        folder: root.clone(),
+        root,
+        plan: None,
+        is_quiet: false,
     };
     let (output, progress) = (output.unwrap_or(Path::new(store::FOLDER)), spinner());
-    let recorded = crate::record::record(&request, || show(&progress, "Compressing the last traces".into()));
-    let Recorded { suite, status } = recorded.map_err(|error| match Origin::named(output) {
+    let listener = |news: News<'_>| {
+        if let News::Exited = news {
+            show(&progress, "Compressing the last traces".into());
+        }
+    };
+    let recorded =
+        record::record(&request, &Survey::new(&request.root, &settings), &listener).and_then(|recorded| {
+            record::require_a_runner(&recorded.observed)?;
+            record::require_tests(&recorded)?;
+            record::require_code(&recorded, &request).map(|()| recorded)
+        });
+    let Recorded { suite, observed, .. } = recorded.map_err(|error| match Origin::named(output) {
         Ok(Origin::File(earlier)) if earlier.is_file() => {
             anyhow!("{error:#}\n  The earlier recording stays as it was.")
         }
@@ -59,8 +73,8 @@ pub(super) fn record(command: &[OsString], sources: &[PathBuf], output: Option<&
     }
     let next = if output == Path::new(store::FOLDER) { "whytest".into() } else { format!("whytest {place}") };
     _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
-    let has_failure = suite.tests.iter().any(|test| test.outcome.is_some_and(Outcome::is_failure));
-    Ok(if has_failure || !status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let has_failure = suite.tests.iter().any(|test| test.has_failed());
+    Ok(if has_failure || !observed.status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {

@@ -110,6 +110,7 @@ impl Document {
                 "covers",
                 "seconds",
                 "outcome",
+                "due",
                 "process",
                 "turn",
                 "inherits",
@@ -153,7 +154,15 @@ impl Document {
                 let (time, outcome) = (fields.seconds("seconds")?, recorded::outcome(fields)?);
                 let (process, turn) = (fields.count("process")?, fields.count("turn")?);
                 self.inherited.push(inherits);
-                self.tests.end_test(Test { id, time, outcome, process, turn, needs })?;
+                self.tests.end_test(Test {
+                    id,
+                    time,
+                    outcome,
+                    due: recorded::due(fields)?,
+                    process,
+                    turn,
+                    needs,
+                })?;
             }
             "setups" => self.setups.push(recorded::setup(id, fields)?),
             "files" => self.recording.files.push(recorded::file(id, fields)?),

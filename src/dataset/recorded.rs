@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::fields::Fields;
 use super::problem::Problem;
 use crate::choice::Choice;
-use crate::suite::{File, Needs, Outcome, Provenance, Setup, Suite, Test};
+use crate::suite::{Due, File, Needs, Outcome, Provenance, Setup, Suite, Test};
 
 /// `Needs`, with the names of what it inherits.
 pub(super) type UnlinkedNeeds = (Needs, Vec<String>);
@@ -32,6 +32,13 @@ pub(super) fn outcome(fields: &mut Fields) -> Result<Option<Outcome>, Problem> {
     fields.take("outcome", &wanted, |value| Outcome::from_key(value.as_str()?))
 }
 
+pub(super) fn due(fields: &mut Fields) -> Result<Option<Due>, Problem> {
+    let find = |value: &Value| {
+        Due::all().find(|due| value.as_str().is_some_and(|key| due.key().eq_ignore_ascii_case(key)))
+    };
+    fields.take("due", "not-reached or left-out", find)
+}
+
 pub(super) fn setup(id: String, fields: &mut Fields) -> Result<UnlinkedSetup, Problem> {
     let (needs, inherits) = needs(fields)?;
     let setup = Setup { id, runs: Vec::new(), time: fields.seconds("seconds")?, needs };
@@ -48,8 +55,7 @@ pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Prob
 }
 
 pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
-    let entry =
-        json!({"outcome": test.outcome.map(Outcome::key), "process": test.process, "turn": test.turn});
+    let entry = json!({"outcome": test.outcome.map(Outcome::key), "due": test.due.map(Due::key), "process": test.process, "turn": test.turn});
     with_needs(suite, entry, &test.needs)
 }
 

@@ -27,6 +27,17 @@ pub(crate) fn save(suite: &Suite, folder: &Path) -> io::Result<()> {
     replace_file(&folder.join(FILE), |out| write(suite, out))
 }
 
+/// In the form that the file's name calls for.
+pub(crate) fn save_as(suite: &Suite, file: &Path) -> io::Result<()> {
+    match file.parent().filter(|_| file.ends_with(FILE)) {
+        Some(folder) => save(suite, folder),
+        None if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) => {
+            replace_file(file, |out| super::write(suite, out))
+        }
+        None => replace_file(file, |out| write(suite, out)),
+    }
+}
+
 pub(crate) fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -1,6 +1,7 @@
 //! What a change reaches, which tests that selects, and what could go wrong.
 
 use super::Teller;
+use crate::change::Link;
 use crate::choice::Choice;
 use crate::ids::{MethodId, TestId};
 use crate::impact::{Estimate, Reach, Reason};
@@ -34,6 +35,18 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::Covers(_) => "covers",
         Reason::Inherits(..) => "inherits",
         Reason::Incomplete(..) => "incomplete",
+        Reason::Edit(ground) => match ground.link {
+            Link::Imports => "imports",
+            Link::Runs(_) | Link::ImportsUser(_) => "names",
+            Link::Reads => "reads",
+            Link::Uses => "environment",
+            Link::Below => "configuration",
+            Link::Is => "edited",
+        },
+        Reason::Failed => "failed",
+        Reason::New => "new",
+        Reason::Due(_) => "due",
+        Reason::Always => "always",
         Reason::RunsImpacted(..) => "impacted",
         Reason::All => "all",
         Reason::NoChange => "no-change",
@@ -53,7 +66,11 @@ impl Teller<'_> {
     pub fn impact_sentence(self) -> Phrase {
         let impact = &self.answer.impact;
         if !self.has_change() {
-            return "No method is marked as changed, so the whole suite is ranked.".into();
+            return self
+                .edits_sentence()
+                .unwrap_or("No method is marked as changed, so the whole suite is ranked.".into());
+        } else if impact.changed.is_empty() {
+            return self.edits_sentence().into();
         }
         let count = |reach| {
             self.impacted()
@@ -86,19 +103,46 @@ impl Teller<'_> {
                 format!("With your pins and exclusions, {} {is} selected", tests.to_lowercase())
             }
             _ if !self.has_change() => return Phrase::default(),
+            Select::Changed
+                if self.answer.selected() != self.answer.impact.tests
+                    || self.answer.impact.changed.is_empty() =>
+            {
+                let known =
+                    if count == 0 && self.new_tests_sentence().is_some() { "No other test" } else { &tests };
+                format!("{known} {}", if count == 0 { "needs to run" } else { "must run" })
+            }
             Select::Changed => format!("{tests} {runs} {it}"),
             Select::Impacted => format!("{tests} {runs} an impacted method"),
             Select::All => "Every test is selected".to_owned(),
         };
         say![
+            self.new_tests_sentence().map(|new| say![new, " "]),
             selected,
             (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
             "."
         ]
     }
 
-    /// What makes the selection less than safe, the gravest first.
+    /// The gravest first.
     pub fn warnings(self) -> Vec<Phrase> {
+        let (impact, mut warnings) = (&self.answer.impact, self.safety_warnings());
+        if self.answer.is_approximate() {
+            warnings.push(say![
+                "The impact set is approximate: no trace shows when ",
+                self.tests(&impact.unordered_tests, 2),
+                agree(
+                    impact.unordered_tests.len(),
+                    " runs the change, so all that it runs",
+                    " run the change, so all that they run"
+                ),
+                " counts.",
+            ]);
+        }
+        warnings
+    }
+
+    /// What makes the selection less than safe.
+    pub fn safety_warnings(self) -> Vec<Phrase> {
         let impact = &self.answer.impact;
         let mut warnings = Vec::new();
         if !impact.untested.is_empty() {
@@ -118,18 +162,7 @@ impl Teller<'_> {
                 (more > 0).then(|| format!(" The same holds for {}.", counted(more, "more fault"))),
             ]);
         }
-        if self.answer.is_approximate() {
-            warnings.push(say![
-                "The impact set is approximate: no trace shows when ",
-                self.tests(&impact.unordered_tests, 2),
-                agree(
-                    impact.unordered_tests.len(),
-                    " runs the change, so all that it runs",
-                    " run the change, so all that they run"
-                ),
-                " counts.",
-            ]);
-        }
+        warnings.extend(self.unseen_edits_warning().into_iter().chain(self.loose_lines_warning()));
         warnings
     }
 
@@ -152,6 +185,11 @@ impl Teller<'_> {
                 let more = (count > 1).then(|| format!(" and {} more", thousands(count - 1)));
                 say!["runs the impacted ", self.method(method), more]
             }
+            Reason::Edit(ground) => self.ground(ground),
+            Reason::Failed => "failed last time".into(),
+            Reason::New => "has never run".into(),
+            Reason::Due(due) => due.meaning().into(),
+            Reason::Always => "is always run, by whytest.toml".into(),
             Reason::All => "every test is selected".into(),
             Reason::NoChange => "no change is named".into(),
         }
@@ -241,10 +279,15 @@ impl Teller<'_> {
     /// The selected tests in their order, each with why it is selected.
     pub fn selection_page(self) -> Page {
         let mut page = Page::default();
-        let rows = self.answer.ranking.order().enumerate().map(|(place, test)| {
-            let why = self.has_change().then(|| self.verdict(test));
+        let new = self
+            .new_tests()
+            .into_iter()
+            .map(|id| vec!["new".dim(), Phrase::default(), "is new".into(), id.into()]);
+        let rows = new.chain(self.chosen().into_iter().map(|test| {
+            let (place, why) =
+                (self.answer.ranking.place(test).unwrap_or(0), self.has_change().then(|| self.verdict(test)));
             vec![thousands(place + 1).dim(), self.time(test), why.into(), self.with_whole_ids().test(test)]
-        });
+        }));
         page.table(
             [Column::number("#"), Column::number("time"), Column::name("because it"), Column::name("test")],
             rows,

@@ -2,6 +2,7 @@
 
 mod cards;
 mod comparison;
+mod edits;
 mod glossary;
 mod grammar;
 mod impact;
@@ -9,18 +10,22 @@ mod lessons;
 mod place;
 mod ranking;
 mod recorded;
+mod run;
 mod why;
 
 pub(crate) use comparison::strategy_key;
+pub(crate) use edits::diff_line;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};
 pub(crate) use place::decider_key;
 pub(crate) use ranking::{figure, significant};
+pub(crate) use run::closing_line;
 
 use crate::answer::Answer;
 use crate::ids::{ChainId, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
+use crate::rank::Shard;
 use crate::suite::Suite;
 use crate::text::{counted, duration, plural, thousands};
 
@@ -30,16 +35,22 @@ pub(crate) struct Teller<'a> {
     pub suite: &'a Suite,
     pub answer: &'a Answer,
     whole_ids: bool,
+    shard: Shard,
 }
 
 impl<'a> Teller<'a> {
     pub fn new(suite: &'a Suite, answer: &'a Answer) -> Self {
-        Self { suite, answer, whole_ids: false }
+        Self { suite, answer, whole_ids: false, shard: Shard::default() }
     }
 
     /// One that names methods and tests by their ids, for output that is read away from the dataset.
     pub fn with_whole_ids(self) -> Self {
         Self { whole_ids: true, ..self }
+    }
+
+    /// One whose lists of selected tests hold only a shard's.
+    pub fn for_shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
     }
 
     pub fn method(self, method: MethodId) -> Phrase {
@@ -98,7 +109,7 @@ impl<'a> Teller<'a> {
     }
 
     pub fn has_change(self) -> bool {
-        !self.answer.question.changes.is_empty()
+        self.answer.question.has_change()
     }
 
     /// The whole answer in one line. The terse form is for narrow screens.
@@ -106,11 +117,19 @@ impl<'a> Teller<'a> {
         let Self { suite, answer, .. } = self;
         let impact = &answer.impact;
         let mut parts = Vec::new();
-        if self.has_change() {
+        let others =
+            self.edits().map_or(0, |edits| edits.list.iter().filter(|edit| edit.method.is_none()).count());
+        if impact.changed.is_empty() && others > 0 {
+            parts.push(counted(others, "edit").tone(Tone::Changed).bold());
+        } else if !impact.changed.is_empty() {
             let untested =
                 (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
             let changed = format!("{} changed", thousands(impact.changed.len()));
-            parts.push(say![changed.tone(Tone::Changed).bold(), untested.tone(Tone::Bad).bold()]);
+            parts.push(say![
+                changed.tone(Tone::Changed).bold(),
+                untested.tone(Tone::Bad).bold(),
+                (others > 0).then(|| format!(", {}", counted(others, "other edit"))).tone(Tone::Changed)
+            ]);
             let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
             let about = answer.is_approximate().then_some("about ");
             parts.push(say![about, thousands(self.impacted().count()).bold(), all, " impacted"]);
@@ -123,7 +142,13 @@ impl<'a> Teller<'a> {
             false => format!(", {} of {}", duration(part), duration(whole)),
         });
         let all = format!(" of {}", counted(suite.tests.len(), "test"));
-        parts.push(say![thousands(answer.selected().len()).bold(), all, times]);
+        let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);
+        parts.push(say![
+            thousands(answer.selected().len()).bold(),
+            all,
+            new.map(|count| format!(" + {count} new")),
+            times
+        ]);
         parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
         Phrase::join(parts, " › ".dim())
     }

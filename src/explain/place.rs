@@ -15,6 +15,7 @@ const LONGEST_PATH: usize = 8;
 pub(crate) fn decider_key(decider: Decider) -> &'static str {
     match decider {
         Decider::Pinned => "pinned",
+        Decider::Urgent => "urgent",
         Decider::NoChainLeft => "no-chain-left",
         Decider::Tie => "tie",
         Decider::Coverage => "coverage",
@@ -43,6 +44,10 @@ impl Teller<'_> {
         paragraphs
     }
 
+    pub fn urgency(self, test: TestId) -> &'static str {
+        if self.suite.tests[test].has_failed() { " failed last time" } else { " has never run" }
+    }
+
     fn selected_sentence(self, why: &Why) -> Phrase {
         if !self.has_change() {
             return "It is selected, as all are with nothing changed.".into();
@@ -65,6 +70,11 @@ impl Teller<'_> {
         if question.exclusions.contains(&why.test) {
             return say![test, " is ", "skipped".bold(), " because you left it out."];
         }
+        if self.edits().is_some_and(|edits| edits.gone.contains(&why.test)) {
+            return say![test, " is ", "skipped".bold(), ": the source no longer has it."];
+        }
+        let others =
+            self.edits().map(|_| " Nor has anything that it imports, reads or shares with other tests.");
         let runs = match why.runs.len() {
             0 => "it runs no method of the dataset".into(),
             1 => say!["it runs only ", self.methods(&why.runs, 1), ", which has not changed"],
@@ -80,7 +90,7 @@ impl Teller<'_> {
             let are = agree(impacted.len(), " is", " are");
             say![" ", self.methods(&impacted, 2), are, " impacted, but only in tests that run the change."]
         });
-        say![test, " is ", "skipped".bold(), ": ", runs, ".", aside]
+        say![test, " is ", "skipped".bold(), ": ", runs, ".", others, aside]
     }
 
     fn place_paragraph(self, why: &Why, place: usize, step: &Step) -> Phrase {
@@ -92,6 +102,7 @@ impl Teller<'_> {
         ];
         let story = match step.cause {
             Cause::Pinned => " because you pinned it.".into(),
+            Cause::Urgent => say![" because it", self.urgency(why.test), ", and such tests go first."],
             Cause::Order if strategy == Strategy::Random => {
                 format!(" by chance: the tests are shuffled with seed {}.", ranking.field.ordering.seed)
                     .into()
@@ -280,6 +291,7 @@ impl Teller<'_> {
             .map(|[coverage, risk]| format!(" (coverage {}, risk {})", signed(coverage), signed(risk)));
         let how = match duel.decider {
             Decider::Pinned => " is pinned".into(),
+            Decider::Urgent => self.urgency(duel.winner.test).into(),
             Decider::Order if self.strategy() == Strategy::Random => " came first in the shuffle".into(),
             Decider::Order => " is earlier in the dataset".into(),
             Decider::NoChainLeft => say![

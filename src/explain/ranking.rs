@@ -123,6 +123,7 @@ impl<'a> Teller<'a> {
                 " but earlier in the dataset"
             ],
             Cause::Pinned => " because it is pinned".into(),
+            Cause::Urgent => say![" because it", self.urgency(step.test())],
             Cause::Order if self.strategy() == Strategy::Random => " by the shuffle".into(),
             Cause::Order => " by the dataset's order".into(),
             Cause::Tail => {
@@ -320,6 +321,7 @@ impl<'a> Teller<'a> {
             let priority = self.answer.priority(step).filter(|_| is_measured);
             let note = match step.cause {
                 Cause::Pinned => "pinned",
+                Cause::Urgent => self.urgency(step.test()).trim_start(),
                 _ if step.restored => "restored",
                 Cause::Tie if is_measured => "tie",
                 _ => "",

@@ -13,6 +13,9 @@ impl Teller<'_> {
             Some(("import", path)) => say!["the import of ", path],
             Some(("collect", path)) => say!["the collection of ", path],
             Some(("fixture", name)) => say!["the fixture ", name],
+            Some(("cache", method)) => {
+                say!["what ", method.rsplit("::").next(), " keeps from an earlier call"]
+            }
             Some(("process", owner)) => say!["a child process of ", owner],
             _ => say!["the ", id],
         }

@@ -18,7 +18,7 @@ impl Teller<'_> {
         let mut page = Page::default();
         self.why_paragraphs(why).into_iter().for_each(|paragraph| page.text(paragraph));
         let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
-        let is_movable = step.is_some_and(|step| step.cause != Cause::Pinned);
+        let is_movable = step.is_some_and(|step| !step.cause.leads());
         page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
         step.into_iter().for_each(|step| self.history_section(&mut page, why, step));
         self.moves_section(&mut page, why, comparison.filter(|_| is_movable));
@@ -223,8 +223,9 @@ impl Teller<'_> {
             ]);
         } else if measure == Measure::Gain {
             let shares = format!(
-                "A changed method has 1, split among its {}; the others in scope share a tenth as much.",
-                self.units()
+                "A changed method has 1, split among its {}; the others in scope share a tenth as much.{}",
+                self.units(),
+                if self.edits().is_some() { " Those at an edited line get nearly all." } else { "" }
             );
             let shares = if self.has_change() {
                 shares

@@ -62,3 +62,12 @@ impl GrammarBuilder {
         self.last = Some(event);
     }
 }
+
+impl Grammar {
+    /// What to splice in for a test that has not run.
+    pub(crate) fn of_one_untraced_test() -> Self {
+        let mut builder = GrammarBuilder::default();
+        builder.skip_test();
+        builder.finish().expect("no events make a grammar")
+    }
+}

@@ -1,6 +1,5 @@
 //! What a change can affect, and which tests that selects.
 
-mod inherited;
 mod search;
 mod selection;
 mod simpler;
@@ -8,14 +7,13 @@ mod walkthrough;
 
 use fixedbitset::FixedBitSet;
 
-pub(crate) use inherited::Descent;
-pub(crate) use selection::{Reason, reasons, select};
+pub(crate) use selection::{Reason, reasons, select, urgent};
 pub(crate) use simpler::Estimate;
 pub(crate) use walkthrough::{Phase, Visit, walkthrough};
 
 use crate::grammar::Marks;
-use crate::ids::{Id, MethodId, TestId};
-use crate::suite::Suite;
+use crate::ids::{Id, MethodId, SetupId, TestId};
+use crate::suite::{Descent, Suite};
 
 /// How a change reaches a method. Where several hold, the first of these is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,10 +72,17 @@ impl Impact {
         let mut runs_change = FixedBitSet::with_capacity(suite.tests.len());
         runs_change.extend(marks.tests(&suite.grammar).map(|(test, _)| test.index()));
         let changed_setups = Descent::running(suite, &changed);
-        let inherited = changed_setups.tests(suite).flat_map(|(test, setup)| {
-            let runs = suite.recording.setups[setup].runs.iter().copied();
-            runs.filter(|method| is_changed.contains(method.index())).take(1).map(move |cause| (test, cause))
-        });
+        // A test that fills a cache itself shows the order.
+        let is_shown = |&(test, setup): &(TestId, SetupId)| {
+            runs_change.contains(test.index()) && suite.recording.setups[setup].id.starts_with("cache ")
+        };
+        let inherited =
+            changed_setups.tests(suite).filter(|heir| !is_shown(heir)).flat_map(|(test, setup)| {
+                let runs = suite.recording.setups[setup].runs.iter().copied();
+                runs.filter(|method| is_changed.contains(method.index()))
+                    .take(1)
+                    .map(move |cause| (test, cause))
+            });
         let mut unordered: Vec<_> = inherited.collect();
         for test in suite.tests_covering_any(&changed).ones().map(TestId::new) {
             if runs_change.put(test.index()) && changed.len() == 1 {

@@ -3,9 +3,10 @@
 use fixedbitset::FixedBitSet;
 
 use super::Impact;
+use crate::change::Ground;
 use crate::ids::{Id, MethodId, SetupId, TestId};
 use crate::question::{Question, Select};
-use crate::suite::Suite;
+use crate::suite::{Due, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
@@ -18,6 +19,13 @@ pub(crate) enum Reason {
     Inherits(SetupId, MethodId),
     /// Its own record has a gap, or that of this setup, which it inherits.
     Incomplete(TestId, Option<SetupId>),
+    /// An edit reaches it otherwise than through a changed method.
+    Edit(Ground),
+    Failed,
+    New,
+    Due(Due),
+    /// `whytest.toml` says so.
+    Always,
     /// It runs this method of the impact set, and so many in all.
     RunsImpacted(MethodId, usize),
     /// The question selects every test.
@@ -30,7 +38,7 @@ pub(crate) enum Reason {
 pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec<TestId> {
     let mut selected = FixedBitSet::with_capacity(suite.tests.len());
     match question.select {
-        _ if question.changes.is_empty() => selected.insert_range(..),
+        _ if !question.has_change() => selected.insert_range(..),
         Select::All => selected.insert_range(..),
         Select::Changed => {}
         Select::Impacted => {
@@ -39,6 +47,13 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec
     }
     selected.extend(impact.tests.iter().map(|test| test.index()));
     selected.extend(suite.all_tests().filter(|&test| gap(suite, impact, test).is_some()).map(TestId::index));
+    selected.extend(
+        suite
+            .all_tests()
+            .filter(|&test| besides_methods(suite, question, test).next().is_some())
+            .map(TestId::index),
+    );
+    question.edits.iter().flat_map(|edits| &edits.gone).for_each(|test| selected.remove(test.index()));
     selected.extend(question.pins.iter().map(|test| test.index()));
     question.exclusions.iter().for_each(|test| selected.remove(test.index()));
     selected.ones().map(TestId::new).collect()
@@ -47,8 +62,11 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec
 /// Why a test is a candidate, or would be if it were not left out. Empty if nothing selects it.
 pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test: TestId) -> Vec<Reason> {
     let mut reasons = Vec::from_iter(question.pins.contains(&test).then_some(Reason::Pinned));
-    if question.changes.is_empty() {
+    if !question.has_change() {
         reasons.push(Reason::NoChange);
+        return reasons;
+    }
+    if question.edits.as_ref().is_some_and(|edits| edits.gone.contains(&test)) {
         return reasons;
     }
     let run = suite.methods_run(test);
@@ -61,9 +79,13 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
         }
     }));
     reasons.extend(impact.changed_setups.origin(suite, test).and_then(|setup| {
-        let method = suite.recording.setups[setup].runs.iter().find(|&&method| impact.is_changed(method))?;
+        let method = suite.recording.setups[setup]
+            .runs
+            .iter()
+            .find(|&&method| impact.is_changed(method) && !run.contains(&method))?;
         Some(Reason::Inherits(setup, *method))
     }));
+    reasons.extend(besides_methods(suite, question, test));
     reasons.extend(gap(suite, impact, test));
     if reasons.len() == before {
         let mut impacted = run.into_iter().filter(|&method| impact.witness(method).is_some());
@@ -76,6 +98,29 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
         });
     }
     reasons
+}
+
+/// The tests that go before all others: the new ones, and then those that failed last time.
+pub(crate) fn urgent(suite: &Suite, question: &Question) -> Vec<TestId> {
+    let tests = || suite.all_tests().filter(|_| question.edits.is_some() && question.has_change());
+    tests()
+        .filter(|&test| suite.tests[test].is_new())
+        .chain(tests().filter(|&test| suite.tests[test].has_failed()))
+        .collect()
+}
+
+/// These count only where edits are found, and not for methods that are merely marked.
+fn besides_methods(suite: &Suite, question: &Question, id: TestId) -> impl Iterator<Item = Reason> {
+    let test = &suite.tests[id];
+    let state = match test.due {
+        _ if test.has_failed() => Some(Reason::Failed),
+        _ if test.is_new() => Some(Reason::New),
+        due => due.map(Reason::Due),
+    };
+    question.edits.iter().flat_map(move |edits| {
+        let grounds = edits.grounds(id).iter().copied().map(Reason::Edit);
+        grounds.chain(state).chain(edits.always.contains(&id).then_some(Reason::Always))
+    })
 }
 
 fn gap(suite: &Suite, impact: &Impact, test: TestId) -> Option<Reason> {

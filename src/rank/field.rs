@@ -8,9 +8,9 @@ use fixedbitset::FixedBitSet;
 
 use super::ordering::{Measure, Ordering, Phi};
 use super::ratio::Ratio;
-use super::stakes::{FADES, Stakes, faded, in_methods};
+use super::stakes::{Aim, FADES, Stakes, faded, in_methods};
 use super::weights::Weights;
-use crate::ids::{BundleId, ChainId, Id, MethodId, TestId};
+use crate::ids::{BundleId, ChainId, Id, TestId};
 use crate::lists::Lists;
 use crate::suite::{Bundles, Suite};
 
@@ -96,11 +96,11 @@ impl Field {
         ordering: Ordering,
         candidates: Vec<TestId>,
         weights: Weights,
-        changed: &[MethodId],
+        aim: &Aim<'_>,
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
         let stakes =
-            (ordering.strategy.measure() == Measure::Gain).then(|| Stakes::new(suite, changed, &in_scope));
+            (ordering.strategy.measure() == Measure::Gain).then(|| Stakes::new(suite, aim, &in_scope));
         let bundles = match &stakes {
             Some(stakes) if !stakes.stand_ins.is_empty() => Arc::new(stakes.bundles(suite, &candidates)),
             _ => Arc::clone(&suite.covered_by),

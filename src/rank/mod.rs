@@ -7,6 +7,7 @@ mod ordering;
 mod playback;
 mod ranker;
 mod ratio;
+mod shard;
 mod stakes;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,8 @@ pub(crate) use ordering::Measure;
 pub use ordering::{Ordering, Phi, Strategy};
 pub(crate) use playback::{Playback, Waiting};
 pub(crate) use ranker::shuffle;
-pub(crate) use stakes::{faded, in_methods};
+pub(crate) use shard::Shard;
+pub(crate) use stakes::{Aim, faded, in_methods};
 pub(crate) use weights::Weights;
 
 use crate::ids::{ChainId, TestId};
@@ -40,6 +42,15 @@ pub enum Cause {
     Pinned,
     /// The strategy measures nothing: it keeps the dataset's order, or shuffles it.
     Order,
+    /// It has never run, or it failed last time.
+    Urgent,
+}
+
+impl Cause {
+    /// Whether the test was put first before any score was looked at.
+    pub(crate) fn leads(self) -> bool {
+        matches!(self, Self::Pinned | Self::Urgent)
+    }
 }
 
 /// One pick of a ranking.
@@ -84,8 +95,13 @@ pub(crate) struct Ranking {
 
 impl Ranking {
     /// `None` if `is_wanted` turns false on the way.
-    pub fn new(suite: &Suite, field: Field, pins: &[TestId], is_wanted: &dyn Fn() -> bool) -> Option<Self> {
-        let steps = ranker::Ranker::rank(suite, &field, pins, is_wanted)?;
+    pub fn new(
+        suite: &Suite,
+        field: Field,
+        leaders: &[(TestId, Cause)],
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Option<Self> {
+        let steps = ranker::Ranker::rank(suite, &field, leaders, is_wanted)?;
         let mut places = vec![None; suite.tests.len()];
         (0..).zip(&steps).for_each(|(place, step)| places[step.test()] = Some(place));
         let restorations = (0..steps.len()).filter(|&index| steps[index].restored).collect();

@@ -53,7 +53,7 @@ impl Playback {
             waiting.sort_by_cached_key(|&Waiting { after, .. }| {
                 let place = ranking.place(after.test);
                 match place.map(|place| ranking.steps[place].cause) {
-                    Some(Cause::Pinned) => (0, None, place),
+                    Some(Cause::Pinned | Cause::Urgent) => (0, None, place),
                     _ if after.tally.is_live() => (1, Some((Reverse(field.score(after)), after.test)), place),
                     _ => (2, None, place),
                 }

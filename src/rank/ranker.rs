@@ -27,7 +27,7 @@ impl<'a> Ranker<'a> {
     pub fn rank(
         suite: &'a Suite,
         field: &'a Field,
-        pins: &[TestId],
+        leaders: &[(TestId, Cause)],
         is_wanted: &dyn Fn() -> bool,
     ) -> Option<Vec<Step>> {
         let mut waiting = FixedBitSet::with_capacity(suite.tests.len());
@@ -42,10 +42,10 @@ impl<'a> Ranker<'a> {
             just_restored: false,
             steps,
         };
-        for &pin in pins {
-            if ranker.waiting.contains(pin.index()) {
+        for &(test, cause) in leaders {
+            if ranker.waiting.contains(test.index()) {
                 ranker.rescale();
-                ranker.pick(ranker.standing(pin), Cause::Pinned, None);
+                ranker.pick(ranker.standing(test), cause, None);
             }
         }
         if field.ordering.strategy.is_greedy() {

@@ -12,6 +12,8 @@ const EXACT: u128 = 144_403_552_893_600 / 2;
 const WHOLE: u128 = 720_720 << 20;
 /// The other methods in scope together have one part in so many of what the changed ones have.
 const OTHERS: u128 = 10;
+/// A chain at an edited line has so many times the share of the method's other chains.
+const EDITED: u128 = 1000;
 
 /// What is left after `times` tests have covered a chain and passed: 1, 1/3, 1/6, 1/10 and so on.
 ///
@@ -27,6 +29,13 @@ pub(crate) fn in_methods(stake: u128) -> f64 {
     stake as f64 / (WHOLE * EXACT) as f64
 }
 
+/// Where a fault is expected. Both lists are sorted.
+pub(crate) struct Aim<'a> {
+    pub changed: &'a [MethodId],
+    /// The chains at the edited lines.
+    pub edited: Vec<ChainId>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Stakes {
     /// Of each chain, and then of each stand-in.
@@ -37,7 +46,9 @@ pub(crate) struct Stakes {
 
 impl Stakes {
     /// With no change, every method counts as changed.
-    pub fn new(suite: &Suite, changed: &[MethodId], in_scope: impl Fn(ChainId) -> bool) -> Self {
+    pub fn new(suite: &Suite, aim: &Aim<'_>, in_scope: impl Fn(ChainId) -> bool) -> Self {
+        let changed = aim.changed;
+        let shares = |chain: ChainId| if aim.edited.binary_search(&chain).is_ok() { EDITED } else { 1 };
         let is_changed = |method: Option<MethodId>| {
             changed.is_empty() || method.is_some_and(|method| changed.binary_search(&method).is_ok())
         };
@@ -46,15 +57,16 @@ impl Stakes {
         let mut sizes = vec![0_u128; suite.methods.len() + 1];
         ChainId::all(suite.chains.len())
             .filter(|&chain| in_scope(chain))
-            .for_each(|chain| sizes[group(chain)] += 1);
+            .for_each(|chain| sizes[group(chain)] += shares(chain));
         let owners = suite.all_methods().map(Some).chain([None]);
         let others = owners.zip(&sizes).filter(|&(method, &size)| size > 0 && !is_changed(method)).count();
         let of_other = WHOLE * changed.len() as u128 / (OTHERS * others.max(1) as u128);
         let stake = |chain: ChainId| match in_scope(chain) {
             false => 0,
             true => {
-                (if is_changed(suite.chains[chain].method) { WHOLE } else { of_other } / sizes[group(chain)])
-                    .max(1)
+                (if is_changed(suite.chains[chain].method) { WHOLE } else { of_other } * shares(chain)
+                    / sizes[group(chain)])
+                .max(1)
                     * EXACT
             }
         };

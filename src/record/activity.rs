@@ -13,6 +13,19 @@ pub(super) fn import_of(path: &str) -> String {
     format!("import {path}")
 }
 
+pub(super) fn cache_of(method: &str) -> String {
+    format!("cache {method}")
+}
+
+/// Something that an activity depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Note {
+    Inherit(String),
+    Read(String),
+    /// A module, by its dotted name.
+    Import(String),
+}
+
 #[derive(Default)]
 pub(super) struct Activity {
     pub name: String,
@@ -22,6 +35,8 @@ pub(super) struct Activity {
     pub named_runs: Vec<String>,
     pub inherits: BTreeSet<String>,
     pub reads: BTreeSet<String>,
+    /// Modules that were asked for by name.
+    pub imports: BTreeSet<String>,
     pub libraries: BTreeSet<String>,
     pub spawns: BTreeSet<String>,
     pub children: BTreeSet<u32>,
@@ -30,11 +45,20 @@ pub(super) struct Activity {
 }
 
 impl Activity {
+    pub fn note(&mut self, note: Note) {
+        match note {
+            Note::Inherit(setup) => self.inherits.insert(setup),
+            Note::Read(path) => self.reads.insert(path),
+            Note::Import(module) => self.imports.insert(module),
+        };
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.runs.extend(other.runs);
         self.named_runs.extend(other.named_runs);
         self.inherits.extend(other.inherits);
         self.reads.extend(other.reads);
+        self.imports.extend(other.imports);
         self.spawns.extend(other.spawns);
         self.children.extend(other.children);
         self.incomplete = self.incomplete.take().or(other.incomplete);
@@ -55,6 +79,10 @@ pub(super) struct Activities {
 }
 
 impl Activities {
+    pub fn has_reads(&self) -> bool {
+        self.all.iter().any(|activity| !activity.reads.is_empty())
+    }
+
     pub fn add(&mut self, name: &str) -> usize {
         self.all.push(Activity { name: name.to_owned(), ..Activity::default() });
         self.all.len() - 1

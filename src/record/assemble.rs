@@ -2,25 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, SESSION};
 use super::catalogue::{Catalogue, ChainKey};
-use super::files;
 use super::imports::Imports;
+use super::observed::Observed;
 use super::stream::Process;
 use crate::grammar::{Grammar, Source};
 use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
 use crate::lists::Lists;
-use crate::suite::{Chain, File, Method, Needs, Parts, Provenance, Recording, Setup, Suite, Test, Unit};
+use crate::project::files;
+use crate::suite::{Chain, Due, File, Method, Needs, Outcome, Parts, Recording, Setup, Suite, Test, Unit};
 
 pub(super) fn suite(
     catalogue: Catalogue,
     mut processes: Vec<Process>,
+    observed: &Observed,
     root: &Path,
-    provenance: Provenance,
 ) -> Result<Suite> {
     let imports = Imports::new(&processes);
     let sources: BTreeMap<_, _> = processes
@@ -38,10 +40,11 @@ pub(super) fn suite(
     });
     let linker = Linker(setups.keys().cloned().zip(SetupId::all(setups.len())).collect());
 
+    let waiting = tests_without_trace(&processes, observed);
     processes.retain(|process| process.grammar.is_some());
     let (methods, method_map) = sorted_methods(catalogue.methods);
     let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
-    let picks = tests_in_collected_order(&processes);
+    let mut picks = tests_in_collected_order(&processes);
     let (mut tests, mut covers) = (Vec::new(), Lists::default());
     for &(number, turn) in &picks {
         let process = &mut processes[number];
@@ -56,11 +59,21 @@ pub(super) fn suite(
         tests.push(Test {
             id: activity.name.clone(),
             time: Some(activity.time),
-            outcome: Some(run.outcome),
+            outcome: run.outcome,
+            due: None,
             process: Some(number as u32),
             turn: Some(turn.0),
             needs: linker.needs(activity),
         });
+    }
+    let blank = Grammar::of_one_untraced_test();
+    for test in waiting {
+        let owner = test.id.split("::").next().unwrap_or_default();
+        let inherits =
+            [SESSION.to_owned(), format!("collect {owner}"), format!("collect {}", test.id)].into();
+        tests.push(Test { needs: linker.needs(Activity { inherits, ..Activity::default() }), ..test });
+        covers.push([]);
+        picks.push((processes.len(), TestId(0)));
     }
     let setups: Vec<_> = (setups.into_iter())
         .map(|(id, setup)| Setup {
@@ -73,7 +86,10 @@ pub(super) fn suite(
     let needs = tests.iter().map(|test| &test.needs).chain(setups.iter().map(|setup| &setup.needs));
     let files = snapshot(root, sources, needs.flat_map(|needs| &needs.reads).collect());
     let grammars = processes.iter().flat_map(|process| &process.grammar);
-    let grammars: Vec<_> = grammars.map(|grammar| Source::renumbered(grammar, &method_map)).collect();
+    let grammars: Vec<_> = grammars
+        .map(|grammar| Source::renumbered(grammar, &method_map))
+        .chain([Source::new(&blank)])
+        .collect();
     Ok(Suite::new(Parts {
         name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         unit: Unit::DuChain,
@@ -83,7 +99,7 @@ pub(super) fn suite(
         faults: Vec::new(),
         covers,
         grammar: Grammar::splice(&grammars, &picks)?,
-        recording: Recording { provenance: Some(provenance), setups, files },
+        recording: Recording { provenance: None, setups, files },
     }))
 }
 
@@ -91,7 +107,7 @@ pub(super) fn suite(
 fn gather_setups(processes: &mut [Process], imports: &Imports) -> BTreeMap<String, Activity> {
     let child_names = child_names(processes);
     let mut setups: BTreeMap<_, _> = imports.setups().map(|setup| (setup.name.clone(), setup)).collect();
-    for process in processes.iter_mut().filter(|process| process.is_child || !process.tests.is_empty()) {
+    for process in processes.iter_mut().filter(|process| process.is_child || !process.is_only_in_charge()) {
         for activity in &mut process.activities.all {
             activity.inherits.extend(activity.children.iter().map(|child| child_names[child].clone()));
         }
@@ -134,12 +150,42 @@ fn child_names(processes: &[Process]) -> FxHashMap<u32, String> {
 /// Each as a process and its turn there. Of a test that ran twice, the later run is kept.
 fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
     let runs = processes.iter().enumerate().flat_map(|(number, process)| {
-        let ids = process.tests.iter().map(|run| &process.activities.all[run.activity].name);
-        ids.zip(TestId::all(process.tests.len()).map(move |turn| (number, turn)))
+        let ended = process
+            .tests
+            .iter()
+            .zip(TestId::all(process.tests.len()))
+            .filter(|(run, _)| run.outcome.is_some());
+        ended.map(move |(run, turn)| (&process.activities.all[run.activity].name, (number, turn)))
     });
     let mut by_id: FxHashMap<_, _> = runs.clone().collect();
-    let collected = processes.iter().flat_map(|process| &process.collected);
+    let collected = processes.iter().flat_map(|process| &process.collected).map(|(id, _)| id);
     collected.chain(runs.map(|run| run.0)).filter_map(|id| by_id.remove(id)).collect()
+}
+
+/// Those that were collected and did not run. A file that failed or was skipped stands for its tests.
+fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> {
+    let ran = processes.iter().flat_map(|process| {
+        process
+            .tests
+            .iter()
+            .filter(|run| run.outcome.is_some())
+            .map(|run| &process.activities.all[run.activity].name)
+    });
+    let mut seen: FxHashSet<_> = ran.collect();
+    let unrun = processes.iter().flat_map(|process| &process.collected).filter(|(id, _)| seen.insert(id));
+    let unrun = unrun.map(|(id, is_left_out)| Test {
+        id: id.clone(),
+        due: Some(if *is_left_out { Due::LeftOut } else { Due::NotReached }),
+        ..Test::default()
+    });
+    let closed = observed.collectors.iter().filter(|(_, collector)| collector.outcome != Outcome::Passed);
+    let closed = closed.map(|(id, collector)| Test {
+        id: id.clone(),
+        outcome: Some(collector.outcome),
+        time: Some(Duration::ZERO),
+        ..Test::default()
+    });
+    unrun.chain(closed).collect()
 }
 
 fn sorted<I: Id>(ids: impl Iterator<Item = I>) -> Vec<I> {
@@ -188,7 +234,16 @@ fn snapshot(root: &Path, sources: BTreeMap<String, String>, reads: BTreeSet<&Str
         .collect();
     sources
         .into_iter()
-        .map(|(id, source)| File { id, source: Some(source), digest: None })
+        .map(|(id, source)| {
+            let path = root.join(&id);
+            let is_in_other_encoding =
+                !source.is_ascii() && std::fs::read(&path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
+            File {
+                digest: is_in_other_encoding.then(|| files::digest(&path)).flatten(),
+                id,
+                source: Some(source),
+            }
+        })
         .chain(read)
         .collect()
 }

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::flow::{self, Access};
 use crate::ids::{ChainId, Id, MethodId};
 use crate::suite::Method;
+use crate::syntax::{self, Keeping};
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -64,9 +65,32 @@ pub(super) struct SourceFile {
     pub path: String,
     pub source: String,
     pub methods: Vec<MethodId>,
+    /// The name and the lines of each of those.
+    pub spans: Vec<(String, u32, u32)>,
+    pub is_test_code: bool,
+    /// The methods that look as if they keep results.
+    pub keepers: Vec<(MethodId, Keeping)>,
     pub probes: Vec<Arc<Probe>>,
     /// Each with the method that imports it, unless the module's own code does.
     pub imports: Vec<(String, Option<MethodId>)>,
+}
+
+impl SourceFile {
+    /// The place in `methods` of the one that starts at a line, or whose decorators do.
+    pub fn method_from(&self, line: u32) -> Option<usize> {
+        self.spans.iter().position(|span| span.1 >= line)
+    }
+
+    pub fn method_around(&self, line: u32) -> Option<MethodId> {
+        self.spans.iter().rposition(|span| (span.1..=span.2).contains(&line)).map(|place| self.methods[place])
+    }
+
+    pub fn test_functions(&self) -> impl Iterator<Item = MethodId> {
+        let named = self.spans.iter().zip(&self.methods);
+        named
+            .filter(|(span, _)| self.is_test_code && own_name(&span.0).starts_with("test"))
+            .map(|(_, &method)| method)
+    }
 }
 
 /// A method, the lines of a definition and a use, and the variable.
@@ -161,11 +185,15 @@ impl Catalogue {
         ensure!(nodes.iter().all(is_sound), "a probe is in no method");
         let imports =
             imports.into_iter().map(|(name, method)| (name, method.map(|method| methods[method]))).collect();
-        Ok(SourceFile { path, source, methods, probes, imports })
+        let keepers = syntax::keepers(&source).into_iter().filter_map(|(line, keeping)| {
+            Some((methods[spans.iter().position(|span| span.1 == line)?], keeping))
+        });
+        let keepers = keepers.collect();
+        Ok(SourceFile { path, source, methods, spans, is_test_code: test_code, keepers, probes, imports })
     }
 }
 
 /// `inner`, of `outer.<locals>.inner#2`.
-fn own_name(name: &str) -> &str {
+pub(super) fn own_name(name: &str) -> &str {
     name.rsplit('.').next().and_then(|last| last.split('#').next()).unwrap_or(name)
 }

@@ -1,14 +1,15 @@
-//! From the names in import statements to the project's files and to libraries.
+//! What code relies on without running it: the modules and libraries that it imports, and caches.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Activity, import_of};
-use super::catalogue::SourceFile;
+use super::activity::{Activity, cache_of, import_of};
+use super::catalogue::{SourceFile, own_name};
 use super::stream::Process;
 use crate::ids::MethodId;
+use crate::syntax::{self, Keeping, Role};
 
 #[derive(Default)]
 struct Imported {
@@ -21,12 +22,14 @@ pub(super) struct Imports {
     of_file: FxHashMap<String, Imported>,
     /// With the import of the method's own file.
     of_method: FxHashMap<MethodId, Imported>,
+    modules: Modules,
 }
 
-struct Modules<'a> {
-    by_name: FxHashMap<&'a str, &'a str>,
-    paths: FxHashSet<&'a str>,
-    standard: FxHashSet<&'a str>,
+#[derive(Default)]
+struct Modules {
+    by_name: FxHashMap<String, BTreeSet<String>>,
+    paths: FxHashSet<String>,
+    standard: FxHashSet<String>,
 }
 
 impl Imports {
@@ -35,16 +38,22 @@ impl Imports {
         let loaded: Vec<(&str, &Arc<SourceFile>)> =
             files.filter_map(|(module, file)| Some((module.as_deref()?, file))).collect();
         let facts = processes.iter().filter_map(|process| process.facts.as_ref());
+        let mut by_name: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
+        loaded.iter().for_each(|(module, file)| _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone()));
         let modules = Modules {
-            by_name: loaded.iter().map(|(module, file)| (*module, file.path.as_str())).collect(),
-            paths: loaded.iter().map(|(_, file)| file.path.as_str()).collect(),
-            standard: facts.flat_map(|facts| &facts.standard).map(String::as_str).collect(),
+            by_name,
+            paths: loaded.iter().map(|(_, file)| file.path.clone()).collect(),
+            standard: facts.flat_map(|facts| &facts.standard).cloned().collect(),
         };
-        let mut imports = Self { of_file: FxHashMap::default(), of_method: FxHashMap::default() };
+        let mut imports = Self {
+            of_file: FxHashMap::default(),
+            of_method: FxHashMap::default(),
+            modules: Modules::default(),
+        };
         let mut seen = FxHashSet::default();
-        for (module, file) in
-            loaded.into_iter().filter(|(module, file)| seen.insert((*module, Arc::as_ptr(file))))
-        {
+        let loaded: Vec<_> =
+            loaded.into_iter().filter(|(module, file)| seen.insert((*module, Arc::as_ptr(file)))).collect();
+        for &(module, file) in &loaded {
             let own = imports.of_file.entry(file.path.clone()).or_default();
             // A package's code runs before that of its modules.
             module
@@ -60,7 +69,41 @@ impl Imports {
                 modules.resolve(name, &file.path, importer);
             }
         }
-        imports
+        imports.add_caches(processes, &loaded);
+        Self { modules, ..imports }
+    }
+
+    /// Whoever runs a method relies on what it keeps. If a decorator may answer for it, whoever names it does.
+    fn add_caches(&mut self, processes: &[Process], loaded: &[(&str, &Arc<SourceFile>)]) {
+        let setups: FxHashSet<_> =
+            processes.iter().flat_map(|process| process.activities.setups.keys()).collect();
+        let mut hidden: FxHashMap<&str, Vec<String>> = FxHashMap::default();
+        for (_, file) in loaded {
+            for (span, &method) in file.spans.iter().zip(&file.methods) {
+                let cache = cache_of(&format!("{}::{}", file.path, span.0));
+                if setups.contains(&cache) && file.keepers.contains(&(method, Keeping::ByDecorator)) {
+                    hidden.entry(own_name(&span.0)).or_default().push(cache.clone());
+                }
+                self.of_method
+                    .entry(method)
+                    .or_default()
+                    .setups
+                    .extend(setups.contains(&cache).then_some(cache));
+            }
+        }
+        for (_, file) in
+            loaded.iter().filter(|(_, file)| hidden.keys().any(|name| file.source.contains(name)))
+        {
+            for mention in
+                syntax::mentions(&file.source).iter().filter(|found| !matches!(found.role, Role::Import(..)))
+            {
+                let user = match file.method_around(mention.line) {
+                    Some(method) => self.of_method.entry(method).or_default(),
+                    None => self.of_file.entry(file.path.clone()).or_default(),
+                };
+                user.setups.extend(hidden.get(mention.word.as_str()).into_iter().flatten().cloned());
+            }
+        }
     }
 
     /// The import of each file that was loaded, with what its own code imports.
@@ -74,7 +117,12 @@ impl Imports {
     }
 
     pub fn add_for_methods(&self, activity: &mut Activity, methods: impl IntoIterator<Item = MethodId>) {
-        for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)) {
+        let mut by_name = Imported::default();
+        activity.imports.iter().for_each(|name| self.modules.resolve(name, "", &mut by_name));
+        // The recorder names the project's own by their files, since several may be called `conftest`.
+        by_name.setups.clear();
+        for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)).chain([&by_name])
+        {
             for (known, more) in
                 [(&mut activity.inherits, &imported.setups), (&mut activity.libraries, &imported.libraries)]
             {
@@ -84,11 +132,11 @@ impl Imports {
     }
 }
 
-impl Modules<'_> {
+impl Modules {
     /// `a.b.c` imports those of `a`, `a.b` and `a.b.c` that are modules.
     fn absolute<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> + 'a {
         let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
-        ends.filter_map(|end| self.by_name.get(&name[..end])).map(|path| import_of(path))
+        ends.filter_map(|end| self.by_name.get(&name[..end])).flatten().map(|path| import_of(path))
     }
 
     fn resolve(&self, name: &str, importer: &str, imported: &mut Imported) {

@@ -22,6 +22,8 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/cache.py",
     "whytest_recorder/channel.py",
     "whytest_recorder/children.py",
+    "whytest_recorder/collection.py",
+    "whytest_recorder/facts.py",
     "whytest_recorder/head_start.py",
     "whytest_recorder/instrument/__init__.py",
     "whytest_recorder/instrument/expressions.py",
@@ -31,9 +33,11 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/instrument/syntax.py",
     "whytest_recorder/loader.py",
     "whytest_recorder/placeholders.py",
+    "whytest_recorder/plan.py",
     "whytest_recorder/plugin.py",
     "whytest_recorder/probes.py",
     "whytest_recorder/project.py",
+    "whytest_recorder/shortcuts.py",
     "whytest_recorder/stopwatch.py",
     "whytest_recorder/system.py",
 ];
@@ -54,7 +58,13 @@ pub(super) fn prepare(command: &mut Command, scratch: &Path, socket: &Path, requ
         .env("WHYTEST_ROOT", &request.root)
         .env("WHYTEST_SOURCES", std::env::join_paths(&request.sources)?)
         .env_remove("WHYTEST_CHILDREN")
-        .env_remove("WHYTEST_TESTING");
+        .env_remove("WHYTEST_TESTING")
+        .env_remove("WHYTEST_PLAN");
+    if let Some(plan) = &request.plan {
+        std::fs::write(scratch.join("plan"), serde_json::to_vec(plan)?)
+            .context("the plan cannot be written")?;
+        command.env("WHYTEST_PLAN", scratch.join("plan"));
+    }
     Ok(())
 }
 

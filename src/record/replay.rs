@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::activity::{Activities, Activity, SESSION, import_of};
+use super::activity::{Activities, Activity, Note, SESSION, import_of};
 use super::catalogue::{Kind, Probe};
 use super::flow::Access;
+use super::memory::{Memory, Open, Visit};
 use crate::grammar::{Event, GrammarBuilder};
 use crate::ids::{ChainId, Id, MethodId};
 
@@ -28,6 +29,7 @@ struct Frame {
     ticket: Option<u32>,
     /// The ticket of the frame that awaits it.
     parent: Option<u32>,
+    visit: Visit,
 }
 
 /// One thread.
@@ -39,12 +41,20 @@ struct Lane {
     /// The modules whose code is running: each one's activity, and the depth at which it began.
     imports: Vec<(usize, usize)>,
     has_just_entered: bool,
+    piles: Open,
+}
+
+impl Lane {
+    fn caller(&self) -> Option<(MethodId, Visit)> {
+        self.stack.last().map(|frame| (frame.method, frame.visit))
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Replay {
     pub activities: Activities,
     pub traces: GrammarBuilder,
+    pub memory: Memory,
     /// The activities that have begun and not ended.
     open: Vec<usize>,
     /// The test's activity, and the depth at which it began.
@@ -83,7 +93,13 @@ impl Replay {
         self.is_tracing = self.test.is_some_and(|test| test.0 == self.current_index());
     }
 
+    pub fn note(&mut self, note: Note) {
+        self.memory.note(note.clone(), self.lane.caller(), &self.lane.piles);
+        self.current().note(note);
+    }
+
     pub fn begin(&mut self, name: &str) {
+        self.memory.next_activity();
         let index = match name.strip_prefix("test ") {
             Some(id) if self.test.is_none() => {
                 self.test.insert((self.activities.add(id), self.lane.stack.len())).0
@@ -98,6 +114,7 @@ impl Replay {
     pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
         let Some(index) = self.open.pop_if(|&mut index| index > 0) else { return Ok(None) };
         let mut chains = None;
+        self.memory.next_activity();
         if let Some((_, depth)) = self.test.take_if(|test| test.0 == index) {
             self.unwind_to(depth)?;
             self.traces.end_test();
@@ -162,14 +179,8 @@ impl Replay {
         match probe.kind {
             Kind::Import => {
                 let name = import_of(&probe.name);
+                self.note(Note::Inherit(name.clone()));
                 self.lane.imports.push((self.activities.setup(&name), self.lane.stack.len()));
-                let importer = self
-                    .lane
-                    .imports
-                    .iter()
-                    .nth_back(1)
-                    .map_or(self.open[self.open.len() - 1], |import| import.0);
-                self.activities.all[importer].inherits.insert(name);
                 self.update_tracing();
                 return Ok(());
             }
@@ -228,6 +239,7 @@ impl Replay {
             awaiting: None,
             ticket: None,
             parent,
+            visit: Visit::default(),
         })
     }
 
@@ -254,13 +266,15 @@ impl Replay {
         Ok(())
     }
 
-    fn push(&mut self, frame: Frame) -> Result<()> {
+    fn push(&mut self, mut frame: Frame) -> Result<()> {
         while self.lane.stack.last().is_some_and(|top| top.awaiting.is_some() && top.ticket != frame.parent) {
             self.suspend()?;
         }
         if !self.is_tracing {
             self.current().runs.insert(frame.method);
         }
+        let activity = self.current_index();
+        frame.visit = self.memory.enter(frame.method, self.lane.caller(), activity, &mut self.lane.piles);
         self.lane.stack.push(frame);
         self.show()
     }
@@ -278,7 +292,7 @@ impl Replay {
     }
 
     fn pop(&mut self) -> Result<Option<Frame>> {
-        let frame = self.lane.stack.pop();
+        let frame = self.lane.stack.pop().inspect(|frame| Memory::leave(frame.visit, &mut self.lane.piles));
         if self.lane.shown > self.lane.stack.len() {
             self.lane.shown -= 1;
             self.traces.push(Event::Return)?;

@@ -1,44 +1,24 @@
 //! The messages of one process. `docs/architecture.md` lists them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufReader, Read};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
 
-use super::activity::{Activities, import_of};
+use super::activity::{Activities, Note, cache_of, import_of};
 use super::catalogue::{Catalogue, Probe, SourceFile};
+use super::observed::{Collector, Facts, Listener, News};
 use super::replay::Replay;
 use crate::grammar::Grammar;
-use crate::ids::ChainId;
+use crate::ids::{ChainId, MethodId};
 use crate::limits::MAX_SECONDS;
 use crate::suite::Outcome;
 
-#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Ending {
-    Finished,
-    Interrupted,
-    Broken,
-}
-
-/// What a runner says as it ends.
-#[derive(Deserialize)]
-pub(super) struct Facts {
-    pub ending: Ending,
-    pub runtime: String,
-    pub packages: BTreeMap<String, String>,
-    /// The modules that come with the language.
-    pub standard: Vec<String>,
-    /// Modules that the project has, but that were imported from elsewhere.
-    pub installed: Vec<String>,
-}
-
 pub(super) struct TestRun {
     pub activity: usize,
-    pub outcome: Outcome,
+    pub outcome: Option<Outcome>,
     pub covers: Vec<ChainId>,
 }
 
@@ -53,11 +33,20 @@ pub(super) struct Process {
     /// In the order in which they ran, which is that of `grammar`.
     pub tests: Vec<TestRun>,
     pub grammar: Option<Grammar>,
-    pub collected: Vec<String>,
-    pub uncollected: Vec<String>,
+    /// Each with whether the command itself leaves it out.
+    pub collected: Vec<(String, bool)>,
+    pub collectors: Vec<(String, Collector)>,
+    pub written: BTreeSet<String>,
     /// Each child, with the activity in which it was first seen.
     pub parents: BTreeMap<u32, usize>,
     pub facts: Option<Facts>,
+}
+
+impl Process {
+    /// As the process is that hands tests to workers.
+    pub fn is_only_in_charge(&self) -> bool {
+        self.tests.is_empty() && self.collected.is_empty() && self.collectors.is_empty()
+    }
 }
 
 struct Reader<'a> {
@@ -65,13 +54,26 @@ struct Reader<'a> {
     process: Process,
     probes: Vec<Arc<Probe>>,
     replay: Replay,
+    listener: Listener<'a>,
+    /// Of the current test's failure.
+    output: String,
 }
 
 /// Reads to the end. A message that is cut short was the last of a process that died.
-pub(super) fn read(input: impl Read, catalogue: &Mutex<Catalogue>) -> Result<Process> {
+pub(super) fn read(
+    input: impl Read,
+    catalogue: &Mutex<Catalogue>,
+    listener: Listener<'_>,
+) -> Result<Process> {
     let mut input = BufReader::with_capacity(1 << 18, input);
-    let mut reader =
-        Reader { catalogue, process: Process::default(), probes: Vec::new(), replay: Replay::new() };
+    let mut reader = Reader {
+        catalogue,
+        process: Process::default(),
+        probes: Vec::new(),
+        replay: Replay::new(),
+        listener,
+        output: String::new(),
+    };
     let (mut header, mut payload) = ([0; 5], Vec::new());
     while input.read_exact(&mut header).is_ok() {
         let [length @ .., tag] = header;
@@ -84,9 +86,16 @@ pub(super) fn read(input: impl Read, catalogue: &Mutex<Catalogue>) -> Result<Pro
     }
     while !reader.process.is_child && reader.replay.has_open_activity() {
         reader.replay.current().incomplete = Some("its process died".into());
-        reader.end(Outcome::Failed, Duration::ZERO)?;
+        reader.output = "Its process died.".into();
+        reader.end(Some(Outcome::Failed), Duration::ZERO)?;
     }
-    let Reader { process, replay, .. } = reader;
+    let Reader { process, mut replay, .. } = reader;
+    for (keeper, runs, notes) in replay.memory.finish() {
+        let name = cache_of(&catalogue.lock().expect("a reader does not panic").methods[keeper].id);
+        let index = replay.activities.setup(&name);
+        replay.activities.all[index].runs.extend(runs);
+        notes.into_iter().for_each(|note| replay.activities.all[index].note(note));
+    }
     let grammar = (!process.tests.is_empty()).then(|| replay.traces.finish()).transpose()?;
     Ok(Process { activities: replay.activities, grammar, ..process })
 }
@@ -109,15 +118,18 @@ impl Reader<'_> {
             b'H' => (self.process.is_child, self.process.id) = (first == "child", rest.parse()?),
             b'F' => self.file(first, rest)?,
             // A test that forks leaves its child inside the runner's hooks.
-            b'B' | b'D' | b'C' | b'X' | b'Z' if self.process.is_child => {}
+            b'B' | b'D' | b'C' | b'L' | b'K' | b'P' | b'Z' if self.process.is_child => {}
             b'B' => self.replay.begin(text),
             b'D' => {
                 let time = Duration::try_from_secs_f64(rest.parse::<f64>()?.min(MAX_SECONDS))?;
-                self.end(Outcome::from_key(first).unwrap_or(Outcome::Passed), time)?;
+                self.end(Outcome::from_key(first), time)?;
             }
             b'N' => self.note(first, rest.to_owned())?,
-            b'C' => self.process.collected.extend(text.split('\0').map(str::to_owned)),
-            b'X' => self.process.uncollected.push(text.to_owned()),
+            b'C' | b'L' => {
+                self.process.collected.extend(text.split_terminator('\0').map(|id| (id.into(), tag == b'L')))
+            }
+            b'K' => self.collector(first, rest),
+            b'P' => (self.listener)(News::Planned(first.parse()?)),
             b'Z' => self.process.facts = Some(serde_json::from_str(text)?),
             _ => bail!("there is no message {tag}"),
         }
@@ -129,6 +141,8 @@ impl Reader<'_> {
         let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
         if !self.process.is_child {
             self.probes.extend(file.probes.iter().cloned());
+            file.keepers.iter().for_each(|&(method, _)| self.replay.memory.declare_keeper(method));
+            file.test_functions().for_each(|method| self.replay.memory.exempt(method));
         }
         if state == "opaque" {
             let import = self.replay.activities.setup(&import_of(&file.path));
@@ -139,26 +153,61 @@ impl Reader<'_> {
     }
 
     fn note(&mut self, key: &str, value: String) -> Result<()> {
-        if key == "child" {
-            self.process.parents.entry(value.parse()?).or_insert(self.replay.current_index());
-        }
-        let activity = self.replay.current();
         match key {
-            "run" => activity.named_runs.push(value),
-            "inherit" => _ = activity.inherits.insert(value),
-            "read" => _ = activity.reads.insert(value),
-            "spawn" => _ = activity.spawns.insert(value),
-            "child" => _ = activity.children.insert(value.parse()?),
-            "incomplete" => activity.incomplete = Some(value),
+            "run" => self.replay.current().named_runs.push(value),
+            "inherit" => self.replay.note(Note::Inherit(value)),
+            "read" => self.replay.note(Note::Read(value)),
+            "import" => self.replay.note(Note::Import(value)),
+            "cache" => self
+                .method_at(&value)
+                .into_iter()
+                .for_each(|found| self.replay.memory.declare_keeper(found.0)),
+            "hit" => {
+                if let Some(hit) = self.method_at(&value).map(|(_, id)| Note::Inherit(cache_of(&id))) {
+                    self.replay.memory.late_note(hit.clone());
+                    self.replay.current().note(hit);
+                }
+            }
+            "wrote" => _ = self.process.written.insert(value),
+            "output" => self.output += &value,
+            "spawn" => _ = self.replay.current().spawns.insert(value),
+            "child" => {
+                self.process.parents.entry(value.parse()?).or_insert(self.replay.current_index());
+                self.replay.current().children.insert(value.parse()?);
+            }
+            "incomplete" => self.replay.current().incomplete = Some(value),
             _ => bail!("there is no note {key}"),
         }
         Ok(())
     }
 
-    fn end(&mut self, outcome: Outcome, time: Duration) -> Result<()> {
-        if let Some((activity, covers)) = self.replay.end()? {
-            self.replay.activities.all[activity].time += time;
-            self.process.tests.extend(covers.map(|covers| TestRun { activity, outcome, covers }));
+    /// With its id. `place` is a path and the line of a `def` or its first decorator.
+    fn method_at(&self, place: &str) -> Option<(MethodId, String)> {
+        let (path, line) = place.rsplit_once(':')?;
+        let (_, file) = self.process.files.iter().rfind(|(_, file)| file.path == path)?;
+        let found = file.method_from(line.parse().ok()?)?;
+        Some((file.methods[found], format!("{path}::{}", file.spans[found].0)))
+    }
+
+    fn collector(&mut self, id: &str, rest: &str) {
+        let (outcome, rest) = rest.split_once('\0').unwrap_or((rest, ""));
+        let outcome = Outcome::from_key(outcome).unwrap_or(Outcome::Error);
+        let children = rest.split_terminator('\0').filter(|_| outcome == Outcome::Passed).map(str::to_owned);
+        self.process.collectors.push((id.to_owned(), Collector { outcome, children: children.collect() }));
+        if outcome.is_failure() {
+            (self.listener)(News::Result(id, outcome, Duration::ZERO, rest));
+        }
+    }
+
+    /// A test that was interrupted has no outcome.
+    fn end(&mut self, outcome: Option<Outcome>, time: Duration) -> Result<()> {
+        let Some((activity, covers)) = self.replay.end()? else { return Ok(()) };
+        self.replay.activities.all[activity].time += time;
+        if let Some(covers) = covers {
+            let (name, output) =
+                (&self.replay.activities.all[activity].name, std::mem::take(&mut self.output));
+            outcome.inspect(|&outcome| (self.listener)(News::Result(name, outcome, time, &output)));
+            self.process.tests.push(TestRun { activity, outcome, covers });
         }
         Ok(())
     }

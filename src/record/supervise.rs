@@ -6,17 +6,20 @@ use std::process::{Command, ExitStatus};
 use anyhow::Result;
 
 use super::catalogue::Catalogue;
+use super::observed::Listener;
 use super::stream::Process;
 
-type Harvest = (ExitStatus, Catalogue, Vec<Process>);
+/// With whether whytest was told to stop.
+type Exit = (ExitStatus, bool);
+type Harvest = (Exit, Catalogue, Vec<Process>);
 
 #[cfg(not(unix))]
-pub(super) fn run(_: Command, _: &Path, _: impl FnOnce()) -> Result<Harvest> {
+pub(super) fn run(_: Command, _: &Path, _: Listener<'_>) -> Result<Harvest> {
     anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
 }
 
 #[cfg(unix)]
-pub(super) fn run(command: Command, socket: &Path, on_exit: impl FnOnce()) -> Result<Harvest> {
+pub(super) fn run(command: Command, socket: &Path, hear: Listener<'_>) -> Result<Harvest> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
     use std::sync::{Arc, Mutex, Weak};
@@ -36,7 +39,8 @@ pub(super) fn run(command: Command, socket: &Path, on_exit: impl FnOnce()) -> Re
                 _ = connection.set_nonblocking(false);
                 let connection = Arc::new(connection);
                 let handle = Arc::downgrade(&connection);
-                readers.push((handle, scope.spawn(move || super::stream::read(&*connection, catalogue))));
+                readers
+                    .push((handle, scope.spawn(move || super::stream::read(&*connection, catalogue, hear))));
                 if last.exists() && listener.set_nonblocking(true).is_err() {
                     break;
                 }
@@ -50,7 +54,7 @@ pub(super) fn run(command: Command, socket: &Path, on_exit: impl FnOnce()) -> Re
             read.collect::<Result<Vec<_>>>()
         });
         let status = wait_for(command);
-        on_exit();
+        hear(super::News::Exited);
         _ = std::fs::write(last, "");
         _ = UnixStream::connect(socket);
         (status, acceptor.join().expect("accepting does not panic"))
@@ -60,8 +64,8 @@ pub(super) fn run(command: Command, socket: &Path, on_exit: impl FnOnce()) -> Re
 
 /// The terminal sends Ctrl-C to the command too. A request to end is passed on.
 #[cfg(unix)]
-fn wait_for(mut command: Command) -> Result<ExitStatus> {
-    use anyhow::{Context, ensure};
+fn wait_for(mut command: Command) -> Result<Exit> {
+    use anyhow::Context;
     use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
@@ -73,12 +77,12 @@ fn wait_for(mut command: Command) -> Result<ExitStatus> {
     let mut is_stopped = false;
     for signal in &mut signals {
         if let Some(status) = child.try_wait()? {
-            ensure!(!is_stopped && signal == SIGCHLD, "the run was interrupted.");
-            return Ok(status);
+            return Ok((status, is_stopped || signal != SIGCHLD));
         }
         if signal != SIGCHLD {
             is_stopped = true;
-            let by_terminal = signal == SIGINT && std::io::IsTerminal::is_terminal(&std::io::stdin());
+            let is_in_front = rustix::termios::tcgetpgrp(std::io::stdin()) == Ok(rustix::process::getpgrp());
+            let by_terminal = signal == SIGINT && is_in_front;
             if !by_terminal {
                 _ = kill_process(
                     Pid::from_child(&child),
@@ -87,5 +91,5 @@ fn wait_for(mut command: Command) -> Result<ExitStatus> {
             }
         }
     }
-    child.wait().context("the command was lost")
+    Ok((child.wait().context("the command was lost")?, is_stopped))
 }

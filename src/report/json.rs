@@ -32,6 +32,19 @@ fn warnings(teller: Teller<'_>) -> Value {
     teller.with_whole_ids().warnings().iter().map(Phrase::plain).collect()
 }
 
+fn edits(teller: Teller<'_>) -> Value {
+    let edits = teller.edits().into_iter().flat_map(|edits| &edits.list).map(|edit| {
+        json!({
+            "kind": edit.kind.key(),
+            "place": edit.place,
+            "name": edit.name,
+            "method": edit.method.map(|method| teller.suite.method_id(method)),
+            "text": teller.with_whole_ids().event(edit).plain(),
+        })
+    });
+    edits.collect()
+}
+
 pub(crate) fn impact(teller: Teller<'_>) -> Value {
     let Teller { suite, answer, .. } = teller;
     let witnesses = answer.impact().iter().filter_map(|&method| {
@@ -55,6 +68,7 @@ pub(crate) fn impact(teller: Teller<'_>) -> Value {
         "tests": tests(suite, answer.selected().iter().copied()),
         "approximate": answer.is_approximate(),
         "witnesses": witnesses.collect::<Map<_, _>>(),
+        "edits": edits(teller),
         "simpler": simpler.collect::<Value>(),
         "warnings": warnings(teller),
     })
@@ -62,14 +76,22 @@ pub(crate) fn impact(teller: Teller<'_>) -> Value {
 
 pub(crate) fn select(teller: Teller<'_>) -> Value {
     let Teller { suite, answer, .. } = teller;
-    let reasons = answer.ranking.order().map(|test| (suite.test_id(test).to_owned(), reasons(teller, test)));
+    let new =
+        teller.new_tests().into_iter().map(|id| (id.to_owned(), json!([{"kind": "new", "text": "is new"}])));
+    let reasons: Map<_, _> = new
+        .chain(
+            teller.chosen().into_iter().map(|test| (suite.test_id(test).to_owned(), reasons(teller, test))),
+        )
+        .collect();
     let escapes = answer.escapes.iter().map(|(fault, skipped)| {
         json!({"fault": suite.faults[*fault].id, "detected_by": tests(suite, skipped.iter().copied())})
     });
     json!({
-        "tests": tests(suite, answer.ranking.order()),
+        "tests": reasons.keys().collect::<Vec<_>>(),
         "everything": !suite.tests.is_empty() && answer.selected().len() == suite.tests.len(),
-        "reasons": reasons.collect::<Map<_, _>>(),
+        "reasons": reasons,
+        "edits": edits(teller),
+        "collect": teller.edits().map_or(json!([]), |edits| json!(edits.reshaped)),
         "untested": methods(suite, answer.untested()),
         "escapes": escapes.collect::<Value>(),
         "warnings": warnings(teller),
@@ -115,6 +137,7 @@ pub(super) fn cause(cause: Cause) -> &'static str {
         Cause::Tie => "tie",
         Cause::Tail => "tail",
         Cause::Pinned => "pinned",
+        Cause::Urgent => "urgent",
         Cause::Order => "order",
     }
 }

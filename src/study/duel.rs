@@ -6,6 +6,7 @@ use crate::rank::{Cause, Measure, Ranking, Standing, in_methods};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Decider {
     Pinned,
+    Urgent,
     NoChainLeft,
     Tie,
     Coverage,
@@ -41,6 +42,7 @@ impl Duel {
         let times_quicker = || field.cost(loser.test).div_duration_f64(field.cost(winner.test));
         let decider = match strategy.measure() {
             _ if cause == Cause::Pinned => Decider::Pinned,
+            _ if cause == Cause::Urgent => Decider::Urgent,
             Measure::Place => Decider::Order,
             _ if strategy.is_greedy() && cause != Cause::Tail && !loser.tally.is_live() => {
                 Decider::NoChainLeft
@@ -52,7 +54,7 @@ impl Duel {
             Measure::Gain if times_richer() >= times_quicker() => Decider::Stake,
             Measure::Time | Measure::Gain => Decider::Time,
         };
-        let is_scored = decider != Decider::Pinned;
+        let is_scored = !cause.leads();
         let margin = field
             .value(winner)
             .zip(field.value(loser))

@@ -105,7 +105,9 @@ fn each_duel_is_won_by_that_step_s_pick_for_the_reason_given() {
             assert_eq!(duel.winner.test, answer.steps()[duel.step].test());
             let (won, lost) = (field.score(duel.winner), field.score(duel.loser));
             match duel.decider {
-                Decider::Pinned => assert!(answer.question.pins.contains(&duel.winner.test)),
+                Decider::Pinned | Decider::Urgent => {
+                    assert!(answer.question.pins.contains(&duel.winner.test))
+                }
                 Decider::Order => assert_eq!(duel.margin, None),
                 Decider::Tie => assert!(won == lost && duel.winner.test < duel.loser.test),
                 Decider::NoChainLeft => assert!(duel.winner.tally.is_live() && duel.loser.tally.chains == 0),

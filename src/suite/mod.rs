@@ -1,6 +1,7 @@
 //! A test suite in memory: its methods, chains, tests and faults, and the grammar of its traces.
 
 mod bundles;
+mod descent;
 mod find;
 mod recording;
 mod short_names;
@@ -11,9 +12,10 @@ use std::time::Duration;
 use fixedbitset::FixedBitSet;
 
 pub(crate) use bundles::Bundles;
+pub(crate) use descent::Descent;
 pub use find::LookupError;
 pub(crate) use find::nearest;
-pub(crate) use recording::{File, Needs, Outcome, Provenance, Recording, Setup};
+pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Setup};
 
 use crate::grammar::{CallGraph, Grammar, Marks};
 use crate::ids::{ChainId, Id, MethodId, TestId};
@@ -81,10 +83,22 @@ pub(crate) struct Test {
     pub id: String,
     pub time: Option<Duration>,
     pub outcome: Option<Outcome>,
+    pub due: Option<Due>,
     /// The process that ran it, and how many tests that had run before.
     pub process: Option<u32>,
     pub turn: Option<u32>,
     pub needs: Needs,
+}
+
+impl Test {
+    pub fn has_failed(&self) -> bool {
+        self.outcome.is_some_and(Outcome::is_failure)
+    }
+
+    /// It is known to exist, and has never run.
+    pub fn is_new(&self) -> bool {
+        self.due.is_some() && self.outcome.is_none()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

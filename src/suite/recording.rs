@@ -1,12 +1,13 @@
 //! What a recording knows besides traces and coverage: outcomes, shared work, and the files behind it all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::choice::Choice;
 use crate::ids::{MethodId, SetupId};
+use crate::lists::unite;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
@@ -39,6 +40,20 @@ impl Outcome {
     }
 }
 
+/// Why a test that had to run has not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Due {
+    NotReached,
+    LeftOut,
+}
+
+impl Choice for Due {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::NotReached, "not-reached", "was not reached by the last run"),
+        (Self::LeftOut, "left-out", "was left out by the last command"),
+    ];
+}
+
 /// What a test or a setup depends on, besides the methods that it runs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
@@ -52,10 +67,22 @@ pub(crate) struct Needs {
     pub incomplete: Option<String>,
 }
 
+impl Needs {
+    /// `place` gives the other's setups their numbers here.
+    pub fn absorb(&mut self, other: &Self, place: impl Fn(SetupId) -> Option<SetupId>) {
+        unite(&mut self.inherits, other.inherits.iter().filter_map(|&setup| place(setup)));
+        unite(&mut self.reads, other.reads.iter().cloned());
+        unite(&mut self.libraries, other.libraries.iter().cloned());
+        unite(&mut self.spawns, other.spawns.iter().cloned());
+        self.incomplete = self.incomplete.take().or(other.incomplete.clone());
+    }
+}
+
 /// Work that is done once for many tests, or outside their process.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Setup {
-    /// A kind and a name: `session`, `import a.py`, `collect a.py`, `fixture a.py::db` or `process OWNER`.
+    /// A kind and a name: `session`, `import a.py`, `collect a.py`, `fixture a.py::db`,
+    /// `cache METHOD` or `process OWNER`.
     pub id: String,
     /// In dataset order, each once.
     pub runs: Vec<MethodId>,
@@ -82,6 +109,36 @@ pub(crate) struct Provenance {
     pub runtime: String,
     /// Each installed library's version.
     pub packages: BTreeMap<String, String>,
+    /// Finds the command's absolute paths on the machine that recorded it.
+    pub paths_key: Option<String>,
+    /// The command of the last run.
+    pub latest_command: Vec<String>,
+    /// The top-level modules that the runner had loaded, besides the language's own.
+    pub loaded: BTreeSet<String>,
+    /// Where test ids start, unless at the root.
+    pub rootdir: Option<String>,
+    /// pytest's configuration file.
+    pub ini: Option<String>,
+    /// Patterns for the files that hold tests.
+    pub test_files: Vec<String>,
+    /// Whether docstrings hold tests.
+    pub doctests: bool,
+    /// Code and test files that were there, and that the run did not need.
+    pub others: BTreeSet<String>,
+    /// Digests of the files that bear on all tests.
+    pub configuration: BTreeMap<String, String>,
+}
+
+impl Provenance {
+    /// The path of the file that holds a test.
+    pub fn file_of(&self, test: &str) -> String {
+        let file = test.split("::").next().unwrap_or(test);
+        let rootdir = self.rootdir.iter().flat_map(|rootdir| rootdir.split('/'));
+        match rootdir.clone().all(|part| part == "..") {
+            true => file.splitn(rootdir.count() + 1, '/').last().unwrap_or(file).to_owned(),
+            false => format!("{}/{file}", self.rootdir.as_deref().unwrap_or_default()),
+        }
+    }
 }
 
 /// Empty for a dataset that was not recorded.
@@ -93,6 +150,15 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
+    /// The start of the ids of the tests in a file.
+    pub fn id_of_file(&self, tests: &[super::Test], path: &str) -> String {
+        let rootdir = self.provenance.as_ref().and_then(|provenance| provenance.rootdir.as_deref());
+        let Some(rootdir) = rootdir else { return path.to_owned() };
+        let depth = rootdir.split('/').take_while(|&part| part == "..").count();
+        let above = tests.iter().take(1).flat_map(|test| test.id.split_inclusive('/').take(depth));
+        above.chain([path.strip_prefix(&format!("{rootdir}/")).unwrap_or(path)]).collect()
+    }
+
     pub fn source(&self, path: &str) -> Option<&str> {
         self.files.iter().find(|file| file.id == path)?.source.as_deref()
     }

@@ -1,11 +1,14 @@
-//! `whytest record` on real pytest runs. `WHYTEST_PYTHON` names an interpreter that has the packages of
+//! `whytest record` and `whytest run` on real pytest runs. `WHYTEST_PYTHON` names an interpreter that has the packages of
 //! `.ci/requirements.txt`.
 
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod daily;
 mod finding;
 mod flows;
+mod named;
+mod safety;
 mod sharing;
 mod transparency;
 
@@ -41,6 +44,7 @@ impl Project {
         let python = std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into());
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path()).env_remove("PYTHONDONTWRITEBYTECODE");
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command.env("W", PROGRAM).env("T", format!("{python} -m pytest")).env("PY", python).output().unwrap()
     }
 
@@ -72,6 +76,42 @@ impl Project {
     #[track_caller]
     fn export(&self) -> Export {
         Export(serde_json::from_str(&self.text("$W export")).unwrap())
+    }
+
+    #[track_caller]
+    fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = std::fs::read_to_string(self.path().join(path)).unwrap();
+        assert!(text.contains(old), "{path} lacks {old}");
+        self.write(path, &text.replacen(old, new, 1));
+        // Python trusts its compiled file if the source has the same size and second.
+        self.text("find . -name '*.pyc' -delete");
+    }
+
+    #[track_caller]
+    fn json(&self, script: &str) -> Value {
+        serde_json::from_str(&self.text(script)).unwrap()
+    }
+
+    /// The last parts of the ids that `select` lists, in its order.
+    #[track_caller]
+    fn selection(&self, flags: &str) -> String {
+        let selection = self.json(&format!("$W select --format json {flags}"));
+        let ids = selection["tests"].as_array().unwrap().iter();
+        Vec::from_iter(ids.map(|id| last_part(id.as_str().unwrap()))).join(" ")
+    }
+
+    /// The exit code, and the last parts of the ids that ran, in their order. A failure has a `!` after it.
+    #[track_caller]
+    fn run(&self, arguments: &str) -> (i32, String) {
+        let output = self.shell(&format!("$W run --format jsonl {arguments}"));
+        let events =
+            output.stdout.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let results = events.filter_map(|event: Value| {
+            let has_failed = event["outcome"] == "failed" || event["outcome"] == "error";
+            Some(format!("{}{}", last_part(event["test"].as_str()?), if has_failed { "!" } else { "" }))
+        });
+        assert_ne!(output.status.code(), Some(2), "{}", String::from_utf8_lossy(&output.stderr));
+        (output.status.code().unwrap(), results.collect::<Vec<_>>().join(" "))
     }
 
     /// The last part of each selected test's id, sorted, with spaces between.

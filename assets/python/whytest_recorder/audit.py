@@ -25,9 +25,12 @@ MACHINERY = (
     "linecache",
     "tokenize",
     "_pytest",
+    "iniconfig",
     "coverage",
     "whytest_",
 )
+# whytest compares these by what they mean to pytest, and not byte by byte.
+COMPARED = (".py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 # These only pass a caller's request on.
 GO_BETWEENS = ("pathlib", "glob", "os", "codecs")
 SHELLS = ("sh", "bash", "dash", "zsh", "env")
@@ -70,7 +73,8 @@ class Auditor:
             "open": self.opened,
             "os.listdir": self.listed,
             "os.scandir": self.listed,
-            "sqlite3.connect": self.read,
+            "sqlite3.connect": self.connected,
+            "os.rename": lambda old, new, *_: self.wrote(new),
             "cpython.run_file": self.read,
             "import": lambda module, file, *_: self.read(file),
             "subprocess.Popen": self.started,
@@ -103,15 +107,23 @@ class Auditor:
         if name and not os.path.basename(name).startswith((".coverage", ":memory:")):
             PROBES.note("read", name)
 
+    def wrote(self, path: Any) -> None:
+        name = self.name(path)
+        if name:
+            PROBES.note("wrote", name)
+
+    def connected(self, path: Any) -> None:
+        self.read(path)
+        self.wrote(path)
+
     def opened(self, path: Any, mode: str | None, flags: int) -> None:
         # shutil opens names relative to a folder that the event does not give.
-        is_in_unknown_folder = mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil"
-        name = (
-            None
-            if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) or is_in_unknown_folder
-            else self.name(path)
-        )
-        if name and not (name.endswith(".py") and is_machinery(sys._getframe(2))):
+        if mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil":
+            return
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            self.wrote(path)
+        name = None if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) else self.name(path)
+        if name and not (name.endswith(COMPARED) and is_machinery(sys._getframe(2))):
             self.read(path)
 
     def listed(self, path: Any) -> None:

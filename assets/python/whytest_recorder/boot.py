@@ -36,14 +36,16 @@ def join_pytest(loader: Loader) -> None:
 
     assertions.install(loader)
     if not CHANNEL.is_child:
-        from . import head_start, plugin
+        from . import head_start, plugin, shortcuts
 
         watch_threads()
         if WORKER_SCRIPT not in sys.orig_argv:
             head_start.begin(loader)
+        shortcuts.watch_dynamic_imports(loader.project)
+        shortcuts.Caches(loader.project).install()
         plugin.Recording.loader = loader
         plugin.Recording.children = children.Children()
-        config.default_plugins += (plugin.__name__,)
+        vars(config)["default_plugins"] += (plugin.__name__,)
 
 
 def become_child() -> None:

@@ -54,7 +54,7 @@ class Loader:
         try:
             code, description, owners = self.instrument(path, name, recipe)
         except (OSError, SyntaxError, ValueError):
-            PROBES.note("read", name)
+            PROBES.send(b"N", "read", name, at_once=True)
             return None
         except Exception:
             PROBES.note("incomplete", f"it imports {name}, which could not be given probes")
@@ -91,8 +91,8 @@ class Loader:
 
         return cached(path, (source, name, recipe.key, is_test), make)
 
-    def list_unloaded(self) -> None:
-        for name in self.project.files_beside(self.names):
+    def list_unloaded(self, wanted: list[str]) -> None:
+        for name in sorted({*self.project.files_beside(self.names), *wanted} - self.names):
             try:
                 _, description, owners = self.instrument(
                     f"{self.project.root}/{name}", name, Recipe("listed")

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import platform
-import sys
 from collections.abc import Generator
 from typing import Any, ClassVar
 
@@ -12,19 +10,30 @@ from _pytest.config import hookimpl
 
 from . import children
 from .channel import CHANNEL
+from .collection import Collection, failure_text
+from .facts import facts
 from .loader import Loader
+from .plan import Plan
 from .probes import PROBES
 from .stopwatch import Stopwatch
 from .system import os
 
 Wrapper = Generator[None, Any, None]
+PLAN = "WHYTEST_PLAN"
 
 
+@hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
     """A pytest that a test runs is part of that test."""
-    if not Recording.is_active and not CHANNEL.is_child:
-        Recording.is_active = True
-        config.pluginmanager.register(Recording(), "whytest")
+    if Recording.is_active or CHANNEL.is_child:
+        return
+    Recording.is_active = True
+    plan = Plan(os.environ[PLAN], Recording.loader.project) if PLAN in os.environ else None
+    config.pluginmanager.register(Recording(plan), "whytest")
+    config.pluginmanager.register(Collection(plan), "whytest-collection")
+    if plan:
+        config.pluginmanager.register(plan, "whytest-plan")
+        config.option.maxfail = 1 if plan.terms["fail_fast"] else config.option.maxfail
 
 
 def fixture_name(fixture: Any) -> str:
@@ -35,41 +44,32 @@ def fixture_name(fixture: Any) -> str:
     )
 
 
-def packages() -> dict[str, str]:
-    folders = [
-        entry
-        for entry in sys.path
-        if isinstance(entry, str) and os.path.isdir(entry) and os.access(entry, os.R_OK)
-    ]
-    names = (
-        name for folder in reversed(folders) for name in os.listdir(folder) if name.endswith(".dist-info")
-    )
-    return dict(sorted({name.removesuffix(".dist-info").partition("-")[::2] for name in names}))
-
-
 class Recording:
     is_active: ClassVar[bool] = False
     loader: ClassVar[Loader]
     children: ClassVar[children.Children]
 
-    def __init__(self) -> None:
+    def __init__(self, plan: Plan | None) -> None:
+        self.plan = plan
         self.stopwatches = [(Stopwatch(), False)]
         self.outcome = ""
-        self.ending = ""
+        self.is_interrupted = False
         self.reported_seconds = 0.0
 
     def begin(self, name: str) -> None:
         self.stopwatches.append((Stopwatch(), self.stopwatches[-1][0].stop()))
+        PROBES.on_flush()
         PROBES.send(b"B", name, at_once=name.startswith("test "))
 
     def end(self, outcome: str = "") -> None:
         stopwatch, was_running = self.stopwatches.pop()
         stopwatch.stop()
+        PROBES.on_flush()
         if not CHANNEL.is_child:
             self.children.report()
         # A test that ran in a fork has only pytest's own time.
         seconds = stopwatch.seconds() or (self.reported_seconds if outcome else 0.0)
-        PROBES.send(b"D", outcome, f"{seconds:.6f}")
+        PROBES.send(b"D", outcome, f"{seconds:.6f}", at_once=outcome in ("failed", "error"))
         if was_running:
             self.stopwatches[-1][0].start()
 
@@ -86,13 +86,8 @@ class Recording:
         yield
         self.end()
 
-    def pytest_collectreport(self, report: Any) -> None:
-        if report.failed:
-            PROBES.send(b"X", report.nodeid)
-
-    def pytest_collection_finish(self, session: Any) -> None:
+    def pytest_collection_finish(self) -> None:
         self.children.report()
-        PROBES.send(b"C", *(item.nodeid for item in session.items))
 
     @hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
@@ -118,8 +113,8 @@ class Recording:
         file = self.loader.project.name(str(item.path))
         if file in self.loader.names:
             PROBES.note("inherit", f"import {file}")
-        yield
-        self.end(self.outcome)
+        result = yield
+        self.end("interrupted" if result.excinfo else self.outcome)
         PROBES.forget_ended_threads()
 
     @hookimpl(tryfirst=True)
@@ -150,6 +145,8 @@ class Recording:
         is_subtest = hasattr(report, "context")
         if is_subtest:
             self.stopwatches[-1][0].start()
+        if report.failed and len(self.stopwatches) > 1:
+            PROBES.note("output", failure_text(report))
         if self.outcome in ("failed", "error") or (is_subtest and not report.failed):
             return
         if report.failed:
@@ -160,22 +157,15 @@ class Recording:
             self.outcome = "skipped"
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
-        self.ending = "interrupted" if excinfo.type is KeyboardInterrupt else ""
+        self.is_interrupted = excinfo.type is KeyboardInterrupt
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: Any) -> Wrapper:
         yield
         if CHANNEL.is_child:
             return
-        self.loader.list_unloaded()
-        facts = {
-            "ending": self.ending or ("broken" if session.exitstatus == 3 else "finished"),
-            "runtime": f"{platform.python_implementation()} {platform.python_version()}",
-            "packages": packages(),
-            "standard": sorted(sys.stdlib_module_names),
-            "installed": self.loader.project.installed_copies(),
-        }
-        PROBES.send(b"Z", json.dumps(facts), at_once=True)
+        self.loader.list_unloaded(self.plan.terms["describe"] if self.plan else [])
+        PROBES.send(b"Z", json.dumps(facts(session, self.loader.project, self.is_interrupted)), at_once=True)
 
     def pytest_unconfigure(self) -> None:
         Recording.is_active = False

@@ -37,6 +37,7 @@ class Events(list[int]):
 
     def flush(self) -> None:
         try:
+            PROBES.on_flush()
             PROBES.send()
         except RecursionError:
             pass
@@ -104,6 +105,7 @@ class Probes:
         self.bases = [0]
         self.owners: list[list[str]] = []
         self.reported: set[str] = set()
+        self.on_flush: Callable[[], object] = int
 
     def now(self) -> float:
         return self.clock[0]()
@@ -111,7 +113,8 @@ class Probes:
     def add_file(self, module: str, state: str, description: str, owners: list[str]) -> int:
         """Returns the number of its first probe. `owners` has the method of each."""
         with CHANNEL.lock:
-            self.send(b"F", module, state, description)
+            # An error in a conftest ends pytest before any hook is called.
+            self.send(b"F", module, state, description, at_once=module.endswith("conftest"))
             self.owners.append(owners)
             self.bases.append(self.bases[-1] + len(owners))
             return self.bases[-2]

@@ -22,6 +22,8 @@ class Project:
         self.sources = [source for source in sources.split(os.pathsep) if source]
         self.foreign = {RECORDER, os.path.realpath(RECORDER), os.path.realpath(os.path.dirname(os.__file__))}
         self.folders: dict[str, str | None] = {}
+        # Taken before a script or a test adds to it.
+        self.library_folders = [entry for entry in sys.path if entry != RECORDER]
 
     def name(self, path: str) -> str | None:
         """The path from the root, if the project holds the file. `path` is absolute."""

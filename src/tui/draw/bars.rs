@@ -60,7 +60,7 @@ fn tabs(app: &App, all_named: bool) -> Vec<Button> {
 /// Each as its key, its name and its value. Those that have no effect just now are dim.
 fn settings(app: &App) -> Vec<Button> {
     let (question, ordering) = (&app.question, app.question.ordering);
-    let (is_dynamic, has_change) = (ordering.strategy == Strategy::Dynamic, !question.changes.is_empty());
+    let (is_dynamic, has_change) = (ordering.strategy == Strategy::Dynamic, question.has_change());
     let chip = |key: &str, name: &str, value: String, is_heeded: bool, setting| {
         let value = if is_heeded { value.into() } else { value.dim() };
         (say![key.tone(Tone::Accent).bold(), " ", name.dim(), value], Action::Change(setting))

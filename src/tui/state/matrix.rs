@@ -32,7 +32,7 @@ impl Matrix {
     pub fn new(suite: &Suite, answer: &Answer, kind: Columns) -> Self {
         let field = &answer.ranking.field;
         let counts = |&method: &_| {
-            answer.question.changes.is_empty()
+            !answer.question.has_change()
                 || answer.impact.is_changed(method)
                 || suite.chains_of[method]
                     .first()

@@ -94,7 +94,7 @@ impl App {
             }
         });
         let (question, ordering) = (&self.question, self.question.ordering);
-        let (strategy, is_whole_suite) = (ordering.strategy, question.changes.is_empty());
+        let (strategy, is_whole_suite) = (ordering.strategy, !question.has_change());
         let unheeded = || format!("{} does not use this setting.", strategy.key());
         let meaning = match setting {
             Setting::Strategy => return self.notify(say![strategy.key().bold(), ": ", strategy.meaning()]),

@@ -43,6 +43,7 @@ impl Renumbering<'_> {
             exclusions: tests(&old.exclusions),
             past_faults: edits(&old.past_faults),
             fan_in: edits(&old.fan_in),
+            edits: None,
             ..*old
         }
     }

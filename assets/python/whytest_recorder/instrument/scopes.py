@@ -13,12 +13,17 @@ from .syntax import NOWHERE
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
+IMPORTS_BY_NAME = re.compile(r"""(?:__import__|importorskip)\(\s*["']([\w.]+)""")
 READS_LOCALS = re.compile(r"\b(locals|vars|dir)\(\s*\)|f_locals")
 
 
 def instrument_module(tree: ast.Module, graph: Graph) -> None:
     start, end = graph.add_node(IMPORT, None, []), graph.add_node(IMPORTED, None, [])
     search(tree, "", None, graph)
+    for call in IMPORTS_BY_NAME.finditer(graph.source):
+        line = graph.source.count("\n", 0, call.start()) + 1
+        around = [index for index, (_, first, last) in enumerate(graph.methods) if first <= line <= last]
+        graph.imports.append((call[1], max(around, default=None)))
     head = int(has_docstring(tree.body))
     while head < len(tree.body) and getattr(tree.body[head], "module", None) == "__future__":
         head += 1

@@ -1,8 +1,8 @@
 //! What tests owe to the imports, fixtures and processes that they share.
 
+use super::{Setup, Suite};
 use crate::ids::{Id, MethodId, SetupId, TestId};
 use crate::lists::Lists;
-use crate::suite::{Setup, Suite};
 
 /// For each setup, the nearest one with some property that it is or inherits.
 #[derive(Debug)]

@@ -1,0 +1,214 @@
+//! Two outlines of one file, and how they differ.
+
+use rustc_hash::FxHashMap;
+
+use super::Kind;
+use crate::syntax::{self, Item, Lines, Outline};
+
+/// These wrap a function, and register it nowhere.
+const PLAIN_DECORATORS: [&str; 16] = [
+    "staticmethod",
+    "classmethod",
+    "property",
+    "setter",
+    "getter",
+    "deleter",
+    "cached_property",
+    "lru_cache",
+    "cache",
+    "contextmanager",
+    "asynccontextmanager",
+    "abstractmethod",
+    "overload",
+    "override",
+    "final",
+    "dataclass",
+];
+const BUILTINS: &str = "bool bytes complex dict float frozenset int list object set str tuple type range slice \
+    bytearray len min max staticmethod classmethod property Exception ValueError TypeError KeyError RuntimeError";
+
+pub(super) struct Finding<'a> {
+    pub kind: Kind,
+    /// Empty for the module.
+    pub name: &'a str,
+    /// Before and after, if it is right in a module or a class.
+    pub items: [Option<&'a Item>; 2],
+    pub class: Option<&'a Item>,
+    pub lines: [Option<Lines>; 2],
+    /// Whether the file's import may now do anything else than to bind a name.
+    pub affects_import: bool,
+}
+
+impl<'a> Finding<'a> {
+    fn new(kind: Kind, name: &'a str) -> Self {
+        Self {
+            kind,
+            name,
+            items: [None; 2],
+            class: None,
+            lines: [None; 2],
+            affects_import: kind == Kind::Module,
+        }
+    }
+
+    pub fn item(&self) -> Option<&'a Item> {
+        self.items[1].or(self.items[0])
+    }
+}
+
+pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline, old_source: &str) -> Vec<Finding<'a>> {
+    let mut comparison =
+        Comparison { module: &new.items, old_source, found: Vec::new(), has_other_code: false };
+    let earlier: FxHashMap<_, _> = old.functions.iter().map(|function| (&function.name, function)).collect();
+    for after in &new.functions {
+        let Some(before) = earlier.get(&after.name) else { continue };
+        let kinds =
+            [(Kind::Body, before.body != after.body), (Kind::Docstring, before.docstring != after.docstring)];
+        let lines = [Some(before.lines), Some(after.lines)];
+        let kinds = kinds.into_iter().filter(|kind| kind.1);
+        comparison.found.extend(kinds.map(|(kind, _)| Finding { lines, ..Finding::new(kind, &after.name) }));
+    }
+    comparison.scope(&old.items, &new.items, None);
+    let Comparison { mut found, has_other_code, .. } = comparison;
+    found.extend(has_other_code.then(|| Finding::new(Kind::Module, "")));
+    found.extend((old.docstring != new.docstring).then(|| Finding::new(Kind::Docstring, "")));
+    found.sort_by_key(|finding| finding.lines[1].or(finding.lines[0]));
+    found
+}
+
+struct Comparison<'a, 's> {
+    module: &'a [Item],
+    old_source: &'s str,
+    found: Vec<Finding<'a>>,
+    has_other_code: bool,
+}
+
+/// Tells an item from the others of its scope: a definition's name or a statement's digest, and which of those it is.
+type Key<'a> = (&'a str, u64, usize);
+
+fn keyed(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
+    let mut counts = FxHashMap::default();
+    let keys = items.iter().map(|item| {
+        let (name, digest) = match item.kind {
+            syntax::Kind::Statement => ("", item.digest),
+            kind => (item.name.as_str(), kind as u64),
+        };
+        ((name, digest, *counts.entry((name, digest)).and_modify(|count| *count += 1).or_insert(0)), item)
+    });
+    keys.collect()
+}
+
+impl<'a> Comparison<'a, '_> {
+    fn scope(&mut self, old: &'a [Item], new: &'a [Item], class: Option<&'a Item>) {
+        let statements = |items: &'a [Item]| {
+            items.iter().filter(|item| item.kind == syntax::Kind::Statement).map(|item| item.digest)
+        };
+        self.has_other_code |= !statements(old).eq(statements(new));
+        let mut earlier: FxHashMap<_, _> =
+            keyed(old).into_iter().enumerate().map(|(place, (key, item))| (key, (place, item))).collect();
+        let mut common = Vec::new();
+        for (key, after) in keyed(new) {
+            let before = earlier.remove(&key);
+            common.extend(before.map(|(place, before)| (place, before, after)));
+            match (before.map(|found| found.1), after.kind) {
+                (_, syntax::Kind::Statement) => {}
+                (None, _) => self.add(Kind::Added, [None, Some(after)], class),
+                (Some(before), syntax::Kind::Class) => {
+                    self.has_other_code |= before.digest != after.digest;
+                    if before.docstring != after.docstring {
+                        self.add(Kind::Docstring, [Some(before), Some(after)], class);
+                    }
+                    self.scope(&before.members, &after.members, Some(after));
+                }
+                (Some(before), _) if before.digest != after.digest => {
+                    self.add(Kind::Signature, [Some(before), Some(after)], class)
+                }
+                _ => {}
+            }
+        }
+        let removed = earlier.into_values().filter(|(_, item)| item.kind != syntax::Kind::Statement);
+        removed.for_each(|(_, before)| self.add(Kind::Removed, [Some(before), None], class));
+        self.moves(&common, class);
+    }
+
+    /// A move matters if what has changed sides uses the definition at import, or is used by it.
+    fn moves(&mut self, common: &[(usize, &'a Item, &'a Item)], class: Option<&'a Item>) {
+        if common.is_sorted_by_key(|entry| entry.0) {
+            return;
+        }
+        let uses = |user: &Item, used: &Item| {
+            let mut roots =
+                user.all().into_iter().flat_map(|item| &item.uses).filter_map(|name| name.split('.').next());
+            roots.any(|root| used.binds.iter().any(|name| name == root))
+        };
+        for (now, &(then, before, after)) in common.iter().enumerate() {
+            let crossed =
+                common.iter().enumerate().filter(|(other, entry)| (*other < now) != (entry.0 < then));
+            let crossed: Vec<_> = crossed.map(|(_, entry)| entry.2).collect();
+            if after.kind != syntax::Kind::Statement && !crossed.is_empty() {
+                let is_tied = |other: &&Item| {
+                    let are_both_busy = !is_inert(after) && !is_inert(other);
+                    uses(other, after)
+                        || uses(after, other)
+                        || are_both_busy
+                        || other.binds.contains(&after.own_name().into())
+                };
+                // Whether it ran at import is for the recording to tell.
+                if crossed.iter().any(|other| is_tied(other) || !is_inert(other)) {
+                    self.add(Kind::Moved, [Some(before), Some(after)], class);
+                    self.found
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|moved| moved.affects_import = crossed.iter().any(is_tied));
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, kind: Kind, items: [Option<&'a Item>; 2], class: Option<&'a Item>) {
+        let Some(item) = items[1].or(items[0]) else { return };
+        let is_special = class.is_none() && (item.name.contains('#') || item.name.starts_with("__"));
+        let is_calm = items.iter().flatten().all(|item| is_inert(item))
+            && items[1].is_none_or(|new| self.can_run(new, class));
+        self.found.push(Finding {
+            items,
+            class,
+            lines: items.map(|item| Some(item?.lines)),
+            affects_import: kind != Kind::Docstring && (is_special || !is_calm),
+            ..Finding::new(kind, &item.name)
+        });
+    }
+
+    /// Whether all that its definition looks up is known to be there.
+    fn can_run(&self, item: &Item, class: Option<&Item>) -> bool {
+        item.all().iter().all(|part| {
+            let scopes = [self.module, class.map_or(&[][..], |class| &class.members), &item.members];
+            let earlier = scopes.into_iter().flatten().filter(|other| other.lines.1 < part.lines.0);
+            let bound: Vec<_> = earlier
+                .flat_map(|other| &other.binds)
+                .map(String::as_str)
+                .chain(BUILTINS.split(' '))
+                .collect();
+            part.uses.iter().all(|name| {
+                let is_known =
+                    !name.contains('.') || self.old_source.contains(name) || part.decorators.contains(name);
+                is_known && name.split('.').next().is_some_and(|root| bound.contains(&root))
+            })
+        })
+    }
+}
+
+/// Whether running it only binds names. A base class may keep a list of its heirs.
+fn is_inert(item: &Item) -> bool {
+    item.all().iter().all(|part| {
+        let is_plain = |name: &String| {
+            let last = name.rsplit('.').next().unwrap_or(name);
+            let is_asked_for =
+                last == "fixture" && !part.arguments.iter().any(|word| word == "autouse" || word == "name");
+            PLAIN_DECORATORS.contains(&last) || is_asked_for
+        };
+        let is_builtin = |base: &String| BUILTINS.split(' ').any(|name| name == base);
+        let has_plain_bases = part.kind != syntax::Kind::Class || part.arguments.iter().all(is_builtin);
+        !part.calls && part.decorators.iter().all(is_plain) && has_plain_bases
+    })
+}

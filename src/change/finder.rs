@@ -1,0 +1,233 @@
+//! Lists the edits, and notes for each test which of them it depends on.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use super::{Edit, Edits, FileChange, Ground, Kind, Link, Sign, diff, is_under};
+use crate::ids::{Id, MethodId, SetupId, TestId};
+use crate::project::{Globs, Settings, Tree, says_the_same_to_pytest};
+use crate::suite::{Descent, Needs, Provenance, Suite};
+use crate::syntax::is_python;
+
+/// More reasons than this are not kept for a test.
+const MOST_GROUNDS: usize = 4;
+
+pub(super) struct Finder<'a> {
+    pub suite: &'a Suite,
+    pub provenance: Provenance,
+    pub test_files: Globs,
+    pub names: Names<'a>,
+    pub edits: Edits,
+    /// The tests that the latest edit selects.
+    marked: FixedBitSet,
+    settings: &'a Settings,
+    imports: FxHashMap<&'a str, SetupId>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(suite: &'a Suite, settings: &'a Settings) -> Self {
+        let provenance = suite.recording.provenance.clone().unwrap_or_default();
+        let setups = suite.recording.setups.iter().zip(SetupId::all(suite.recording.setups.len()));
+        Self {
+            test_files: Globs::lenient(&provenance.test_files),
+            names: Names::new(suite),
+            edits: Edits {
+                grounds: vec![Vec::new(); suite.tests.len()],
+                always: suite
+                    .all_tests()
+                    .filter(|&test| settings.always.matches_test(suite.test_id(test)))
+                    .collect(),
+                ..Edits::default()
+            },
+            marked: FixedBitSet::with_capacity(suite.tests.len()),
+            imports: setups.filter_map(|(setup, id)| Some((setup.id.strip_prefix("import ")?, id))).collect(),
+            suite,
+            provenance,
+            settings,
+        }
+    }
+
+    pub fn tree(&mut self, tree: &Tree) {
+        let settings = self.settings;
+        for old in self.suite.recording.files.iter().filter(|file| !settings.ignore.matches(&file.id)) {
+            let Some(new) = tree.files.get(&old.id).filter(|&new| new != old) else { continue };
+            match &old.source {
+                Some(source) => self.source(&old.id, source, new.source.as_deref()),
+                None => self.data(&old.id, old.digest.is_some(), new.digest.is_some(), Vec::new()),
+            }
+        }
+        tree.new_texts.iter().for_each(|(path, text)| self.new_file(path, text));
+        let old = self.provenance.configuration.clone();
+        let paths = old.keys().chain(tree.configuration.keys().filter(|path| !old.contains_key(*path)));
+        for path in paths
+            .filter(|&path| old.get(path) != tree.configuration.get(path) && !settings.ignore.matches(path))
+        {
+            self.configuration(path, Vec::new());
+        }
+        tree.environment.iter().for_each(|environment| self.environment(environment));
+    }
+
+    pub fn named(&mut self, change: &FileChange) {
+        let path = &self.names.known_path(&change.path).unwrap_or(&change.path).to_owned();
+        let is_unchanged_for_pytest =
+            |[old, new]: &[Option<String>; 2]| says_the_same_to_pytest(path, old.as_deref(), new.as_deref());
+        match &change.texts {
+            _ if self.settings.ignore.matches(path) => {}
+            _ if self.settings.triggers.matches(path) => self.configuration(path, change.diff.clone()),
+            Some([old, new]) if is_python(path) && self.names.are_by_syntax(path) => {
+                self.source(path, old.as_deref().unwrap_or(""), new.as_deref());
+            }
+            _ if !self.names.methods_in(path).is_empty() => self.lines(path, change),
+            texts => {
+                let [existed, exists] =
+                    texts.as_ref().map_or([true; 2], |texts| texts.each_ref().map(Option::is_some));
+                self.data(path, existed, exists, change.diff.clone());
+                match texts {
+                    Some([None, Some(text)]) if is_python(path) || self.test_files.matches(path) => {
+                        self.new_file(path, text)
+                    }
+                    _ if crate::project::is_configuration(path)
+                        && !texts.as_ref().is_some_and(is_unchanged_for_pytest) =>
+                    {
+                        self.configuration(path, change.diff.clone());
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Without syntax, each changed line belongs to the innermost method around it.
+    fn lines(&mut self, path: &str, change: &FileChange) {
+        let mut owners: Vec<(Option<MethodId>, Vec<_>)> = Vec::new();
+        for line in change.diff.iter().filter(|line| line.sign != Sign::Kept && !line.text.trim().is_empty())
+        {
+            let owner = self.names.method_at(path, line.old).filter(|&method| {
+                // What is added after a method's last line is its own only if it is indented below it.
+                let is_last = self.suite.methods[method].lines.is_some_and(|lines| lines.1 == line.old);
+                line.sign == Sign::Removed || !is_last || line.text.starts_with([' ', '\t'])
+            });
+            match owners.iter_mut().find(|entry| entry.0 == owner) {
+                Some(entry) => entry.1.push(line.clone()),
+                None => owners.push((owner, vec![line.clone()])),
+            }
+        }
+        owners.extend(change.diff.is_empty().then(|| (None, Vec::new())));
+        for (method, diff) in owners {
+            let name = method.map(|method| self.suite.method_name(method).to_owned());
+            self.begin(Edit {
+                name,
+                method,
+                diff,
+                ..Edit::new(if method.is_some() { Kind::Body } else { Kind::Lines }, path)
+            });
+            if method.is_none() {
+                self.mark_importers(path);
+            }
+        }
+    }
+
+    pub fn data(&mut self, path: &str, existed: bool, exists: bool, diff: Vec<diff::DiffLine>) {
+        let folder = path.rsplit_once('/').map_or("./".into(), |(folder, _)| format!("{folder}/"));
+        let reads = |needs: &Needs| {
+            needs.reads.iter().any(|read| read == path || (existed != exists && *read == folder))
+        };
+        let needs = self
+            .suite
+            .tests
+            .iter()
+            .map(|test| &test.needs)
+            .chain(self.suite.recording.setups.iter().map(|setup| &setup.needs));
+        if needs.into_iter().any(reads) {
+            let detail = match (existed, exists) {
+                (false, _) => "is new",
+                (_, false) => "was deleted",
+                _ if path.ends_with('/') => "holds other files",
+                _ => "changed",
+            };
+            self.begin(Edit { detail: Some(detail.into()), diff, ..Edit::new(Kind::Data, path) });
+            self.mark_needing(Link::Reads, reads);
+        }
+        if !exists {
+            self.forget_tests_in(path);
+        }
+    }
+
+    /// pytest's own bears on the tests below it, unless it is the one in use.
+    fn configuration(&mut self, path: &str, diff: Vec<diff::DiffLine>) {
+        self.begin(Edit { diff, ..Edit::new(Kind::Configuration, path) });
+        let is_everywhere = self.provenance.ini.as_deref() == Some(path)
+            || !crate::project::is_configuration(path)
+            || self.settings.triggers.matches(path);
+        self.mark_below(if is_everywhere { "" } else { path });
+    }
+
+    pub fn begin(&mut self, edit: Edit) {
+        self.edits.list.push(edit);
+        self.marked.clear();
+    }
+
+    /// Takes back the latest edit, if nothing has come of it.
+    pub fn drop_if_idle(&mut self) {
+        self.edits.list.pop_if(|edit| edit.selects == 0);
+    }
+
+    pub fn mark(&mut self, test: TestId, link: Link, via: Option<SetupId>) {
+        let (edit, grounds) = (self.edits.list.len() - 1, &mut self.edits.grounds[test]);
+        if !self.marked.put(test.index()) {
+            self.edits.list[edit].selects += 1;
+            grounds.extend((grounds.len() < MOST_GROUNDS).then_some(Ground { edit, link, via }));
+        }
+    }
+
+    pub fn mark_tests(&mut self, link: Link, is_meant: impl Fn(TestId, &str) -> bool) {
+        let suite = self.suite;
+        suite
+            .all_tests()
+            .filter(|&test| is_meant(test, suite.test_id(test)))
+            .for_each(|test| self.mark(test, link, None));
+    }
+
+    /// The tests in the folder of a file.
+    pub fn mark_below(&mut self, path: &str) {
+        let (folder, provenance) = (path.rsplit_once('/').map(|parts| parts.0), self.provenance.clone());
+        self.mark_tests(Link::Below, |_, id| {
+            folder.is_none_or(|folder| is_under(&provenance.file_of(id), folder))
+        });
+    }
+
+    pub fn mark_needing(&mut self, link: Link, needs_it: impl Fn(&Needs) -> bool) {
+        let suite = self.suite;
+        self.mark_tests(link, |test, _| needs_it(&suite.tests[test].needs));
+        let descent = Descent::new(suite, |setup| needs_it(&setup.needs));
+        descent.tests(suite).for_each(|(test, setup)| self.mark(test, link, Some(setup)));
+    }
+
+    /// A dataset that knows no imports has only the tests that run the file's methods.
+    pub fn importers(&self, path: &str) -> FixedBitSet {
+        let suite = self.suite;
+        let tests = match self.import_of(path) {
+            Some(import) => {
+                let id = &suite.recording.setups[import].id;
+                Descent::new(suite, |setup| setup.id == *id).tests(suite).map(|heir| heir.0).collect()
+            }
+            None => suite.tests_running(self.names.methods_in(path)),
+        };
+        tests.into_iter().map(TestId::index).collect()
+    }
+
+    pub fn import_of(&self, path: &str) -> Option<SetupId> {
+        self.imports.get(path).copied()
+    }
+
+    pub fn mark_importers(&mut self, path: &str) {
+        self.importers(path).ones().for_each(|test| self.mark(TestId::new(test), Link::Imports, None));
+    }
+
+    pub fn forget_tests_in(&mut self, path: &str) {
+        let suite = self.suite;
+        let file = suite.recording.id_of_file(&suite.tests, path);
+        self.edits.gone.extend(suite.all_tests().filter(|&test| is_under(suite.test_id(test), &file)));
+    }
+}

@@ -1,0 +1,195 @@
+//! What has been edited since a recording, and which tests each edit calls for.
+
+mod compare;
+mod diff;
+mod finder;
+mod git;
+mod libraries;
+mod names;
+mod patch;
+mod sources;
+mod test_code;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+pub(crate) use diff::{DiffLine, Sign, same_lines};
+pub(crate) use git::since;
+pub(crate) use patch::read as read_patch;
+
+use self::finder::Finder;
+use crate::choice::Choice;
+use crate::ids::{ChainId, MethodId, SetupId, TestId};
+use crate::project::{Settings, Tree};
+use crate::suite::Suite;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Body,
+    Signature,
+    Docstring,
+    Added,
+    Removed,
+    Moved,
+    Module,
+    Broken,
+    Lines,
+    NewFile,
+    DeletedFile,
+    Data,
+    Configuration,
+    Library,
+    Runtime,
+}
+
+impl Choice for Kind {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Body, "body", "edited"),
+        (Self::Signature, "signature", "signature"),
+        (Self::Docstring, "docstring", "docstring"),
+        (Self::Added, "added", "new"),
+        (Self::Removed, "removed", "removed"),
+        (Self::Moved, "moved", "moved"),
+        (Self::Module, "module", "module code"),
+        (Self::Broken, "syntax-error", "syntax error"),
+        (Self::Lines, "lines", "other lines"),
+        (Self::NewFile, "new-file", "new file"),
+        (Self::DeletedFile, "deleted-file", "deleted"),
+        (Self::Data, "file", "data"),
+        (Self::Configuration, "configuration", "settings"),
+        (Self::Library, "library", "library"),
+        (Self::Runtime, "runtime", "Python"),
+    ];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub kind: Kind,
+    /// A path, or the name of a library.
+    pub place: String,
+    /// The function or class, if it is one.
+    pub name: Option<String>,
+    /// The method that it marks as changed.
+    pub method: Option<MethodId>,
+    /// What happened, where the kind does not say it all: `went from 1.0 to 2.0`.
+    pub detail: Option<String>,
+    pub diff: Vec<DiffLine>,
+    /// How many tests it selects other than through `method`.
+    pub selects: usize,
+}
+
+impl Edit {
+    fn new(kind: Kind, place: &str) -> Self {
+        Self {
+            kind,
+            place: place.into(),
+            name: None,
+            method: None,
+            detail: None,
+            diff: Vec::new(),
+            selects: 0,
+        }
+    }
+
+    /// The recorded lines that it replaces, or beside which it adds.
+    pub fn lines(&self) -> BTreeSet<u32> {
+        diff::touched_lines(&self.diff)
+    }
+}
+
+/// How a test depends on what was edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Link {
+    Imports,
+    /// It runs this method, which uses the edited name or class.
+    Runs(MethodId),
+    /// It imports the file of this setup, whose module code uses it.
+    ImportsUser(SetupId),
+    Reads,
+    Uses,
+    Below,
+    /// It is the edited test, or its doctest.
+    Is,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ground {
+    /// Its place in `Edits::list`.
+    pub edit: usize,
+    pub link: Link,
+    /// The setup that has the link, if the test only inherits it.
+    pub via: Option<SetupId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Edits {
+    pub list: Vec<Edit>,
+    /// Tests that the source has and the suite lacks. Where syntax cannot tell them, their file or class.
+    pub new_tests: BTreeSet<String>,
+    /// Files and functions that may have gained or lost cases.
+    pub reshaped: BTreeSet<String>,
+    /// Tests that the source no longer has.
+    pub gone: BTreeSet<TestId>,
+    /// Tests that `whytest.toml` always selects.
+    pub always: BTreeSet<TestId>,
+    /// The flag and the value that named them, unless they are the working tree's.
+    pub named_by: Option<(&'static str, String)>,
+    /// A few for each test.
+    grounds: Vec<Vec<Ground>>,
+}
+
+/// One file of a change that git or a patch names.
+pub(crate) struct FileChange {
+    pub path: String,
+    /// Before and after, if they are known. `None` stands for no file.
+    pub texts: Option<[Option<String>; 2]>,
+    pub diff: Vec<DiffLine>,
+}
+
+impl Edits {
+    /// `tree` is compared with the recording, and `named` is taken as it is.
+    pub fn find(suite: &Suite, settings: &Settings, tree: Option<&Tree>, named: &[FileChange]) -> Self {
+        let mut finder = Finder::new(suite, settings);
+        tree.into_iter().for_each(|tree| finder.tree(tree));
+        named.iter().for_each(|change| finder.named(change));
+        finder.edits
+    }
+
+    pub fn grounds(&self, test: TestId) -> &[Ground] {
+        &self.grounds[test]
+    }
+
+    /// Whether the edit is what one of the new tests comes from.
+    pub fn brings_tests(&self, edit: &Edit) -> bool {
+        let name = edit.name.as_deref().map(|name| name.replace('.', "::"));
+        let file = edit.place.rsplit('/').next().unwrap_or_default();
+        self.new_tests
+            .iter()
+            .any(|id| id.contains(file) && name.as_ref().is_none_or(|name| id.contains(name)))
+    }
+
+    /// The chains that show a test to have reached an edited line, in dataset order.
+    pub fn chains(&self, suite: &Suite) -> Vec<ChainId> {
+        let mut found = BTreeSet::new();
+        for (edit, method) in self.list.iter().filter_map(|edit| Some((edit, edit.method?))) {
+            let (lines, chains) = (edit.lines(), suite.chains_of[method].iter().copied());
+            let is_edited = |line: Option<u32>| line.is_some_and(|line| lines.contains(&line));
+            found.extend(chains.filter(|&chain| {
+                is_edited(suite.chains[chain].use_line) || is_edited(suite.chains[chain].def_line)
+            }));
+        }
+        found.into_iter().collect()
+    }
+
+    /// In dataset order, each once.
+    pub fn methods(&self) -> Vec<MethodId> {
+        Vec::from_iter(BTreeSet::from_iter(self.list.iter().filter_map(|edit| edit.method)))
+    }
+}
+
+/// Whether a test's id is `start`, or lies in the file, class or function of that id.
+pub(crate) fn is_under(id: &str, start: &str) -> bool {
+    id.strip_prefix(start)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with("::") || rest.starts_with(['[', '/']))
+}

@@ -1,0 +1,188 @@
+//! `whytest run`: once, or after each save.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc;
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+
+use super::args::{QuestionArgs, RunArgs};
+use super::output::{Format, write_page_to_stderr};
+use super::tell;
+use crate::answer::Answer;
+use crate::change::FileChange;
+use crate::choice::Choice;
+use crate::dataset::{self, store};
+use crate::explain::{Teller, closing_line};
+use crate::json::write_compact;
+use crate::origin::Origin;
+use crate::page::{Charset, Page, Phrase};
+use crate::project::{self, Settings, Survey, Tree, watch};
+use crate::question::Question;
+use crate::record::News;
+use crate::run::{Host, Options, Run, Summary};
+use crate::suite::Suite;
+use crate::text::printable;
+
+/// As shells report a program that Ctrl-C has ended.
+const INTERRUPTED: u8 = 130;
+
+struct Console {
+    question: QuestionArgs,
+    is_json: bool,
+    charset: Charset,
+}
+
+impl Console {
+    fn event(&self, event: &serde_json::Value) {
+        let mut line = Vec::new();
+        if self.is_json && write_compact(&mut line, event).is_ok() {
+            _ = io::stdout().write_all(&[&line[..], b"\n"].concat());
+        }
+    }
+
+    fn close(&self, summary: &Summary) -> ExitCode {
+        let missed = summary.audited.as_ref().map(|audit| &audit.2);
+        for id in missed.into_iter().flatten() {
+            tell("missed", &format!("{} failed, and selection would have skipped it.", printable(id)));
+        }
+        let line = closing_line(summary);
+        self.event(&json!({
+            "event": "end", "ran": summary.results.len(), "failed": summary.failures(), "skipped": summary.skipped,
+            "seconds_saved": summary.saved.as_secs_f64(), "due": summary.due + summary.left_out,
+            "would_skip": summary.audited.as_ref().map(|audit| audit.0),
+            "would_save": summary.audited.as_ref().map(|audit| audit.1.as_secs_f64()),
+            "missed": missed, "text": line.plain(),
+        }));
+        if !self.is_json {
+            _ = super::output::write_line(&mut io::stdout(), &line);
+        }
+        match summary.failures() > 0 || summary.trouble.is_some() {
+            _ if summary.was_interrupted => ExitCode::from(INTERRUPTED),
+            true => ExitCode::FAILURE,
+            false => ExitCode::SUCCESS,
+        }
+    }
+}
+
+impl Host for Console {
+    fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Vec<FileChange>> {
+        Ok(self.question.named_changes(suite, root)?.unwrap_or_default())
+    }
+
+    fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()> {
+        self.question.apply(suite, question)
+    }
+
+    fn answered(&self, suite: &Suite, answer: &Answer) {
+        let (teller, mut page) = (Teller::new(suite, answer), Page::default());
+        if teller.edits().is_some_and(|edits| !edits.list.is_empty()) || !answer.selected().is_empty() {
+            page.text(Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
+        }
+        page.warnings(teller.safety_warnings());
+        _ = write_page_to_stderr(&page, self.charset);
+    }
+
+    fn hear(&self, news: News<'_>) {
+        match news {
+            News::Planned(tests) => self.event(&json!({"event": "start", "tests": tests})),
+            News::Result(test, outcome, time, output) if self.is_json => self.event(&json!({
+                "event": "result", "test": test, "outcome": outcome.key(), "seconds": time.as_secs_f64(), "output": output,
+            })),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn run(
+    data: Option<&Path>,
+    flags: &RunArgs,
+    question: QuestionArgs,
+    charset: Charset,
+) -> Result<ExitCode> {
+    let (root, store) = place(data)?;
+    let console = Console { is_json: flags.format == Format::JsonLines, charset, question };
+    let options = Options {
+        command: flags.command.clone(),
+        fail_fast: flags.fail_fast,
+        budget: flags.budget,
+        keep_order: flags.keep_order,
+        audit: flags.audit,
+        shard: flags.shard.unwrap_or_default(),
+        is_quiet: console.is_json,
+    };
+    let run = Run { root, store, options: &options, host: &console };
+    if flags.watch { keep_running(&run, &console) } else { Ok(console.close(&run.run()?)) }
+}
+
+/// The project's folder, and its recording's file.
+fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
+    let here = std::env::current_dir()?.canonicalize()?;
+    let origin = data.map(Origin::named).transpose()?.or_else(Origin::nearest);
+    let store = match origin {
+        None => here
+            .ancestors()
+            .find(|folder| folder.join(project::SETTINGS).is_file())
+            .unwrap_or(&here)
+            .join(store::FOLDER)
+            .join(store::FILE),
+        Some(Origin::File(path)) if path.exists() || path.ends_with(store::FILE) => {
+            std::path::absolute(path)?
+        }
+        Some(Origin::File(path)) => std::path::absolute(path)?.join(store::FILE),
+        Some(_) => {
+            bail!("a demo or standard input has no tests to run.\n  Run in a project: whytest run -- pytest")
+        }
+    };
+    let root = match store.parent().filter(|folder| folder.ends_with(store::FOLDER)).and_then(Path::parent) {
+        Some(root) if data.is_none() || !store.exists() => root.canonicalize().unwrap_or(here),
+        _ if store.exists() => {
+            project::root_of(&store, &dataset::open(&store)?.suite.recording).unwrap_or(here)
+        }
+        _ => here,
+    };
+    Ok((root, store))
+}
+
+fn keep_running(run: &Run<'_>, console: &Console) -> Result<ExitCode> {
+    let (wake, wakes) = mpsc::channel();
+    let on_save = wake.clone();
+    watch::project(&run.root, move || on_save.send(true).is_ok())
+        .context("the project's files cannot be watched")?;
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        std::thread::spawn(move || signals.forever().try_for_each(|_| wake.send(false)));
+    }
+    loop {
+        let before = glance(run);
+        match run.run() {
+            Ok(summary) if summary.was_interrupted => return Ok(console.close(&summary)),
+            Ok(summary) => _ = console.close(&summary),
+            Err(error) if run.store.exists() => tell("error", &format!("{error:#}")),
+            Err(error) => return Err(error),
+        }
+        _ = writeln!(io::stderr(), "Watching for edits. Ctrl-C ends it.");
+        // What the run itself wrote is in the recording, and a failure alone is no reason to run again.
+        let settled =
+            glance(run).filter(|now| now.1 || before.as_ref().is_some_and(|before| before.0 == now.0));
+        loop {
+            if wakes.recv() != Ok(true) {
+                return Ok(ExitCode::SUCCESS);
+            } else if settled.is_none() || glance(run) != settled {
+                break;
+            }
+        }
+    }
+}
+
+/// The files as they are now, and whether that is how they were recorded.
+fn glance(run: &Run<'_>) -> Option<(Tree, bool)> {
+    let (suite, settings) = (dataset::open(&run.store).ok()?.suite, Settings::load(&run.root).ok()?);
+    let tree = Tree::read(&run.root, &suite.recording, &Survey::new(&run.root, &settings));
+    let is_recorded = crate::change::Edits::find(&suite, &settings, Some(&tree), &[]).list.is_empty();
+    Some((tree, is_recorded))
+}

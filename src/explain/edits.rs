@@ -1,0 +1,214 @@
+//! What was edited, and why that selects a test.
+
+use super::Teller;
+use crate::change::{DiffLine, Edit, Edits, Ground, Kind, Link, Sign, is_under};
+use crate::choice::Choice;
+use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::text::{agree, counted, thousands};
+
+/// One line of a diff, behind its number.
+pub(crate) fn diff_line(line: &DiffLine, digits: usize, margin: usize) -> Phrase {
+    let (number, sign, tone) = match line.sign {
+        Sign::Kept => (line.new, " ", Tone::Plain),
+        Sign::Removed => (line.old, "-", Tone::Bad),
+        Sign::Added => (line.new, "+", Tone::Good),
+    };
+    let text = line.text.get(margin..).unwrap_or("").replace('\t', "    ");
+    say![number.to_string().dim().right_aligned(digits), " ", say![sign.bold(), " ", text].tone(tone)]
+}
+
+impl<'a> Teller<'a> {
+    pub fn edits(self) -> Option<&'a Edits> {
+        self.answer.question.edits.as_deref()
+    }
+
+    /// The method, or else the name or the file.
+    pub fn edited(self, edit: &Edit) -> Phrase {
+        match (edit.method, &edit.name) {
+            (Some(method), _) => self.method(method),
+            (None, Some(name)) => name.replace(".<locals>", "").tone(Tone::Changed),
+            (None, None) => edit.place.as_str().tone(Tone::Changed),
+        }
+    }
+
+    /// A clause: `the signature of f changed`.
+    pub fn event(self, edit: &Edit) -> Phrase {
+        let it = self.edited(edit);
+        match edit.kind {
+            Kind::Signature => say!["the signature of ", it, " changed"],
+            Kind::Docstring => say!["the docstring of ", it, " changed"],
+            Kind::Module => say!["the module code of ", it, " changed"],
+            Kind::Lines => say![it, " changed outside any method"],
+            _ => say![it, " ", predicate(edit)],
+        }
+    }
+
+    /// What follows "because it".
+    pub fn ground(self, ground: Ground) -> Phrase {
+        let Some(edit) = self.edits().map(|edits| &edits.list[ground.edit]) else { return Phrase::default() };
+        let place = edit.place.as_str().tone(Tone::Changed);
+        let via = ground.via.map(|setup| say!["relies on ", self.setup(setup), ", which "]);
+        let which = say![", which ", predicate(edit)];
+        let link = match ground.link {
+            Link::Imports if self.suite.recording.setups.is_empty() => say!["runs code of ", place, which],
+            Link::Imports if edit.kind == Kind::Module => {
+                say!["imports ", place, ", whose module code changed"]
+            }
+            Link::Imports if edit.name.is_none() => say!["imports ", place, which],
+            Link::Imports => say!["imports ", place, ", where ", self.event(edit)],
+            Link::Runs(method) if self.suite.methods[method].is_test_code && via.is_none() => {
+                say!["may notice, in ", self.method(method), ", that ", self.event(edit)]
+            }
+            Link::Runs(method) => {
+                say!["runs ", self.method(method), ", which may notice that ", self.event(edit)]
+            }
+            Link::ImportsUser(setup) => {
+                say!["relies on ", self.setup(setup), ", which may notice that ", self.event(edit)]
+            }
+            Link::Reads => say![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which],
+            Link::Uses => say!["uses ", place, which],
+            Link::Below if edit.kind == Kind::Configuration => say!["is configured by ", place, which],
+            Link::Below if edit.name.is_none() => say!["lies below ", place, which],
+            Link::Below => say!["lies below ", place, ", where ", self.event(edit)],
+            Link::Is if edit.kind == Kind::Docstring => say!["is a doctest, and ", self.event(edit)],
+            Link::Is => say!["was edited: ", self.event(edit)],
+        };
+        say![via, link]
+    }
+
+    pub fn edits_sentence(self) -> Option<Phrase> {
+        let edits = self.edits()?;
+        let since = match &edits.named_by {
+            Some(("--since", reference)) => format!("since {reference}"),
+            Some((_, patch)) => format!("in {patch}"),
+            None => "since the last run".into(),
+        };
+        Some(match edits.list.len() {
+            0 if self.has_change() => format!("No code has changed {since}.").into(),
+            0 => format!("No code has changed {since}, so the whole suite is shown.").into(),
+            1 => say![capitalised(since), ", ", self.event(&edits.list[0]), "."],
+            count => say![
+                format!("{count} edits {since}: "),
+                Phrase::list(edits.list.iter().map(|edit| self.edited(edit)), 3),
+                "."
+            ],
+        })
+    }
+
+    pub fn new_tests_sentence(self) -> Option<Phrase> {
+        let count = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0)?;
+        Some(format!("{} {} first.", counted(count, "new test"), agree(count, "runs", "run")).into())
+    }
+
+    /// Edits that could break something, and that no test would see.
+    pub fn unseen_edits_warning(self) -> Option<Phrase> {
+        let is_unseen = |edit: &&Edit| {
+            edit.selects == 0 && matches!(edit.kind, Kind::Module | Kind::Broken | Kind::Lines)
+        };
+        let unseen: Vec<_> =
+            self.edits()?.list.iter().filter(is_unseen).map(|edit| self.event(edit)).collect();
+        let it = agree(unseen.len(), "it", "them");
+        (!unseen.is_empty()).then(|| {
+            say![
+                "No test would notice that ",
+                Phrase::list(unseen.into_iter(), 2),
+                format!(": none imports {it}.")
+            ]
+        })
+    }
+
+    /// A dataset that knows no imports cannot tell who relies on code outside methods.
+    pub fn loose_lines_warning(self) -> Option<Phrase> {
+        let loose = self.edits()?.list.iter().find(|edit| edit.kind == Kind::Lines && edit.selects > 0)?;
+        Some(say![
+            self.event(loose),
+            ". The tests that run its methods are selected, but others may depend on it."
+        ])
+    }
+
+    /// How many tests an edit selects by itself.
+    pub fn edit_reach(self, edit: &Edit) -> Phrase {
+        match (edit.method, edit.selects) {
+            (Some(method), 0) if !self.suite.is_tested(method) => "no test".tone(Tone::Bad).bold(),
+            (Some(method), others) => {
+                let heirs = crate::suite::Descent::running(self.suite, &[method]);
+                let mut tests = self.suite.tests_running(&[method]);
+                crate::lists::unite(&mut tests, heirs.tests(self.suite).map(|heir| heir.0));
+                counted(tests.len().max(others), "test").into()
+            }
+            (None, 0) if self.edits().is_some_and(|edits| edits.brings_tests(edit)) => "runs first".into(),
+            (None, 0) => "no test".dim(),
+            (None, count) => counted(count, "test").into(),
+        }
+    }
+
+    pub fn edits_page(self) -> Page {
+        let mut page = Page::default();
+        let rows = self
+            .edits()
+            .iter()
+            .flat_map(|edits| &edits.list)
+            .map(|edit| {
+                let file = edit.name.is_some().then_some(edit.place.as_str()).or(edit.detail.as_deref());
+                vec![edit.kind.meaning().dim(), self.edited(edit), self.edit_reach(edit), file.dim()]
+            })
+            .collect::<Vec<_>>();
+        page.table(
+            [Column::text("edit"), Column::name("of"), Column::number("selects"), Column::name("")],
+            rows,
+        );
+        page
+    }
+
+    /// What to give pytest. A function or a file stands for its cases if those may have changed.
+    pub fn runner_ids(self) -> Vec<&'a str> {
+        let reshaped = Vec::from_iter(self.edits().iter().flat_map(|edits| &edits.reshaped));
+        let ranked = self.chosen().into_iter().map(|test| self.suite.test_id(test));
+        let own = reshaped
+            .iter()
+            .map(|id| id.as_str())
+            .enumerate()
+            .filter(|(turn, _)| self.shard.takes_turn(*turn));
+        let mut seen = rustc_hash::FxHashSet::default();
+        let ids = self.new_tests().into_iter().chain(ranked).chain(own.map(|(_, id)| id));
+        let ids = ids
+            .map(|id| reshaped.iter().find(|start| is_under(id, start)).map_or(id, |start| start.as_str()));
+        ids.filter(|id| seen.insert(*id)).collect()
+    }
+
+    /// Those of this shard.
+    pub fn new_tests(self) -> Vec<&'a str> {
+        let all = self.edits().into_iter().flat_map(|edits| &edits.new_tests).enumerate();
+        all.filter(|(turn, _)| self.shard.takes_turn(*turn)).map(|(_, id)| id.as_str()).collect()
+    }
+
+    /// The ranked tests of this shard.
+    pub fn chosen(self) -> Vec<crate::ids::TestId> {
+        self.shard.share(&self.answer.ranking.field, self.answer.ranking.order())
+    }
+
+    pub fn shard_sentence(self) -> Option<String> {
+        let (own, count) = (self.shard.own, self.shard.count);
+        (count > 1).then(|| {
+            format!(
+                "Shard {own} of {count} has {} of them.",
+                thousands(self.chosen().len() + self.new_tests().len())
+            )
+        })
+    }
+}
+
+fn predicate(edit: &Edit) -> &str {
+    edit.detail.as_deref().unwrap_or(match edit.kind {
+        Kind::Added | Kind::NewFile => "is new",
+        Kind::Removed => "was removed",
+        Kind::DeletedFile => "was deleted",
+        Kind::Moved => "was moved",
+        Kind::Lines => "changed outside any method",
+        _ => "changed",
+    })
+}
+
+fn capitalised(text: String) -> String {
+    text[..1].to_uppercase() + &text[1..]
+}

@@ -1,0 +1,36 @@
+//! How a run went, in one line.
+
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::run::Summary;
+use crate::text::{agree, counted, duration, thousands};
+
+pub(crate) fn closing_line(summary: &Summary) -> Phrase {
+    let (ran, failures) = (summary.results.len(), summary.failures());
+    let verdict = match (&summary.trouble, failures) {
+        (Some(trouble), _) => Some(trouble.as_str().tone(Tone::Bad).bold()),
+        (None, 0) => (ran > 0).then(|| "none failed".tone(Tone::Good).bold()),
+        (None, count) => Some(format!("{} failed", thousands(count)).tone(Tone::Bad).bold()),
+    };
+    let start = if summary.was_interrupted { "Interrupted. Ran " } else { "Ran " };
+    let run = say![start, counted(ran, "test"), verdict.map(|verdict| say![", ", verdict])];
+    let spared = match &summary.audited {
+        Some((count, time, missed)) => {
+            let missed = match missed.len() {
+                0 => "missed no failure".tone(Tone::Good),
+                count => format!("missed {}", counted(count, "failure")).tone(Tone::Bad).bold(),
+            };
+            say![
+                format!("selection would have skipped {}, saved {} and ", thousands(count), duration(*time)),
+                missed
+            ]
+        }
+        None => {
+            format!("skipped {}, which saved {}", thousands(summary.skipped), duration(summary.saved)).into()
+        }
+    };
+    let waiting = [(summary.due, "not reached"), (summary.left_out, "left out by the command")];
+    let waiting = waiting.into_iter().filter(|part| part.0 > 0).map(|(count, why)| {
+        format!("{} {why} {} selected", thousands(count), agree(count, "stays", "stay")).tone(Tone::Warning)
+    });
+    say![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
+}

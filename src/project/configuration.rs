@@ -1,0 +1,47 @@
+//! The part of a file that configures pytest, so that other tools' settings and comments select nothing.
+
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::files;
+
+const NAMES: [&str; 7] =
+    ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
+
+pub(crate) fn is_configuration(path: &str) -> bool {
+    NAMES.contains(&path.rsplit('/').next().unwrap_or(path))
+}
+
+/// `None` if it says nothing to pytest.
+pub(super) fn digest(path: &Path) -> Option<String> {
+    let part = part(&path.file_name()?.to_string_lossy(), &files::text(path)?)?;
+    Some(format!("{:032x}", xxh3_128(part.as_bytes())))
+}
+
+pub(crate) fn says_the_same_to_pytest(path: &str, old: Option<&str>, new: Option<&str>) -> bool {
+    old.and_then(|text| part(path, text)) == new.and_then(|text| part(path, text))
+}
+
+fn part(name: &str, text: &str) -> Option<String> {
+    let part = if name.ends_with(".toml") { toml_part(text) } else { ini_part(text) };
+    // Even when empty, these end pytest's search.
+    part.or((name.ends_with("pytest.ini") || name.ends_with("pytest.toml")).then(String::new))
+}
+
+/// All of a file that cannot be read, since that stops pytest.
+fn toml_part(text: &str) -> Option<String> {
+    let Ok(table) = text.parse::<toml::Table>() else { return Some(text.to_owned()) };
+    table.get("pytest").or_else(|| table.get("tool")?.get("pytest")).map(ToString::to_string)
+}
+
+fn ini_part(text: &str) -> Option<String> {
+    let mut is_inside = false;
+    let lines = text.lines().map(str::trim_end).filter(|line| {
+        if line.starts_with('[') {
+            is_inside = line.starts_with("[pytest]") || line.starts_with("[tool:pytest]");
+        }
+        is_inside && !line.is_empty() && !line.trim_start().starts_with(['#', ';'])
+    });
+    Some(lines.collect::<Vec<_>>().join("\n")).filter(|part| !part.is_empty())
+}

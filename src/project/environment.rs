@@ -1,0 +1,103 @@
+//! The interpreter and the installed libraries that a command would run with.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// Prints what the recorder reports as `runtime` and `library_folders`.
+const PROBE: &str =
+    "import sys; print(sys.implementation.name, sys.version.split()[0]); print(*sys.path[1:], sep='\\n')";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Environment {
+    pub runtime: String,
+    /// By their normal names.
+    pub libraries: BTreeMap<String, Library>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Library {
+    pub version: String,
+    /// The libraries that it needs, each with whether only an extra does.
+    pub requires: Vec<(String, bool)>,
+    /// Its `.dist-info` or `.egg-info`.
+    folder: PathBuf,
+}
+
+fn normal(name: &str) -> String {
+    name.to_lowercase().replace(['_', '.'], "-")
+}
+
+impl Environment {
+    /// Asks an interpreter, which may know of fewer folders than a wrapper gives it.
+    pub fn probe(interpreter: &Path, root: &Path, folders: Option<&[PathBuf]>) -> Option<Self> {
+        let mut command = Command::new(interpreter);
+        let output = command.args(["-c", PROBE]).current_dir(root).stdin(Stdio::null()).output().ok()?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
+        let own: Vec<_> = own.lines().map(|folder| root.join(folder)).collect();
+        Some(Self::new(runtime.to_owned(), folders.unwrap_or(&own)))
+    }
+
+    /// Of two copies of a library, that in the earlier folder counts.
+    pub fn new(runtime: String, folders: &[PathBuf]) -> Self {
+        let listings = folders.iter().rev().filter_map(|folder| folder.read_dir().ok());
+        let paths =
+            listings.flat_map(|listing| BTreeSet::from_iter(listing.flatten().map(|entry| entry.path())));
+        Self { runtime, libraries: paths.filter_map(Library::read).collect() }
+    }
+
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        self.libraries.iter().map(|(name, library)| (name.clone(), library.version.clone())).collect()
+    }
+}
+
+impl Library {
+    /// An editable install is left out: its version follows its commits, and its code is elsewhere.
+    fn read(folder: PathBuf) -> Option<(String, Self)> {
+        let file = match folder.extension()?.to_str()? {
+            "dist-info" => "METADATA",
+            "egg-info" => "PKG-INFO",
+            _ => return None,
+        };
+        let origin = std::fs::read_to_string(folder.join("direct_url.json")).unwrap_or_default();
+        if origin.replace(' ', "").contains(r#""editable":true"#) {
+            return None;
+        }
+        let stem = folder.file_stem()?.to_string_lossy().into_owned();
+        let (name, version) = stem.split_once('-').unwrap_or((&stem, ""));
+        let metadata = std::fs::File::open(folder.join(file)).into_iter();
+        let mut library = Self { version: version.to_owned(), requires: Vec::new(), folder };
+        let lines = metadata.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+        for line in lines.take_while(|line| !line.is_empty()) {
+            match line.split_once(": ") {
+                Some(("Version", version)) => library.version = version.trim().to_owned(),
+                Some(("Requires-Dist", need)) => {
+                    let name = need.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next()?;
+                    library.requires.push((normal(name), need.contains("extra")));
+                }
+                _ => {}
+            }
+        }
+        Some((normal(name), library))
+    }
+
+    /// The top-level modules and the programs that it installs.
+    pub fn provides(&self) -> BTreeSet<String> {
+        let read = |name| std::fs::read_to_string(self.folder.join(name)).unwrap_or_default();
+        let (record, listed) = (read("RECORD"), read("top_level.txt"));
+        let tops = record.lines().filter_map(|line| {
+            let path = line.split(',').next()?;
+            let top =
+                path.split_once("/bin/").filter(|_| path.starts_with("..")).map_or(path, |program| program.1);
+            top.split(['/', '.']).next().filter(|top| !top.is_empty() && *top != "__pycache__")
+        });
+        tops.chain(listed.lines()).map(str::to_owned).collect()
+    }
+
+    pub fn is_pytest_plugin(&self) -> bool {
+        std::fs::read_to_string(self.folder.join("entry_points.txt"))
+            .is_ok_and(|text| text.contains("[pytest11]"))
+    }
+}

@@ -1,0 +1,122 @@
+//! What holds only on this machine, and so stays out of a recording: where a command and its Python are.
+//!
+//! It is kept in the user's cache folder. Losing it costs one start of the runner.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Environment, files};
+use crate::dataset::store::replace_file;
+use crate::suite::Provenance;
+
+/// These decide which Python a wrapper starts, and what it installs first.
+const VARIABLES: [&str; 4] = ["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"];
+const LOCK_FILES: [&str; 7] = [
+    "uv.lock",
+    "poetry.lock",
+    "pdm.lock",
+    "pixi.lock",
+    "Pipfile.lock",
+    "requirements.txt",
+    ".python-version",
+];
+
+fn key(parts: &impl Serialize) -> String {
+    format!("{:032x}", xxh3_128(&serde_json::to_vec(parts).unwrap_or_default()))
+}
+
+fn entry(key: &str) -> Option<PathBuf> {
+    let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let cache = given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
+    key.chars().all(|c| c.is_ascii_hexdigit()).then(|| cache.join("whytest").join(key))
+}
+
+fn remember(key: &str, value: &impl Serialize) {
+    if let Some(path) =
+        entry(key).filter(|path| path.parent().is_some_and(|up| std::fs::create_dir_all(up).is_ok()))
+    {
+        _ = replace_file(&path, |out| Ok(serde_json::to_writer(out, value)?));
+    }
+}
+
+fn recall<T: DeserializeOwned>(key: &str) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(entry(key)?).ok()?).ok()
+}
+
+/// The command with no absolute path, and the key to those that led out of the project.
+pub(crate) fn portable_command(typed: &[String], root: &Path) -> (Vec<String>, Option<String>) {
+    let portable: Vec<_> = typed.iter().map(|word| files::portable_word(word, root)).collect();
+    let inside = root.to_string_lossy() + "/";
+    let words = typed
+        .iter()
+        .zip(&portable)
+        .map(|(typed, portable)| if typed.contains(&*inside) { portable } else { typed });
+    let local: Vec<_> = words.cloned().collect();
+    let key = (local != portable).then(|| key(&local)).inspect(|key| remember(key, &local));
+    (portable, key)
+}
+
+/// The recorded command, as it runs here.
+pub(crate) fn local_command(provenance: &Provenance, root: &Path) -> Vec<String> {
+    let typed = provenance.paths_key.as_deref().and_then(recall::<Vec<String>>);
+    let is_here = |words: &Vec<String>| words.first().is_some_and(|program| locate(program, root).is_some());
+    let mut words = typed.filter(is_here).unwrap_or_else(|| provenance.command.clone());
+    if let Some(program) = words.first_mut().filter(|program| locate(program, root).is_none()) {
+        let is_in_root = root.join(&*program).is_file();
+        *program =
+            if is_in_root { format!("./{program}") } else { program.rsplit('/').next().unwrap_or("").into() };
+    }
+    words
+}
+
+fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
+    let paths = std::env::var_os("PATH").unwrap_or_default();
+    let folders =
+        if program.contains('/') { vec![folder.to_owned()] } else { std::env::split_paths(&paths).collect() };
+    folders.into_iter().map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+/// The interpreter of `python` or `pytest`. Any other program may set up one of its own.
+fn interpreter(program: &Path) -> Option<PathBuf> {
+    let is_named =
+        |path: &Path, start| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start));
+    if is_named(program, "python") {
+        return Some(program.to_owned());
+    }
+    let mut first = String::new();
+    BufReader::new(std::fs::File::open(program).ok()?.take(1024)).read_line(&mut first).ok()?;
+    Some(PathBuf::from(first.strip_prefix("#!")?.trim()))
+        .filter(|path| is_named(program, "pytest") && is_named(path, "python"))
+}
+
+fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String> {
+    let variables = VARIABLES.map(|name| std::env::var(name).ok());
+    let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
+    let before_pytest: Vec<_> = command[1..].iter().take_while(|word| !word.ends_with("pytest")).collect();
+    Some(key(&(
+        root,
+        locate(command.first()?, folder)?.canonicalize().ok()?,
+        before_pytest,
+        variables,
+        locks,
+    )))
+}
+
+/// `folder` is where the command runs.
+pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<Environment> {
+    if let Some(interpreter) = interpreter(&locate(command.first()?, folder)?) {
+        return Environment::probe(&interpreter, folder, None);
+    }
+    let (interpreter, folders): (PathBuf, Vec<PathBuf>) = recall(&wrapper_key(command, folder, root)?)?;
+    Environment::probe(&interpreter, folder, Some(&folders))
+}
+
+/// Notes what a wrapper has turned out to start.
+pub(crate) fn learn(command: &[String], folder: &Path, root: &Path, found: (&Path, &[PathBuf])) {
+    let is_wrapper = locate(&command[0], folder).is_some_and(|program| interpreter(&program).is_none());
+    is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
+}

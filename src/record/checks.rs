@@ -1,0 +1,73 @@
+//! Why a run has given nothing worth keeping.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::{Ending, Observed, Recorded, Request};
+use crate::text::{counted, quoted};
+
+/// Fails unless pytest ran under the recorder, and came to an orderly end.
+pub(crate) fn require_a_runner(observed: &Observed) -> Result<()> {
+    let status = observed.status;
+    match observed.ending() {
+        Some(Ending::Finished | Ending::Stopped) => Ok(()),
+        Some(Ending::Interrupted) => bail!("the run was interrupted."),
+        Some(Ending::Broken) => bail!("pytest stopped with an internal error."),
+        Some(Ending::Refused) => bail!("no test ran: pytest refused its arguments.\n  Mend the error above."),
+        None if !observed.collected.is_empty() => bail!(
+            "pytest ended before its last test did ({status}).\n  With pytest-xdist's -n 1, a test that crashes costs only itself."
+        ),
+        None if observed.met_old_python => bail!(
+            "no test was recorded: the command's Python is older than 3.10.\n  Run the tests with Python 3.10 or later."
+        ),
+        None if status.success() => bail!(
+            "no test was recorded: the command started no pytest that loaded the recorder.\n  It must run pytest, pass on PYTHONPATH and WHYTEST_*, and not give Python -E, -I or -S."
+        ),
+        None => bail!(
+            "no test ran: the command failed ({status}) before pytest began, or ran pytest without the recorder.\n  Mend any error above. A wrapper must pass on PYTHONPATH and WHYTEST_*."
+        ),
+    }
+}
+
+pub(crate) fn require_tests(Recorded { suite, observed, .. }: &Recorded) -> Result<()> {
+    match observed.collectors.iter().find(|(_, collector)| collector.outcome.is_failure()) {
+        _ if suite.tests.iter().any(|test| test.turn.is_some()) => Ok(()),
+        Some((id, _)) => bail!(
+            "no test ran: {} could not be collected.\n  Mend the error above, and record again.",
+            quoted(id)
+        ),
+        None => bail!("no test ran.\n  Check that the same command runs tests without whytest."),
+    }
+}
+
+pub(crate) fn require_code(Recorded { suite, observed, .. }: &Recorded, request: &Request) -> Result<()> {
+    let installed = observed.facts.as_ref().map_or(&[][..], |facts| &facts.installed);
+    let is_test_file = |path: &str| {
+        suite.methods.iter().any(|method| method.is_test_code && method.file.as_deref() == Some(path))
+    };
+    let mut imported = suite.recording.setups.iter().filter_map(|setup| setup.id.strip_prefix("import "));
+    let runs_code =
+        suite.all_methods().any(|method| !suite.methods[method].is_test_code && suite.is_tested(method));
+    let is_source = |path: &str| {
+        !is_test_file(path)
+            && !Path::new(path).ends_with("conftest.py")
+            && suite.recording.source(path).is_some_and(|text| !text.trim().is_empty())
+    };
+    if runs_code || (installed.is_empty() && imported.any(is_source)) {
+        return Ok(());
+    }
+    let tests = counted(suite.tests.len(), "test");
+    match installed.first() {
+        Some(module) => bail!(
+            "no project code was recorded: the {tests} imported {} from an installed copy.\n  Install the project with `pip install -e .`, or name the copy with --source.",
+            quoted(module)
+        ),
+        None if request.sources.is_empty() => bail!(
+            "no project code was recorded: the {tests} imported none from this folder.\n  Record from the project's top folder, or name its code with --source."
+        ),
+        None => bail!(
+            "no project code was recorded: the {tests} imported nothing that --source names.\n  Name the folder that they import it from."
+        ),
+    }
+}

@@ -1,0 +1,138 @@
+//! What one run of a command has shown, besides its tests' traces.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use super::stream::Process;
+use crate::suite::Outcome;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Ending {
+    Finished,
+    /// By a failure, an error in collection, or a budget.
+    Stopped,
+    /// pytest did not accept its arguments.
+    Refused,
+    Broken,
+    Interrupted,
+}
+
+/// What a runner says as it ends.
+#[derive(Clone, Deserialize)]
+pub(crate) struct Facts {
+    pub ending: Ending,
+    pub is_worker: bool,
+    pub runtime: String,
+    pub executable: PathBuf,
+    pub library_folders: Vec<PathBuf>,
+    pub rootdir: PathBuf,
+    pub configuration: Option<PathBuf>,
+    pub test_files: Vec<String>,
+    pub doctests: bool,
+    /// Top-level modules that do not come with the language.
+    pub loaded: BTreeSet<String>,
+    /// Those that do.
+    pub standard: Vec<String>,
+    /// Modules that the project has, but that were imported from elsewhere.
+    pub installed: Vec<String>,
+}
+
+/// Told as it happens.
+pub(crate) enum News<'a> {
+    /// So many tests will run.
+    Planned(usize),
+    /// A test or a collector has ended. A failure has output.
+    Result(&'a str, Outcome, Duration, &'a str),
+    /// The command has ended, and only whytest's own work is left.
+    Exited,
+}
+
+pub(crate) type Listener<'a> = &'a (dyn Fn(News<'_>) + Sync);
+
+/// A file or a class, as it was collected.
+#[derive(Clone)]
+pub(crate) struct Collector {
+    pub outcome: Outcome,
+    pub children: FxHashSet<String>,
+}
+
+pub(crate) struct Collected {
+    /// In pytest's own order.
+    pub place: usize,
+    /// By the command itself.
+    pub is_left_out: bool,
+}
+
+pub(crate) struct Observed {
+    pub status: ExitStatus,
+    /// `None` if no runner lived to its end.
+    pub facts: Option<Facts>,
+    pub was_interrupted: bool,
+    pub met_old_python: bool,
+    /// Whether any of the project's code began to load.
+    pub met_project: bool,
+    pub collectors: BTreeMap<String, Collector>,
+    pub collected: FxHashMap<String, Collected>,
+    pub written: BTreeSet<String>,
+}
+
+impl Observed {
+    pub(super) fn new(
+        processes: &[Process],
+        status: ExitStatus,
+        was_interrupted: bool,
+        met_old_python: bool,
+    ) -> Self {
+        let all = || processes.iter().filter_map(|process| process.facts.as_ref());
+        let facts = all().min_by_key(|facts| facts.is_worker).map(|first| Facts {
+            ending: all().map(|facts| facts.ending).max().unwrap_or(first.ending),
+            loaded: all().flat_map(|facts| facts.loaded.clone()).collect(),
+            installed: all().flat_map(|facts| facts.installed.clone()).collect(),
+            ..first.clone()
+        });
+        let mut collectors = BTreeMap::new();
+        for (id, one) in processes.iter().flat_map(|process| &process.collectors) {
+            let joined = collectors.entry(id.clone()).or_insert_with(|| one.clone());
+            joined.children.extend(one.children.iter().cloned());
+            joined.outcome = if one.outcome.is_failure() { one.outcome } else { joined.outcome };
+        }
+        Self {
+            status,
+            was_interrupted: was_interrupted
+                || facts.as_ref().is_some_and(|facts| facts.ending == Ending::Interrupted),
+            facts,
+            met_old_python,
+            met_project: processes
+                .iter()
+                .any(|process| !process.files.is_empty() || process.activities.has_reads()),
+            collectors,
+            collected: (processes.iter().flat_map(|process| process.collected.iter().cloned().enumerate()))
+                .map(|(place, (id, is_left_out))| (id, Collected { place, is_left_out }))
+                .collect(),
+            written: processes.iter().flat_map(|process| process.written.iter().cloned()).collect(),
+        }
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.was_interrupted.then_some(Ending::Interrupted).or(self.facts.as_ref().map(|facts| facts.ending))
+    }
+
+    /// Whether a test, or a file or class of them, has turned out not to exist under this id.
+    pub fn has_vanished(&self, id: &str) -> bool {
+        let ends = id.match_indices("::").map(|(at, _)| at).chain([id.len()]).collect::<Vec<_>>();
+        let is_gone_from = |(index, &end): (usize, &usize)| {
+            self.collectors.get(&id[..end]).is_some_and(|collector| {
+                let has_way = ends[index + 1..].iter().any(|&end| collector.children.contains(&id[..end]));
+                !collector.outcome.is_failure() && !has_way
+            })
+        };
+        !self.collected.contains_key(id) && ends.iter().enumerate().any(is_gone_from)
+    }
+}

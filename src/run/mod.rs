@@ -1,0 +1,242 @@
+//! Runs the selected tests, and brings the recording up to date with what they did.
+
+mod plan;
+mod rebase;
+mod update;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rustc_hash::FxHashMap;
+
+use self::plan::Planner;
+use crate::answer::{Answer, ask};
+use crate::change::FileChange;
+use crate::dataset::{self, store};
+use crate::project::files;
+use crate::question::Question;
+use crate::rank::Shard;
+use crate::record::{self, Ending, Listener, News, Plan, Recorded, Request};
+use crate::suite::{Due, Outcome, Recording, Suite};
+use crate::text::quoted;
+use crate::working::Working;
+
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    /// Empty for the usual one.
+    pub command: Vec<String>,
+    pub fail_fast: bool,
+    pub budget: Option<Duration>,
+    pub keep_order: bool,
+    pub audit: bool,
+    pub shard: Shard,
+    /// Keeps the runner's output off standard output.
+    pub is_quiet: bool,
+}
+
+/// What the front end adds to a run, and hears of it.
+pub(crate) trait Host: Sync {
+    fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Vec<FileChange>>;
+    fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()>;
+    fn answered(&self, suite: &Suite, answer: &Answer);
+    fn hear(&self, news: News<'_>);
+}
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    pub results: FxHashMap<String, Outcome>,
+    /// The tests that did not need to run, and their time.
+    pub skipped: usize,
+    pub saved: Duration,
+    /// Those that did need to, and have not.
+    pub due: usize,
+    pub left_out: usize,
+    /// In an audit: the tests that selection would have skipped, their time, and those of them that failed.
+    pub audited: Option<(usize, Duration, Vec<String>)>,
+    pub was_interrupted: bool,
+    /// Why the run has failed, if no test says so.
+    pub trouble: Option<String>,
+}
+
+impl Summary {
+    pub fn failures(&self) -> usize {
+        self.results.values().filter(|outcome| outcome.is_failure()).count()
+    }
+}
+
+pub(crate) struct Run<'a> {
+    pub root: PathBuf,
+    /// The recording's file, which need not exist yet.
+    pub store: PathBuf,
+    pub options: &'a Options,
+    pub host: &'a dyn Host,
+}
+
+impl Run<'_> {
+    pub fn run(&self) -> Result<Summary> {
+        let mut summary = Summary::default();
+        if !self.store.exists() {
+            return self.first(&mut summary).map(|()| summary);
+        }
+        // Only the runner may be able to tell that its libraries have changed, which calls for more tests.
+        if self.pass(&mut summary)? {
+            self.pass(&mut summary)?;
+        }
+        Ok(summary)
+    }
+
+    fn first(&self, summary: &mut Summary) -> Result<()> {
+        let working = Working::read(&self.root, &Recording::default(), &self.options.command)?;
+        ensure!(
+            !working.command.is_empty(),
+            "there is no recording yet, and no command to make one.\n  Give it once: whytest run -- pytest"
+        );
+        let request = self.request(&working, &working.settings.sources, plan::everything(self.options))?;
+        let recorded = self.start(&request, &working, summary)?;
+        let has_tests = recorded.observed.facts.is_some() && !recorded.observed.collected.is_empty();
+        if summary.was_interrupted && !has_tests {
+            return Ok(());
+        } else if !summary.was_interrupted {
+            record::require_a_runner(&recorded.observed)?;
+        }
+        if !has_tests || !summary.results.is_empty() {
+            record::require_tests(&recorded)?;
+            record::require_code(&recorded, &request)?;
+        }
+        self.save(&recorded.suite, summary)
+    }
+
+    /// Tells whether the run has shown that more tests are due.
+    fn pass(&self, summary: &mut Summary) -> Result<bool> {
+        let suite = dataset::open(&self.store)?.suite;
+        let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
+        let working = Working::read(&self.root, &suite.recording, &self.options.command)?;
+        let edits = Arc::new(working.edits(&suite, &self.host.named_changes(&suite, &self.root)?));
+        let mut question =
+            working.settings.question.clone().with_edits(Some(Arc::clone(&edits))).only_what_is_needed();
+        self.host.refine(&suite, &mut question)?;
+        let answer = ask(&suite, &question);
+        self.host.answered(&suite, &answer);
+        let planner = Planner {
+            suite: &suite,
+            provenance,
+            working: &working,
+            answer: &answer,
+            edits: &edits,
+            options: self.options,
+        };
+        let Some(plan) = planner.plan(|id| summary.results.contains_key(id)) else {
+            summary.count(&suite, |test| edits.gone.contains(&test));
+            return Ok(false);
+        };
+        let sources =
+            if working.settings.sources.is_empty() { &provenance.sources } else { &working.settings.sources };
+        let recorded = self.start(&self.request(&working, sources, plan)?, &working, summary)?;
+        if self.options.audit {
+            let spared: Vec<_> = suite
+                .all_tests()
+                .filter(|&test| {
+                    answer.ranking.place(test).is_none() && summary.results.contains_key(suite.test_id(test))
+                })
+                .collect();
+            let missed = spared
+                .iter()
+                .map(|&test| suite.test_id(test).to_owned())
+                .filter(|id| summary.results[id].is_failure());
+            summary.audited = Some((
+                spared.len(),
+                spared.iter().filter_map(|&test| suite.tests[test].time).sum(),
+                missed.collect(),
+            ));
+        }
+        if let Some(trouble) = self.unusable(&recorded, &suite)? {
+            summary.trouble = Some(trouble).filter(|_| !summary.was_interrupted);
+            summary.due = answer.selected().len();
+            return Ok(false);
+        }
+        let updated = update::update(&suite, &recorded, &working, &summary.results)?;
+        self.save(&updated, summary)?;
+        let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
+        let is_newly_due = updated
+            .tests
+            .iter()
+            .any(|test| test.due.is_some() && test.outcome.is_some() && !selected.contains(test.id.as_str()));
+        let has_finished = recorded.observed.ending() == Some(Ending::Finished);
+        Ok(is_newly_due && has_finished && recorded.environment != working.tree.environment)
+    }
+
+    /// Why the recording cannot take in a run, if that is the project's doing. It is an error if it is the command's.
+    fn unusable(&self, recorded: &Recorded, old: &Suite) -> Result<Option<String>> {
+        let observed = &recorded.observed;
+        let [then, now] =
+            [old, &recorded.suite].map(|suite| Some(&suite.recording.provenance.as_ref()?.rootdir));
+        if observed.facts.is_none()
+            && observed.collected.is_empty()
+            && (observed.met_project || observed.was_interrupted)
+        {
+            return Ok(Some(format!(
+                "pytest failed before it had collected the tests ({})",
+                observed.status
+            )));
+        } else if !observed.was_interrupted && (observed.facts.is_some() || observed.collected.is_empty()) {
+            record::require_a_runner(observed)?;
+        }
+        ensure!(
+            now.is_none() || now == then,
+            "pytest took another folder for its rootdir than when it was recorded, so the tests have other ids.\n  Run from the project's top folder, give pytest --rootdir, or record again."
+        );
+        Ok(None)
+    }
+
+    fn request(&self, working: &Working, sources: &[String], plan: Plan) -> Result<Request> {
+        Ok(Request {
+            root: self.root.clone(),
+            sources: files::sources(&self.root, sources)?,
+            command: working.command.clone(),
+            folder: working.folder.clone(),
+            plan: Some(plan),
+            is_quiet: self.options.is_quiet,
+        })
+    }
+
+    fn start(&self, request: &Request, working: &Working, summary: &mut Summary) -> Result<Recorded> {
+        let results = Mutex::new(Vec::new());
+        let listener: Listener<'_> = &|news| {
+            if let News::Result(id, outcome, ..) = news {
+                results.lock().expect("a listener does not panic").push((id.to_owned(), outcome));
+            }
+            self.host.hear(news);
+        };
+        let recorded = record::record(request, &working.survey, listener)?;
+        let (observed, results) =
+            (&recorded.observed, results.into_inner().expect("a listener does not panic"));
+        let has_other_fault = observed.ending() != Some(Ending::Stopped) && !observed.status.success();
+        summary.results.extend(results);
+        summary.was_interrupted = observed.was_interrupted;
+        if has_other_fault && !observed.was_interrupted && summary.failures() == 0 {
+            summary.trouble = Some(format!("the command failed ({})", observed.status));
+        }
+        Ok(recorded)
+    }
+
+    fn save(&self, suite: &Suite, summary: &mut Summary) -> Result<()> {
+        summary.count(suite, |_| false);
+        let place = quoted(&self.store.to_string_lossy());
+        store::save_as(suite, &self.store)
+            .map_err(|error| anyhow!("{place} cannot be written, and stays as it was: {error}"))
+    }
+}
+
+impl Summary {
+    fn count(&mut self, suite: &Suite, is_gone: impl Fn(crate::ids::TestId) -> bool) {
+        let unrun = suite.all_tests().filter(|&test| !is_gone(test)).map(|test| &suite.tests[test]);
+        let unrun: Vec<_> = unrun.filter(|test| !self.results.contains_key(&test.id)).collect();
+        let count = |due| unrun.iter().filter(|test| test.due == due).count();
+        (self.skipped, self.due, self.left_out) =
+            (count(None), count(Some(Due::NotReached)), count(Some(Due::LeftOut)));
+        self.saved = unrun.iter().filter(|test| test.due.is_none()).filter_map(|test| test.time).sum();
+    }
+}

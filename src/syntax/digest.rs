@@ -1,0 +1,86 @@
+//! A digest of code that comments, layout, quotes and spare brackets do not change.
+
+use tree_sitter::Node;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{children, is_field, text};
+
+/// In these, a comma after the only item makes a tuple.
+const COMMA_MATTERS: [&str; 6] =
+    ["subscript", "pattern_list", "tuple_pattern", "expression_statement", "case_clause", "type_parameter"];
+
+/// The bodies of functions are left out: each has a digest of its own.
+pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
+    // `None` closes a node.
+    let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
+    while let Some(next) = ahead.pop() {
+        let Some(node) = next else {
+            add(")");
+            continue;
+        };
+        match node.kind() {
+            "," | ";" | "(" | ")" => {}
+            "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
+            "string" => add(&string(&[node], source)),
+            "concatenated_string" => add(&string(&children(node), source)),
+            "integer" | "float" => add(&number(text(node, source))),
+            _ if node.child_count() == 0 => add(text(node, source)),
+            kind => {
+                let mut parts = children(node);
+                add(match kind {
+                    "expression_list" => "tuple",
+                    "pattern_list" => "tuple_pattern",
+                    _ => kind,
+                });
+                if COMMA_MATTERS.contains(&kind) && parts.iter().any(|part| part.kind() == ",") {
+                    add(",");
+                }
+                parts.retain(|&part| match kind {
+                    "function_definition" => !is_field(part, node, "body"),
+                    "class_definition" => part.kind() != "argument_list" || part.named_child_count() > 0,
+                    _ => true,
+                });
+                ahead.push(None);
+                ahead.extend(parts.into_iter().rev().map(Some));
+            }
+        }
+    }
+    hasher.digest()
+}
+
+fn number(literal: &str) -> String {
+    let plain = literal.to_lowercase().replace('_', "");
+    let is_float = plain.contains(['.', 'e']);
+    plain.parse::<f64>().ok().filter(|_| is_float).map_or(plain, |value| format!("{value:?}"))
+}
+
+/// The value of adjacent literals, with each change of prefix. Rare escapes stay as they are spelled.
+pub(super) fn string(literals: &[Node<'_>], source: &str) -> String {
+    let (mut value, mut last_prefix) = (String::new(), None);
+    for &literal in literals {
+        let parts = children(literal);
+        let [start, .., end] = parts[..] else { continue };
+        let prefix = text(start, source).trim_end_matches(['"', '\'']).to_lowercase();
+        let kind = prefix.replace(['r', 'u'], "");
+        if last_prefix.replace(kind.clone()).as_ref() != Some(&kind) {
+            value.extend([&kind, "\u{1}"]);
+        }
+        // The closing token takes in the backslashes before it.
+        let quotes = text(start, source).len() - prefix.len();
+        let inside = source.get(start.end_byte()..end.end_byte().saturating_sub(quotes));
+        let mut letters = inside.unwrap_or_default().chars();
+        while let Some(letter) = letters.next() {
+            match (letter == '\\' && !prefix.contains('r')).then(|| letters.next()).flatten() {
+                None => value.push(letter),
+                Some('\n') => {}
+                Some('n') => value.push('\n'),
+                Some('t') => value.push('\t'),
+                Some(same @ ('\\' | '\'' | '"')) => value.push(same),
+                Some(other) => value.extend(['\0', other]),
+            }
+        }
+    }
+    value
+}

@@ -1,0 +1,61 @@
+//! Where a file uses each name. Comments and docstrings use none.
+
+use tree_sitter::Node;
+
+use super::{descend, field, is_docstring, is_field, line, text};
+
+/// A longer string is no name.
+const LONGEST_NAME: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Name,
+    /// With the last name before its dot.
+    Attribute(String),
+    /// A string, or a part of one.
+    Text,
+    /// With the whole statement, and any name that it is imported as.
+    Import(String, Option<String>),
+    /// Of this class.
+    Base(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Mention {
+    pub word: String,
+    pub line: u32,
+    pub role: Role,
+}
+
+pub(crate) fn mentions(source: &str) -> Vec<Mention> {
+    let (tree, mut found) = (super::parse(source), Vec::new());
+    descend(tree.root_node(), None, |node, parent, context: Option<Node<'_>>| {
+        let role = match (node.kind(), context) {
+            ("import_statement" | "import_from_statement", _) => return Some(Some(node)),
+            ("argument_list", _) if parent.kind() == "class_definition" => return Some(Some(parent)),
+            ("expression_statement", _) if is_docstring(node) => return None,
+            ("string_content", _) if node.byte_range().len() <= LONGEST_NAME => Role::Text,
+            ("identifier", _) if is_field(node, parent, "name") && !parent.kind().ends_with("parameter") => {
+                return None;
+            }
+            ("identifier", Some(class)) if class.kind() == "class_definition" => {
+                Role::Base(field(class, "name", source).into())
+            }
+            ("identifier" | "wildcard_import", Some(import)) => {
+                let alias = parent.parent().map(|outer| field(outer, "alias", source));
+                Role::Import(
+                    text(import, source).into(),
+                    alias.filter(|alias| !alias.is_empty()).map(Into::into),
+                )
+            }
+            ("identifier", None) if is_field(node, parent, "attribute") => {
+                Role::Attribute(field(parent, "object", source).rsplit('.').next().unwrap_or("").into())
+            }
+            ("identifier", None) => Role::Name,
+            _ => return Some(context),
+        };
+        found.push(Mention { word: text(node, source).into(), line: line(node), role });
+        None
+    });
+    found
+}

@@ -1,0 +1,106 @@
+use super::*;
+
+fn digests(source: &str) -> (Vec<u64>, Vec<u64>) {
+    let outline = Outline::new(source).unwrap_or_else(|line| panic!("line {line} of {source}"));
+    let items = outline.items.iter().flat_map(Item::all).map(|item| item.digest);
+    (items.collect(), outline.functions.iter().map(|function| function.body).collect())
+}
+
+/// Each pair has the same `ast.dump` in Python.
+#[test]
+fn layout_changes_no_digest() {
+    for (one, other) in [
+        ("x = f(1,2)", "x = f(\n    1,  # one\n    2,\n)\n"),
+        ("x = 'it\\'s'", "x = u\"it's\""),
+        ("x = 'a' 'b\\n'", "x = '''ab\n'''"),
+        ("x = r'\\d'", "x = '\\\\d'"),
+        ("a, b = 1, 2", "(a, b) = (1, 2)"),
+        ("x = 1 + \\\n  2", "x = (1 +\n 2)"),
+        ("x = 0XFF + 1_000 + 1.", "x = 0xff + 1000 + 1.0"),
+        ("from a import b, c", "from a import (\n b,\n c,\n)"),
+        ("class A():\n\tdef f(s): return 1", "class A:\n\n  def f(s):\n    # so\n    return (1)\n"),
+        ("def f():\n a = 1; b = 2", "def f():\n    a = 1\n    b = 2"),
+    ] {
+        assert_eq!(digests(one), digests(other), "{other}");
+    }
+}
+
+#[test]
+fn small_changes_of_meaning_do() {
+    for (one, other) in [
+        ("x = (1)", "x = (1,)"),
+        ("x = a[1]", "x = a[1,]"),
+        ("x = a[1:]", "x = a[:1]"),
+        ("(a) = x", "(a,) = x"),
+        ("x = (a + b) * c", "x = a + b * c"),
+        ("x = 'a b'", "x = 'a  b'"),
+        ("x = 'a'", "x = b'a'"),
+        ("x = '{a}'", "x = f'{a}'"),
+        ("x = '\\n'", "x = r'\\n'"),
+        ("x = r'a\\\\'", "x = r'a'"),
+        ("x = f'{a=}'", "x = f'{a = }'"),
+        ("x = ['a', 'b']", "x = ['a' 'b']"),
+        ("x = 1", "x = 1.0"),
+        ("assert a, b", "assert (a, b)"),
+        ("x = a is not b", "x = a is (not b)"),
+        ("def f():\n if a:\n  b()\n  c()", "def f():\n if a:\n  b()\n c()"),
+        ("def f():\n def g(a=1): pass", "def f():\n def g(a=2): pass"),
+    ] {
+        assert_ne!(digests(one), digests(other), "{other}");
+    }
+}
+
+/// The lines are those of Python's own errors.
+#[test]
+fn what_python_refuses_is_refused() {
+    for (source, line) in [
+        ("x = 1\ndef f(:\n pass", 2),
+        ("def f():\n  a = 1\n    b = 2", 3),
+        ("def f():\n    a = 1\n  b = 2", 3),
+        ("def f():\nreturn 1", 2),
+        ("x = 1\n x = 2", 2),
+        ("def f():\n", 1),
+        ("def f():\n print 'a'", 2),
+        ("def f():\n break", 2),
+        ("def f():\n await g()", 2),
+        ("def f(a, a): pass", 1),
+        ("def f(a=1, b): pass", 1),
+        ("f(a=1, b)", 1),
+    ] {
+        assert_eq!(Outline::new(source).err(), Some(line), "{source}");
+    }
+    assert!(Outline::new("x = a +\n b").is_err());
+}
+
+#[test]
+fn functions_are_named_as_the_recorder_names_them() {
+    let source =
+        "class A:\n @p\n def f(s):\n  def g(): pass\n @f.setter\n def f(s): pass\nif x:\n def h(): pass";
+    let found: Vec<_> =
+        Outline::new(source).unwrap().functions.into_iter().map(|f| (f.name, f.lines)).collect();
+    let expected = [("A.f", (2, 4)), ("A.f.<locals>.g", (4, 4)), ("A.f#2", (5, 6)), ("h", (8, 8))];
+    assert_eq!(found, expected.map(|(name, lines)| (name.to_owned(), lines)));
+}
+
+#[test]
+fn caches_are_told_from_plain_functions() {
+    let keeps = |body: &str| !keepers(&format!("def f(self, k):\n {}", body.replace('\n', "\n "))).is_empty();
+    for cache in [
+        "global X\nif X is None:\n X = g()\nreturn X",
+        "if k not in C:\n C[k] = g(k)\nreturn C[k]",
+        "try:\n return C[k]\nexcept KeyError:\n v = C[k] = g(k)\n return v",
+        "if k in self.c:\n return self.c[k]\nself.c[k] = g(k)",
+        "v = C.get(k)\nif v is None:\n v = g(k)\n C.set(k, v)",
+        "if not hasattr(self, '_v'):\n self._v = g()",
+        "v = self._v\nif v is None:\n v = self._v = g()",
+        "self.v = self.v or g()",
+        "c = self.c\nif k not in c:\n c[k] = g(k)",
+    ] {
+        assert!(keeps(cache), "{cache}");
+    }
+    for plain in
+        ["c = {}\nif k not in c:\n c[k] = g(k)", "self.v = g()\nif self.v:\n h()", "if k is None:\n k = g()"]
+    {
+        assert!(!keeps(plain), "{plain}");
+    }
+}

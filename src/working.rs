@@ -1,0 +1,49 @@
+//! A recording's project as it stands now, and the command that would test it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::change::{Edits, FileChange};
+use crate::project::{Settings, Survey, Tree, machine};
+use crate::suite::{Recording, Suite};
+
+pub(crate) struct Working {
+    pub root: PathBuf,
+    pub settings: Settings,
+    /// Empty if nothing names one.
+    pub command: Vec<String>,
+    /// Where the command runs.
+    pub folder: PathBuf,
+    pub survey: Survey,
+    pub tree: Tree,
+}
+
+impl Working {
+    /// A `typed` command runs where it was typed. It beats that of `whytest.toml`, which beats the recorded one.
+    pub fn read(root: &Path, recording: &Recording, typed: &[String]) -> Result<Self> {
+        let settings = Settings::load(root)?;
+        let recorded =
+            recording.provenance.as_ref().map(|provenance| machine::local_command(provenance, root));
+        let usual = settings.command.clone().or(recorded).unwrap_or_default();
+        let (command, folder) = match typed {
+            [] => (usual.clone(), root.to_owned()),
+            _ => (typed.to_vec(), std::env::current_dir()?),
+        };
+        let (survey, mut tree, environment) = std::thread::scope(|scope| {
+            let environment = scope.spawn(|| {
+                machine::environment(&command, &folder, root)
+                    .or_else(|| (command != usual).then(|| machine::environment(&usual, root, root))?)
+            });
+            let survey = Survey::new(root, &settings);
+            let tree = Tree::read(root, recording, &survey);
+            (survey, tree, environment.join().expect("probing does not panic"))
+        });
+        tree.environment = environment;
+        Ok(Self { root: root.to_owned(), settings, command, folder, survey, tree })
+    }
+
+    pub fn edits(&self, suite: &Suite, named: &[FileChange]) -> Edits {
+        Edits::find(suite, &self.settings, Some(&self.tree), named)
+    }
+}

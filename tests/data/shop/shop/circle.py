@@ -1,0 +1,5 @@
+from shop import shapes
+
+
+class Circle(shapes.Shape):
+    round = True
