@@ -3,8 +3,9 @@
 //! `cargo bench --bench record -- time FOLDER [PYTEST ARGUMENTS]` sets it beside both on a project.
 //! `cargo bench --bench record -- memory` records one test of 1, 10 and 100 million events.
 
+mod shell;
+
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -42,8 +43,7 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    match arguments.as_slice() {
+    match shell::arguments().as_slice() {
         [part, folder, rest @ ..] if part == "time" => time(folder.as_ref(), rest),
         [part] if part == "memory" => memory(),
         _ => {
@@ -53,25 +53,17 @@ fn main() -> Result<()> {
     }
 }
 
-fn shell(folder: &Path, script: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", script, "sh"]).current_dir(folder).stderr(Stdio::null());
-    command.env("W", env!("CARGO_BIN_EXE_whytest")).env_remove("PYTHONDONTWRITEBYTECODE");
-    command.env("PY", std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
-    command
-}
-
 /// The cases take turns. A first plain run leaves Python's and pytest's compiled files for all of them.
 fn time(folder: &Path, arguments: &[String]) -> Result<()> {
-    let expected = shell(folder, CASES[0].2).args(arguments).output()?.status;
+    let expected = shell::command(folder, CASES[0].2).args(arguments).output()?.status;
     ensure!(matches!(expected.code(), Some(0 | 1)), "pytest does not run there: {expected}");
     let mut times = vec![Vec::new(); CASES.len()];
     for _ in 0..ROUNDS {
         for ((name, removal, script), times) in CASES.iter().zip(&mut times) {
-            shell(folder, removal).output()?;
+            shell::command(folder, removal).output()?;
             let started = Instant::now();
             ensure!(
-                shell(folder, script).args(arguments).output()?.status == expected,
+                shell::command(folder, script).args(arguments).output()?.status == expected,
                 "{name} ends otherwise"
             );
             times.push(started.elapsed().as_secs_f64());
@@ -96,8 +88,10 @@ fn memory() -> Result<()> {
     for events in [1_000_000, 10_000_000, 100_000_000] {
         let run = |prefix: &str| -> Result<(f64, f64)> {
             let (script, started) = (format!(r#"$PY -c "$1" {prefix} $PY -m pytest"#), Instant::now());
-            let output =
-                shell(folder.path(), &script).arg(PEAK).env("EVENTS", events.to_string()).output()?;
+            let output = shell::command(folder.path(), &script)
+                .arg(PEAK)
+                .env("EVENTS", events.to_string())
+                .output()?;
             Ok((
                 String::from_utf8(output.stdout)?.trim().parse::<f64>()? / 1e3,
                 started.elapsed().as_secs_f64(),

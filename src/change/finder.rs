@@ -19,8 +19,6 @@ pub(super) struct Finder<'a> {
     pub test_files: Globs,
     pub names: Names<'a>,
     pub edits: Edits,
-    /// The tests that the latest edit selects.
-    marked: FixedBitSet,
     settings: &'a Settings,
     imports: FxHashMap<&'a str, SetupId>,
 }
@@ -40,7 +38,6 @@ impl<'a> Finder<'a> {
                     .collect(),
                 ..Edits::default()
             },
-            marked: FixedBitSet::with_capacity(suite.tests.len()),
             imports: setups.filter_map(|(setup, id)| Some((setup.id.strip_prefix("import ")?, id))).collect(),
             suite,
             provenance,
@@ -164,19 +161,33 @@ impl<'a> Finder<'a> {
     }
 
     pub fn begin(&mut self, edit: Edit) {
-        self.edits.list.push(edit);
-        self.marked.clear();
+        self.edits.list.push(Edit { tests: FixedBitSet::with_capacity(self.suite.tests.len()), ..edit });
+    }
+
+    pub fn has_marked_any(&self) -> bool {
+        self.edits.list.last().is_some_and(|edit| !edit.tests.is_clear())
+    }
+
+    /// Adds the tests that run each edited method. The impact analysis gives their reasons.
+    pub fn finish(mut self) -> Edits {
+        for (tests, method) in
+            self.edits.list.iter_mut().filter_map(|edit| Some((&mut edit.tests, edit.method?)))
+        {
+            let heirs = Descent::running(self.suite, &[method]);
+            let own = self.suite.tests_running(&[method]).into_iter();
+            tests.extend(own.chain(heirs.tests(self.suite).map(|heir| heir.0)).map(TestId::index));
+        }
+        self.edits
     }
 
     /// Takes back the latest edit, if nothing has come of it.
     pub fn drop_if_idle(&mut self) {
-        self.edits.list.pop_if(|edit| edit.selects == 0);
+        self.edits.list.pop_if(|edit| edit.tests.is_clear());
     }
 
     pub fn mark(&mut self, test: TestId, link: Link, via: Option<SetupId>) {
         let (edit, grounds) = (self.edits.list.len() - 1, &mut self.edits.grounds[test]);
-        if !self.marked.put(test.index()) {
-            self.edits.list[edit].selects += 1;
+        if !self.edits.list[edit].tests.put(test.index()) {
             grounds.extend((grounds.len() < MOST_GROUNDS).then_some(Ground { edit, link, via }));
         }
     }

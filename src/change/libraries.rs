@@ -50,7 +50,11 @@ impl Finder<'_> {
             next += 1;
         }
         let libraries = family.iter().filter_map(|&name| now.libraries.get(name));
-        let mut provided: BTreeSet<_> = libraries.flat_map(Library::provides).chain(own).chain(family.iter().map(|name| name.replace('-', "_"))).collect();
+        let mut provided: BTreeSet<_> = libraries
+            .flat_map(Library::provides)
+            .chain(own)
+            .chain(family.iter().map(|name| name.replace('-', "_")))
+            .collect();
         // pytest's extras are for its own tests.
         provided.retain(|module| !module.ends_with("pytest"));
         let is_plugin = now.libraries.get(name).is_some_and(Library::is_pytest_plugin);
@@ -63,10 +67,7 @@ impl Finder<'_> {
                 .is_some_and(|pytest| pytest.requires.contains(&(name.into(), false)));
         self.mark_needing(Link::Uses, uses);
         // Who uses a loaded library is unknown if no import leads to it.
-        if is_plugin
-            || is_pytest
-            || (is_loaded && self.edits.list.last().is_some_and(|edit| edit.selects == 0))
-        {
+        if is_plugin || is_pytest || (is_loaded && !self.has_marked_any()) {
             self.mark_tests(Link::Uses, |_, _| true);
         }
     }

@@ -14,6 +14,8 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use fixedbitset::FixedBitSet;
+
 pub(crate) use diff::{DiffLine, Sign, same_lines};
 pub(crate) use git::since;
 pub(crate) use patch::read as read_patch;
@@ -75,8 +77,8 @@ pub(crate) struct Edit {
     /// What happened, where the kind does not say it all: `went from 1.0 to 2.0`.
     pub detail: Option<String>,
     pub diff: Vec<DiffLine>,
-    /// How many tests it selects other than through `method`.
-    pub selects: usize,
+    /// The tests that it selects.
+    pub tests: FixedBitSet,
 }
 
 impl Edit {
@@ -88,7 +90,7 @@ impl Edit {
             method: None,
             detail: None,
             diff: Vec::new(),
-            selects: 0,
+            tests: FixedBitSet::new(),
         }
     }
 
@@ -153,7 +155,7 @@ impl Edits {
         let mut finder = Finder::new(suite, settings);
         tree.into_iter().for_each(|tree| finder.tree(tree));
         named.iter().for_each(|change| finder.named(change));
-        finder.edits
+        finder.finish()
     }
 
     pub fn grounds(&self, test: TestId) -> &[Ground] {

@@ -74,7 +74,8 @@ impl Finder<'_> {
         if file_name(path) == "conftest.py" {
             self.mark_below(path);
         }
-        let is_collected = self.test_files.matches(path) || (self.provenance.doctests && self.import_of(path).is_some());
+        let is_collected =
+            self.test_files.matches(path) || (self.provenance.doctests && self.import_of(path).is_some());
         if is_collected && !self.edits.list.last().is_some_and(|edit| edit.kind == Kind::DeletedFile) {
             self.edits.reshaped.insert(self.suite.recording.id_of_file(&self.suite.tests, path));
         }
@@ -174,7 +175,7 @@ impl Finder<'_> {
         };
         self.mark_tests(Link::Is, |_, id| is_doctest(id));
         let has_example =
-            |edit: &Edit| edit.selects == 0 && edit.diff.iter().any(|line| line.text.contains(">>>"));
+            |edit: &Edit| edit.tests.is_clear() && edit.diff.iter().any(|line| line.text.contains(">>>"));
         if self.provenance.doctests && self.edits.list.last().is_some_and(has_example) {
             self.edits.new_tests.insert(file);
         }

@@ -107,9 +107,7 @@ impl Finder<'_> {
             _ => {}
         }
         // Only collecting the file can show whether its import still works, so a test of it must be there to run.
-        !finding.affects_import
-            || self.edits.list.last().is_some_and(|edit| edit.selects > 0)
-            || self.test_files.matches(path)
+        !finding.affects_import || self.has_marked_any() || self.test_files.matches(path)
     }
 
     fn add_new_tests(&mut self, file: &str, item: &Item) {

@@ -235,7 +235,7 @@ pub(super) struct RunArgs {
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = "Screen")]
 pub(super) struct PlaceArgs {
-    /// The view to open on [default: impact]
+    /// The view to open on [default: edits if there are any, or else impact]
     #[arg(long, value_parser = choice::<View>(), ignore_case = true)]
     pub view: Option<View>,
     /// The step of the ranking to open on

@@ -17,7 +17,7 @@ use self::args::{Cli, Command, QuestionArgs};
 use crate::dataset::{self, DEMOS};
 use crate::origin::Origin;
 use crate::text::{printable, quoted};
-use crate::tui::{self, Place, Start};
+use crate::tui::{self, Place, Start, View};
 
 const BAD_INPUT: u8 = 2;
 const NO_DATA: &str = "A demo. Yours: whytest run -- pytest, or whytest FILE.json";
@@ -67,8 +67,9 @@ fn answer(cli: Cli) -> Result<()> {
     let charset = cli.charset.unwrap_or_default();
 
     let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
+    let has_edits = question.edits.as_ref().is_some_and(|edits| !edits.list.is_empty());
     let place = Place {
-        view: cli.place.view.unwrap_or_default(),
+        view: cli.place.view.or(has_edits.then_some(View::Edits)).unwrap_or_default(),
         step: cli.place.step.unwrap_or(0),
         test: find(&cli.place.test)?,
         versus: find(&cli.place.versus)?,

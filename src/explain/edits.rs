@@ -1,21 +1,11 @@
 //! What was edited, and why that selects a test.
 
 use super::Teller;
-use crate::change::{DiffLine, Edit, Edits, Ground, Kind, Link, Sign, is_under};
+use crate::change::{Edit, Edits, Ground, Kind, Link, is_under};
 use crate::choice::Choice;
+use crate::ids::{Id, TestId};
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
 use crate::text::{agree, counted, thousands};
-
-/// One line of a diff, behind its number.
-pub(crate) fn diff_line(line: &DiffLine, digits: usize, margin: usize) -> Phrase {
-    let (number, sign, tone) = match line.sign {
-        Sign::Kept => (line.new, " ", Tone::Plain),
-        Sign::Removed => (line.old, "-", Tone::Bad),
-        Sign::Added => (line.new, "+", Tone::Good),
-    };
-    let text = line.text.get(margin..).unwrap_or("").replace('\t', "    ");
-    say![number.to_string().dim().right_aligned(digits), " ", say![sign.bold(), " ", text].tone(tone)]
-}
 
 impl<'a> Teller<'a> {
     pub fn edits(self) -> Option<&'a Edits> {
@@ -103,7 +93,7 @@ impl<'a> Teller<'a> {
     /// Edits that could break something, and that no test would see.
     pub fn unseen_edits_warning(self) -> Option<Phrase> {
         let is_unseen = |edit: &&Edit| {
-            edit.selects == 0 && matches!(edit.kind, Kind::Module | Kind::Broken | Kind::Lines)
+            edit.tests.is_clear() && matches!(edit.kind, Kind::Module | Kind::Broken | Kind::Lines)
         };
         let unseen: Vec<_> =
             self.edits()?.list.iter().filter(is_unseen).map(|edit| self.event(edit)).collect();
@@ -119,40 +109,39 @@ impl<'a> Teller<'a> {
 
     /// A dataset that knows no imports cannot tell who relies on code outside methods.
     pub fn loose_lines_warning(self) -> Option<Phrase> {
-        let loose = self.edits()?.list.iter().find(|edit| edit.kind == Kind::Lines && edit.selects > 0)?;
+        let loose =
+            self.edits()?.list.iter().find(|edit| edit.kind == Kind::Lines && !edit.tests.is_clear())?;
         Some(say![
             self.event(loose),
             ". The tests that run its methods are selected, but others may depend on it."
         ])
     }
 
-    /// How many tests an edit selects by itself.
-    pub fn edit_reach(self, edit: &Edit) -> Phrase {
-        match (edit.method, edit.selects) {
-            (Some(method), 0) if !self.suite.is_tested(method) => "no test".tone(Tone::Bad).bold(),
-            (Some(method), others) => {
-                let heirs = crate::suite::Descent::running(self.suite, &[method]);
-                let mut tests = self.suite.tests_running(&[method]);
-                crate::lists::unite(&mut tests, heirs.tests(self.suite).map(|heir| heir.0));
-                counted(tests.len().max(others), "test").into()
-            }
-            (None, 0) if self.edits().is_some_and(|edits| edits.brings_tests(edit)) => "runs first".into(),
-            (None, 0) => "no test".dim(),
-            (None, count) => counted(count, "test").into(),
-        }
+    /// The ranked tests that an edit selects, each with its place.
+    pub fn tests_of_edit(self, index: usize) -> Vec<(usize, TestId)> {
+        let tests =
+            self.edits().into_iter().flat_map(|edits| edits.list[index].tests.ones().map(TestId::new));
+        let mut ranked: Vec<_> =
+            tests.filter_map(|test| Some((self.answer.ranking.place(test)?, test))).collect();
+        ranked.sort_unstable();
+        ranked
+    }
+
+    /// Its kind, its subject, how many tests it selects, and where it is.
+    pub fn edit_row(self, edit: &Edit) -> Vec<Phrase> {
+        let reach = match edit.tests.count_ones(..) {
+            0 if edit.method.is_some() => "no test".tone(Tone::Bad).bold(),
+            0 if self.edits().is_some_and(|edits| edits.brings_tests(edit)) => "itself".into(),
+            0 => "no test".dim(),
+            count => counted(count, "test").into(),
+        };
+        let place = edit.name.is_some().then_some(edit.place.as_str()).or(edit.detail.as_deref());
+        vec![edit.kind.meaning().dim(), self.edited(edit), reach, place.dim()]
     }
 
     pub fn edits_page(self) -> Page {
         let mut page = Page::default();
-        let rows = self
-            .edits()
-            .iter()
-            .flat_map(|edits| &edits.list)
-            .map(|edit| {
-                let file = edit.name.is_some().then_some(edit.place.as_str()).or(edit.detail.as_deref());
-                vec![edit.kind.meaning().dim(), self.edited(edit), self.edit_reach(edit), file.dim()]
-            })
-            .collect::<Vec<_>>();
+        let rows = self.edits().into_iter().flat_map(|edits| &edits.list).map(|edit| self.edit_row(edit));
         page.table(
             [Column::text("edit"), Column::name("of"), Column::number("selects"), Column::name("")],
             rows,
@@ -183,7 +172,7 @@ impl<'a> Teller<'a> {
     }
 
     /// The ranked tests of this shard.
-    pub fn chosen(self) -> Vec<crate::ids::TestId> {
+    pub fn chosen(self) -> Vec<TestId> {
         self.shard.share(&self.answer.ranking.field, self.answer.ranking.order())
     }
 

@@ -14,7 +14,6 @@ mod run;
 mod why;
 
 pub(crate) use comparison::strategy_key;
-pub(crate) use edits::diff_line;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};

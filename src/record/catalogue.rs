@@ -35,9 +35,9 @@ enum Detail {
     Awaited(String),
 }
 
-/// A kind, a method, the nodes that it can follow, its accesses, and a detail.
+/// A kind, a method, the nodes that it can follow, its accesses, a detail and a line.
 #[derive(Deserialize)]
-struct Node(Kind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>);
+struct Node(Kind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>, u32);
 
 #[derive(Deserialize)]
 struct Description {
@@ -53,6 +53,8 @@ pub(super) struct Probe {
     pub kind: Kind,
     /// Meaningless for the two kinds that a module has.
     pub method: MethodId,
+    /// Of the statement that it starts, or 0.
+    pub line: u32,
     pub variables: u32,
     pub accesses: Box<[Access]>,
     /// What the statement assigns if it ends well.
@@ -154,8 +156,8 @@ impl Catalogue {
             });
             members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
         }
-        let probes =
-            nodes.iter().zip(&solved).map(|(Node(kind, method, _, _, detail), (variables, accesses))| {
+        let probes = nodes.iter().zip(&solved).map(
+            |(Node(kind, method, _, _, detail, line), (variables, accesses))| {
                 let name = match (kind, method, detail) {
                     (Kind::Import, ..) => path.as_str(),
                     (Kind::Enter, Some(method), _) => own_name(&spans[*method].0),
@@ -174,12 +176,14 @@ impl Catalogue {
                 Arc::new(Probe {
                     kind: *kind,
                     method,
+                    line: *line,
                     variables: *variables,
                     accesses: accesses.clone(),
                     assignments,
                     name: name.into(),
                 })
-            });
+            },
+        );
         let probes: Vec<_> = probes.collect();
         let is_sound = |node: &Node| node.1.is_none() == matches!(node.0, Kind::Import | Kind::Imported);
         ensure!(nodes.iter().all(is_sound), "a probe is in no method");

@@ -39,7 +39,9 @@ impl Imports {
             files.filter_map(|(module, file)| Some((module.as_deref()?, file))).collect();
         let facts = processes.iter().filter_map(|process| process.facts.as_ref());
         let mut by_name: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
-        loaded.iter().for_each(|(module, file)| _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone()));
+        loaded.iter().for_each(|(module, file)| {
+            _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone())
+        });
         let modules = Modules {
             by_name,
             paths: loaded.iter().map(|(_, file)| file.path.clone()).collect(),
@@ -81,7 +83,9 @@ impl Imports {
         for (_, file) in loaded {
             for (span, &method) in file.spans.iter().zip(&file.methods) {
                 let cache = cache_of(&format!("{}::{}", file.path, span.0));
-                if setups.contains(&cache) && file.keepers.contains(&(method, Keeping::ByDecorator)) {
+                let is_hidden =
+                    file.keepers.contains(&(method, Keeping::ByDecorator)) && !span.0.contains("<locals>");
+                if is_hidden && setups.contains(&cache) {
                     hidden.entry(own_name(&span.0)).or_default().push(cache.clone());
                 }
                 self.of_method

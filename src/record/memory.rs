@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::Note;
 use crate::ids::{Id, MethodId};
+use crate::syntax::Lines;
 
 /// A method that ran, or a note by its number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +27,8 @@ struct History {
     firsts: Vec<(Deed, usize)>,
     /// The pile of all that it has ever led to, if it is known to keep that.
     kept: Option<usize>,
+    /// If it keeps only what these lines lead to.
+    filling: Option<Lines>,
     /// A test function is never called on another test's behalf.
     is_exempt: bool,
 }
@@ -36,6 +39,8 @@ pub(super) struct Visit {
     is_first: bool,
     /// How many piles were open before it.
     outer: usize,
+    /// Of the statement that it is in, or 0 if that is not known.
+    pub line: u32,
 }
 
 /// The piles that one thread is adding to, each with whether it belongs to a first call.
@@ -63,7 +68,8 @@ impl Memory {
         self.piles.len() - 1
     }
 
-    pub fn declare_keeper(&mut self, method: MethodId) {
+    pub fn declare_keeper(&mut self, method: MethodId, filling: Option<Lines>) {
+        self.history(method).filling = filling;
         if self.history(method).kept.is_none() {
             self.history(method).kept = Some(self.new_pile());
         }
@@ -83,11 +89,23 @@ impl Memory {
         let (outer, history) = (open.len(), self.history(method));
         let is_first = history.first_activity.is_none() && !history.is_exempt;
         history.is_shared |= *history.first_activity.get_or_insert(activity) != activity;
-        let kept = history.kept.filter(|&pile| !open.contains(&(pile, false)));
+        let (kept, own) = (history.kept, history.kept.filter(|_| history.filling.is_none()));
+        self.recent.extend(kept);
         open.extend(self.direct(Deed::Run(method), caller).map(|pile| (pile, true)));
-        open.extend(kept.inspect(|&pile| _ = self.recent.insert(pile)).map(|pile| (pile, false)));
+        for pile in [self.being_filled(caller), own].into_iter().flatten() {
+            if !open.contains(&(pile, false)) {
+                open.push((pile, false));
+            }
+        }
         self.add(Deed::Run(method), open);
-        Visit { is_first, outer }
+        Visit { is_first, outer, line: 0 }
+    }
+
+    fn being_filled(&self, caller: Option<(MethodId, Visit)>) -> Option<usize> {
+        let (history, line) = caller.map(|(caller, visit)| (&self.histories[caller], visit.line))?;
+        history.kept.filter(|_| {
+            history.filling.is_some_and(|(first, last)| line == 0 || (first..=last).contains(&line))
+        })
     }
 
     pub fn leave(visit: Visit, open: &mut Open) {
@@ -96,7 +114,8 @@ impl Memory {
 
     pub fn note(&mut self, note: Note, caller: Option<(MethodId, Visit)>, open: &Open) {
         let deed = self.numbered(note);
-        self.direct(deed, caller).inspect(|&pile| _ = self.piles[pile].insert(deed));
+        let own = [self.direct(deed, caller), self.being_filled(caller)];
+        own.into_iter().flatten().for_each(|pile| _ = self.piles[pile].insert(deed));
         self.add(deed, open);
     }
 

@@ -209,6 +209,7 @@ impl Replay {
         }
         let top = self.lane.stack.len() - 1;
         let frame = &mut self.lane.stack[top];
+        frame.visit.line = if probe.kind == Kind::Branch { frame.visit.line } else { probe.line };
         frame.awaiting = (probe.kind == Kind::Await).then_some(number);
         let mut covered = self.is_tracing.then_some(&mut self.covered);
         if matches!(probe.kind, Kind::Enter | Kind::Statement | Kind::Handler) {

@@ -141,7 +141,9 @@ impl Reader<'_> {
         let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
         if !self.process.is_child {
             self.probes.extend(file.probes.iter().cloned());
-            file.keepers.iter().for_each(|&(method, _)| self.replay.memory.declare_keeper(method));
+            file.keepers
+                .iter()
+                .for_each(|&(method, keeping)| self.replay.memory.declare_keeper(method, keeping.lines()));
             file.test_functions().for_each(|method| self.replay.memory.exempt(method));
         }
         if state == "opaque" {
@@ -161,7 +163,7 @@ impl Reader<'_> {
             "cache" => self
                 .method_at(&value)
                 .into_iter()
-                .for_each(|found| self.replay.memory.declare_keeper(found.0)),
+                .for_each(|found| self.replay.memory.declare_keeper(found.0, None)),
             "hit" => {
                 if let Some(hit) = self.method_at(&value).map(|(_, id)| Note::Inherit(cache_of(&id))) {
                     self.replay.memory.late_note(hit.clone());

@@ -110,23 +110,36 @@ pub(crate) struct Provenance {
     /// Each installed library's version.
     pub packages: BTreeMap<String, String>,
     /// Finds the command's absolute paths on the machine that recorded it.
+    #[serde(skip_serializing_if = "is_default")]
     pub paths_key: Option<String>,
     /// The command of the last run.
+    #[serde(skip_serializing_if = "is_default")]
     pub latest_command: Vec<String>,
     /// The top-level modules that the runner had loaded, besides the language's own.
+    #[serde(skip_serializing_if = "is_default")]
     pub loaded: BTreeSet<String>,
     /// Where test ids start, unless at the root.
+    #[serde(skip_serializing_if = "is_default")]
     pub rootdir: Option<String>,
     /// pytest's configuration file.
+    #[serde(skip_serializing_if = "is_default")]
     pub ini: Option<String>,
     /// Patterns for the files that hold tests.
+    #[serde(skip_serializing_if = "is_default")]
     pub test_files: Vec<String>,
     /// Whether docstrings hold tests.
+    #[serde(skip_serializing_if = "is_default")]
     pub doctests: bool,
     /// Code and test files that were there, and that the run did not need.
+    #[serde(skip_serializing_if = "is_default")]
     pub others: BTreeSet<String>,
     /// Digests of the files that bear on all tests.
+    #[serde(skip_serializing_if = "is_default")]
     pub configuration: BTreeMap<String, String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Provenance {

@@ -1,9 +1,9 @@
 //! Functions that look as if they keep a result for later calls.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use super::{decorators, descend, field, is_field, line, named_children, text};
+use super::{Lines, decorators, descend, field, is_field, line, lines, named_children, text};
 
 const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "singleton"];
 /// The recorder sees each hit of these.
@@ -12,10 +12,17 @@ const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update",
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keeping {
-    /// It looks at state that outlives it, and fills that state only if needed.
-    ByItself,
+    /// On these lines, it looks at state that outlives it, and fills that state only if needed.
+    ByItself(Lines),
     /// A decorator may answer for it, so that its callers leave no trace of it.
     ByDecorator,
+}
+
+impl Keeping {
+    /// `None` for all of it.
+    pub fn lines(self) -> Option<Lines> {
+        if let Self::ByItself(lines) = self { Some(lines) } else { None }
+    }
 }
 
 /// Each by the line of its `def`.
@@ -29,8 +36,8 @@ pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
             };
             if parent.kind() == "decorated_definition" && decorators(parent, source).iter().any(is_caching) {
                 found.push((line(node), Keeping::ByDecorator));
-            } else if fills_on_demand(node, source) {
-                found.push((line(node), Keeping::ByItself));
+            } else if let Some(lines) = filling_lines(node, source) {
+                found.push((line(node), Keeping::ByItself(lines)));
             }
         }
         (node.kind() != "expression_statement").then_some(())
@@ -41,30 +48,44 @@ pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
 /// Each is a dotted name.
 #[derive(Default)]
 struct State<'a> {
-    consulted: FxHashSet<&'a str>,
-    /// Under a condition, or after an early return.
-    filled: FxHashSet<&'a str>,
+    /// Each with the first line of the first statement that does so.
+    consulted: FxHashMap<&'a str, u32>,
+    /// Under a condition or after an early return, each with the last line of that block.
+    filled: Vec<(&'a str, u32)>,
     assigned: FxHashSet<&'a str>,
     declared: FxHashSet<&'a str>,
     /// Local names, each with the name that it was copied from.
     copies: Vec<(&'a str, &'a str)>,
     has_returned: bool,
+    /// A generator's state is that of a machine, and its lines run all that it draws from.
+    yields: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Place {
     is_test: bool,
     is_conditional: bool,
+    statement_start: u32,
+    block_end: u32,
 }
 
-fn fills_on_demand(function: Node<'_>, source: &str) -> bool {
+fn filling_lines(function: Node<'_>, source: &str) -> Option<Lines> {
     let mut state = State::default();
     descend(function, Place::default(), |node, parent, mut place| {
         let outer = parent.kind();
-        place.is_test |= is_field(node, parent, "condition")
-            || matches!(outer, "boolean_operator" | "conditional_expression")
-            || (outer == "try_statement" && is_field(node, parent, "body"));
-        place.is_conditional |= node.kind() == "except_clause" || outer == "if_statement";
+        match outer {
+            "block" => place.statement_start = line(node),
+            "if_statement" | "try_statement" => {
+                (place.is_conditional, place.block_end) = (true, lines(parent).1)
+            }
+            "function_definition" => place.block_end = lines(parent).1,
+            _ => {}
+        }
+        place.is_test |= match outer {
+            "if_statement" | "elif_clause" | "while_statement" => is_field(node, parent, "condition"),
+            "try_statement" => is_field(node, parent, "body"),
+            _ => matches!(outer, "boolean_operator" | "conditional_expression"),
+        };
         let is_nested = node != function && node.kind().ends_with("_definition");
         (!is_nested).then(|| state.visit(node, place, source)).map(|()| place)
     });
@@ -73,73 +94,80 @@ fn fills_on_demand(function: Node<'_>, source: &str) -> bool {
         let is_copy = state.copies.iter().any(|(copy, _)| *copy == root);
         !state.assigned.contains(root) || state.declared.contains(root) || (is_copy && root == name)
     };
-    let is_consulted = |name: &str| {
-        state.consulted.contains(name)
-            || state.copies.iter().any(|&(copy, original)| original == name && state.consulted.contains(copy))
-    };
-    state.filled.iter().any(|name| is_lasting(name) && is_consulted(name))
+    let spans = state.filled.iter().filter(|(name, _)| is_lasting(name) && !state.yields).filter_map(
+        |&(name, last)| {
+            let copies = state.copies.iter().filter(|copy| copy.1 == name).map(|copy| copy.0);
+            Some((*copies.chain([name]).filter_map(|name| state.consulted.get(name)).min()?, last))
+        },
+    );
+    spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)))
 }
 
 impl<'a> State<'a> {
-    fn visit(&mut self, node: Node<'_>, place: Place, source: &'a str) {
-        let is_conditional = place.is_conditional || self.has_returned;
+    fn consult(&mut self, name: &'a str, place: Place) {
+        self.consulted.entry(name).or_insert(place.statement_start);
+    }
+
+    fn visit(&mut self, node: Node<'_>, mut place: Place, source: &'a str) {
+        place.is_conditional |= self.has_returned;
         match node.kind() {
             "global_statement" | "nonlocal_statement" => {
                 self.declared.extend(named_children(node).into_iter().map(|name| text(name, source)));
             }
             "return_statement" => self.has_returned = true,
-            "identifier" | "attribute" if place.is_test => _ = self.consulted.insert(text(node, source)),
-            "assignment" => self.assignment(node, is_conditional, source),
+            "yield" => self.yields = true,
+            "identifier" | "attribute" if place.is_test => self.consult(text(node, source), place),
+            "assignment" => self.assignment(node, place, source),
             "call" => {
                 let callee = field(node, "function", source);
                 let arguments = node.child_by_field_name("arguments").map(named_children).unwrap_or_default();
                 let first = arguments.first().map_or("", |&first| text(first, source));
                 match callee.rsplit_once('.').unwrap_or((first, callee)) {
-                    (owner, "get" | "getattr" | "hasattr") => _ = self.consulted.insert(owner),
+                    (owner, "get" | "getattr" | "hasattr") => self.consult(owner, place),
                     (owner, verb)
-                        if is_conditional && (verb == "setattr" || STORING_METHODS.contains(&verb)) =>
+                        if place.is_conditional && (verb == "setattr" || STORING_METHODS.contains(&verb)) =>
                     {
-                        self.filled.insert(owner);
+                        self.filled.push((owner, place.block_end));
                     }
                     _ => {}
                 }
                 let attribute =
                     arguments.get(1).filter(|name| callee.ends_with("attr") && name.kind() == "string");
-                self.consulted.extend(attribute.map(|&name| text(name, source).trim_matches(['"', '\''])));
+                attribute.into_iter().for_each(|&name| self.consult(text(name, source), place));
             }
             _ => {}
         }
     }
 
-    fn assignment(&mut self, node: Node<'_>, is_conditional: bool, source: &'a str) {
+    fn assignment(&mut self, node: Node<'_>, place: Place, source: &'a str) {
         let Some((left, right)) = node.child_by_field_name("left").zip(node.child_by_field_name("right"))
         else {
             return;
         };
-        let is_choice = matches!(right.kind(), "boolean_operator" | "conditional_expression");
-        let name = text(left, source);
-        let target = match left.kind() {
-            "subscript" => field(left, "value", source),
-            "attribute"
-                if self.consulted.contains(field(left, "attribute", source)) && !name.starts_with('(') =>
-            {
-                // `hasattr(owner, "name")` has consulted it.
-                let is_by_name = self.consulted.contains(field(left, "object", source));
-                self.consulted.extend(is_by_name.then_some(name));
-                name
+        let mut target = text(left, source);
+        match left.kind() {
+            "subscript" => target = field(left, "value", source),
+            // `hasattr(owner, "name")` consults it by a string.
+            "attribute" => {
+                let is_its_name = |name: &&&str| {
+                    name.len() > 2
+                        && name.get(1..name.len() - 1) == Some(field(left, "attribute", source))
+                        && name.starts_with(['"', '\''])
+                };
+                target = self.consulted.keys().find(is_its_name).unwrap_or(&target);
             }
             "identifier" => {
-                self.assigned.insert(name);
+                self.assigned.insert(target);
                 let is_copy = matches!(right.kind(), "attribute" | "identifier" | "subscript");
                 let original = text(right, source).split('[').next().unwrap_or("");
-                self.copies.extend((is_copy && !is_conditional).then_some((name, original)));
-                if !self.declared.contains(name) {
+                self.copies.extend((is_copy && !place.is_conditional).then_some((target, original)));
+                if !self.declared.contains(target) {
                     return;
                 }
-                name
             }
-            _ => name,
-        };
-        self.filled.extend((is_conditional || is_choice).then_some(target));
+            _ => {}
+        }
+        let is_choice = matches!(right.kind(), "boolean_operator" | "conditional_expression");
+        self.filled.extend((place.is_conditional || is_choice).then_some((target, place.block_end)));
     }
 }

@@ -14,6 +14,8 @@ pub(crate) enum View {
     Compare,
     Matrix,
     Source,
+    Edits,
+    Run,
     /// It has keys of its own but no tab, as it plays over Impact or Grammar.
     Lesson,
 }
@@ -27,6 +29,8 @@ impl Choice for View {
         (Self::Compare, "compare", "Compare"),
         (Self::Matrix, "matrix", "Matrix"),
         (Self::Source, "source", "Source"),
+        (Self::Edits, "edits", "Edits"),
+        (Self::Run, "run", "Run"),
     ];
 }
 
@@ -72,6 +76,7 @@ pub(super) enum Action {
     Toggle,
     ToggleMatches,
     ClearChanges,
+    RunOrStop,
     Undo,
     Redo,
     Find,
@@ -144,10 +149,11 @@ pub(super) const GROUPS: &[Group] = {
         Group { title: "Mark what changed", view: None, commands: &[
             on("Space", Toggle, "mark or unmark the method or file under the cursor").hint("space", "toggle"),
             on("/", Find, "fuzzy search: methods, or tests when in a list of tests").hint("/", "find"),
+            on("r", RunOrStop, "run the selected tests and update the recording, or stop that").hint("r", "run"),
             on("n", NextMatch, "next match; with no search, next changed method or marked rule"),
             on("N", PreviousMatch, "previous match"),
             on("a", ToggleMatches, "mark or unmark all matches of the search"),
-            on("c", ClearChanges, "unmark everything"),
+            on("c", ClearChanges, "unmark everything, edits too"),
             on("u", Undo, "undo a mark, a setting or a what-if"),
             on("U Ctrl-R", Redo, "redo"),
         ]},
@@ -211,6 +217,8 @@ pub(super) const GROUPS: &[Group] = {
             on("5", Show(View::Compare), "Compare: all strategies side by side"),
             on("6", Show(View::Matrix), "Matrix: coverage and faults as a heat map"),
             on("7", Show(View::Source), "Source: a method's code, and which of its chains are covered"),
+            on("8", Show(View::Edits), "Edits: what has changed since the last run, as a diff"),
+            on("9", Show(View::Run), "Run: results as they arrive, and each failure's output"),
             on("Enter", Open, "open the method, test, chain or rule under the cursor; use a strategy; unfold test code").hint("enter", "open"),
             on("Esc Backspace", Back, "go back, or end the search"),
             on("Tab", NextPane, "next pane").hint("tab", "pane"),

@@ -1,11 +1,13 @@
 //! Work that runs off the drawing thread. Of each kind, only the newest job is wanted.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 
 use rustc_hash::FxHashMap;
 
 use crate::answer::{Answer, ask_while};
+use crate::change::Edits;
 use crate::dataset::Dataset;
 use crate::fuzzy;
 use crate::ids::TestId;
@@ -13,6 +15,7 @@ use crate::origin::Origin;
 use crate::question::Question;
 use crate::study::{Comparison, Why};
 use crate::suite::Suite;
+use crate::working::Working;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sought {
@@ -25,7 +28,9 @@ pub(super) enum Job {
     Search(Sought, String),
     Explain(Arc<Answer>, (TestId, Option<TestId>)),
     Compare(Arc<Answer>),
-    Load(Origin),
+    /// With whether to find the edits too.
+    Load(Origin, bool),
+    Scan(PathBuf),
 }
 
 pub(super) enum Outcome {
@@ -34,7 +39,8 @@ pub(super) enum Outcome {
     Matches(Sought, String, Vec<usize>),
     Why(Arc<Answer>, Box<Why>),
     Comparison(Arc<Answer>, Box<Comparison>),
-    Loaded(Result<Box<Dataset>, String>),
+    Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
+    Scanned(Result<Arc<Edits>, String>),
 }
 
 impl Job {
@@ -53,16 +59,26 @@ impl Job {
                 let comparison = Comparison::new(suite, &answer, is_wanted)?;
                 Outcome::Comparison(answer, Box::new(comparison))
             }
-            Self::Load(origin) => {
-                let loaded = origin.load().inspect(|dataset| dataset.suite.prepare());
-                Outcome::Loaded(loaded.map(Box::new).map_err(|error| format!("{error:#}")))
+            Self::Load(origin, wants_edits) => {
+                let loaded = origin.load().and_then(|dataset| {
+                    dataset.suite.prepare();
+                    let root = origin.root(&dataset.suite).filter(|_| wants_edits);
+                    let edits = root.map(|root| scan(&dataset.suite, &root)).transpose()?;
+                    Ok((Box::new(dataset), edits))
+                });
+                Outcome::Loaded(loaded.map_err(|error| format!("{error:#}")))
             }
+            Self::Scan(root) => Outcome::Scanned(scan(suite, &root).map_err(|error| format!("{error:#}"))),
             Self::Search(sought, query) => {
                 let matches = search(suite, sought, &query);
                 Outcome::Matches(sought, query, matches)
             }
         })
     }
+}
+
+fn scan(suite: &Suite, root: &Path) -> anyhow::Result<Arc<Edits>> {
+    Ok(Arc::new(Working::read(root, &suite.recording, &[])?.edits(suite, &[])))
 }
 
 /// Short names are tried first, since almost any few letters occur somewhere in a long path.

@@ -55,10 +55,10 @@ fn check(arguments: &str, cases: &[(Edit, &str, &str)]) {
         let (code, ran) = project.run("-- $T --continue-on-collection-errors");
         // The error of a session's teardown falls to whichever test is the last.
         let is_teardown = edit.1 == "\"closed\"";
-        for failure in if is_teardown { ["tests/test_fixtures.py::test_db_second"].into() } else { failures } {
+        for failure in if is_teardown { ["tests/test_fixtures.py::test_db_second"].into() } else { failures }
+        {
             let is_listed = listed.lines().any(|id| id.starts_with(failure) || failure.starts_with(id));
-            let has_failed = ran.split(' ').any(|test| test == format!("{}!", last_part(failure)))
-                ;
+            let has_failed = ran.split(' ').any(|test| test == format!("{}!", last_part(failure)));
             assert!(
                 is_listed && has_failed && code == 1,
                 "{edit:?}: {failure} is not in {listed} or in {ran}"

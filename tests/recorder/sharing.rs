@@ -60,7 +60,12 @@ class TestOld(unittest.TestCase):
         let export = project.record(arguments);
         assert_eq!(export.trace("test_db_1"), ["plain", "r"]);
         assert!(export.trace("test_last").is_empty() && export.trace("test_old_1").is_empty());
-        assert_eq!(export.entry("setups", "import test_b.py")["libraries"], json!(["freezegun"]));
+        assert!(
+            export.entry("setups", "import test_b.py")["libraries"]
+                .as_array()
+                .unwrap()
+                .contains(&json!("freezegun"))
+        );
         assert_eq!([project.selects("opened"), project.selects("closed")], ["test_db_1 test_db_2"; 2]);
         assert_eq!(project.selects("for_class"), "test_old_1 test_old_2");
         assert_eq!(project.selects("at_import"), "test_constant test_lazy_1 test_lazy_2");

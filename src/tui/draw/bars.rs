@@ -28,7 +28,10 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     );
     buttons(canvas, indented(row(area, 0), title_room), tabs, 0);
 
-    let working = (!app.is_answered()).then(|| "  working…".tone(Tone::Warning));
+    let working = (!app.is_answered())
+        .then_some("  working…")
+        .or(app.is_running().then_some("  running…"))
+        .tone(Tone::Warning);
     let summary = |terse| say![app.teller().summary(terse), working.clone()];
     canvas.text(
         row(area, 1),
@@ -54,7 +57,12 @@ fn tabs(app: &App, all_named: bool) -> Vec<Button> {
         };
         (label, Action::Show(view))
     };
-    View::ALL.iter().enumerate().map(tab).collect()
+    let has_use = |&(_, &(view, ..)): &(usize, &(View, &str, &str))| match view {
+        View::Edits => app.root.is_some() || app.edits.is_some(),
+        View::Run => app.root.is_some(),
+        _ => true,
+    };
+    View::ALL.iter().enumerate().filter(|entry| has_use(entry) || entry.1.0 == app.view).map(tab).collect()
 }
 
 /// Each as its key, its name and its value. Those that have no effect just now are dim.
@@ -150,8 +158,10 @@ fn hints(app: &App) -> Vec<Button> {
     });
     let commands = groups.into_iter().flat_map(|group| group.commands);
     for (command, (keys, word)) in commands.filter_map(|command| Some((command, command.hint?))) {
-        let is_idle =
-            app.active_pane() == Pane::Help && !matches!(command.action, Action::Help | Action::Quit);
+        let is_idle = (app.active_pane() == Pane::Help
+            && !matches!(command.action, Action::Help | Action::Quit))
+            || (command.action == Action::RunOrStop && app.root.is_none());
+        let word = if command.action == Action::RunOrStop && app.is_running() { "stop" } else { word };
         let word = if command.action == Action::Play && app.is_playing { "pause" } else { word };
         hints.extend((!is_idle).then(|| button(keys, word, command.action)));
     }

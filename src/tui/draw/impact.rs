@@ -17,7 +17,7 @@ const STACKED: u16 = 12;
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, teller) = (canvas.app, canvas.app.teller());
     let area = canvas.lead(area, teller.impact_paragraph());
-    let area = warnings(canvas, area);
+    let area = warnings(canvas, area, teller.warnings());
     let share = |pane| Fill(if app.focus == pane { 2 } else { 1 });
     let source = app.source.as_ref().filter(|source| !source.lines.is_empty());
     let [set, tests, tree] = if area.height < STACKED {
@@ -33,7 +33,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             Layout::vertical([Length(rows.min(usize::from(area.height) / 2) as u16), Fill(1)]).areas(area);
         if let Some(source) = source {
             let [left, right] = Layout::horizontal([Fill(1); 2]).areas(top);
-            source_pane(canvas, right, source);
+            match super::edits::edit_of(app, source.method) {
+                Some(edit) => super::edits::preview(canvas, right, edit),
+                None => source_pane(canvas, right, source),
+            }
             top = left;
         }
         let [tests, tree] = Layout::horizontal([Fill(1); 2]).areas(bottom);
@@ -45,10 +48,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 /// Returns the rest of the area.
-fn warnings(canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+pub(super) fn warnings(canvas: &mut Canvas<'_>, area: Rect, warnings: Vec<Phrase>) -> Rect {
     let (inner, most) = (area.inner(Margin::new(1, 0)), usize::from(area.height / 4));
-    let lines =
-        canvas.app.teller().warnings().into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
+    let lines = warnings.into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
     let lines: Vec<_> = lines.take(most).collect();
     let rest = below(area, lines.len());
     canvas.lines(inner, lines);
@@ -79,6 +81,9 @@ fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
 
 fn invitation(app: &App) -> Phrase {
     let key = |name: &str| name.tone(Tone::Accent).bold();
+    if app.teller().has_change() && app.question.changes.is_empty() {
+        return say!["No method's body has changed. Press ", key("8"), " to see what has."];
+    }
     let target = match app.method_row() {
         _ if app.suite.methods.is_empty() => {
             return "The dataset names no method, so none can be marked as changed.".into();

@@ -3,6 +3,7 @@
 mod bars;
 mod canvas;
 mod compare;
+mod edits;
 mod grammar;
 mod impact;
 mod lessons;
@@ -12,6 +13,7 @@ mod notes;
 mod pages;
 mod picture;
 mod ranking;
+mod run;
 mod source;
 mod steps;
 mod test_list;
@@ -29,6 +31,7 @@ use super::state::{App, Pane, ScreenMap};
 
 /// Below this width there is room for the method list or for a view, but not for both.
 const TWO_COLUMNS: u16 = 66;
+const WIDE: u16 = 110;
 
 pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMap {
     let area = buffer.area;
@@ -40,6 +43,14 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMa
     bars::header(&mut canvas, header);
     let body = notes::draw(&mut canvas, body);
     let list_width = match app.focus {
+        // A diff and a traceback need the width more than the list does.
+        focus
+            if focus != Pane::Methods
+                && area.width < WIDE
+                && matches!(app.visible_view(), Some(View::Edits | View::Run)) =>
+        {
+            0
+        }
         _ if area.width >= TWO_COLUMNS => methods::width(app, area.width),
         Pane::Methods if app.lesson.is_none() => area.width,
         _ => 0,
@@ -68,6 +79,8 @@ fn view(canvas: &mut Canvas<'_>, area: Rect) {
         (None, View::Why) => why::draw(canvas, area),
         (None, View::Compare) => compare::draw(canvas, area),
         (None, View::Source) => source::draw(canvas, area),
+        (None, View::Edits) => edits::draw(canvas, area),
+        (None, View::Run) => run::draw(canvas, area),
         (None, View::Matrix) => matrix::draw(canvas, area),
     }
 }

@@ -6,10 +6,12 @@ mod lesson;
 mod matrix;
 mod method_list;
 mod player;
+mod run_log;
 mod screen_map;
 mod source;
 mod studies;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,6 +23,7 @@ pub(super) use lesson::{Lesson, Topic};
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
 pub(super) use player::Player;
+pub(super) use run_log::{RunEvent, RunLog};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
 pub(super) use source::Source;
 pub(super) use studies::{Chart, Studies};
@@ -28,6 +31,7 @@ pub(super) use studies::{Chart, Studies};
 use super::commands::{Number, View};
 use super::jobs::{Job, Sought};
 use crate::answer::{Answer, ask};
+use crate::change::Edits;
 use crate::explain::Teller;
 use crate::ids::{MethodId, TestId};
 use crate::origin::Origin;
@@ -69,6 +73,10 @@ pub(super) enum Pane {
     Why,
     Strategies,
     Code,
+    Edits,
+    Diff,
+    Results,
+    Output,
     /// The chains of the method whose code is shown.
     Flows,
     /// Never has the focus, but the matrix keeps its sideways cursor under it.
@@ -128,6 +136,11 @@ pub(super) struct Search {
 pub(super) struct App {
     pub suite: Arc<Suite>,
     pub origin: Origin,
+    /// The working tree that the recording is of.
+    pub root: Option<PathBuf>,
+    /// The latest that were found, which the question holds too unless the user has cleared them.
+    pub edits: Option<Arc<Edits>>,
+    pub run: Option<RunLog>,
     pub charset: Charset,
     pub has_mouse: bool,
     /// What is asked now. The answer may still be to an earlier question.
@@ -183,6 +196,9 @@ impl App {
             player: Player::new(&answer.ranking, place.step),
             baseline: question.without_what_ifs().map(|plain| Arc::new(ask(&suite, &plain))),
             load_error: None,
+            root: origin.root(&suite),
+            edits: question.edits.clone(),
+            run: None,
             is_playing: false,
             lesson: None,
             studies: Studies::default(),
@@ -206,6 +222,8 @@ impl App {
                 (View::Why, Pane::Why),
                 (View::Compare, Pane::Strategies),
                 (View::Matrix, Pane::Tests),
+                (View::Edits, Pane::Edits),
+                (View::Run, Pane::Results),
             ]
             .into_iter()
             .collect(),
@@ -225,6 +243,15 @@ impl App {
 
     pub fn teller(&self) -> Teller<'_> {
         Teller::new(&self.suite, &self.answer)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| !run.has_ended)
+    }
+
+    /// Not when `-c`, `--since` or `--diff` has named the change instead.
+    pub fn follows_edits(&self) -> bool {
+        self.root.is_some() && self.edits.as_ref().is_some_and(|edits| edits.named_by.is_none())
     }
 
     pub fn is_answered(&self) -> bool {
@@ -257,6 +284,8 @@ impl App {
             View::Why => &[Pane::Methods, Pane::Why, Pane::Tests],
             View::Compare => &[Pane::Methods, Pane::Strategies],
             View::Source => &[Pane::Methods, Pane::Flows, Pane::Code],
+            View::Edits => &[Pane::Methods, Pane::Edits, Pane::Diff],
+            View::Run => &[Pane::Methods, Pane::Results, Pane::Output],
             View::Matrix => &[Pane::Methods, Pane::Tests],
             View::Impact | View::Lesson => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
             View::Grammar => &[Pane::Methods, Pane::Graph],

@@ -2,28 +2,30 @@
 
 mod editor;
 mod input;
+mod runner;
 mod session;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
 #[cfg(unix)]
 mod unix;
-mod watch;
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use crossterm::event::Event;
 
+use self::runner::Runner;
 use self::session::Session;
 use super::draw::draw;
 use super::jobs::{Job, Outcome, Workers};
-use super::state::{App, Start};
+use super::state::{App, RunEvent, Start};
 use super::update::Effect;
 use crate::origin::Origin;
+use crate::project::watch;
 use crate::suite::Suite;
 
 /// An answer that comes this soon is drawn in the same frame as its key.
@@ -35,6 +37,9 @@ enum Message {
     Done(Arc<Suite>, Outcome),
     /// The dataset's file was saved.
     Saved,
+    /// A file of the project was.
+    Edited,
+    Ran(RunEvent),
     /// The process was stopped and goes on, so the terminal may be in any state.
     #[cfg_attr(not(unix), expect(dead_code))]
     Continued,
@@ -58,20 +63,17 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     #[cfg(unix)]
     unix::watch(&sender)?;
     let mut session = Session::open(app.has_mouse).context("the terminal cannot be set up")?;
-    let _watcher = match app.origin.clone() {
-        Origin::File(path) if path.is_file() => watch::saves(&path, sender.clone())
-            .inspect_err(|error| {
-                app.notify(format!("The dataset will not reload when it is saved: {error:#}"))
-            })
-            .ok(),
-        _ => None,
-    };
+    if let Err(error) = follow_saves(&app, &sender) {
+        app.notify(format!("Saved files will not be noticed: {error:#}"));
+    }
+    let mut runner = Runner::new(sender.clone());
     let next_input = input::read(sender.clone());
     let mut workers = Workers::new(move |suite, outcome| _ = sender.send(Message::Done(suite, outcome)));
     let has_colour = wants_colour();
     let (mut input_is_due, mut tick_at) = (true, None);
     loop {
         let held = work_briefly(&mut app, &mut workers, &messages);
+        let held = take_in_results(&mut app, held, &messages);
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
         app.absorb(screen);
         if std::mem::take(&mut input_is_due) {
@@ -87,16 +89,47 @@ pub(crate) fn explore(start: Start) -> Result<()> {
                 input_is_due = true;
                 match app.handle(&event) {
                     Some(Effect::Quit) => return Ok(()),
+                    Some(Effect::Run(arguments)) => runner.start(&arguments),
+                    Some(Effect::StopRun) => runner.stop(),
                     Some(effect) => perform(effect, &mut session, &mut app)?,
                     None => {}
                 }
             }
             Some(Message::Done(suite, outcome)) => app.receive(&suite, outcome),
             Some(Message::Continued) => session.step_away(|| ())?,
-            Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone())),
+            Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone(), app.follows_edits())),
+            Some(Message::Edited) => app.jobs.extend(app.root.clone().map(Job::Scan)),
+            Some(Message::Ran(event)) => app.receive_run_event(event),
             Some(Message::End) => return Ok(()),
         }
     }
+}
+
+fn follow_saves(app: &App, messages: &Sender<Message>) -> Result<()> {
+    let (saved, edited) = (messages.clone(), messages.clone());
+    if let Origin::File(path) = &app.origin
+        && path.is_file()
+    {
+        watch::file(path, move || saved.send(Message::Saved).is_ok())?;
+    }
+    let root = app.root.as_deref().filter(|_| app.follows_edits());
+    root.map_or(Ok(()), |root| watch::project(root, move || edited.send(Message::Edited).is_ok()))
+}
+
+/// Results may come faster than frames can be drawn. Returns the first other message.
+fn take_in_results(
+    app: &mut App,
+    mut next: Option<Message>,
+    messages: &Receiver<Message>,
+) -> Option<Message> {
+    while app.is_running() {
+        match next.or_else(|| messages.try_recv().ok())? {
+            Message::Ran(event) => app.receive_run_event(event),
+            other => return Some(other),
+        }
+        next = None;
+    }
+    next
 }
 
 /// Hands out the jobs, and takes in what comes of them at once. Returns any other message that comes first.

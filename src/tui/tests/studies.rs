@@ -69,6 +69,6 @@ fn names_in_the_command_line_are_single_words() {
     let json = r#"{"version": 1, "tests": [{"id": "-it's $(a) b", "trace": "f&g"}, {"id": "\n"}]}"#;
     let line = from_json(json, 80, 24).press("Space 4 P").app.command_line();
     let words = shlex::split(&line).unwrap();
-    assert_eq!(words[2..], ["-c", "f&g", "--view", "why", "--pin=-it's $(a) b", "--test=-it's $(a) b"]);
+    assert_eq!(words[2..], ["-c", "f&g", "--pin=-it's $(a) b", "--view", "why", "--test=-it's $(a) b"]);
     assert!(from_json(json, 80, 24).press("4 Right").app.command_line().ends_with(r"--test ''$'\x0a'''"));
 }

@@ -59,7 +59,7 @@ fn a_save_keeps_the_marks_and_a_broken_one_keeps_the_data() {
     let save =
         |tests: &str| std::fs::write(&path, format!(r#"{{"version": 1, "tests": [{tests}]}}"#)).unwrap();
     let reload = |explorer: &mut Headless| {
-        explorer.app.jobs.push(Job::Load(Origin::File(path.clone())));
+        explorer.app.jobs.push(Job::Load(Origin::File(path.clone()), false));
         explorer.settle();
     };
     save(r#"{"id": "a", "trace": "F G"}"#);

@@ -7,6 +7,7 @@ mod navigate;
 mod prompt;
 mod question;
 mod reload;
+mod running;
 mod steps;
 mod studies;
 mod take_away;
@@ -36,6 +37,9 @@ pub(super) enum Effect {
     CaptureMouse(bool),
     Copy(String),
     Edit(PathBuf, u32),
+    /// With the arguments of `whytest run`.
+    Run(Vec<String>),
+    StopRun,
 }
 
 impl App {
@@ -96,6 +100,7 @@ impl App {
         match outcome {
             Outcome::Loaded(loaded) => self.receive_dataset(loaded),
             _ if !Arc::ptr_eq(suite, &self.suite) => {}
+            Outcome::Scanned(edits) => self.receive_edits(edits),
             Outcome::Answer(answer, baseline) => self.receive_answer(answer, baseline),
             Outcome::Matches(sought, query, matches) => self.receive_matches(sought, query, matches),
             Outcome::Why(answer, why) => self.receive_why(&answer, *why),
@@ -144,7 +149,10 @@ impl App {
             Action::Back => self.back(),
             Action::Toggle => self.toggle_under_cursor(),
             Action::ToggleMatches => self.toggle_matches(),
-            Action::ClearChanges => self.edit_question(|question| question.changes.clear()),
+            Action::ClearChanges => {
+                self.edit_question(|question| (question.changes, question.edits) = (Vec::new(), None))
+            }
+            Action::RunOrStop => return self.run_or_stop(),
             Action::Undo => self.undo(),
             Action::Redo => self.redo(),
             Action::Find => self.begin_search(),

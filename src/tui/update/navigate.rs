@@ -95,6 +95,8 @@ impl App {
                     self.show_source(call.method);
                 }
             }
+            Pane::Edits => _ = self.cursors.remove(&Pane::Diff),
+            Pane::Results => _ = self.cursors.remove(&Pane::Output),
             Pane::Steps => _ = self.cursors.remove(&Pane::Chains),
             _ => {}
         }

@@ -29,7 +29,7 @@ impl App {
     }
 
     /// Returns the question that it replaces.
-    fn ask(&mut self, question: Question) -> Question {
+    pub(super) fn ask(&mut self, question: Question) -> Question {
         self.jobs.push(Job::Ask(question.clone()));
         std::mem::replace(&mut self.question, question)
     }

@@ -1,9 +1,11 @@
-//! A dataset that was saved again. What the user had chosen is found anew by its id.
+//! A dataset or a project that was saved again. What the user had chosen is found anew by its id.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::change::Edits;
 use crate::dataset::Dataset;
 use crate::ids::{MethodId, TestId};
 use crate::page::say;
@@ -16,6 +18,7 @@ struct Renumbering<'a> {
     old: &'a Suite,
     methods: FxHashMap<&'a str, MethodId>,
     tests: FxHashMap<&'a str, TestId>,
+    edits: Option<Arc<Edits>>,
 }
 
 impl Renumbering<'_> {
@@ -34,7 +37,7 @@ impl Renumbering<'_> {
         };
         Question {
             changes: old
-                .changed_methods()
+                .own_marks()
                 .into_iter()
                 .filter_map(|method| self.method(method))
                 .map(Change::Method)
@@ -46,22 +49,24 @@ impl Renumbering<'_> {
             edits: None,
             ..*old
         }
+        .with_edits(self.edits.clone())
     }
 }
 
 impl App {
-    pub(super) fn receive_dataset(&mut self, loaded: Result<Box<Dataset>, String>) {
-        let Dataset { suite, warnings } = match loaded {
-            Ok(dataset) => *dataset,
+    pub(super) fn receive_dataset(&mut self, loaded: Result<(Box<Dataset>, Option<Arc<Edits>>), String>) {
+        let (Dataset { suite, warnings }, edits) = match loaded {
+            Ok((dataset, edits)) => (*dataset, edits),
             Err(error) => return self.load_error = Some(error),
         };
         let map = Renumbering {
             old: &self.suite,
             methods: suite.all_methods().map(|method| (suite.method_id(method), method)).collect(),
             tests: suite.all_tests().map(|test| (suite.test_id(test), test)).collect(),
+            edits,
         };
         let question = map.question(&self.question);
-        let lost = self.question.changed_methods().len() - question.changes.len();
+        let lost = self.question.own_marks().iter().filter(|&&method| map.method(method).is_none()).count();
         let [undo, redo] = [&self.undo, &self.redo]
             .map(|stack| stack.iter().map(|question| map.question(question)).collect());
         let method =
@@ -83,14 +88,12 @@ impl App {
             place,
         };
         let old = std::mem::replace(self, Self::new(start));
-        (self.undo, self.redo, self.chart) = (undo, redo, old.chart);
+        (self.undo, self.redo, self.chart, self.run) = (undo, redo, old.chart, old.run);
         (self.focus, self.focus_of_view) =
             (old.cards.first().map_or(old.focus, |card| card.from.0), old.focus_of_view);
-        self.cursors.extend(
-            old.cursors
-                .into_iter()
-                .filter(|(pane, _)| matches!(pane, Pane::Methods | Pane::Why | Pane::Strategies)),
-        );
+        self.cursors.extend(old.cursors.into_iter().filter(|(pane, _)| {
+            matches!(pane, Pane::Methods | Pane::Why | Pane::Strategies | Pane::Results | Pane::Output)
+        }));
         if let Some(row) = method.map(MethodRow::Method).filter(|&row| self.method_row() != Some(row)) {
             self.point_at(row);
         }
@@ -101,9 +104,23 @@ impl App {
         let lost =
             (lost > 0).then(|| format!(" It no longer has {} that you had marked.", counted(lost, "method")));
         self.notify(say![
-            "The dataset was reloaded.",
+            if self.root.is_some() { "The recording is up to date." } else { "The dataset was reloaded." },
             lost,
             warnings.first().map(|warning| format!(" {warning}"))
         ]);
+    }
+
+    /// The methods that the user has marked stay marked, now and in all that can be undone.
+    pub(super) fn receive_edits(&mut self, found: Result<Arc<Edits>, String>) {
+        self.load_error = found.as_ref().err().cloned();
+        let Some(edits) = found.ok().filter(|edits| self.edits.as_ref() != Some(edits)) else { return };
+        self.edits = Some(edits);
+        let renewed = |question: &Question| question.clone().with_edits(self.edits.clone());
+        let (question, [undo, redo]) = (
+            renewed(&self.question),
+            [&self.undo, &self.redo].map(|stack| stack.iter().map(renewed).collect()),
+        );
+        (self.undo, self.redo) = (undo, redo);
+        self.ask(question);
     }
 }

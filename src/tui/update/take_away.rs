@@ -8,7 +8,7 @@ use crate::choice::Choice;
 use crate::ids::{MethodId, TestId};
 use crate::json::write_report;
 use crate::page::{Subject, say};
-use crate::question::Question;
+use crate::project::Settings;
 use crate::report::{csv, json};
 use crate::text::{counted, is_unprintable, printable, quoted};
 use crate::tui::commands::View;
@@ -31,29 +31,29 @@ fn shell_word(word: &str) -> String {
 
 impl App {
     fn ranked_ids(&self) -> String {
-        self.answer.ranking.order().map(|test| format!("{}\n", printable(self.suite.test_id(test)))).collect()
+        self.teller().runner_ids().into_iter().map(|id| format!("{}\n", printable(id))).collect()
     }
 
-    /// It has only the flags whose values are not the defaults, and short names where they are enough.
-    pub fn command_line(&self) -> String {
-        let (suite, question, plain) = (&self.suite, &self.question, Question::default());
+    /// A short name, where that is enough.
+    fn test_argument(&self, id: TestId) -> String {
+        let short = Some(self.suite.test_name(id))
+            .filter(|name| self.suite.find_test(name).is_ok_and(|found| found == id));
+        short.unwrap_or(self.suite.test_id(id)).to_owned()
+    }
+
+    /// The arguments that ask the question, each a flag with any value. Settings that need none are left out.
+    pub(super) fn question_flags(&self) -> Vec<(&'static str, Option<String>)> {
+        let (suite, question) = (&self.suite, &self.question);
+        let settings = self.root.as_deref().and_then(|root| Settings::load(root).ok());
+        let (ordering, plain) = (question.ordering, settings.unwrap_or_default().question);
         let method = |id: MethodId| {
             Some(suite.method_name(id))
                 .filter(|name| suite.find_method(name).is_ok_and(|found| found == id))
                 .unwrap_or(suite.method_id(id))
         };
-        let test = |id: TestId| {
-            Some(suite.test_name(id))
-                .filter(|name| suite.find_test(name).is_ok_and(|found| found == id))
-                .unwrap_or(suite.test_id(id))
-        };
-        let (ordering, view) =
-            (question.ordering, if self.explained_test().is_some() { View::Why } else { self.view });
-        let shown_test = self
-            .explained_test()
-            .or_else(|| self.chosen_test().filter(|_| matches!(view, View::Impact | View::Matrix)));
         let mut flags = vec![("-d", self.origin.argument())];
-        flags.extend(question.changed_methods().into_iter().map(|id| ("-c", method(id).to_owned())));
+        flags.extend(question.edits.as_ref().and_then(|edits| edits.named_by.clone()));
+        flags.extend(question.own_marks().into_iter().map(|id| ("-c", method(id).to_owned())));
         let settings = [
             ("--select", question.select.key().to_owned(), question.select != plain.select),
             ("--scope", question.scope.key().to_owned(), question.scope != plain.scope),
@@ -61,37 +61,43 @@ impl App {
             ("--phi1", ordering.phi1.to_string(), ordering.phi1 != plain.ordering.phi1),
             ("--seed", ordering.seed.to_string(), ordering.seed != plain.ordering.seed),
             ("--faults", question.faults.key().to_owned(), question.faults != plain.faults),
-            ("--view", view.key().to_owned(), view != View::default()),
-            ("--step", self.player.done.to_string(), view == View::Ranking && self.player.done > 0),
         ];
         flags.extend(settings.into_iter().filter(|setting| setting.2).map(|(flag, value, _)| (flag, value)));
-        flags.extend(question.pins.iter().map(|&id| ("--pin", test(id).to_owned())));
-        flags.extend(question.exclusions.iter().map(|&id| ("--exclude", test(id).to_owned())));
-        flags.extend(
-            question
-                .past_faults
-                .iter()
-                .map(|(&id, count)| ("--past-faults", format!("{}={count}", method(id)))),
-        );
-        flags.extend(
-            question.fan_in.iter().map(|(&id, count)| ("--fan-in", format!("{}={count}", method(id)))),
-        );
-        flags.extend(
-            shown_test
-                .filter(|&id| view == View::Why || self.test_rows.first() != Some(&id))
-                .map(|id| ("--test", test(id).to_owned())),
-        );
-        flags.extend(self.versus.filter(|_| view == View::Why).map(|id| ("--versus", test(id).to_owned())));
+        flags.extend(question.pins.iter().map(|&id| ("--pin", self.test_argument(id))));
+        flags.extend(question.exclusions.iter().map(|&id| ("--exclude", self.test_argument(id))));
+        for (flag, edits) in [("--past-faults", &question.past_faults), ("--fan-in", &question.fan_in)] {
+            flags.extend(edits.iter().map(|(&id, count)| (flag, format!("{}={count}", method(id)))));
+        }
+        let adds_to_edits =
+            self.follows_edits() && question.edits.is_some() && !question.own_marks().is_empty();
+        let switches =
+            [(adds_to_edits, "--with-edits"), (ordering.rescale, "--rescale"), (ordering.reset, "--reset")];
+        let switches = switches.into_iter().filter(|switch| switch.0).map(|switch| (switch.1, None));
+        flags.into_iter().map(|(flag, value)| (flag, Some(value))).chain(switches).collect()
+    }
+
+    pub fn command_line(&self) -> String {
+        let view = if self.explained_test().is_some() { View::Why } else { self.view };
+        let shown_test = self
+            .explained_test()
+            .or_else(|| self.chosen_test().filter(|_| matches!(view, View::Impact | View::Matrix)))
+            .filter(|&id| view == View::Why || self.test_rows.first() != Some(&id));
+        let place = [
+            ("--view", (view != View::default()).then(|| view.key().to_owned())),
+            ("--step", (view == View::Ranking && self.player.done > 0).then(|| self.player.done.to_string())),
+            ("--test", shown_test.map(|id| self.test_argument(id))),
+            ("--versus", self.versus.filter(|_| view == View::Why).map(|id| self.test_argument(id))),
+        ];
+        let flags =
+            self.question_flags().into_iter().chain(place.into_iter().filter(|flag| flag.1.is_some()));
         // A value that starts with a dash must be joined to its flag.
-        let flags = flags.iter().map(|(flag, value)| {
-            format!(" {flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(value))
+        let flags = flags.map(|(flag, value)| match value {
+            Some(value) => {
+                format!(" {flag}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(&value))
+            }
+            None => format!(" {flag}"),
         });
-        let switches = [(ordering.rescale, " --rescale"), (ordering.reset, " --reset")]
-            .into_iter()
-            .filter(|switch| switch.0);
-        "whytest".to_owned()
-            + &flags.collect::<String>()
-            + &switches.map(|switch| switch.1).collect::<String>()
+        "whytest".to_owned() + &flags.collect::<String>()
     }
 
     pub(super) fn copy(&mut self) -> Option<Effect> {

@@ -20,19 +20,21 @@ Access = tuple[str, int, int]
 
 
 class Node:
-    __slots__ = ("accesses", "after", "detail", "kind", "method", "number")
+    __slots__ = ("accesses", "after", "detail", "kind", "line", "method", "number")
 
     def __init__(self, number: int, kind: str, method: int | None, after: list[int]) -> None:
         self.number = number
         self.kind = kind
         self.method = method
         self.after = after
+        # Of the statement that it starts, or 0.
+        self.line = 0
         self.accesses: list[Access] = []
         # The node of a statement's assignments, or the name of what is awaited.
         self.detail: int | str | None = None
 
     def described(self) -> tuple[object, ...]:
-        return self.kind, self.method, self.after, self.accesses, self.detail
+        return self.kind, self.method, self.after, self.accesses, self.detail, self.line
 
 
 class Graph:

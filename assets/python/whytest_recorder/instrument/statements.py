@@ -69,6 +69,7 @@ class Statements(Expressions):
                 result.append(statement)
                 continue
             node = opened or self.open()
+            node.line = statement.lineno if self.graph.has_chains else 0
             result += [] if opened else self.report(node, syntax.start_of(statement))
             opened = None
             result.append(statement)

@@ -1,0 +1,143 @@
+//! The Edits view: what has changed since the last run, and the diff of each edit.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use super::canvas::Canvas;
+use crate::change::{DiffLine, Edit, Kind, Sign};
+use crate::choice::Choice;
+use crate::explain::Teller;
+use crate::ids::MethodId;
+use crate::page::{Column, Phrase, Styled, Tone, say};
+use crate::text::thousands;
+use crate::tui::state::{App, Pane};
+
+/// From this width, the diff stands beside the list.
+const WIDE: u16 = 140;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let Some(edits) = teller.edits().filter(|edits| !edits.list.is_empty()) else {
+        let inside = canvas.pane(area, Some(Pane::Edits), "Edits");
+        return canvas.placeholder(inside, why_none(app));
+    };
+    let area =
+        canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
+    let area = super::impact::warnings(canvas, area, teller.safety_warnings());
+    let rows = (edits.list.len() + 3).min(usize::from(area.height) * 2 / 5).max(4) as u16;
+    let [list, side] = match area.width >= WIDE {
+        true => Layout::horizontal([Fill(2), Fill(3)]).areas(area),
+        false => Layout::vertical([Length(rows), Fill(1)]).areas(area),
+    };
+    let [list, below_list] = Layout::vertical([Length(rows), Fill(1)]).areas(list);
+    let inside = canvas.pane(list, Some(Pane::Edits), format!("Edits · {}", thousands(edits.list.len())));
+    let columns = vec![
+        Column::text("edit").at_least(12),
+        Column::name("of"),
+        Column::number("selects").at_least(10),
+        Column::name("in").optional(),
+    ];
+    canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| teller.edit_row(&edits.list[index]));
+    let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
+    let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));
+    let needed = (lines.len().clamp(2, 999) + 2) as u16;
+    let [side, below_diff] = match below_list.is_empty() && side.height >= needed + 5 {
+        true => Layout::vertical([Length(needed), Fill(1)]).areas(side),
+        false => [side, below_list],
+    };
+    let inside = canvas.pane(
+        side,
+        Some(Pane::Diff),
+        Phrase::from(edit.place.as_str()).shortened(usize::from(side.width).saturating_sub(6)),
+    );
+    if lines.is_empty() {
+        let is_digest = matches!(edit.kind, Kind::Data | Kind::Configuration);
+        canvas.placeholder(
+            inside,
+            say![
+                teller.event(edit),
+                ".",
+                is_digest.then_some(" The recording holds only its digest, so there is no diff.")
+            ],
+        );
+    } else {
+        canvas.list(inside, Pane::Diff, lines.len(), |shown, _| lines[shown].to_vec());
+    }
+    if !below_diff.is_empty() {
+        selected_by(canvas, below_diff, teller, chosen);
+    }
+}
+
+fn why_none(app: &App) -> &'static str {
+    match &app.edits {
+        Some(edits) if !edits.list.is_empty() => "You have cleared the edits. Press u to have them back.",
+        Some(_) if app.follows_edits() => {
+            "No code has changed since the last run. Save a file, and its edits show here."
+        }
+        Some(_) => "The change touches nothing that a test depends on.",
+        None if app.root.is_some() => {
+            "-c has named the change. Leave it out, or add --with-edits, to follow your edits."
+        }
+        None => {
+            "Edits are found in a recorded project. For other data, name a change with --since REF or --diff FILE."
+        }
+    }
+}
+
+/// The tests that one edit selects, in their order.
+fn selected_by(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, edit: usize) {
+    let inside = canvas.panel(area, "It selects");
+    let tests = teller.tests_of_edit(edit);
+    if tests.is_empty() {
+        return canvas.placeholder(inside, "No recorded test.");
+    }
+    let (room, digits) = (usize::from(inside.height), thousands(teller.answer.steps().len()).len());
+    let shown = if tests.len() > room { room.saturating_sub(1) } else { room };
+    let lines = tests.iter().take(shown).map(|&(place, test)| {
+        let name = teller.test(test).shortened(usize::from(inside.width).saturating_sub(digits + 2));
+        let why = Some(say!["  ", teller.verdict(test).dim()])
+            .filter(|_| usize::from(inside.width) > name.width() + 24);
+        say![thousands(place + 1).tone(Tone::Good).right_aligned(digits), "  ", name, why]
+    });
+    let more = (tests.len() > shown)
+        .then(|| format!("… and {} more; 1 lists all", thousands(tests.len() - shown)).dim());
+    let lines: Vec<_> = lines.chain(more).collect();
+    inside.rows().zip(&lines).for_each(|(row, line)| canvas.links(row, line));
+    canvas.lines(inside, lines);
+}
+
+pub(super) fn edit_of(app: &App, method: MethodId) -> Option<&Edit> {
+    app.teller().edits()?.list.iter().find(|edit| edit.method == Some(method) && !edit.diff.is_empty())
+}
+
+pub(super) fn preview(canvas: &mut Canvas<'_>, area: Rect, edit: &Edit) {
+    let inside = canvas.pane(area, None, say![edit.kind.meaning(), " · ", canvas.app.teller().edited(edit)]);
+    canvas.lines(inside, diff_lines(&edit.diff));
+    canvas.footnote(area, ["8 all edits · e edit".dim()]);
+}
+
+fn diff_lines(diff: &[DiffLine]) -> Vec<Phrase> {
+    let digits = diff.iter().map(|line| line.old.max(line.new)).max().unwrap_or(0).to_string().len().max(3);
+    let indents = diff.iter().filter(|line| !line.text.trim().is_empty());
+    let margin =
+        indents.map(|line| line.text.len() - line.text.trim_start_matches(' ').len()).min().unwrap_or(0);
+    let lines = diff.iter().enumerate().flat_map(|(index, line)| {
+        let (number, sign, tone) = match line.sign {
+            Sign::Kept => (line.new, " ", Tone::Plain),
+            Sign::Removed => (line.old, "-", Tone::Bad),
+            Sign::Added => (line.new, "+", Tone::Good),
+        };
+        let has_gap = index > 0
+            && line.sign == Sign::Kept
+            && diff[index - 1].sign == Sign::Kept
+            && line.new > diff[index - 1].new + 1;
+        let text = line.text.get(margin..).unwrap_or("").replace('\t', "    ");
+        let row = say![
+            number.to_string().dim().right_aligned(digits),
+            " ",
+            say![sign.bold(), " ", text].tone(tone)
+        ];
+        has_gap.then(|| "…".dim().right_aligned(digits)).into_iter().chain([row])
+    });
+    lines.collect()
+}

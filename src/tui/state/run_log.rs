@@ -1,0 +1,107 @@
+//! What a run has reported so far. It holds ids, since the suite is replaced when the run ends.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::choice::Choice;
+use crate::suite::Outcome;
+
+/// Of the runner's own output, only the end is kept.
+const MOST_LINES: usize = 2000;
+
+/// A line of `whytest run --format jsonl`, or news of its process.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub(in crate::tui) enum RunEvent {
+    Start {
+        tests: usize,
+    },
+    Result {
+        test: String,
+        outcome: String,
+        seconds: f64,
+        output: String,
+    },
+    End {
+        text: String,
+    },
+    #[serde(skip)]
+    Line(String),
+    #[serde(skip)]
+    Exit,
+}
+
+pub(in crate::tui) struct TestResult {
+    pub id: String,
+    pub outcome: Outcome,
+    pub time: Duration,
+    pub output: String,
+    /// From 0, in the order of the run.
+    pub turn: usize,
+    /// Its place in the recording, if it had one.
+    pub usual_place: Option<usize>,
+}
+
+#[derive(Default)]
+pub(in crate::tui) struct RunLog {
+    pub planned: Option<usize>,
+    /// The failures come first.
+    pub results: Vec<TestResult>,
+    pub failures: usize,
+    pub lines: VecDeque<String>,
+    pub closing_line: Option<String>,
+    pub is_stopping: bool,
+    pub has_ended: bool,
+    /// The ids of the recording's tests when the run began, each with its place.
+    places: rustc_hash::FxHashMap<String, usize>,
+}
+
+impl RunLog {
+    pub fn new(ids: impl Iterator<Item = String>) -> Self {
+        Self { places: ids.zip(0..).collect(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, event: RunEvent) {
+        match event {
+            RunEvent::Start { tests } => self.planned = Some(self.results.len() + tests),
+            RunEvent::Result { test, outcome, seconds, output } => {
+                let outcome = Outcome::all().find(|known| known.key() == outcome).unwrap_or(Outcome::Error);
+                let (turn, time) =
+                    (self.results.len(), Duration::try_from_secs_f64(seconds).unwrap_or_default());
+                let result = TestResult {
+                    usual_place: self.places.get(&test).copied(),
+                    id: test,
+                    outcome,
+                    time,
+                    output,
+                    turn,
+                };
+                self.results.insert(if outcome.is_failure() { self.failures } else { turn }, result);
+                self.failures += usize::from(outcome.is_failure());
+            }
+            RunEvent::End { text } => self.closing_line = Some(text),
+            RunEvent::Line(line) => {
+                self.lines.push_back(line);
+                self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+            }
+            RunEvent::Exit => self.has_ended = true,
+        }
+    }
+
+    /// After each test, the share of the failures found: as they ran, and in the recording's order.
+    pub fn curves(&self) -> [Vec<f32>; 2] {
+        let keys: [fn(&TestResult) -> usize; 2] =
+            [|result| result.turn, |result| result.usual_place.unwrap_or(usize::MAX)];
+        keys.map(|key| {
+            let (mut results, mut found) = (Vec::from_iter(&self.results), 0);
+            results.sort_by_key(|result| key(result));
+            let shares = results.into_iter().map(|result| {
+                found += usize::from(result.outcome.is_failure());
+                found as f32 / self.failures.max(1) as f32
+            });
+            shares.collect()
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Runs `whytest run` beside the explorer, in a process group of its own so that keys never reach it.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::Sender;
+
+use super::Message;
+use crate::tui::state::RunEvent;
+
+pub(super) struct Runner {
+    messages: Sender<Message>,
+    /// It is waited for only when it is replaced, so its id is never another process's.
+    child: Option<Child>,
+}
+
+impl Runner {
+    pub fn new(messages: Sender<Message>) -> Self {
+        Self { messages, child: None }
+    }
+
+    pub fn start(&mut self, arguments: &[String]) {
+        self.child.take().into_iter().for_each(|mut earlier| _ = earlier.wait());
+        if let Err(error) = self.spawn(arguments) {
+            let events =
+                [RunEvent::Line(format!("error: whytest cannot be started: {error}")), RunEvent::Exit];
+            events.into_iter().for_each(|event| _ = self.messages.send(Message::Ran(event)));
+        }
+    }
+
+    fn spawn(&mut self, arguments: &[String]) -> io::Result<()> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["run", "--format", "jsonl"]).args(arguments);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let child = self
+            .child
+            .insert(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?);
+        let (events, log, messages) = (child.stdout.take(), child.stderr.take(), self.messages.clone());
+        let send = move |event| _ = messages.send(Message::Ran(event));
+        let send_line = send.clone();
+        std::thread::spawn(move || log.into_iter().flat_map(lines).map(RunEvent::Line).for_each(send_line));
+        std::thread::spawn(move || {
+            events
+                .into_iter()
+                .flat_map(lines)
+                .filter_map(|line| serde_json::from_str(&line).ok())
+                .for_each(&send);
+            send(RunEvent::Exit);
+        });
+        Ok(())
+    }
+
+    /// As Ctrl-C would, so that what has run is kept.
+    pub fn stop(&mut self) {
+        #[cfg(unix)]
+        if let Some(child) = &self.child {
+            _ = rustix::process::kill_process(
+                rustix::process::Pid::from_child(child),
+                rustix::process::Signal::INT,
+            );
+        }
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn lines(input: impl Read) -> impl Iterator<Item = String> {
+    BufReader::new(input)
+        .split(b'\n')
+        .map_while(Result::ok)
+        .map(|line| String::from_utf8_lossy(&line).into_owned())
+}

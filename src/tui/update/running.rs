@@ -1,0 +1,36 @@
+//! Starting and stopping a run of the selected tests.
+
+use super::Effect;
+use crate::tui::commands::View;
+use crate::tui::state::{App, Pane, RunEvent, RunLog};
+
+impl App {
+    pub(super) fn run_or_stop(&mut self) -> Option<Effect> {
+        if let Some(run) = self.run.as_mut().filter(|run| !run.has_ended) {
+            run.is_stopping = true;
+            return Some(Effect::StopRun);
+        } else if self.root.is_none() {
+            self.notify("Only a recording's tests can be run. In your project: whytest run -- pytest");
+            return None;
+        }
+        let flags = self
+            .question_flags()
+            .into_iter()
+            .filter(|(flag, value)| *flag != "--diff" || value.as_deref() != Some("-"));
+        let mut arguments: Vec<_> =
+            flags.map(|(flag, value)| value.map_or(flag.into(), |value| format!("{flag}={value}"))).collect();
+        if !self.question.has_change() {
+            // The screen shows the whole suite, so that is what runs.
+            arguments.retain(|argument| !argument.starts_with("--select="));
+            arguments.push("--select=all".into());
+        }
+        self.run = Some(RunLog::new(self.suite.tests.iter().map(|test| test.id.clone())));
+        self.cursors.retain(|pane, _| !matches!(pane, Pane::Results | Pane::Output));
+        self.show(View::Run);
+        Some(Effect::Run(arguments))
+    }
+
+    pub fn receive_run_event(&mut self, event: RunEvent) {
+        self.run.iter_mut().zip([event]).for_each(|(run, event)| run.add(event));
+    }
+}
