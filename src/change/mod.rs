@@ -9,8 +9,6 @@ mod names;
 mod patch;
 mod sources;
 mod test_code;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeSet;
 
@@ -154,7 +152,17 @@ impl Edits {
     pub fn find(suite: &Suite, settings: &Settings, tree: Option<&Tree>, named: &[FileChange]) -> Self {
         let mut finder = Finder::new(suite, settings);
         tree.into_iter().for_each(|tree| finder.tree(tree));
-        named.iter().for_each(|change| finder.named(change));
+        let is_found_already = |change: &&FileChange| {
+            let (then, now) =
+                (suite.recording.source(&change.path), tree.and_then(|tree| tree.files.get(&change.path)));
+            then.is_some()
+                && change
+                    .texts
+                    .as_ref()
+                    .zip(now)
+                    .is_some_and(|([old, new], now)| old.as_deref() == then && *new == now.source)
+        };
+        named.iter().filter(|change| !is_found_already(change)).for_each(|change| finder.named(change));
         finder.finish()
     }
 

@@ -58,8 +58,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Run the tests that your edits affect, the likeliest failure first, and update the recording
     #[command(after_help = "Examples:
-  whytest run -- pytest              the first time: runs all, and records
-  whytest run                        from then on
+  whytest run -- pytest       # the first time, it runs all and records
+  whytest run
   whytest run --watch --fail-fast
   whytest run --budget 60s -- pytest -m 'not slow'
 
@@ -111,9 +111,10 @@ It exits with 1 if tests failed, and keeps the recording.")]
     },
     /// List the tests that must run, in order, each with its reason
     #[command(after_help = "Examples:
-  whytest select
-  whytest select --since main --format markdown
-  whytest select -d demo:toolz -c getter --select impacted --format ids")]
+  whytest select -d demo:toolz -c getter
+  whytest select -d demo:toolz -c getter --select impacted --format ids
+
+In a recorded project, it selects for your edits, or for those of --since REF or --diff FILE.")]
     Select {
         /// How to write the result
         #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Ids, Format::Markdown]), ignore_case = true)]

@@ -69,6 +69,14 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
             page.append(teller.comparison_page(&compare(), origin.about_faults()));
             format
         }
+        Some(Command::Why { test, format, .. }) if let Some(id) = teller.new_test_named(&test) => {
+            let explanation = format!("{id} is selected because it is new. New tests run before all others.");
+            if format == Format::Json {
+                return Ok(write_report(out, &studies::why_new(teller, id, &explanation))?);
+            }
+            page.text(explanation);
+            format
+        }
         Some(Command::Why { test, versus, full, format, .. }) => {
             let versus = versus.map(|name| find_ranked(teller, &name)).transpose()?.or(start.place.versus);
             let why = Why::new(suite, &answer, find_ranked(teller, &test)?, versus, &|| true).expect(WANTED);

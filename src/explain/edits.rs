@@ -5,6 +5,7 @@ use crate::change::{Edit, Edits, Ground, Kind, Link, is_under};
 use crate::choice::Choice;
 use crate::ids::{Id, TestId};
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::suite::{Due, Test};
 use crate::text::{agree, counted, thousands};
 
 impl<'a> Teller<'a> {
@@ -83,6 +84,20 @@ impl<'a> Teller<'a> {
                 "."
             ],
         })
+    }
+
+    /// How many tests have failed, or have not been reached, in a working tree's recording.
+    pub fn due_tests(self) -> usize {
+        let is_due = |test: &&Test| test.has_failed() || test.due == Some(Due::NotReached);
+        self.edits().map_or(0, |_| self.suite.tests.iter().filter(is_due).count())
+    }
+
+    /// The new test that a name is the end of.
+    pub fn new_test_named(self, name: &str) -> Option<&'a str> {
+        let is_meant = |id: &&str| {
+            id.strip_suffix(name).is_some_and(|head| head.is_empty() || head.ends_with([':', '/']))
+        };
+        self.new_tests().into_iter().find(is_meant)
     }
 
     pub fn new_tests_sentence(self) -> Option<Phrase> {

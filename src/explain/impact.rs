@@ -201,7 +201,17 @@ impl Teller<'_> {
         match self.answer.question.select {
             _ if self.answer.question.exclusions.contains(&test) => "left out".into(),
             _ if !reasons.is_empty() => {
-                Phrase::list(reasons.into_iter().map(|reason| self.reason(reason)), 2)
+                let called = reasons.iter().filter_map(|reason| {
+                    if let Reason::Calls(method) = reason { Some(*method) } else { None }
+                });
+                let called: Vec<_> = called.collect();
+                let parts = reasons.into_iter().filter_map(|reason| match reason {
+                    Reason::Calls(method) => {
+                        (method == called[0]).then(|| say!["calls ", self.methods(&called, 2)])
+                    }
+                    other => Some(self.reason(other)),
+                });
+                Phrase::list(Vec::from_iter(parts).into_iter(), 2)
             }
             Select::Impacted => "runs nothing impacted".into(),
             _ => "runs nothing changed".into(),

@@ -133,7 +133,11 @@ impl<'a> Teller<'a> {
             let about = answer.is_approximate().then_some("about ");
             parts.push(say![about, thousands(self.impacted().count()).bold(), all, " impacted"]);
         } else {
-            parts.push("nothing changed".into());
+            let due = Some(self.due_tests()).filter(|&count| count > 0);
+            parts.push(say![
+                "nothing changed",
+                due.map(|count| format!(", {} failed or due", thousands(count))).tone(Tone::Bad)
+            ]);
         }
         let times = suite.time_of(answer.selected().iter().copied()).zip(suite.time_of(suite.all_tests()));
         let times = times.map(|(part, whole)| match terse || part == whole {

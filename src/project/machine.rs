@@ -80,23 +80,24 @@ fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
     folders.into_iter().map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
-/// The interpreter of `python` or `pytest`. Any other program may set up one of its own.
-fn interpreter(program: &Path) -> Option<PathBuf> {
+/// The interpreter of `python -m pytest` or `pytest`. Any other command may start one of its own.
+fn interpreter(command: &[String], folder: &Path) -> Option<PathBuf> {
+    let program = locate(command.first()?, folder)?;
     let is_named =
         |path: &Path, start| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start));
-    if is_named(program, "python") {
-        return Some(program.to_owned());
+    if is_named(&program, "python") {
+        return (command[1..].iter().find(|word| !word.starts_with('-'))? == "pytest").then_some(program);
     }
     let mut first = String::new();
-    BufReader::new(std::fs::File::open(program).ok()?.take(1024)).read_line(&mut first).ok()?;
+    BufReader::new(std::fs::File::open(&program).ok()?.take(1024)).read_line(&mut first).ok()?;
     Some(PathBuf::from(first.strip_prefix("#!")?.trim()))
-        .filter(|path| is_named(program, "pytest") && is_named(path, "python"))
+        .filter(|path| is_named(&program, "pytest") && is_named(path, "python"))
 }
 
 fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String> {
     let variables = VARIABLES.map(|name| std::env::var(name).ok());
     let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
-    let before_pytest: Vec<_> = command[1..].iter().take_while(|word| !word.ends_with("pytest")).collect();
+    let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
     Some(key(&(
         root,
         locate(command.first()?, folder)?.canonicalize().ok()?,
@@ -108,7 +109,7 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
 
 /// `folder` is where the command runs.
 pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<Environment> {
-    if let Some(interpreter) = interpreter(&locate(command.first()?, folder)?) {
+    if let Some(interpreter) = interpreter(command, folder) {
         return Environment::probe(&interpreter, folder, None);
     }
     let (interpreter, folders): (PathBuf, Vec<PathBuf>) = recall(&wrapper_key(command, folder, root)?)?;
@@ -117,6 +118,6 @@ pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
 
 /// Notes what a wrapper has turned out to start.
 pub(crate) fn learn(command: &[String], folder: &Path, root: &Path, found: (&Path, &[PathBuf])) {
-    let is_wrapper = locate(&command[0], folder).is_some_and(|program| interpreter(&program).is_none());
+    let is_wrapper = interpreter(command, folder).is_none();
     is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
 }

@@ -74,7 +74,8 @@ impl Tree {
         let now = recording.files.iter().map(|file| (file.id.clone(), files::read_like(root, file)));
         let mut tree = Self { files: now.collect(), ..Self::default() };
         if let Some(provenance) = &recording.provenance {
-            tree.others = survey.others(provenance, |path| recording.source(path).is_some());
+            tree.others = survey
+                .others(provenance, |path| tree.files.get(path).is_some_and(|file| file.source.is_some()));
             tree.configuration = survey.configuration(root, provenance);
             let new = tree.others.difference(&provenance.others);
             tree.new_texts =

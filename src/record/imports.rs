@@ -84,8 +84,10 @@ impl Imports {
             for (span, &method) in file.spans.iter().zip(&file.methods) {
                 let cache = cache_of(&format!("{}::{}", file.path, span.0));
                 let is_hidden =
-                    file.keepers.contains(&(method, Keeping::ByDecorator)) && !span.0.contains("<locals>");
-                if is_hidden && setups.contains(&cache) {
+                    file.keepers.contains(&(method, Keeping::Unseen)) && !span.0.contains("<locals>");
+                if is_hidden && setups.contains(&cache) && syntax::FALLBACKS.contains(&own_name(&span.0)) {
+                    self.of_file.entry(file.path.clone()).or_default().setups.insert(cache.clone());
+                } else if is_hidden && setups.contains(&cache) {
                     hidden.entry(own_name(&span.0)).or_default().push(cache.clone());
                 }
                 self.of_method

@@ -41,6 +41,18 @@ fn duel(teller: Teller<'_>, duel: &Duel) -> Value {
     })
 }
 
+/// It has no trace yet, and so no numbers.
+pub(crate) fn why_new(teller: Teller<'_>, id: &str, explanation: &str) -> Value {
+    json!({
+        "test": id,
+        "selected": true,
+        "position": position(teller.new_tests().iter().position(|&new| new == id)),
+        "cause": "urgent",
+        "reasons": [{"kind": "new", "text": "is new"}],
+        "explanation": [explanation],
+    })
+}
+
 pub(crate) fn why(teller: Teller<'_>, why: &Why, comparison: &Comparison) -> Value {
     let Teller { suite, answer, .. } = teller;
     let (place, weights) = (answer.ranking.place(why.test), &answer.ranking.field.weights);

@@ -8,14 +8,16 @@ use super::{Lines, decorators, descend, field, is_field, line, lines, named_chil
 const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "singleton"];
 /// The recorder sees each hit of these.
 const WATCHED: [&str; 4] = ["lru_cache", "functools.lru_cache", "cache", "functools.cache"];
+/// These are called only for what is missing, and may store it.
+pub(crate) const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keeping {
     /// On these lines, it looks at state that outlives it, and fills that state only if needed.
     ByItself(Lines),
-    /// A decorator may answer for it, so that its callers leave no trace of it.
-    ByDecorator,
+    /// Its result may be used with no call to it, as when a decorator answers for it.
+    Unseen,
 }
 
 impl Keeping {
@@ -34,8 +36,14 @@ pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
                 let is_watched = WATCHED.contains(&name.as_str()) && source.contains("functools");
                 !is_watched && CACHING_WORDS.iter().any(|word| name.to_lowercase().contains(word))
             };
-            if parent.kind() == "decorated_definition" && decorators(parent, source).iter().any(is_caching) {
-                found.push((line(node), Keeping::ByDecorator));
+            let stores =
+                ["globals()", "setattr(", "self["].iter().any(|word| text(node, source).contains(word));
+            let is_fallback = stores && FALLBACKS.contains(&field(node, "name", source));
+            if is_fallback
+                || (parent.kind() == "decorated_definition"
+                    && decorators(parent, source).iter().any(is_caching))
+            {
+                found.push((line(node), Keeping::Unseen));
             } else if let Some(lines) = filling_lines(node, source) {
                 found.push((line(node), Keeping::ByItself(lines)));
             }

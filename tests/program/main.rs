@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod edits;
 mod errors;
 mod store;
 mod studies;

@@ -8,7 +8,7 @@ use crate::change::{DiffLine, Edit, Kind, Sign};
 use crate::choice::Choice;
 use crate::explain::Teller;
 use crate::ids::MethodId;
-use crate::page::{Column, Phrase, Styled, Tone, say};
+use crate::page::{Column, Phrase, Styled, Tone, say, shortened_apart};
 use crate::text::thousands;
 use crate::tui::state::{App, Pane};
 
@@ -24,7 +24,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let area =
         canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
     let area = super::impact::warnings(canvas, area, teller.safety_warnings());
-    let rows = (edits.list.len() + 3).min(usize::from(area.height) * 2 / 5).max(4) as u16;
+    let rows = (edits.list.len() + 3).min(usize::from(area.height) / 2).max(4) as u16;
     let [list, side] = match area.width >= WIDE {
         true => Layout::horizontal([Fill(2), Fill(3)]).areas(area),
         false => Layout::vertical([Length(rows), Fill(1)]).areas(area),
@@ -92,12 +92,13 @@ fn selected_by(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, edit: us
         return canvas.placeholder(inside, "No recorded test.");
     }
     let (room, digits) = (usize::from(inside.height), thousands(teller.answer.steps().len()).len());
-    let shown = if tests.len() > room { room.saturating_sub(1) } else { room };
-    let lines = tests.iter().take(shown).map(|&(place, test)| {
-        let name = teller.test(test).shortened(usize::from(inside.width).saturating_sub(digits + 2));
-        let why = Some(say!["  ", teller.verdict(test).dim()])
-            .filter(|_| usize::from(inside.width) > name.width() + 24);
-        say![thousands(place + 1).tone(Tone::Good).right_aligned(digits), "  ", name, why]
+    let shown = if tests.len() > room { room.saturating_sub(1) } else { tests.len() };
+    let names: Vec<_> = tests[..shown].iter().map(|&(_, test)| teller.test(test)).collect();
+    let width = usize::from(inside.width).saturating_sub(digits + 2);
+    let column = names.iter().map(Phrase::width).max().unwrap_or(0).min(width / 2);
+    let lines = tests.iter().zip(shortened_apart(&names, column)).map(|(&(place, test), name)| {
+        let place = thousands(place + 1).tone(Tone::Good).right_aligned(digits);
+        say![place, "  ", name.padded(column), "  ", teller.verdict(test).dim()]
     });
     let more = (tests.len() > shown)
         .then(|| format!("… and {} more; 1 lists all", thousands(tests.len() - shown)).dim());

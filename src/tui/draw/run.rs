@@ -18,7 +18,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
     let Some(run) = &app.run else {
         let inside = canvas.pane(area, Some(Pane::Results), "Run");
-        let tests = counted(app.answer.selected().len() + app.teller().new_tests().len(), "test");
+        let due = Some(app.teller().due_tests()).filter(|&count| count > 0 && !app.question.has_change());
+        let tests =
+            counted(due.unwrap_or(app.answer.selected().len() + app.teller().new_tests().len()), "test");
         let invitation =
             say!["Press ", "r".tone(Tone::Accent).bold(), format!(" to run the {tests} in ranked order.")];
         let why_not = "Only a recording's tests can be run. In your project: whytest run -- pytest";

@@ -1,5 +1,6 @@
 //! The whole explorer, driven by keys and read off the screen.
 
+mod edits;
 mod keys;
 mod robustness;
 mod snapshots;

@@ -1,6 +1,7 @@
 //! Drilling down to a page of its own, or out to the editor.
 
 use super::Effect;
+use crate::change::Sign;
 use crate::ids::{ChainId, MethodId};
 use crate::page::{Column, Page, Subject};
 use crate::tui::state::{App, Card, MethodRow, Pane, Source};
@@ -62,7 +63,22 @@ impl App {
         }
     }
 
+    /// In the Edits view, the file as it is now, at the first changed line.
+    fn place_of_edit(&self) -> Option<Effect> {
+        let edits = self.teller().edits().filter(|_| matches!(self.focus, Pane::Edits | Pane::Diff))?;
+        let edit = edits.list.get(self.cursor(Pane::Edits).index)?;
+        let line = edit
+            .diff
+            .iter()
+            .find(|line| line.sign != Sign::Kept)
+            .map(|line| line.new + u32::from(line.sign == Sign::Removed));
+        Some(Effect::Edit(self.origin.source_file(&edit.place)?, line.unwrap_or(1)))
+    }
+
     pub(super) fn edit(&mut self) -> Option<Effect> {
+        if let Some(effect) = self.place_of_edit() {
+            return Some(effect);
+        }
         let (method, chain) = self.method_and_chain(self.subject());
         let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);

@@ -1,0 +1,86 @@
+//! The Edits and Run views, on a recording that is written out by hand.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::origin::Origin;
+use crate::tui::Headless;
+use crate::tui::jobs::Job;
+use crate::tui::state::RunEvent;
+use crate::tui::update::Effect;
+
+const SOURCE: &str = "LIMIT = 1\ndef f():\n    return 1\ndef g():\n    return 2\n";
+
+fn project(root: &Path, width: u16, height: u16) -> Headless {
+    let method = |name: &str, line: u32| json!({"id": format!("m.py::{name}"), "file": "m.py", "lines": [line, line + 1]});
+    let test = |name: &str, call: u32| json!({"id": format!("t.py::{name}"), "trace": [call, -1], "inherits": ["import m.py"]});
+    let recording = json!({
+        "version": 1, "name": "shop", "methods": [method("f", 2), method("g", 4)], "tests": [test("test_f", 0), test("test_g", 1)],
+        "recording": {}, "setups": [{"id": "import m.py"}], "files": [{"id": "m.py", "source": SOURCE}],
+    });
+    std::fs::write(root.join("data.json"), recording.to_string()).unwrap();
+    let mut explorer = {
+        std::fs::write(root.join("m.py"), SOURCE).unwrap();
+        super::open(Origin::File(root.join("data.json")), width, height)
+    };
+    explorer.save(root, SOURCE);
+    explorer
+}
+
+impl Headless {
+    fn save(&mut self, root: &Path, source: &str) -> &mut Self {
+        std::fs::write(root.join("m.py"), source).unwrap();
+        self.app.jobs.push(Job::Scan(root.to_owned()));
+        self.settle();
+        self
+    }
+
+    fn hear(&mut self, event: serde_json::Value) -> &mut Self {
+        self.app.receive_run_event(serde_json::from_value(event).unwrap());
+        self.settle();
+        self
+    }
+}
+
+#[test]
+fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, mut explorer) = (folder.path(), project(folder.path(), 120, 30));
+    explorer.shows("No code has changed since the last run, so the whole suite is shown.");
+    explorer.save(root, &SOURCE.replace("return 1", "return '\x1b[2J'")).shows("● f").shows("1 of 2 tests");
+    insta::assert_snapshot!(explorer.press("8").screen());
+    assert_eq!(explorer.press("e").effects.pop(), Some(Effect::Edit(root.join("m.py"), 3)));
+    explorer.press("1 / g Enter Space Esc").shows("2 changed");
+    assert!(explorer.app.command_line().ends_with(" -c g --with-edits"));
+    explorer.save(root, SOURCE).shows("1 changed").shows("● g").shows("○ f");
+    explorer.press("u 8").save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2"));
+    explorer.shows("- LIMIT = 1").shows("imports m.py, whose module code changed");
+    explorer.press("c").shows("You have cleared the edits").press("u").shows("+ LIMIT = 2");
+}
+
+#[test]
+fn results_arrive_one_by_one_and_a_failure_can_be_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut explorer = project(folder.path(), 80, 24);
+    let Some(Effect::Run(arguments)) = explorer.press("s r").effects.pop() else { panic!("nothing runs") };
+    assert_eq!(arguments[1..], ["--strategy=static", "--select=all"]);
+    let result = |test, outcome, output| json!({"event": "result", "test": test, "outcome": outcome, "seconds": 0.5, "output": output});
+    explorer.press("Left Right").shows("Collecting").hear(json!({"event": "start", "tests": 2}));
+    explorer
+        .hear(result("t.py::test_g", "failed", "> assert g()\nE \x1b[2J"))
+        .shows("Running: 1 of 2 tests, 1 failed");
+    // The one failure is found by the first of two tests, and by the second in the recording's order.
+    explorer
+        .hear(result("t.py::test_f", "passed", ""))
+        .shows("APFD 0.7500")
+        .shows("0.2500 in pytest's order");
+    insta::assert_snapshot!(explorer.screen());
+    assert_eq!(explorer.press("r").shows("Stopping").effects.pop(), Some(Effect::StopRun));
+    explorer.app.receive_run_event(RunEvent::Exit);
+    for (width, height) in [(1, 1), (30, 6), (70, 9), (200, 50)] {
+        explorer.resize(width, height).press("9 Tab End Tab 8 Tab Tab 9");
+    }
+    explorer.shows("The run ended with an error");
+    super::demo("toolz", 80, 24).press("r").shows("Only a recording's tests can be run");
+}
