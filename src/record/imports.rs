@@ -23,6 +23,8 @@ pub(super) struct Imports {
     /// With the import of the method's own file.
     of_method: FxHashMap<MethodId, Imported>,
     modules: Modules,
+    /// Libraries, each with a file that it keeps for all its users.
+    kept: BTreeSet<(String, String)>,
 }
 
 #[derive(Default)]
@@ -51,6 +53,7 @@ impl Imports {
             of_file: FxHashMap::default(),
             of_method: FxHashMap::default(),
             modules: Modules::default(),
+            kept: processes.iter().flat_map(|process| process.kept.clone()).collect(),
         };
         let mut seen = FxHashSet::default();
         let loaded: Vec<_> =
@@ -135,6 +138,8 @@ impl Imports {
                 more.iter().for_each(|name| _ = known.contains(name) || known.insert(name.clone()));
             }
         }
+        let kept = self.kept.iter().filter(|(library, _)| activity.libraries.contains(library));
+        activity.reads.extend(kept.map(|(_, path)| path.clone()));
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Process {
     pub collected: Vec<(String, bool)>,
     pub collectors: Vec<(String, Collector)>,
     pub written: BTreeSet<String>,
+    /// Libraries, each with a file that it has read and keeps.
+    pub kept: BTreeSet<(String, String)>,
     /// Each child, with the activity in which it was first seen.
     pub parents: BTreeMap<u32, usize>,
     pub facts: Option<Facts>,
@@ -171,6 +173,10 @@ impl Reader<'_> {
                 }
             }
             "wrote" => _ = self.process.written.insert(value),
+            "kept" => self
+                .process
+                .kept
+                .extend(value.split_once(' ').map(|(library, path)| (library.into(), path.into()))),
             "output" => self.output += &value,
             "spawn" => _ = self.replay.current().spawns.insert(value),
             "child" => {

@@ -298,3 +298,22 @@ fn a_library_selects_the_tests_that_use_it_and_python_selects_all() {
             && selection.to_string().contains("uses Python, which went from cpython 3.9.0")
     );
 }
+
+#[test]
+#[ignore = "needs Python, pytest and Jinja"]
+fn a_template_that_its_engine_keeps_selects_all_that_use_the_engine() {
+    let pages = "import jinja2\nPAGES = jinja2.Environment(loader=jinja2.FileSystemLoader('pages'))";
+    let tests = "from m import PAGES\ndef test_a(): PAGES.get_template('a').render()\ndef test_b(): PAGES.get_template('b').render()";
+    let heir = "{% extends 'base' %}";
+    let project = Project::new(&[
+        ("m.py", pages),
+        ("test_a.py", tests),
+        ("test_c.py", "def test_c(): pass"),
+        ("pages/a", heir),
+        ("pages/b", heir),
+        ("pages/base", "{{ 1 }}"),
+    ]);
+    project.record("");
+    project.edit("pages/base", "1", "1 / 0");
+    assert_eq!(project.run("--keep-order"), (1, "test_a! test_b!".into()));
+}

@@ -33,6 +33,8 @@ MACHINERY = (
 COMPARED = (".py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 # These only pass a caller's request on.
 GO_BETWEENS = ("pathlib", "glob", "os", "codecs")
+# These keep what they read, so any later user of the library may be relying on the file.
+TEMPLATE_ENGINES = ("jinja2", "mako", "chameleon", "django.template", "tornado.template")
 SHELLS = ("sh", "bash", "dash", "zsh", "env")
 
 
@@ -40,6 +42,16 @@ def is_machinery(frame: FrameType | None) -> bool:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in GO_BETWEENS:
         frame = frame.f_back
     return frame is None or frame.f_globals.get("__name__", "").startswith(MACHINERY)
+
+
+def libraries_keeping(frame: FrameType | None) -> set[str]:
+    """A template engine that is opening a file, and the packages through which it was asked to."""
+    names = []
+    while frame and not frame.f_globals.get("__name__", "").startswith("_pytest"):
+        names.append(frame.f_globals.get("__name__", ""))
+        frame = frame.f_back
+    is_kept = any(name.startswith(TEMPLATE_ENGINES) for name in names[:4])
+    return {name.partition(".")[0] for name in names if is_kept}
 
 
 def starts_recorder(words: list[str], env: Mapping[Any, Any]) -> bool:
@@ -125,6 +137,8 @@ class Auditor:
         name = None if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) else self.name(path)
         if name and not (name.endswith(COMPARED) and is_machinery(sys._getframe(2))):
             self.read(path)
+            for library in libraries_keeping(sys._getframe(2)):
+                PROBES.note("kept", f"{library} {name}")
 
     def listed(self, path: Any) -> None:
         name = None if isinstance(path, int) else self.name(os.fsdecode(path or ".") + "/entry")
