@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::change::{Edits, FileChange};
-use crate::project::{Settings, Survey, Tree, machine};
-use crate::suite::{Recording, Suite};
+use crate::project::{Settings, Survey, Tree, machine, syntax_errors};
+use crate::suite::{File, Recording, Suite};
 
 pub(crate) struct Working {
     pub root: PathBuf,
@@ -39,7 +39,14 @@ impl Working {
             let tree = Tree::read(root, recording, &survey);
             (survey, tree, environment.join().expect("probing does not panic"))
         });
-        tree.environment = environment;
+        let is_edited = |old: &&File| {
+            old.source.is_some() && tree.files[&old.id].source.is_some() && tree.files[&old.id] != **old
+        };
+        let edited: Vec<_> = recording.files.iter().filter(is_edited).map(|file| file.id.as_str()).collect();
+        if let Some((_, interpreter)) = environment.as_ref().filter(|_| !edited.is_empty()) {
+            tree.syntax_errors = syntax_errors(interpreter, root, &edited).unwrap_or_default();
+        }
+        tree.environment = environment.map(|found| found.0);
         Ok(Self { root: root.to_owned(), settings, command, folder, survey, tree })
     }
 

@@ -24,6 +24,7 @@ const PLAIN_DECORATORS: [&str; 16] = [
     "final",
     "dataclass",
 ];
+const GENERICS: [&str; 6] = ["list", "dict", "set", "frozenset", "tuple", "type"];
 const BUILTINS: &str = "bool bytes complex dict float frozenset int list object set str tuple type range slice \
     bytearray len min max staticmethod classmethod property Exception ValueError TypeError KeyError RuntimeError";
 
@@ -189,11 +190,27 @@ impl<'a> Comparison<'a, '_> {
                 .map(String::as_str)
                 .chain(BUILTINS.split(' '))
                 .collect();
-            part.uses.iter().all(|name| {
-                let is_known =
-                    !name.contains('.') || self.old_source.contains(name) || part.decorators.contains(name);
-                is_known && name.split('.').next().is_some_and(|root| bound.contains(&root))
-            })
+            let is_plain = |formula: &String| {
+                let head = formula
+                    .split_once('[')
+                    .filter(|_| formula.ends_with(']') && !formula.contains("] |"))
+                    .map(|parts| parts.0);
+                // What takes parameters once takes any, and classes can be joined.
+                head.is_some_and(|head| {
+                    GENERICS.contains(&head) || self.old_source.contains(&format!("{head}["))
+                }) || (formula.contains('|') && !formula.contains(['"', '\'']))
+                    || formula
+                        .split([' ', '*', '+', '-'])
+                        .all(|word| word.is_empty() || word.parse::<f64>().is_ok())
+                    || self.old_source.contains(formula)
+            };
+            part.formulas.iter().all(is_plain)
+                && part.uses.iter().all(|name| {
+                    let is_known = !name.contains('.')
+                        || self.old_source.contains(name)
+                        || part.decorators.contains(name);
+                    is_known && name.split('.').next().is_some_and(|root| bound.contains(&root))
+                })
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::names::Names;
 use super::{Edit, Edits, FileChange, Ground, Kind, Link, Sign, diff, is_under};
 use crate::ids::{Id, MethodId, SetupId, TestId};
-use crate::project::{Globs, Settings, Tree, says_the_same_to_pytest};
+use crate::project::{Globs, Settings, Tree, is_configuration, says_the_same_to_pytest};
 use crate::suite::{Descent, Needs, Provenance, Suite};
 use crate::syntax::is_python;
 
@@ -50,14 +50,26 @@ impl<'a> Finder<'a> {
         for old in self.suite.recording.files.iter().filter(|file| !settings.ignore.matches(&file.id)) {
             let Some(new) = tree.files.get(&old.id).filter(|&new| new != old) else { continue };
             match &old.source {
-                Some(source) => self.source(&old.id, source, new.source.as_deref()),
+                Some(source) => self.source(
+                    &old.id,
+                    source,
+                    new.source.as_deref(),
+                    tree.syntax_errors.get(&old.id).copied(),
+                ),
                 None => self.data(&old.id, old.digest.is_some(), new.digest.is_some(), Vec::new()),
             }
         }
         tree.new_texts.iter().for_each(|(path, text)| self.new_file(path, text));
         let old = self.provenance.configuration.clone();
         let paths = old.keys().chain(tree.configuration.keys().filter(|path| !old.contains_key(*path)));
-        for path in paths
+        let is_watched = |path: &&String| {
+            is_configuration(path)
+                || settings.triggers.matches(path)
+                || tree.configuration.contains_key(*path)
+                || self.provenance.ini.as_ref() == Some(*path)
+        };
+        for path in Vec::from_iter(paths.filter(is_watched))
+            .into_iter()
             .filter(|&path| old.get(path) != tree.configuration.get(path) && !settings.ignore.matches(path))
         {
             self.configuration(path, Vec::new());
@@ -73,7 +85,7 @@ impl<'a> Finder<'a> {
             _ if self.settings.ignore.matches(path) => {}
             _ if self.settings.triggers.matches(path) => self.configuration(path, change.diff.clone()),
             Some([old, new]) if is_python(path) && self.names.are_by_syntax(path) => {
-                self.source(path, old.as_deref().unwrap_or(""), new.as_deref());
+                self.source(path, old.as_deref().unwrap_or(""), new.as_deref(), None);
             }
             _ if !self.names.methods_in(path).is_empty() => self.lines(path, change),
             texts => {
@@ -84,9 +96,7 @@ impl<'a> Finder<'a> {
                     Some([None, Some(text)]) if is_python(path) || self.test_files.matches(path) => {
                         self.new_file(path, text)
                     }
-                    _ if crate::project::is_configuration(path)
-                        && !texts.as_ref().is_some_and(is_unchanged_for_pytest) =>
-                    {
+                    _ if is_configuration(path) && !texts.as_ref().is_some_and(is_unchanged_for_pytest) => {
                         self.configuration(path, change.diff.clone());
                     }
                     _ => {}
@@ -130,13 +140,8 @@ impl<'a> Finder<'a> {
         let reads = |needs: &Needs| {
             needs.reads.iter().any(|read| read == path || (existed != exists && *read == folder))
         };
-        let needs = self
-            .suite
-            .tests
-            .iter()
-            .map(|test| &test.needs)
-            .chain(self.suite.recording.setups.iter().map(|setup| &setup.needs));
-        if needs.into_iter().any(reads) {
+
+        if self.suite.all_needs().any(reads) {
             let detail = match (existed, exists) {
                 (false, _) => "is new",
                 (_, false) => "was deleted",
@@ -155,7 +160,7 @@ impl<'a> Finder<'a> {
     fn configuration(&mut self, path: &str, diff: Vec<diff::DiffLine>) {
         self.begin(Edit { diff, ..Edit::new(Kind::Configuration, path) });
         let is_everywhere = self.provenance.ini.as_deref() == Some(path)
-            || !crate::project::is_configuration(path)
+            || !is_configuration(path)
             || self.settings.triggers.matches(path);
         self.mark_below(if is_everywhere { "" } else { path });
     }

@@ -75,13 +75,8 @@ impl Finder<'_> {
     /// The modules that tests used, and that no library provides any more.
     fn orphans(&self, now: &Environment) -> BTreeSet<String> {
         let provided: BTreeSet<_> = now.libraries.values().flat_map(Library::provides).collect();
-        let needs = self
-            .suite
-            .tests
-            .iter()
-            .map(|test| &test.needs)
-            .chain(self.suite.recording.setups.iter().map(|setup| &setup.needs));
-        let used = needs.flat_map(|needs| &needs.libraries);
+
+        let used = self.suite.all_needs().flat_map(|needs| &needs.libraries);
         used.filter(|module| self.provenance.loaded.contains(*module) && !provided.contains(*module))
             .cloned()
             .collect()

@@ -33,6 +33,7 @@ pub(crate) fn read(
         bail!("{name} is larger than 64 MiB.\n  Leave generated files out of it, or use --since.");
     }
     let text = String::from_utf8_lossy(&bytes);
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
     let sections = sections(text.trim_start_matches('\u{feff}'))
         .map_err(|(line, what)| anyhow!("{name}, line {line}: {what}.\n  {REMEDY}"))?;
     if sections.is_empty() && !text.trim().is_empty() {

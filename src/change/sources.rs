@@ -39,7 +39,8 @@ fn lines_of<'t>(
 }
 
 impl Finder<'_> {
-    pub fn source(&mut self, path: &str, old: &str, new: Option<&str>) {
+    /// `error` is the line of a syntax error that Python itself has found.
+    pub fn source(&mut self, path: &str, old: &str, new: Option<&str>, error: Option<u32>) {
         if new == Some(old) {
             return;
         }
@@ -48,7 +49,7 @@ impl Finder<'_> {
             self.begin(Edit::new(Kind::DeletedFile, path));
             return self.mark_whole_file(path);
         };
-        match (Outline::new(old), Outline::new(new)) {
+        match (Outline::new(old), error.map_or_else(|| Outline::new(new), Err)) {
             (Ok(before), Ok(after)) => {
                 for finding in findings(&before, &after, old) {
                     let sides = [(old, &before, finding.lines[0]), (new, &after, finding.lines[1])];

@@ -28,7 +28,11 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
             format!("skipped {}, which saved {}", thousands(summary.skipped), duration(summary.saved)).into()
         }
     };
-    let waiting = [(summary.due, "not reached"), (summary.left_out, "left out by the command")];
+    let left_out = summary
+        .command
+        .as_ref()
+        .map_or("left out by the command".into(), |command| format!("left out by `{command}`"));
+    let waiting = [(summary.due, "not reached"), (summary.left_out, &left_out)];
     let waiting = waiting.into_iter().filter(|part| part.0 > 0).map(|(count, why)| {
         format!("{} {why} {} selected", thousands(count), agree(count, "stays", "stay")).tone(Tone::Warning)
     });

@@ -1,13 +1,38 @@
 //! The interpreter and the installed libraries that a command would run with.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Prints what the recorder reports as `runtime` and `library_folders`.
 const PROBE: &str =
     "import sys; print(sys.implementation.name, sys.version.split()[0]); print(*sys.path[1:], sep='\\n')";
+
+/// Prints the line of each file's syntax error, or 0. Nothing in them runs.
+const COMPILE: &str = "import sys
+for path in sys.stdin.buffer.read().split(b'\\0'):
+    try: compile(open(path, 'rb').read(), path, 'exec', dont_inherit=True); print(0)
+    except Exception as error: print(getattr(error, 'lineno', 0) or 1)";
+
+/// The files that an interpreter refuses, each with the line. Only it knows its version's rules.
+pub(crate) fn syntax_errors(
+    interpreter: &Path,
+    root: &Path,
+    paths: &[&str],
+) -> Option<BTreeMap<String, u32>> {
+    let mut command = Command::new(interpreter);
+    command.args(["-I", "-S", "-c", COMPILE]).current_dir(root);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    _ = child.stdin.take()?.write_all(paths.join("\0").as_bytes());
+    let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
+    let lines = paths
+        .iter()
+        .zip(output.lines())
+        .filter_map(|(path, line)| Some(((*path).to_owned(), line.parse().ok()?)));
+    Some(lines.filter(|found| found.1 > 0).collect())
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Environment {

@@ -107,13 +107,13 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
     )))
 }
 
-/// `folder` is where the command runs.
-pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<Environment> {
+/// With its interpreter. `folder` is where the command runs.
+pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
     if let Some(interpreter) = interpreter(command, folder) {
-        return Environment::probe(&interpreter, folder, None);
+        return Some((Environment::probe(&interpreter, folder, None)?, interpreter));
     }
     let (interpreter, folders): (PathBuf, Vec<PathBuf>) = recall(&wrapper_key(command, folder, root)?)?;
-    Environment::probe(&interpreter, folder, Some(&folders))
+    Some((Environment::probe(&interpreter, folder, Some(&folders))?, interpreter))
 }
 
 /// Notes what a wrapper has turned out to start.

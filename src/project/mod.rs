@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) use configuration::{is_configuration, says_the_same_to_pytest};
-pub(crate) use environment::{Environment, Library};
+pub(crate) use environment::{Environment, Library, syntax_errors};
 pub(crate) use settings::{FILE as SETTINGS, Globs, Settings};
 
 use crate::suite::{File, Provenance, Recording};
@@ -28,6 +28,8 @@ pub(crate) struct Tree {
     pub new_texts: BTreeMap<String, String>,
     /// Digests of the files that bear on all tests.
     pub configuration: BTreeMap<String, String>,
+    /// The edited files that Python refuses, each with the line.
+    pub syntax_errors: BTreeMap<String, u32>,
     /// `None` if only running the tests can tell.
     pub environment: Option<Environment>,
 }

@@ -78,31 +78,47 @@ impl Imports {
         Self { modules, ..imports }
     }
 
-    /// Whoever runs a method relies on what it keeps. If a decorator may answer for it, whoever names it does.
+    /// Whoever runs a method relies on what it keeps. If it may go uncalled, whoever names it does.
     fn add_caches(&mut self, processes: &[Process], loaded: &[(&str, &Arc<SourceFile>)]) {
         let setups: FxHashSet<_> =
             processes.iter().flat_map(|process| process.activities.setups.keys()).collect();
-        let mut hidden: FxHashMap<&str, Vec<String>> = FxHashMap::default();
+        // Each name with its cache, and with the only file that can mean it, if there is one.
+        let mut hidden: FxHashMap<&str, Vec<(String, Option<&str>)>> = FxHashMap::default();
         for (_, file) in loaded {
-            for (span, &method) in file.spans.iter().zip(&file.methods) {
-                let cache = cache_of(&format!("{}::{}", file.path, span.0));
-                let is_hidden =
-                    file.keepers.contains(&(method, Keeping::Unseen)) && !span.0.contains("<locals>");
-                if is_hidden && setups.contains(&cache) && syntax::FALLBACKS.contains(&own_name(&span.0)) {
-                    self.of_file.entry(file.path.clone()).or_default().setups.insert(cache.clone());
-                } else if is_hidden && setups.contains(&cache) {
-                    hidden.entry(own_name(&span.0)).or_default().push(cache.clone());
+            let caches =
+                file.spans.iter().zip(&file.methods).map(|(span, &method)| {
+                    (&span.0, method, cache_of(&format!("{}::{}", file.path, span.0)))
+                });
+            for (name, method, cache) in caches.filter(|found| setups.contains(&found.2)) {
+                let mut users = vec![method];
+                match file.keepers.iter().find(|keeper| keeper.0 == method).map(|keeper| &keeper.1) {
+                    Some(Keeping::ByItself(_, state)) => {
+                        let shares = |keeping: &Keeping| matches!(keeping, Keeping::ByItself(_, other) if other == state);
+                        users.extend(
+                            file.keepers.iter().filter(|keeper| shares(&keeper.1)).map(|keeper| keeper.0),
+                        );
+                    }
+                    Some(_) if syntax::FALLBACKS.contains(&own_name(name)) => {
+                        self.of_file.entry(file.path.clone()).or_default().setups.insert(cache.clone());
+                    }
+                    Some(keeping) if !name.contains("<locals>") => {
+                        let home = (*keeping == Keeping::OnRequest).then_some(file.path.as_str());
+                        hidden.entry(own_name(name)).or_default().push((cache.clone(), home));
+                    }
+                    _ => {}
                 }
-                self.of_method
-                    .entry(method)
-                    .or_default()
-                    .setups
-                    .extend(setups.contains(&cache).then_some(cache));
+                users.into_iter().for_each(|user| {
+                    _ = self.of_method.entry(user).or_default().setups.insert(cache.clone())
+                });
             }
         }
-        for (_, file) in
-            loaded.iter().filter(|(_, file)| hidden.keys().any(|name| file.source.contains(name)))
-        {
+        for (_, file) in loaded {
+            let is_in_reach = |entry: &&(String, Option<&str>)| entry.1.is_none_or(|home| home == file.path);
+            if !hidden.iter().any(|(name, caches)| {
+                caches.iter().any(|entry| is_in_reach(&entry)) && file.source.contains(name)
+            }) {
+                continue;
+            }
             for mention in
                 syntax::mentions(&file.source).iter().filter(|found| !matches!(found.role, Role::Import(..)))
             {
@@ -110,7 +126,8 @@ impl Imports {
                     Some(method) => self.of_method.entry(method).or_default(),
                     None => self.of_file.entry(file.path.clone()).or_default(),
                 };
-                user.setups.extend(hidden.get(mention.word.as_str()).into_iter().flatten().cloned());
+                let caches = hidden.get(mention.word.as_str()).into_iter().flatten().filter(is_in_reach);
+                user.setups.extend(caches.map(|entry| entry.0.clone()));
             }
         }
     }

@@ -145,7 +145,7 @@ impl Reader<'_> {
             self.probes.extend(file.probes.iter().cloned());
             file.keepers
                 .iter()
-                .for_each(|&(method, keeping)| self.replay.memory.declare_keeper(method, keeping.lines()));
+                .for_each(|(method, keeping)| self.replay.memory.declare_keeper(*method, keeping.lines()));
             file.test_functions().for_each(|method| self.replay.memory.exempt(method));
         }
         if state == "opaque" {

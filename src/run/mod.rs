@@ -54,6 +54,8 @@ pub(crate) struct Summary {
     /// Those that did need to, and have not.
     pub due: usize,
     pub left_out: usize,
+    /// The command, unless the user has just typed it.
+    pub command: Option<String>,
     /// In an audit: the tests that selection would have skipped, their time, and those of them that failed.
     pub audited: Option<(usize, Duration, Vec<String>)>,
     pub was_interrupted: bool,
@@ -114,6 +116,11 @@ impl Run<'_> {
         let suite = dataset::open(&self.store)?.suite;
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
         let working = Working::read(&self.root, &suite.recording, &self.options.command)?;
+        summary.command = self
+            .options
+            .command
+            .is_empty()
+            .then(|| working.settings.command.as_ref().unwrap_or(&provenance.command).join(" "));
         let edits = Arc::new(working.edits(&suite, &self.host.named_changes(&suite, &self.root)?));
         let mut question =
             working.settings.question.clone().with_edits(Some(Arc::clone(&edits))).only_what_is_needed();
@@ -155,6 +162,11 @@ impl Run<'_> {
         if let Some(trouble) = self.unusable(&recorded, &suite)? {
             summary.trouble = Some(trouble).filter(|_| !summary.was_interrupted);
             summary.due = answer.selected().len();
+            return Ok(false);
+        }
+        // A failure that no test owns would be forgotten with the edit.
+        if summary.trouble.is_some() && !summary.results.is_empty() && !edits.list.is_empty() {
+            summary.count(&suite, |test| edits.gone.contains(&test));
             return Ok(false);
         }
         let updated = update::update(&suite, &recorded, &working, &summary.results)?;

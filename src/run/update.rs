@@ -131,7 +131,16 @@ impl Update<'_> {
             observed.facts.as_ref().is_some_and(|facts| facts.doctests || !self.provenance.doctests);
         let has_vanished = |id: &str| collects_alike && observed.has_vanished(id);
 
-        let has_run = |test: &Test| test.outcome.is_some();
+        // To be skipped is not to pass, unless an edit is behind it.
+        let unedited = old.all_tests().filter(|&test| {
+            old.tests[test].has_failed() && !edits.list.iter().any(|edit| edit.tests.contains(test.index()))
+        });
+        let failing: FxHashSet<_> =
+            unedited.filter(|&test| old.tests[test].turn.is_some()).map(|test| old.test_id(test)).collect();
+        let has_run = |test: &Test| {
+            test.outcome
+                .is_some_and(|outcome| outcome != Outcome::Skipped || !failing.contains(test.id.as_str()))
+        };
         let known: FxHashSet<_> = old.tests.iter().map(|test| test.id.as_str()).collect();
         let ran: FxHashSet<_> =
             fresh.tests.iter().filter(|test| has_run(test)).map(|test| test.id.as_str()).collect();

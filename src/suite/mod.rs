@@ -296,6 +296,14 @@ impl Suite {
         methods
     }
 
+    /// Of each test and each setup.
+    pub(crate) fn all_needs(&self) -> impl Iterator<Item = &Needs> {
+        self.tests
+            .iter()
+            .map(|test| &test.needs)
+            .chain(self.recording.setups.iter().map(|setup| &setup.needs))
+    }
+
     /// The time of all these tests, if each has one.
     pub(crate) fn time_of(&self, tests: impl IntoIterator<Item = TestId>) -> Option<Duration> {
         tests.into_iter().map(|test| self.tests[test].time).sum()

@@ -12,45 +12,56 @@ const WATCHED: [&str; 4] = ["lru_cache", "functools.lru_cache", "cache", "functo
 pub(crate) const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Keeping {
-    /// On these lines, it looks at state that outlives it, and fills that state only if needed.
-    ByItself(Lines),
+    /// On these lines, it looks at this state, which outlives it, and fills that only if needed.
+    ByItself(Lines, String),
+    /// Other functions of its file call it only if the state that it fills is still missing.
+    OnRequest,
     /// Its result may be used with no call to it, as when a decorator answers for it.
     Unseen,
 }
 
 impl Keeping {
     /// `None` for all of it.
-    pub fn lines(self) -> Option<Lines> {
-        if let Self::ByItself(lines) = self { Some(lines) } else { None }
+    pub fn lines(&self) -> Option<Lines> {
+        if let Self::ByItself(lines, _) = self { Some(*lines) } else { None }
     }
 }
 
 /// Each by the line of its `def`.
 pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
-    let (tree, mut found) = (super::parse(source), Vec::new());
+    let (tree, mut functions) = (super::parse(source), Vec::new());
     descend(tree.root_node(), (), |node, parent, ()| {
-        if node.kind() == "function_definition" {
-            let is_caching = |name: &String| {
-                let is_watched = WATCHED.contains(&name.as_str()) && source.contains("functools");
-                !is_watched && CACHING_WORDS.iter().any(|word| name.to_lowercase().contains(word))
-            };
-            let stores =
-                ["globals()", "setattr(", "self["].iter().any(|word| text(node, source).contains(word));
-            let is_fallback = stores && FALLBACKS.contains(&field(node, "name", source));
-            if is_fallback
-                || (parent.kind() == "decorated_definition"
-                    && decorators(parent, source).iter().any(is_caching))
-            {
-                found.push((line(node), Keeping::Unseen));
-            } else if let Some(lines) = filling_lines(node, source) {
-                found.push((line(node), Keeping::ByItself(lines)));
-            }
-        }
+        functions
+            .extend((node.kind() == "function_definition").then(|| (node, parent, State::of(node, source))));
         (node.kind() != "expression_statement").then_some(())
     });
-    found
+    let mut requests: FxHashMap<&str, Vec<&State<'_>>> = FxHashMap::default();
+    for (_, _, state) in &functions {
+        state.conditional_calls.iter().for_each(|callee| requests.entry(callee).or_default().push(state));
+    }
+    let has_factories = source.contains("defaultdict(");
+    let found = functions.iter().filter_map(|(node, parent, state)| {
+        let name = field(*node, "name", source);
+        let is_caching = |name: &String| {
+            let is_watched = WATCHED.contains(&name.as_str()) && source.contains("functools");
+            !is_watched && CACHING_WORDS.iter().any(|word| name.to_lowercase().contains(word))
+        };
+        let is_unseen = (parent.kind() == "decorated_definition"
+            && decorators(*parent, source).iter().any(is_caching))
+            || (FALLBACKS.contains(&name) && !state.stored.is_empty())
+            || state.declared.contains(name)
+            || (has_factories && source.contains(&format!("defaultdict({name})")));
+        let asks_for_it = |caller: &&State<'_>| {
+            state.stored.iter().any(|name| state.is_lasting(name) && caller.consulted.contains_key(name))
+        };
+        let is_on_request = || requests.get(name).is_some_and(|callers| callers.iter().any(asks_for_it));
+        let keeping =
+            is_unseen.then_some(Keeping::Unseen).or_else(|| is_on_request().then_some(Keeping::OnRequest));
+        Some((line(*node), keeping.or_else(|| state.filling())?))
+    });
+    found.collect()
 }
 
 /// Each is a dotted name.
@@ -60,6 +71,10 @@ struct State<'a> {
     consulted: FxHashMap<&'a str, u32>,
     /// Under a condition or after an early return, each with the last line of that block.
     filled: Vec<(&'a str, u32)>,
+    /// Under a condition or not.
+    stored: Vec<&'a str>,
+    /// By their last names.
+    conditional_calls: FxHashSet<&'a str>,
     assigned: FxHashSet<&'a str>,
     declared: FxHashSet<&'a str>,
     /// Local names, each with the name that it was copied from.
@@ -77,41 +92,48 @@ struct Place {
     block_end: u32,
 }
 
-fn filling_lines(function: Node<'_>, source: &str) -> Option<Lines> {
-    let mut state = State::default();
-    descend(function, Place::default(), |node, parent, mut place| {
-        let outer = parent.kind();
-        match outer {
-            "block" => place.statement_start = line(node),
-            "if_statement" | "try_statement" => {
-                (place.is_conditional, place.block_end) = (true, lines(parent).1)
-            }
-            "function_definition" => place.block_end = lines(parent).1,
-            _ => {}
-        }
-        place.is_test |= match outer {
-            "if_statement" | "elif_clause" | "while_statement" => is_field(node, parent, "condition"),
-            "try_statement" => is_field(node, parent, "body"),
-            _ => matches!(outer, "boolean_operator" | "conditional_expression"),
-        };
-        let is_nested = node != function && node.kind().ends_with("_definition");
-        (!is_nested).then(|| state.visit(node, place, source)).map(|()| place)
-    });
-    let is_lasting = |name: &str| {
-        let root = name.split('.').next().unwrap_or(name);
-        let is_copy = state.copies.iter().any(|(copy, _)| *copy == root);
-        !state.assigned.contains(root) || state.declared.contains(root) || (is_copy && root == name)
-    };
-    let spans = state.filled.iter().filter(|(name, _)| is_lasting(name) && !state.yields).filter_map(
-        |&(name, last)| {
-            let copies = state.copies.iter().filter(|copy| copy.1 == name).map(|copy| copy.0);
-            Some((*copies.chain([name]).filter_map(|name| state.consulted.get(name)).min()?, last))
-        },
-    );
-    spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)))
-}
-
 impl<'a> State<'a> {
+    fn of(function: Node<'_>, source: &'a str) -> Self {
+        let mut state = Self::default();
+        descend(function, Place::default(), |node, parent, mut place| {
+            let outer = parent.kind();
+            match outer {
+                "block" => place.statement_start = line(node),
+                "if_statement" | "try_statement" => {
+                    (place.is_conditional, place.block_end) = (true, lines(parent).1)
+                }
+                "function_definition" => place.block_end = lines(parent).1,
+                _ => {}
+            }
+            place.is_test |= match outer {
+                "if_statement" | "elif_clause" | "while_statement" => is_field(node, parent, "condition"),
+                "try_statement" => is_field(node, parent, "body"),
+                _ => matches!(outer, "boolean_operator" | "conditional_expression"),
+            };
+            let is_nested = node != function && node.kind().ends_with("_definition");
+            (!is_nested).then(|| state.visit(node, place, source)).map(|()| place)
+        });
+        state
+    }
+
+    fn is_lasting(&self, name: &str) -> bool {
+        let root = name.split('.').next().unwrap_or(name);
+        let is_copy = self.copies.iter().any(|(copy, _)| *copy == root);
+        !self.assigned.contains(root) || self.declared.contains(root) || (is_copy && root == name)
+    }
+
+    fn filling(&self) -> Option<Keeping> {
+        let spans = self.filled.iter().filter(|(name, _)| self.is_lasting(name) && !self.yields).filter_map(
+            |&(name, last)| {
+                let copies = self.copies.iter().filter(|copy| copy.1 == name).map(|copy| copy.0);
+                Some((*copies.chain([name]).filter_map(|name| self.consulted.get(name)).min()?, last, name))
+            },
+        );
+        let (first, last, name) =
+            spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1), one.2))?;
+        Some(Keeping::ByItself((first, last), name.to_owned()))
+    }
+
     fn consult(&mut self, name: &'a str, place: Place) {
         self.consulted.entry(name).or_insert(place.statement_start);
     }
@@ -132,12 +154,11 @@ impl<'a> State<'a> {
                 let first = arguments.first().map_or("", |&first| text(first, source));
                 match callee.rsplit_once('.').unwrap_or((first, callee)) {
                     (owner, "get" | "getattr" | "hasattr") => self.consult(owner, place),
-                    (owner, verb)
-                        if place.is_conditional && (verb == "setattr" || STORING_METHODS.contains(&verb)) =>
-                    {
-                        self.filled.push((owner, place.block_end));
+                    (owner, verb) if verb == "setattr" || STORING_METHODS.contains(&verb) => {
+                        self.stored.push(owner);
+                        self.filled.extend(place.is_conditional.then_some((owner, place.block_end)));
                     }
-                    _ => {}
+                    (_, name) => self.conditional_calls.extend(place.is_conditional.then_some(name)),
                 }
                 let attribute =
                     arguments.get(1).filter(|name| callee.ends_with("attr") && name.kind() == "string");
@@ -175,6 +196,7 @@ impl<'a> State<'a> {
             }
             _ => {}
         }
+        self.stored.push(target);
         let is_choice = matches!(right.kind(), "boolean_operator" | "conditional_expression");
         self.filled.extend((place.is_conditional || is_choice).then_some((target, place.block_end)));
     }

@@ -9,6 +9,9 @@ use super::{children, is_field, text};
 const COMMA_MATTERS: [&str; 6] =
     ["subscript", "pattern_list", "tuple_pattern", "expression_statement", "case_clause", "type_parameter"];
 
+/// A larger field of an f-string counts by its text, which bounds the recursion.
+const LARGEST_FIELD: usize = 500;
+
 /// The bodies of functions are left out: each has a digest of its own.
 pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
     let mut hasher = Xxh3Default::new();
@@ -25,6 +28,7 @@ pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
             "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
             "string" => add(&string(&[node], source)),
             "concatenated_string" => add(&string(&children(node), source)),
+            "format_specifier" => add(text(node, source)),
             "integer" | "float" => add(&number(text(node, source))),
             _ if node.child_count() == 0 => add(text(node, source)),
             kind => {
@@ -69,8 +73,21 @@ pub(super) fn string(literals: &[Node<'_>], source: &str) -> String {
         }
         // The closing token takes in the backslashes before it.
         let quotes = text(start, source).len() - prefix.len();
-        let inside = source.get(start.end_byte()..end.end_byte().saturating_sub(quotes));
-        let mut letters = inside.unwrap_or_default().chars();
+        let (mut inside, mut done) = (String::new(), start.end_byte());
+        for &part in parts.iter().filter(|part| part.kind() == "interpolation") {
+            // With `=`, a field prints its own text.
+            let field = children(part);
+            if field.iter().all(|token| token.kind() != "=") && part.descendant_count() < LARGEST_FIELD {
+                inside += &format!(
+                    "{}{{{}}}",
+                    source.get(done..part.start_byte()).unwrap_or_default(),
+                    digest(&field, source)
+                );
+                done = part.end_byte();
+            }
+        }
+        inside += source.get(done..end.end_byte().saturating_sub(quotes)).unwrap_or_default();
+        let mut letters = inside.chars();
         while let Some(letter) = letters.next() {
             match (letter == '\\' && !prefix.contains('r')).then(|| letters.next()).flatten() {
                 None => value.push(letter),

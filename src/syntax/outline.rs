@@ -39,6 +39,8 @@ pub(crate) struct Item {
     /// The dotted names that are looked up as that part runs.
     pub uses: Vec<String>,
     pub binds: Vec<String>,
+    /// Its annotations and defaults that apply an operator or a subscript, which may raise.
+    pub formulas: Vec<String>,
     /// Whether that part calls anything but its decorators.
     pub calls: bool,
     /// A class's bases, or the keywords that a function's decorators are given.
@@ -152,6 +154,7 @@ impl Reader<'_> {
             decorators: decorators(statement, source),
             uses: Vec::new(),
             binds: Vec::new(),
+            formulas: Vec::new(),
             calls: false,
             arguments: Vec::new(),
             docstring: String::new(),
@@ -182,6 +185,9 @@ impl Reader<'_> {
                 || (outer.ends_with("_definition") && is_field(node, parent, "name"));
             match node.kind() {
                 "type" if self.has_lazy_annotations => return None,
+                "binary_operator" | "union_type" | "subscript" | "generic_type" => {
+                    item.formulas.push(spelled.into())
+                }
                 "call" => item.calls |= outer != "decorator",
                 "identifier" if outer == "keyword_argument" && is_field(node, parent, "name") => {
                     item.arguments.push(spelled.into());

@@ -201,3 +201,16 @@ fn the_saved_command_line_reproduces_the_screen() {
     Terminal::run(folder.path(), r#"whytest() { $W "$@"; }; . ./it.sh"#)
         .until(|screen| above_footer(screen) == expected);
 }
+
+#[test]
+fn a_saved_source_file_shows_its_edit_and_r_starts_the_recorded_command() {
+    let folder = folder_with(
+        r#"{"version": 1, "tests": [{"id": "t.py::t", "inherits": ["import m.py"]}], "setups": [{"id": "import m.py"}],
+            "recording": {"command": ["sh", "-c", "echo out of order; exit 3"]}, "files": [{"id": "m.py", "source": "X = 1\n"}]}"#,
+    );
+    std::fs::write(folder.path().join("m.py"), "X = 1\n").unwrap();
+    let mut terminal = Terminal::run(folder.path(), "$W data.json");
+    terminal.shows("q quit").send("8").shows("No code has changed");
+    std::fs::write(folder.path().join("m.py"), "X = 2\n").unwrap();
+    terminal.shows("+ X = 2").send("r").shows("The run ended with an error").shows("out of order");
+}

@@ -97,6 +97,7 @@ fn what_a_run_does_not_reach_stays_selected() {
         ("-- $T -k tea", "test_tea", "test_cake test_pie"),
         ("-- $T -m slow", "test_cake", "test_pie test_tea"),
         ("--strategy original --shard 1/3", "test_tea", "test_cake test_pie"),
+        ("-- $T --setup-plan", "", "test_cake test_pie test_tea"),
         ("--budget 0s", "", "test_cake test_pie test_tea"),
     ] {
         let project = recorded(&[], "");
@@ -263,4 +264,15 @@ fn two_runs_at_once_and_a_full_disk_leave_a_whole_recording() {
     project.fails("trap '' XFSZ; $W run", 2, "stays as it was");
     project.write("conftest.py", CONFTEST);
     assert_eq!(project.selection(""), "test_other");
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_failure_is_not_cleared_by_a_skip_or_by_running_again() {
+    let flaky = "import os, pytest\ndef test_b():\n    if os.path.exists('away'): pytest.skip()\n    assert not os.path.exists('bad')";
+    let project = recorded(&[("test_b.py", flaky)], "");
+    project.text("touch bad; $W run --select all; touch away; $W run; rm away bad");
+    assert_eq!(project.run(""), (0, "test_b".into()));
+    project.write("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1");
+    assert_eq!([project.run("").0, project.run("").0], [1, 1]);
 }

@@ -90,7 +90,7 @@ class Recording:
         self.children.report()
 
     @hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         __tracebackhide__ = True
         if fixturedef.scope == "function":
             yield
@@ -99,14 +99,21 @@ class Recording:
         fixturedef.addfinalizer(self.end)
         PROBES.note("inherit", fixture_name(fixturedef))
         self.begin_timed(fixture_name(fixturedef))
+        earlier = {*getattr(request, "_fixture_defs", {}).values()}
         yield
+        # It may have asked by name for one that was built already.
+        asks = "getfixturevalue" in getattr(getattr(fixturedef.func, "__code__", None), "co_names", ())
+        for other in getattr(request, "_fixture_defs", {}).values():
+            if other.scope != "function" and (asks or other not in earlier):
+                PROBES.note("inherit", fixture_name(other))
         self.end()
         fixturedef.addfinalizer(lambda: self.begin_timed(fixture_name(fixturedef)))
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         os.environ[children.TESTING] = "1"
-        self.outcome, self.reported_seconds = "passed", 0.0
+        # It stays so under --setup-only.
+        self.outcome, self.reported_seconds = "unfinished", 0.0
         self.begin(f"test {item.nodeid}")
         for collector in item.listchain()[:-1]:
             PROBES.note("inherit", f"collect {collector.nodeid or '.'}")
@@ -114,7 +121,7 @@ class Recording:
         if file in self.loader.names:
             PROBES.note("inherit", f"import {file}")
         result = yield
-        self.end("interrupted" if result.excinfo else self.outcome)
+        self.end("unfinished" if result.excinfo else self.outcome)
         PROBES.forget_ended_threads()
 
     @hookimpl(tryfirst=True)
@@ -155,6 +162,8 @@ class Recording:
             self.outcome = "xfailed" if report.skipped else "xpassed"
         elif report.skipped:
             self.outcome = "skipped"
+        elif report.when == "call":
+            self.outcome = "passed"
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
         self.is_interrupted = excinfo.type is KeyboardInterrupt

@@ -12,6 +12,8 @@ from .probes import PROBES
 from .project import Project
 from .system import os
 
+MOST_WRAPPERS = 6
+
 
 def watch_dynamic_imports(project: Project) -> None:
     """`importlib.import_module` makes this check first, also for a module that is loaded."""
@@ -30,6 +32,24 @@ def watch_dynamic_imports(project: Project) -> None:
             PROBES.note("import", whole)
 
     machinery._sanity_check = check
+
+
+def functions_behind(target: Any, depth: int = 0) -> list[FunctionType]:
+    """The `def`s that calling it runs first, as far as that shows without running anything."""
+    kind, inner, own = type(target), [], []
+    if kind is MethodType:
+        inner = [target.__func__]
+    elif kind is functools.partial:
+        inner = [target.func]
+    elif issubclass(kind, type):
+        inner = [vars(base).get(name) for base in target.__mro__ for name in ("__init__", "__post_init__")]
+    elif kind is FunctionType and target.__code__.co_name == "<lambda>":
+        inner = [target.__globals__.get(name) for name in target.__code__.co_names]
+    elif kind is FunctionType:
+        inner, own = [vars(target).get("__wrapped__")], [target]
+    return own + [
+        found for each in inner if depth < MOST_WRAPPERS for found in functions_behind(each, depth + 1)
+    ]
 
 
 class Caches:
@@ -53,13 +73,9 @@ class Caches:
         os.register_at_fork(before=self.before_fork)
 
     def watch(self, cache: Any, function: Any) -> None:
-        places: list[str] = []
-        function = function.__func__ if type(function) is MethodType else function
-        while type(function) is FunctionType and len(places) < 100:
-            name = self.project.name(function.__code__.co_filename)
-            places.append(f"{name}:{function.__code__.co_firstlineno}" if name else "")
-            function = vars(function).get("__wrapped__")
-        places = [place for place in places if place]
+        codes = [found.__code__ for found in functions_behind(function)]
+        names = [(self.project.name(code.co_filename), code.co_firstlineno) for code in codes]
+        places = [f"{name}:{line}" for name, line in names if name]
         for place in places:
             PROBES.note("cache", place)
         if places:

@@ -24,7 +24,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let area =
         canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
     let area = super::impact::warnings(canvas, area, teller.safety_warnings());
-    let rows = (edits.list.len() + 3).min(usize::from(area.height) / 2).max(4) as u16;
+    let rows = (edits.list.len() + 2 + usize::from(edits.list.len() > 2))
+        .min(usize::from(area.height) / 2)
+        .max(3) as u16;
     let [list, side] = match area.width >= WIDE {
         true => Layout::horizontal([Fill(2), Fill(3)]).areas(area),
         false => Layout::vertical([Length(rows), Fill(1)]).areas(area),

@@ -33,8 +33,12 @@ def load():
     _settings = defaults()
 
 
+def is_loaded():
+    return _settings is not None
+
+
 def settings():
-    if not _settings:
+    if not is_loaded():
         load()
     return _settings
 
