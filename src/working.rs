@@ -25,15 +25,16 @@ impl Working {
         let settings = Settings::load(root)?;
         let recorded =
             recording.provenance.as_ref().map(|provenance| machine::local_command(provenance, root));
-        let usual = settings.command.clone().or(recorded).unwrap_or_default();
+        let (usual, is_guess) =
+            settings.command.clone().map(|command| (command, false)).or(recorded).unwrap_or_default();
         let (command, folder) = match typed {
             [] => (usual.clone(), root.to_owned()),
             _ => (typed.to_vec(), std::env::current_dir()?),
         };
         let (survey, mut tree, environment) = std::thread::scope(|scope| {
             let environment = scope.spawn(|| {
-                machine::environment(&command, &folder, root)
-                    .or_else(|| (command != usual).then(|| machine::environment(&usual, root, root))?)
+                let own = (!typed.is_empty()).then(|| machine::environment(typed, &folder, root)).flatten();
+                own.or_else(|| (!is_guess).then(|| machine::environment(&usual, root, root))?)
             });
             let survey = Survey::new(root, &settings);
             let tree = Tree::read(root, recording, &survey);

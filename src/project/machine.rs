@@ -60,17 +60,20 @@ pub(crate) fn portable_command(typed: &[String], root: &Path) -> (Vec<String>, O
     (portable, key)
 }
 
-/// The recorded command, as it runs here.
-pub(crate) fn local_command(provenance: &Provenance, root: &Path) -> Vec<String> {
+/// The recorded command as it runs here, and whether its program is only a namesake of the recorded one.
+pub(crate) fn local_command(provenance: &Provenance, root: &Path) -> (Vec<String>, bool) {
     let typed = provenance.paths_key.as_deref().and_then(recall::<Vec<String>>);
     let is_here = |words: &Vec<String>| words.first().is_some_and(|program| locate(program, root).is_some());
-    let mut words = typed.filter(is_here).unwrap_or_else(|| provenance.command.clone());
+    let typed = typed.filter(is_here);
+    let is_lost = provenance.paths_key.is_some() && typed.is_none();
+    let mut words = typed.unwrap_or_else(|| provenance.command.clone());
     if let Some(program) = words.first_mut().filter(|program| locate(program, root).is_none()) {
         let is_in_root = root.join(&*program).is_file();
         *program =
             if is_in_root { format!("./{program}") } else { program.rsplit('/').next().unwrap_or("").into() };
     }
-    words
+    let is_guess = is_lost && words.first().is_some_and(|program| !program.contains('/'));
+    (words, is_guess)
 }
 
 fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
