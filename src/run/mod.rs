@@ -2,6 +2,7 @@
 
 mod plan;
 mod rebase;
+mod summary;
 mod update;
 
 use std::collections::BTreeSet;
@@ -10,9 +11,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rustc_hash::FxHashMap;
 
 use self::plan::Planner;
+pub(crate) use self::summary::Summary;
 use crate::answer::{Answer, ask};
 use crate::change::FileChange;
 use crate::dataset::{self, store};
@@ -20,7 +21,7 @@ use crate::project::files;
 use crate::question::Question;
 use crate::rank::Shard;
 use crate::record::{self, Ending, Listener, News, Plan, Recorded, Request};
-use crate::suite::{Due, Outcome, Recording, Suite};
+use crate::suite::{Recording, Suite};
 use crate::text::quoted;
 use crate::working::Working;
 
@@ -43,30 +44,6 @@ pub(crate) trait Host: Sync {
     fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()>;
     fn answered(&self, suite: &Suite, answer: &Answer);
     fn hear(&self, news: News<'_>);
-}
-
-#[derive(Default)]
-pub(crate) struct Summary {
-    pub results: FxHashMap<String, Outcome>,
-    /// The tests that did not need to run, and their time.
-    pub skipped: usize,
-    pub saved: Duration,
-    /// Those that did need to, and have not.
-    pub due: usize,
-    pub left_out: usize,
-    /// The command, unless the user has just typed it.
-    pub command: Option<String>,
-    /// In an audit: the tests that selection would have skipped, their time, and those of them that failed.
-    pub audited: Option<(usize, Duration, Vec<String>)>,
-    pub was_interrupted: bool,
-    /// Why the run has failed, if no test says so.
-    pub trouble: Option<String>,
-}
-
-impl Summary {
-    pub fn failures(&self) -> usize {
-        self.results.values().filter(|outcome| outcome.is_failure()).count()
-    }
 }
 
 pub(crate) struct Run<'a> {
@@ -143,21 +120,7 @@ impl Run<'_> {
             if working.settings.sources.is_empty() { &provenance.sources } else { &working.settings.sources };
         let recorded = self.start(&self.request(&working, sources, plan)?, &working, summary)?;
         if self.options.audit {
-            let spared: Vec<_> = suite
-                .all_tests()
-                .filter(|&test| {
-                    answer.ranking.place(test).is_none() && summary.results.contains_key(suite.test_id(test))
-                })
-                .collect();
-            let missed = spared
-                .iter()
-                .map(|&test| suite.test_id(test).to_owned())
-                .filter(|id| summary.results[id].is_failure());
-            summary.audited = Some((
-                spared.len(),
-                spared.iter().filter_map(|&test| suite.tests[test].time).sum(),
-                missed.collect(),
-            ));
+            summary.audit(&suite, &answer);
         }
         if let Some(trouble) = self.unusable(&recorded, &suite)? {
             summary.trouble = Some(trouble).filter(|_| !summary.was_interrupted);
@@ -225,7 +188,8 @@ impl Run<'_> {
         let recorded = record::record(request, &working.survey, listener)?;
         let (observed, results) =
             (&recorded.observed, results.into_inner().expect("a listener does not panic"));
-        let has_other_fault = observed.ending() != Some(Ending::Stopped) && !observed.status.success();
+        let is_out_of_time = self.options.budget.is_some() && observed.ending() == Some(Ending::Stopped);
+        let has_other_fault = !is_out_of_time && !observed.status.success();
         summary.results.extend(results);
         summary.was_interrupted = observed.was_interrupted;
         if has_other_fault && !observed.was_interrupted && summary.failures() == 0 {
@@ -239,16 +203,5 @@ impl Run<'_> {
         let place = quoted(&self.store.to_string_lossy());
         store::save_as(suite, &self.store)
             .map_err(|error| anyhow!("{place} cannot be written, and stays as it was: {error}"))
-    }
-}
-
-impl Summary {
-    fn count(&mut self, suite: &Suite, is_gone: impl Fn(crate::ids::TestId) -> bool) {
-        let unrun = suite.all_tests().filter(|&test| !is_gone(test)).map(|test| &suite.tests[test]);
-        let unrun: Vec<_> = unrun.filter(|test| !self.results.contains_key(&test.id)).collect();
-        let count = |due| unrun.iter().filter(|test| test.due == due).count();
-        (self.skipped, self.due, self.left_out) =
-            (count(None), count(Some(Due::NotReached)), count(Some(Due::LeftOut)));
-        self.saved = unrun.iter().filter(|test| test.due.is_none()).filter_map(|test| test.time).sum();
     }
 }

@@ -275,4 +275,6 @@ fn a_failure_is_not_cleared_by_a_skip_or_by_running_again() {
     assert_eq!(project.run(""), (0, "test_b".into()));
     project.write("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1");
     assert_eq!([project.run("").0, project.run("").0], [1, 1]);
+    project.write("conftest.py", "import pytest\ndef pytest_runtest_setup(): pytest.exit('no database')");
+    assert_eq!([project.run("").0, project.run("").0], [1, 1]);
 }

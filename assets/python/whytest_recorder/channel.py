@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _socket import AF_UNIX, socket
+from _socket import AF_UNIX, SO_SNDBUF, SOL_SOCKET, socket
 from _thread import RLock
 from io import BufferedWriter, FileIO
 
@@ -65,6 +65,8 @@ class Channel:
         connection = socket(AF_UNIX)
         try:
             connection.setblocking(True)
+            # So that the tests need not wait while whytest reads a file's source.
+            connection.setsockopt(SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES // 4)
             connection.connect(self.address)
             self.inode = os.fstat(connection.fileno()).st_ino
             self.writer = BufferedWriter(FileIO(connection.detach(), "w", closefd=False), BUFFER_BYTES)

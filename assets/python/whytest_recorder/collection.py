@@ -33,7 +33,7 @@ class Collection:
         if not report.passed:
             PROBES.send(b"K", name, "error" if report.failed else "skipped", failure_text(report))
         # With --lf, a file's report leaves tests out.
-        elif is_in_file and not collector.config.getoption("lf", False):
+        elif not collector.config.getoption("lf", False) and (is_in_file or not name.endswith(".py")):
             PROBES.send(b"K", name, "passed", *(child.nodeid for child in report.result))
 
     @hookimpl(hookwrapper=True, tryfirst=True)

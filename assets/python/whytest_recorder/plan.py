@@ -6,7 +6,6 @@ The plan names the tests to skip, so a test that whytest does not know always ru
 from __future__ import annotations
 
 import json
-import unittest
 from typing import Any
 
 from _pytest.config import hookimpl
@@ -23,7 +22,7 @@ def has_shared_setup(item: Any, fixture: Any) -> bool:
     if "unittest_setUpClass" not in fixture.argname:
         return True
     methods = (getattr(item.cls, name, None) for name in ("setUpClass", "tearDownClass"))
-    return any(getattr(method, "__module__", "") != unittest.TestCase.__module__ for method in methods)
+    return any(getattr(method, "__module__", "") != "unittest.case" for method in methods)
 
 
 def shared_fixtures(item: Any) -> list[tuple[object, ...]]:

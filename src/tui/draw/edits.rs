@@ -14,6 +14,8 @@ use crate::tui::state::{App, Pane};
 
 /// From this width, the diff stands beside the list.
 const WIDE: u16 = 140;
+/// The least height worth giving to the selected tests.
+const LEAST_TESTS: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, teller) = (canvas.app, canvas.app.teller());
@@ -24,29 +26,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let area =
         canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
     let area = super::impact::warnings(canvas, area, teller.safety_warnings());
-    let rows = (edits.list.len() + 2 + usize::from(edits.list.len() > 2))
-        .min(usize::from(area.height) / 2)
-        .max(3) as u16;
-    let [list, side] = match area.width >= WIDE {
-        true => Layout::horizontal([Fill(2), Fill(3)]).areas(area),
-        false => Layout::vertical([Length(rows), Fill(1)]).areas(area),
-    };
-    let [list, below_list] = Layout::vertical([Length(rows), Fill(1)]).areas(list);
+    let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
+    let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));
+    let [list, side, below_diff] = lay_out(area, edits.list.len(), lines.len());
     let inside = canvas.pane(list, Some(Pane::Edits), format!("Edits · {}", thousands(edits.list.len())));
     let columns = vec![
         Column::text("edit").at_least(12),
         Column::name("of"),
         Column::number("selects").at_least(10),
-        Column::name("in").optional(),
+        Column::name("").optional(),
     ];
     canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| teller.edit_row(&edits.list[index]));
-    let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
-    let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));
-    let needed = (lines.len().clamp(2, 999) + 2) as u16;
-    let [side, below_diff] = match below_list.is_empty() && side.height >= needed + 5 {
-        true => Layout::vertical([Length(needed), Fill(1)]).areas(side),
-        false => [side, below_list],
-    };
     let inside = canvas.pane(
         side,
         Some(Pane::Diff),
@@ -68,6 +58,23 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if !below_diff.is_empty() {
         selected_by(canvas, below_diff, teller, chosen);
     }
+}
+
+/// The list, the diff and, if that leaves room, the selected tests.
+fn lay_out(area: Rect, edits: usize, lines: usize) -> [Rect; 3] {
+    let list = (edits + 2 + usize::from(edits > 2)).min(usize::from(area.height) / 2).max(3) as u16;
+    let diff = (lines.clamp(2, 999) + 2) as u16;
+    let is_wide = area.width >= WIDE;
+    let needed = if is_wide { list.max(diff) } else { list + diff };
+    let height = if area.height >= needed + LEAST_TESTS { needed } else { area.height };
+    let [top, tests] = Layout::vertical([Length(height), Fill(1)]).areas(area);
+    let layout = if is_wide {
+        Layout::horizontal([Fill(2), Fill(3)])
+    } else {
+        Layout::vertical([Length(list), Fill(1)])
+    };
+    let [list, diff] = layout.areas(top);
+    [list, diff, tests]
 }
 
 fn why_none(app: &App) -> &'static str {
