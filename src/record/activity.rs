@@ -21,6 +21,8 @@ pub(super) fn cache_of(method: &str) -> String {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Note {
     Inherit(String),
+    /// A cache that was hit at some time in the activity, with the name by which code asks it, if that is known.
+    Hit(String, Option<String>),
     Read(String),
     /// A module, by its dotted name.
     Import(String),
@@ -47,7 +49,7 @@ pub(super) struct Activity {
 impl Activity {
     pub fn note(&mut self, note: Note) {
         match note {
-            Note::Inherit(setup) => self.inherits.insert(setup),
+            Note::Inherit(setup) | Note::Hit(setup, _) => self.inherits.insert(setup),
             Note::Read(path) => self.reads.insert(path),
             Note::Import(module) => self.imports.insert(module),
         };

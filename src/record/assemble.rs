@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::{Activity, SESSION};
 use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
+use super::instances::Instances;
 use super::observed::Observed;
 use super::stream::Process;
 use crate::grammar::{Grammar, Source};
@@ -35,6 +36,10 @@ pub(super) fn suite(
         setup.runs.extend(setup.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
         imports.add_for_methods(setup, setup.runs.clone());
     }
+    let instances = Instances::new(&processes, &setups);
+    for setup in setups.values_mut() {
+        instances.drop_own_caches(&mut setup.inherits, |method| setup.runs.contains(&method));
+    }
     setups.retain(|name, setup| {
         name.starts_with("import ") || name.starts_with("fixture ") || !setup.is_empty()
     });
@@ -50,11 +55,10 @@ pub(super) fn suite(
         let process = &mut processes[number];
         let run = &process.tests[turn];
         let mut activity = std::mem::take(&mut process.activities.all[run.activity]);
-        imports.add_for_methods(
-            &mut activity,
-            process.grammar.iter().flat_map(|grammar| grammar.methods_called(turn)),
-        );
+        let called = process.grammar.as_ref().map(|grammar| grammar.methods_called(turn)).unwrap_or_default();
+        imports.add_for_methods(&mut activity, called.iter().copied());
         activity.inherits.insert(SESSION.to_owned());
+        instances.drop_own_caches(&mut activity.inherits, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
             id: activity.name.clone(),
@@ -163,7 +167,9 @@ fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
 }
 
 /// Those that were collected and did not run. A file that failed or was skipped stands for its tests.
+/// Those that the project itself leaves out are not kept.
 fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> {
+    let is_narrowed = observed.facts.as_ref().is_none_or(|facts| facts.is_narrowed);
     let ran = processes.iter().flat_map(|process| {
         process
             .tests
@@ -172,7 +178,8 @@ fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> 
             .map(|run| &process.activities.all[run.activity].name)
     });
     let mut seen: FxHashSet<_> = ran.collect();
-    let unrun = processes.iter().flat_map(|process| &process.collected).filter(|(id, _)| seen.insert(id));
+    let unrun = processes.iter().flat_map(|process| &process.collected);
+    let unrun = unrun.filter(|(id, is_left_out)| (is_narrowed || !is_left_out) && seen.insert(id));
     let unrun = unrun.map(|(id, is_left_out)| Test {
         id: id.clone(),
         due: Some(if *is_left_out { Due::LeftOut } else { Due::NotReached }),

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::flow::{self, Access};
 use crate::ids::{ChainId, Id, MethodId};
 use crate::suite::Method;
-use crate::syntax::{self, Keeping};
+use crate::syntax::{self, Keeper};
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +71,7 @@ pub(super) struct SourceFile {
     pub spans: Vec<(String, u32, u32)>,
     pub is_test_code: bool,
     /// The methods that look as if they keep results.
-    pub keepers: Vec<(MethodId, Keeping)>,
+    pub keepers: Vec<(MethodId, Keeper)>,
     pub probes: Vec<Arc<Probe>>,
     /// Each with the method that imports it, unless the module's own code does.
     pub imports: Vec<(String, Option<MethodId>)>,
@@ -85,6 +85,16 @@ impl SourceFile {
 
     pub fn method_around(&self, line: u32) -> Option<MethodId> {
         self.spans.iter().rposition(|span| (span.1..=span.2).contains(&line)).map(|place| self.methods[place])
+    }
+
+    /// By their text alone.
+    pub fn methods_naming(&self, name: &str) -> Vec<MethodId> {
+        let lines = (1..).zip(self.source.lines()).filter(|(_, text)| text.contains(name));
+        if self.source.contains(name) {
+            lines.filter_map(|(line, _)| self.method_around(line)).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     pub fn test_functions(&self) -> impl Iterator<Item = MethodId> {
@@ -189,8 +199,8 @@ impl Catalogue {
         ensure!(nodes.iter().all(is_sound), "a probe is in no method");
         let imports =
             imports.into_iter().map(|(name, method)| (name, method.map(|method| methods[method]))).collect();
-        let keepers = syntax::keepers(&source).into_iter().filter_map(|(line, keeping)| {
-            Some((methods[spans.iter().position(|span| span.1 == line)?], keeping))
+        let keepers = syntax::keepers(&source).into_iter().filter_map(|keeper| {
+            Some((methods[spans.iter().position(|span| span.1 == keeper.line)?], keeper))
         });
         let keepers = keepers.collect();
         Ok(SourceFile { path, source, methods, spans, is_test_code: test_code, keepers, probes, imports })

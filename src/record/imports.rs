@@ -91,11 +91,14 @@ impl Imports {
                 });
             for (name, method, cache) in caches.filter(|found| setups.contains(&found.2)) {
                 let mut users = vec![method];
-                match file.keepers.iter().find(|keeper| keeper.0 == method).map(|keeper| &keeper.1) {
+                match file.keepers.iter().find(|keeper| keeper.0 == method).map(|keeper| &keeper.1.keeping) {
                     Some(Keeping::ByItself(_, state)) => {
                         let shares = |keeping: &Keeping| matches!(keeping, Keeping::ByItself(_, other) if other == state);
                         users.extend(
-                            file.keepers.iter().filter(|keeper| shares(&keeper.1)).map(|keeper| keeper.0),
+                            file.keepers
+                                .iter()
+                                .filter(|keeper| shares(&keeper.1.keeping))
+                                .map(|keeper| keeper.0),
                         );
                     }
                     Some(_) if syntax::FALLBACKS.contains(&own_name(name)) => {

@@ -6,6 +6,7 @@ mod catalogue;
 mod checks;
 mod flow;
 mod imports;
+mod instances;
 mod memory;
 mod observed;
 mod python;
@@ -94,6 +95,8 @@ pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>)
         let mut provenance = provenance(request, facts, environment);
         provenance.others = survey.others(&provenance, |path| suite.recording.source(path).is_some());
         provenance.configuration = survey.configuration(&request.root, &provenance);
+        let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !facts.is_narrowed);
+        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).collect();
         suite.recording.provenance = Some(provenance);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();

@@ -29,6 +29,8 @@ pub(crate) enum Ending {
 pub(crate) struct Facts {
     pub ending: Ending,
     pub is_worker: bool,
+    /// Whether the command line itself picks tests, as `-k` does.
+    pub is_narrowed: bool,
     pub runtime: String,
     pub executable: PathBuf,
     pub library_folders: Vec<PathBuf>,

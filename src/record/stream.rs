@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activities, Note, cache_of, import_of};
-use super::catalogue::{Catalogue, Probe, SourceFile};
+use super::catalogue::{Catalogue, Probe, SourceFile, own_name};
 use super::observed::{Collector, Facts, Listener, News};
 use super::replay::Replay;
 use crate::grammar::Grammar;
@@ -92,7 +93,16 @@ pub(super) fn read(
         reader.end(Some(Outcome::Failed), Duration::ZERO)?;
     }
     let Reader { process, mut replay, .. } = reader;
-    for (keeper, runs, notes) in replay.memory.finish() {
+    let mut namers: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
+    for (keeper, runs, mut notes) in replay.memory.finish() {
+        // Of the caches that were being filled then, only one whose code names it can have made the hit.
+        notes.retain(|note| {
+            let Note::Hit(_, Some(name)) = note else { return true };
+            let namers = namers.entry(name.clone()).or_insert_with(|| {
+                process.files.iter().flat_map(|(_, file)| file.methods_naming(name)).collect()
+            });
+            runs.iter().chain([&keeper]).any(|method| namers.contains(method))
+        });
         let name = cache_of(&catalogue.lock().expect("a reader does not panic").methods[keeper].id);
         let index = replay.activities.setup(&name);
         replay.activities.all[index].runs.extend(runs);
@@ -143,9 +153,9 @@ impl Reader<'_> {
         let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
         if !self.process.is_child {
             self.probes.extend(file.probes.iter().cloned());
-            file.keepers
-                .iter()
-                .for_each(|(method, keeping)| self.replay.memory.declare_keeper(*method, keeping.lines()));
+            file.keepers.iter().for_each(|(method, keeper)| {
+                self.replay.memory.declare_keeper(*method, keeper.keeping.lines())
+            });
             file.test_functions().for_each(|method| self.replay.memory.exempt(method));
         }
         if state == "opaque" {
@@ -163,11 +173,11 @@ impl Reader<'_> {
             "read" => self.replay.note(Note::Read(value)),
             "import" => self.replay.note(Note::Import(value)),
             "cache" => self
-                .method_at(&value)
+                .cache_at(&value)
                 .into_iter()
                 .for_each(|found| self.replay.memory.declare_keeper(found.0, None)),
             "hit" => {
-                if let Some(hit) = self.method_at(&value).map(|(_, id)| Note::Inherit(cache_of(&id))) {
+                if let Some((_, hit)) = self.cache_at(&value) {
                     self.replay.memory.late_note(hit.clone());
                     self.replay.current().note(hit);
                 }
@@ -189,12 +199,18 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// With its id. `place` is a path and the line of a `def` or its first decorator.
-    fn method_at(&self, place: &str) -> Option<(MethodId, String)> {
-        let (path, line) = place.rsplit_once(':')?;
+    /// A cached method, and what a hit notes. `place` is a path and the line of a `def` or its first decorator.
+    fn cache_at(&self, place: &str) -> Option<(MethodId, Note)> {
+        let (path, line) =
+            place.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)))?;
         let (_, file) = self.process.files.iter().rfind(|(_, file)| file.path == path)?;
-        let found = file.method_from(line.parse().ok()?)?;
-        Some((file.methods[found], format!("{path}::{}", file.spans[found].0)))
+        let found = file.method_from(line)?;
+        let (name, first, _) = &file.spans[found];
+        let is_decorated = line < *first;
+        Some((
+            file.methods[found],
+            Note::Hit(cache_of(&format!("{path}::{name}")), is_decorated.then(|| own_name(name).into())),
+        ))
     }
 
     fn collector(&mut self, id: &str, rest: &str) {

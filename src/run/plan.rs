@@ -44,9 +44,11 @@ impl Planner<'_> {
         let needed = answer.ranking.order().filter(|&test| !is_idle(test));
         let mut files: BTreeSet<_> = needed.map(|test| provenance.file_of(suite.test_id(test))).collect();
         files.extend(edits.new_tests.iter().chain(&edits.reshaped).map(|id| provenance.file_of(id)));
+        let is_familiar = is_latest || command == provenance.command;
+        files.extend(provenance.partly_run.iter().filter(|_| !is_familiar).cloned());
         let test_files = Globs::lenient(&provenance.test_files);
         let has_unseen_tests = provenance.others.iter().any(|path| test_files.matches(path));
-        let may_find_more = has_unseen_tests && !is_latest && command != provenance.command;
+        let may_find_more = has_unseen_tests && !is_familiar;
         if files.is_empty() && !options.audit && !may_find_more && working.tree.environment.is_some() {
             return None;
         }

@@ -301,6 +301,9 @@ impl Update<'_> {
         provenance
             .loaded
             .extend(old.loaded.iter().chain(fresh.iter().flat_map(|fresh| &fresh.loaded)).cloned());
+        let partly_run = old.partly_run.iter().chain(fresh.iter().flat_map(|fresh| &fresh.partly_run));
+        provenance.partly_run =
+            partly_run.filter(|path| self.working.root.join(path).is_file()).cloned().collect();
         let sources: FxHashSet<_> =
             files.iter().filter(|file| file.source.is_some()).map(|file| &file.id).collect();
         provenance.others =

@@ -133,6 +133,9 @@ pub(crate) struct Provenance {
     /// Code and test files that were there, and that the run did not need.
     #[serde(skip_serializing_if = "is_default")]
     pub others: BTreeSet<String>,
+    /// Test files with tests that the project's own configuration leaves out, and that are not listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partly_run: BTreeSet<String>,
     /// Digests of the files that bear on all tests.
     #[serde(skip_serializing_if = "is_default")]
     pub configuration: BTreeMap<String, String>,

@@ -10,6 +10,7 @@ const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "sing
 const WATCHED: [&str; 4] = ["lru_cache", "functools.lru_cache", "cache", "functools.cache"];
 /// These are called only for what is missing, and may store it.
 pub(crate) const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
+const ABSENCES: [&str; 5] = ["KeyError", "AttributeError", "NameError", "IndexError", "LookupError"];
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,8 +30,16 @@ impl Keeping {
     }
 }
 
-/// Each by the line of its `def`.
-pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
+#[derive(Clone, Debug)]
+pub(crate) struct Keeper {
+    /// Of its `def`.
+    pub line: u32,
+    pub keeping: Keeping,
+    /// What it keeps lasts only as long as `self`.
+    pub is_per_instance: bool,
+}
+
+pub(crate) fn keepers(source: &str) -> Vec<Keeper> {
     let (tree, mut functions) = (super::parse(source), Vec::new());
     descend(tree.root_node(), (), |node, parent, ()| {
         functions
@@ -54,14 +63,39 @@ pub(crate) fn keepers(source: &str) -> Vec<(u32, Keeping)> {
             || state.declared.contains(name)
             || (has_factories && source.contains(&format!("defaultdict({name})")));
         let asks_for_it = |caller: &&State<'_>| {
-            state.stored.iter().any(|name| state.is_lasting(name) && caller.consulted.contains_key(name))
+            !std::ptr::eq(*caller, state)
+                && state
+                    .stored
+                    .iter()
+                    .any(|name| state.is_lasting(name) && caller.consulted.contains_key(name))
         };
         let is_on_request = || requests.get(name).is_some_and(|callers| callers.iter().any(asks_for_it));
         let keeping =
             is_unseen.then_some(Keeping::Unseen).or_else(|| is_on_request().then_some(Keeping::OnRequest));
-        Some((line(*node), keeping.or_else(|| state.filling())?))
+        let keeping =
+            keeping.or_else(|| state.filling()).filter(|_| name != "__init__" || state.has_returned)?;
+        let is_own = |name: &&str| name.split('.').next() == Some("self") && !name.contains("__class__");
+        let is_per_instance = match &keeping {
+            Keeping::ByItself(..) => state
+                .filled
+                .iter()
+                .map(|filled| filled.0)
+                .filter(|name| state.is_lasting(name))
+                .all(|name| is_own(&name)),
+            Keeping::OnRequest => state.stored.iter().filter(|name| state.is_lasting(name)).all(is_own),
+            Keeping::Unseen => {
+                decorators(*parent, source).iter().any(|name| name.ends_with("cached_property"))
+            }
+        };
+        Some(Keeper { line: line(*node), keeping, is_per_instance: is_per_instance && name != "__init__" })
     });
     found.collect()
+}
+
+fn catches_absence(attempt: Node<'_>, source: &str) -> bool {
+    let handlers = named_children(attempt).into_iter().filter(|part| part.kind() == "except_clause");
+    let mut headers = handlers.filter_map(|handler| text(handler, source).split(':').next());
+    headers.any(|header| header.trim() == "except" || ABSENCES.iter().any(|error| header.contains(error)))
 }
 
 /// Each is a dotted name.
@@ -95,6 +129,15 @@ struct Place {
 impl<'a> State<'a> {
     fn of(function: Node<'_>, source: &'a str) -> Self {
         let mut state = Self::default();
+        // What a caller passes in is the caller's to keep. A default that can be filled is the function's.
+        for parameter in function.child_by_field_name("parameters").map(named_children).unwrap_or_default() {
+            let name =
+                text(parameter, source).trim_start_matches('*').split([':', '=']).next().unwrap_or("").trim();
+            let default = parameter.child_by_field_name("value").map(|value| value.kind());
+            let is_lasting = ["self", "cls", "mcs"].contains(&name)
+                || matches!(default, Some("dictionary" | "list" | "call"));
+            state.assigned.extend((!is_lasting).then_some(name));
+        }
         descend(function, Place::default(), |node, parent, mut place| {
             let outer = parent.kind();
             match outer {
@@ -107,7 +150,7 @@ impl<'a> State<'a> {
             }
             place.is_test |= match outer {
                 "if_statement" | "elif_clause" | "while_statement" => is_field(node, parent, "condition"),
-                "try_statement" => is_field(node, parent, "body"),
+                "try_statement" => is_field(node, parent, "body") && catches_absence(parent, source),
                 _ => matches!(outer, "boolean_operator" | "conditional_expression"),
             };
             let is_nested = node != function && node.kind().ends_with("_definition");
@@ -118,7 +161,9 @@ impl<'a> State<'a> {
 
     fn is_lasting(&self, name: &str) -> bool {
         let root = name.split('.').next().unwrap_or(name);
-        let is_copy = self.copies.iter().any(|(copy, _)| *copy == root);
+        let is_of_lasting =
+            |original: &str| !self.assigned.contains(original.split('.').next().unwrap_or(original));
+        let is_copy = self.copies.iter().any(|&(copy, original)| copy == root && is_of_lasting(original));
         !self.assigned.contains(root) || self.declared.contains(root) || (is_copy && root == name)
     }
 
@@ -144,6 +189,8 @@ impl<'a> State<'a> {
             "global_statement" | "nonlocal_statement" => {
                 self.declared.extend(named_children(node).into_iter().map(|name| text(name, source)));
             }
+            "for_statement" => self.assigned.extend(field(node, "left", source).split([',', ' ', '(', ')'])),
+            "as_pattern_target" => _ = self.assigned.insert(text(node, source)),
             "return_statement" => self.has_returned = true,
             "yield" => self.yields = true,
             "identifier" | "attribute" if place.is_test => self.consult(text(node, source), place),
@@ -185,6 +232,9 @@ impl<'a> State<'a> {
                 };
                 target = self.consulted.keys().find(is_its_name).unwrap_or(&target);
             }
+            "pattern_list" | "tuple_pattern" => {
+                return self.assigned.extend(target.split([',', ' ', '(', ')', '*']));
+            }
             "identifier" => {
                 self.assigned.insert(target);
                 let is_copy = matches!(right.kind(), "attribute" | "identifier" | "subscript");
@@ -198,6 +248,12 @@ impl<'a> State<'a> {
         }
         self.stored.push(target);
         let is_choice = matches!(right.kind(), "boolean_operator" | "conditional_expression");
-        self.filled.extend((place.is_conditional || is_choice).then_some((target, place.block_end)));
+        // What is made from its own old value is updated, and not filled.
+        let is_update = left.kind() == "attribute"
+            && text(right, source)
+                .split(|c: char| !c.is_alphanumeric() && !"._".contains(c))
+                .any(|word| word == target);
+        self.filled
+            .extend(((place.is_conditional && !is_update) || is_choice).then_some((target, place.block_end)));
     }
 }

@@ -10,7 +10,7 @@ mod validity;
 
 use tree_sitter::{Node, Parser, Tree};
 
-pub(crate) use caches::{FALLBACKS, Keeping, keepers};
+pub(crate) use caches::{FALLBACKS, Keeper, Keeping, keepers};
 pub(crate) use mentions::{Mention, Role, mentions};
 pub(crate) use outline::{Item, Kind, Outline};
 

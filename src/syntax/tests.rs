@@ -101,9 +101,13 @@ fn caches_are_told_from_plain_functions() {
     ] {
         assert!(keeps(cache), "{cache}");
     }
-    for plain in
-        ["c = {}\nif k not in c:\n c[k] = g(k)", "self.v = g()\nif self.v:\n h()", "if k is None:\n k = g()"]
-    {
+    for plain in [
+        "c = {}\nif k not in c:\n c[k] = g(k)",
+        "self.v = g()\nif self.v:\n h()",
+        "if k is None:\n k = g()",
+        "if 'a' not in k:\n k['a'] = g()",
+        "try:\n g(sys.out)\nexcept OSError:\n sys.out = g()",
+    ] {
         assert!(!keeps(plain), "{plain}");
     }
 }

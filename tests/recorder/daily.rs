@@ -278,3 +278,11 @@ fn a_failure_is_not_cleared_by_a_skip_or_by_running_again() {
     project.write("conftest.py", "import pytest\ndef pytest_runtest_setup(): pytest.exit('no database')");
     assert_eq!([project.run("").0, project.run("").0], [1, 1]);
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn tests_that_the_configuration_leaves_out_are_selected_only_by_a_command_that_wants_them() {
+    let project = recorded(&[("pytest.ini", "[pytest]\nmarkers = slow\naddopts = -m 'not slow'")], "");
+    assert_eq!(project.selection(""), "");
+    assert_eq!(project.run("-- $T -m slow"), (0, "test_cake".into()));
+}

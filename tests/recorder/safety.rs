@@ -383,3 +383,25 @@ def test_second(b): pass";
     project.record("");
     assert_eq!(project.selects("load"), "test_a test_first test_second");
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_cache_in_an_object_counts_only_where_the_object_is_shared() {
+    let code = "
+def load(key): return key
+class Store:
+    def __init__(self): self.known = {}
+    def get(self, key, make):
+        if key not in self.known: self.known[key] = make(key)
+        return self.known[key]";
+    let tests = "
+import pytest, m
+@pytest.fixture(scope='module')
+def store(): return m.Store()
+def test_own(): m.Store().get(1, str)
+def test_fill(store): store.get(1, m.load)
+def test_both(store): m.Store().get(2, str), store.get(1, m.load)";
+    let project = Project::new(&[("m.py", code), ("test_a.py", tests)]);
+    project.record("");
+    assert_eq!(project.selects("load"), "test_both test_fill");
+}

@@ -8,6 +8,8 @@ from typing import Any
 from .project import Project
 from .system import os
 
+NARROWING = ("-k", "-m", "--deselect", "--lf", "--last-failed", "--sw", "--stepwise")
+
 
 def facts(session: Any, project: Project, is_interrupted: bool) -> dict[str, object]:
     config = session.config
@@ -20,6 +22,7 @@ def facts(session: Any, project: Project, is_interrupted: bool) -> dict[str, obj
         if is_interrupted
         else endings.get(session.exitstatus, "stopped" if is_cut_short else "finished"),
         "is_worker": hasattr(config, "workerinput"),
+        "is_narrowed": any(str(word).startswith(NARROWING) for word in config.invocation_params.args),
         "runtime": f"{sys.implementation.name} {sys.version.split()[0]}",
         "executable": sys.executable,
         "library_folders": project.library_folders,

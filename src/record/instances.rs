@@ -1,0 +1,59 @@
+//! Caches that live in an object. A test whose objects are all its own relies on no earlier call for those.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::activity::{Activity, cache_of};
+use super::stream::Process;
+use crate::ids::MethodId;
+
+pub(super) struct Instances {
+    /// Each such cache, with its class's `__init__`.
+    constructors: FxHashMap<String, MethodId>,
+    /// For each of those, the setups through which a test may come by an object that it did not make.
+    sharers: FxHashMap<MethodId, FxHashSet<String>>,
+}
+
+impl Instances {
+    pub fn new(processes: &[Process], setups: &BTreeMap<String, Activity>) -> Self {
+        let mut constructors = FxHashMap::default();
+        for (_, file) in processes.iter().flat_map(|process| &process.files) {
+            let own =
+                file.keepers.iter().filter(|keeper| keeper.1.is_per_instance).filter_map(|(_, keeper)| {
+                    let name = &file.spans[file.method_from(keeper.line)?].0;
+                    let constructor = format!("{}.__init__", name.rsplit_once('.')?.0);
+                    let place = file.spans.iter().position(|span| span.0 == constructor)?;
+                    Some((cache_of(&format!("{}::{name}", file.path)), file.methods[place]))
+                });
+            constructors.extend(own.filter(|found| setups.contains_key(&found.0)));
+        }
+        let mut heirs: FxHashMap<&str, Vec<&String>> = FxHashMap::default();
+        for (name, setup) in setups.iter().filter(|(name, _)| !constructors.contains_key(*name)) {
+            setup.inherits.iter().for_each(|inherited| heirs.entry(inherited).or_default().push(name));
+        }
+        let sharers = FxHashSet::from_iter(constructors.values().copied()).into_iter().map(|constructor| {
+            let makers = setups.iter().filter(|(name, setup)| {
+                setup.runs.contains(&constructor) && !constructors.contains_key(*name)
+            });
+            let (mut ahead, mut found) = (Vec::from_iter(makers.map(|maker| maker.0)), FxHashSet::default());
+            while let Some(name) = ahead.pop() {
+                if found.insert(name.clone()) {
+                    ahead.extend(heirs.get(name.as_str()).into_iter().flatten());
+                }
+            }
+            (constructor, found)
+        });
+        Self { sharers: sharers.collect(), constructors }
+    }
+
+    pub fn drop_own_caches(&self, inherits: &mut BTreeSet<String>, runs: impl Fn(MethodId) -> bool) {
+        let is_own = |cache: &&String| {
+            self.constructors.get(*cache).is_some_and(|&constructor| {
+                runs(constructor) && !inherits.iter().any(|setup| self.sharers[&constructor].contains(setup))
+            })
+        };
+        let own: Vec<_> = inherits.iter().filter(is_own).cloned().collect();
+        inherits.retain(|setup| !own.contains(setup));
+    }
+}
