@@ -190,7 +190,9 @@ impl<'a> Names<'a> {
     }
 
     /// A test may inspect it or expect a call to fail, and module code may wrap it. Neither need run it.
+    /// Where mocks copy signatures, any caller may meet it so.
     pub fn users_of_signature(&self, name: &str) -> Vec<User> {
+        let has_mocks = self.sources.iter().any(|source| source.text.contains("autospec"));
         let users = self.users(name, |_, mention| {
             mention.word == name
                 && !name.starts_with("__")
@@ -198,7 +200,10 @@ impl<'a> Names<'a> {
         });
         users
             .into_iter()
-            .filter(|user| !matches!(user, User::Method(method) if !self.suite.methods[*method].is_test_code))
+            .filter(|user| {
+                has_mocks
+                    || !matches!(user, User::Method(method) if !self.suite.methods[*method].is_test_code)
+            })
             .collect()
     }
 

@@ -405,3 +405,14 @@ def test_both(store): m.Store().get(2, str), store.get(1, m.load)";
     project.record("");
     assert_eq!(project.selects("load"), "test_both test_fill");
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_signature_selects_the_tests_that_mock_it() {
+    let tests = "import m\nfrom unittest import mock\ndef test_a(): m.f(mock.create_autospec(m.A)())\ndef test_b(): pass";
+    let project =
+        Project::new(&[("m.py", "class A:\n def g(s, x): pass\ndef f(a): a.g(1)"), ("test_a.py", tests)]);
+    project.record("");
+    project.edit("m.py", "s, x", "s, x, y");
+    assert_eq!(project.run(""), (1, "test_a!".into()));
+}
