@@ -9,6 +9,11 @@ pub(crate) trait Choice: Copy + PartialEq + Send + Sync + 'static {
         Self::ALL.iter().map(|entry| entry.0)
     }
 
+    /// In any letter case.
+    fn from_key(key: &str) -> Option<Self> {
+        Self::all().find(|value| value.key().eq_ignore_ascii_case(key))
+    }
+
     fn place(self) -> usize {
         Self::all().position(|value| value == self).unwrap_or_default()
     }

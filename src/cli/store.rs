@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use super::tell;
 use crate::choice::Choice;
-use crate::dataset::{self, store};
+use crate::dataset::store;
 use crate::ids::{ChainId, Id};
 use crate::origin::Origin;
 use crate::project::{Settings, Survey, files};
@@ -99,12 +99,7 @@ fn save(suite: &Suite, output: &Path, progress: ProgressBar) -> Result<String> {
     let is_occupied = !is_store && output.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
     let place = printable(&path.to_string_lossy()).into_owned();
-    let saved = match path.extension() {
-        Some(extension) if extension.eq_ignore_ascii_case("json") => {
-            store::replace_file(&path, |out| dataset::write(suite, out))
-        }
-        _ => store::save(suite, &path),
-    };
+    let saved = store::save_as(suite, &if store::is_json(&path) { path } else { path.join(store::FILE) });
     saved.with_context(|| format!("{place} cannot be written, and stays as it was")).map(|()| place)
 }
 

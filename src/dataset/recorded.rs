@@ -33,10 +33,7 @@ pub(super) fn outcome(fields: &mut Fields) -> Result<Option<Outcome>, Problem> {
 }
 
 pub(super) fn due(fields: &mut Fields) -> Result<Option<Due>, Problem> {
-    let find = |value: &Value| {
-        Due::all().find(|due| value.as_str().is_some_and(|key| due.key().eq_ignore_ascii_case(key)))
-    };
-    fields.take("due", "not-reached or left-out", find)
+    fields.take("due", "not-reached or left-out", |value| Due::from_key(value.as_str()?))
 }
 
 pub(super) fn setup(id: String, fields: &mut Fields) -> Result<UnlinkedSetup, Problem> {

@@ -18,7 +18,7 @@ pub(super) const MAGIC: [u8; 8] = *b"\x89whytest";
 const FORMAT: u32 = 1;
 
 /// Replaces the recording in `folder` at one stroke, or not at all.
-pub(crate) fn save(suite: &Suite, folder: &Path) -> io::Result<()> {
+fn save(suite: &Suite, folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let ignore = folder.join(".gitignore");
     if !ignore.exists() {
@@ -27,13 +27,15 @@ pub(crate) fn save(suite: &Suite, folder: &Path) -> io::Result<()> {
     replace_file(&folder.join(FILE), |out| write(suite, out))
 }
 
+pub(crate) fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+}
+
 /// In the form that the file's name calls for.
 pub(crate) fn save_as(suite: &Suite, file: &Path) -> io::Result<()> {
     match file.parent().filter(|_| file.ends_with(FILE)) {
         Some(folder) => save(suite, folder),
-        None if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) => {
-            replace_file(file, |out| super::write(suite, out))
-        }
+        None if is_json(file) => replace_file(file, |out| super::write(suite, out)),
         None => replace_file(file, |out| write(suite, out)),
     }
 }

@@ -181,8 +181,7 @@ impl Settings {
 
 /// Fails with the names that it could have been.
 fn choice<T: Choice>(value: &DeValue<'_>) -> Result<T, String> {
-    let found =
-        T::all().find(|choice| value.as_str().is_some_and(|name| choice.key().eq_ignore_ascii_case(name)));
+    let found = value.as_str().and_then(T::from_key);
     found.ok_or_else(|| {
         format!("one of {}", T::all().map(|choice| quoted(choice.key())).collect::<Vec<_>>().join(", "))
     })

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::flow::{self, Access};
 use crate::ids::{ChainId, Id, MethodId};
 use crate::suite::Method;
-use crate::syntax::{self, Keeper};
+use crate::syntax::{self, Keeper, own_name};
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -205,9 +205,4 @@ impl Catalogue {
         let keepers = keepers.collect();
         Ok(SourceFile { path, source, methods, spans, is_test_code: test_code, keepers, probes, imports })
     }
-}
-
-/// `inner`, of `outer.<locals>.inner#2`.
-pub(super) fn own_name(name: &str) -> &str {
-    name.rsplit('.').next().and_then(|last| last.split('#').next()).unwrap_or(name)
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, cache_of, import_of};
-use super::catalogue::{SourceFile, own_name};
+use super::catalogue::SourceFile;
 use super::stream::Process;
 use crate::ids::MethodId;
-use crate::syntax::{self, Keeping, Role};
+use crate::syntax::{self, Keeping, Role, own_name};
 
 #[derive(Default)]
 struct Imported {

@@ -9,13 +9,15 @@ use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activities, Note, cache_of, import_of};
-use super::catalogue::{Catalogue, Probe, SourceFile, own_name};
+use super::catalogue::{Catalogue, Probe, SourceFile};
 use super::observed::{Collector, Facts, Listener, News};
 use super::replay::Replay;
+use crate::choice::Choice;
 use crate::grammar::Grammar;
 use crate::ids::{ChainId, MethodId};
 use crate::limits::MAX_SECONDS;
 use crate::suite::Outcome;
+use crate::syntax::own_name;
 
 pub(super) struct TestRun {
     pub activity: usize,

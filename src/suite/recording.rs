@@ -31,10 +31,6 @@ impl Choice for Outcome {
 }
 
 impl Outcome {
-    pub fn from_key(key: &str) -> Option<Self> {
-        Self::all().find(|outcome| outcome.key().eq_ignore_ascii_case(key))
-    }
-
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Error)
     }

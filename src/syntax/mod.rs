@@ -21,6 +21,11 @@ pub(crate) fn is_python(path: &str) -> bool {
     path.ends_with(".py")
 }
 
+/// `inner`, of `outer.<locals>.inner#2`.
+pub(crate) fn own_name(name: &str) -> &str {
+    name.rsplit('.').next().and_then(|last| last.split('#').next()).unwrap_or(name)
+}
+
 pub(crate) fn parse(source: &str) -> Tree {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar fits the library");

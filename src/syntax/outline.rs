@@ -72,9 +72,8 @@ impl Outline {
 }
 
 impl Item {
-    /// `f`, of `A.f#2`.
     pub fn own_name(&self) -> &str {
-        self.name.rsplit('.').next().and_then(|last| last.split('#').next()).unwrap_or_default()
+        super::own_name(&self.name)
     }
 
     /// Itself, and its members at any depth.

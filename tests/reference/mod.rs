@@ -32,7 +32,7 @@ impl Answer {
 pub fn ask(suite: &RawSuite, question: &Question) -> Answer {
     let mut changed = vec![false; suite.methods.len()];
     for change in &question.changes {
-        let Change::Method(method) = change else { unimplemented!("{change:?}") };
+        let Change::Method(method) = change else { panic!("the reference knows no change {change:?}") };
         changed[method.0 as usize] = true;
     }
     let impact = impact::impact(suite, &changed);

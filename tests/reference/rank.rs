@@ -175,7 +175,7 @@ impl<'a> Ranker<'a> {
                 Fraction(-(seconds * 1e9).round() as i128, 1)
             }
             Strategy::Original | Strategy::Random => Fraction(0, 1),
-            other => unimplemented!("{other:?}"),
+            other => panic!("the reference has no score for {other:?}"),
         }
     }
 

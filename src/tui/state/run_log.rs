@@ -67,7 +67,7 @@ impl RunLog {
         match event {
             RunEvent::Start { tests } => self.planned = Some(self.results.len() + tests),
             RunEvent::Result { test, outcome, seconds, output } => {
-                let outcome = Outcome::all().find(|known| known.key() == outcome).unwrap_or(Outcome::Error);
+                let outcome = Outcome::from_key(&outcome).unwrap_or(Outcome::Error);
                 let (turn, time) =
                     (self.results.len(), Duration::try_from_secs_f64(seconds).unwrap_or_default());
                 let result = TestResult {
