@@ -24,6 +24,7 @@ mod grammar;
 mod highlight;
 mod ids;
 mod impact;
+mod import;
 mod json;
 mod limits;
 mod lists;

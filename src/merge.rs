@@ -68,10 +68,12 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
         for (id, test) in suite.all_tests().zip(&suite.tests) {
             let mut moved = Test {
                 needs: Needs::default(),
+                also_runs: Vec::new(),
                 process: test.process.map(|own| own.saturating_add(processes)),
                 ..test.clone()
             };
             moved.needs.absorb(&test.needs, |setup| Some(setup_map[setup]));
+            unite(&mut moved.also_runs, test.also_runs.iter().map(|&method| method_map[method]));
             let mut covers = Vec::new();
             unite(&mut covers, suite.covers[id].iter().map(|&chain| chain_map[chain]));
             let place: TestId = tests.place(&test.id, || None);

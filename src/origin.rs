@@ -1,22 +1,44 @@
-//! Where a suite comes from: a file, standard input, or the program itself.
+//! Where a suite comes from: a file, several reports, standard input, or the program itself.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::dataset::{self, DEMOS, Dataset, Demo, store};
+use crate::import::{Imported, import};
 use crate::suite::Suite;
 use crate::text::quoted;
 
 #[derive(Clone)]
 pub(crate) enum Origin {
     File(PathBuf),
+    /// Files and folders that are imported together.
+    Reports(Vec<PathBuf>),
     Stdin,
     Demo(&'static Demo),
 }
 
 impl Origin {
-    /// What `--data` means: a file, a folder that holds one, `-`, or `demo:NAME`.
+    /// What `--data` means to a command that only reads: also several reports, or a folder of them.
+    pub fn of(paths: &[PathBuf]) -> Result<Self> {
+        let [path] = paths else {
+            let file = |path: &PathBuf| match Self::named(path) {
+                Ok(Self::File(file)) if file.is_file() => file,
+                _ => path.clone(),
+            };
+            return Ok(Self::Reports(paths.iter().map(file).collect()));
+        };
+        Ok(match Self::named(path)? {
+            Self::File(file)
+                if file == path.join(store::FILE) && !file.exists() && !path.ends_with(store::FOLDER) =>
+            {
+                Self::Reports(paths.to_vec())
+            }
+            origin => origin,
+        })
+    }
+
+    /// One place: a file, a folder that holds one, `-`, or `demo:NAME`.
     pub fn named(path: &Path) -> Result<Self> {
         Ok(match path.to_str().map(|name| (name, name.strip_prefix("demo:"))) {
             Some((_, Some(demo))) => Self::demo(demo)?,
@@ -44,22 +66,32 @@ impl Origin {
     }
 
     pub fn load(&self) -> Result<Dataset> {
+        self.import(|_, _, _| {}).map(|imported| imported.dataset)
+    }
+
+    /// `on_file` is that of `import`.
+    pub fn import(&self, on_file: impl Fn(usize, usize, &str)) -> Result<Imported> {
+        let own = |dataset| Imported { dataset, summary: None };
         Ok(match self {
-            Self::File(path) => dataset::open(path)?,
-            Self::Stdin => dataset::read("standard input", std::io::stdin().lock())?,
-            Self::Demo(demo) => dataset::read(demo.name, demo.json.as_bytes())?,
+            Self::File(path) if path.ends_with(store::FILE) => own(dataset::open(path)?),
+            Self::File(path) => import(std::slice::from_ref(path), on_file)?,
+            Self::Reports(paths) => import(paths, on_file)?,
+            Self::Stdin => import(&["-".into()], on_file)?,
+            Self::Demo(demo) => own(dataset::read(demo.name, demo.json.as_bytes())?),
         })
     }
 
-    /// As `--data` takes it.
-    pub fn argument(&self) -> String {
+    /// As `--data` takes them.
+    pub fn arguments(&self) -> Vec<String> {
+        let argument = |path: &PathBuf| match path.to_string_lossy().starts_with('-') {
+            true => Path::new(".").join(path).display().to_string(),
+            false => path.display().to_string(),
+        };
         match self {
-            Self::File(path) if path.to_string_lossy().starts_with('-') => {
-                Path::new(".").join(path).display().to_string()
-            }
-            Self::File(path) => path.display().to_string(),
-            Self::Stdin => "-".into(),
-            Self::Demo(demo) => format!("demo:{}", demo.name),
+            Self::File(path) => vec![argument(path)],
+            Self::Reports(paths) => paths.iter().map(argument).collect(),
+            Self::Stdin => vec!["-".into()],
+            Self::Demo(demo) => vec![format!("demo:{}", demo.name)],
         }
     }
 
@@ -79,9 +111,20 @@ impl Origin {
 
     /// A method's source file, looked for from the dataset's project and from the working directory.
     pub fn source_file(&self, file: &str) -> Option<PathBuf> {
-        let Self::File(dataset) = self else { return None };
-        let folder = dataset.parent()?;
+        let folder = match self {
+            Self::File(dataset) => dataset.parent()?,
+            Self::Reports(_) => Path::new(""),
+            Self::Stdin | Self::Demo(_) => return None,
+        };
         let project = if folder.ends_with(store::FOLDER) { folder.parent()? } else { folder };
-        [project.join(file), file.into()].into_iter().find(|path| path.is_file())
+        // A report from another machine has its own start of the path, and a Java one starts at the package.
+        let endings = file
+            .match_indices('/')
+            .filter(|_| file.starts_with('/'))
+            .map(|(at, _)| file[at + 1..].to_owned());
+        let in_sources =
+            ["src/main/java", "src/test/java", "src/main/kotlin"].map(|sources| format!("{sources}/{file}"));
+        let paths = [file.to_owned()].into_iter().chain(endings).chain(in_sources);
+        paths.flat_map(|path| [project.join(&path), path.into()]).find(|path| path.is_file())
     }
 }

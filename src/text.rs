@@ -54,7 +54,7 @@ pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
 pub(crate) fn plural(noun: &str) -> String {
     match noun.strip_suffix('y') {
         Some(stem) => format!("{stem}ies"),
-        None if noun.ends_with("ch") => format!("{noun}es"),
+        None if noun.ends_with("ch") || noun.ends_with("ss") => format!("{noun}es"),
         None => format!("{noun}s"),
     }
 }

@@ -19,12 +19,15 @@ use crate::tui::View;
 #[derive(Parser)]
 #[command(
     version,
+    subcommand_precedence_over_arg = true,
     max_term_width = 100,
     after_help = "Examples:
   whytest tour                              learn it, with the real keys
   whytest run -- pytest                     run and record the tests in this folder
   whytest run                               after an edit, run only what it affects
   whytest                                   explore the edit, and why each test is selected
+  whytest import coverage/ junit.xml -o suite.json
+                                            use the reports of any language's tools
   whytest demo toolz                        explore a real project that is built in
   whytest suite.json -c Cart.total          explore a dataset, with one method changed
   whytest select -d suite.json -c cart.py:12
@@ -33,12 +36,12 @@ use crate::tui::View;
 Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usage or input."
 )]
 pub(super) struct Cli {
-    /// The dataset to explore, as for --data
+    /// The dataset or the reports to explore, as for --data
     #[arg(value_name = "DATA", conflicts_with = "data")]
-    pub dataset: Option<PathBuf>,
-    /// A recording's folder, a JSON dataset, - for standard input, or demo:NAME [default: the nearest .whytest/]
+    pub dataset: Vec<PathBuf>,
+    /// A recording's folder, a JSON dataset, - for standard input, or demo:NAME. Or a report or a folder of them, as for import; repeat for more [default: the nearest .whytest/]
     #[arg(short, long, global = true)]
-    pub data: Option<PathBuf>,
+    pub data: Vec<PathBuf>,
     /// Leave the mouse to the terminal, so that text can be selected
     #[arg(long, global = true, help_heading = "Screen")]
     pub no_mouse: bool,
@@ -86,6 +89,31 @@ It exits with 1 if tests failed, and keeps the recording.")]
         /// The command that runs pytest
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<String>,
+    },
+    /// Join other tools' coverage, traces, results and faults into one dataset
+    #[command(after_help = "Each file is recognised by its content, and may be packed with gzip:
+  coverage   LCOV, coverage.py JSON with contexts, JaCoCo XML, ba-dua XML, PIT's linecoverage.xml
+  traces     Chrome Trace Event JSON; text such as `A B r r x`, a run to a line
+  results    JUnit XML
+  faults     PIT's mutations.xml, Stryker JSON, CSV of fault,test
+  tables     CSV: a test-by-chain or test-by-fault matrix, test,chain pairs, or method,past faults;
+             rows of numbers, where row N lists what test N covers
+A file that names no test is one test, named after the file.
+
+Examples:
+  pytest --cov --cov-context=test --junitxml=junit.xml && coverage json --show-contexts
+  whytest import coverage.json junit.xml -o suite.json
+  whytest import per-test/ target/surefire-reports target/pit-reports -o suite.json
+  whytest import .whytest faults.csv -o .whytest
+
+To explore without saving: whytest FILE...")]
+    Import {
+        /// Reports, or folders of them. A dataset among them takes their faults, times and past faults
+        #[arg(required = true, value_name = "FILE")]
+        inputs: Vec<PathBuf>,
+        /// A .json file for a dataset, or a folder for the compact form
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
     },
     /// Join the recordings of several shards
     #[command(after_help = "Example:

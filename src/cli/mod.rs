@@ -8,13 +8,15 @@ mod run;
 mod store;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, QuestionArgs};
-use crate::dataset::{self, DEMOS};
+use crate::dataset::{DEMOS, Dataset};
+use crate::import::Imported;
 use crate::origin::Origin;
 use crate::text::{printable, quoted};
 use crate::tui::{self, Place, Start, View};
@@ -43,20 +45,32 @@ fn tell(kind: &str, message: &str) {
 fn run(cli: Cli) -> Result<ExitCode> {
     match &cli.command {
         Some(Command::Record { source, output, command }) => {
-            store::record(command, source, output.as_deref().or(cli.data.as_deref()))
+            store::record(command, source, output.as_deref().or(one_place(&cli)?))
         }
         Some(Command::Run { flags, question }) => {
             let question = cli.question.clone().then(question.clone());
-            run::run(cli.data.as_deref(), flags, question, cli.charset.unwrap_or_default())
+            run::run(one_place(&cli)?, flags, question, cli.charset.unwrap_or_default())
+        }
+        Some(Command::Import { inputs, output }) => {
+            store::import(inputs, output, cli.charset.unwrap_or_default())
         }
         Some(Command::Merge { inputs, output }) => store::merge(inputs, output),
         _ => answer(cli).map(|()| ExitCode::SUCCESS),
     }
 }
 
+fn one_place(cli: &Cli) -> Result<Option<&Path>> {
+    ensure!(cli.data.len() <= 1, "a recording has one place.\n  Give -d once.");
+    Ok(cli.data.first().map(PathBuf::as_path))
+}
+
 fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
-    let dataset::Dataset { suite, warnings } = origin.load()?;
+    let charset = cli.charset.unwrap_or_default();
+    let Imported { dataset: Dataset { suite, warnings }, summary } = store::read(&origin)?;
+    if let (None, Some(summary)) = (&cli.command, summary) {
+        output::write_page_to_stderr(&summary.page(&suite), charset)?;
+    }
     warnings.iter().for_each(|warning| tell("warning", warning));
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
@@ -64,7 +78,6 @@ fn answer(cli: Cli) -> Result<()> {
     };
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };
-    let charset = cli.charset.unwrap_or_default();
 
     let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
     let has_edits = question.edits.as_ref().is_some_and(|edits| !edits.list.is_empty());
@@ -90,7 +103,7 @@ fn answer(cli: Cli) -> Result<()> {
 
 /// The origin, and a note if the demo stands in for one.
 fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
-    if let Some(word) = cli.dataset.as_ref().filter(|path| !path.exists()).and_then(|path| path.to_str()) {
+    if let Some(word) = cli.dataset.first().filter(|path| !path.exists()).and_then(|path| path.to_str()) {
         let program = Cli::command();
         let mut commands = program.get_subcommands().map(clap::Command::get_name);
         if let Some(command) =
@@ -99,14 +112,15 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
             bail!("{} is neither a file nor a command.\n  Did you mean `whytest {command}`?", quoted(word));
         }
     }
-    let origin = match (&cli.command, cli.dataset.as_ref().or(cli.data.as_ref())) {
+    let named = [&cli.dataset, &cli.data].into_iter().find(|paths| !paths.is_empty());
+    let origin = match (&cli.command, named) {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
         (Some(Command::Tour), Some(_)) => bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours."),
-        (_, Some(path)) => Origin::named(path)?,
+        (_, Some(paths)) => Origin::of(paths)?,
         (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(
-            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset with -d FILE.json, or try -d demo:toolz.",
+            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset or a report with -d FILE, or try -d demo:toolz.",
         )?,
     };
     Ok((origin, None))

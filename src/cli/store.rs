@@ -1,18 +1,20 @@
-//! The commands that write a store: `record` and `merge`.
+//! The commands that write a store: `record`, `import` and `merge`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::tell;
+use super::{output, tell};
 use crate::choice::Choice;
 use crate::dataset::store;
 use crate::ids::{ChainId, Id};
+use crate::import::{Imported, Summary};
 use crate::origin::Origin;
+use crate::page::Charset;
 use crate::project::{Settings, Survey, files};
 use crate::record::{self, News, Recorded, Request};
 use crate::suite::{Outcome, Suite};
@@ -75,6 +77,33 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
     let has_failure = suite.tests.iter().any(|test| test.has_failed());
     Ok(if has_failure || !observed.status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// With a spinner while reports are read.
+pub(super) fn read(origin: &Origin) -> Result<Imported> {
+    let progress = spinner();
+    origin.import(|number, count, name| show(&progress, format!("Reading {number} of {count}: {name}")))
+}
+
+pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Result<ExitCode> {
+    let Imported { dataset, summary } = read(&Origin::of(inputs)?)?;
+    let is_a_report = |path: &str| {
+        Path::new(path).canonicalize().is_ok_and(|path| output.canonicalize().is_ok_and(|out| out == path))
+    };
+    ensure!(
+        !summary.iter().flat_map(Summary::reports).any(is_a_report),
+        "{} is one of the reports, and stays as it was.\n  Give -o another name.",
+        output.display()
+    );
+    let place = save(&dataset.suite, output, spinner())?;
+    let mut page = summary.map(|summary| summary.page(&dataset.suite)).unwrap_or_default();
+    let faults = Some(dataset.suite.faults.len()).filter(|&count| count > 0);
+    let faults = faults.map_or(String::new(), |count| format!(", with {}", counted(count, "fault")));
+    page.heading("Saved");
+    page.text(format!("{}{faults}. To explore: whytest {place}", contents(&dataset.suite)));
+    let written = output::write_page(&mut std::io::stdout(), &page, charset);
+    dataset.warnings.iter().for_each(|warning| tell("warning", warning));
+    Ok(written.map(|()| ExitCode::SUCCESS)?)
 }
 
 pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {

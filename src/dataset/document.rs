@@ -37,8 +37,8 @@ pub(super) struct Document {
     /// Its setups are still in `setups`.
     pub recording: Recording,
     pub setups: Vec<UnlinkedSetup>,
-    /// The setups that each test names.
-    pub inherited: Vec<Vec<String>>,
+    /// The setups that each test inherits, and the methods that it also runs.
+    pub named_by_tests: Vec<(Vec<String>, Vec<String>)>,
     present: Vec<&'static str>,
     odd_keys: OddKeys,
     /// Why the pass was stopped. serde's own errors carry only text.
@@ -153,7 +153,7 @@ impl Document {
                 let (needs, inherits) = recorded::needs(fields)?;
                 let (time, outcome) = (fields.seconds("seconds")?, recorded::outcome(fields)?);
                 let (process, turn) = (fields.count("process")?, fields.count("turn")?);
-                self.inherited.push(inherits);
+                self.named_by_tests.push((inherits, fields.ids("also_runs")?));
                 self.tests.end_test(Test {
                     id,
                     time,
@@ -162,6 +162,7 @@ impl Document {
                     process,
                     turn,
                     needs,
+                    also_runs: Vec::new(),
                 })?;
             }
             "setups" => self.setups.push(recorded::setup(id, fields)?),

@@ -102,7 +102,7 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
         faults,
         mut recording,
         setups,
-        inherited,
+        named_by_tests,
         ..
     } = document;
     let mut method_names =
@@ -151,9 +151,10 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
         setup.needs.inherits = setup_names.resolve_all(&inherits, "inherits", place)?;
         recording.setups.push(setup);
     }
-    for (index, (test, inherits)) in read.tests.iter_mut().zip(inherited).enumerate() {
-        test.needs.inherits =
-            setup_names.resolve_all(&inherits, "inherits", Place::new("tests", index, &test.id))?;
+    for (index, (test, (inherits, also_runs))) in read.tests.iter_mut().zip(named_by_tests).enumerate() {
+        let place = Place::new("tests", index, &test.id);
+        test.needs.inherits = setup_names.resolve_all(&inherits, "inherits", place)?;
+        test.also_runs = method_names.resolve_all(&also_runs, "also_runs", place)?;
     }
 
     let undeclared =
@@ -189,22 +190,25 @@ fn resolve_callee(callee: &Callee, names: &mut Names) -> Result<MethodId, Proble
             format!("{index} calls methods[{index}], but there is no \"methods\" list"),
             "Add the list, or give the trace as text: \"A B r r x\".",
         )),
-        Callee::Name(name) if !names.places.contains_key(name) && has_other_separator(name) => {
-            Err(Problem::new(
-                format!("{} holds a comma, a semicolon or a bar", quoted(name)),
-                "Put spaces between a trace's events. If this is a method, name it in \"methods\".",
-            ))
+        Callee::Name(name) if !names.places.contains_key(name) => {
+            require_spaces(name).and_then(|()| names.resolve(name))
         }
         Callee::Name(name) => names.resolve(name),
     }
 }
 
-/// A signature such as `max(int,int)` may hold commas.
-fn has_other_separator(token: &str) -> bool {
+/// Refuses a word of a trace that is really several. A signature such as `max(int,int)` may hold commas.
+pub(crate) fn require_spaces(token: &str) -> Result<(), Problem> {
     let outside = token
         .split_once('(')
         .map_or([token, ""], |(head, rest)| [head, rest.rsplit(')').next().unwrap_or("")]);
-    outside.iter().any(|part| part.contains([',', ';', '|']))
+    if !outside.iter().any(|part| part.contains([',', ';', '|'])) {
+        return Ok(());
+    }
+    Err(Problem::new(
+        format!("{} holds a comma, a semicolon or a bar", quoted(token)),
+        "Put spaces between a trace's events. If this is a method, name it in a dataset's \"methods\".",
+    ))
 }
 
 fn in_test(problem: Problem, item: &str, first: FirstUse, tests: &[Test]) -> Problem {

@@ -22,8 +22,9 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(crate) use demo::{DEMOS, Demo};
+pub(crate) use link::require_spaces;
 pub use problem::DatasetError;
-use problem::Problem;
+pub(crate) use problem::Problem;
 pub(crate) use write::write;
 
 use crate::suite::Suite;

@@ -34,7 +34,7 @@ impl Display for Place<'_> {
 }
 
 #[derive(Debug)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     place: Vec<String>,
     what: String,
     remedy: String,
@@ -51,16 +51,19 @@ impl Problem {
         self
     }
 
-    pub fn unreadable(error: &io::Error) -> Self {
+    pub(super) fn unreadable(error: &io::Error) -> Self {
         Self::new(format!("cannot be read: {error}"), "Name a dataset in JSON, or try `whytest demo`.")
     }
 
-    pub fn from_json(error: serde_json::Error) -> Self {
-        let place = format!("line {}, column {}", error.line(), error.column());
+    pub fn place_and_text(error: &serde_json::Error) -> (String, String) {
         let text = error.to_string();
         let what: String =
             text.rsplit_once(" at line ").map_or(&*text, |parts| parts.0).chars().take(300).collect();
-        let what = printable(&what);
+        (format!("line {}, column {}", error.line(), error.column()), printable(&what).into_owned())
+    }
+
+    pub(super) fn from_json(error: serde_json::Error) -> Self {
+        let (place, what) = Self::place_and_text(&error);
         let problem = match error.classify() {
             Category::Io => return Self::unreadable(&error.into()),
             Category::Eof => Self::new(

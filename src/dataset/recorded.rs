@@ -52,7 +52,9 @@ pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Prob
 }
 
 pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
-    let entry = json!({"outcome": test.outcome.map(Outcome::key), "due": test.due.map(Due::key), "process": test.process, "turn": test.turn});
+    let also_runs: Vec<_> = test.also_runs.iter().map(|&method| suite.method_id(method)).collect();
+    let also_runs = Some(also_runs).filter(|methods| !methods.is_empty());
+    let entry = json!({"outcome": test.outcome.map(Outcome::key), "due": test.due.map(Due::key), "process": test.process, "turn": test.turn, "also_runs": also_runs});
     with_needs(suite, entry, &test.needs)
 }
 

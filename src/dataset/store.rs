@@ -14,7 +14,7 @@ use crate::suite::{Parts, Suite};
 /// The folder that holds a project's recording, and the recording's name in it.
 pub(crate) const FOLDER: &str = ".whytest";
 pub(crate) const FILE: &str = "recording";
-pub(super) const MAGIC: [u8; 8] = *b"\x89whytest";
+pub(crate) const MAGIC: [u8; 8] = *b"\x89whytest";
 const FORMAT: u32 = 1;
 
 /// Replaces the recording in `folder` at one stroke, or not at all.

@@ -61,6 +61,7 @@ pub(super) fn suite(
         instances.drop_own_caches(&mut activity.inherits, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
+            also_runs: Vec::new(),
             id: activity.name.clone(),
             time: Some(activity.time),
             outcome: run.outcome,

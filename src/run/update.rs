@@ -77,7 +77,10 @@ pub(super) fn update(
         covers.push(chains);
         picks.push(origin.filter(|origin| origin.1).map_or((2, TestId(0)), |(id, _)| (side, id)));
         let process = test.process.map(|own| if side == FRESH { own.saturating_add(processes) } else { own });
-        tests.push(Test { needs, process, ..test });
+        let mut also_runs = Vec::new();
+        let moved = test.also_runs.iter().map(|&method| rebased.method_maps[side][method]);
+        unite(&mut also_runs, moved.filter(|method| *method != super::rebase::GONE));
+        tests.push(Test { needs, process, also_runs, ..test });
     }
     let untraced = Grammar::of_one_untraced_test();
     let [before, after] =

@@ -19,10 +19,10 @@ pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Set
 
 use crate::grammar::{CallGraph, Grammar, Marks};
 use crate::ids::{ChainId, Id, MethodId, TestId};
-use crate::lists::Lists;
+use crate::lists::{Lists, unite};
 
 /// What stands for a chain in data that has no def-use information.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Unit {
     #[default]
     DuChain,
@@ -88,6 +88,8 @@ pub(crate) struct Test {
     pub process: Option<u32>,
     pub turn: Option<u32>,
     pub needs: Needs,
+    /// Methods that it is known to run, though no chain or trace shows it. In dataset order, each once.
+    pub also_runs: Vec<MethodId>,
 }
 
 impl Test {
@@ -138,6 +140,7 @@ pub struct Suite {
     pub(crate) call_graph: CallGraph,
     pub(crate) recording: Recording,
     run_in_setups: FixedBitSet,
+    also_run_by: Lists<MethodId, TestId>,
     fan_in: Vec<u32>,
     method_names: Vec<String>,
     test_names: Vec<String>,
@@ -155,7 +158,10 @@ impl Suite {
             (others + usize::from(call_graph.callers(method).any(|caller| is_test(&caller)))).max(1) as u32
         };
         let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
+        let also_run = TestId::all(tests.len())
+            .flat_map(|test| tests[test].also_runs.iter().map(move |&method| (method, test)));
         Self {
+            also_run_by: Lists::group(methods.len(), also_run),
             covered_by: Arc::new(Bundles::new(chains.len(), &covers)),
             chains_of: Lists::group(methods.len(), owners),
             fan_in: MethodId::all(methods.len())
@@ -181,6 +187,11 @@ impl Suite {
             grammar,
             call_graph,
         }
+    }
+
+    pub(crate) fn into_parts(self) -> Parts {
+        let Self { name, unit, methods, chains, tests, faults, covers, grammar, recording, .. } = self;
+        Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording }
     }
 
     /// The method's id in the dataset.
@@ -239,6 +250,7 @@ impl Suite {
                 self.covered_by[chain].iter().for_each(|test| tests.insert(test.index()));
             }
         }
+        tests.extend(methods.iter().flat_map(|&method| &self.also_run_by[method]).map(|test| test.index()));
         tests
     }
 
@@ -266,17 +278,17 @@ impl Suite {
     pub(crate) fn is_tested(&self, method: MethodId) -> bool {
         self.grammar.is_called(method)
             || self.run_in_setups.contains(method.index())
+            || !self.also_run_by[method].is_empty()
             || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
     }
 
-    /// The methods whose chains a test covers although its trace never calls them, in dataset order.
+    /// The methods that a test runs although its trace never calls them, in dataset order.
     pub(crate) fn untraced_methods(&self, test: TestId) -> &[MethodId] {
         self.untraced[test].get_or_init(|| {
             let called = self.grammar.methods_called(test);
             let mut covered: Vec<_> =
                 self.covers[test].iter().filter_map(|&chain| self.chains[chain].method).collect();
-            covered.sort_unstable();
-            covered.dedup();
+            unite(&mut covered, self.tests[test].also_runs.iter().copied());
             covered.into_iter().filter(|method| called.binary_search(method).is_err()).collect()
         })
     }

@@ -51,7 +51,7 @@ impl App {
                 .filter(|name| suite.find_method(name).is_ok_and(|found| found == id))
                 .unwrap_or(suite.method_id(id))
         };
-        let mut flags = vec![("-d", self.origin.argument())];
+        let mut flags: Vec<_> = self.origin.arguments().into_iter().map(|data| ("-d", data)).collect();
         flags.extend(question.edits.as_ref().and_then(|edits| edits.named_by.clone()));
         flags.extend(question.own_marks().into_iter().map(|id| ("-c", method(id).to_owned())));
         let settings = [

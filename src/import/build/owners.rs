@@ -1,0 +1,139 @@
+//! Which method each line is in. Many reports give only where a method starts, so a line belongs to the last
+//! method before it that was called in every test that hits the line.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::methods::{Methods, Span};
+use crate::ids::{Id, MethodId};
+use crate::import::facts::Facts;
+use crate::import::join::Joins;
+
+/// So many methods before a line are considered.
+const MOST_CANDIDATES: usize = 8;
+
+/// The methods of each file, as they may lie within one another.
+struct Nesting {
+    spans: Vec<Span>,
+    by_start: FxHashMap<usize, Vec<MethodId>>,
+    /// The last earlier method that has not ended where each starts.
+    outer: Vec<Option<MethodId>>,
+}
+
+impl Nesting {
+    fn new(spans: Vec<Span>) -> Self {
+        let mut by_start: FxHashMap<usize, Vec<MethodId>> = FxHashMap::default();
+        for method in MethodId::all(spans.len()).filter(|&method| spans[method].start.is_some()) {
+            spans[method].file.into_iter().for_each(|file| by_start.entry(file).or_default().push(method));
+        }
+        let mut outer = vec![None; spans.len()];
+        for methods in by_start.values_mut() {
+            methods.sort_by_key(|&method| (spans[method].start, Reverse(spans[method].end)));
+            let mut open: Vec<MethodId> = Vec::new();
+            for &method in &*methods {
+                while open
+                    .pop_if(|last| spans[*last].end.is_some_and(|end| Some(end) < spans[method].start))
+                    .is_some()
+                {}
+                outer[method] = open.last().copied();
+                open.push(method);
+            }
+        }
+        Self { spans, by_start, outer }
+    }
+
+    fn last_before(&self, file: usize, line: u32) -> Option<MethodId> {
+        let methods = self.by_start.get(&file)?;
+        methods[..methods.partition_point(|&method| self.spans[method].start <= Some(line))].last().copied()
+    }
+
+    /// The likeliest first.
+    fn candidates(&self, last: Option<MethodId>, line: u32) -> impl Iterator<Item = MethodId> {
+        let earlier = std::iter::successors(last, |&method| self.outer[method]).take(MOST_CANDIDATES);
+        earlier.filter(move |&method| self.spans[method].end.is_none_or(|end| end >= line))
+    }
+}
+
+/// What the tests say of one line.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    last_before: Option<MethodId>,
+    /// A bit for each candidate that some test hits the line without calling.
+    refuted: u8,
+    tests: usize,
+}
+
+/// Also stretches each method over its lines.
+pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> Vec<Option<MethodId>> {
+    let nesting = Nesting::new(methods.spans.clone());
+    let place = |spot: usize| Some((joins.files.entry(facts.spots[spot].file?)?, facts.spots[spot].line?));
+    let is_open = |spot: usize| !facts.spots[spot].is_placed && facts.spots[spot].method.is_none();
+    let mut evidence: Vec<Evidence> = (0..facts.spots.len())
+        .map(|spot| {
+            place(spot).filter(|_| is_open(spot)).and_then(|(file, line)| nesting.last_before(file, line))
+        })
+        .map(|last_before| Evidence { last_before, ..Evidence::default() })
+        .collect();
+    let tests_in_file = weigh(facts, methods, &nesting, &mut evidence);
+    let mut owners: Vec<_> = facts.spots.iter().map(|spot| methods.sure(spot.method?)).collect();
+    let (mut whole_files, mut of_line) = (FxHashMap::default(), FxHashMap::default());
+    let (lines, mutants): (Vec<usize>, Vec<usize>) =
+        (0..owners.len()).partition(|&spot| !facts.spots[spot].is_mutated);
+    for spot in lines.into_iter().chain(mutants) {
+        let Some((file, line)) = place(spot) else { continue };
+        let Evidence { last_before, refuted, tests } = evidence[spot];
+        let known = of_line
+            .get(&(file, line))
+            .filter(|_| last_before.is_none_or(|method| nesting.spans[method].start != Some(line)));
+        owners[spot] = match known {
+            _ if !is_open(spot) => owners[spot],
+            Some(&known) => known,
+            None if !nesting.by_start.contains_key(&file) => {
+                Some(*whole_files.entry(file).or_insert_with(|| methods.add_file(&joins.files.ids[file])))
+            }
+            // A line that every test hits, whatever it calls, runs as its file loads.
+            None if refuted & 1 == 1
+                && facts.spots[spot].file.is_some_and(|file| tests_in_file[file] == tests) =>
+            {
+                None
+            }
+            None => nesting
+                .candidates(last_before, line)
+                .enumerate()
+                .find(|(bit, _)| refuted >> bit & 1 == 0)
+                .map(|found| found.1),
+        };
+        of_line.entry((file, line)).or_insert(owners[spot]);
+    }
+    for (spot, owner) in facts.spots.iter().zip(&owners) {
+        let lines = spot.line.into_iter().chain(spot.def_line).filter(|&line| line > 0);
+        owner.iter().for_each(|&method| lines.clone().for_each(|line| methods.stretch(method, line)));
+    }
+    owners
+}
+
+/// Returns how many tests hit a line of each file.
+fn weigh(facts: &Facts, methods: &Methods, nesting: &Nesting, evidence: &mut [Evidence]) -> Vec<usize> {
+    let mut tests_in_file = vec![0; facts.files.len()];
+    for test in facts.tests.iter().filter(|test| test.lists_calls) {
+        let called: FixedBitSet =
+            test.calls.iter().filter_map(|&method| methods.sure(method)).map(Id::index).collect();
+        let mut files = FxHashSet::default();
+        for &spot in &test.covers {
+            let (said, evidence) = (&facts.spots[spot as usize], &mut evidence[spot as usize]);
+            let line = said.line.unwrap_or_default();
+            for (bit, method) in nesting.candidates(evidence.last_before, line).enumerate() {
+                // An inlined function's lines are hit without a call.
+                let is_inside =
+                    nesting.spans[method].end.is_some() && nesting.spans[method].start < Some(line);
+                evidence.refuted |= u8::from(!is_inside && !called.contains(method.index())) << bit;
+            }
+            evidence.tests += 1;
+            files.extend(said.file);
+        }
+        files.into_iter().for_each(|file| tests_in_file[file] += 1);
+    }
+    tests_in_file
+}

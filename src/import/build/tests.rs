@@ -1,0 +1,178 @@
+//! The tests of the suite: what each covers, and the grammar of their traces.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::chains::Chains;
+use super::methods::Methods;
+use crate::dataset::Problem;
+use crate::grammar::{Event, Grammar, GrammarBuilder, GrammarError};
+use crate::ids::{ChainId, Id, MethodId, TestId};
+use crate::import::facts::{Facts, SpotRef, Style, TestFacts, TestRef};
+use crate::import::input::natural_order;
+use crate::import::join::{Joined, Joins, Match};
+use crate::import::spool::unpacked;
+use crate::lists::{Lists, unite};
+use crate::suite::Test;
+
+/// The spellings of one test.
+#[derive(Default)]
+pub(super) struct Members {
+    entry: usize,
+    pub own: Vec<TestRef>,
+    /// Those of the function that it is a case of.
+    pub shared: Vec<TestRef>,
+}
+
+impl Members {
+    /// What all cases of a function did together stands in for what is not known of one.
+    fn that<'a>(&self, facts: &'a Facts, tell: impl Fn(&TestFacts) -> bool) -> Vec<&'a TestFacts> {
+        let among = |spellings: &[TestRef]| {
+            spellings.iter().map(|&test| &facts.tests[test]).filter(|test| tell(test)).collect::<Vec<_>>()
+        };
+        Some(among(&self.own)).filter(|own| !own.is_empty()).unwrap_or_else(|| among(&self.shared))
+    }
+}
+
+/// In the order of a runner's report, else of the coverage, else of the traces.
+pub(super) fn members(facts: &Facts, joined: &Joined) -> Vec<Members> {
+    let mut tests: Vec<_> =
+        (0..joined.ids.len()).map(|entry| Members { entry, ..Members::default() }).collect();
+    for (spelling, link) in joined.links.iter().enumerate() {
+        match link {
+            &Match::One(entry) => tests[entry].own.push(spelling),
+            Match::Family(cases) => cases.iter().for_each(|&entry| tests[entry].shared.push(spelling)),
+            _ => {}
+        }
+    }
+    let mut kinds = vec![(true, true, true); facts.dialects.len()];
+    for test in facts.tests.iter() {
+        let kind = &mut kinds[test.dialect];
+        *kind = (*kind).min((
+            test.outcome.is_none(),
+            test.covers.is_empty() && test.calls.is_empty(),
+            test.runs.is_empty(),
+        ));
+    }
+    let place = |&spelling: &TestRef| {
+        let dialect = facts.tests[spelling].dialect;
+        // coverage.py's contexts and a list of pairs come in no order of their own.
+        let is_ordered =
+            !matches!(facts.style_of(dialect), Style::Runnable | Style::Function | Style::Mention);
+        (kinds[dialect], facts.style_of(dialect), is_ordered.then_some(spelling))
+    };
+    let places: Vec<_> = tests.iter().map(|test| test.own.iter().map(place).min()).collect();
+    tests.sort_by(|a, b| {
+        places[a.entry]
+            .cmp(&places[b.entry])
+            .then_with(|| natural_order(&joined.ids[a.entry], &joined.ids[b.entry]))
+    });
+    tests
+}
+
+pub(super) struct Built {
+    pub tests: Vec<Test>,
+    /// Of each joined entry.
+    pub places: Vec<TestId>,
+    pub covers: Lists<TestId, ChainId>,
+    pub grammar: Grammar,
+}
+
+pub(super) fn build(
+    facts: &mut Facts,
+    joins: &Joins,
+    members: &[Members],
+    owners: &[Option<MethodId>],
+    methods: &mut Methods,
+    chains: &mut Chains,
+) -> Result<Built, Problem> {
+    let (mut tests, mut places, mut covers) = (Vec::new(), vec![TestId(0); members.len()], Lists::default());
+    let (mut builder, kills) = (GrammarBuilder::default(), kills(facts));
+    for test in members {
+        let covering = test.that(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
+        let spots = covering.iter().flat_map(|test| &test.covers);
+        let reached = test.own.iter().flat_map(|&test| &facts.tests[test].reaches);
+        let killed = test.own.iter().filter_map(|test| kills.get(test)).flatten();
+        let mut own_chains: Vec<ChainId> =
+            spots.clone().chain(reached.clone()).filter_map(|&spot| chains.of_spot[spot as usize]).collect();
+        let (mut runs, mut may_run) = (Vec::new(), Vec::new());
+        unite(&mut runs, spots.filter_map(|&spot| owners[spot as usize]));
+        let calls: Vec<_> = covering
+            .iter()
+            .flat_map(|test| &test.calls)
+            .filter_map(|&call| methods.called(call, &runs, &mut may_run))
+            .collect();
+        unite(&mut runs, calls);
+        may_run.extend(reached.chain(killed).filter_map(|&spot| owners[spot as usize]));
+
+        let mut entry = Test { id: joins.tests.ids[test.entry].clone(), ..Test::default() };
+        for said in test.own.iter().map(|&test| &facts.tests[test]) {
+            (entry.time, entry.outcome) = (said.time.or(entry.time), said.outcome.or(entry.outcome));
+        }
+        let (kept, others) = runs_of(test, facts);
+        let mut callee = |spelling| methods.called(spelling, &runs, &mut may_run);
+        let traced = replay(facts, &kept, &mut callee, |event| builder.push(event))?;
+        let also_traced = replay(facts, &others, &mut callee, |_| Ok(()))?;
+        builder.skip_test();
+
+        unite(&mut runs, traced.iter().chain(&also_traced).copied());
+        chains.catch_up(&methods.list);
+        unite(&mut own_chains, runs.iter().filter_map(|&method| chains.of_method(method)));
+        let shown: FxHashSet<MethodId> =
+            own_chains.iter().filter_map(|&chain| chains.list[chain].method).chain(traced).collect();
+        unite(&mut entry.also_runs, runs.into_iter().chain(may_run).filter(|method| !shown.contains(method)));
+        places[test.entry] = TestId::new(tests.len());
+        tests.push(entry);
+        covers.push(own_chains);
+    }
+    Ok(Built { tests, places, covers, grammar: builder.finish().map_err(too_large)? })
+}
+
+/// The places of the mutants that each test kills, and so must run.
+fn kills(facts: &Facts) -> FxHashMap<TestRef, Vec<SpotRef>> {
+    let mut kills: FxHashMap<TestRef, Vec<SpotRef>> = FxHashMap::default();
+    for fault in facts.faults.iter() {
+        fault.detected_by.iter().for_each(|&test| kills.entry(test).or_default().extend(fault.spot));
+    }
+    kills
+}
+
+/// The runs that make the test's trace, and those of other traces of the same test. A file of its own is best.
+fn runs_of(test: &Members, facts: &Facts) -> (Vec<Range<u64>>, Vec<Range<u64>>) {
+    let traced = test.that(facts, |test| !test.runs.is_empty());
+    let best = traced.iter().map(|test| test.dialect).max_by_key(|&dialect| facts.style_of(dialect));
+    let runs = |is_best: bool| {
+        let chosen = traced.iter().filter(|test| (Some(test.dialect) == best) == is_best);
+        let mut runs: Vec<_> = chosen.flat_map(|test| &test.runs).collect();
+        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        runs.into_iter().map(|run| run.1.clone()).collect()
+    };
+    (runs(true), runs(false))
+}
+
+/// Returns the methods that are called.
+fn replay(
+    facts: &mut Facts,
+    runs: &[Range<u64>],
+    callee: &mut impl FnMut(usize) -> Option<MethodId>,
+    mut push: impl FnMut(Event) -> Result<(), GrammarError>,
+) -> Result<Vec<MethodId>, Problem> {
+    let mut called: FxHashMap<MethodId, MethodId> = FxHashMap::default();
+    for run in runs {
+        for record in facts.events.read(run.clone())? {
+            let event = match unpacked(record?) {
+                Event::Call(spelling) => Event::Call(*called.entry(spelling).or_insert_with(|| {
+                    callee(spelling.index()).expect("only a mention is left without a method")
+                })),
+                other => other,
+            };
+            push(event).map_err(too_large)?;
+        }
+    }
+    Ok(called.into_values().collect())
+}
+
+fn too_large(error: GrammarError) -> Problem {
+    Problem::new(error.to_string(), "Import a part of the traces.")
+}

@@ -1,0 +1,104 @@
+//! Adds faults, results and history to a dataset or a recording, whose coverage and traces stay as they are.
+
+use super::build::{faults, make_distinct};
+use super::facts::{Facts, FaultFacts, Style};
+use super::join::{Joined, Match, Matcher, Spelling};
+use super::{Summary, remarks};
+use crate::dataset::{DatasetError, Problem};
+use crate::ids::{Id, MethodId, TestId};
+use crate::suite::Suite;
+use crate::text::printable;
+
+pub(super) fn enrich(
+    name: &str,
+    suite: Suite,
+    facts: &Facts,
+    summary: &mut Summary,
+    warnings: &mut Vec<String>,
+) -> Result<Suite, DatasetError> {
+    if let Some(test) = facts.tests.iter().find(|test| !test.covers.is_empty() || !test.runs.is_empty()) {
+        let what = format!("its coverage or traces cannot be added to the dataset {}", printable(name));
+        let remedy =
+            "A dataset takes faults, JUnit XML and past faults. Import all reports again, without it.";
+        return Err(Problem::new(what, remedy).in_file(&facts.inputs[test.input]));
+    }
+    let tests =
+        matched(suite.tests.iter().map(|test| &test.id), facts.tests.iter().map(|test| test.name.clone()));
+    let method_names = facts.methods.iter().map(|method| match method.file.filter(|_| !method.is_global) {
+        Some(file) => format!("{}::{}", facts.files[file].1, method.name),
+        None => method.name.clone(),
+    });
+    let methods = matched(suite.methods.iter().map(|method| &method.id), method_names);
+    let by_line = |fault: &FaultFacts| {
+        let spot = &facts.spots[fault.spot? as usize];
+        suite.find_method(&format!("{}:{}", facts.files[spot.file?].1, spot.line?)).ok()
+    };
+    let (found, lost) = faults(
+        facts,
+        |test| tests.entry(test).map(TestId::new),
+        |fault| {
+            fault
+                .method
+                .and_then(|method| methods.entry(method))
+                .map(MethodId::new)
+                .or_else(|| by_line(fault))
+        },
+    );
+    let mut parts = suite.into_parts();
+    for (spelling, said) in facts.tests.iter().enumerate() {
+        let Some(test) = tests.entry(spelling).map(|entry| &mut parts.tests[entry]) else { continue };
+        test.time = said.time.or(test.time);
+        // In a recording, a test that has failed or has not run is selected until whytest sees it pass.
+        test.outcome = said.outcome.filter(|_| parts.recording.provenance.is_none()).or(test.outcome);
+    }
+    for (spelling, said) in facts.methods.iter().enumerate() {
+        let Some(method) = methods.entry(spelling).map(|entry| &mut parts.methods[entry]) else { continue };
+        (method.past_faults, method.fan_in) =
+            (said.past_faults.unwrap_or(method.past_faults), said.fan_in.or(method.fan_in));
+    }
+    let mut found = found;
+    make_distinct(found.iter_mut().map(|fault| &mut fault.id));
+    let renewed: rustc_hash::FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
+    parts.faults.retain(|fault| !renewed.contains(&fault.id));
+    parts.faults.extend(found);
+
+    summary.add_file(name, super::summary::DATASET, &["the tests, methods, coverage and traces".into()]);
+    summary.add_matches(
+        "tests",
+        facts,
+        &tests,
+        |test| facts.tests[test].dialect,
+        |test| tests.entry(test).is_some(),
+    );
+    summary.add_matches(
+        "methods",
+        facts,
+        &methods,
+        |method| facts.methods[method].dialect,
+        |method| methods.entry(method).is_some(),
+    );
+    warnings.extend(remarks::of_unknown(facts, &tests, "test", |test| Some(facts.tests[test].dialect)));
+    let mention = |method: usize| {
+        Some(facts.methods[method].dialect).filter(|&dialect| facts.style_of(dialect) == Style::Mention)
+    };
+    warnings.extend(remarks::of_unknown(facts, &methods, "method", mention));
+    warnings.extend(remarks::of_doubts(&tests, "test").chain(remarks::of_doubts(&methods, "method")));
+    warnings.extend(remarks::of_faults(facts, &lost));
+    Ok(Suite::new(parts))
+}
+
+fn matched<'a>(ids: impl Iterator<Item = &'a String>, names: impl Iterator<Item = String>) -> Joined {
+    let mut joined = Joined { ids: ids.cloned().collect(), names: names.collect(), ..Joined::default() };
+    let mut matcher = Matcher::default();
+    joined.ids.iter().enumerate().for_each(|(entry, id)| matcher.add(entry, id, Spelling::Words));
+    for (spelling, name) in joined.names.iter().enumerate() {
+        joined.links.push(match matcher.find(name, Spelling::Words) {
+            Match::Family(candidates) | Match::Unsure(candidates) => {
+                joined.doubts.push((spelling, candidates));
+                Match::None
+            }
+            found => found,
+        });
+    }
+    joined
+}

@@ -1,0 +1,59 @@
+//! ba-dua's XML report of def-use pairs. A file is one test.
+
+use rustc_hash::FxHashMap;
+
+use super::xml::{self, Node};
+use super::{Format, Reading, jvm, share};
+use crate::import::facts::{Facts, Spot, SpotKey};
+use crate::import::input::{Head, Text};
+use crate::suite::Unit;
+use crate::text::counted;
+
+pub(super) const FORMAT: Format = Format { name: "ba-dua", recognises, read };
+
+fn recognises(head: &Head) -> bool {
+    xml::first_elements(head).take(2).eq(["report", "class"])
+}
+
+fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let test = facts.test_of_this_file()?;
+    let (mut class, mut method, mut methods, mut chains) = (String::new(), None, 0, 0);
+    // Two pairs can agree in all that the report says, as when a loop defines a variable twice on a line.
+    let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
+    xml::walk(text, |node| {
+        let Node::Open(element) = node else { return Ok(()) };
+        match (element.parent, element.name) {
+            (_, "class") => class = element.require("name")?.into(),
+            ("class", "method") => {
+                let file = jvm::source_file(facts, &class, None)?;
+                method = Some(jvm::method(
+                    facts,
+                    file,
+                    &class,
+                    &element.require("name")?,
+                    &element.require("desc")?,
+                )?);
+                repeats.clear();
+                methods += 1;
+            }
+            ("method", "du") => {
+                let (var, def_line, line) =
+                    (element.require("var")?, element.line("def")?, element.line("use")?);
+                let pair = format!("{method:?} {var} {def_line:?} {line:?} {:?}", element.line("target")?);
+                let repeat = *repeats.entry(pair.clone()).and_modify(|count| *count += 1).or_default();
+                let chain = facts.spot(SpotKey::Named(Unit::DuChain, format!("{pair} {repeat}")), || {
+                    Spot { var: Some(var.into()), is_placed: true, method, def_line, line, ..Spot::default() }
+                })?;
+                facts.tests[test].covers.extend(element.counts("covered")?.then_some(chain));
+                chains += 1;
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(vec![
+        counted(1, "test"),
+        counted(methods, "method"),
+        share(facts.tests[test].covers.len(), chains, "chain"),
+    ])
+}

@@ -1,0 +1,133 @@
+//! Which test each call belongs to. A trace with several tests' frames is cut at them; any other is one test.
+
+use rustc_hash::FxHashSet;
+
+use super::nest::{Step, nest};
+use super::parse::Trace;
+use crate::dataset::Problem;
+use crate::grammar::Event;
+use crate::ids::{Id, MethodId};
+use crate::import::facts::{Facts, Style, TestRef};
+use crate::import::spool::packed;
+
+/// A test's frame that lies in no other's.
+struct Window {
+    frame: u32,
+    thread: u32,
+    start: f64,
+    end: f64,
+}
+
+/// Returns how many tests there are.
+pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, Problem> {
+    let windows = windows(trace)?;
+    let name = |window: &Window| trace.frames[window.frame as usize].test.as_deref().unwrap_or_default();
+    let names: FxHashSet<&str> = windows.iter().map(name).collect();
+    let count = names.len();
+    if count <= 1 {
+        let test = facts.test_of_this_file()?;
+        facts.tests[test].alias = windows.first().map(|window| name(window).to_owned());
+        return write_runs(trace, facts, |_, _, _| vec![test]).map(|()| 1);
+    }
+    let tests: Vec<TestRef> =
+        windows.iter().map(|window| facts.test(Style::Frame, name(window))).collect::<Result<_, _>>()?;
+    let testers: FxHashSet<u32> = windows.iter().map(|window| window.thread).collect();
+    // The latest end up to each window, so that a search for those that hold a time can stop early.
+    let reach: Vec<f64> = (windows.iter())
+        .scan(f64::NEG_INFINITY, |latest, window| {
+            *latest = latest.max(window.end);
+            Some(*latest)
+        })
+        .collect();
+    let processes = trace.processes.clone();
+    write_runs(trace, facts, |thread, frame, time| {
+        let begun = windows.partition_point(|window| window.start <= time);
+        let holding =
+            (0..begun).rev().take_while(|&at| reach[at] >= time).filter(|&at| windows[at].end >= time);
+        if testers.contains(&thread) {
+            let is_this = |&at: &usize| {
+                (windows[at].thread, windows[at].frame, windows[at].start) == (thread, frame, time)
+            };
+            return holding.filter(is_this).take(1).map(|at| tests[at]).collect();
+        }
+        // A helper thread works for whichever tests are running, those of its own process if any are.
+        let (near, far): (Vec<_>, Vec<_>) =
+            holding.partition(|&at| processes[windows[at].thread as usize] == processes[thread as usize]);
+        if near.is_empty() { far } else { near }.into_iter().map(|at| tests[at]).collect()
+    })?;
+    Ok(count)
+}
+
+/// By their starts.
+fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
+    let (mut windows, mut depth) = (Vec::<Window>::new(), 0_usize);
+    if trace.frames.iter().all(|frame| frame.test.is_none()) {
+        return Ok(windows);
+    }
+    nest(trace, |step, frames| {
+        match step {
+            Step::Call { .. } if depth > 0 => depth += 1,
+            Step::Call { thread, frame, time } if frames[frame as usize].test.is_some() => {
+                windows.push(Window { frame, thread, start: time, end: time });
+                depth = 1;
+            }
+            Step::Return { time } if depth > 0 => {
+                depth -= 1;
+                windows.last_mut().into_iter().for_each(|window| window.end = time);
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    windows.sort_by(|a, b| a.start.total_cmp(&b.start));
+    Ok(windows)
+}
+
+/// One thread's work for some tests.
+struct Run {
+    thread: u32,
+    tests: Vec<TestRef>,
+    time: f64,
+    start: u64,
+    depth: usize,
+}
+
+/// `owners` gives the tests of a call that lies within no run, from its thread, frame and time.
+fn write_runs(
+    trace: &mut Trace,
+    facts: &mut Facts,
+    owners: impl Fn(u32, u32, f64) -> Vec<TestRef>,
+) -> Result<(), Problem> {
+    let mut current: Option<Run> = None;
+    let mut outside = FxHashSet::default();
+    let finish = |run: Option<Run>, facts: &mut Facts| {
+        let Some(run) = run else { return Ok(()) };
+        facts.events.push(packed(Event::Exit))?;
+        let events = run.start..facts.events.len();
+        run.tests.iter().for_each(|&test| facts.tests[test].runs.push((run.time, events.clone())));
+        Ok(())
+    };
+    nest(trace, |step, frames| {
+        let Step::Call { thread, frame, time } = step else {
+            let Some(run) = current.as_mut().filter(|run| run.depth > 0) else { return Ok(()) };
+            run.depth -= 1;
+            return facts.events.push(packed(Event::Return));
+        };
+        let method = frames[frame as usize].method.unwrap_or_default();
+        if current.as_ref().is_none_or(|run| run.depth == 0) {
+            let tests = owners(thread, frame, time);
+            if tests.is_empty() {
+                outside.insert(method);
+                return Ok(());
+            }
+            if current.as_ref().is_none_or(|run| run.thread != thread || run.tests != tests) {
+                finish(current.take(), facts)?;
+                current = Some(Run { thread, tests, time, start: facts.events.len(), depth: 0 });
+            }
+        }
+        current.iter_mut().for_each(|run| run.depth += 1);
+        facts.events.push(packed(Event::Call(MethodId::new(method))))
+    })?;
+    facts.outside.extend(outside);
+    finish(current, facts)
+}

@@ -1,0 +1,92 @@
+//! What a frame's name says: which method it is, whether it is a test, and whether it is the project's at all.
+
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, MethodRef, Style};
+use crate::import::names::{demangled, is_named_like_a_test, is_test_file, own_name, tidy_path};
+
+#[derive(Default)]
+pub(super) struct Frame {
+    /// None for a library's, whose calls are left out.
+    pub method: Option<MethodRef>,
+    /// The test that it is, if it is named like one.
+    pub test: Option<String>,
+    /// Whether any `B` event has this name.
+    pub is_begun: bool,
+}
+
+impl Frame {
+    pub fn new(
+        name: &str,
+        place: Option<(&str, Option<u32>)>,
+        is_python: bool,
+        facts: &mut Facts,
+    ) -> Result<Self, Problem> {
+        let (name, place) = match located(name) {
+            Some((name, path, line)) => (name, Some((path, Some(line)))),
+            None => (name, place),
+        };
+        let path = place.map(|place| tidy_path(place.0));
+        let is_foreign = match &path {
+            Some(path) => is_installed(path) || (own_name(name).starts_with("pytest_") && is_test_file(path)),
+            None => {
+                is_python || ["__monstartup", "__cxa_", "linux:"].iter().any(|start| name.starts_with(start))
+            }
+        };
+        // A comprehension runs where it stands. A lambda or a generator may run later, so it counts as its maker.
+        if is_foreign
+            || name.is_empty()
+            || matches!(own_name(name), "<listcomp>" | "<setcomp>" | "<dictcomp>")
+        {
+            return Ok(Self::default());
+        }
+        let mut maker = name;
+        while let Some(outer) =
+            [".<lambda>", ".<genexpr>", ".<locals>"].iter().find_map(|inner| maker.strip_suffix(inner))
+        {
+            maker = outer;
+        }
+        let found = demangled(&maker.replace(".<locals>.", "."));
+        let is_own_frame = maker == name && !found.is_closure;
+        let file = path.as_deref().map(|path| facts.file(path)).transpose()?;
+        let method = facts.method(Style::Frame, file, &found.name)?;
+        if let Some(line) = place.and_then(|place| place.1).filter(|_| is_own_frame) {
+            facts.methods[method].starts_by(line);
+        }
+        let test = match path {
+            _ if !is_own_frame || name.contains("<locals>") || !is_named_like_a_test(&found.name) => None,
+            Some(path) if path.ends_with(".py") => {
+                is_test_file(&path).then(|| format!("{path}::{}", name.replace('.', "::")))
+            }
+            _ => Some(googletest_name(&found.name).unwrap_or(found.name)),
+        };
+        Ok(Self { method: Some(method), test, is_begun: false })
+    }
+}
+
+/// viztracer's `Cart.add (/shop/cart.py:8)`.
+fn located(name: &str) -> Option<(&str, &str, u32)> {
+    let (name, place) = name.strip_suffix(')')?.split_once(" (")?;
+    let (path, line) = place.rsplit_once(':')?;
+    Some((name, path, line.parse().ok()?)).filter(|_| !path.is_empty())
+}
+
+fn is_installed(path: &str) -> bool {
+    let folders = [
+        "/site-packages/",
+        "/dist-packages/",
+        "/lib/python3",
+        "/lib64/python3",
+        "/lib/pypy",
+        "/.cargo/registry/",
+    ];
+    let is_in_windows_python = path.contains("/Python3") && path.contains("/Lib/");
+    path.starts_with('<')
+        || path.ends_with("/bin/pytest")
+        || is_in_windows_python
+        || folders.iter().any(|folder| path.contains(folder))
+}
+
+/// `Suite_Name`, which matches the `Suite.Name` of its reports.
+fn googletest_name(function: &str) -> Option<String> {
+    function.split_once("_Test::TestBody").map(|parts| own_name(parts.0).to_owned())
+}

@@ -1,0 +1,110 @@
+//! coverage.py's JSON report, with a context for each test.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::near_miss::CONTEXTS;
+use super::{Format, Reading, Refusal, json, share};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, MethodRef, Style, TestRef};
+use crate::import::input::{Head, Text};
+use crate::text::counted;
+
+pub(super) const FORMAT: Format = Format { name: "coverage.py", recognises, read };
+
+fn recognises(head: &Head) -> bool {
+    let is_its_own = || ["\"show_contexts\"", "\"executed_lines\""].iter().any(|key| head.text.contains(key));
+    json::top_keys(head).first().is_some_and(|key| matches!(&**key, "meta" | "files")) && is_its_own()
+}
+
+#[derive(Deserialize)]
+struct File {
+    executed_lines: Vec<u32>,
+    missing_lines: Vec<u32>,
+    #[serde(default)]
+    contexts: BTreeMap<u32, Vec<String>>,
+    #[serde(default)]
+    functions: BTreeMap<String, Function>,
+}
+
+#[derive(Deserialize)]
+struct Function {
+    executed_lines: Vec<u32>,
+    missing_lines: Vec<u32>,
+    start_line: Option<u32>,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// The test behind each context.
+    tests: FxHashMap<String, TestRef>,
+    methods: usize,
+    lines: usize,
+    covered: usize,
+}
+
+fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let mut tally = Tally::default();
+    json::read_report::<_, serde::de::IgnoredAny>(text, |path, file| {
+        read_file(&path, file, facts, &mut tally)
+    })?;
+    let tests: rustc_hash::FxHashSet<_> = tally.tests.values().collect();
+    if tests.is_empty() {
+        return Err(Refusal::NearMiss(Problem::new(
+            "this coverage has no contexts, so it names no test",
+            CONTEXTS,
+        )));
+    }
+    Ok(vec![
+        counted(tests.len(), "test"),
+        counted(tally.methods, "method"),
+        share(tally.covered, tally.lines, "line"),
+    ])
+}
+
+fn read_file(path: &str, report: File, facts: &mut Facts, tally: &mut Tally) -> Result<(), Problem> {
+    let file = facts.file(path)?;
+    let mut owners: FxHashMap<u32, MethodRef> = FxHashMap::default();
+    for (name, function) in report.functions.iter().filter(|(name, _)| !name.is_empty()) {
+        let method = facts.method(Style::Full, Some(file), name)?;
+        let lines = function.executed_lines.iter().chain(&function.missing_lines).copied();
+        let entry = &mut facts.methods[method];
+        entry.start = lines.clone().chain(function.start_line).min();
+        entry.end = lines.clone().max().or(entry.start);
+        owners.extend(lines.map(|line| (line, method)));
+        tally.methods += 1;
+    }
+    // An empty file has line 0.
+    for &line in report.executed_lines.iter().chain(&report.missing_lines).filter(|&&line| line > 0) {
+        let (spot, owner) = (facts.line(file, line)?, owners.get(&line).copied());
+        let entry = &mut facts.spots[spot as usize];
+        (entry.method, entry.is_placed) = (owner, !report.functions.is_empty());
+        let mut is_covered = false;
+        for context in report.contexts.get(&line).into_iter().flatten() {
+            let Some(test) = test_of(context, facts, tally)? else {
+                facts.outside.extend(owner);
+                continue;
+            };
+            facts.tests[test].covers.push(spot);
+            is_covered = true;
+        }
+        tally.lines += 1;
+        tally.covered += usize::from(is_covered);
+    }
+    Ok(())
+}
+
+fn test_of(context: &str, facts: &mut Facts, tally: &mut Tally) -> Result<Option<TestRef>, Problem> {
+    if let Some(&test) = tally.tests.get(context) {
+        return Ok(Some(test));
+    }
+    let test = match context.rsplit_once('|') {
+        _ if context.is_empty() => return Ok(None),
+        Some((id, "setup" | "run" | "teardown")) => facts.test(Style::Runnable, id)?,
+        _ => facts.test(Style::Function, context)?,
+    };
+    tally.tests.insert(context.into(), test);
+    Ok(Some(test))
+}

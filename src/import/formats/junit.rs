@@ -1,0 +1,97 @@
+//! JUnit XML: tests, their times and their outcomes. Its headers are often wrong, so elements are counted.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use super::xml::{self, Element, Node};
+use super::{Format, Reading, some};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, Style};
+use crate::import::input::{Head, Text};
+use crate::limits::MAX_SECONDS;
+use crate::suite::Outcome;
+use crate::text::{counted, quoted};
+
+pub(super) const FORMAT: Format = Format { name: "JUnit", recognises, read };
+
+fn recognises(head: &Head) -> bool {
+    matches!(xml::root(head).as_deref(), Some("testsuites" | "testsuite"))
+}
+
+fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let (mut tests, mut current, mut outcome) = (FxHashSet::default(), None, Outcome::Passed);
+    xml::walk(text, |node| {
+        match node {
+            Node::Open(case) if case.name == "testcase" => {
+                let class = case.get("classname")?.unwrap_or_default();
+                let test = facts.test(Style::Full, &test_name(class.trim(), case.require("name")?.trim()))?;
+                // A test comes again for a rerun or a failed teardown, each part of what it costs.
+                let earlier = facts.tests[test].time.filter(|_| tests.contains(&test)).unwrap_or_default();
+                if let Some(time) = time(&case)? {
+                    facts.tests[test].time = Some((earlier + time).min(Duration::from_secs_f64(MAX_SECONDS)));
+                }
+                tests.insert(test);
+                (current, outcome) = (Some(test), Outcome::Passed);
+            }
+            Node::Open(child) if child.parent == "testcase" => {
+                let own = match child.name {
+                    "failure" => Outcome::Failed,
+                    "error" => Outcome::Error,
+                    "skipped" if child.get("type")?.as_deref() == Some("pytest.xfail") => {
+                        Outcome::ExpectedFailure
+                    }
+                    "skipped" => Outcome::Skipped,
+                    _ => return Ok(()),
+                };
+                outcome = if outcome == Outcome::Passed { own } else { graver(outcome, own) };
+            }
+            Node::Close("testcase", _) => {
+                if let Some(test) = current.take().map(|test| &mut facts.tests[test]) {
+                    test.outcome = Some(test.outcome.map_or(outcome, |earlier| graver(earlier, outcome)));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let count = |outcome| tests.iter().filter(|&&test| facts.tests[test].outcome == Some(outcome)).count();
+    let outcomes = [
+        some(count(Outcome::Failed), "failed"),
+        some(count(Outcome::Error), "with an error"),
+        some(count(Outcome::Skipped) + count(Outcome::ExpectedFailure), "skipped"),
+    ];
+    Ok([counted(tests.len(), "test")].into_iter().chain(outcomes.into_iter().flatten()).collect())
+}
+
+fn graver(one: Outcome, other: Outcome) -> Outcome {
+    let gravest = [Outcome::Failed, Outcome::Error, Outcome::Passed];
+    gravest.into_iter().find(|outcome| [one, other].contains(outcome)).unwrap_or(other)
+}
+
+fn test_name(class: &str, name: &str) -> String {
+    let name = name.strip_suffix("()").filter(|bare| !bare.is_empty() && !bare.contains(' ')).unwrap_or(name);
+    let is_a_sentence = class.contains(' ') && (name.starts_with(class) || name.ends_with(class));
+    let is_a_path =
+        class.contains(['/', ':']) || name.split(['[', '(']).next().is_some_and(|path| path.contains("::"));
+    match class {
+        // jest repeats the name as the class.
+        _ if class.is_empty() || class == name || is_a_sentence => name.to_owned(),
+        _ if is_a_path => format!("{class}::{name}"),
+        _ => format!("{class}.{name}"),
+    }
+}
+
+fn time(case: &Element<'_>) -> Result<Option<Duration>, Problem> {
+    let Some(text) = case.get("time")?.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+    // Surefire groups thousands, and some runners follow the locale's decimal comma.
+    let plain = text.trim().replace(',', if text.contains('.') { "" } else { "." });
+    let seconds = plain.parse().ok().filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds));
+    let problem = || {
+        Problem::new(
+            format!("time={} is no number of seconds", quoted(&text)),
+            "Correct it, or leave it out.",
+        )
+    };
+    seconds.map(|seconds| Some(Duration::from_secs_f64(seconds))).ok_or_else(problem)
+}

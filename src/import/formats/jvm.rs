@@ -1,0 +1,53 @@
+//! Methods of the JVM, named as in Java: `demo.Stats$Range.clamp(int, int)`.
+
+use super::malformed;
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, FileRef, MethodRef, Style};
+use crate::text::quoted;
+
+/// A class's source, from its package down. Without the file's name, that of the outermost class stands in.
+pub(super) fn source_file(facts: &mut Facts, class: &str, file: Option<&str>) -> Result<FileRef, Problem> {
+    let class = class.replace('.', "/");
+    let (package, name) = class.split_at(class.rfind('/').map_or(0, |at| at + 1));
+    let outermost = format!("{}.java", name.split('$').next().unwrap_or(name));
+    facts.file(&format!("{package}{}", file.unwrap_or(&outermost)))
+}
+
+pub(super) fn method(
+    facts: &mut Facts,
+    file: FileRef,
+    class: &str,
+    name: &str,
+    descriptor: &str,
+) -> Result<MethodRef, Problem> {
+    let parameters = parameters(descriptor)
+        .ok_or_else(|| malformed(format!("{} is no method descriptor", quoted(descriptor))))?;
+    let method =
+        facts.method(Style::Full, None, &format!("{}.{name}({parameters})", class.replace('/', ".")))?;
+    let entry = &mut facts.methods[method];
+    (entry.file, entry.is_global) = (Some(file), true);
+    Ok(method)
+}
+
+/// `([ILjava/lang/String;)V` as `int[], java.lang.String`.
+fn parameters(descriptor: &str) -> Option<String> {
+    let (mut rest, mut types) = (descriptor.strip_prefix('(')?.split_once(')')?.0, Vec::new());
+    while !rest.is_empty() {
+        let element = rest.trim_start_matches('[');
+        let (name, after) = match element.split_at_checked(1)? {
+            ("L", class) => class.split_once(';')?,
+            ("Z", after) => ("boolean", after),
+            ("B", after) => ("byte", after),
+            ("C", after) => ("char", after),
+            ("S", after) => ("short", after),
+            ("I", after) => ("int", after),
+            ("J", after) => ("long", after),
+            ("F", after) => ("float", after),
+            ("D", after) => ("double", after),
+            _ => return None,
+        };
+        types.push(name.replace('/', ".") + &"[]".repeat(rest.len() - element.len()));
+        rest = after;
+    }
+    Some(types.join(", "))
+}

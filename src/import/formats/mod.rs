@@ -1,0 +1,93 @@
+//! The formats that can be imported. A new one is a module here and a line in `FORMATS`.
+
+mod badua;
+mod chrome;
+mod coveragepy;
+mod jacoco;
+mod json;
+mod junit;
+mod jvm;
+mod lcov;
+mod mutants;
+mod near_miss;
+mod notation;
+mod pit;
+mod rows;
+mod scanner;
+mod stryker;
+mod table;
+mod xml;
+
+pub(super) use near_miss::{near_miss, whole_run_cure};
+
+use super::facts::Facts;
+use super::input::{Head, Text};
+use crate::dataset::Problem;
+
+pub(super) struct Format {
+    pub name: &'static str,
+    recognises: fn(&Head) -> bool,
+    pub read: fn(&Head, Text, &mut Facts) -> Reading,
+}
+
+/// What a file gave, in a few words each.
+pub(super) type Reading = Result<Vec<String>, Refusal>;
+
+pub(super) enum Refusal {
+    Broken(Problem),
+    /// The file is sound, but was written without what whytest needs.
+    NearMiss(Problem),
+    /// It may be meant for something else.
+    Unknown(Problem),
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self::Broken(problem)
+    }
+}
+
+/// The loosest come last.
+const FORMATS: &[Format] = &[
+    coveragepy::FORMAT,
+    chrome::FORMAT,
+    stryker::FORMAT,
+    jacoco::FORMAT,
+    badua::FORMAT,
+    junit::FORMAT,
+    pit::MUTATIONS,
+    pit::COVERAGE,
+    lcov::FORMAT,
+    rows::FORMAT,
+    table::FORMAT,
+    notation::FORMAT,
+];
+
+pub(super) fn recognise(head: &Head) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| (format.recognises)(head))
+}
+
+/// What to do about a file that its own tool would not have written.
+const WRITE_AGAIN: &str = "The file is damaged or cut short: have the tool write it again.";
+
+fn malformed(what: impl Into<String>) -> Problem {
+    Problem::new(what, WRITE_AGAIN)
+}
+
+fn not_utf8() -> Problem {
+    Problem::new("this text is not UTF-8", "Save the file as UTF-8.")
+}
+
+fn line_number(text: &str) -> Result<u32, Problem> {
+    text.trim().parse().map_err(|_| malformed(format!("{} is no line number", crate::text::quoted(text))))
+}
+
+/// `3 of 7 methods`.
+fn share(part: usize, whole: usize, noun: &str) -> String {
+    format!("{} of {}", crate::text::thousands(part), crate::text::counted(whole, noun))
+}
+
+/// `2 skipped`, unless there are none.
+fn some(count: usize, what: &str) -> Option<String> {
+    (count > 0).then(|| format!("{} {what}", crate::text::thousands(count)))
+}

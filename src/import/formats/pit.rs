@@ -1,0 +1,184 @@
+//! PIT's `mutations.xml` and `linecoverage.xml`.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::mutants::{Fate, Mutant, Mutants};
+use super::xml::{self, Node};
+use super::{Format, Reading, jvm, line_number, malformed};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, Style, TestRef};
+use crate::import::input::{Head, Text};
+use crate::text::{counted, quoted};
+
+pub(super) const MUTATIONS: Format = Format {
+    name: "PIT",
+    recognises: |head| xml::root(head).as_deref() == Some("mutations"),
+    read: read_mutations,
+};
+
+pub(super) const COVERAGE: Format = Format {
+    name: "PIT",
+    recognises: |head| xml::first_elements(head).take(2).eq(["coverage", "block"]),
+    read: read_coverage,
+};
+
+/// The text of each element within a mutation.
+type Fields = FxHashMap<String, String>;
+
+fn read_mutations(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let (mut mutants, mut fields, mut tests) = (Mutants::default(), Fields::default(), FxHashSet::default());
+    xml::walk(text, |node| {
+        match node {
+            Node::Open(element) if element.name == "mutation" => {
+                fields = Fields::from_iter([("status".into(), element.require("status")?.into())]);
+            }
+            Node::Close("mutation", _) => {
+                let mutant = mutant(&fields, facts)?;
+                tests.extend(mutant.killers.iter().chain(&mutant.covered_by).copied());
+                mutants.add(mutant, facts)?;
+            }
+            Node::Close("index", index) => *fields.entry("index".into()).or_default() += &format!("{index} "),
+            Node::Close(name, text) => _ = fields.insert(name.into(), text.into()),
+            Node::Open(_) => {}
+        }
+        Ok(())
+    })?;
+    Ok(mutants.gave(tests.len()))
+}
+
+fn mutant(fields: &Fields, facts: &mut Facts) -> Result<Mutant, Problem> {
+    let get = |key: &str| fields.get(key).map(String::as_str).filter(|text| !text.is_empty());
+    let require = |key: &str| get(key).ok_or_else(|| malformed(format!("<mutation> has no <{key}>")));
+    let fate = match require("status")? {
+        "KILLED" => Fate::Killed,
+        "SURVIVED" => Fate::Survived,
+        "NO_COVERAGE" => Fate::NotCovered,
+        "TIMED_OUT" | "MEMORY_ERROR" | "RUN_ERROR" => Fate::Aborted,
+        "NON_VIABLE" | "NOT_STARTED" | "STARTED" | "EQUIVALENT" => Fate::Invalid,
+        other => return Err(malformed(format!("{} is no status of PIT's", quoted(other)))),
+    };
+    let (class, line) = (require("mutatedClass")?, line_number(require("lineNumber")?)?);
+    let file = jvm::source_file(facts, class, get("sourceFile"))?;
+    let method = jvm::method(facts, file, class, require("mutatedMethod")?, require("methodDescription")?)?;
+    let spot = facts.mutated_line(file, line)?;
+    facts.spots[spot as usize].method = Some(method);
+    let mut tests = |keys: &[&str]| -> Result<Vec<TestRef>, Problem> {
+        let names = keys.iter().filter_map(|key| get(key)).flat_map(split_tests);
+        names.map(|name| facts.test(Style::Full, &test_name(name))).collect()
+    };
+    let killers = tests(&["killingTest", "killingTests"])?;
+    let covered_by = tests(&["killingTests", "succeedingTests", "coveringTests"])?;
+    let (mutator, place) = (require("mutator")?, get("sourceFile").unwrap_or(class));
+    Ok(Mutant {
+        key: format!("{} {mutator} {}", facts.methods[method].name, get("index").unwrap_or_default()),
+        id: format!("{place}:{line} {}", get("description").unwrap_or(mutator)),
+        method: Some(method),
+        lists_all_killers: fields.contains_key("killingTests"),
+        fate,
+        spot,
+        killers,
+        covered_by,
+    })
+}
+
+/// PIT does not escape a bar within a parameter.
+fn split_tests(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let is_between = move |c| {
+        depth = if c == '[' { depth + 1 } else { depth.saturating_sub(usize::from(c == ']')) };
+        c == '|' && depth == 0
+    };
+    list.split(is_between).filter(|name| !name.is_empty())
+}
+
+/// As Surefire names it: `demo.Outer$Inner.sorts(int)[2]`.
+fn test_name(name: &str) -> String {
+    let Some((class, unique_id)) = name.split_once(".[engine:") else { return junit4_name(name).to_owned() };
+    let mut joined = class.to_owned();
+    for (kind, value) in unique_id.trim_end_matches(']').split("]/[").filter_map(|part| part.split_once(':'))
+    {
+        match kind {
+            "class" | "runner" => joined = value.to_owned(),
+            "nested-class" => joined += &format!("${value}"),
+            "method" | "test-template" | "test-factory" => joined += &format!(".{}", simple_types(value)),
+            "test" if value.ends_with(')') => joined += &format!(".{}", junit4_name(&unescaped(value))),
+            _ if value.starts_with('#') => joined += &format!("[{}]", &value[1..]),
+            "test" => {}
+            _ => joined += &format!(".{value}"),
+        }
+    }
+    joined
+}
+
+fn junit4_name(name: &str) -> &str {
+    name.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map_or(name, |parts| parts.0)
+}
+
+/// `f(java.lang.String, int)` as `f(String, int)`, and `f()` as `f`.
+fn simple_types(method: &str) -> String {
+    let method = unescaped(method);
+    match method.trim_end_matches(')').split_once('(') {
+        Some((name, "")) => name.to_owned(),
+        Some((name, types)) => {
+            let simple: Vec<_> =
+                types.split(", ").filter_map(|class| class.rsplit(['.', '$']).next()).collect();
+            format!("{name}({})", simple.join(", "))
+        }
+        None => method,
+    }
+}
+
+/// The characters that JUnit's unique ids reserve.
+fn unescaped(text: &str) -> String {
+    let escapes = [("%5B", "["), ("%5D", "]"), ("%3A", ":"), ("%2F", "/"), ("%2B", "+"), ("%25", "%")];
+    escapes.iter().fold(text.to_owned(), |text, (escape, plain)| text.replace(escape, plain))
+}
+
+fn read_coverage(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let (mut method, mut blocks, mut tests, mut methods) =
+        (None, 0, FxHashSet::default(), FxHashSet::default());
+    let mut calls = FxHashSet::default();
+    xml::walk(text, |node| {
+        match node {
+            Node::Open(block) if block.name == "block" => {
+                let (class, signature) = (block.require("classname")?, block.require("method")?);
+                let (name, descriptor) = signature.split_at(signature.find('(').unwrap_or(0));
+                let file = jvm::source_file(facts, &class, None)?;
+                method = Some(jvm::method(facts, file, &class, name, descriptor)?);
+                methods.insert(method);
+                blocks += 1;
+            }
+            Node::Open(element) if element.name == "test" => {
+                let test = facts.test(Style::Full, &test_name(&element.require("name")?))?;
+                facts.tests[test].calls.extend(method.filter(|&method| calls.insert((test, method))));
+                tests.insert(test);
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(vec![counted(tests.len(), "test"), counted(methods.len(), "method"), counted(blocks, "block")])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn tests_are_named_as_surefire_names_them() {
+        let jupiter = "a.T.[engine:junit-jupiter]/[class:a.T]";
+        let cases = [
+            ("a.T.sums[1|2](a.T)".into(), "a.T.sums[1|2]"),
+            (format!("{jupiter}/[method:sums()]"), "a.T.sums"),
+            (format!("{jupiter}/[nested-class:In]/[method:sums()]"), "a.T$In.sums"),
+            (
+                format!("{jupiter}/[test-template:f(java.lang.String, int)]/[test-template-invocation:#2]"),
+                "a.T.f(String, int)[2]",
+            ),
+            (
+                "a.T.[engine:junit-vintage]/[runner:a.T]/[test:%5B0%5D]/[test:sums%5B0%5D(a.T)]".into(),
+                "a.T.sums[0]",
+            ),
+        ];
+        let list = cases.each_ref().map(|case: &(String, _)| case.0.as_str()).join("|");
+        assert!(super::split_tests(&list).map(super::test_name).eq(cases.iter().map(|case| case.1)));
+    }
+}

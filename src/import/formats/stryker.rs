@@ -1,0 +1,160 @@
+//! Stryker's JSON, by the mutation-testing-report-schema.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::mutants::{Fate, Mutant, Mutants};
+use super::{Format, Reading, Refusal, json, malformed};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, Style, TestRef};
+use crate::import::input::{Head, Text};
+use crate::text::quoted;
+
+pub(super) const FORMAT: Format = Format { name: "Stryker", recognises, read };
+
+fn recognises(head: &Head) -> bool {
+    let keys = json::top_keys(head);
+    keys.iter().any(|key| matches!(&**key, "schemaVersion" | "testFiles"))
+        && keys.iter().any(|key| key == "files")
+        || keys.last().is_some_and(|key| key == "files")
+            && ["\"mutants\"", "\"language\""].iter().any(|key| head.text.contains(key))
+        || keys.last().is_some_and(|key| key == "testFiles")
+}
+
+#[derive(Deserialize)]
+struct File {
+    mutants: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    id: serde_json::Value,
+    mutator_name: String,
+    replacement: Option<String>,
+    status: String,
+    location: Location,
+    #[serde(rename = "static")]
+    is_static: Option<bool>,
+    covered_by: Option<Vec<String>>,
+    killed_by: Option<Vec<String>>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Location {
+    start: Position,
+    end: Position,
+}
+
+#[derive(Debug, Deserialize)]
+struct Position {
+    line: u32,
+    column: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Rest {
+    #[serde(default)]
+    test_files: BTreeMap<String, TestFile>,
+    #[serde(default)]
+    config: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+struct TestFile {
+    tests: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    id: String,
+    name: String,
+}
+
+/// A mutant whose tests are still known by their place in `ids`, as the report lists tests last.
+fn unresolved(
+    path: &str,
+    entry: Entry,
+    facts: &mut Facts,
+    ids: &mut FxHashMap<String, usize>,
+) -> Result<Mutant, Problem> {
+    let fate = match &*entry.status {
+        "Killed" => Fate::Killed,
+        "Survived" => Fate::Survived,
+        "NoCoverage" => Fate::NotCovered,
+        "Timeout" => Fate::Aborted,
+        "CompileError" | "RuntimeError" | "Ignored" | "Pending" => Fate::Invalid,
+        other => return Err(malformed(format!("{} is no status of Stryker's", quoted(other)))),
+    };
+    let mut places = |list: Option<Vec<String>>| -> Vec<usize> {
+        let place = |id| {
+            let next = ids.len();
+            *ids.entry(id).or_insert(next)
+        };
+        list.into_iter().flatten().map(place).collect()
+    };
+    let (Location { start, end }, file) = (entry.location, facts.file(path)?);
+    let change = entry.replacement.as_ref().filter(|text| text.len() <= 40 && !text.contains('\n'));
+    let number = entry.id.as_str().map_or_else(|| entry.id.to_string(), str::to_owned);
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    Ok(Mutant {
+        key: format!(
+            "{path} {:?} {} {:?}",
+            [start.line, start.column, end.line, end.column],
+            entry.mutator_name,
+            entry.replacement
+        ),
+        id: format!("#{number} {name}:{} {}", start.line, change.unwrap_or(&entry.mutator_name)),
+        fate,
+        method: None,
+        spot: facts.mutated_line(file, start.line)?,
+        killers: places(entry.killed_by),
+        // A static mutant runs as its file loads, whichever test is said to cover it.
+        covered_by: places(entry.covered_by.filter(|_| entry.is_static != Some(true))),
+        lists_all_killers: false,
+    })
+}
+
+fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let (mut pending, mut ids) = (Vec::new(), FxHashMap::default());
+    let rest: Rest = json::read_report(text, |path, file: File| {
+        file.mutants.into_iter().try_for_each(|entry| {
+            unresolved(&path, entry, facts, &mut ids).map(|mutant| pending.push(mutant))
+        })
+    })?;
+    let listed =
+        || rest.test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (path, test)));
+    if listed().next().is_none() {
+        let cure = "Use a test runner's plugin, not the command runner: stryker run --coverageAnalysis perTest --disableBail --reporters json";
+        return Err(Refusal::NearMiss(Problem::new("this Stryker report names no test", cure)));
+    }
+    let mut homes: FxHashMap<&str, Vec<&String>> = FxHashMap::default();
+    listed().for_each(|(path, test)| homes.entry(&test.name).or_default().push(path));
+    let mut tests: Vec<Option<TestRef>> = vec![None; ids.len()];
+    for (path, test) in listed() {
+        let is_unique = homes[&*test.name].iter().all(|&home| home == path);
+        let name =
+            if is_unique { test.name.trim().to_owned() } else { format!("{path}::{}", test.name.trim()) };
+        let found = facts.test(Style::Full, &name)?;
+        ids.get(&test.id).into_iter().for_each(|&place| tests[place] = Some(found));
+    }
+    if let Some((id, _)) =
+        ids.iter().filter(|(_, place)| tests[**place].is_none()).min_by_key(|entry| entry.1)
+    {
+        return Err(malformed(format!("a mutant names the test {}, which is not there", quoted(id)))
+            .at("testFiles")
+            .into());
+    }
+    let has_several = || pending.iter().any(|mutant: &Mutant| mutant.killers.len() > 1);
+    let lists_all_killers = rest.config["disableBail"].as_bool().unwrap_or_else(has_several);
+    let resolved = |places: Vec<usize>| places.into_iter().filter_map(|place| tests[place]).collect();
+    let mut mutants = Mutants::default();
+    for mutant in pending {
+        let (killers, covered_by) = (resolved(mutant.killers), resolved(mutant.covered_by));
+        mutants.add(Mutant { killers, covered_by, lists_all_killers, ..mutant }, facts)?;
+    }
+    Ok(mutants.gave(listed().count()))
+}

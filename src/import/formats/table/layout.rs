@@ -1,0 +1,130 @@
+//! Which row is a table's header, and what its columns hold.
+
+use std::collections::VecDeque;
+
+use super::cells::{METHOD, Role, count, mark, role, roles_in};
+use super::sheet::Row;
+
+pub(super) enum Layout {
+    List(Columns),
+    Matrix(Grid),
+}
+
+/// The columns whose headers have a meaning. Of two with the same, the first counts.
+pub(super) struct Columns(pub Vec<(usize, Role)>);
+
+impl Columns {
+    pub fn of(&self, wanted: Role) -> Option<usize> {
+        self.0.iter().find(|column| column.1 == wanted).map(|column| column.0)
+    }
+
+    fn has(&self, wanted: Role) -> bool {
+        self.of(wanted).is_some()
+    }
+
+    /// The finest thing that a test may cover here.
+    pub fn covered(&self) -> Option<(usize, crate::suite::Unit)> {
+        crate::suite::Unit::ALL.into_iter().find_map(|unit| Some((self.of(Role::Covered(unit))?, unit)))
+    }
+
+    pub fn time(&self) -> Option<(usize, Role)> {
+        self.0.iter().copied().find(|column| matches!(column.1, Role::Seconds | Role::Milliseconds))
+    }
+}
+
+pub(super) struct Grid {
+    /// The column that names the rows.
+    pub labels: usize,
+    pub marks: Vec<usize>,
+    /// Further facts about each row.
+    pub others: Columns,
+}
+
+/// The header's place in `rows`. What stands above it is a title.
+pub(super) fn find(rows: &VecDeque<Row>) -> Option<(usize, Layout)> {
+    let rows: Vec<&Row> = rows.iter().collect();
+    let layouts = || (0..rows.len()).filter(|&place| rows[place].cells.len() > 1);
+    let list = layouts().find_map(|place| Some((place, list_of_pairs(rows[place], &rows[place + 1..])?)));
+    list.or_else(|| layouts().find_map(|place| Some((place, other_layout(rows[place], &rows[place + 1..])?))))
+}
+
+fn columns(header: &Row, body: &[&Row]) -> Columns {
+    let all = |column, fits: fn(&str) -> bool| {
+        body.iter().all(|row| row.cell(column).is_empty() || fits(row.cell(column)))
+    };
+    let mut columns = Columns(
+        header.cells.iter().enumerate().filter_map(|(column, cell)| Some((column, role(cell)?))).collect(),
+    );
+    columns.0.retain(|&(column, role)| role != Role::Mark || all(column, |cell| mark(cell).is_some()));
+    if columns.has(METHOD) && !columns.has(Role::Test) && !columns.has(Role::PastFaults) {
+        // `method,faults` and `method,count` count past faults, while `method,fault` says where one lies.
+        let is_a_count = |&&mut (column, role): &&mut (usize, Role)| {
+            let is_plural = role == Role::Fault && header.cell(column).ends_with(['s', 'S']);
+            (is_plural || role == Role::Total) && body.iter().any(|row| count(row.cell(column)).is_ok())
+        };
+        columns.0.iter_mut().filter(is_a_count).take(1).for_each(|column| column.1 = Role::PastFaults);
+    }
+    columns
+}
+
+fn list_of_pairs(header: &Row, body: &[&Row]) -> Option<Layout> {
+    let columns = columns(header, body);
+    let is_of_tests = columns.has(Role::Test) && (columns.has(Role::Fault) || columns.covered().is_some());
+    let is_of_methods = columns.has(METHOD) && (columns.has(Role::PastFaults) || columns.has(Role::FanIn));
+    ((is_of_tests || is_of_methods) && !body.is_empty()).then_some(Layout::List(columns))
+}
+
+fn other_layout(header: &Row, body: &[&Row]) -> Option<Layout> {
+    let columns = columns(header, body);
+    let has_places = columns.has(METHOD)
+        && (columns.has(Role::Fault) || columns.covered()?.1 != crate::suite::Unit::Method);
+    let is_a_list = !body.is_empty() && (has_places || (columns.has(Role::Test) && columns.time().is_some()));
+    match grid(header, body) {
+        Some(grid) if !is_a_list || grid.marks.len() > 1 => Some(Layout::Matrix(grid)),
+        _ => is_a_list.then_some(Layout::List(columns)),
+    }
+}
+
+fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
+    let (first, width) = (body.first()?, header.cells.len());
+    // A column of names may come last under an empty corner.
+    let all = 0..width + usize::from(first.cells.len() > width);
+    let filled = |column: usize| body.iter().map(move |row| row.cell(column)).filter(|cell| !cell.is_empty());
+    let is_text = |&column: &usize| {
+        filled(column).filter(|cell| mark(cell).is_none()).count() * 2 > filled(column).count()
+    };
+    let is_corner = |&column: &usize| {
+        let cell = header.cell(column);
+        let names_an_axis = |role| matches!(role, Role::Test | Role::Fault | Role::Covered(_));
+        let is_split =
+            cell.contains(['\\', '/']) && roles_in(cell).filter(|&role| names_an_axis(role)).count() == 2;
+        is_split || role(cell).is_some_and(|role| role != METHOD && names_an_axis(role))
+    };
+    let is_unheaded = |&column: &usize| header.cell(column).is_empty() && filled(column).count() > 0;
+    let labels = (all.clone().find(is_corner))
+        .or_else(|| all.clone().filter(is_unheaded).find(is_text))
+        .or_else(|| all.clone().find(is_unheaded))
+        .or_else(|| all.clone().find(is_text))?;
+    let mut others = columns(header, body);
+    others.0.retain(|&(column, role)| column != labels && role != Role::Mark);
+    let is_of_marks = |&column: &usize| {
+        column != labels
+            && !is_text(&column)
+            && !header.cell(column).is_empty()
+            && others.0.iter().all(|other| other.0 != column)
+    };
+    let marks: Vec<usize> = (0..width).filter(is_of_marks).collect();
+    let is_unexplained =
+        |column: usize| column != labels && header.cell(column).is_empty() && filled(column).count() > 0;
+    let is_data =
+        marks.iter().filter(|&&column| matches!(header.cell(column), "0" | "1" | "x" | "X")).count() > 1;
+    let starts_well =
+        marks.iter().filter(|&&column| mark(first.cell(column)).is_some()).count() * 2 > marks.len();
+    let is_mostly_marks = marks.len() * 2 + others.0.len() + 1 >= width;
+    let is_matrix = starts_well && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
+    (is_matrix && marks.iter().any(|&column| filled(column).count() > 0)).then_some(Grid {
+        labels,
+        marks,
+        others,
+    })
+}

@@ -1,0 +1,208 @@
+//! A table with named columns, in any order: pairs, places, times or past faults.
+
+use rustc_hash::FxHashSet;
+
+use super::cells::{self, METHOD, Role, role};
+use super::layout::Columns;
+use super::sheet::{Row, Sheet};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, MethodRef, Style, TestRef};
+use crate::suite::Unit;
+use crate::text::{counted, quoted};
+
+/// Something that a test covers or detects.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Item {
+    Fault(usize),
+    Spot(u32),
+    Method(MethodRef),
+}
+
+impl Item {
+    /// A fault, if `unit` is none.
+    pub fn named(unit: Option<Unit>, name: &str, facts: &mut Facts) -> Result<Self, Problem> {
+        let name = &*cells::name(name);
+        match unit {
+            None => facts.fault(name, name).map(Self::Fault),
+            Some(Unit::Method) => facts.method(Style::Label, None, name).map(Self::Method),
+            Some(unit) => facts.named_spot(unit, name).map(Self::Spot),
+        }
+    }
+
+    pub fn pair_with(self, test: TestRef, facts: &mut Facts) {
+        match self {
+            Self::Fault(fault) => facts.faults[fault].detected_by.push(test),
+            Self::Spot(spot) => facts.tests[test].covers.push(spot),
+            Self::Method(method) => facts.tests[test].calls.push(method),
+        }
+    }
+
+    /// Takes its method, variable and lines from a row.
+    pub fn describe(self, row: &Row, columns: &Columns, facts: &mut Facts) -> Result<(), Problem> {
+        let line = |role| read_cell(row, columns.of(role), cells::count);
+        match self {
+            Self::Fault(fault) => {
+                facts.faults[fault].method =
+                    method(row, columns, Style::Label, facts)?.or(facts.faults[fault].method)
+            }
+            Self::Spot(spot) => {
+                let method = method(row, columns, Style::Label, facts)?;
+                let spot = &mut facts.spots[spot as usize];
+                spot.method = method.or(spot.method);
+                spot.var =
+                    read_cell(row, columns.of(Role::Var), |name| Ok(name.to_owned()))?.or(spot.var.take());
+                (spot.def_line, spot.line) =
+                    (line(Role::Def)?.or(spot.def_line), line(Role::Use)?.or(spot.line));
+            }
+            Self::Method(_) => {}
+        }
+        Ok(())
+    }
+}
+
+/// Nothing, if the column is missing or the cell is empty.
+fn read_cell<T>(
+    row: &Row,
+    column: Option<usize>,
+    read: impl FnOnce(&str) -> Result<T, Problem>,
+) -> Result<Option<T>, Problem> {
+    let column = column.filter(|&column| !row.cell(column).is_empty());
+    column.map(|column| read(row.cell(column)).map_err(|problem| row.place(column, problem))).transpose()
+}
+
+fn method(
+    row: &Row,
+    columns: &Columns,
+    style: Style,
+    facts: &mut Facts,
+) -> Result<Option<MethodRef>, Problem> {
+    let file = read_cell(row, columns.of(Role::File), |path| facts.file(path))?;
+    read_cell(row, columns.of(METHOD), |name| facts.method(style, file, &cells::name(name)))
+}
+
+pub(super) fn read_time(
+    row: &Row,
+    columns: &Columns,
+    test: TestRef,
+    facts: &mut Facts,
+) -> Result<(), Problem> {
+    let Some((column, unit)) = columns.time() else { return Ok(()) };
+    facts.tests[test].time =
+        read_cell(row, Some(column), |cell| cells::time(cell, unit))?.or(facts.tests[test].time);
+    Ok(())
+}
+
+pub(super) fn is_a_total(cell: &str) -> bool {
+    role(cell) == Some(Role::Total) && !cell.eq_ignore_ascii_case("count")
+}
+
+pub(super) fn read(
+    header: &Row,
+    columns: &Columns,
+    mut sheet: Sheet,
+    facts: &mut Facts,
+) -> Result<Vec<String>, Problem> {
+    let is_history = columns.of(Role::Test).is_none()
+        && [Role::PastFaults, Role::FanIn].iter().any(|&role| columns.of(role).is_some());
+    let (mut tests, mut items, mut pairs) =
+        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    // With a fault beside it, a method is where the fault lies.
+    let subject = columns
+        .of(Role::Fault)
+        .map(|column| (column, None))
+        .or(columns.covered().map(|(column, unit)| (column, Some(unit))));
+    while let Some(row) = sheet.next_row(header)? {
+        if row.cells.len() > header.cells.len() {
+            let problem = Problem::new(
+                "this cell has no header",
+                "Put quotes round a name that holds the separator, or head the column.",
+            );
+            return Err(row.place(header.cells.len(), problem));
+        }
+        if is_history {
+            items.extend(read_history(&row, columns, &items, facts)?);
+            continue;
+        }
+        if is_a_total(row.cell(0)) && subject.is_none_or(|subject| subject.1 != Some(Unit::Method)) {
+            continue;
+        }
+        let mut named = Vec::new();
+        if let Some((column, unit)) = subject {
+            for name in names(header, &row, column) {
+                let file = read_cell(&row, columns.of(Role::File).filter(|_| unit.is_some()), |path| {
+                    facts.file(path)
+                })?;
+                let item = match (unit, file) {
+                    (Some(Unit::Line), Some(file)) => {
+                        cells::count(name).and_then(|line| facts.line(file, line)).map(Item::Spot)
+                    }
+                    (Some(Unit::Method), Some(_)) => facts.method(Style::Label, file, name).map(Item::Method),
+                    _ => Item::named(unit, name, facts),
+                };
+                named.push(item.map_err(|problem| row.place(column, problem))?);
+            }
+        }
+        named.iter().try_for_each(|item| item.describe(&row, columns, facts))?;
+        let holds = columns.of(Role::Mark).map_or(Ok(true), |column| {
+            cells::require_mark(row.cell(column)).map_err(|problem| row.place(column, problem))
+        })?;
+        let style =
+            if subject.is_some_and(|subject| subject.1.is_some()) { Style::Label } else { Style::Mention };
+        for column in columns.of(Role::Test).into_iter() {
+            for name in names(header, &row, column) {
+                let test =
+                    facts.test(style, &cells::name(name)).map_err(|problem| row.place(column, problem))?;
+                read_time(&row, columns, test, facts)?;
+                named
+                    .iter()
+                    .filter(|&&item| holds && pairs.insert((test, item)))
+                    .for_each(|item| item.pair_with(test, facts));
+                tests.insert(test);
+            }
+        }
+        items.extend(named);
+    }
+    let noun = subject.map(|subject| subject.1.map_or("fault", Unit::noun));
+    Ok(match noun {
+        _ if is_history => vec![format!("the history of {}", counted(items.len(), "method"))],
+        None => vec![format!("the times of {}", counted(tests.len(), "test"))],
+        Some(noun) if columns.of(Role::Test).is_none() => {
+            vec![format!("the methods of {}", counted(items.len(), noun))]
+        }
+        Some(noun) => {
+            vec![counted(tests.len(), "test"), counted(items.len(), noun), counted(pairs.len(), "pair")]
+        }
+    })
+}
+
+/// Under a header in the plural, a cell may list several.
+fn names<'a>(header: &Row, row: &'a Row, column: usize) -> impl Iterator<Item = &'a str> {
+    let title = cells::squeezed(header.cell(column));
+    let (is_plural, mut depth) = (title.ends_with('s') || title.ends_with("by"), 0_usize);
+    let cell = row.cell(column);
+    let is_of_labels = cell.split_whitespace().all(|word| word.ends_with(|c: char| c.is_ascii_digit()));
+    let is_between = move |c: char| {
+        depth =
+            if "([".contains(c) { depth + 1 } else { depth.saturating_sub(usize::from(")]".contains(c))) };
+        is_plural && depth == 0 && (",;\n".contains(c) || (c == ' ' && is_of_labels))
+    };
+    cell.split(is_between).map(str::trim).filter(|name| !name.is_empty())
+}
+
+fn read_history(
+    row: &Row,
+    columns: &Columns,
+    earlier: &FxHashSet<Item>,
+    facts: &mut Facts,
+) -> Result<Option<Item>, Problem> {
+    let Some(found) = method(row, columns, Style::Mention, facts)? else { return Ok(None) };
+    let entry = &mut facts.methods[found];
+    if earlier.contains(&Item::Method(found)) {
+        let problem =
+            Problem::new(format!("{} has a row already", quoted(&entry.name)), "Join the two rows.");
+        return Err(row.place(columns.of(METHOD).unwrap_or(0), problem));
+    }
+    entry.past_faults = read_cell(row, columns.of(Role::PastFaults), cells::count)?;
+    entry.fan_in = read_cell(row, columns.of(Role::FanIn), cells::count)?.map(|count| count.max(1));
+    Ok(Some(Item::Method(found)))
+}

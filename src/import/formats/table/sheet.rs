@@ -1,0 +1,116 @@
+//! The rows of a CSV file that hold something, whatever separates its cells.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use csv::{ErrorKind, ReaderBuilder, StringRecordsIntoIter};
+
+use crate::dataset::Problem;
+use crate::import::formats::malformed;
+use crate::import::input::{Head, Text, unreadable};
+
+/// The layout is told from this many rows.
+const SAMPLE_ROWS: usize = 40;
+
+pub(super) struct Row {
+    /// From 1.
+    pub number: u64,
+    /// Trimmed, and without empty ones at the end.
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// Gives a problem the cell's place, as a spreadsheet shows it.
+    pub fn place(&self, column: usize, problem: Problem) -> Problem {
+        let numbers = std::iter::successors(Some(column), |number| (number / 26).checked_sub(1));
+        let letters: Vec<char> = numbers.map(|number| char::from(b'A' + (number % 26) as u8)).collect();
+        problem.at(format_args!("row {}, column {}", self.number, letters.iter().rev().collect::<String>()))
+    }
+}
+
+pub(super) struct Sheet {
+    /// The first rows, which `next_row` has yet to give.
+    pub sample: VecDeque<Row>,
+    records: StringRecordsIntoIter<Text>,
+}
+
+impl Sheet {
+    pub fn open(head: &Head, text: Text) -> Result<Self, Problem> {
+        let mut sheet = Self { sample: VecDeque::new(), records: records(separator(head), text) };
+        while sheet.sample.len() < SAMPLE_ROWS
+            && let Some(row) = sheet.read_row()?
+        {
+            sheet.sample.push_back(row);
+        }
+        Ok(sheet)
+    }
+
+    /// A row below `header`.
+    pub fn next_row(&mut self, header: &Row) -> Result<Option<Row>, Problem> {
+        let row = self.sample.pop_front().map_or_else(|| self.read_row(), |row| Ok(Some(row)))?;
+        match row {
+            Some(row)
+                if row.cells.len() > header.cells.len() + 1
+                    || row.cells.iter().any(|cell| cell.contains('\n'))
+                        && row.cells.len() < header.cells.len() =>
+            {
+                let problem = Problem::new(
+                    format!("this row's cells do not line up with the header in row {}", header.number),
+                    "Put quotes round a name that holds the separator, and close each quote.",
+                );
+                Err(row.place(row.cells.len() - 1, problem))
+            }
+            row => Ok(row),
+        }
+    }
+
+    fn read_row(&mut self) -> Result<Option<Row>, Problem> {
+        for record in &mut self.records {
+            let record = record.map_err(|error| match error.kind() {
+                ErrorKind::Io(error) => unreadable(error),
+                ErrorKind::Utf8 { pos: Some(position), .. } => {
+                    Problem::new("this text is not UTF-8", "Save the file as CSV UTF-8.")
+                        .at(format_args!("row {}", position.line()))
+                }
+                _ => malformed(error.to_string()),
+            })?;
+            let mut cells: Vec<String> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
+            cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+            if cells.first().is_some_and(|first| !first.starts_with("```")) {
+                let number =
+                    record.position().map_or(0, |position| position.line().max(position.record() + 1));
+                return Ok(Some(Row { number, cells }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// After a separator and a space, quotes reach us as text.
+fn unquoted(cell: &str) -> &str {
+    let inner = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim()
+}
+
+fn records<R: Read>(separator: u8, text: R) -> StringRecordsIntoIter<R> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text)
+        .into_records()
+}
+
+/// The one that parts most rows, and then gives most cells.
+fn separator(head: &Head) -> u8 {
+    let score = |&separator: &u8| {
+        let widths =
+            records(separator, head.text.as_bytes()).flatten().take(SAMPLE_ROWS).map(|row| row.len());
+        widths.fold((0, 0), |(rows, cells), width| (rows + usize::from(width > 1), cells + width))
+    };
+    [b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
+}

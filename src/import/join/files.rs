@@ -1,0 +1,42 @@
+//! Source files. One tool gives a whole path, and another only its end.
+
+use std::collections::BTreeMap;
+
+use super::{Joined, Match, Matcher, Spelling, by_dialect};
+use crate::import::facts::Facts;
+use crate::import::names::{is_absolute, tidy_path};
+
+/// Folders that ids do not repeat, each with its last slash.
+pub(super) struct Roots(Vec<String>);
+
+impl Roots {
+    pub fn strip<'a>(&self, path: &'a str) -> &'a str {
+        self.0.iter().find_map(|root| path.strip_prefix(root)).filter(|rest| !rest.is_empty()).unwrap_or(path)
+    }
+}
+
+pub(super) fn join(facts: &Facts) -> (Joined, Roots) {
+    let mut files = Joined::new(facts.files.iter().map(|file| file.1.clone()).collect());
+    let mut matcher = Matcher::default();
+    // What stands before a relative path in the absolute one of the same file.
+    let mut votes: BTreeMap<String, usize> = BTreeMap::new();
+    for (style, group) in by_dialect(facts, facts.files.iter().map(|file| file.0).enumerate()) {
+        for (members, found) in files.look_up(&matcher, style, &group, Spelling::Path) {
+            let known = if let Match::One(entry) = found { Some(entry) } else { None };
+            let entry = files.settle(&mut matcher, &members, known, Spelling::Path);
+            let root =
+                files.names[members[0]].strip_suffix(&files.ids[entry]).filter(|root| is_absolute(root));
+            root.into_iter().for_each(|root| *votes.entry(root.into()).or_default() += 1);
+            if let Match::Unsure(candidates) = found {
+                files.doubts.push((members[0], candidates));
+            }
+        }
+    }
+    let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
+    let here = here.map(|here| tidy_path(&here.to_string_lossy()) + "/");
+    let roots = Roots(
+        votes.into_iter().max_by_key(|vote| vote.1).map(|vote| vote.0).into_iter().chain(here).collect(),
+    );
+    files.ids = files.ids.iter().map(|path| roots.strip(path).to_owned()).collect();
+    (files, roots)
+}

@@ -1,0 +1,164 @@
+//! Other tools' reports as one suite: each is read into `Facts`, their names are joined, and the suite is built.
+
+mod build;
+mod enrich;
+mod facts;
+mod formats;
+mod input;
+mod join;
+mod names;
+mod remarks;
+mod spool;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+pub(crate) use summary::Summary;
+
+use self::facts::Facts;
+use self::formats::Refusal;
+use self::input::{Found, Head, Text};
+use crate::dataset::{self, Dataset, DatasetError, Problem, store};
+use crate::suite::Suite;
+use crate::text::{counted, printable};
+
+const FORMATS: &str = "whytest reads LCOV, coverage.py JSON, JaCoCo, ba-dua, Chrome traces, JUnit XML, PIT, Stryker, CSV tables, row lists and traces such as `A B r r x`. See `whytest import --help`.";
+
+pub(crate) struct Imported {
+    pub dataset: Dataset,
+    /// None for a dataset of whytest's own, read alone.
+    pub summary: Option<Summary>,
+}
+
+#[derive(Default)]
+struct Importer {
+    facts: Facts,
+    summary: Summary,
+    /// A dataset or recording that the reports add to, and its name.
+    base: Option<(String, Dataset)>,
+    /// Each with whether the user named the file.
+    near_misses: Vec<(DatasetError, bool)>,
+}
+
+/// `on_file` hears of each file before it is read: its number, their count and its name.
+pub(crate) fn import(
+    paths: &[PathBuf],
+    on_file: impl Fn(usize, usize, &str),
+) -> Result<Imported, DatasetError> {
+    let (files, mut importer) = (input::find(paths)?, Importer::default());
+    for (index, file) in files.iter().enumerate() {
+        let name = file.name();
+        on_file(index + 1, files.len(), &name);
+        let (head, text) = file.open().map_err(|error| input::unreadable(&error).in_file(&name))?;
+        importer.read(file, &head, text)?;
+    }
+    importer.finish(paths)
+}
+
+impl Importer {
+    fn read(&mut self, file: &Found, head: &Head, text: Text) -> Result<(), DatasetError> {
+        let (name, is_recording) = (file.name(), head.bytes.starts_with(&store::MAGIC));
+        let reading = match formats::recognise(head).filter(|_| !is_recording) {
+            Some(format) => {
+                self.facts.start(&name, format.name);
+                (format.read)(head, text, &mut self.facts)
+                    .map(|gave| self.summary.add_file(&name, format.name, &gave))
+            }
+            None => match formats::near_miss(head) {
+                Some(problem) => Err(Refusal::NearMiss(problem)),
+                None if file.is_named && (is_recording || may_be_a_dataset(head)) => {
+                    return self.read_base(name, text);
+                }
+                None => Err(Refusal::Unknown(Problem::new(
+                    "this is no report or dataset that whytest knows",
+                    FORMATS,
+                ))),
+            },
+        };
+        match reading {
+            Ok(()) => {}
+            Err(Refusal::NearMiss(problem)) => self.near_misses.push((problem.in_file(&name), file.is_named)),
+            Err(Refusal::Unknown(_)) if !file.is_named => self.summary.passed_over.push(name),
+            Err(Refusal::Unknown(problem) | Refusal::Broken(problem)) => return Err(problem.in_file(&name)),
+        }
+        Ok(())
+    }
+
+    fn read_base(&mut self, name: String, text: Text) -> Result<(), DatasetError> {
+        let dataset = dataset::read(&name, text)?;
+        if let Some((other, _)) = &self.base {
+            let what = format!("this is a dataset, and so is {}", printable(other));
+            return Err(Problem::new(what, "Join them first with `whytest merge`.").in_file(&name));
+        }
+        self.base = Some((name, dataset));
+        Ok(())
+    }
+
+    fn finish(self, paths: &[PathBuf]) -> Result<Imported, DatasetError> {
+        let Self { mut facts, mut summary, base, mut near_misses } = self;
+        let all = paths.iter().take(3).map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+        let has_coverage = facts.tests.iter().any(|test| test.tells_what_it_runs());
+        let is_fatal =
+            |is_named: bool| !has_coverage && (is_named || (facts.tests.is_empty() && base.is_none()));
+        if let Some(first) = near_misses.iter().position(|miss| is_fatal(miss.1)) {
+            return Err(near_misses.swap_remove(first).0);
+        }
+        facts.tests.iter_mut().for_each(|test| crate::lists::unite(&mut test.covers, []));
+        let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
+        let suite = match base {
+            Some((_, dataset)) if facts.inputs.is_empty() => return Ok(Imported { dataset, summary: None }),
+            Some((name, dataset)) => {
+                warnings.extend(dataset.warnings);
+                enrich::enrich(&name, dataset.suite, &facts, &mut summary, &mut warnings)?
+            }
+            None if facts.tests.is_empty() => return Err(no_tests(&facts, &summary).in_file(&all)),
+            None => {
+                let joins = join::join(&facts);
+                let built = build::build(name_of(paths), &mut facts, &joins);
+                let (parts, findings) = built.map_err(|problem| problem.in_file(&all))?;
+                let suite = Suite::new(parts);
+                summary.add_joins(&facts, &joins);
+                remarks::of_import(&facts, &joins, &findings, &suite, &mut summary.notes, &mut warnings);
+                suite
+            }
+        };
+        Ok(Imported { dataset: Dataset { suite, warnings }, summary: Some(summary) })
+    }
+}
+
+/// Its reader then says what is wrong with it.
+fn may_be_a_dataset(head: &Head) -> bool {
+    head.extension == "json" || head.text.trim_start().starts_with(['{', '['])
+}
+
+fn no_tests(facts: &Facts, summary: &Summary) -> Problem {
+    match (facts.inputs.len(), summary.passed_over.len()) {
+        (0, files) => Problem::new(
+            format!("there is no recording here, and no report among {}", counted(files, "file")),
+            format!("Record first: whytest record -- pytest. Or bring reports: {FORMATS}"),
+        ),
+        _ => Problem::new(
+            "no test is named",
+            "Add coverage, traces or JUnit XML, or the dataset that this belongs to.",
+        ),
+    }
+}
+
+/// That of the one file or folder, or of the folder that holds them all.
+fn name_of(paths: &[PathBuf]) -> String {
+    let whole: Vec<PathBuf> =
+        paths.iter().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone())).collect();
+    let shared = whole
+        .iter()
+        .take(1)
+        .flat_map(|first| first.ancestors())
+        .find(|folder| whole.iter().all(|path| path.starts_with(folder)));
+    let name = shared.and_then(|shared| Some((shared.is_dir(), shared.file_name()?.to_string_lossy())));
+    match name {
+        Some((true, name)) => name.into_owned(),
+        Some((false, name)) if name != "-" => input::stem(&name).to_owned(),
+        _ => "imported".into(),
+    }
+}

@@ -1,0 +1,191 @@
+//! What an import tells its user: warnings where a result may mislead, and notes on what it decided.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::build::Findings;
+use super::facts::{Facts, Style};
+use super::formats::whole_run_cure;
+use super::join::{Joined, Joins, Match};
+use crate::dataset::DatasetError;
+use crate::ids::MethodId;
+use crate::suite::Suite;
+use crate::text::{agree, counted, printable, quoted, thousands};
+
+/// Of one kind of remark, and of the names in one.
+const MOST: usize = 3;
+
+/// `"a", "b", "c" and 4 more`.
+pub(super) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let first: Vec<String> = names.by_ref().take(MOST).map(quoted).collect();
+    match (names.count(), first.split_last()) {
+        (0, Some((last, others @ [_, ..]))) => format!("{} and {last}", others.join(", ")),
+        (0, _) => first.concat(),
+        (more, _) => format!("{} and {} more", first.join(", "), thousands(more)),
+    }
+}
+
+fn a_few(remarks: impl Iterator<Item = String>, kind: &str) -> std::vec::IntoIter<String> {
+    let mut remarks: Vec<String> = remarks.collect();
+    if remarks.len() > MOST + 1 {
+        let more = remarks.split_off(MOST).len();
+        remarks.push(format!("the same goes for {} more {kind}.", thousands(more)));
+    }
+    remarks.into_iter()
+}
+
+pub(super) fn of_near_misses(misses: impl Iterator<Item = DatasetError>) -> Vec<String> {
+    a_few(misses.map(|miss| miss.to_string().replacen("\n  ", ". It is left out.\n  ", 1)), "files").collect()
+}
+
+pub(super) fn of_import(
+    facts: &Facts,
+    joins: &Joins,
+    findings: &Findings,
+    suite: &Suite,
+    notes: &mut Vec<String>,
+    warnings: &mut Vec<String>,
+) {
+    warnings.extend(of_whole_runs(facts, joins, suite));
+    let mention = |dialect: usize| Some(dialect).filter(|&dialect| facts.style_of(dialect) == Style::Mention);
+    warnings.extend(of_unknown(facts, &joins.tests, "test", |test| mention(facts.tests[test].dialect)));
+    warnings
+        .extend(of_unknown(facts, &joins.methods, "method", |method| mention(facts.methods[method].dialect)));
+    warnings.extend(of_doubts(&joins.tests, "test").chain(of_doubts(&joins.files, "file")));
+    warnings.extend(of_faults(facts, &findings.lost_faults));
+
+    let named = |methods: &[MethodId]| some_of(methods.iter().map(|&method| suite.method_name(method)));
+    let unsure = |wanted: bool, ending: &'static str| {
+        let found = findings.unsure_methods.iter().filter(move |unsure| unsure.2 == wanted);
+        a_few(
+            found.map(move |(name, fits, _)| {
+                format!("{} fits {}{ending}", quoted(&joins.methods.names[*name]), named(fits))
+            }),
+            "methods",
+        )
+    };
+    warnings.extend(unsure(false, ", so it is kept apart from them.\n  Give it with its file or its parameters, or add each test's coverage."));
+    notes.extend(unsure(true, ". Each test's coverage tells which it calls."));
+
+    let killers: FxHashSet<usize> =
+        facts.faults.iter().flat_map(|fault| fault.detected_by.iter().copied()).collect();
+    let families = joins.tests.links.iter().enumerate().filter(|link| matches!(link.1, Match::Family(_)));
+    let (detecting, covering): (Vec<usize>, Vec<usize>) =
+        families.map(|link| link.0).partition(|test| killers.contains(test));
+    let names = |tests: &[usize]| some_of(tests.iter().map(|&test| joins.tests.names[test].as_str()));
+    if !detecting.is_empty() {
+        warnings.push(format!(
+            "which case of {} detects a fault is not said, so none counts.\n  Name the case.",
+            names(&detecting)
+        ));
+    }
+    if !covering.is_empty() {
+        let verb = agree(covering.len(), "stands", "each stand");
+        notes.push(format!(
+            "{} {verb} for several cases. A case with no data of its own gets that of them all.",
+            names(&covering)
+        ));
+    }
+
+    let outside: Vec<MethodId> =
+        findings.outside.iter().copied().filter(|&method| !suite.methods[method].is_test_code).collect();
+    if !outside.is_empty() {
+        notes.push(format!("{} ran outside any test, as imports and fixtures do. A change there selects only the tests that run it themselves.", named(&outside)));
+    }
+    if findings.has_files_for_methods {
+        notes.push("Where no report names a file's methods, the file stands in for them.".into());
+    }
+    if findings.has_mutated_lines {
+        notes.push("Only the lines with a mutant are known. Add coverage for the rest.".into());
+    }
+    let is_blind = |&test: &_| {
+        suite.covers[test].is_empty()
+            && suite.grammar.span(test).is_empty()
+            && suite.tests[test].also_runs.is_empty()
+    };
+    let blind: Vec<_> = suite.all_tests().filter(is_blind).collect();
+    if (1..suite.tests.len()).contains(&blind.len()) {
+        let (names, them) =
+            (some_of(blind.iter().map(|&test| suite.test_name(test))), agree(blind.len(), "it", "them"));
+        notes.push(format!(
+            "Nothing says what {names} {}, so no change selects {them}.",
+            agree(blind.len(), "runs", "run")
+        ));
+    }
+}
+
+fn of_whole_runs(facts: &Facts, joins: &Joins, suite: &Suite) -> Vec<String> {
+    let is_python = facts.files.iter().any(|file| file.1.ends_with(".py"));
+    let remark = |test: usize, what: &str| {
+        let test = &facts.tests[test];
+        let cure = whole_run_cure(&facts.dialects[test.dialect].source, is_python);
+        format!("{}: {what}\n  {cure}", printable(&facts.inputs[test.input]))
+    };
+    let aside = "it is named like no test, so it is taken for a whole-run report: it lists the code, and no test gets its coverage.";
+    let only = (0..facts.tests.len())
+        .find(|&test| suite.tests.len() == 1 && facts.style_of(facts.tests[test].dialect) == Style::File);
+    let only = only.map(|test| remark(test, "it names no test, so all of it counts as one. A whole-run report leaves nothing to select or order."));
+    joins.whole_runs.iter().map(|&test| remark(test, aside)).chain(only).collect()
+}
+
+/// `dialect` is that of a spelling, if it should have matched.
+pub(super) fn of_unknown(
+    facts: &Facts,
+    joined: &Joined,
+    noun: &str,
+    dialect: impl Fn(usize) -> Option<usize>,
+) -> Vec<String> {
+    let doubted: FxHashSet<usize> = joined.doubts.iter().map(|doubt| doubt.0).collect();
+    let mut unknown: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for spelling in (0..joined.links.len())
+        .filter(|spelling| joined.links[*spelling] == Match::None && !doubted.contains(spelling))
+    {
+        dialect(spelling)
+            .into_iter()
+            .for_each(|dialect| unknown.entry(dialect).or_default().push(&joined.names[spelling]));
+    }
+    let remark = |(dialect, names): (usize, Vec<&str>)| {
+        let (source, verb) = (printable(&facts.dialects[dialect].source), agree(names.len(), "is", "are"));
+        format!(
+            "{source}: {} that no other file has {verb} left out: {}.",
+            counted(names.len(), noun),
+            some_of(names)
+        )
+    };
+    unknown.into_iter().map(remark).collect()
+}
+
+pub(super) fn of_doubts(joined: &Joined, noun: &str) -> impl Iterator<Item = String> {
+    let remark = |(spelling, candidates): &(usize, Vec<usize>)| {
+        let fits = some_of(candidates.iter().map(|&entry| joined.ids[entry].as_str()));
+        let rival = if candidates.len() == 1 { ", as another does" } else { "" };
+        let fate = if joined.entry(*spelling).is_some() { "kept apart" } else { "left out" };
+        format!(
+            "the {noun} {} fits {fits}{rival}, so it is {fate}.\n  Give it its full name.",
+            quoted(&joined.names[*spelling])
+        )
+    };
+    a_few(joined.doubts.iter().map(remark), &format!("{noun}s"))
+}
+
+pub(super) fn of_faults(facts: &Facts, lost: &[String]) -> Vec<String> {
+    let mut inputs = Vec::new();
+    crate::lists::unite(&mut inputs, facts.faults.iter().filter_map(|fault| fault.first_killer_in));
+    let biased = inputs.into_iter().map(|input| {
+        format!(
+            "{}: it lists only the first killer of each mutant, which biases APFD towards the tool's own order.\n  Run PIT with -DfullMutationMatrix=true, or Stryker with --disableBail.",
+            printable(&facts.inputs[input])
+        )
+    });
+    let lost = (!lost.is_empty()).then(|| {
+        let names = some_of(lost.iter().map(String::as_str));
+        format!(
+            "{} that only unknown tests detect {} left out: {names}.",
+            counted(lost.len(), "fault"),
+            agree(lost.len(), "is", "are")
+        )
+    });
+    lost.into_iter().chain(a_few(biased, "files")).collect()
+}

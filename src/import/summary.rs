@@ -1,0 +1,183 @@
+//! The page that ends an import: what each file gave, what matched, and what will be empty.
+
+use std::collections::BTreeMap;
+
+use super::facts::{Facts, Style};
+use super::join::{Joined, Joins, Match};
+use super::remarks::some_of;
+use crate::page::{Column, Page, Phrase, Styled, say};
+use crate::suite::{Suite, Unit};
+use crate::text::{counted, plural, thousands};
+
+/// Of one format. The rest are counted.
+const MOST_FILES: usize = 25;
+
+/// In place of a format, for a dataset that reports are added to.
+pub(super) const DATASET: &str = "dataset";
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    /// Each file's name, its format, and what it gave.
+    files: Vec<(String, &'static str, String)>,
+    /// Files in a folder that are no reports.
+    pub(super) passed_over: Vec<String>,
+    matches: Vec<Vec<Phrase>>,
+    pub(super) notes: Vec<String>,
+}
+
+impl Summary {
+    pub(super) fn add_file(&mut self, name: &str, format: &'static str, gave: &[String]) {
+        self.files.push((name.into(), format, gave.join(", ")));
+    }
+
+    pub(super) fn add_joins(&mut self, facts: &Facts, joins: &Joins) {
+        self.add_join("tests", facts, &joins.tests, |test| facts.tests[test].dialect);
+        self.add_join("methods", facts, &joins.methods, |method| facts.methods[method].dialect);
+    }
+
+    fn add_join(&mut self, kind: &str, facts: &Facts, joined: &Joined, dialect: impl Fn(usize) -> usize) {
+        let spellings = 0..joined.links.len();
+        if spellings.clone().all(|spelling| dialect(spelling) == dialect(0)) {
+            return;
+        }
+        // The first dialect to name each entry, and whether another does.
+        let mut entries = vec![(None, false); joined.ids.len()];
+        for spelling in spellings {
+            let named = match &joined.links[spelling] {
+                Match::One(entry) => std::slice::from_ref(entry),
+                Match::Family(entries) | Match::Unsure(entries) => entries,
+                Match::None => &[],
+            };
+            for &entry in named {
+                entries[entry].1 |= *entries[entry].0.get_or_insert(dialect(spelling)) != dialect(spelling);
+            }
+        }
+        self.add_matches(kind, facts, joined, dialect, |spelling| match joined.links[spelling] {
+            Match::One(entry) => entries[entry].1,
+            Match::None => false,
+            _ => true,
+        });
+    }
+
+    pub(super) fn add_matches(
+        &mut self,
+        kind: &str,
+        facts: &Facts,
+        joined: &Joined,
+        dialect: impl Fn(usize) -> usize,
+        is_matched: impl Fn(usize) -> bool,
+    ) {
+        let mut groups: BTreeMap<usize, (usize, Vec<&str>)> = BTreeMap::new();
+        for (spelling, name) in joined.names.iter().enumerate() {
+            let group = groups.entry(dialect(spelling)).or_default();
+            group.0 += 1;
+            group.1.extend((!is_matched(spelling)).then_some(name.as_str()));
+        }
+        let sources: Vec<&str> =
+            groups.keys().map(|&dialect| facts.dialects[dialect].source.as_str()).collect();
+        for (dialect, (count, unmatched)) in groups {
+            let dialect = &facts.dialects[dialect];
+            let which = match dialect.style {
+                _ if sources.iter().filter(|&&source| source == dialect.source).count() == 1 => "",
+                Style::File => ", by file",
+                Style::Function | Style::Frame => ", by function",
+                _ => "",
+            };
+            self.matches.push(vec![
+                format!("{kind} in {}{which}", dialect.source).into(),
+                format!("{} of {}", thousands(count - unmatched.len()), thousands(count)).into(),
+                some_of(unmatched).into(),
+            ]);
+        }
+    }
+
+    /// The files that were read as reports.
+    pub fn reports(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|file| file.1 != DATASET).map(|file| file.0.as_str())
+    }
+
+    pub fn page(&self, suite: &Suite) -> Page {
+        let mut page = Page::default();
+        page.heading("Read");
+        page.table([Column::name("file"), Column::text("format"), Column::text("gave")], self.file_rows());
+        if !self.passed_over.is_empty() {
+            let names = some_of(self.passed_over.iter().map(String::as_str));
+            page.text(format!("Passed over, as no report: {names}.").dim());
+        }
+        if !self.matches.is_empty() {
+            page.heading("Joined");
+            let columns =
+                [Column::name("names"), Column::number("matched"), Column::text("in no other report")];
+            page.table(columns, self.matches.iter().cloned());
+        }
+        let stand_in = (suite.unit != Unit::DuChain && !suite.chains.is_empty()).then(|| {
+            format!("No report has def-use chains, so {} stand in for them.", plural(suite.unit.noun()))
+        });
+        if stand_in.is_some() || !self.notes.is_empty() {
+            page.heading("Notes");
+            stand_in.iter().chain(&self.notes).for_each(|note| page.text(note.as_str()));
+        }
+        page.heading("Left empty");
+        page.terms(gaps(suite).map(|(views, lack)| (views.bold(), lack.into())));
+        page
+    }
+
+    fn file_rows(&self) -> Vec<Vec<Phrase>> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut rows = Vec::new();
+        for (name, format, gave) in &self.files {
+            if *counts.entry(format).and_modify(|count| *count += 1).or_insert(1) <= MOST_FILES {
+                rows.push(vec![name.as_str().into(), say![*format], gave.as_str().into()]);
+            }
+        }
+        let more = counts.into_iter().filter(|&(_, count)| count > MOST_FILES);
+        rows.extend(more.map(|(format, count)| {
+            vec![counted(count - MOST_FILES, "more file").dim(), say![format], Phrase::default()]
+        }));
+        rows
+    }
+}
+
+/// The views that have nothing to show, each with what it lacks.
+fn gaps(suite: &Suite) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let has_traces = suite.all_tests().any(|test| !suite.grammar.span(test).is_empty());
+    let gaps = [
+        (
+            suite.methods.is_empty(),
+            "Impact",
+            "No methods. Add coverage that names them, traces, or a table of chain,method.",
+        ),
+        (!has_traces, "Grammar", "No traces, so impact is approximate. Add a Chrome trace."),
+        (
+            suite.covers.items().is_empty(),
+            "Ranking, Matrix",
+            "No coverage of each test. Add LCOV, coverage.py, JaCoCo or a matrix.",
+        ),
+        (
+            suite.faults.iter().all(|fault| fault.detected_by.is_empty()),
+            "APFD",
+            "No detected faults. Add PIT, Stryker or a table of fault,test.",
+        ),
+        (
+            suite.tests.iter().all(|test| test.time.is_none()),
+            "Times",
+            "No times, so the timed order knows no costs. Add JUnit XML.",
+        ),
+        (
+            suite.methods.iter().all(|method| method.past_faults == 0),
+            "Risk",
+            "No past faults. Add a table of method,past faults.",
+        ),
+        (
+            suite.methods.iter().all(|method| method.file.is_none() || method.lines.is_none()),
+            "Source",
+            "No files and lines. Add coverage that has them.",
+        ),
+        (
+            suite.recording.provenance.is_none(),
+            "Edits, Run",
+            "No recording. Name the changed methods with -c, or in the explorer.",
+        ),
+    ];
+    gaps.into_iter().filter(|gap| gap.0).map(|gap| (gap.1, gap.2))
+}

@@ -1,0 +1,1 @@
+//! Every reader, on damaged input.
