@@ -37,7 +37,7 @@ Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usag
 )]
 pub(super) struct Cli {
     /// The dataset or the reports to explore, as for --data
-    #[arg(value_name = "DATA", conflicts_with = "data")]
+    #[arg(value_name = "DATA")]
     pub dataset: Vec<PathBuf>,
     /// A recording's folder, a JSON dataset, - for standard input, or demo:NAME. Or a report or a folder of them, as for import; repeat for more [default: the nearest .whytest/]
     #[arg(short, long, global = true)]
@@ -55,6 +55,32 @@ pub(super) struct Cli {
     pub place: PlaceArgs,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+#[derive(Args)]
+pub(super) struct DataArgs {
+    /// As for --data
+    #[arg(value_name = "DATA")]
+    files: Vec<PathBuf>,
+}
+
+impl Cli {
+    /// Every file and folder that is named as data, with or without `-d`.
+    pub fn named_data(&self) -> Vec<PathBuf> {
+        let after = match &self.command {
+            Some(
+                Command::Impact { named, .. }
+                | Command::Select { named, .. }
+                | Command::Rank { named, .. }
+                | Command::Why { named, .. }
+                | Command::Compare { named, .. }
+                | Command::Grammar { named, .. }
+                | Command::Export { named, .. },
+            ) => &named.files[..],
+            _ => &[],
+        };
+        [&self.dataset[..], &self.data, after].concat()
+    }
 }
 
 #[derive(Subcommand)]
@@ -136,6 +162,8 @@ To explore without saving: whytest FILE...")]
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// List the tests that must run, in order, each with its reason
     #[command(after_help = "Examples:
@@ -152,6 +180,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         shard: Option<Shard>,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Order the tests step by step, with each priority and the APFD
     #[command(after_help = "Examples:
@@ -163,6 +193,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Explain why a test is selected or skipped, why it has its place, and what would move it
     #[command(after_help = "Examples:
@@ -182,6 +214,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Set every strategy side by side, on the same tests and faults
     #[command(after_help = "Examples:
@@ -193,6 +227,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Print the SEQUITUR grammar of the traces, or its DAG for Graphviz
     #[command(after_help = "Examples:
@@ -205,6 +241,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         /// Mark the rules that hold this method; repeat for more
         #[arg(short, long, value_name = "METHOD")]
         changed: Vec<String>,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Write the dataset as JSON, which --data reads back
     #[command(after_help = "Example:
@@ -213,6 +251,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         /// A dataset has one format
         #[arg(long, value_parser = ["json"], ignore_case = true)]
         format: Option<String>,
+        #[command(flatten)]
+        named: DataArgs,
     },
     /// Open the explorer on a built-in dataset
     #[command(after_help = "Examples:

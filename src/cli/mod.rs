@@ -112,11 +112,11 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
             bail!("{} is neither a file nor a command.\n  Did you mean `whytest {command}`?", quoted(word));
         }
     }
-    let named = [&cli.dataset, &cli.data].into_iter().find(|paths| !paths.is_empty());
+    let named = Some(cli.named_data()).filter(|paths| !paths.is_empty());
     let origin = match (&cli.command, named) {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
         (Some(Command::Tour), Some(_)) => bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours."),
-        (_, Some(paths)) => Origin::of(paths)?,
+        (_, Some(paths)) => Origin::of(&paths)?,
         (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(

@@ -117,6 +117,7 @@ impl Document {
                 "reads",
                 "libraries",
                 "spawns",
+                "also_runs",
                 "incomplete",
             ],
             "setups" => &["id", "runs", "seconds", "inherits", "reads", "libraries", "spawns", "incomplete"],

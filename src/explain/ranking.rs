@@ -266,7 +266,7 @@ impl<'a> Teller<'a> {
     pub fn why_no_apfd(self) -> String {
         match self.answer.undetected {
             _ if self.suite.faults.is_empty() => {
-                "To get one, list \"faults\" in the dataset, with the tests that detect each.".into()
+                "To get one, import faults: a mutation report, or a table of fault,test.".into()
             }
             0 => "No known fault is in a changed method, and only those are counted.".into(),
             count => format!("No ranked test detects any of the {} that count.", counted(count, "fault")),

@@ -71,10 +71,7 @@ impl Importer {
                 None if file.is_named && (is_recording || may_be_a_dataset(head)) => {
                     return self.read_base(name, text);
                 }
-                None => Err(Refusal::Unknown(Problem::new(
-                    "this is no report or dataset that whytest knows",
-                    FORMATS,
-                ))),
+                None => Err(Refusal::Unknown(unknown(head))),
             },
         };
         match reading {
@@ -131,6 +128,14 @@ impl Importer {
 /// Its reader then says what is wrong with it.
 fn may_be_a_dataset(head: &Head) -> bool {
     head.extension == "json" || head.text.trim_start().starts_with(['{', '['])
+}
+
+fn unknown(head: &Head) -> Problem {
+    match head.lines().next() {
+        None => Problem::new("the file is empty", "Have the tool write it again."),
+        Some(_) if head.bytes.contains(&0) => Problem::new("this is not text in UTF-8", FORMATS),
+        Some(_) => Problem::new("this is no report or dataset that whytest knows", FORMATS),
+    }
 }
 
 fn no_tests(facts: &Facts, summary: &Summary) -> Problem {

@@ -9,8 +9,8 @@ use super::facts::{Facts, Style};
 use super::formats::whole_run_cure;
 use super::join::{Joined, Joins, Match};
 use crate::dataset::DatasetError;
-use crate::ids::MethodId;
-use crate::suite::Suite;
+use crate::ids::{MethodId, TestId};
+use crate::suite::{Outcome, Suite};
 use crate::text::{agree, counted, printable, quoted, thousands};
 
 /// Of one kind of remark, and of the names in one.
@@ -100,20 +100,26 @@ pub(super) fn of_import(
     if findings.has_mutated_lines {
         notes.push("Only the lines with a mutant are known. Add coverage for the rest.".into());
     }
-    let is_blind = |&test: &_| {
+    // coverage.py leaves out a test that covers nothing. A missing file is more likely a mistake.
+    let has_files = facts.dialects.iter().any(|dialect| dialect.style == Style::File);
+    if has_files { warnings } else { notes }.extend(of_blind_tests(suite));
+}
+
+fn of_blind_tests(suite: &Suite) -> Option<String> {
+    let is_blind = |&test: &TestId| {
         suite.covers[test].is_empty()
             && suite.grammar.span(test).is_empty()
             && suite.tests[test].also_runs.is_empty()
     };
-    let blind: Vec<_> = suite.all_tests().filter(is_blind).collect();
-    if (1..suite.tests.len()).contains(&blind.len()) {
-        let (names, them) =
-            (some_of(blind.iter().map(|&test| suite.test_name(test))), agree(blind.len(), "it", "them"));
-        notes.push(format!(
-            "Nothing says what {names} {}, so no change selects {them}.",
-            agree(blind.len(), "runs", "run")
-        ));
-    }
+    let ran = suite.all_tests().filter(|&test| suite.tests[test].outcome != Some(Outcome::Skipped));
+    let blind: Vec<_> = ran.clone().filter(is_blind).collect();
+    (1..ran.count()).contains(&blind.len()).then(|| {
+        let names = some_of(blind.iter().map(|&test| suite.test_name(test)));
+        format!(
+            "No report shows {names} running any code, so no change selects {}.",
+            agree(blind.len(), "it", "them")
+        )
+    })
 }
 
 fn of_whole_runs(facts: &Facts, joins: &Joins, suite: &Suite) -> Vec<String> {

@@ -58,7 +58,7 @@ impl Methods {
                 said.name.contains("::tests::") || (said.file.is_none() && is_named_like_a_test(&said.name));
         }
         for (_, method, span) in &mut entries {
-            method.file = span.file.map(|file| joins.files.ids[file].clone());
+            method.file = span.file.map(|file| joins.paths[file].clone());
             method.lines =
                 span.start.map(|start| (start.max(1), span.end.unwrap_or(start).max(start).max(1)));
             method.is_test_code |= method.file.as_deref().is_some_and(is_test_file);
@@ -112,10 +112,10 @@ impl Methods {
         }))
     }
 
-    pub fn add_file(&mut self, path: &str) -> MethodId {
+    pub fn add_file(&mut self, id: &str, path: &str) -> MethodId {
         self.has_files = true;
         self.list.push(Method {
-            id: path.into(),
+            id: id.into(),
             file: Some(path.into()),
             is_test_code: is_test_file(path),
             ..Method::default()

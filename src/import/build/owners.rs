@@ -90,9 +90,11 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
         owners[spot] = match known {
             _ if !is_open(spot) => owners[spot],
             Some(&known) => known,
-            None if !nesting.by_start.contains_key(&file) => {
-                Some(*whole_files.entry(file).or_insert_with(|| methods.add_file(&joins.files.ids[file])))
-            }
+            None if !nesting.by_start.contains_key(&file) => Some(
+                *whole_files
+                    .entry(file)
+                    .or_insert_with(|| methods.add_file(&joins.files.ids[file], &joins.paths[file])),
+            ),
             // A line that every test hits, whatever it calls, runs as its file loads.
             None if refuted & 1 == 1
                 && facts.spots[spot].file.is_some_and(|file| tests_in_file[file] == tests) =>

@@ -21,10 +21,15 @@ fn recognises(head: &Head) -> bool {
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let (mut tests, mut current, mut outcome) = (FxHashSet::default(), None, Outcome::Passed);
+    let mut is_pytest = false;
     xml::walk(text, |node| {
         match node {
+            Node::Open(suite) if suite.name == "testsuite" => {
+                is_pytest = suite.get("name")?.as_deref() == Some("pytest")
+            }
             Node::Open(case) if case.name == "testcase" => {
                 let class = case.get("classname")?.unwrap_or_default();
+                let class = if is_pytest && !class.is_empty() { pytest_place(&class) } else { class.into() };
                 let test = facts.test(Style::Full, &test_name(class.trim(), case.require("name")?.trim()))?;
                 // A test comes again for a rerun or a failed teardown, each part of what it costs.
                 let earlier = facts.tests[test].time.filter(|_| tests.contains(&test)).unwrap_or_default();
@@ -69,11 +74,20 @@ fn graver(one: Outcome, other: Outcome) -> Outcome {
     gravest.into_iter().find(|outcome| [one, other].contains(outcome)).unwrap_or(other)
 }
 
+/// `tests.test_a.TestCart` as pytest takes it: `tests/test_a.py::TestCart`.
+fn pytest_place(class: &str) -> String {
+    let parts: Vec<&str> = class.split('.').collect();
+    let module = parts.iter().rposition(|part| !part.starts_with(char::is_uppercase)).unwrap_or(0);
+    let file = parts[..=module].join("/") + ".py";
+    [&[file.as_str()], &parts[module + 1..]].concat().join("::")
+}
+
 fn test_name(class: &str, name: &str) -> String {
     let name = name.strip_suffix("()").filter(|bare| !bare.is_empty() && !bare.contains(' ')).unwrap_or(name);
     let is_a_sentence = class.contains(' ') && (name.starts_with(class) || name.ends_with(class));
-    let is_a_path =
-        class.contains(['/', ':']) || name.split(['[', '(']).next().is_some_and(|path| path.contains("::"));
+    let is_a_path = class.contains(['/', ':'])
+        || class.ends_with(".py")
+        || name.split(['[', '(']).next().is_some_and(|path| path.contains("::"));
     match class {
         // jest repeats the name as the class.
         _ if class.is_empty() || class == name || is_a_sentence => name.to_owned(),

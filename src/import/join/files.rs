@@ -15,7 +15,8 @@ impl Roots {
     }
 }
 
-pub(super) fn join(facts: &Facts) -> (Joined, Roots) {
+/// Also where each file is, which its id may not say in full.
+pub(super) fn join(facts: &Facts) -> (Joined, Vec<String>, Roots) {
     let mut files = Joined::new(facts.files.iter().map(|file| file.1.clone()).collect());
     let mut matcher = Matcher::default();
     // What stands before a relative path in the absolute one of the same file.
@@ -34,9 +35,18 @@ pub(super) fn join(facts: &Facts) -> (Joined, Roots) {
     }
     let here = std::env::current_dir().ok().filter(|here| here.parent().is_some());
     let here = here.map(|here| tidy_path(&here.to_string_lossy()) + "/");
-    let roots = Roots(
+    let mut roots = Roots(
         votes.into_iter().max_by_key(|vote| vote.1).map(|vote| vote.0).into_iter().chain(here).collect(),
     );
+    let paths: Vec<String> = files.ids.iter().map(|path| roots.strip(path).to_owned()).collect();
+    roots.0.extend(shared_folder(&paths));
     files.ids = files.ids.iter().map(|path| roots.strip(path).to_owned()).collect();
-    (files, roots)
+    (files, paths, roots)
+}
+
+/// The folder that holds all the files, if all their paths are absolute.
+fn shared_folder(paths: &[String]) -> Option<String> {
+    let first = paths.first().filter(|path| is_absolute(path))?;
+    let folders = first.rmatch_indices('/').filter(|&(at, _)| at > 0).map(|(at, _)| &first[..=at]);
+    folders.into_iter().find(|folder| paths.iter().all(|path| path.starts_with(folder))).map(str::to_owned)
 }

@@ -28,6 +28,8 @@ pub(super) struct Joined {
 
 pub(super) struct Joins {
     pub files: Joined,
+    /// Of each file.
+    pub paths: Vec<String>,
     pub methods: Joined,
     pub tests: Joined,
     /// Reports that were taken for those of a whole run.
@@ -35,9 +37,9 @@ pub(super) struct Joins {
 }
 
 pub(super) fn join(facts: &Facts) -> Joins {
-    let (files, roots) = files::join(facts);
+    let (files, paths, roots) = files::join(facts);
     let (tests, whole_runs) = tests::join(facts, &roots);
-    Joins { methods: methods::join(facts, &files), files, tests, whole_runs }
+    Joins { methods: methods::join(facts, &files), files, paths, tests, whole_runs }
 }
 
 /// Spellings by dialect, the dialects that give the best ids first.

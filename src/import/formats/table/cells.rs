@@ -96,7 +96,17 @@ pub(super) fn role_of_label(label: &str) -> Option<Role> {
 }
 
 fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
+    let plain = |c: char| match c {
+        ',' => '.',
+        '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
+        _ => c,
+    };
+    cell.chars()
+        .map(plain)
+        .collect::<String>()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
 }
 
 /// Whether a cell of a matrix says yes or no, if it says either.
@@ -123,10 +133,17 @@ pub(super) fn require_mark(cell: &str) -> Result<bool, Problem> {
 }
 
 /// A spreadsheet may save the name `3` as `3.0` or `3.00E+00`.
-pub(super) fn name(cell: &str) -> Cow<'_, str> {
-    let is_formatted = cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains(['.', '+']);
-    let whole = number(cell).filter(|number| is_formatted && number.fract() == 0.0 && *number < 1e15);
-    whole.map_or(cell.into(), |number| number.to_string().into())
+pub(super) fn name(cell: &str) -> Result<Cow<'_, str>, Problem> {
+    if ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"].contains(&cell) {
+        return Err(Problem::new(
+            format!("{cell} is a spreadsheet's error, not a name"),
+            "Correct the formula.",
+        ));
+    }
+    let is_formatted = cell.starts_with(char::is_numeric) && (cell.contains(['.', '+']) || !cell.is_ascii());
+    let whole =
+        is_formatted.then(|| number(cell)).flatten().filter(|number| number.fract() == 0.0 && *number < 1e15);
+    Ok(whole.map_or(cell.into(), |number| number.to_string().into()))
 }
 
 pub(super) fn count(cell: &str) -> Result<u32, Problem> {

@@ -21,7 +21,7 @@ pub(super) enum Item {
 impl Item {
     /// A fault, if `unit` is none.
     pub fn named(unit: Option<Unit>, name: &str, facts: &mut Facts) -> Result<Self, Problem> {
-        let name = &*cells::name(name);
+        let name = &*cells::name(name)?;
         match unit {
             None => facts.fault(name, name).map(Self::Fault),
             Some(Unit::Method) => facts.method(Style::Label, None, name).map(Self::Method),
@@ -77,7 +77,7 @@ fn method(
     facts: &mut Facts,
 ) -> Result<Option<MethodRef>, Problem> {
     let file = read_cell(row, columns.of(Role::File), |path| facts.file(path))?;
-    read_cell(row, columns.of(METHOD), |name| facts.method(style, file, &cells::name(name)))
+    read_cell(row, columns.of(METHOD), |name| facts.method(style, file, &cells::name(name)?))
 }
 
 pub(super) fn read_time(
@@ -150,8 +150,9 @@ pub(super) fn read(
             if subject.is_some_and(|subject| subject.1.is_some()) { Style::Label } else { Style::Mention };
         for column in columns.of(Role::Test).into_iter() {
             for name in names(header, &row, column) {
-                let test =
-                    facts.test(style, &cells::name(name)).map_err(|problem| row.place(column, problem))?;
+                let test = cells::name(name)
+                    .and_then(|name| facts.test(style, &name))
+                    .map_err(|problem| row.place(column, problem))?;
                 read_time(&row, columns, test, facts)?;
                 named
                     .iter()

@@ -66,9 +66,9 @@ pub(super) fn read(
         let name = row.cell(column);
         let entry = match is_test {
             _ if name.is_empty() => {
-                Err(Problem::new("this row has marks but no name", "Name it, or remove it."))
+                Err(Problem::new("this row has no name", "Name it, or remove it if it holds units or notes."))
             }
-            true => facts.test(Style::Label, &cells::name(name)).map(Entry::Test),
+            true => cells::name(name).and_then(|name| facts.test(Style::Label, &name)).map(Entry::Test),
             false => Item::named(unit, name, facts).map(Entry::Item),
         };
         let once = |entry| match seen.insert(entry) {

@@ -22,7 +22,9 @@ fn recognises(head: &Head) -> bool {
         let sheet = Sheet::open(head, Box::new(std::io::Cursor::new(head.text.clone())));
         sheet.is_ok_and(|sheet| layout::find(&sheet.sample).is_some())
     };
-    let is_text = !head.bytes.contains(&0) && !head.text.trim_start().starts_with(['{', '[', '<']);
+    let is_text = head.lines().next().is_some()
+        && !head.bytes.contains(&0)
+        && !head.text.trim_start().starts_with(['{', '[', '<']);
     is_text && (matches!(&*head.extension, "csv" | "tsv") || has_a_layout())
 }
 
