@@ -54,7 +54,7 @@ impl Teller<'_> {
     pub fn grammar_sentence(self) -> Phrase {
         let grammar = &self.suite.grammar;
         let Some(ratio) = grammar.compression() else {
-            return "No test has a trace, so the grammar is empty. Give the tests a \"trace\" to see it."
+            return "No test has a trace, so the grammar is empty. Record the tests, or import traces, to see it."
                 .into();
         };
         let (whole, marked) = (grammar.whole(), self.answer.impact.marks.rule_count());

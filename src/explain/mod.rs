@@ -25,7 +25,7 @@ use crate::answer::Answer;
 use crate::ids::{ChainId, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
 use crate::rank::Shard;
-use crate::suite::Suite;
+use crate::suite::{Suite, Unit};
 use crate::text::{counted, duration, plural, thousands};
 
 /// Tells of one answer.
@@ -69,6 +69,15 @@ impl<'a> Teller<'a> {
         let name = match (chain.method, self.flow(id)) {
             (Some(method), Some(flow)) if !self.whole_ids && self.suite.chains.len() > 40 => {
                 format!("{} {flow}", self.suite.method_name(method))
+            }
+            _ if self.whole_ids => chain.id.clone(),
+            (Some(method), None)
+                if self.suite.unit == Unit::Method && chain.id == self.suite.method_id(method) =>
+            {
+                self.suite.method_name(method).to_owned()
+            }
+            (Some(method), None) if let (Unit::Line, Some(line)) = (self.suite.unit, chain.use_line) => {
+                format!("{}:{line}", self.suite.method_name(method))
             }
             _ => chain.id.clone(),
         };
@@ -153,6 +162,10 @@ impl<'a> Teller<'a> {
             times
         ]);
         parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
-        Phrase::join(parts, " › ".dim())
+        let stand_in = (suite.unit != Unit::DuChain).then(|| match terse {
+            true => format!(" · by {}", self.units()),
+            false => format!(" · {} stand in for chains", self.units()),
+        });
+        say![Phrase::join(parts, " › ".dim()), stand_in.dim()]
     }
 }

@@ -77,14 +77,14 @@ pub(super) fn of_import(
     let names = |tests: &[usize]| some_of(tests.iter().map(|&test| joins.tests.names[test].as_str()));
     if !detecting.is_empty() {
         warnings.push(format!(
-            "which case of {} detects a fault is not said, so none counts.\n  Name the case.",
+            "which test of {} detects a fault is not said, so none counts.\n  Name the test in full.",
             names(&detecting)
         ));
     }
     if !covering.is_empty() {
         let verb = agree(covering.len(), "stands", "each stand");
         notes.push(format!(
-            "{} {verb} for several cases. A case with no data of its own gets that of them all.",
+            "{} {verb} for a group of tests. One that has no data of its own gets the group's.",
             names(&covering)
         ));
     }

@@ -54,7 +54,7 @@ impl<const SIZE: usize> Spool<SIZE> {
 fn no_room(error: io::Error) -> Problem {
     Problem::new(
         format!("a temporary file cannot be used: {error}"),
-        "Free some space, or set TMPDIR to a folder that has a third of the trace's size free.",
+        "Free some space, or set TMPDIR to a folder with as much room as the trace takes.",
     )
 }
 

@@ -175,8 +175,8 @@ fn gaps(suite: &Suite) -> impl Iterator<Item = (&'static str, &'static str)> {
         ),
         (
             suite.recording.provenance.is_none(),
-            "Edits, Run",
-            "No recording. Name the changed methods with -c, or in the explorer.",
+            "Run",
+            "No recording. Name a change with -c, --since or --diff, and run the selection yourself.",
         ),
     ];
     gaps.into_iter().filter(|gap| gap.0).map(|gap| (gap.1, gap.2))

@@ -64,7 +64,8 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let outcomes = [
         some(count(Outcome::Failed), "failed"),
         some(count(Outcome::Error), "with an error"),
-        some(count(Outcome::Skipped) + count(Outcome::ExpectedFailure), "skipped"),
+        some(count(Outcome::Skipped), "skipped"),
+        some(count(Outcome::ExpectedFailure), "failed as expected"),
     ];
     Ok([counted(tests.len(), "test")].into_iter().chain(outcomes.into_iter().flatten()).collect())
 }

@@ -146,6 +146,12 @@ impl Matcher {
     }
 }
 
+/// The class or file that a test is in.
+pub(super) fn holder(name: &str) -> Option<String> {
+    let (parts, _) = split(name, Spelling::Code);
+    parts.split_last().map(|(_, outer)| outer.join(".")).filter(|holder| !holder.is_empty())
+}
+
 /// Whether each pass is loose.
 fn passes(spelling: Spelling) -> &'static [bool] {
     if spelling == Spelling::Words { &[false, true] } else { &[false] }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::files::Roots;
+use super::matcher::holder;
 use super::{Joined, Match, Matcher, Spelling, by_dialect};
 use crate::import::facts::{Facts, Style};
 use crate::import::input::stem;
@@ -24,6 +25,9 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
     for (style, group) in groups {
         let mut found = tests.look_up(&matcher, style, &group, Spelling::Words);
         try_aliases(facts, &matcher, &mut found);
+        if style >= Style::Label {
+            try_classes(&tests, &mut found);
+        }
         for (members, found) in found {
             match found {
                 Match::One(entry) if style == Style::Mention => tests.link(&members, Match::One(entry)),
@@ -56,6 +60,22 @@ fn try_aliases(facts: &Facts, matcher: &Matcher, found: &mut [(Vec<usize>, Match
     for (link, by_alias) in links.into_iter().zip(matcher.find_all(&aliases, Spelling::Words, &mut taken)) {
         if matches!(by_alias, Match::One(_)) {
             *link = by_alias;
+        }
+    }
+}
+
+/// A report may be of a whole class of tests.
+fn try_classes(tests: &Joined, found: &mut [(Vec<usize>, Match)]) {
+    let mut classes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (entry, id) in tests.ids.iter().enumerate() {
+        holder(id).into_iter().for_each(|class| classes.entry(class).or_default().push(entry));
+    }
+    let mut matcher = Matcher::default();
+    classes.keys().enumerate().for_each(|(index, class)| matcher.add(index, class, Spelling::Words));
+    let classes: Vec<_> = classes.into_values().collect();
+    for (members, link) in found.iter_mut().filter(|found| found.1 == Match::None) {
+        if let Match::One(class) = matcher.find(&tests.names[members[0]], Spelling::Words) {
+            *link = Match::Family(classes[class].clone());
         }
     }
 }

@@ -6,6 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, indented};
 use crate::ids::ChainId;
 use crate::page::{Column, Phrase, Styled, Subject, Tone, say};
+use crate::suite::Unit;
 use crate::text::{counted, thousands};
 use crate::tui::state::{Pane, Source};
 
@@ -46,15 +47,17 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &Source, chosen: Option<Cha
     if source.lines.is_empty() {
         return canvas.placeholder(
             inside,
-            "Its source is not here. A recording holds it; a dataset needs \"file\" and \"lines\".",
+            "Its source is not here. Start whytest in the project's folder, with data that gives files and lines.",
         );
     }
     let has_gap = app.teller().uncovered_in(source.method) > 0;
-    let legend = has_gap.then(|| say!["×".tone(Tone::Bad), " uncovered use · ".dim()]);
+    let gap = if suite.unit == Unit::DuChain { " uncovered use · " } else { " not covered · " };
+    let legend = has_gap.then(|| say!["×".tone(Tone::Bad), gap.dim()]);
     canvas.footnote(area, [say![legend, "e edit".dim()], "e edit".dim()]);
     let place = |line: Option<u32>| source.lines.iter().position(|(number, _)| Some(*number) == line);
-    let ends =
-        chosen.and_then(|chain| place(suite.chains[chain].def_line).zip(place(suite.chains[chain].use_line)));
+    let ends = chosen
+        .map(|chain| &suite.chains[chain])
+        .and_then(|chain| place(chain.def_line.or(chain.use_line)).zip(place(chain.use_line)));
     let Some((def, used)) = ends else {
         canvas.list(inside, Pane::Code, source.lines.len(), |shown, _| {
             shown.map(|index| source.line(suite, index, None)).collect()

@@ -18,6 +18,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let inside = canvas.pane(area, Some(Pane::Trace), say!["Trace", name]);
     let Some(tree) = &app.tree else { return canvas.placeholder(inside, "There is no test to show.") };
     let span = grammar.span(tree.test);
+    if grammar.compression().is_none() {
+        return canvas.placeholder(inside, "No test has a trace. Record the tests, or import traces.");
+    }
     if tree.cursor.is_none() {
         let why = if span.is_empty() { "This test has no trace." } else { "This test calls no method." };
         return canvas.placeholder(inside, say![why, " Choose another under Tests."]);

@@ -8,7 +8,7 @@ use crate::highlight::highlight;
 use crate::ids::{ChainId, MethodId};
 use crate::origin::Origin;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::suite::Suite;
+use crate::suite::{Suite, Unit};
 
 /// No more of a file is read than this.
 const MOST_BYTES: u64 = 1 << 24;
@@ -36,6 +36,7 @@ impl Source {
         let role = match ends {
             [true, true] => "both",
             [true, false] => "def",
+            [false, true] if suite.unit == Unit::Line => "line",
             [false, true] => "use",
             [false, false] => "",
         };
