@@ -67,14 +67,14 @@ pub(super) fn enrich(
         "tests",
         facts,
         &tests,
-        |test| facts.tests[test].dialect,
+        |test| Some(facts.tests[test].dialect),
         |test| tests.entry(test).is_some(),
     );
     summary.add_matches(
         "methods",
         facts,
         &methods,
-        |method| facts.methods[method].dialect,
+        |method| Some(facts.methods[method].dialect),
         |method| methods.entry(method).is_some(),
     );
     warnings.extend(remarks::of_unknown(facts, &tests, "test", |test| Some(facts.tests[test].dialect)));

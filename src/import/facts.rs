@@ -74,6 +74,8 @@ pub(super) struct MethodFacts {
     pub file: Option<FileRef>,
     /// Its name is unique without the file, as on the JVM.
     pub is_global: bool,
+    /// A Python frame that is named like a class, and that no test calls. It is left out.
+    pub is_class_body: bool,
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub past_faults: Option<u32>,

@@ -31,13 +31,22 @@ impl Summary {
     }
 
     pub(super) fn add_joins(&mut self, facts: &Facts, joins: &Joins) {
-        self.add_join("tests", facts, &joins.tests, |test| facts.tests[test].dialect);
-        self.add_join("methods", facts, &joins.methods, |method| facts.methods[method].dialect);
+        self.add_join("tests", facts, &joins.tests, |test| Some(facts.tests[test].dialect));
+        self.add_join("methods", facts, &joins.methods, |method| {
+            Some(&facts.methods[method]).filter(|method| !method.is_class_body).map(|method| method.dialect)
+        });
     }
 
-    fn add_join(&mut self, kind: &str, facts: &Facts, joined: &Joined, dialect: impl Fn(usize) -> usize) {
+    fn add_join(
+        &mut self,
+        kind: &str,
+        facts: &Facts,
+        joined: &Joined,
+        dialect: impl Fn(usize) -> Option<usize>,
+    ) {
         let spellings = 0..joined.links.len();
-        if spellings.clone().all(|spelling| dialect(spelling) == dialect(0)) {
+        let dialects = spellings.clone().filter_map(&dialect);
+        if dialects.clone().min() == dialects.max() {
             return;
         }
         // The first dialect to name each entry, and whether another does.
@@ -59,17 +68,19 @@ impl Summary {
         });
     }
 
+    /// `dialect` is that of a spelling, unless it does not count.
     pub(super) fn add_matches(
         &mut self,
         kind: &str,
         facts: &Facts,
         joined: &Joined,
-        dialect: impl Fn(usize) -> usize,
+        dialect: impl Fn(usize) -> Option<usize>,
         is_matched: impl Fn(usize) -> bool,
     ) {
         let mut groups: BTreeMap<usize, (usize, Vec<&str>)> = BTreeMap::new();
         for (spelling, name) in joined.names.iter().enumerate() {
-            let group = groups.entry(dialect(spelling)).or_default();
+            let Some(dialect) = dialect(spelling) else { continue };
+            let group = groups.entry(dialect).or_default();
             group.0 += 1;
             group.1.extend((!is_matched(spelling)).then_some(name.as_str()));
         }

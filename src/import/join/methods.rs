@@ -8,7 +8,7 @@ use crate::import::facts::{Facts, Style};
 pub(super) fn join(facts: &Facts, files: &Joined) -> Joined {
     let mut methods = Joined::new(facts.methods.iter().map(|method| method.name.clone()).collect());
     let mut by_file: BTreeMap<Option<usize>, Vec<(usize, usize)>> = BTreeMap::new();
-    for (spelling, method) in facts.methods.iter().enumerate() {
+    for (spelling, method) in facts.methods.iter().enumerate().filter(|method| !method.1.is_class_body) {
         let file = method.file.filter(|_| !method.is_global).and_then(|file| files.entry(file));
         by_file.entry(file).or_default().push((spelling, method.dialect));
     }

@@ -10,7 +10,7 @@ use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::spool::packed;
 
-/// A test's frame that lies in no other's.
+/// A test's frame that lies in no other's, with its fixtures where the runner's frames show them.
 struct Window {
     frame: u32,
     thread: u32,
@@ -45,10 +45,13 @@ pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, 
         let holding =
             (0..begun).rev().take_while(|&at| reach[at] >= time).filter(|&at| windows[at].end >= time);
         if testers.contains(&thread) {
-            let is_this = |&at: &usize| {
-                (windows[at].thread, windows[at].frame, windows[at].start) == (thread, frame, time)
-            };
-            return holding.filter(is_this).take(1).map(|at| tests[at]).collect();
+            // With a coarse clock, neighbouring tests share a moment.
+            let own = holding.filter(|&at| windows[at].thread == thread);
+            return own
+                .min_by_key(|&at| windows[at].frame != frame)
+                .map(|at| tests[at])
+                .into_iter()
+                .collect();
         }
         // A helper thread works for whichever tests are running, those of its own process if any are.
         let (near, far): (Vec<_>, Vec<_>) =
@@ -79,6 +82,16 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
         }
         Ok(())
     })?;
+    trace.brackets.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for window in &mut windows {
+        let begun =
+            trace.brackets.partition_point(|bracket| (bracket.0, bracket.1) <= (window.thread, window.start));
+        let bracket = trace.brackets[..begun]
+            .last()
+            .filter(|bracket| bracket.0 == window.thread && bracket.2 >= window.end);
+        (window.start, window.end) =
+            bracket.map_or((window.start, window.end), |bracket| (bracket.1, bracket.2));
+    }
     windows.sort_by(|a, b| a.start.total_cmp(&b.start));
     Ok(windows)
 }
@@ -126,6 +139,7 @@ fn write_runs(
             }
         }
         current.iter_mut().for_each(|run| run.depth += 1);
+        facts.methods[method].is_class_body = false;
         facts.events.push(packed(Event::Call(MethodId::new(method))))
     })?;
     facts.outside.extend(outside);

@@ -12,6 +12,8 @@ pub(super) struct Frame {
     pub test: Option<String>,
     /// Whether any `B` event has this name.
     pub is_begun: bool,
+    /// A runner's frame around one test and its fixtures.
+    pub is_bracket: bool,
 }
 
 impl Frame {
@@ -35,9 +37,10 @@ impl Frame {
         // A comprehension runs where it stands. A lambda or a generator may run later, so it counts as its maker.
         if is_foreign
             || name.is_empty()
-            || matches!(own_name(name), "<listcomp>" | "<setcomp>" | "<dictcomp>")
+            || matches!(own_name(name), "<module>" | "<listcomp>" | "<setcomp>" | "<dictcomp>")
         {
-            return Ok(Self::default());
+            let is_bracket = name == "runtestprotocol" && path.is_some_and(|path| path.contains("/_pytest/"));
+            return Ok(Self { is_bracket, ..Self::default() });
         }
         let mut maker = name;
         while let Some(outer) =
@@ -48,7 +51,9 @@ impl Frame {
         let found = demangled(&maker.replace(".<locals>.", "."));
         let is_own_frame = maker == name && !found.is_closure;
         let file = path.as_deref().map(|path| facts.file(path)).transpose()?;
-        let method = facts.method(Style::Frame, file, &found.name)?;
+        let (known, method) = (facts.methods.len(), facts.method(Style::Frame, file, &found.name)?);
+        let is_like_a_class = own_name(name).trim_start_matches('_').starts_with(char::is_uppercase);
+        facts.methods[method].is_class_body |= method == known && is_python && is_like_a_class;
         if let Some(line) = place.and_then(|place| place.1).filter(|_| is_own_frame) {
             facts.methods[method].starts_by(line);
         }
@@ -59,7 +64,7 @@ impl Frame {
             }
             _ => Some(googletest_name(&found.name).unwrap_or(found.name)),
         };
-        Ok(Self { method: Some(method), test, is_begun: false })
+        Ok(Self { method: Some(method), test, ..Self::default() })
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Trace {
     pub records: Sorter,
     /// The first is that of an event with no name.
     pub frames: Vec<Frame>,
+    /// The thread, start and end of each frame that is a bracket.
+    pub brackets: Vec<(u32, f64, f64)>,
     /// Each thread's process.
     pub processes: Vec<u32>,
     /// Those with calls of the project.
@@ -102,6 +104,7 @@ impl Parser<'_> {
             (_, Some(_)) => (self.trace.calls, self.threads[thread]) = (self.trace.calls + 1, true),
             (Phase::Begin, None) => self.trace.left_out += 1,
             (Phase::Whole, None) => {
+                self.trace.brackets.extend(entry.is_bracket.then_some((thread as u32, time, time + length)));
                 self.trace.left_out += 1;
                 return Ok(());
             }
