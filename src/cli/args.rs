@@ -19,7 +19,6 @@ use crate::tui::View;
 #[derive(Parser)]
 #[command(
     version,
-    subcommand_precedence_over_arg = true,
     max_term_width = 100,
     after_help = "Examples:
   whytest tour                              learn it, with the real keys
@@ -36,9 +35,13 @@ use crate::tui::View;
 Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usage or input."
 )]
 pub(super) struct Cli {
-    /// The dataset or the reports to explore, as for --data
+    /// The dataset or report to explore, as for --data
     #[arg(value_name = "DATA")]
-    pub dataset: Vec<PathBuf>,
+    pub dataset: Option<PathBuf>,
+    // Apart from the first, so that a command may follow that.
+    /// Further reports, to be joined with it
+    #[arg(value_name = "MORE")]
+    more: Vec<PathBuf>,
     /// A recording's folder, a JSON dataset, - for standard input, or demo:NAME. Or a report or a folder of them, as for import; repeat for more [default: the nearest .whytest/]
     #[arg(short, long, global = true)]
     pub data: Vec<PathBuf>,
@@ -79,7 +82,7 @@ impl Cli {
             ) => &named.files[..],
             _ => &[],
         };
-        [&self.dataset[..], &self.data, after].concat()
+        [self.dataset.as_slice(), &self.more, &self.data, after].concat()
     }
 }
 

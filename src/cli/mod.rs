@@ -103,7 +103,7 @@ fn answer(cli: Cli) -> Result<()> {
 
 /// The origin, and a note if the demo stands in for one.
 fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
-    if let Some(word) = cli.dataset.first().filter(|path| !path.exists()).and_then(|path| path.to_str()) {
+    if let Some(word) = cli.dataset.as_ref().filter(|path| !path.exists()).and_then(|path| path.to_str()) {
         let program = Cli::command();
         let mut commands = program.get_subcommands().map(clap::Command::get_name);
         if let Some(command) =
@@ -120,7 +120,7 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
         (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(
-            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset or a report with -d FILE, or try -d demo:toolz.",
+            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset or a report with -d FILE.json, or try -d demo:toolz.",
         )?,
     };
     Ok((origin, None))

@@ -17,7 +17,7 @@ use crate::origin::Origin;
 use crate::page::Charset;
 use crate::project::{Settings, Survey, files};
 use crate::record::{self, News, Recorded, Request};
-use crate::suite::{Outcome, Suite};
+use crate::suite::{Outcome, Suite, Unit};
 use crate::text::{counted, printable, thousands};
 
 /// It shows only on a terminal, and goes when it is dropped.
@@ -141,12 +141,16 @@ fn contents(suite: &Suite) -> String {
     let failures = Some(outcomes.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty());
     let covered =
         ChainId::all(suite.chains.len()).filter(|&chain| !suite.covered_by[chain].is_empty()).count();
-    format!(
-        "{}{}, {} and {} ({} covered)",
-        counted(suite.tests.len(), "test"),
-        failures.map_or(String::new(), |failures| format!(" ({failures})")),
-        counted(suite.own_method_count(), "method"),
-        counted(suite.chains.len(), suite.unit.noun()),
-        thousands(covered),
-    )
+    let methods = counted(suite.own_method_count(), "method");
+    let code = match suite.unit {
+        _ if suite.chains.is_empty() => format!(" and {methods}"),
+        Unit::Method => format!(" and {methods} ({} covered)", thousands(covered)),
+        unit => format!(
+            ", {methods} and {} ({} covered)",
+            counted(suite.chains.len(), unit.noun()),
+            thousands(covered)
+        ),
+    };
+    let failures = failures.map_or(String::new(), |failures| format!(" ({failures})"));
+    format!("{}{failures}{code}", counted(suite.tests.len(), "test"))
 }

@@ -102,12 +102,13 @@ pub(super) fn of_import(
     }
     // coverage.py leaves out a test that covers nothing. A missing file is more likely a mistake.
     let has_files = facts.dialects.iter().any(|dialect| dialect.style == Style::File);
-    if has_files { warnings } else { notes }.extend(of_blind_tests(suite));
+    if has_files { warnings } else { notes }.extend(of_blind_tests(suite, &findings.reported));
 }
 
-fn of_blind_tests(suite: &Suite) -> Option<String> {
+fn of_blind_tests(suite: &Suite, reported: &FxHashSet<TestId>) -> Option<String> {
     let is_blind = |&test: &TestId| {
-        suite.covers[test].is_empty()
+        !reported.contains(&test)
+            && suite.covers[test].is_empty()
             && suite.grammar.span(test).is_empty()
             && suite.tests[test].also_runs.is_empty()
     };

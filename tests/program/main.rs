@@ -5,6 +5,7 @@
 mod commands;
 mod edits;
 mod errors;
+mod import;
 mod store;
 mod studies;
 #[cfg(unix)]

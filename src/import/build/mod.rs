@@ -8,10 +8,10 @@ mod tests;
 
 use rustc_hash::FxHashSet;
 
-use super::facts::{Facts, MethodRef};
+use super::facts::{Facts, MethodRef, Style};
 use super::join::Joins;
 use crate::dataset::Problem;
-use crate::ids::MethodId;
+use crate::ids::{Id, MethodId, TestId};
 use crate::suite::{Parts, Recording};
 
 pub(super) use faults::faults;
@@ -25,6 +25,8 @@ pub(super) struct Findings {
     pub lost_faults: Vec<String>,
     /// Methods that also ran while no test did.
     pub outside: Vec<MethodId>,
+    /// Tests that have a report of their own, even an empty one.
+    pub reported: FxHashSet<TestId>,
     pub has_files_for_methods: bool,
     /// The only lines known are those of mutants.
     pub has_mutated_lines: bool,
@@ -47,6 +49,15 @@ pub(super) fn build(name: String, facts: &mut Facts, joins: &Joins) -> Result<(P
         unsure_methods: methods.unsure(),
         has_files_for_methods: methods.has_files,
         has_mutated_lines: chains.are_mutated_lines,
+        reported: (members.iter().zip(TestId::all(members.len())))
+            .filter(|(test, _)| {
+                test.own.iter().any(|&spelling| {
+                    facts.tests[spelling].lists_calls
+                        || facts.style_of(facts.tests[spelling].dialect) == Style::Label
+                })
+            })
+            .map(|(_, test)| test)
+            .collect(),
         lost_faults,
         outside,
     };

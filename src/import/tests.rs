@@ -1,1 +1,0 @@
-//! Every reader, on damaged input.

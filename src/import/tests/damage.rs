@@ -1,0 +1,181 @@
+//! Whatever is done to a valid file, the result is a sound dataset or an error that names the file.
+
+use std::io::Read;
+use std::path::Path;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::super::formats::recognise;
+use super::super::input::Found;
+use super::try_import;
+use crate::dataset::{self, generated};
+
+const REPORTS: &[&str] = &[
+    "c/c-merged-lcov1.16.info",
+    "c/c-merged-lcov2.3.info",
+    "rust/totals.info",
+    "c/c-whole-run.json",
+    "python/traces/test_bundle.json.gz",
+    "other/array-closed.json",
+    "python/dynamic-line.json.gz",
+    "java/jacoco/demo.StatsTest.clamp.xml",
+    "java/badua/demo.StatsTest.clamp.xml",
+    "java/stats-full-matrix.xml",
+    "java/stats-linecoverage.xml",
+    "js/bail.json.gz",
+    "other/pytest-outcomes.xml",
+];
+
+const TEXTS: &[&str] = &[
+    "test,du1,du2,seconds\nt1,1,0,0.5\nt2,x,,2\n",
+    "Title;;\nfault\\test;t1;t2\nF1;1;0\nF2;0;1\n",
+    "fault,test,method\nF1,t1,A\nF2,\"t2\",B\n",
+    "test,chain,method,var,def,use\nt1,du1,A,x,1,2\nt2,du2,B,y,3,4\n",
+    "file,method,past faults,fan in\na.c,A,2,1\na.c,B,0,3\n",
+    "1 2 3\n2 4\n\n17 4\n",
+    "# runs\nt1: A B r r x\nA C r x A r\n",
+];
+
+fn report(path: &str) -> Vec<u8> {
+    let found = Found { path: Path::new("tests/data/reports").join(path), is_named: true };
+    let mut bytes = Vec::new();
+    found.open().unwrap().1.read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+#[derive(Clone, Debug)]
+enum Harm {
+    Cut,
+    Delete(usize),
+    Repeat(usize),
+    Insert(&'static [u8]),
+    /// In place of the next number or word.
+    Replace(&'static [u8]),
+}
+
+fn harms() -> impl Strategy<Value = Vec<(Index, Harm)>> {
+    let pieces: &[&[u8]] = &[
+        b"",
+        b"0",
+        b"-1",
+        b"4294967295",
+        b"4294967296",
+        b"1e308",
+        b"NaN",
+        b"null",
+        b"r",
+        b"x",
+        b"\"",
+        b",",
+        b"\n",
+        b"\0",
+        b"\xff",
+        b"\x1b[2J",
+        b"\xc3\xa9",
+        b"<",
+        b">",
+        b"[",
+        b"]",
+        b"{",
+        b"}",
+        b"(",
+        b")",
+        b"&a;",
+        b"::",
+        b".",
+        b"/",
+        b"|",
+        b"_Z",
+        b"_R",
+        b"E",
+        b"test",
+    ];
+    let harm = prop_oneof![
+        1 => Just(Harm::Cut),
+        2 => (1..60_usize).prop_map(Harm::Delete),
+        2 => (1..200_usize).prop_map(Harm::Repeat),
+        3 => select(pieces).prop_map(Harm::Insert),
+        8 => select(pieces).prop_map(Harm::Replace),
+    ];
+    vec((any::<Index>(), harm), 1..4)
+}
+
+fn harmed(mut bytes: Vec<u8>, harms: &[(Index, Harm)]) -> Vec<u8> {
+    for (place, harm) in harms {
+        let at = place.index(bytes.len() + 1);
+        let until = |length: usize| (at + length).min(bytes.len());
+        let word = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_alphanumeric()).count();
+        let (range, new) = match *harm {
+            Harm::Cut => (at..bytes.len(), Vec::new()),
+            Harm::Delete(length) => (at..until(length), Vec::new()),
+            Harm::Repeat(length) => (at..at, bytes[at..until(length)].to_vec()),
+            Harm::Insert(piece) => (at..at, piece.to_vec()),
+            Harm::Replace(piece) => (
+                word..word + bytes[word..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count(),
+                piece.to_vec(),
+            ),
+        };
+        bytes.splice(range, new);
+    }
+    bytes
+}
+
+#[test]
+fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
+    let cases = std::env::var("WHYTEST_FUZZ_CASES").map_or(200, |cases| cases.parse().unwrap());
+    for valid in
+        REPORTS.iter().map(|path| report(path)).chain(TEXTS.iter().map(|text| text.as_bytes().to_vec()))
+    {
+        generated::check(cases, harms(), |harms, hard| {
+            // Beside the sound file, its names are matched too.
+            let files = [
+                ("harmed", harmed(valid.clone(), &harms)),
+                ("sound", valid.clone()),
+                ("labels", b"t1: A r".to_vec()),
+            ];
+            let is_numbered = valid[0].is_ascii_digit();
+            match try_import(&files[..if is_numbered { 1 } else { 3 }]) {
+                Err(message) => {
+                    hard.note("refused", true);
+                    assert!(message.starts_with("harmed: ") && message.contains("\n  "), "{message}");
+                    assert!(!message.contains('\x1b'), "{message}");
+                }
+                Ok(imported) => {
+                    hard.note("read", true);
+                    let mut saved = Vec::new();
+                    dataset::write(&imported.dataset.suite, &mut saved).unwrap();
+                    let again = dataset::read("saved", &saved[..]).unwrap();
+                    assert_eq!(
+                        (again.suite.tests.len(), again.warnings),
+                        (imported.dataset.suite.tests.len(), vec![])
+                    );
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn a_report_that_is_cut_short_is_refused_at_its_place() {
+    for path in REPORTS {
+        let whole = report(path);
+        for length in (1..40).map(|part| whole.len() * part / 40) {
+            let cut = &whole[..length];
+            let head = super::input::open("cut", Box::new(std::io::Cursor::new(cut.to_vec()))).unwrap().0;
+            let end = head.text.trim_end();
+            // These formats cannot tell such an end from a proper one.
+            let is_between = match *path {
+                "other/array-closed.json" => end.trim_end_matches(',').ends_with('}'),
+                _ => path.ends_with(".info") && !end.rsplit("end_of_record").next().unwrap().contains("SF:"),
+            };
+            match try_import(&[("cut", cut)]) {
+                Err(message) => {
+                    assert!(message.contains(": line ") || recognise(&head).is_none(), "{message}")
+                }
+                Ok(_) => assert!(is_between, "{path} is read, though it ends at byte {length}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The readers, on files that exist only in memory.
+
+mod damage;
+mod tables;
+mod traces;
+
+use std::io::Cursor;
+
+use super::{Found, Imported, Importer, input};
+use crate::suite::Suite;
+
+fn try_import(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Imported, String> {
+    let mut importer = Importer::default();
+    for (name, bytes) in files {
+        let opened = input::open(name, Box::new(Cursor::new(bytes.as_ref().to_vec())));
+        let (head, text) = opened.map_err(|error| input::unreadable(&error).in_file(name).to_string())?;
+        importer
+            .read(&Found { path: name.into(), is_named: true }, &head, text)
+            .map_err(|error| error.to_string())?;
+    }
+    importer.finish(&[files[0].0.into()]).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn suite(files: &[(&str, &str)]) -> Suite {
+    try_import(files).unwrap().dataset.suite
+}
+
+#[track_caller]
+fn refusal(name: &str, text: &str) -> String {
+    try_import(&[(name, text)]).err().expect("it is refused")
+}
+
+/// `test: chain chain`, for each test.
+fn coverage(suite: &Suite) -> Vec<String> {
+    let of = |test| {
+        let mut chains: Vec<_> = suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect();
+        chains.sort_unstable();
+        format!("{}: {}", suite.test_id(test), chains.join(" "))
+    };
+    suite.all_tests().map(of).collect()
+}
+
+#[test]
+fn xml_loads_no_entity_and_no_dtd() {
+    let case =
+        |doctype: &str, case: &str| format!("<!DOCTYPE testsuite {doctype}>\n<testsuite>{case}</testsuite>");
+    let outside = r#"[<!ENTITY e SYSTEM "file:///no/such/file">]"#;
+    let laughs = r#"[<!ENTITY a "ha"><!ENTITY e "&a;&a;&a;">]"#;
+    for text in
+        [case(outside, r#"<testcase name="t">&e;</testcase>"#), case(laughs, r#"<testcase name="&e;"/>"#)]
+    {
+        let message = refusal("a.xml", &text);
+        assert!(
+            message.starts_with("a.xml: line 2, column") && message.contains("loads no DTD"),
+            "{message}"
+        );
+    }
+    let named = case(r#"SYSTEM "missing.dtd""#, r#"<testcase name="a&lt;&#233;"/>"#);
+    assert_eq!(coverage(&suite(&[("a.xml", &named)])), ["a<é: "]);
+}
+
+#[test]
+fn lcov_keeps_a_test_name_and_tells_namesakes_apart() {
+    let section = |file, hit| {
+        format!(
+            "SF:{file}\nFN:1,get\nFN:5,get\nFNDA:0,get\nFNDA:{hit},get\nDA:2,0\nDA:6,{hit},sum\nBRDA:6,e0,a,b,-\nend_of_record\n"
+        )
+    };
+    let text = format!(
+        "# note\nTN:one,diff\n{}{}TN:two\n{}",
+        section("a.js", 1),
+        section("b.js", 2),
+        section("a.js", 0)
+    );
+    for text in
+        [text.clone(), text.replace('\n', "\r\n"), text.replace('\n', "\r"), format!("\u{feff}{text}")]
+    {
+        let suite = suite(&[("all.info", &text)]);
+        assert_eq!(coverage(&suite), ["one: a.js:6 b.js:6", "two: "]);
+        let runs = suite.methods_run(suite.find_test("one").unwrap());
+        assert_eq!(
+            runs.iter().map(|&method| suite.method_id(method)).collect::<Vec<_>>(),
+            ["a.js::get@5", "b.js::get@5"]
+        );
+    }
+    assert!(
+        refusal("a.info", "SF:a.c\r\nDA:1,1\r\nDA:x,1\r\n")
+            .starts_with("a.info: line 3: \"x\" is no line number")
+    );
+}
+
+#[test]
+fn files_of_one_name_are_named_by_their_folders_and_a_class_counts_for_its_tests() {
+    let hits = |line| format!("SF:a.c\nDA:{line},1\nend_of_record\n");
+    let by_folder = suite(&[("out/a/site/lcov.info", &hits(1)), ("out/b/site/lcov.info", &hits(2))]);
+    assert_eq!(coverage(&by_folder), ["a: a.c:1", "b: a.c:2"]);
+
+    let results = r#"<testsuite><testcase classname="p.A" name="f"/><testcase classname="p.A" name="g"/><testcase classname="p.B" name="f"/></testsuite>"#;
+    let by_class = suite(&[
+        ("junit.xml", results),
+        ("A.info", &hits(1)),
+        ("p.B.info", &hits(2)),
+        ("A.g.info", &hits(3)),
+    ]);
+    assert_eq!(coverage(&by_class), ["p.A.f: a.c:1", "p.A.g: a.c:3", "p.B.f: a.c:2"]);
+
+    let unsure =
+        try_import(&[("junit.xml", results), ("f.info", &hits(1)), ("g.info", &hits(2))]).unwrap().dataset;
+    assert_eq!(coverage(&unsure.suite), ["p.A.f: ", "p.A.g: a.c:2", "p.B.f: ", "f: a.c:1"]);
+    assert!(unsure.warnings[0].starts_with(r#"the test "f" fits "p.A.f" and "p.B.f", so it is kept apart"#));
+}
