@@ -25,6 +25,7 @@ struct Report {
     start: &'static str,
     test: fn(u64, &mut dyn Write) -> io::Result<()>,
     end: &'static str,
+    output: &'static str,
 }
 
 const TRACE: Report = Report {
@@ -33,15 +34,21 @@ const TRACE: Report = Report {
     start: r#"{"traceEvents":["#,
     test: |test, out| whole_events(test, PROGRAM.trace(test, EVENTS_PER_TEST), out),
     end: r#"{"ph":"M"}]}"#,
+    output: "out.json",
 };
+
+const RANDOM: Report =
+    Report { name: "random", test: |test, out| whole_events(test, random_calls(test), out), ..TRACE };
 
 const REPORTS: &[Report] = &[
     TRACE,
-    Report { name: "trace-begin-end", test: begin_and_end_events, ..TRACE },
-    Report { name: "trace-random", test: |test, out| whole_events(test, random_calls(test), out), ..TRACE },
-    Report { name: "lcov", megabytes: 200, start: "", test: lcov, end: "" },
-    Report { name: "pit", megabytes: 200, start: "<mutations>", test: mutant, end: "</mutations>" },
-    Report { name: "pairs", megabytes: 100, start: "test,chain\n", test: pairs, end: "" },
+    Report { name: "trace-compact", output: "out", ..TRACE },
+    Report { name: "begin-end", test: begin_and_end_events, ..TRACE },
+    RANDOM,
+    Report { name: "random-compact", output: "out", ..RANDOM },
+    Report { name: "lcov", megabytes: 200, start: "", test: lcov, end: "", ..TRACE },
+    Report { name: "pit", megabytes: 200, start: "<mutations>", test: mutant, end: "</mutations>", ..TRACE },
+    Report { name: "pairs", megabytes: 100, start: "test,chain\n", test: pairs, end: "", ..TRACE },
 ];
 
 fn main() -> Result<()> {
@@ -82,17 +89,17 @@ fn measure(report: &Report, megabytes: u64, folder: &Path) -> Result<(f64, f64, 
     out.write_all(report.end.as_bytes())?;
     let file = out.into_inner()?;
     file.sync_all()?;
-    let runs: Vec<_> = (0..3).map(|_| import(folder)).collect::<Result<_>>()?;
+    let runs: Vec<_> = (0..3).map(|_| import(folder, report.output)).collect::<Result<_>>()?;
     let (seconds, peak) =
         runs.into_iter().fold((f64::INFINITY, 0.0), |best, run| if run.0 < best.0 { run } else { best });
     Ok((file.metadata()?.len() as f64 / 1e6, seconds, peak))
 }
 
-fn import(folder: &Path) -> Result<(f64, f64)> {
+fn import(folder: &Path, output: &str) -> Result<(f64, f64)> {
     let (start, mut kilobytes) = (Instant::now(), 0.0);
     let mut command = Command::new(env!("CARGO_BIN_EXE_whytest"));
     let mut child =
-        command.args(["import", "report", "-o", "out"]).current_dir(folder).stdout(Stdio::null()).spawn()?;
+        command.args(["import", "report", "-o", output]).current_dir(folder).stdout(Stdio::null()).spawn()?;
     while child.try_wait()?.is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()))?;
         let peak = status

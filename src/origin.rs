@@ -66,18 +66,17 @@ impl Origin {
     }
 
     pub fn load(&self) -> Result<Dataset> {
-        self.import(|_, _, _| {}).map(|imported| imported.dataset)
+        Ok(self.import(|_, _, _| {})?.compressed()?.dataset)
     }
 
     /// `on_file` is that of `import`.
     pub fn import(&self, on_file: impl Fn(usize, usize, &str)) -> Result<Imported> {
-        let own = |dataset| Imported { dataset, summary: None };
         Ok(match self {
-            Self::File(path) if path.ends_with(store::FILE) => own(dataset::open(path)?),
+            Self::File(path) if path.ends_with(store::FILE) => Imported::of(dataset::open(path)?),
             Self::File(path) => import(std::slice::from_ref(path), on_file)?,
             Self::Reports(paths) => import(paths, on_file)?,
             Self::Stdin => import(&["-".into()], on_file)?,
-            Self::Demo(demo) => own(dataset::read(demo.name, demo.json.as_bytes())?),
+            Self::Demo(demo) => Imported::of(dataset::read(demo.name, demo.json.as_bytes())?),
         })
     }
 

@@ -67,7 +67,7 @@ fn one_place(cli: &Cli) -> Result<Option<&Path>> {
 fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
     let charset = cli.charset.unwrap_or_default();
-    let Imported { dataset: Dataset { suite, warnings }, summary } = store::read(&origin)?;
+    let Imported { dataset: Dataset { suite, warnings }, summary, .. } = store::read(&origin, true)?;
     if let (None, Some(summary)) = (&cli.command, summary) {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;
     }

@@ -80,13 +80,20 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
 }
 
 /// With a spinner while reports are read.
-pub(super) fn read(origin: &Origin) -> Result<Imported> {
+pub(super) fn read(origin: &Origin, compresses: bool) -> Result<Imported> {
     let progress = spinner();
-    origin.import(|number, count, name| show(&progress, format!("Reading {number} of {count}: {name}")))
+    let imported = origin
+        .import(|number, count, name| show(&progress, format!("Reading {number} of {count}: {name}")))?;
+    if !compresses || imported.traces.is_none() {
+        return Ok(imported);
+    }
+    show(&progress, "Compressing the traces".into());
+    Ok(imported.compressed()?)
 }
 
 pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Result<ExitCode> {
-    let Imported { dataset, summary } = read(&Origin::of(inputs)?)?;
+    let is_json = store::is_json(output) && !output.is_dir();
+    let Imported { dataset, summary, traces } = read(&Origin::of(inputs)?, !is_json)?;
     let is_a_report = |path: &str| {
         Path::new(path).canonicalize().is_ok_and(|path| output.canonicalize().is_ok_and(|out| out == path))
     };
@@ -95,7 +102,12 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
         "{} is one of the reports, and stays as it was.\n  Give -o another name.",
         output.display()
     );
-    let place = save(&dataset.suite, output, spinner())?;
+    let place = save_with(output, spinner(), |file| match &traces {
+        Some(traces) => {
+            store::replace_file(file, |out| crate::dataset::write_traced(&dataset.suite, traces, out))
+        }
+        None => store::save_as(&dataset.suite, file),
+    })?;
     let mut page = summary.map(|summary| summary.page(&dataset.suite)).unwrap_or_default();
     let faults = Some(dataset.suite.faults.len()).filter(|&count| count > 0);
     let faults = faults.map_or(String::new(), |count| format!(", with {}", counted(count, "fault")));
@@ -122,14 +134,22 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns where it went. A folder that holds other things gets a store inside it.
 fn save(suite: &Suite, output: &Path, progress: ProgressBar) -> Result<String> {
+    save_with(output, progress, |file| store::save_as(suite, file))
+}
+
+/// Returns where it went. A folder that holds other things gets a store inside it.
+fn save_with(
+    output: &Path,
+    progress: ProgressBar,
+    write: impl FnOnce(&Path) -> std::io::Result<()>,
+) -> Result<String> {
     show(&progress, format!("Saving {}", output.display()));
     let is_store = output.ends_with(store::FOLDER) || output.join(store::FILE).is_file();
     let is_occupied = !is_store && output.read_dir().is_ok_and(|mut entries| entries.next().is_some());
     let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
     let place = printable(&path.to_string_lossy()).into_owned();
-    let saved = store::save_as(suite, &if store::is_json(&path) { path } else { path.join(store::FILE) });
+    let saved = write(&if store::is_json(&path) { path } else { path.join(store::FILE) });
     saved.with_context(|| format!("{place} cannot be written, and stays as it was")).map(|()| place)
 }
 

@@ -25,7 +25,7 @@ pub(crate) use demo::{DEMOS, Demo};
 pub(crate) use link::require_spaces;
 pub use problem::DatasetError;
 pub(crate) use problem::Problem;
-pub(crate) use write::write;
+pub(crate) use write::{Traces, write, write_traced};
 
 use crate::suite::Suite;
 use crate::text::printable;

@@ -3,31 +3,48 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{VERSION, recorded};
-use crate::grammar::Event;
+use crate::grammar::{Event, Grammar};
 use crate::ids::{MethodId, TestId};
 use crate::json::write_compact;
 use crate::suite::Suite;
 
 /// Traces and coverage, which a store keeps in forms of their own.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Bulk {
-    Included,
+#[derive(Clone, Copy)]
+pub(super) enum Bulk<'a> {
+    Included(&'a dyn Traces),
     LeftOut,
 }
 
+/// Where a suite's events come from.
+pub(crate) trait Traces {
+    fn replay(&self, test: TestId, visit: &mut dyn FnMut(Event) -> io::Result<()>) -> io::Result<()>;
+}
+
+impl Traces for Grammar {
+    fn replay(&self, test: TestId, visit: &mut dyn FnMut(Event) -> io::Result<()>) -> io::Result<()> {
+        self.events(test).try_for_each(visit)
+    }
+}
+
 pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
-    write_with(suite, out, Bulk::Included)
+    write_traced(suite, &suite.grammar, out)
+}
+
+/// The suite's own grammar only tells which tests have a trace.
+pub(crate) fn write_traced(suite: &Suite, traces: &dyn Traces, out: &mut dyn Write) -> io::Result<()> {
+    write_with(suite, out, Bulk::Included(traces))
 }
 
 pub(super) fn seconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e9
 }
 
-pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk) -> io::Result<()> {
+pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk<'_>) -> io::Result<()> {
     write!(out, "{{\n  \"version\": {VERSION},\n  \"name\": ")?;
     write_compact(out, &suite.name)?;
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
@@ -41,13 +58,13 @@ pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk) -> io::
         json!({"id": chain.id, "method": owner(chain.method), "var": chain.var, "def": chain.def_line, "use": chain.use_line})
     });
     list(out, "chains", chains.map(without_nulls))?;
+    let traces = if let Bulk::Included(traces) = bulk { Some(traces) } else { None };
     let tests = suite.all_tests().map(|test| TestEntry {
         id: suite.test_id(test),
         seconds: suite.tests[test].time.map(seconds),
         recorded: without_nulls(recorded::test_entry(suite, &suite.tests[test])),
-        covers: (bulk == Bulk::Included)
-            .then(|| suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect()),
-        trace: (bulk == Bulk::Included && !suite.grammar.span(test).is_empty()).then_some(Trace(suite, test)),
+        covers: traces.map(|_| suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect()),
+        trace: traces.filter(|_| !suite.grammar.span(test).is_empty()).map(|traces| Trace(traces, test)),
     });
     list(out, "tests", tests)?;
     let faults = suite.faults.iter().map(|fault| {
@@ -102,21 +119,31 @@ struct TestEntry<'a> {
     trace: Option<Trace<'a>>,
 }
 
-struct Trace<'a>(&'a Suite, TestId);
+struct Trace<'a>(&'a dyn Traces, TestId);
 
 impl Serialize for Trace<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut events = self.0.grammar.events(self.1).peekable();
-        let mut previous = None;
-        // The reader puts the last exit back, unless another comes right before it.
-        let kept = std::iter::from_fn(|| {
-            let event = events.next()?;
-            (previous.replace(event) == Some(Event::Exit) || events.peek().is_some()).then_some(event)
+        let (mut list, mut failure) = (serializer.serialize_seq(None)?, None);
+        let mut put = |event| {
+            let number = match event {
+                Event::Call(method) => i64::from(method.0),
+                Event::Return => -1,
+                Event::Exit => -2,
+            };
+            list.serialize_element(&number)
+                .map_err(|error| failure = Some(error))
+                .map_err(|()| io::ErrorKind::Other.into())
+        };
+        // Each event is written when the next comes, as the reader puts the last exit back.
+        let mut latest = [None; 2];
+        let replayed = self.0.replay(self.1, &mut |event| {
+            latest = [latest[1], Some(event)];
+            latest[0].map_or(Ok(()), &mut put)
         });
-        serializer.collect_seq(kept.map(|event| match event {
-            Event::Call(method) => i64::from(method.0),
-            Event::Return => -1,
-            Event::Exit => -2,
-        }))
+        // It does not if another comes right before it.
+        let written =
+            replayed.and_then(|()| if latest[0] == Some(Event::Exit) { put(Event::Exit) } else { Ok(()) });
+        written.map_err(|error| failure.unwrap_or_else(|| S::Error::custom(error)))?;
+        list.end()
     }
 }

@@ -12,6 +12,7 @@ mod spool;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod traces;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ pub(crate) use summary::Summary;
 use self::facts::Facts;
 use self::formats::Refusal;
 use self::input::{Found, Head, Text};
+use self::traces::Spooled;
 use crate::dataset::{self, Dataset, DatasetError, Problem, store};
 use crate::suite::Suite;
 use crate::text::{counted, printable};
@@ -30,6 +32,23 @@ pub(crate) struct Imported {
     pub dataset: Dataset,
     /// None for a dataset of whytest's own, read alone.
     pub summary: Option<Summary>,
+    /// While these are here, the dataset's traces are empty. JSON can be written from them, so that saving
+    /// takes little memory even where the traces do not compress.
+    pub traces: Option<Spooled>,
+}
+
+impl Imported {
+    pub fn of(dataset: Dataset) -> Self {
+        Self { dataset, summary: None, traces: None }
+    }
+
+    /// With its traces in the dataset.
+    pub fn compressed(self) -> Result<Self, DatasetError> {
+        let Some(traces) = self.traces else { return Ok(self) };
+        let mut parts = self.dataset.suite.into_parts();
+        parts.grammar = traces.compressed().map_err(|problem| problem.in_file(&parts.name))?;
+        Ok(Self { dataset: Dataset { suite: Suite::new(parts), ..self.dataset }, traces: None, ..self })
+    }
 }
 
 #[derive(Default)]
@@ -104,8 +123,9 @@ impl Importer {
         }
         facts.tests.iter_mut().for_each(|test| crate::lists::unite(&mut test.covers, []));
         let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
+        let mut traces = None;
         let suite = match base {
-            Some((_, dataset)) if facts.inputs.is_empty() => return Ok(Imported { dataset, summary: None }),
+            Some((_, dataset)) if facts.inputs.is_empty() => return Ok(Imported::of(dataset)),
             Some((name, dataset)) => {
                 warnings.extend(dataset.warnings);
                 enrich::enrich(&name, dataset.suite, &facts, &mut summary, &mut warnings)?
@@ -114,14 +134,16 @@ impl Importer {
             None => {
                 let joins = join::join(&facts);
                 let built = build::build(name_of(paths), &mut facts, &joins);
-                let (parts, findings) = built.map_err(|problem| problem.in_file(&all))?;
+                let (parts, spooled, findings) = built.map_err(|problem| problem.in_file(&all))?;
+                traces =
+                    Some(spooled).filter(|spooled| spooled.tests.iter().any(|trace| !trace.runs.is_empty()));
                 let suite = Suite::new(parts);
                 summary.add_joins(&facts, &joins);
                 remarks::of_import(&facts, &joins, &findings, &suite, &mut summary.notes, &mut warnings);
                 suite
             }
         };
-        Ok(Imported { dataset: Dataset { suite, warnings }, summary: Some(summary) })
+        Ok(Imported { dataset: Dataset { suite, warnings }, summary: Some(summary), traces })
     }
 }
 

@@ -37,21 +37,18 @@ impl<const SIZE: usize> Spool<SIZE> {
     }
 
     /// Nothing may be pushed after this.
-    pub fn read(
-        &mut self,
-        records: Range<u64>,
-    ) -> Result<impl Iterator<Item = Result<[u8; SIZE], Problem>>, Problem> {
-        self.file.seek(SeekFrom::Start(records.start * SIZE as u64)).map_err(no_room)?;
+    pub fn read(&mut self, records: Range<u64>) -> io::Result<impl Iterator<Item = io::Result<[u8; SIZE]>>> {
+        self.file.seek(SeekFrom::Start(records.start * SIZE as u64))?;
         let bytes = (records.end - records.start) * SIZE as u64;
         let mut reader = BufReader::new(self.file.get_mut().take(bytes));
         Ok(records.map(move |_| {
             let mut record = [0; SIZE];
-            reader.read_exact(&mut record).map(|()| record).map_err(no_room)
+            reader.read_exact(&mut record).map(|()| record)
         }))
     }
 }
 
-fn no_room(error: io::Error) -> Problem {
+pub(super) fn no_room(error: io::Error) -> Problem {
     Problem::new(
         format!("a temporary file cannot be used: {error}"),
         "Free some space, or set TMPDIR to a folder with as much room as the trace takes.",

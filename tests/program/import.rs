@@ -167,6 +167,16 @@ fn an_import_sums_up_and_saves_what_reading_directly_gives() {
 }
 
 #[test]
+fn saved_traces_are_the_same_whether_or_not_they_were_compressed() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("out.json");
+    for files in ["c", "python"] {
+        printed(&format!("import {files} -o {}", out.display()));
+        assert_eq!(std::fs::read_to_string(&out).unwrap(), printed(&format!("export {files}")));
+    }
+}
+
+#[test]
 fn a_dataset_takes_faults_and_a_failed_import_leaves_it_alone() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, read) = (folder.path(), |name: &str| std::fs::read(folder.path().join(name)).unwrap());

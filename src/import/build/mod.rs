@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::facts::{Facts, MethodRef, Style};
 use super::join::Joins;
+use super::traces::{Spooled, too_large};
 use crate::dataset::Problem;
 use crate::ids::{Id, MethodId, TestId};
 use crate::suite::{Parts, Recording};
@@ -32,7 +33,12 @@ pub(super) struct Findings {
     pub has_mutated_lines: bool,
 }
 
-pub(super) fn build(name: String, facts: &mut Facts, joins: &Joins) -> Result<(Parts, Findings), Problem> {
+/// The traces are not yet in the grammar.
+pub(super) fn build(
+    name: String,
+    facts: &mut Facts,
+    joins: &Joins,
+) -> Result<(Parts, Spooled, Findings), Problem> {
     let mut methods = methods::Methods::new(facts, joins);
     let owners = owners::of_spots(facts, joins, &mut methods);
     let members = tests::members(facts, &joins.tests);
@@ -61,6 +67,9 @@ pub(super) fn build(name: String, facts: &mut Facts, joins: &Joins) -> Result<(P
         lost_faults,
         outside,
     };
+    let spellings = (0..facts.methods.len()).map(|spelling| methods.sure(spelling)).collect();
+    let traces =
+        Spooled { spool: std::mem::take(&mut facts.events).into(), methods: spellings, tests: built.traces };
     let mut parts = Parts {
         name,
         unit: chains.unit,
@@ -69,14 +78,14 @@ pub(super) fn build(name: String, facts: &mut Facts, joins: &Joins) -> Result<(P
         tests: built.tests,
         faults,
         covers: built.covers,
-        grammar: built.grammar,
+        grammar: traces.outline().map_err(too_large)?,
         recording: Recording::default(),
     };
     make_distinct(parts.methods.iter_mut().map(|method| &mut method.id));
     make_distinct(parts.chains.iter_mut().map(|chain| &mut chain.id));
     make_distinct(parts.tests.iter_mut().map(|test| &mut test.id));
     make_distinct(parts.faults.iter_mut().map(|fault| &mut fault.id));
-    Ok((parts, findings))
+    Ok((parts, traces, findings))
 }
 
 /// Numbers an id that has come before.

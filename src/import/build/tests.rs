@@ -1,5 +1,6 @@
-//! The tests of the suite: what each covers, and the grammar of their traces.
+//! The tests of the suite: what each covers, and where its trace lies.
 
+use std::io;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,12 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::chains::Chains;
 use super::methods::Methods;
 use crate::dataset::Problem;
-use crate::grammar::{Event, Grammar, GrammarBuilder, GrammarError};
+use crate::grammar::Event;
 use crate::ids::{ChainId, Id, MethodId, TestId};
 use crate::import::facts::{Facts, SpotRef, Style, TestFacts, TestRef};
 use crate::import::input::natural_order;
 use crate::import::join::{Joined, Joins, Match};
-use crate::import::spool::unpacked;
+use crate::import::spool::{no_room, unpacked};
+use crate::import::traces::Trace;
 use crate::lists::{Lists, unite};
 use crate::suite::Test;
 
@@ -76,7 +78,7 @@ pub(super) struct Built {
     /// Of each joined entry.
     pub places: Vec<TestId>,
     pub covers: Lists<TestId, ChainId>,
-    pub grammar: Grammar,
+    pub traces: Vec<Trace>,
 }
 
 pub(super) fn build(
@@ -88,7 +90,7 @@ pub(super) fn build(
     chains: &mut Chains,
 ) -> Result<Built, Problem> {
     let (mut tests, mut places, mut covers) = (Vec::new(), vec![TestId(0); members.len()], Lists::default());
-    let (mut builder, kills) = (GrammarBuilder::default(), kills(facts));
+    let (mut traces, kills) = (Vec::new(), kills(facts));
     for test in members {
         let covering = test.that(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
         let spots = covering.iter().flat_map(|test| &test.covers);
@@ -111,10 +113,19 @@ pub(super) fn build(
             (entry.time, entry.outcome) = (said.time.or(entry.time), said.outcome.or(entry.outcome));
         }
         let (kept, others) = runs_of(test, facts);
-        let mut callee = |spelling| methods.called(spelling, &runs, &mut may_run);
-        let traced = replay(facts, &kept, &mut callee, |event| builder.push(event))?;
-        let also_traced = replay(facts, &others, &mut callee, |_| Ok(()))?;
-        builder.skip_test();
+        let mut trace = Trace { runs: kept, ..Trace::default() };
+        let mut traced = Vec::new();
+        for name in names_in(facts, &trace.runs).map_err(no_room)? {
+            let method = methods.called(name.index(), &runs, &mut may_run);
+            trace
+                .meanings
+                .extend(method.filter(|_| methods.sure(name.index()).is_none()).map(|method| (name, method)));
+            traced.extend(method);
+        }
+        let others = names_in(facts, &others).map_err(no_room)?.into_iter();
+        let also_traced: Vec<_> =
+            others.filter_map(|name| methods.called(name.index(), &runs, &mut may_run)).collect();
+        traces.push(trace);
 
         unite(&mut runs, traced.iter().chain(&also_traced).copied());
         chains.catch_up(&methods.list);
@@ -126,7 +137,7 @@ pub(super) fn build(
         tests.push(entry);
         covers.push(own_chains);
     }
-    Ok(Built { tests, places, covers, grammar: builder.finish().map_err(too_large)? })
+    Ok(Built { tests, places, covers, traces })
 }
 
 /// The places of the mutants that each test kills, and so must run.
@@ -151,28 +162,15 @@ fn runs_of(test: &Members, facts: &Facts) -> (Vec<Range<u64>>, Vec<Range<u64>>) 
     (runs(true), runs(false))
 }
 
-/// Returns the methods that are called.
-fn replay(
-    facts: &mut Facts,
-    runs: &[Range<u64>],
-    callee: &mut impl FnMut(usize) -> Option<MethodId>,
-    mut push: impl FnMut(Event) -> Result<(), GrammarError>,
-) -> Result<Vec<MethodId>, Problem> {
-    let mut called: FxHashMap<MethodId, MethodId> = FxHashMap::default();
+/// The spellings that are called.
+fn names_in(facts: &mut Facts, runs: &[Range<u64>]) -> io::Result<Vec<MethodId>> {
+    let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
     for run in runs {
         for record in facts.events.read(run.clone())? {
-            let event = match unpacked(record?) {
-                Event::Call(spelling) => Event::Call(*called.entry(spelling).or_insert_with(|| {
-                    callee(spelling.index()).expect("only a mention is left without a method")
-                })),
-                other => other,
-            };
-            push(event).map_err(too_large)?;
+            if let Event::Call(name) = unpacked(record?) {
+                names.extend(seen.insert(name).then_some(name));
+            }
         }
     }
-    Ok(called.into_values().collect())
-}
-
-fn too_large(error: GrammarError) -> Problem {
-    Problem::new(error.to_string(), "Import a part of the traces.")
+    Ok(names)
 }

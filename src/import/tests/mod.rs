@@ -18,7 +18,7 @@ fn try_import(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Imported, String> {
             .read(&Found { path: name.into(), is_named: true }, &head, text)
             .map_err(|error| error.to_string())?;
     }
-    importer.finish(&[files[0].0.into()]).map_err(|error| error.to_string())
+    importer.finish(&[files[0].0.into()]).and_then(Imported::compressed).map_err(|error| error.to_string())
 }
 
 #[track_caller]

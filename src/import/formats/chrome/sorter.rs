@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
 use crate::dataset::Problem;
-use crate::import::spool::Spool;
+use crate::import::spool::{Spool, no_room};
 
 const BATCH: usize = if cfg!(test) { 7 } else { 1 << 18 };
 /// Records of one batch that are read back at once.
@@ -109,8 +109,10 @@ impl Sorter {
             let (rest, at_hand) = &mut batches[batch];
             if at_hand.is_empty() {
                 let end = rest.end.min(rest.start + SIP);
-                for record in self.spool.read(std::mem::replace(&mut rest.start, end)..end)? {
-                    at_hand.push_back(Record::unpacked(record?));
+                for record in
+                    self.spool.read(std::mem::replace(&mut rest.start, end)..end).map_err(no_room)?
+                {
+                    at_hand.push_back(Record::unpacked(record.map_err(no_room)?));
                 }
             }
             Ok(at_hand.pop_front().map(|record| Reverse((record, batch))))

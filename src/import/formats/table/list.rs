@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{self, METHOD, Role, role};
+use super::cells::{self, METHOD, Role};
 use super::layout::Columns;
 use super::sheet::{Row, Sheet};
 use crate::dataset::Problem;
@@ -93,7 +93,40 @@ pub(super) fn read_time(
 }
 
 pub(super) fn is_a_total(cell: &str) -> bool {
-    role(cell) == Some(Role::Total) && !cell.eq_ignore_ascii_case("count")
+    ["total", "totals", "sum", "grand total"]
+        .iter()
+        .any(|total| cell.trim_end_matches(':').eq_ignore_ascii_case(total))
+}
+
+/// A column of names.
+#[derive(Clone, Copy)]
+struct Names {
+    column: usize,
+    /// Under a header in the plural, a cell may list several.
+    is_plural: bool,
+}
+
+impl Names {
+    fn new(header: &Row, column: usize) -> Self {
+        let title = cells::squeezed(header.cell(column));
+        Self { column, is_plural: title.ends_with('s') || title.ends_with("by") }
+    }
+
+    fn read<T>(self, row: &Row, read: impl FnMut(&str) -> Result<T, Problem>) -> Result<Vec<T>, Problem> {
+        let (cell, mut depth) = (row.cell(self.column), 0_usize);
+        let is_of_labels = self.is_plural
+            && cell.split_whitespace().all(|word| word.ends_with(|c: char| c.is_ascii_digit()));
+        let is_between = move |c: char| {
+            depth = if "([".contains(c) {
+                depth + 1
+            } else {
+                depth.saturating_sub(usize::from(")]".contains(c)))
+            };
+            self.is_plural && depth == 0 && (",;\n".contains(c) || (c == ' ' && is_of_labels))
+        };
+        let names = cell.split(is_between).map(str::trim).filter(|name| !name.is_empty());
+        names.map(read).collect::<Result<_, _>>().map_err(|problem| row.place(self.column, problem))
+    }
 }
 
 pub(super) fn read(
@@ -102,92 +135,66 @@ pub(super) fn read(
     mut sheet: Sheet,
     facts: &mut Facts,
 ) -> Result<Vec<String>, Problem> {
-    let is_history = columns.of(Role::Test).is_none()
-        && [Role::PastFaults, Role::FanIn].iter().any(|&role| columns.of(role).is_some());
-    let (mut tests, mut items, mut pairs) =
-        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let testers = columns.of(Role::Test).map(|column| Names::new(header, column));
+    let is_history = testers.is_none() && columns.of(Role::PastFaults).or(columns.of(Role::FanIn)).is_some();
     // With a fault beside it, a method is where the fault lies.
     let subject = columns
         .of(Role::Fault)
         .map(|column| (column, None))
         .or(columns.covered().map(|(column, unit)| (column, Some(unit))));
+    let (subjects, unit) =
+        (subject.map(|subject| Names::new(header, subject.0)), subject.and_then(|subject| subject.1));
+    let style = if unit.is_some() { Style::Label } else { Style::Mention };
+    let (mut tests, mut items, mut pairs) = (FxHashSet::default(), FxHashSet::default(), 0);
     while let Some(row) = sheet.next_row(header)? {
         if row.cells.len() > header.cells.len() {
-            let problem = Problem::new(
-                "this cell has no header",
-                "Put quotes round a name that holds the separator, or head the column.",
-            );
-            return Err(row.place(header.cells.len(), problem));
+            let remedy = "Put quotes round a name that holds the separator, or head the column.";
+            return Err(row.place(header.cells.len(), Problem::new("this cell has no header", remedy)));
         }
         if is_history {
             items.extend(read_history(&row, columns, &items, facts)?);
             continue;
         }
-        if is_a_total(row.cell(0)) && subject.is_none_or(|subject| subject.1 != Some(Unit::Method)) {
+        if unit != Some(Unit::Method) && is_a_total(row.cell(0)) {
             continue;
         }
-        let mut named = Vec::new();
-        if let Some((column, unit)) = subject {
-            for name in names(header, &row, column) {
-                let file = read_cell(&row, columns.of(Role::File).filter(|_| unit.is_some()), |path| {
-                    facts.file(path)
-                })?;
-                let item = match (unit, file) {
-                    (Some(Unit::Line), Some(file)) => {
-                        cells::count(name).and_then(|line| facts.line(file, line)).map(Item::Spot)
-                    }
-                    (Some(Unit::Method), Some(_)) => facts.method(Style::Label, file, name).map(Item::Method),
-                    _ => Item::named(unit, name, facts),
-                };
-                named.push(item.map_err(|problem| row.place(column, problem))?);
-            }
-        }
-        named.iter().try_for_each(|item| item.describe(&row, columns, facts))?;
-        let holds = columns.of(Role::Mark).map_or(Ok(true), |column| {
-            cells::require_mark(row.cell(column)).map_err(|problem| row.place(column, problem))
-        })?;
-        let style =
-            if subject.is_some_and(|subject| subject.1.is_some()) { Style::Label } else { Style::Mention };
-        for column in columns.of(Role::Test).into_iter() {
-            for name in names(header, &row, column) {
-                let test = cells::name(name)
-                    .and_then(|name| facts.test(style, &name))
-                    .map_err(|problem| row.place(column, problem))?;
-                read_time(&row, columns, test, facts)?;
-                named
-                    .iter()
-                    .filter(|&&item| holds && pairs.insert((test, item)))
-                    .for_each(|item| item.pair_with(test, facts));
-                tests.insert(test);
-            }
+        let named = subjects.map_or(Ok(Vec::new()), |names| read_items(&row, columns, names, unit, facts))?;
+        let mark = read_cell(&row, columns.of(Role::Mark), cells::require_mark)?;
+        let holds = mark.unwrap_or(columns.of(Role::Mark).is_none());
+        for test in testers
+            .map_or(Ok(Vec::new()), |names| names.read(&row, |name| facts.test(style, &cells::name(name)?)))?
+        {
+            read_time(&row, columns, test, facts)?;
+            named.iter().filter(|_| holds).for_each(|item| item.pair_with(test, facts));
+            pairs += if holds { named.len() } else { 0 };
+            tests.insert(test);
         }
         items.extend(named);
     }
-    let noun = subject.map(|subject| subject.1.map_or("fault", Unit::noun));
-    Ok(match noun {
+    Ok(match (subjects.map(|_| unit.map_or("fault", Unit::noun)), testers) {
         _ if is_history => vec![format!("the history of {}", counted(items.len(), "method"))],
-        None => vec![format!("the times of {}", counted(tests.len(), "test"))],
-        Some(noun) if columns.of(Role::Test).is_none() => {
-            vec![format!("the methods of {}", counted(items.len(), noun))]
-        }
-        Some(noun) => {
-            vec![counted(tests.len(), "test"), counted(items.len(), noun), counted(pairs.len(), "pair")]
+        (None, _) => vec![format!("the times of {}", counted(tests.len(), "test"))],
+        (Some(noun), None) => vec![format!("the methods of {}", counted(items.len(), noun))],
+        (Some(noun), _) => {
+            vec![counted(tests.len(), "test"), counted(items.len(), noun), counted(pairs, "pair")]
         }
     })
 }
 
-/// Under a header in the plural, a cell may list several.
-fn names<'a>(header: &Row, row: &'a Row, column: usize) -> impl Iterator<Item = &'a str> {
-    let title = cells::squeezed(header.cell(column));
-    let (is_plural, mut depth) = (title.ends_with('s') || title.ends_with("by"), 0_usize);
-    let cell = row.cell(column);
-    let is_of_labels = cell.split_whitespace().all(|word| word.ends_with(|c: char| c.is_ascii_digit()));
-    let is_between = move |c: char| {
-        depth =
-            if "([".contains(c) { depth + 1 } else { depth.saturating_sub(usize::from(")]".contains(c))) };
-        is_plural && depth == 0 && (",;\n".contains(c) || (c == ' ' && is_of_labels))
-    };
-    cell.split(is_between).map(str::trim).filter(|name| !name.is_empty())
+fn read_items(
+    row: &Row,
+    columns: &Columns,
+    names: Names,
+    unit: Option<Unit>,
+    facts: &mut Facts,
+) -> Result<Vec<Item>, Problem> {
+    let file = read_cell(row, columns.of(Role::File).filter(|_| unit.is_some()), |path| facts.file(path))?;
+    let items = names.read(row, |name| match (unit, file) {
+        (Some(Unit::Line), Some(file)) => facts.line(file, cells::count(name)?).map(Item::Spot),
+        (Some(Unit::Method), Some(_)) => facts.method(Style::Label, file, name).map(Item::Method),
+        _ => Item::named(unit, name, facts),
+    })?;
+    items.iter().try_for_each(|item| item.describe(row, columns, facts)).map(|()| items)
 }
 
 fn read_history(
