@@ -33,17 +33,9 @@ pub(super) fn enrich(
         let spot = &facts.spots[fault.spot? as usize];
         suite.find_method(&format!("{}:{}", facts.files[spot.file?].1, spot.line?)).ok()
     };
-    let (found, lost) = faults(
-        facts,
-        |test| tests.entry(test).map(TestId::new),
-        |fault| {
-            fault
-                .method
-                .and_then(|method| methods.entry(method))
-                .map(MethodId::new)
-                .or_else(|| by_line(fault))
-        },
-    );
+    let (found, lost) = faults(facts, &tests, TestId::new, |fault| {
+        fault.method.and_then(|method| methods.entry(method)).map(MethodId::new).or_else(|| by_line(fault))
+    });
     let mut parts = suite.into_parts();
     for (spelling, said) in facts.tests.iter().enumerate() {
         let Some(test) = tests.entry(spelling).map(|entry| &mut parts.tests[entry]) else { continue };

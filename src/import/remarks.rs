@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::build::Findings;
+use super::build::{Findings, detectors};
 use super::facts::{Facts, Style};
 use super::formats::whole_run_cure;
 use super::join::{Joined, Joins, Match};
 use crate::dataset::DatasetError;
 use crate::ids::{MethodId, TestId};
-use crate::suite::{Outcome, Suite};
+use crate::suite::{Outcome, Suite, short_names};
 use crate::text::{agree, counted, printable, quoted, thousands};
 
 /// Of one kind of remark, and of the names in one.
@@ -25,6 +25,11 @@ pub(super) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         (0, _) => first.concat(),
         (more, _) => format!("{} and {} more", first.join(", "), thousands(more)),
     }
+}
+
+/// As `some_of`, each by the end of its name.
+pub(super) fn some_briefly<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    some_of(short_names::of(names.into_iter()).iter().map(String::as_str))
 }
 
 fn a_few(remarks: impl Iterator<Item = String>, kind: &str) -> std::vec::IntoIter<String> {
@@ -72,9 +77,10 @@ pub(super) fn of_import(
     let killers: FxHashSet<usize> =
         facts.faults.iter().flat_map(|fault| fault.detected_by.iter().copied()).collect();
     let families = joins.tests.links.iter().enumerate().filter(|link| matches!(link.1, Match::Family(_)));
-    let (detecting, covering): (Vec<usize>, Vec<usize>) =
-        families.map(|link| link.0).partition(|test| killers.contains(test));
-    let names = |tests: &[usize]| some_of(tests.iter().map(|&test| joins.tests.names[test].as_str()));
+    let (detecting, covering): (Vec<usize>, Vec<usize>) = families
+        .map(|link| link.0)
+        .partition(|test| killers.contains(test) && detectors(facts, &joins.tests, *test).is_empty());
+    let names = |tests: &[usize]| some_briefly(tests.iter().map(|&test| joins.tests.names[test].as_str()));
     if !detecting.is_empty() {
         warnings.push(format!(
             "which test of {} detects a fault is not said, so none counts.\n  Name the test in full.",

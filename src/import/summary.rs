@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::facts::{Facts, Style};
 use super::join::{Joined, Joins, Match};
-use super::remarks::some_of;
+use super::remarks::some_briefly;
 use crate::page::{Column, Page, Phrase, Styled, say};
 use crate::suite::{Suite, Unit};
 use crate::text::{counted, plural, thousands};
@@ -97,7 +97,7 @@ impl Summary {
             self.matches.push(vec![
                 format!("{kind} in {}{which}", dialect.source).into(),
                 format!("{} of {}", thousands(count - unmatched.len()), thousands(count)).into(),
-                some_of(unmatched).into(),
+                some_briefly(unmatched).into(),
             ]);
         }
     }
@@ -112,7 +112,7 @@ impl Summary {
         page.heading("Read");
         page.table([Column::name("file"), Column::text("format"), Column::text("gave")], self.file_rows());
         if !self.passed_over.is_empty() {
-            let names = some_of(self.passed_over.iter().map(String::as_str));
+            let names = some_briefly(self.passed_over.iter().map(String::as_str));
             page.text(format!("Passed over, as no report: {names}.").dim());
         }
         if !self.matches.is_empty() {

@@ -4,7 +4,7 @@ mod bundles;
 mod descent;
 mod find;
 mod recording;
-mod short_names;
+pub(crate) mod short_names;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

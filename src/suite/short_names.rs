@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::text::printable;
 
-pub(super) fn of<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<String> {
+pub(crate) fn of<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<String> {
     let ids: Vec<&str> = ids.collect();
     let plain: Vec<String> = ids.iter().map(|id| without_locals(id)).collect();
     let mut starts: Vec<Vec<usize>> = plain.iter().map(|id| starts(id)).collect();

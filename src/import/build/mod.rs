@@ -15,7 +15,7 @@ use crate::dataset::Problem;
 use crate::ids::{Id, MethodId, TestId};
 use crate::suite::{Parts, Recording};
 
-pub(super) use faults::faults;
+pub(super) use faults::{detectors, faults};
 
 /// What came up on the way, for the summary.
 #[derive(Default)]
@@ -46,7 +46,8 @@ pub(super) fn build(
     let built = tests::build(facts, joins, &members, &owners, &mut methods, &mut chains)?;
     let (faults, lost_faults) = faults(
         facts,
-        |test| joins.tests.entry(test).map(|entry| built.places[entry]),
+        &joins.tests,
+        |entry| built.places[entry],
         |fault| fault.method.and_then(|method| methods.sure(method)).or_else(|| owners[fault.spot? as usize]),
     );
     let mut outside = Vec::new();

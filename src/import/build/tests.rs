@@ -94,8 +94,8 @@ pub(super) fn build(
     for test in members {
         let covering = test.that(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
         let spots = covering.iter().flat_map(|test| &test.covers);
-        let reached = test.own.iter().flat_map(|&test| &facts.tests[test].reaches);
-        let killed = test.own.iter().filter_map(|test| kills.get(test)).flatten();
+        let reached = test.own.iter().chain(&test.shared).flat_map(|&test| &facts.tests[test].reaches);
+        let killed = test.own.iter().chain(&test.shared).filter_map(|test| kills.get(test)).flatten();
         let mut own_chains: Vec<ChainId> =
             spots.clone().chain(reached.clone()).filter_map(|&spot| chains.of_spot[spot as usize]).collect();
         let (mut runs, mut may_run) = (Vec::new(), Vec::new());

@@ -30,7 +30,7 @@ pub(super) fn method(
 }
 
 /// `([ILjava/lang/String;)V` as `int[], java.lang.String`.
-fn parameters(descriptor: &str) -> Option<String> {
+pub(super) fn parameters(descriptor: &str) -> Option<String> {
     let (mut rest, mut types) = (descriptor.strip_prefix('(')?.split_once(')')?.0, Vec::new());
     while !rest.is_empty() {
         let element = rest.trim_start_matches('[');

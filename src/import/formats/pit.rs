@@ -120,12 +120,17 @@ fn simple_types(method: &str) -> String {
     match method.trim_end_matches(')').split_once('(') {
         Some((name, "")) => name.to_owned(),
         Some((name, types)) => {
-            let simple: Vec<_> =
-                types.split(", ").filter_map(|class| class.rsplit(['.', '$']).next()).collect();
+            let simple: Vec<_> = types.split(", ").map(simple_type).collect();
             format!("{name}({})", simple.join(", "))
         }
         None => method,
     }
+}
+
+fn simple_type(class: &str) -> String {
+    // An array is named by its descriptor: `[Ljava.lang.String;`.
+    let array = class.starts_with('[').then(|| jvm::parameters(&format!("({class})"))).flatten();
+    array.as_deref().unwrap_or(class).rsplit(['.', '$']).next().unwrap_or(class).to_owned()
 }
 
 /// The characters that JUnit's unique ids reserve.
@@ -170,8 +175,10 @@ mod tests {
             (format!("{jupiter}/[method:sums()]"), "a.T.sums"),
             (format!("{jupiter}/[nested-class:In]/[method:sums()]"), "a.T$In.sums"),
             (
-                format!("{jupiter}/[test-template:f(java.lang.String, int)]/[test-template-invocation:#2]"),
-                "a.T.f(String, int)[2]",
+                format!(
+                    "{jupiter}/[test-template:f(%5BLjava.lang.String;, int)]/[test-template-invocation:#2]"
+                ),
+                "a.T.f(String[], int)[2]",
             ),
             (
                 "a.T.[engine:junit-vintage]/[runner:a.T]/[test:%5B0%5D]/[test:sums%5B0%5D(a.T)]".into(),

@@ -25,9 +25,7 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
     for (style, group) in groups {
         let mut found = tests.look_up(&matcher, style, &group, Spelling::Words);
         try_aliases(facts, &matcher, &mut found);
-        if style >= Style::Label {
-            try_classes(&tests, &mut found);
-        }
+        try_classes(&tests, &mut found);
         for (members, found) in found {
             match found {
                 Match::One(entry) if style == Style::Mention => tests.link(&members, Match::One(entry)),
