@@ -99,10 +99,25 @@ impl<'a> Finder<'a> {
                     _ if is_configuration(path) && !texts.as_ref().is_some_and(is_unchanged_for_pytest) => {
                         self.configuration(path, change.diff.clone());
                     }
+                    _ if existed && is_code(path) && self.suite.recording.provenance.is_none() => {
+                        self.unknown_code(path, change.diff.clone());
+                    }
                     _ => {}
                 }
             }
         }
+    }
+
+    /// Unlike a recording, a dataset does not show that no test needs the file. It may hold tests.
+    fn unknown_code(&mut self, path: &str, diff: Vec<diff::DiffLine>) {
+        self.begin(Edit { diff, ..Edit::new(Kind::Unknown, path) });
+        let class = path.rsplit(['/', '.']).nth(1).filter(|stem| stem.starts_with(char::is_uppercase));
+        self.mark_tests(Link::Is, |_, id| {
+            let is_in_file = id
+                .split_once("::")
+                .is_some_and(|(file, _)| format!("/{path}").ends_with(&format!("/{file}")));
+            is_in_file || id.split(['.', '$']).any(|part| Some(part) == class)
+        });
     }
 
     /// Without syntax, each changed line belongs to the innermost method around it.
@@ -246,4 +261,9 @@ impl<'a> Finder<'a> {
         let file = suite.recording.id_of_file(&suite.tests, path);
         self.edits.gone.extend(suite.all_tests().filter(|&test| is_under(suite.test_id(test), &file)));
     }
+}
+
+fn is_code(path: &str) -> bool {
+    const ENDINGS: &str = "c cc cjs cpp cs cxx dart go groovy h hh hpp java js jsx kt m mjs php py rb rs scala swift ts tsx vue";
+    path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.split(' ').any(|known| known == ending))
 }

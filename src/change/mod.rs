@@ -35,6 +35,8 @@ pub(crate) enum Kind {
     Module,
     Broken,
     Lines,
+    /// Code of which a dataset has no method.
+    Unknown,
     NewFile,
     DeletedFile,
     Data,
@@ -54,6 +56,7 @@ impl Choice for Kind {
         (Self::Module, "module", "module code"),
         (Self::Broken, "syntax-error", "syntax error"),
         (Self::Lines, "lines", "other lines"),
+        (Self::Unknown, "unknown-file", "not in the data"),
         (Self::NewFile, "new-file", "new file"),
         (Self::DeletedFile, "deleted-file", "deleted"),
         (Self::Data, "file", "data"),

@@ -122,6 +122,16 @@ impl<'a> Teller<'a> {
         })
     }
 
+    pub fn unknown_code_warning(self) -> Option<Phrase> {
+        let unknown =
+            self.edits()?.list.iter().filter(|edit| edit.kind == Kind::Unknown && edit.tests.is_clear());
+        let files: Vec<_> = unknown.map(|edit| self.edited(edit)).collect();
+        let it = agree(files.len(), "it", "them");
+        let remedy = format!(", so no test is selected for {it}. Name the changed methods with -c.");
+        (!files.is_empty())
+            .then(|| say!["The data places no method in ", Phrase::list(files.into_iter(), 2), remedy])
+    }
+
     /// A dataset that knows no imports cannot tell who relies on code outside methods.
     pub fn loose_lines_warning(self) -> Option<Phrase> {
         let loose =

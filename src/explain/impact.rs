@@ -162,7 +162,12 @@ impl Teller<'_> {
                 (more > 0).then(|| format!(" The same holds for {}.", counted(more, "more fault"))),
             ]);
         }
-        warnings.extend(self.unseen_edits_warning().into_iter().chain(self.loose_lines_warning()));
+        warnings.extend(
+            self.unseen_edits_warning()
+                .into_iter()
+                .chain(self.loose_lines_warning())
+                .chain(self.unknown_code_warning()),
+        );
         warnings
     }
 

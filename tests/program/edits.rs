@@ -113,3 +113,24 @@ fn a_run_needs_a_command_and_sound_flags() {
     fails(folder.path(), "run --shard 3/2", "such as 2/8");
     fails(folder.path(), "run --budget soon", "such as 500ms");
 }
+
+#[test]
+fn code_that_a_dataset_lacks_selects_the_tests_in_it_or_gets_a_warning() {
+    let folder =
+        folder_with(r#"{"version": 1, "tests": [{"id": "a.CartTest.adds"}, {"id": "t/test_a.py::test_b"}]}"#);
+    for (path, selected, is_warned) in [
+        ("src/a/CartTest.java", "a.CartTest.adds\n", false),
+        ("t/test_a.py", "t/test_a.py::test_b\n", false),
+        ("src/a/Cart.java", "", true),
+        ("notes.md", "", false),
+    ] {
+        std::fs::write(folder.path().join("patch"), PATCH.replace("b.c", path)).unwrap();
+        let output = run_in(folder.path(), "select -d data.json --format ids --diff patch");
+        assert_eq!(String::from_utf8_lossy(&output.stdout), selected);
+        assert_eq!(
+            String::from_utf8_lossy(&output.stderr).contains("places no method in"),
+            is_warned,
+            "{path}"
+        );
+    }
+}
