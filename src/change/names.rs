@@ -107,8 +107,13 @@ impl<'a> Names<'a> {
             format!("/{}", path.replace('\\', "/").trim_start_matches("./").trim_start_matches('/'))
         };
         let (wanted, is_recording) = (normal(path), self.suite.recording.provenance.is_some());
+        let is_a_copy =
+            |path: &str| path.split('/').any(|folder| matches!(folder, "node_modules" | "vendor"));
+        let is_copy = is_a_copy(path);
         let is_close = |known: &&str| {
-            !is_recording && (normal(known).ends_with(&wanted) || wanted.ends_with(&normal(known)))
+            !is_recording
+                && (is_copy == is_a_copy(known))
+                && (normal(known).ends_with(&wanted) || wanted.ends_with(&normal(known)))
         };
         let close: Vec<_> = all.iter().copied().filter(is_close).collect();
         all.get(path).copied().or(if let [only] = close[..] { Some(only) } else { None })

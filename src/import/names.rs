@@ -39,10 +39,23 @@ pub(super) fn demangled(symbol: &str) -> Demangled {
     // Rust's older scheme is C++'s with a hash at the end.
     let is_rust = !bare.starts_with("_ZN") || bare.contains("17h");
     let Some(name) = is_rust.then(rust).flatten().or_else(cpp) else {
-        return Demangled { name: symbol.to_owned(), is_closure: false };
+        // uftrace demangles in its own way.
+        let name = symbol.replace("_GLOBAL__N_1::", "").replace("::cxx11", "");
+        return cut_at_closure(&name);
     };
-    let name = without_generics(&name.replace("(anonymous namespace)::", ""));
-    let closure = ["::{closure", "::{{closure", "::{lambda"].iter().filter_map(|mark| name.find(mark)).min();
+    let name = without_generics(&name.replace("(anonymous namespace)::", "").replace("[abi:cxx11]", ""));
+    // Of `f(int)::Local::g(int)`, only the last parameters are its own.
+    let local = name
+        .split_once('(')
+        .and_then(|(outer, rest)| Some(format!("{outer}::{}", rest.split_once(")::")?.1)));
+    let found = cut_at_closure(&name);
+    if found.is_closure { found } else { Demangled { name: local.unwrap_or(name), ..found } }
+}
+
+fn cut_at_closure(name: &str) -> Demangled {
+    let closure =
+        ["::{closure", "::{{closure", "::{lambda", "::$_"].iter().filter_map(|mark| name.find(mark)).min();
+    let closure = closure.filter(|&at| at > 0);
     Demangled { name: name[..closure.unwrap_or(name.len())].to_owned(), is_closure: closure.is_some() }
 }
 
@@ -108,6 +121,8 @@ mod tests {
             ("cart.cpp:_ZN12_GLOBAL__N_15checkEi", "check(int)", false),
             ("_ZNK4CartltERKS_", "Cart::operator<(Cart const&) const", false),
             ("_ZZ4mainENKUlvE_clEv", "main", true),
+            ("_ZZ5lateriEN1L2goEi", "later::L::go(int)", false),
+            ("geo::_GLOBAL__N_1::name::cxx11::$_0::operator()", "geo::name", true),
             ("i", "i", false),
         ];
         for (symbol, name, is_closure) in cases {

@@ -18,6 +18,7 @@ pub struct LookupError {
 
 impl Suite {
     /// The method with this id, or with this unique ending after `/`, `::` or `.`, or at this `file:line`.
+    /// Parameters may be left out.
     pub fn find_method(&self, name: &str) -> Result<MethodId, LookupError> {
         let ids: Vec<&str> = self.methods.iter().map(|method| method.id.as_str()).collect();
         let mut matches = by_ending(&ids, name);
@@ -26,6 +27,14 @@ impl Suite {
             && let Ok(line) = line.parse()
         {
             matches = self.methods_at(file, line)?;
+        }
+        if matches.is_empty() {
+            matches = by_ending(
+                &ids.iter()
+                    .map(|id| id.rsplit_once('(').map_or(*id, |parts| parts.0.trim_end()))
+                    .collect::<Vec<_>>(),
+                name,
+            );
         }
         if matches.iter().any(|&index| !self.methods[index].is_test_code) {
             matches.retain(|&index| !self.methods[index].is_test_code);

@@ -105,6 +105,8 @@ fn java_takes_def_use_chains_and_still_knows_methods_without_any() {
         13
     );
     assert_eq!(selected("java", "Stats.<init>()").len(), 4);
+    assert_eq!(selected("java", "Stats$Range.clamp"), ["demo.StatsTest.clamp"]);
+    assert!(complaints("select java -c Stats.max").1.contains("Stats.max(int, int)"));
     assert_eq!(selected("java/jacoco", "Stats.java:21"), ["demo.StatsTest.maxOfTwo"]);
     assert_eq!(complaints("export java").1, "");
     assert!(complaints("export java/stats-first-killer.xml").1.contains("only the first killer"));

@@ -107,7 +107,10 @@ impl Methods {
             _ => {}
         }
         Some(*unsure.apart.get_or_insert_with(|| {
-            self.list.push(Method { id: unsure.name.clone(), ..Method::default() });
+            self.list.push(Method {
+                id: format!("{} (one of {})", unsure.name, unsure.candidates.len()),
+                ..Method::default()
+            });
             MethodId::new(self.list.len() - 1)
         }))
     }

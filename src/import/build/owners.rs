@@ -79,11 +79,14 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
     let tests_in_file = weigh(facts, methods, &nesting, &mut evidence);
     let mut owners: Vec<_> = facts.spots.iter().map(|spot| methods.sure(spot.method?)).collect();
     let (mut whole_files, mut of_line) = (FxHashMap::default(), FxHashMap::default());
-    let (lines, mutants): (Vec<usize>, Vec<usize>) =
-        (0..owners.len()).partition(|&spot| !facts.spots[spot].is_mutated);
-    for spot in lines.into_iter().chain(mutants) {
+    let (mut spots, mut ended): (Vec<usize>, _) = ((0..owners.len()).collect(), FxHashSet::default());
+    spots.sort_by_key(|&spot| (facts.spots[spot].is_mutated, place(spot)));
+    for spot in spots {
         let Some((file, line)) = place(spot) else { continue };
         let Evidence { last_before, refuted, tests } = evidence[spot];
+        if facts.spots[spot].is_mutated {
+            ended.clear();
+        }
         let known = of_line
             .get(&(file, line))
             .filter(|_| last_before.is_none_or(|method| nesting.spans[method].start != Some(line)));
@@ -95,17 +98,26 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
                     .entry(file)
                     .or_insert_with(|| methods.add_file(&joins.files.ids[file], &joins.paths[file])),
             ),
-            // A line that every test hits, whatever it calls, runs as its file loads.
-            None if refuted & 1 == 1
-                && facts.spots[spot].file.is_some_and(|file| tests_in_file[file] == tests) =>
-            {
-                None
+            None => {
+                // A line that every test hits, whatever it calls, runs as its file loads.
+                let is_hit_by_all = facts.spots[spot].file.is_some_and(|file| tests_in_file[file] == tests);
+                let candidates = nesting.candidates(last_before, line).enumerate();
+                let mut owner = None;
+                for (bit, method) in
+                    candidates.filter(|(_, method)| !ended.contains(method)).collect::<Vec<_>>()
+                {
+                    if refuted >> bit & 1 == 0 {
+                        owner = Some(method);
+                        break;
+                    }
+                    // The line is past this method's end, and so is every later one.
+                    ended.extend((nesting.spans[method].start < Some(line)).then_some(method));
+                    if is_hit_by_all {
+                        break;
+                    }
+                }
+                owner
             }
-            None => nesting
-                .candidates(last_before, line)
-                .enumerate()
-                .find(|(bit, _)| refuted >> bit & 1 == 0)
-                .map(|found| found.1),
         };
         of_line.entry((file, line)).or_insert(owners[spot]);
     }

@@ -16,7 +16,10 @@ pub(super) const FORMAT: Format = Format { name: "coverage.py", recognises, read
 
 fn recognises(head: &Head) -> bool {
     let is_its_own = || ["\"show_contexts\"", "\"executed_lines\""].iter().any(|key| head.text.contains(key));
-    json::top_keys(head).first().is_some_and(|key| matches!(&**key, "meta" | "files")) && is_its_own()
+    let keys = json::top_keys(head);
+    keys.iter().any(|key| matches!(&**key, "meta" | "files"))
+        && !keys.iter().any(|key| matches!(&**key, "version" | "tests" | "schemaVersion"))
+        && is_its_own()
 }
 
 #[derive(Deserialize)]

@@ -21,7 +21,7 @@ fn recognises(head: &Head) -> bool {
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let (mut tests, mut current, mut outcome) = (FxHashSet::default(), None, Outcome::Passed);
-    let mut is_pytest = false;
+    let (mut is_pytest, mut repeats) = (false, 0);
     xml::walk(text, |node| {
         match node {
             Node::Open(suite) if suite.name == "testsuite" => {
@@ -36,8 +36,10 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 if let Some(time) = time(&case)? {
                     facts.tests[test].time = Some((earlier + time).min(Duration::from_secs_f64(MAX_SECONDS)));
                 }
-                tests.insert(test);
-                (current, outcome) = (Some(test), Outcome::Passed);
+                repeats += usize::from(!tests.insert(test));
+                let has_run =
+                    !matches!(case.get("status")?.as_deref(), Some("notrun" | "disabled" | "skipped"));
+                (current, outcome) = (Some(test), if has_run { Outcome::Passed } else { Outcome::Skipped });
             }
             Node::Open(child) if child.parent == "testcase" => {
                 let own = match child.name {
@@ -66,6 +68,7 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         some(count(Outcome::Error), "with an error"),
         some(count(Outcome::Skipped), "skipped"),
         some(count(Outcome::ExpectedFailure), "failed as expected"),
+        some(repeats, "listed again"),
     ];
     Ok([counted(tests.len(), "test")].into_iter().chain(outcomes.into_iter().flatten()).collect())
 }

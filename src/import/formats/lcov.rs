@@ -152,7 +152,12 @@ impl Reader<'_> {
             return Ok(method);
         }
         let is_first = *section.starts.entry(found.name.clone()).or_insert(start) == start;
-        let name = if is_first { found.name } else { format!("{}@{start}", found.name) };
+        let name = match found.name {
+            // Istanbul only numbers class methods and arrow functions.
+            name if name.starts_with("(anonymous_") => format!("anonymous@{start}"),
+            name if is_first => name,
+            name => format!("{name}@{start}"),
+        };
         let method = self.facts.method(Style::Full, Some(section.file), &name)?;
         let entry = &mut self.facts.methods[method];
         entry.starts_by(start);

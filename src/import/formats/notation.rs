@@ -77,6 +77,12 @@ impl Reader<'_> {
         let event = match word {
             "r" => Event::Return,
             "x" => Event::Exit,
+            "=" | ":" | "->" => {
+                return Err(Problem::new(
+                    format!("{word} is no method"),
+                    "To name a line's test, start it like `t1: A r`.",
+                ));
+            }
             name => Event::Call(MethodId::new(self.method(name)?)),
         };
         let Some(run) = &mut self.run else { return Ok(()) };

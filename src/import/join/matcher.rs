@@ -166,7 +166,9 @@ fn split(name: &str, spelling: Spelling) -> (Vec<&str>, &str) {
     let file = name.find("::").filter(|&at| {
         name[..at].contains('/') && name[..at].rsplit('.').next().is_some_and(|end| end.len() <= 4)
     });
-    let from = file.unwrap_or(0);
+    let operator =
+        ["operator()", "operator[]"].iter().find_map(|operator| Some(name.find(operator)? + operator.len()));
+    let from = operator.or(file).unwrap_or(0);
     let (path, tail) = name.split_at(name[from..].find(['[', '(']).map_or(name.len(), |at| from + at));
     let parts = path.split(".py::").flat_map(|piece| piece.split(['/', '\\', '.', ':', '#', '$']));
     (

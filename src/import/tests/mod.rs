@@ -110,3 +110,19 @@ fn files_of_one_name_are_named_by_their_folders_and_a_class_counts_for_its_tests
     assert_eq!(coverage(&unsure.suite), ["p.A.f: ", "p.A.g: a.c:2", "p.B.f: ", "f: a.c:1"]);
     assert!(unsure.warnings[0].starts_with(r#"the test "f" fits "p.A.f" and "p.B.f", so it is kept apart"#));
 }
+
+#[test]
+fn lines_after_a_nested_function_go_back_to_the_outer_one() {
+    // `outer` is lines 1 to 7, and `inner` 2 and 3. Only the first test reaches line 6, which calls it.
+    let test = |name, [outer, inner]: [u8; 2]| {
+        let lines = format!("DA:3,{inner}\nDA:5,{outer}\nDA:6,{inner}\nDA:7,{outer}\nDA:9,1");
+        format!(
+            "TN:{name}\nSF:a.js\nFN:1,outer\nFN:2,inner\nFNDA:{outer},outer\nFNDA:{inner},inner\n{lines}\nend_of_record\n"
+        )
+    };
+    let suite = suite(&[("a.info", &[test("a", [1, 1]), test("b", [1, 0]), test("c", [0, 0])].concat())]);
+    assert_eq!(
+        suite.methods.iter().map(|method| method.lines).collect::<Vec<_>>(),
+        [Some((1, 7)), Some((2, 3))]
+    );
+}

@@ -89,6 +89,23 @@ fn past_faults_survive_every_way_of_saving() {
 }
 
 #[test]
+fn bookkeeping_is_no_data() {
+    for table in [
+        "F1,F2\nt1,1,0\nt2,1,1\n",
+        "No.,Test,F1,F2,No. of faults\n1,t1,1,0,1\n2,t2,1,1,2\n,Total faults,2,1,3\n,Average,1,0.5,\n",
+        "Fault,Severity,t1,t2\nF1,3,x,x\nF2,1,,x\n",
+        "Test,Fault\nt1,F1\nt1,none\nt2,\"F1, F2\"\n",
+    ] {
+        let suite = suite(&[("a.csv", table)]);
+        assert_eq!(
+            (suite.tests.len(), detections(&suite)),
+            (2, ["F1: t1 t2", "F2: t2"].map(String::from).into()),
+            "{table}"
+        );
+    }
+}
+
+#[test]
 fn a_matrix_is_of_what_its_corner_name_or_title_says() {
     let rows = ",a,b\nt1,1,0\nt2,0,1\n";
     let of = |name, text: &str| {
@@ -107,6 +124,10 @@ fn what_is_ambiguous_is_refused_at_its_cell() {
         ("test,du1,du2\nt1,1,0\nt1,0,1\n", "row 3, column A: \"t1\" comes twice"),
         ("fault,test\nF1,t[a,b]\n", "row 2, column C: this cell has no header"),
         ("fault,test\n#REF!,t1\n", "row 2, column A: #REF! is a spreadsheet's error"),
+        ("Test,F1,F2\nT1,1,?\nT2,1,0\nT3,0,1\n", "row 2, column C: \"?\" is no mark"),
+        ("Test,F1,F2\nT1,1,o\nT2,1,o\n", "row 2, column C: \"o\" is no mark"),
+        ("Test,c1,F1\nT1,1,0\n", "row 1, column C: \"F1\" looks like a fault"),
+        ("test,chain\nt1,du1\n,du2\n", "row 3, column A: this cell is empty"),
         ("F1,t1\nF2,t2\n", "row 1: no header row"),
         ("1\t0\t1\n0\t1\t1\n", "line 1: this looks like a matrix of 0 and 1 with no header"),
     ];

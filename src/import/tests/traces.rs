@@ -100,3 +100,17 @@ fn a_line_of_text_is_a_run() {
     assert_eq!(traces(&suite(&[("a.txt", "in: A r\nout: B r\nin: C r")])), ["in: A r x C r x", "out: B r x"]);
     assert!(refusal("a.txt", "A r\nB r r x").starts_with("a.txt: line 2, position 3: "));
 }
+
+#[test]
+fn helpers_that_are_named_like_tests_do_not_cut_a_tests_own_file() {
+    let file = |calls: &[(&str, u8, u8)]| {
+        let events = calls
+            .iter()
+            .map(|(name, ts, dur)| format!(r#"{{"name":"{name}","ph":"X","ts":{ts},"dur":{dur}}},"#));
+        format!("[{}", events.collect::<String>())
+    };
+    let leaves = file(&[("parse", 0, 1), ("test_bit", 2, 1), ("test_flag", 4, 1)]);
+    let named = file(&[("test_setup", 0, 1), ("test_a", 2, 3), ("f", 3, 1)]);
+    let expected = ["login: parse r test_bit r test_flag r x", "test_a: test_setup r test_a f r r x"];
+    assert_eq!(traces(&suite(&[("login.json", &leaves), ("test_a.json", &named)])), expected);
+}

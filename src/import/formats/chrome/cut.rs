@@ -8,6 +8,8 @@ use crate::dataset::Problem;
 use crate::grammar::Event;
 use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, Style, TestRef};
+use crate::import::input::stem;
+use crate::import::names::own_name;
 use crate::import::spool::packed;
 
 /// A test's frame that lies in no other's, with its fixtures where the runner's frames show them.
@@ -16,6 +18,7 @@ struct Window {
     thread: u32,
     start: f64,
     end: f64,
+    has_calls: bool,
 }
 
 /// Returns how many tests there are.
@@ -24,9 +27,12 @@ pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, 
     let name = |window: &Window| trace.frames[window.frame as usize].test.as_deref().unwrap_or_default();
     let names: FxHashSet<&str> = windows.iter().map(name).collect();
     let count = names.len();
-    if count <= 1 {
+    // Helpers such as `test_bit` are named like tests too.
+    let is_named_after_one = names.iter().any(|name| own_name(name) == stem(facts.input_name()));
+    if count <= 1 || is_named_after_one || !windows.iter().any(|window| window.has_calls) {
         let test = facts.test_of_this_file()?;
-        facts.tests[test].alias = windows.first().map(|window| name(window).to_owned());
+        facts.tests[test].alias =
+            windows.first().filter(|_| count == 1).map(|window| name(window).to_owned());
         return write_runs(trace, facts, |_, _, _| vec![test]).map(|()| 1);
     }
     let tests: Vec<TestRef> =
@@ -69,9 +75,12 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
     }
     nest(trace, |step, frames| {
         match step {
-            Step::Call { .. } if depth > 0 => depth += 1,
+            Step::Call { .. } if depth > 0 => {
+                depth += 1;
+                windows.last_mut().into_iter().for_each(|window| window.has_calls = true);
+            }
             Step::Call { thread, frame, time } if frames[frame as usize].test.is_some() => {
-                windows.push(Window { frame, thread, start: time, end: time });
+                windows.push(Window { frame, thread, start: time, end: time, has_calls: false });
                 depth = 1;
             }
             Step::Return { time } if depth > 0 => {

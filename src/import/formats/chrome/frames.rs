@@ -4,6 +4,20 @@ use crate::dataset::Problem;
 use crate::import::facts::{Facts, MethodRef, Style};
 use crate::import::names::{demangled, is_named_like_a_test, is_test_file, own_name, tidy_path};
 
+/// How the names of a compiled program's own machinery start.
+const RUNTIME: &[&str] = &[
+    "__monstartup",
+    "__cxa_",
+    "__gnu_cxx::",
+    "__static_initialization",
+    "_GLOBAL__sub_",
+    "linux:",
+    "operator new",
+    "operator delete",
+    "std::",
+    "testing::",
+];
+
 #[derive(Default)]
 pub(super) struct Frame {
     /// None for a library's, whose calls are left out.
@@ -23,16 +37,14 @@ impl Frame {
         is_python: bool,
         facts: &mut Facts,
     ) -> Result<Self, Problem> {
-        let (name, place) = match located(name) {
+        let (name, place) = match located(name.trim()) {
             Some((name, path, line)) => (name, Some((path, Some(line)))),
-            None => (name, place),
+            None => (name.trim(), place),
         };
         let path = place.map(|place| tidy_path(place.0));
         let is_foreign = match &path {
             Some(path) => is_installed(path) || (own_name(name).starts_with("pytest_") && is_test_file(path)),
-            None => {
-                is_python || ["__monstartup", "__cxa_", "linux:"].iter().any(|start| name.starts_with(start))
-            }
+            None => is_python || RUNTIME.iter().any(|start| name.starts_with(start)),
         };
         // A comprehension runs where it stands. A lambda or a generator may run later, so it counts as its maker.
         if is_foreign

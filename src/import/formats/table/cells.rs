@@ -25,6 +25,8 @@ pub(super) enum Role {
     /// Whether the row's pair holds.
     Mark,
     Total,
+    /// Something for the reader alone, which may be a number.
+    Remark,
 }
 
 pub(super) const METHOD: Role = Role::Covered(Unit::Method);
@@ -62,10 +64,38 @@ pub(super) fn role(header: &str) -> Option<Role> {
             "covered" | "detected" | "killed" | "hit" | "value" | "result" | "status" | "outcome" => {
                 Role::Mark
             }
-            "total" | "sum" | "count" | "grandtotal" => Role::Total,
+            "count" => Role::Total,
+            "index" | "nr" | "row" | "severity" | "weight" | "priority" | "cost" | "rank" | "order"
+            | "note" | "comment" | "description" => Role::Remark,
+            _ if is_a_total(header) => Role::Total,
+            _ if matches!(header.to_lowercase().as_str(), "#" | "no" | "no." | "id") => Role::Remark,
             _ => return None,
         })
     })
+}
+
+/// `Total`, `Total faults`, `No. of faults` and their like. `sum adds` may well be a test.
+pub(super) fn is_a_total(cell: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "Total",
+        "total",
+        "TOTAL",
+        "Totals",
+        "Sum",
+        "SUM",
+        "Average",
+        "Grand Total",
+        "No. of",
+        "Number of",
+        "# of",
+    ];
+    let rests = STARTS.iter().filter_map(|start| cell.trim_end_matches(':').strip_prefix(start));
+    let is_counted = |what: &str| {
+        ["tests", "faults", "mutants", "chains", "covered", "detected", "killed"]
+            .iter()
+            .any(|known| what.eq_ignore_ascii_case(known))
+    };
+    rests.into_iter().any(|rest| rest.is_empty() || rest.strip_prefix(' ').is_some_and(is_counted))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -118,10 +148,9 @@ pub(super) fn mark(cell: &str) -> Option<bool> {
     }
     match cell.trim_end_matches('\u{fe0f}').to_lowercase().as_str() {
         "x" | "×" | "✓" | "✔" | "✅" | "☑" | "√" | "•" | "●" | "*" | "+" | "y" | "yes" | "true"
-        | "covered" | "detected" | "killed" | "fail" | "failed" => Some(true),
-        "-" | "–" | "—" | "." | "☐" | "n" | "no" | "false" | "survived" | "pass" | "passed" => {
-            Some(false)
-        }
+        | "covered" | "detected" | "killed" | "fail" | "failed" | "wahr" | "vrai" | "verdadero" => Some(true),
+        "-" | "–" | "—" | "." | "☐" | "n" | "no" | "false" | "survived" | "pass" | "passed" | "falsch"
+        | "faux" | "falso" => Some(false),
         _ => number(cell).map(|count| count > 0.0),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::cells::{METHOD, Role, count, mark, role, roles_in};
+use super::cells::{METHOD, Role, count, mark, role, role_of_label, roles_in};
 use super::sheet::Row;
 
 pub(super) enum Layout {
@@ -38,6 +38,21 @@ pub(super) struct Grid {
     pub marks: Vec<usize>,
     /// Further facts about each row.
     pub others: Columns,
+}
+
+/// R leaves out the corner of a matrix, so that its header is a cell short.
+pub(super) fn restore_corner(rows: &mut VecDeque<Row>) {
+    let Some(place) = rows.iter().position(|row| row.cells.len() > 1) else { return };
+    let (header, body) = (&rows[place], rows.range(place + 1..));
+    let is_shifted =
+        |row: &Row| mark(row.cell(0)).is_none() && row.cells[1..].iter().all(|cell| mark(cell).is_some());
+    let has_labels = header.cells.iter().all(|cell| !cell.is_empty() && role(cell).is_none());
+    if has_labels
+        && body.clone().all(is_shifted)
+        && body.map(|row| row.cells.len()).max() == Some(header.cells.len() + 1)
+    {
+        rows[place].cells.insert(0, String::new());
+    }
 }
 
 /// The header's place in `rows`. What stands above it is a title.
@@ -103,25 +118,35 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     let is_unheaded = |&column: &usize| header.cell(column).is_empty() && filled(column).count() > 0;
     let labels = (all.clone().find(is_corner))
         .or_else(|| all.clone().filter(is_unheaded).find(is_text))
-        .or_else(|| all.clone().find(is_unheaded))
-        .or_else(|| all.clone().find(is_text))?;
+        .or_else(|| all.clone().take(1).find(is_unheaded))
+        .or_else(|| all.clone().find(is_text))
+        .or_else(|| all.clone().find(is_unheaded))?;
+    let has_corner = is_corner(&labels) || header.cell(labels).is_empty();
     let mut others = columns(header, body);
     others.0.retain(|&(column, role)| column != labels && role != Role::Mark);
     let is_of_marks = |&column: &usize| {
         column != labels
-            && !is_text(&column)
+            && (!is_text(&column)
+                || (has_corner
+                    && role_of_label(header.cell(column)).is_some()
+                    && header.cell(column).len() < 8))
             && !header.cell(column).is_empty()
             && others.0.iter().all(|other| other.0 != column)
     };
     let marks: Vec<usize> = (0..width).filter(is_of_marks).collect();
     let is_unexplained =
         |column: usize| column != labels && header.cell(column).is_empty() && filled(column).count() > 0;
-    let is_data =
-        marks.iter().filter(|&&column| matches!(header.cell(column), "0" | "1" | "x" | "X")).count() > 1;
+    let titles = || marks.iter().map(|&column| header.cell(column));
+    let is_counting = titles()
+        .map(count)
+        .collect::<Result<Vec<_>, _>>()
+        .is_ok_and(|numbers| numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b));
+    let is_data = !has_corner && !is_counting && titles().any(|title| mark(title).is_some());
     let starts_well =
         marks.iter().filter(|&&column| mark(first.cell(column)).is_some()).count() * 2 > marks.len();
     let is_mostly_marks = marks.len() * 2 + others.0.len() + 1 >= width;
-    let is_matrix = starts_well && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
+    let is_matrix =
+        (starts_well || has_corner) && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
     (is_matrix && marks.iter().any(|&column| filled(column).count() > 0)).then_some(Grid {
         labels,
         marks,

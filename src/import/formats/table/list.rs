@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{self, METHOD, Role};
+use super::cells::{self, METHOD, Role, is_a_total, role_of_label};
 use super::layout::Columns;
 use super::sheet::{Row, Sheet};
 use crate::dataset::Problem;
@@ -92,12 +92,6 @@ pub(super) fn read_time(
     Ok(())
 }
 
-pub(super) fn is_a_total(cell: &str) -> bool {
-    ["total", "totals", "sum", "grand total"]
-        .iter()
-        .any(|total| cell.trim_end_matches(':').eq_ignore_ascii_case(total))
-}
-
 /// A column of names.
 #[derive(Clone, Copy)]
 struct Names {
@@ -114,17 +108,26 @@ impl Names {
 
     fn read<T>(self, row: &Row, read: impl FnMut(&str) -> Result<T, Problem>) -> Result<Vec<T>, Problem> {
         let (cell, mut depth) = (row.cell(self.column), 0_usize);
-        let is_of_labels = self.is_plural
-            && cell.split_whitespace().all(|word| word.ends_with(|c: char| c.is_ascii_digit()));
+        let pieces = || cell.split([',', ';', ' ']).filter(|piece| !piece.is_empty());
+        let is_of_labels = match self.is_plural {
+            true => pieces().all(|piece| piece.ends_with(|c: char| c.is_ascii_digit())),
+            false => {
+                pieces().nth(1).is_some()
+                    && pieces().all(|piece| piece.len() < 8 && role_of_label(piece).is_some())
+            }
+        };
         let is_between = move |c: char| {
             depth = if "([".contains(c) {
                 depth + 1
             } else {
                 depth.saturating_sub(usize::from(")]".contains(c)))
             };
-            self.is_plural && depth == 0 && (",;\n".contains(c) || (c == ' ' && is_of_labels))
+            (self.is_plural || is_of_labels)
+                && depth == 0
+                && (",;\n".contains(c) || (c == ' ' && is_of_labels))
         };
-        let names = cell.split(is_between).map(str::trim).filter(|name| !name.is_empty());
+        let names =
+            cell.split(is_between).map(str::trim).filter(|name| !matches!(*name, "" | "-" | "none" | "None"));
         names.map(read).collect::<Result<_, _>>().map_err(|problem| row.place(self.column, problem))
     }
 }
@@ -155,8 +158,15 @@ pub(super) fn read(
             items.extend(read_history(&row, columns, &items, facts)?);
             continue;
         }
-        if unit != Some(Unit::Method) && is_a_total(row.cell(0)) {
+        if is_a_total(row.cell(0)) && row.cells[1..].iter().all(|cell| cells::mark(cell).is_some()) {
             continue;
+        }
+        if let Some((one, other)) = testers.zip(subjects) {
+            let (left, right) = (one.column.min(other.column), one.column.max(other.column));
+            if row.cell(left).is_empty() && !row.cell(right).is_empty() {
+                let remedy = "If it is merged with the one above, repeat the name. For none, write -.";
+                return Err(row.place(left, Problem::new("this cell is empty", remedy)));
+            }
         }
         let named = subjects.map_or(Ok(Vec::new()), |names| read_items(&row, columns, names, unit, facts))?;
         let mark = read_cell(&row, columns.of(Role::Mark), cells::require_mark)?;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{self, Role, role_of_label, roles_in};
+use super::cells::{self, Role, is_a_total, role_of_label, roles_in};
 use super::layout::Grid;
-use super::list::{Item, is_a_total, read_time};
+use super::list::{Item, read_time};
 use super::sheet::{Row, Sheet};
 use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style, TestRef};
@@ -53,6 +53,28 @@ fn axes(above: &[Row], header: &Row, grid: &Grid, sheet: &Sheet, file: &str) -> 
     }
 }
 
+fn refuse_two_kinds(header: &Row, grid: &Grid) -> Result<(), Problem> {
+    let label = |column: usize| header.cell(column);
+    let is_a_fault =
+        |&column: &usize| label(column).starts_with('F') && role_of_label(label(column)) == Some(Role::Fault);
+    let is_a_chain = |&column: &usize| {
+        matches!(role_of_label(label(column)), Some(Role::Covered(_)))
+            || label(column).strip_prefix('c').is_some_and(|rest| rest.parse::<u32>().is_ok())
+    };
+    match (grid.marks.iter().copied().find(is_a_fault), grid.marks.iter().copied().find(is_a_chain)) {
+        (Some(fault), Some(chain)) => {
+            let what = format!(
+                "{} looks like a fault, and {} like a chain",
+                quoted(label(fault)),
+                quoted(label(chain))
+            );
+            Err(header
+                .place(fault.max(chain), Problem::new(what, "Save the faults and the chains as two files.")))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn read(
     above: &[Row],
     header: &Row,
@@ -61,6 +83,7 @@ pub(super) fn read(
     facts: &mut Facts,
 ) -> Result<Vec<String>, Problem> {
     let (are_rows_tests, unit) = axes(above, header, grid, &sheet, stem(facts.input_name()));
+    refuse_two_kinds(header, grid)?;
     let mut seen = FxHashSet::default();
     let mut entry = |row: &Row, column: usize, is_test: bool, facts: &mut Facts| {
         let name = row.cell(column);
@@ -84,9 +107,10 @@ pub(super) fn read(
         .iter()
         .map(|&column| entry(header, column, !are_rows_tests, facts))
         .collect::<Result<_, _>>()?;
-    let (mut rows, mut marks) = (0, 0);
+    let (mut rows, mut marks, mut totals) = (0, 0, Vec::new());
     while let Some(row) = sheet.next_row(header)? {
         if is_a_total(row.cell(grid.labels)) {
+            totals.push(format!("row {} left out", quoted(row.cell(grid.labels))));
             continue;
         }
         let down = entry(&row, grid.labels, are_rows_tests, facts)?;
@@ -114,10 +138,15 @@ pub(super) fn read(
     let is_used = |column: &usize| {
         *column == grid.labels
             || grid.marks.binary_search(column).is_ok()
-            || grid.others.0.iter().any(|other| other.0 == *column)
+            || grid
+                .others
+                .0
+                .iter()
+                .any(|other| other.0 == *column && !matches!(other.1, Role::Remark | Role::Total))
     };
     let unused =
         (0..header.cells.len()).filter(|column| !is_used(column) && !header.cell(*column).is_empty());
-    gave.extend(unused.take(3).map(|column| format!("text column {} left out", quoted(header.cell(column)))));
+    gave.extend(unused.take(3).map(|column| format!("column {} left out", quoted(header.cell(column)))));
+    gave.extend(totals.into_iter().take(3));
     Ok(gave)
 }

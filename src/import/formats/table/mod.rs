@@ -30,6 +30,7 @@ fn recognises(head: &Head) -> bool {
 
 fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     let mut sheet = Sheet::open(head, text)?;
+    layout::restore_corner(&mut sheet.sample);
     let Some((place, layout)) = layout::find(&sheet.sample) else {
         let problem = Problem::new(
             "no header row says what this table holds, or no row follows it",
