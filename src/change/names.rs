@@ -107,8 +107,12 @@ impl<'a> Names<'a> {
             format!("/{}", path.replace('\\', "/").trim_start_matches("./").trim_start_matches('/'))
         };
         let (wanted, is_recording) = (normal(path), self.suite.recording.provenance.is_some());
-        let is_a_copy =
-            |path: &str| path.split('/').any(|folder| matches!(folder, "node_modules" | "vendor"));
+        let is_a_copy = |path: &str| {
+            path.split('/').any(|folder| {
+                matches!(folder, "node_modules" | "vendor")
+                    || (folder.starts_with('.') && !folder.ends_with('.'))
+            })
+        };
         let is_copy = is_a_copy(path);
         let is_close = |known: &&str| {
             !is_recording

@@ -182,6 +182,10 @@ impl Facts {
         self.source = format.into();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tests.is_empty() && self.methods.is_empty() && self.faults.is_empty()
+    }
+
     pub fn input(&self) -> usize {
         self.inputs.len() - 1
     }

@@ -122,15 +122,18 @@ impl Importer {
             return Err(near_misses.swap_remove(first).0);
         }
         facts.tests.iter_mut().for_each(|test| crate::lists::unite(&mut test.covers, []));
+        let near_miss_count = near_misses.len();
         let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
         let mut traces = None;
         let suite = match base {
-            Some((_, dataset)) if facts.inputs.is_empty() => return Ok(Imported::of(dataset)),
+            Some((_, dataset)) if summary.reports().next().is_none() && near_miss_count == 0 => {
+                return Ok(Imported::of(dataset));
+            }
             Some((name, dataset)) => {
                 warnings.extend(dataset.warnings);
                 enrich::enrich(&name, dataset.suite, &facts, &mut summary, &mut warnings)?
             }
-            None if facts.tests.is_empty() => return Err(no_tests(&facts, &summary).in_file(&all)),
+            None if facts.is_empty() => return Err(nothing(&summary).in_file(&all)),
             None => {
                 let joins = join::join(&facts);
                 let built = build::build(name_of(paths), &mut facts, &joins);
@@ -160,17 +163,20 @@ fn unknown(head: &Head) -> Problem {
     }
 }
 
-fn no_tests(facts: &Facts, summary: &Summary) -> Problem {
-    match (facts.inputs.len(), summary.passed_over.len()) {
-        (0, files) => Problem::new(
-            format!("there is no recording here, and no report among {}", counted(files, "file")),
-            format!("Record first: whytest record -- pytest. Or bring reports: {FORMATS}"),
-        ),
-        _ => Problem::new(
-            "no test is named",
-            "Add coverage, traces or JUnit XML, or the dataset that this belongs to.",
-        ),
+fn nothing(summary: &Summary) -> Problem {
+    if summary.reports().next().is_some() {
+        return Problem::new(
+            "no test, method or fault is named",
+            "Check that tests ran, and write the report again.",
+        );
     }
+    Problem::new(
+        format!(
+            "there is no recording here, and no report among {}",
+            counted(summary.passed_over.len(), "file")
+        ),
+        format!("Record first: whytest record -- pytest. Or bring reports: {FORMATS}"),
+    )
 }
 
 /// That of the one file or folder, or of the folder that holds them all.

@@ -53,6 +53,12 @@ pub(super) fn of_import(
     notes: &mut Vec<String>,
     warnings: &mut Vec<String>,
 ) {
+    if suite.tests.is_empty() {
+        warnings.push(
+            "no test is named.\n  Add coverage, traces or JUnit XML, or the dataset that this belongs to."
+                .into(),
+        );
+    }
     warnings.extend(of_whole_runs(facts, joins, suite));
     let mention = |dialect: usize| Some(dialect).filter(|&dialect| facts.style_of(dialect) == Style::Mention);
     warnings.extend(of_unknown(facts, &joins.tests, "test", |test| mention(facts.tests[test].dialect)));

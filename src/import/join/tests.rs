@@ -26,6 +26,12 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
         let mut found = tests.look_up(&matcher, style, &group, Spelling::Words);
         try_aliases(facts, &matcher, &mut found);
         try_classes(&tests, &mut found);
+        let is_whole_run = |test: usize, tests: &Joined| {
+            let has_a_tools_name = matches!(&*tests.names[test], "jacoco" | "lcov" | "coverage")
+                && may_be_a_whole_run(style, &[test]);
+            (has_a_tools_name && group.len() > 1)
+                || (may_be_a_whole_run(style, &group) && tests.ids.len() > 1)
+        };
         for (members, found) in found {
             match found {
                 Match::One(entry) if style == Style::Mention => tests.link(&members, Match::One(entry)),
@@ -38,9 +44,7 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
                     }
                 }
                 Match::None if style == Style::Mention && are_listed => {}
-                Match::None if may_be_a_whole_run(style, &group) && tests.ids.len() > 1 => {
-                    whole_runs.push(members[0])
-                }
+                Match::None if is_whole_run(members[0], &tests) => whole_runs.push(members[0]),
                 Match::None => _ = tests.settle(&mut matcher, &members, None, Spelling::Words),
             }
         }

@@ -128,6 +128,7 @@ fn what_is_ambiguous_is_refused_at_its_cell() {
         ("Test,F1,F2\nT1,1,o\nT2,1,o\n", "row 2, column C: \"o\" is no mark"),
         ("Test,c1,F1\nT1,1,0\n", "row 1, column C: \"F1\" looks like a fault"),
         ("test,chain\nt1,du1\n,du2\n", "row 3, column A: this cell is empty"),
+        ("GROUP,CLASS,LINE_MISSED,LINE_COVERED\np,A,0,12\np,B,3,1\n", "row 1: no header row"),
         ("F1,t1\nF2,t2\n", "row 1: no header row"),
         ("1\t0\t1\n0\t1\t1\n", "line 1: this looks like a matrix of 0 and 1 with no header"),
     ];
