@@ -145,8 +145,13 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     let starts_well =
         marks.iter().filter(|&&column| mark(first.cell(column)).is_some()).count() * 2 > marks.len();
     let is_mostly_marks = marks.len() * 2 + others.0.len() + 1 >= width;
-    let is_matrix =
-        (starts_well || has_corner) && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
+    // Without this, any table of figures would pass, such as `jacoco.csv`.
+    let has_tests =
+        titles().chain(filled(labels).take(1)).any(|label| role_of_label(label) == Some(Role::Test));
+    let has_counts =
+        marks.iter().flat_map(|&column| filled(column)).any(|cell| count(cell).is_ok_and(|n| n > 1));
+    let looks_like_one = has_corner || (starts_well && (has_tests || !has_counts));
+    let is_matrix = looks_like_one && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
     (is_matrix && marks.iter().any(|&column| filled(column).count() > 0)).then_some(Grid {
         labels,
         marks,
