@@ -68,7 +68,7 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: &dyn Fn()
     let chains = || Curve::new(suite, &order, ranking.field.scope().map(|chain| &suite.covered_by[chain]));
     let escapes = FaultId::all(suite.faults.len()).filter_map(|id| {
         let fault = &suite.faults[id];
-        fault.method.filter(|&method| impact.is_changed(method))?;
+        fault.method.filter(|&method| impact.is_changed(method) && !question.drops(fault))?;
         let skipped: Vec<_> =
             fault.detected_by.iter().copied().filter(|&test| ranking.place(test).is_none()).collect();
         (!skipped.is_empty()).then_some((id, skipped))
@@ -93,7 +93,8 @@ pub(crate) fn counted_faults<'a>(
 ) -> impl Iterator<Item = &'a [TestId]> + Clone {
     (suite.faults.iter())
         .filter(|fault| {
-            question.faults == Faults::All || fault.method.is_some_and(|method| impact.is_changed(method))
+            let is_in_change = fault.method.is_some_and(|method| impact.is_changed(method));
+            (is_in_change || question.faults == Faults::All) && !question.drops(fault)
         })
         .map(|fault| fault.detected_by.as_slice())
 }

@@ -22,6 +22,7 @@ mod explain;
 mod fuzzy;
 mod grammar;
 mod highlight;
+mod history;
 mod ids;
 mod impact;
 mod import;
@@ -37,6 +38,8 @@ mod rank;
 mod record;
 mod report;
 mod run;
+#[cfg(unix)]
+mod seed;
 mod study;
 mod suite;
 mod syntax;

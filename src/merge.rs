@@ -42,6 +42,11 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
     for (shard, (_, suite)) in shards.iter().enumerate() {
         let method_map: Vec<MethodId> =
             suite.methods.iter().map(|method| methods.place(&method.id, || method.clone())).collect();
+        for (method, &place) in suite.methods.iter().zip(&method_map) {
+            if methods.entries[place].history != method.history {
+                methods.entries[place].edit_history(|history| history.extend_from_slice(&method.history));
+            }
+        }
         let chain_map: Vec<ChainId> = (suite.chains.iter())
             .map(|chain| {
                 let method = chain.method.map(|method| method_map[method]);
@@ -86,7 +91,7 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
         for fault in &suite.faults {
             let method = fault.method.map(|method| method_map[method]);
             let place: FaultId =
-                faults.place(&fault.id, || Fault { id: fault.id.clone(), method, detected_by: Vec::new() });
+                faults.place(&fault.id, || Fault { method, detected_by: Vec::new(), ..fault.clone() });
             unite(
                 &mut faults.entries[place].detected_by,
                 fault.detected_by.iter().map(|&test| test_map[test]),

@@ -95,9 +95,13 @@ impl Origin {
     }
 
     /// What is known of how its faults came about.
-    pub fn about_faults(&self) -> &'static str {
+    pub fn about_faults(&self, suite: &Suite) -> &'static str {
         match self {
             Self::Demo(demo) => demo.faults,
+            _ if suite.faults.iter().all(|fault| fault.mutation.is_some()) => {
+                "They are seeded evenly over the methods, so they say nothing of the worth of risk."
+            }
+            _ if suite.faults.iter().any(|fault| fault.mutation.is_some()) => "Some of them are seeded.",
             _ => "The dataset does not say whether they are real or seeded.",
         }
     }

@@ -7,6 +7,7 @@ use crate::change::Edits;
 use crate::choice::Choice;
 use crate::ids::{MethodId, TestId};
 use crate::rank::Ordering;
+use crate::suite::Fault;
 
 /// Something that was edited.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,6 +125,10 @@ impl Question {
     pub(crate) fn own_marks(&self) -> Vec<MethodId> {
         let edited = self.edits.as_ref().map(|edits| edits.methods()).unwrap_or_default();
         self.changed_methods().into_iter().filter(|method| edited.binary_search(method).is_err()).collect()
+    }
+
+    pub(crate) fn drops(&self, fault: &Fault) -> bool {
+        self.edits.as_ref().is_some_and(|edits| edits.drops(fault))
     }
 
     pub(crate) fn only_what_is_needed(self) -> Self {

@@ -1,4 +1,4 @@
-"""Starts the recorder in each Python process under `whytest record`. Any Python must parse this."""
+"""Starts the recorder or the seeder in each Python process under whytest. Any Python must parse this."""
 
 import os
 import sys
@@ -6,7 +6,10 @@ import sys
 if sys.version_info >= (3, 10):  # noqa: UP036
     # The recorder's own compiled files go with its temporary folder, and spare the next process the work.
     _setting, sys.dont_write_bytecode = sys.dont_write_bytecode, sys.pycache_prefix is not None
-    from whytest_recorder.boot import start
+    if "WHYTEST_COPY" in os.environ:
+        from whytest_seeder.redirect import start
+    else:
+        from whytest_recorder.boot import start
 
     sys.dont_write_bytecode = _setting
     start()

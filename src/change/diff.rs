@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
+use crate::suite::Mutation;
+
 const CONTEXT: usize = 3;
 /// After this, a diff is only coarser.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -53,6 +55,18 @@ pub(super) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
         }
     }
     lines
+}
+
+/// `method` has the number of its first line, and its lines.
+pub(crate) fn mutation_diff(mutation: &Mutation, method: (u32, Vec<&str>)) -> Vec<DiffLine> {
+    let all = (method.0..=u32::MAX).zip(method.1);
+    let end = mutation.line.saturating_add(mutation.before.lines().count() as u32);
+    let [old, new] = [&mutation.before, &mutation.after].map(|text| {
+        let (above, below) =
+            (all.clone().filter(|line| line.0 < mutation.line), all.clone().filter(|line| line.0 >= end));
+        above.chain((mutation.line..=u32::MAX).zip(text.lines())).chain(below).collect()
+    });
+    between(&old, &new)
 }
 
 pub(super) fn touched_lines(diff: &[DiffLine]) -> BTreeSet<u32> {

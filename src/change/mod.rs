@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-pub(crate) use diff::{DiffLine, Sign, same_lines};
+pub(crate) use diff::{DiffLine, Sign, mutation_diff, same_lines};
 pub(crate) use git::since;
 pub(crate) use patch::read as read_patch;
 
@@ -22,7 +22,7 @@ use self::finder::Finder;
 use crate::choice::Choice;
 use crate::ids::{ChainId, MethodId, SetupId, TestId};
 use crate::project::{Settings, Tree};
-use crate::suite::Suite;
+use crate::suite::{Fault, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -171,6 +171,14 @@ impl Edits {
 
     pub fn grounds(&self, test: TestId) -> &[Ground] {
         &self.grounds[test]
+    }
+
+    /// A seeded fault no longer holds once the working tree has another text for its method.
+    pub fn drops(&self, fault: &Fault) -> bool {
+        let is_rewritten = |edit: &Edit| {
+            edit.method == fault.method && matches!(edit.kind, Kind::Body | Kind::Signature | Kind::Removed)
+        };
+        self.named_by.is_none() && fault.mutation.is_some() && self.list.iter().any(is_rewritten)
     }
 
     /// Whether the edit is what one of the new tests comes from.

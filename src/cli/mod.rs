@@ -1,10 +1,14 @@
 //! The command line. It computes nothing: it asks one question and presents the answer.
 
 mod args;
+mod flags;
+mod history;
 mod output;
 mod present;
 mod question;
 mod run;
+#[cfg(unix)]
+mod seed;
 mod store;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -14,14 +18,17 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command, QuestionArgs};
-use crate::dataset::{DEMOS, Dataset};
+use self::args::{Cli, Command};
+use self::flags::QuestionArgs;
+use crate::dataset::{DEMOS, Dataset, Demo};
 use crate::import::Imported;
 use crate::origin::Origin;
 use crate::text::{printable, quoted};
 use crate::tui::{self, Place, Start, View};
 
 const BAD_INPUT: u8 = 2;
+/// As shells report a program that Ctrl-C has ended.
+const INTERRUPTED: u8 = 130;
 const NO_DATA: &str = "A demo. Yours: whytest run -- pytest, or whytest FILE.json";
 
 /// Runs the `whytest` program with the arguments of this process.
@@ -51,6 +58,20 @@ fn run(cli: Cli) -> Result<ExitCode> {
             let question = cli.question.clone().then(question.clone());
             run::run(one_place(&cli)?, flags, question, cli.charset.unwrap_or_default())
         }
+        #[cfg(unix)]
+        Some(Command::Seed(flags)) => seed::seed(
+            store::open(&cli.named_data(), "seed")?,
+            flags,
+            &cli.question,
+            cli.charset.unwrap_or_default(),
+        ),
+        #[cfg(not(unix))]
+        Some(Command::Seed(_)) => bail!("seeding needs Linux or macOS.\n  On Windows, seed under WSL."),
+        Some(Command::History(flags)) => history::history(
+            store::open(&cli.named_data(), "history")?,
+            flags,
+            cli.charset.unwrap_or_default(),
+        ),
         Some(Command::Import { inputs, output }) => {
             store::import(inputs, output, cli.charset.unwrap_or_default())
         }
@@ -74,13 +95,14 @@ fn answer(cli: Cli) -> Result<()> {
     warnings.iter().for_each(|warning| tell("warning", warning));
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
-        _ => cli.question.clone().then(question_after_command(&cli)).question(&suite, &origin)?,
+        _ => asked(&cli, &origin).question(&suite, &origin)?,
     };
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };
 
     let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
-    let has_edits = question.edits.as_ref().is_some_and(|edits| !edits.list.is_empty());
+    let has_edits =
+        question.edits.as_ref().is_some_and(|edits| !edits.list.is_empty()) && !is_demo(&cli, &origin);
     let place = Place {
         view: cli.place.view.or(has_edits.then_some(View::Edits)).unwrap_or_default(),
         step: cli.place.step.unwrap_or(0),
@@ -117,13 +139,33 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
         (Some(Command::Tour), Some(_)) => bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours."),
         (_, Some(paths)) => Origin::of(&paths)?,
-        (Some(Command::Demo { .. } | Command::Tour), None) => Origin::Demo(&DEMOS[0]),
+        (Some(Command::Tour), None) => Origin::demo("worked-example")?,
+        (Some(Command::Demo { .. }), None) => Origin::Demo(&DEMOS[0]),
         (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
         (Some(_), None) => Origin::nearest().context(
             "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset or a report with -d FILE.json, or try -d demo:toolz.",
         )?,
     };
     Ok((origin, None))
+}
+
+/// Whether a demo is opened as such, and not named as data.
+fn is_demo(cli: &Cli, origin: &Origin) -> bool {
+    matches!((&cli.command, origin), (None | Some(Command::Demo { .. }), Origin::Demo(_)))
+        && cli.named_data().is_empty()
+}
+
+/// A demo opens with its example edit, unless a change is named.
+fn asked(cli: &Cli, origin: &Origin) -> QuestionArgs {
+    let mut asked = cli.question.clone().then(question_after_command(cli));
+    let names_none = asked.changed.is_empty() && asked.since.is_none() && asked.diff.is_none();
+    if let Origin::Demo(Demo { name, example: Some(_), .. }) = origin
+        && names_none
+        && is_demo(cli, origin)
+    {
+        asked.diff = Some(format!("demo:{name}").into());
+    }
+    asked
 }
 
 fn question_after_command(cli: &Cli) -> QuestionArgs {

@@ -63,10 +63,10 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
             return Ok(csv::compare(out, teller, &compare())?);
         }
         Some(Command::Compare { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &studies::compare(teller, &compare(), origin.about_faults()))?);
+            return Ok(write_report(out, &studies::compare(teller, &compare(), origin.about_faults(suite)))?);
         }
         Some(Command::Compare { format, .. }) => {
-            page.append(teller.comparison_page(&compare(), origin.about_faults()));
+            page.append(teller.comparison_page(&compare(), origin.about_faults(suite)));
             format
         }
         Some(Command::Why { test, format, .. }) if let Some(id) = teller.new_test_named(&test) => {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::args::QuestionArgs;
+use super::flags::QuestionArgs;
 use crate::change::{self, Edits, FileChange};
+use crate::dataset::Demo;
 use crate::origin::Origin;
 use crate::project::{Settings, files};
 use crate::question::{Change, Question};
@@ -79,6 +80,11 @@ impl QuestionArgs {
             (Some(reference), _) => change::since(root, reference).map(Some),
             (_, Some(path)) if path == Path::new("-") => {
                 change::read_patch("standard input", io::stdin().lock(), versions).map(Some)
+            }
+            (_, Some(path))
+                if let Ok(Origin::Demo(Demo { name, example: Some(example), .. })) = Origin::named(path) =>
+            {
+                change::read_patch(name, example.patch.as_bytes(), versions).map(Some)
             }
             (_, Some(path)) => {
                 let name = path.to_string_lossy();

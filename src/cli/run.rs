@@ -8,14 +8,14 @@ use std::sync::mpsc;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use super::args::{QuestionArgs, RunArgs};
+use super::flags::{QuestionArgs, RunArgs};
 use super::output::{Format, write_page_to_stderr};
-use super::tell;
+use super::{INTERRUPTED, tell};
 use crate::answer::Answer;
 use crate::change::FileChange;
 use crate::choice::Choice;
 use crate::dataset::{self, store};
-use crate::explain::{Teller, closing_line};
+use crate::explain::{Teller, closing_line, learnt};
 use crate::json::write_compact;
 use crate::origin::Origin;
 use crate::page::{Charset, Page, Phrase};
@@ -25,9 +25,6 @@ use crate::record::News;
 use crate::run::{Host, Options, Run, Summary};
 use crate::suite::Suite;
 use crate::text::printable;
-
-/// As shells report a program that Ctrl-C has ended.
-const INTERRUPTED: u8 = 130;
 
 struct Console {
     question: QuestionArgs,
@@ -48,13 +45,14 @@ impl Console {
         for id in missed.into_iter().flatten() {
             tell("missed", &format!("{} failed, and selection would have skipped it.", printable(id)));
         }
+        learnt(summary).iter().for_each(|note| tell("note", note));
         let line = closing_line(summary);
         self.event(&json!({
             "event": "end", "ran": summary.results.len(), "failed": summary.failures(), "skipped": summary.skipped,
             "seconds_saved": summary.saved.as_secs_f64(), "due": summary.due + summary.left_out,
             "would_skip": summary.audited.as_ref().map(|audit| audit.0),
             "would_save": summary.audited.as_ref().map(|audit| audit.1.as_secs_f64()),
-            "missed": missed, "text": line.plain(),
+            "missed": missed, "past_faults": summary.blamed, "dropped_faults": summary.dropped_faults, "text": line.plain(),
         }));
         if !self.is_json {
             _ = super::output::write_line(&mut io::stdout(), &line);

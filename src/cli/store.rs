@@ -1,16 +1,17 @@
-//! The commands that write a store: `record`, `import` and `merge`.
+//! The commands that make a store: `record`, `import` and `merge`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::{output, tell};
 use crate::choice::Choice;
 use crate::dataset::store;
+use crate::explain::dropped_faults;
 use crate::ids::{ChainId, Id};
 use crate::import::{Imported, Summary};
 use crate::origin::Origin;
@@ -21,11 +22,11 @@ use crate::suite::{Outcome, Suite, Unit};
 use crate::text::{counted, printable, thousands};
 
 /// It shows only on a terminal, and goes when it is dropped.
-fn spinner() -> ProgressBar {
+pub(super) fn spinner() -> ProgressBar {
     ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
 }
 
-fn show(progress: &ProgressBar, work: String) {
+pub(super) fn show(progress: &ProgressBar, work: String) {
     progress.set_message(printable(&work).into_owned());
     progress.enable_steady_tick(Duration::from_millis(100));
 }
@@ -64,6 +65,15 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         }
         _ => error,
     })?;
+    let suite = match Origin::named(output) {
+        Ok(Origin::File(file)) if let Ok(earlier) = crate::dataset::open(&file) => {
+            let suite = crate::history::inherit(&earlier.suite, suite);
+            let dropped = earlier.suite.faults.len() - suite.faults.len();
+            dropped_faults(dropped).inspect(|note| progress.suspend(|| tell("note", note)));
+            suite
+        }
+        _ => suite,
+    };
     let place = save(&suite, output, progress)?;
     let incomplete = suite.tests.iter().filter_map(|test| Some((test, test.needs.incomplete.as_ref()?)));
     if let Some((test, why)) = incomplete.clone().next() {
@@ -77,6 +87,34 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
     let has_failure = suite.tests.iter().any(|test| test.has_failed());
     Ok(if has_failure || !observed.status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// A recording that a command adds to.
+pub(super) struct Opened {
+    pub suite: Suite,
+    pub file: PathBuf,
+    pub root: PathBuf,
+}
+
+pub(super) fn open(data: &[PathBuf], command: &str) -> Result<Opened> {
+    ensure!(data.len() <= 1, "a recording has one place.\n  Give -d once.");
+    let origin = data.first().map(|path| Origin::named(path)).transpose()?.or_else(Origin::nearest);
+    let needs = format!("`whytest {command}` needs a recorded project");
+    let remedy = "Record first, in the project's folder: whytest run -- pytest";
+    let origin =
+        origin.with_context(|| format!("{needs}, and there is no .whytest/ here or above.\n  {remedy}"))?;
+    let Origin::File(file) = &origin else {
+        bail!("{needs}, which a demo or standard input is not.\n  {remedy}")
+    };
+    let suite = crate::dataset::open(file)?.suite;
+    ensure!(
+        suite.recording.provenance.is_some(),
+        "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
+    );
+    let root = origin.root(&suite).with_context(|| {
+        format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
+    })?;
+    Ok(Opened { suite, file: file.clone(), root })
 }
 
 /// With a spinner while reports are read.

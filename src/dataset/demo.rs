@@ -9,16 +9,36 @@ pub(crate) struct Demo {
     pub change: &'static str,
     /// How its faults came about.
     pub faults: &'static str,
+    pub example: Option<Example>,
+}
+
+/// An edit to a demo's source.
+pub(crate) struct Example {
+    pub patch: &'static str,
+    /// What `whytest run --format jsonl` has said of it.
+    pub run: &'static str,
 }
 
 /// The first is the default.
-pub(crate) const DEMOS: [Demo; 3] = [
+pub(crate) const DEMOS: [Demo; 4] = [
+    Demo {
+        name: "checkout",
+        about: "a small shop, with its source, seeded faults and an example edit",
+        json: include_str!("../../demo-data/checkout.json"),
+        change: "Coupon.discount",
+        faults: "They are seeded and the past faults are made up, so they say nothing of the worth of risk.",
+        example: Some(Example {
+            patch: include_str!("../../demo-data/checkout-edit.diff"),
+            run: include_str!("../../demo-data/checkout-run.jsonl"),
+        }),
+    },
     Demo {
         name: "worked-example",
         about: "6 tests, small enough to check by hand",
         json: include_str!("../../demo-data/worked-example.json"),
         change: "H",
         faults: "They are made up.",
+        example: None,
     },
     Demo {
         name: "three-traces",
@@ -26,6 +46,7 @@ pub(crate) const DEMOS: [Demo; 3] = [
         json: include_str!("../../demo-data/three-traces.json"),
         change: "F",
         faults: "",
+        example: None,
     },
     Demo {
         name: "toolz",
@@ -33,5 +54,6 @@ pub(crate) const DEMOS: [Demo; 3] = [
         json: include_str!("../../demo-data/toolz.json"),
         change: "getter",
         faults: "They are seeded mutants, which past faults do not predict, so they say nothing of the worth of risk.",
+        example: None,
     },
 ];

@@ -5,22 +5,20 @@ use std::io::Read;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use serde_json::Value;
-
 use super::VERSION;
 use super::fields::{Fields, OddKeys, repeated_key};
 use super::problem::{Place, Problem};
 use super::recorded::{self, UnlinkedSetup};
 use super::tests_list::{self, Tests};
 use crate::limits::MAX_ENTRIES;
-use crate::suite::{Chain, Method, Recording, Test, Unit};
+use crate::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::text::{quoted, thousands};
 
 const KEYS: &[&str] =
     &["version", "name", "unit", "methods", "chains", "tests", "faults", "recording", "setups", "files"];
 
 pub(super) struct UnlinkedFault {
-    pub id: String,
+    pub fault: Fault,
     pub method: Option<String>,
     pub detected_by: Vec<String>,
 }
@@ -102,7 +100,7 @@ impl Document {
         let id = fields.peek_id();
         let place = Place { list, index, id: id.as_deref() };
         let known: &[&str] = match list {
-            "methods" => &["id", "file", "lines", "past_faults", "fan_in", "test_code"],
+            "methods" => &["id", "file", "lines", "past_faults", "history", "fan_in", "test_code"],
             "chains" => &["id", "method", "var", "def", "use"],
             "tests" => &[
                 "id",
@@ -122,7 +120,7 @@ impl Document {
             ],
             "setups" => &["id", "runs", "seconds", "inherits", "reads", "libraries", "spawns", "incomplete"],
             "files" => &["id", "source", "digest"],
-            _ => &["id", "method", "detected_by"],
+            _ => &["id", "method", "detected_by", "mutation", "hangs", "dated"],
         };
         fields.0.iter().for_each(|(key, _)| self.odd_keys.check(key, known, place));
         if index == MAX_ENTRIES {
@@ -137,14 +135,18 @@ impl Document {
     fn add(&mut self, list: &str, fields: &mut Fields) -> Result<(), Problem> {
         let id = fields.id()?;
         match list {
-            "methods" => self.methods.get_or_insert_default().push(Method {
-                id,
-                file: fields.text("file")?,
-                lines: fields.lines("lines")?,
-                past_faults: fields.count("past_faults")?.unwrap_or(0),
-                fan_in: fields.count("fan_in")?,
-                is_test_code: fields.take("test_code", "true or false", Value::as_bool)?.unwrap_or(false),
-            }),
+            "methods" => {
+                let history = recorded::history(fields)?;
+                self.methods.get_or_insert_default().push(Method {
+                    id,
+                    file: fields.text("file")?,
+                    lines: fields.lines("lines")?,
+                    past_faults: fields.count("past_faults")?.unwrap_or(history.len() as u32),
+                    history,
+                    fan_in: fields.count("fan_in")?,
+                    is_test_code: fields.switch("test_code")?,
+                });
+            }
             "chains" => {
                 let (def_line, use_line) = (fields.count("def")?, fields.count("use")?);
                 let chain = Chain { id, method: None, var: fields.text("var")?, def_line, use_line };
@@ -170,7 +172,7 @@ impl Document {
             "files" => self.recording.files.push(recorded::file(id, fields)?),
             _ => {
                 let fault = UnlinkedFault {
-                    id,
+                    fault: recorded::fault(id, fields)?,
                     method: fields.text("method")?,
                     detected_by: fields.ids("detected_by")?,
                 };

@@ -75,6 +75,10 @@ impl Fields {
         self.take(key, "text in quotes", text)
     }
 
+    pub fn switch(&mut self, key: &str) -> Result<bool, Problem> {
+        Ok(self.take(key, "true or false", Value::as_bool)?.unwrap_or(false))
+    }
+
     pub fn ids(&mut self, key: &str) -> Result<Vec<String>, Problem> {
         let list = |value: &Value| value.as_array()?.iter().map(text).collect();
         Ok(self.take(key, r#"a list of ids, such as ["a", "b"]"#, list)?.unwrap_or_default())

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::document::Document;
+use super::document::{Document, UnlinkedFault};
 use super::problem::{Place, Problem};
 use super::recorded::UnlinkedSetup;
 use super::tests_list::{Callee, FirstUse};
@@ -110,7 +110,7 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
     let mut chain_names =
         Names::new("chains", chains.as_ref().map(|list| list.iter().map(|(chain, _)| &chain.id)))?;
     let mut test_names = Names::new("tests", Some(read.tests.iter().map(|test| &test.id)))?;
-    Names::new("faults", Some(faults.iter().map(|fault| &fault.id)))?;
+    Names::new("faults", Some(faults.iter().map(|entry| &entry.fault.id)))?;
 
     let callees = read.callees.iter().map(|(callee, first)| {
         resolve_callee(callee, &mut method_names)
@@ -136,11 +136,11 @@ pub(super) fn link(document: Document, fallback_name: &str) -> Result<Parts, Pro
         .extend(chain_names.undeclared.into_iter().flatten().map(|id| Chain { id, ..Chain::default() }));
 
     let mut linked_faults = Vec::new();
-    for (index, fault) in faults.into_iter().enumerate() {
+    for (index, UnlinkedFault { fault, method, detected_by }) in faults.into_iter().enumerate() {
         let place = Place::new("faults", index, &fault.id);
-        let method = method_names.resolve_optional(fault.method.as_deref(), place)?;
-        let detected_by = test_names.resolve_all(&fault.detected_by, "detected_by", place)?;
-        linked_faults.push(Fault { id: fault.id, method, detected_by });
+        let method = method_names.resolve_optional(method.as_deref(), place)?;
+        let detected_by = test_names.resolve_all(&detected_by, "detected_by", place)?;
+        linked_faults.push(Fault { method, detected_by, ..fault });
     }
 
     Names::new("files", Some(recording.files.iter().map(|file| &file.id)))?;

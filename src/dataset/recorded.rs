@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::fields::Fields;
 use super::problem::Problem;
 use crate::choice::Choice;
-use crate::suite::{Due, File, Needs, Outcome, Provenance, Setup, Suite, Test};
+use crate::suite::{Due, Fault, File, Incident, Mutation, Needs, Outcome, Provenance, Setup, Suite, Test};
 
 /// `Needs`, with the names of what it inherits.
 pub(super) type UnlinkedNeeds = (Needs, Vec<String>);
@@ -49,6 +49,29 @@ pub(super) fn file(id: String, fields: &mut Fields) -> Result<File, Problem> {
 pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Problem> {
     let wanted = r#"an object with the lists "command" and "sources", a "runtime", and "packages""#;
     fields.take("recording", wanted, |value| serde_json::from_value(value.clone()).ok())
+}
+
+pub(super) fn history(fields: &mut Fields) -> Result<Vec<Incident>, Problem> {
+    let wanted =
+        r#"a list of objects with a "kind" (commit, run or example), an "id", a "date" and a "text""#;
+    Ok(fields
+        .take("history", wanted, |value| serde_json::from_value(value.clone()).ok())?
+        .unwrap_or_default())
+}
+
+/// Without its method and its tests.
+pub(super) fn fault(id: String, fields: &mut Fields) -> Result<Fault, Problem> {
+    let wanted = r#"an object with a "kind" (operator, condition, constant or return), a "line" from 1, "before" and "after""#;
+    let read = |value: &Value| {
+        serde_json::from_value(value.clone()).ok().filter(|mutation: &Mutation| mutation.line > 0)
+    };
+    Ok(Fault {
+        id,
+        mutation: fields.take("mutation", wanted, read)?,
+        hangs: fields.count("hangs")?.unwrap_or(0),
+        is_dated: fields.switch("dated")?,
+        ..Fault::default()
+    })
 }
 
 pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {

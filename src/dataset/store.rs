@@ -40,6 +40,13 @@ pub(crate) fn save_as(suite: &Suite, file: &Path) -> io::Result<()> {
     }
 }
 
+/// As `save_as`, with a message for the user.
+pub(crate) fn update(suite: &Suite, file: &Path) -> anyhow::Result<()> {
+    let place = crate::text::quoted(&file.to_string_lossy());
+    save_as(suite, file)
+        .map_err(|error| anyhow::anyhow!("{place} cannot be written, and stays as it was: {error}"))
+}
+
 pub(crate) fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

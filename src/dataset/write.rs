@@ -50,8 +50,9 @@ pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk<'_>) -> 
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
     let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
     let methods = suite.methods.iter().map(|method| {
-        let past_faults = Some(method.past_faults).filter(|&count| count > 0);
-        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true)})
+        let past_faults = Some(method.past_faults).filter(|&count| count > 0 || !method.history.is_empty());
+        let history = Some(&method.history).filter(|history| !history.is_empty());
+        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "history": history, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true)})
     });
     list(out, "methods", methods.map(without_nulls))?;
     let chains = suite.chains.iter().map(|chain| {
@@ -69,7 +70,8 @@ pub(super) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bulk<'_>) -> 
     list(out, "tests", tests)?;
     let faults = suite.faults.iter().map(|fault| {
         let detected_by: Vec<_> = fault.detected_by.iter().map(|&test| suite.test_id(test)).collect();
-        json!({"id": fault.id, "method": owner(fault.method), "detected_by": detected_by})
+        let (hangs, dated) = (Some(fault.hangs).filter(|&count| count > 0), fault.is_dated.then_some(true));
+        json!({"id": fault.id, "method": owner(fault.method), "mutation": fault.mutation, "hangs": hangs, "dated": dated, "detected_by": detected_by})
     });
     list(out, "faults", faults.map(without_nulls))?;
     let recording = &suite.recording;

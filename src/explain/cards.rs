@@ -1,4 +1,4 @@
-//! A page for each method, test, chain and rule. Its rows lead to one another's pages.
+//! A page for each method, test, chain, rule and fault. Its rows lead to one another's pages.
 
 use super::{Teller, figure};
 use crate::grammar::Symbol;
@@ -14,6 +14,7 @@ impl Teller<'_> {
             Subject::Test(test) => self.test_card(test),
             Subject::Chain(chain) => self.chain_card(chain),
             Subject::Rule(rule) => self.rule_card(rule),
+            Subject::Fault(fault) => self.fault_card(fault),
         }
     }
 
@@ -23,6 +24,7 @@ impl Teller<'_> {
             Subject::Test(test) => self.test(test),
             Subject::Chain(chain) => self.chain(chain),
             Subject::Rule(rule) => self.symbol(Symbol::Rule(rule)),
+            Subject::Fault(fault) => self.fault(fault),
         }
     }
 
@@ -78,6 +80,8 @@ impl Teller<'_> {
             (data.id != suite.method_name(method) || lines.is_some())
                 .then(|| say![data.id.as_str(), lines].dim()),
         );
+        self.past_faults_section(&mut page, "Its past faults", &[method], false);
+        self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));
         self.tests_section(&mut page, "Run by", suite.tests_running(&[method]));
         self.shared_runs_section(&mut page, method);
         let chains = &suite.chains_of[method];
@@ -174,17 +178,20 @@ impl Teller<'_> {
     }
 
     /// Ranked tests first, in their order.
-    fn tests_section(self, page: &mut Page, title: &str, mut tests: Vec<TestId>) {
-        let place = |test| self.answer.ranking.place(test);
-        tests.sort_by_key(|&test| place(test).unwrap_or(usize::MAX));
+    pub fn in_ranked_order(self, mut tests: Vec<TestId>) -> Vec<TestId> {
+        tests.sort_by_key(|&test| self.answer.ranking.place(test).unwrap_or(usize::MAX));
+        tests
+    }
+
+    /// Its place, its name and its time.
+    pub fn test_row(self, test: TestId) -> Vec<Phrase> {
+        let place = self.answer.ranking.place(test).map_or("skipped".into(), |place| ordinal(place + 1));
+        vec![place.dim(), self.test(test), self.time(test).dim()]
+    }
+
+    pub(super) fn tests_section(self, page: &mut Page, title: &str, tests: Vec<TestId>) {
         page.heading(format!("{title} {}", counted(tests.len(), "test")));
-        let rows = tests.into_iter().map(|test| {
-            vec![
-                place(test).map_or("skipped".into(), |place| ordinal(place + 1)).dim(),
-                self.test(test),
-                self.time(test).dim(),
-            ]
-        });
+        let rows = self.in_ranked_order(tests).into_iter().map(|test| self.test_row(test));
         page.table([Column::number(""), Column::name(""), Column::number("")], rows);
     }
 }

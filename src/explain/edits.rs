@@ -71,6 +71,7 @@ impl<'a> Teller<'a> {
         let edits = self.edits()?;
         let since = match &edits.named_by {
             Some(("--since", reference)) => format!("since {reference}"),
+            Some((_, patch)) if patch.starts_with("demo:") => "in the example edit".into(),
             Some((_, patch)) => format!("in {patch}"),
             None => "since the last run".into(),
         };

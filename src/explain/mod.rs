@@ -2,24 +2,33 @@
 
 mod cards;
 mod comparison;
+mod diff;
 mod edits;
+mod faults;
 mod glossary;
 mod grammar;
+mod history;
 mod impact;
 mod lessons;
 mod place;
 mod ranking;
 mod recorded;
 mod run;
+#[cfg(unix)]
+mod seeding;
 mod why;
 
 pub(crate) use comparison::strategy_key;
+pub(crate) use diff::diff_lines;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
+pub(crate) use history::history_page;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};
 pub(crate) use place::decider_key;
 pub(crate) use ranking::{figure, significant};
-pub(crate) use run::closing_line;
+pub(crate) use run::{closing_line, dropped_faults, learnt};
+#[cfg(unix)]
+pub(crate) use seeding::seeding_page;
 
 use crate::answer::Answer;
 use crate::ids::{ChainId, MethodId, TestId};

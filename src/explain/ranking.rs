@@ -265,8 +265,14 @@ impl<'a> Teller<'a> {
 
     pub fn why_no_apfd(self) -> String {
         match self.answer.undetected {
+            _ if self.suite.faults.is_empty() && self.suite.recording.provenance.is_some() => {
+                "To get one, plant faults: whytest seed".into()
+            }
             _ if self.suite.faults.is_empty() => {
                 "To get one, import faults: a mutation report, or a table of fault,test.".into()
+            }
+            0 if self.suite.faults.iter().any(|fault| self.answer.question.drops(fault)) => {
+                "A seeded fault is dropped when its method is edited, and no other one counts.".into()
             }
             0 => "No known fault is in a changed method, and only those are counted.".into(),
             count => format!("No ranked test detects any of the {} that count.", counted(count, "fault")),

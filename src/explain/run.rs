@@ -38,3 +38,20 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
     });
     say![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
 }
+
+/// What a run has done to the faults and the history.
+pub(crate) fn learnt(summary: &Summary) -> Vec<String> {
+    let names = summary.blamed.iter().map(|id| Phrase::from(id.rsplit("::").next()));
+    let blamed = (!summary.blamed.is_empty())
+        .then(|| format!("The failure counts as a past fault of {}.", Phrase::list(names, 3).plain()));
+    blamed.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()
+}
+
+pub(crate) fn dropped_faults(count: usize) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "Dropped {} in code that has changed. `whytest seed` plants new ones.",
+            counted(count, "fault")
+        )
+    })
+}

@@ -20,13 +20,19 @@ impl Teller<'_> {
         let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
         let is_movable = step.is_some_and(|step| !step.cause.leads());
         page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
-        step.into_iter().for_each(|step| self.history_section(&mut page, why, step));
+        step.into_iter().for_each(|step| self.scores_section(&mut page, why, step));
         self.moves_section(&mut page, why, comparison.filter(|_| is_movable));
         if let Some(step) = step {
             self.takings_section(&mut page, why);
             self.holdings_section(&mut page, why, step);
-            self.duels_section(&mut page, why);
         }
+        self.past_faults_section(
+            &mut page,
+            "The past faults of the methods that it runs",
+            &self.methods_with_history(why),
+            true,
+        );
+        step.into_iter().for_each(|_| self.duels_section(&mut page, why));
         self.recorded_section(&mut page, why.test);
         page.heading(format!("It runs {}", counted(why.runs.len(), "method")));
         let rows = why.runs.iter().map(|&method| {
@@ -56,7 +62,7 @@ impl Teller<'_> {
     }
 
     /// Its score at each greedy step, under that of the step's winner.
-    fn history_section(self, page: &mut Page, why: &Why, step: &Step) {
+    fn scores_section(self, page: &mut Page, why: &Why, step: &Step) {
         let (ranking, field) = (&self.answer.ranking, &self.answer.ranking.field);
         let greedy = why
             .duels

@@ -45,13 +45,20 @@ pub(super) fn enrich(
     }
     for (spelling, said) in facts.methods.iter().enumerate() {
         let Some(method) = methods.entry(spelling).map(|entry| &mut parts.methods[entry]) else { continue };
-        (method.past_faults, method.fan_in) =
-            (said.past_faults.unwrap_or(method.past_faults), said.fan_in.or(method.fan_in));
+        let unlisted = said.past_faults.unwrap_or(method.unlisted_faults());
+        method.past_faults = unlisted.saturating_add(method.history.len() as u32);
+        method.fan_in = said.fan_in.or(method.fan_in);
     }
     let mut found = found;
     make_distinct(found.iter_mut().map(|fault| &mut fault.id));
     let renewed: rustc_hash::FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
     parts.faults.retain(|fault| !renewed.contains(&fault.id));
+    // A fix that is undone to be scored is no longer history.
+    for method in parts.methods.iter_mut().filter(|method| !method.history.is_empty()) {
+        method.edit_history(|history| {
+            history.retain(|past| !found.iter().any(|fault| fault.is_commit(&past.id)))
+        });
+    }
     parts.faults.extend(found);
 
     summary.add_file(name, super::summary::DATASET, &["the tests, methods, coverage and traces".into()]);

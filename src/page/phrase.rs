@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::grammar::Symbol;
-use crate::ids::{ChainId, MethodId, RuleId, TestId};
+use crate::ids::{ChainId, FaultId, MethodId, RuleId, TestId};
 use crate::text::printable;
 
 /// What a colour means.
@@ -61,6 +61,7 @@ pub(crate) enum Subject {
     Test(TestId),
     Chain(ChainId),
     Rule(RuleId),
+    Fault(FaultId),
 }
 
 impl Subject {

@@ -4,6 +4,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -76,7 +77,7 @@ pub(crate) fn local_command(provenance: &Provenance, root: &Path) -> (Vec<String
     (words, is_guess)
 }
 
-fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
+pub(crate) fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
     let paths = std::env::var_os("PATH").unwrap_or_default();
     let folders =
         if program.contains('/') { vec![folder.to_owned()] } else { std::env::split_paths(&paths).collect() };
@@ -123,4 +124,12 @@ pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
 pub(crate) fn learn(command: &[String], folder: &Path, root: &Path, found: (&Path, &[PathBuf])) {
     let is_wrapper = interpreter(command, folder).is_none();
     is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
+}
+
+/// Starts the user's command.
+pub(crate) fn spawn(command: &mut Command) -> anyhow::Result<Child> {
+    let program = crate::text::quoted(&command.get_program().to_string_lossy());
+    command.spawn().map_err(|error| {
+        anyhow::anyhow!("{program} cannot be started: {error}.\n  Activate the project's environment, or give the program's path.")
+    })
 }

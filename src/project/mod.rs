@@ -3,6 +3,7 @@
 mod configuration;
 mod environment;
 pub(crate) mod files;
+pub(crate) mod git;
 pub(crate) mod machine;
 mod settings;
 pub(crate) mod watch;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use configuration::{is_configuration, says_the_same_to_pytest};
 pub(crate) use environment::{Environment, Library, syntax_errors};
-pub(crate) use settings::{FILE as SETTINGS, Globs, Settings};
+pub(crate) use settings::{FILE as SETTINGS, Globs, Settings, fix_pattern};
 
 use crate::suite::{File, Provenance, Recording};
 use crate::syntax::is_python;

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use globset::{GlobBuilder, GlobSet};
+use regex::{Regex, RegexBuilder};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -16,7 +17,7 @@ use crate::text::quoted;
 
 pub(crate) const FILE: &str = "whytest.toml";
 const MOST_BYTES: u64 = 1 << 20;
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 15] = [
     "command",
     "source",
     "strategy",
@@ -30,6 +31,8 @@ const KEYS: [&str; 13] = [
     "ignore",
     "always",
     "triggers",
+    "fix_pattern",
+    "sweep",
 ];
 
 /// Patterns as in `.gitignore`: one without a `/` matches at any depth, and a folder stands for all in it.
@@ -86,6 +89,10 @@ pub(crate) struct Settings {
     pub always: Globs,
     /// Files whose changes select everything.
     pub triggers: Globs,
+    /// What the message of a bug-fix commit matches.
+    pub fix_pattern: Option<Regex>,
+    /// The most methods or files that such a commit changes.
+    pub sweep: Option<usize>,
 }
 
 impl Settings {
@@ -166,6 +173,14 @@ impl Settings {
             "ignore" => self.ignore = globs()?,
             "always" => self.always = globs()?,
             "triggers" => self.triggers = globs()?,
+            "fix_pattern" => {
+                let pattern =
+                    value.as_str().ok_or_else(|| wrong(r"a regular expression such as '\bfix\b'"))?;
+                self.fix_pattern = Some(fix_pattern(pattern)?);
+            }
+            "sweep" => {
+                self.sweep = Some(number.and_then(|n| n.parse().ok()).ok_or_else(|| wrong("a whole number"))?)
+            }
             _ if value.is_table() => {
                 bail!("there is no table {}.\n  Remove its title: all keys are at the top.", quoted(key))
             }
@@ -177,6 +192,15 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Letter case does not count, and `^` starts any line.
+pub(crate) fn fix_pattern(pattern: &str) -> Result<Regex> {
+    RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).build().map_err(|error| {
+        let why = error.to_string();
+        let why = why.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("{} is no regular expression: {why}.\n  One looks like: \\b(fix|bug)\\b", quoted(pattern))
+    })
 }
 
 /// Fails with the names that it could have been.

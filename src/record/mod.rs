@@ -24,6 +24,7 @@ use serde::Serialize;
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
 use self::observed::Facts;
 pub(crate) use self::observed::{Ending, Listener, News, Observed};
+pub(crate) use self::python::install as install_python;
 use crate::project::{Environment, Survey, files, machine};
 use crate::suite::{Provenance, Suite};
 

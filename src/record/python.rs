@@ -1,4 +1,4 @@
-//! The Python recorder: unpacked for one run, and found by each process through `PYTHONPATH`.
+//! The Python recorder and seeder: unpacked for one run, and found by each process through `PYTHONPATH`.
 
 use std::path::Path;
 use std::process::Command;
@@ -40,20 +40,33 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/shortcuts.py",
     "whytest_recorder/stopwatch.py",
     "whytest_recorder/system.py",
+    "whytest_seeder/__init__.py",
+    "whytest_seeder/redirect.py",
+    "whytest_seeder/server.py",
+    "whytest_seeder/trial.py",
+    "whytest_seeder/watchdog.py",
 ];
 
-pub(super) fn prepare(command: &mut Command, scratch: &Path, socket: &Path, request: &Request) -> Result<()> {
+/// Puts whytest's Python on the command's path. Returns a digest of it.
+pub(crate) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
     let (folder, mut version) = (scratch.join(FOLDER), Xxh3Default::new());
     std::fs::create_dir_all(folder.join("whytest_recorder/instrument"))?;
+    std::fs::create_dir_all(folder.join("whytest_seeder"))?;
     for (name, text) in FILES {
         std::fs::write(folder.join(name), text).context("the recorder cannot be unpacked")?;
         version.update(text.as_bytes());
     }
     let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
     let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
+    command.env("PYTHONPATH", std::env::join_paths(paths)?);
+    Ok(format!("{:x}", version.digest()))
+}
+
+pub(super) fn prepare(command: &mut Command, scratch: &Path, socket: &Path, request: &Request) -> Result<()> {
+    let version = install(command, scratch)?;
     command
-        .env("PYTHONPATH", std::env::join_paths(paths)?)
-        .env("WHYTEST_RECORDER", format!("{:x}", version.digest()))
+        .env("WHYTEST_RECORDER", version)
+        .env_remove("WHYTEST_COPY")
         .env("WHYTEST_SOCKET", socket)
         .env("WHYTEST_ROOT", &request.root)
         .env("WHYTEST_SOURCES", std::env::join_paths(&request.sources)?)

@@ -70,10 +70,7 @@ fn wait_for(mut command: Command) -> Result<Exit> {
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGINT, SIGTERM, SIGHUP])?;
-    let program = crate::text::quoted(&command.get_program().to_string_lossy());
-    let mut child = command.spawn().map_err(|error| {
-        anyhow::anyhow!("{program} cannot be started: {error}.\n  Activate the project's environment, or give the program's path.")
-    })?;
+    let mut child = crate::project::machine::spawn(&mut command)?;
     let mut is_stopped = false;
     for signal in &mut signals {
         if let Some(status) = child.try_wait()? {

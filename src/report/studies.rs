@@ -79,6 +79,10 @@ pub(crate) fn why(teller: Teller<'_>, why: &Why, comparison: &Comparison) -> Val
         };
         json!({"flag": flag, "text": teller.with_whole_ids().edit_words(edit).plain(), "position": position(place)})
     });
+    let history = teller.methods_with_history(why).into_iter().map(|id| {
+        let method = &suite.methods[id];
+        json!({"method": method.id, "past_faults": method.past_faults, "history": method.history})
+    });
     let under = |other: &Contender| json!({"strategy": other.ordering.strategy.key(), "phi1": other.ordering.phi1.value(), "position": position(other.place(why.test))});
     let versus = why.versus.map(|(other, decided)| {
         json!({"test": suite.test_id(other), "position": position(answer.ranking.place(other)), "decided": decided.map(|decided| duel(teller, &decided))})
@@ -97,6 +101,7 @@ pub(crate) fn why(teller: Teller<'_>, why: &Why, comparison: &Comparison) -> Val
         "picked": step.map(|step| standing(teller, step.standing)),
         "runner_up": step.and_then(|step| step.rival).map(|rival| standing(teller, rival)),
         "chains": holdings.collect::<Value>(),
+        "history": history.collect::<Value>(),
         "max_past_faults": weights.most_past_faults,
         "max_fan_in": weights.most_fan_in,
         "taken": takings.collect::<Value>(),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use self::plan::Planner;
 pub(crate) use self::summary::Summary;
@@ -22,7 +22,6 @@ use crate::question::Question;
 use crate::rank::Shard;
 use crate::record::{self, Ending, Listener, News, Plan, Recorded, Request};
 use crate::suite::{Recording, Suite};
-use crate::text::quoted;
 use crate::working::Working;
 
 #[derive(Clone, Default)]
@@ -132,7 +131,9 @@ impl Run<'_> {
             summary.count(&suite, |test| edits.gone.contains(&test));
             return Ok(false);
         }
-        let updated = update::update(&suite, &recorded, &working, &summary.results)?;
+        let mut updated = update::update(&suite, &recorded, &working, &summary.results)?;
+        summary.blamed.extend(crate::history::count_failures(&suite, &mut updated, &answer.impact.changed));
+        summary.dropped_faults += suite.faults.len() - updated.faults.len();
         self.save(&updated, summary)?;
         let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
         let is_newly_due = updated
@@ -200,8 +201,6 @@ impl Run<'_> {
 
     fn save(&self, suite: &Suite, summary: &mut Summary) -> Result<()> {
         summary.count(suite, |_| false);
-        let place = quoted(&self.store.to_string_lossy());
-        store::save_as(suite, &self.store)
-            .map_err(|error| anyhow!("{place} cannot be written, and stays as it was: {error}"))
+        store::update(suite, &self.store)
     }
 }

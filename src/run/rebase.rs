@@ -48,9 +48,6 @@ impl Rebased {
                 suite.methods.iter().map(|method| *places.get(method.id.as_str()).unwrap_or(&GONE)),
             )
         });
-        for (method, &place) in old.methods.iter().zip(&method_maps[0]).filter(|entry| *entry.1 != GONE) {
-            (methods[place].past_faults, methods[place].fan_in) = (method.past_faults, method.fan_in);
-        }
         let mut rebased = Self { methods, chains, method_maps, chain_maps: Default::default() };
         rebased.chain_maps = [rebased.chain_map(old, 0, fresh), rebased.chain_map(fresh, 1, fresh)];
         rebased

@@ -21,6 +21,10 @@ pub(crate) struct Summary {
     pub command: Option<String>,
     /// In an audit: the tests that selection would have skipped, their time, and those of them that failed.
     pub audited: Option<(usize, Duration, Vec<String>)>,
+    /// The ids of the methods that have got a past fault.
+    pub blamed: Vec<String>,
+    /// Those whose methods were edited.
+    pub dropped_faults: usize,
     pub was_interrupted: bool,
     /// Why the run has failed, if no test says so.
     pub trouble: Option<String>,

@@ -18,7 +18,7 @@ use crate::lists::{Lists, unite};
 use crate::project::{Tree, files, machine};
 use crate::question::Question;
 use crate::record::{Ending, Recorded};
-use crate::suite::{Due, Fault, File, Needs, Outcome, Parts, Provenance, Recording, Setup, Suite, Test};
+use crate::suite::{Due, File, Needs, Outcome, Parts, Provenance, Recording, Setup, Suite, Test};
 use crate::working::Working;
 
 const OLD: usize = 0;
@@ -89,19 +89,19 @@ pub(super) fn update(
     let needs = tests.iter().map(|test| &test.needs).chain(setups.iter().map(|setup| &setup.needs));
     let files = update.files(&tree, &kept, needs.flat_map(|needs| &needs.reads).collect());
     let recording = Recording { provenance: Some(update.provenance(tree, &files)), setups, files };
-    let faults = update.faults(&tests, &rebased);
     let Rebased { methods, chains, .. } = rebased;
-    Ok(Suite::new(Parts {
+    let updated = Suite::new(Parts {
         name: old.name.clone(),
         unit: old.unit,
         methods,
         chains,
         tests,
-        faults,
+        faults: Vec::new(),
         covers,
         grammar,
         recording,
-    }))
+    });
+    Ok(crate::history::inherit(old, updated))
 }
 
 impl Update<'_> {
@@ -316,24 +316,5 @@ impl Update<'_> {
             (provenance.packages, provenance.runtime) = (environment.versions(), environment.runtime);
         }
         provenance
-    }
-
-    fn faults(&self, tests: &[Test], rebased: &Rebased) -> Vec<Fault> {
-        let old = self.sides[OLD];
-        let places: FxHashMap<_, _> =
-            tests.iter().map(|test| test.id.as_str()).zip(TestId::all(tests.len())).collect();
-        let faults = old.faults.iter().map(|fault| {
-            let mut detected_by = Vec::new();
-            unite(
-                &mut detected_by,
-                fault.detected_by.iter().filter_map(|&test| places.get(old.test_id(test)).copied()),
-            );
-            Fault {
-                id: fault.id.clone(),
-                method: fault.method.map(|method| rebased.method_maps[OLD][method]),
-                detected_by,
-            }
-        });
-        faults.filter(|fault| fault.method != Some(GONE)).collect()
     }
 }

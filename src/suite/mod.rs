@@ -2,6 +2,7 @@
 
 mod bundles;
 mod descent;
+mod faults;
 mod find;
 mod recording;
 pub(crate) mod short_names;
@@ -10,9 +11,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 pub(crate) use bundles::Bundles;
 pub(crate) use descent::Descent;
+pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, SHORT_HASH};
 pub use find::LookupError;
 pub(crate) use find::nearest;
 pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Setup};
@@ -57,6 +60,8 @@ pub(crate) struct Method {
     /// The first and the last.
     pub lines: Option<(u32, u32)>,
     pub past_faults: u32,
+    /// What is known of them, the latest first.
+    pub history: Vec<Incident>,
     /// As the dataset gives it. See `Suite::fan_in`.
     pub fan_in: Option<u32>,
     pub is_test_code: bool,
@@ -101,14 +106,6 @@ impl Test {
     pub fn is_new(&self) -> bool {
         self.due.is_some() && self.outcome.is_none()
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Fault {
-    pub id: String,
-    pub method: Option<MethodId>,
-    /// In dataset order, each once.
-    pub detected_by: Vec<TestId>,
 }
 
 /// What a reader hands over. Every reference is in range, and each list in `covers` is sorted and distinct.
@@ -231,6 +228,27 @@ impl Suite {
 
     pub(crate) fn all_methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone + use<> {
         (0..self.methods.len()).map(MethodId::new)
+    }
+
+    pub(crate) fn methods_by_id(&self) -> FxHashMap<&str, MethodId> {
+        self.all_methods().map(|method| (self.method_id(method), method)).collect()
+    }
+
+    pub(crate) fn tests_by_id(&self) -> FxHashMap<&str, TestId> {
+        self.all_tests().map(|test| (self.test_id(test), test)).collect()
+    }
+
+    /// The recorded text of a method's file.
+    pub(crate) fn source_of(&self, method: MethodId) -> Option<&str> {
+        self.recording.source(self.methods[method].file.as_deref()?)
+    }
+
+    /// The number of a method's first line, and its recorded lines.
+    pub(crate) fn lines_of(&self, method: MethodId) -> Option<(u32, Vec<&str>)> {
+        let (first, last) = self.methods[method].lines?;
+        let lines =
+            self.source_of(method)?.lines().take(last as usize).skip((first as usize).saturating_sub(1));
+        Some((first, lines.collect()))
     }
 
     /// Without test code.

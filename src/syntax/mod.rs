@@ -1,17 +1,22 @@
 //! What whytest knows of Python's syntax, from tree-sitter.
 
 mod caches;
+mod definitions;
 mod digest;
 mod mentions;
+mod mutations;
 mod outline;
 #[cfg(test)]
 mod tests;
 mod validity;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Parser, Tree};
 
 pub(crate) use caches::{FALLBACKS, Keeper, Keeping, keepers};
+pub(crate) use definitions::{Definition, definitions, shape};
 pub(crate) use mentions::{Mention, Role, mentions};
+pub(crate) use mutations::mutations;
 pub(crate) use outline::{Item, Kind, Outline};
 
 /// The first and the last, from 1.
@@ -19,6 +24,16 @@ pub(crate) type Lines = (u32, u32);
 
 pub(crate) fn is_python(path: &str) -> bool {
     path.ends_with(".py")
+}
+
+/// By its path alone, as the recorder decides it.
+pub(crate) fn is_test_code(path: &str) -> bool {
+    let mut parts = path.rsplit('/');
+    let file = parts.next().unwrap_or(path);
+    file.starts_with("test_")
+        || file.ends_with("_test.py")
+        || matches!(file, "conftest.py" | "tests.py")
+        || parts.any(|folder| matches!(folder, "tests" | "test"))
 }
 
 /// `inner`, of `outer.<locals>.inner#2`.
@@ -65,6 +80,32 @@ fn descend<'t, S: Clone>(top: Node<'t>, state: S, mut visit: impl FnMut(Node<'t>
             ahead.extend(children(node).into_iter().rev().map(|child| (child, node, state.clone())));
         }
     }
+}
+
+/// Each `def` at any depth, in the order of the source: its name as the recorder gives it, its node, and the
+/// node around it that has its decorators.
+fn functions<'t>(root: Node<'t>, source: &str) -> Vec<(String, Node<'t>, Node<'t>)> {
+    let (mut found, mut namesakes) = (Vec::new(), FxHashMap::default());
+    descend(root, String::new(), |node, parent, prefix| match node.kind() {
+        "class_definition" => Some(format!("{prefix}{}.", field(node, "name", source))),
+        "function_definition" => {
+            let plain = format!("{prefix}{}", field(node, "name", source));
+            let count = namesakes.entry(plain.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let name = if *count == 1 { plain.clone() } else { format!("{plain}#{count}") };
+            found.push((name, node, if parent.kind() == "decorated_definition" { parent } else { node }));
+            Some(format!("{plain}.<locals>."))
+        }
+        "expression_statement" | "return_statement" => None,
+        _ => Some(prefix),
+    });
+    found
+}
+
+/// A function's body, less its docstring.
+fn statements(function: Node<'_>) -> Vec<Node<'_>> {
+    let mut body = function.child_by_field_name("body").map(named_children).unwrap_or_default();
+    body.drain(..usize::from(body.first().is_some_and(|&first| is_docstring(first))));
+    body
 }
 
 fn is_field(node: Node<'_>, parent: Node<'_>, name: &str) -> bool {

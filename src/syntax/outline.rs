@@ -96,23 +96,13 @@ fn split_docstring<'t>(block: Node<'t>, source: &str) -> (String, Vec<Node<'t>>)
 
 /// With the name of each, by its node.
 fn functions(root: Node<'_>, source: &str) -> (Vec<Function>, FxHashMap<usize, String>) {
-    let (mut found, mut names, mut namesakes) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
-    descend(root, String::new(), |node, parent, prefix| match node.kind() {
-        "class_definition" => Some(format!("{prefix}{}.", field(node, "name", source))),
-        "function_definition" => {
-            let plain = format!("{prefix}{}", field(node, "name", source));
-            let count = namesakes.entry(plain.clone()).and_modify(|count| *count += 1).or_insert(1);
-            let name = if *count == 1 { plain.clone() } else { format!("{plain}#{count}") };
-            let (docstring, body) = split_docstring(node.child_by_field_name("body")?, source);
-            let outer = if parent.kind() == "decorated_definition" { parent } else { node };
-            names.insert(node.id(), name.clone());
-            found.push(Function { name, lines: lines(outer), body: digest(&body, source), docstring });
-            Some(format!("{plain}.<locals>."))
-        }
-        "expression_statement" | "return_statement" => None,
-        _ => Some(prefix),
+    let found = super::functions(root, source).into_iter().filter_map(|(name, node, outer)| {
+        let (docstring, body) = split_docstring(node.child_by_field_name("body")?, source);
+        let function =
+            Function { name: name.clone(), lines: lines(outer), body: digest(&body, source), docstring };
+        Some((function, (node.id(), name)))
     });
-    (found, names)
+    found.unzip()
 }
 
 struct Reader<'a> {

@@ -16,6 +16,7 @@ pub(crate) enum View {
     Source,
     Edits,
     Run,
+    Faults,
     /// It has keys of its own but no tab, as it plays over Impact or Grammar.
     Lesson,
 }
@@ -31,6 +32,7 @@ impl Choice for View {
         (Self::Source, "source", "Source"),
         (Self::Edits, "edits", "Edits"),
         (Self::Run, "run", "Run"),
+        (Self::Faults, "faults", "Faults"),
     ];
 }
 
@@ -98,6 +100,7 @@ pub(super) enum Action {
     Zoom,
     Column(Motion),
     SwitchColumns,
+    Survivors,
     Pin,
     Exclude,
     EditNumber(Number),
@@ -209,6 +212,10 @@ pub(super) const GROUPS: &[Group] = {
         Group { title: "In the Source view", view: Some(View::Source), commands: &[
             on("e", Edit, "open the editor at the line, or at the chain's use").hint("e", "edit"),
         ]},
+        Group { title: "In the Faults view", view: Some(View::Faults), commands: &[
+            on("t", Survivors, "list only the survivors, or all faults again").hint("t", "survivors"),
+            on("e", Edit, "open the editor at the fault's line").hint("e", "edit"),
+        ]},
         Group { title: "Look around", view: None, commands: &[
             on("1", Show(View::Impact), "Impact: what the change reaches"),
             on("2", Show(View::Grammar), "Grammar: the traces as a DAG"),
@@ -219,7 +226,8 @@ pub(super) const GROUPS: &[Group] = {
             on("7", Show(View::Source), "Source: a method's code, and which of its chains are covered"),
             on("8", Show(View::Edits), "Edits: what has changed since the last run, as a diff"),
             on("9", Show(View::Run), "Run: results as they arrive, and each failure's output"),
-            on("Enter", Open, "open the method, test, chain or rule under the cursor; use a strategy; unfold test code").hint("enter", "open"),
+            on("f", Show(View::Faults), "Faults: each as a diff, who detects it, and the survivors"),
+            on("Enter", Open, "open the method, test, chain, rule or fault under the cursor; use a strategy; unfold test code").hint("enter", "open"),
             on("Esc Backspace", Back, "go back, or end the search"),
             on("Tab", NextPane, "next pane").hint("tab", "pane"),
             on("Shift-Tab", PreviousPane, "previous pane"),
@@ -279,6 +287,11 @@ pub(super) fn action(key: &str, view: Option<View>) -> Option<Action> {
     };
     let own = groups_in(view).filter(|group| group.view.is_some()).find_map(bound);
     own.or_else(|| groups_in(None).find_map(bound)).map(|command| command.action)
+}
+
+pub(super) fn key_of(action: Action) -> &'static str {
+    let mut commands = GROUPS.iter().flat_map(|group| group.commands);
+    commands.find(|command| command.action == action).map_or("", |command| command.keys)
 }
 
 /// Keys that are not characters.

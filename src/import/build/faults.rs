@@ -27,7 +27,7 @@ pub(in crate::import) fn faults(
         if detected_by.is_empty() && !fault.detected_by.is_empty() {
             lost.push(fault.id.clone());
         } else {
-            kept.push(Fault { id: fault.id.clone(), method: method(fault), detected_by });
+            kept.push(Fault { id: fault.id.clone(), method: method(fault), detected_by, ..Fault::default() });
         }
     }
     (kept, lost)

@@ -48,21 +48,23 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn tabs(app: &App, all_named: bool) -> Vec<Button> {
-    let tab = |(index, &(view, _, name)): (usize, &(View, &str, &str))| {
+    let tab = |&(view, _, name): &(View, &str, &str)| {
+        let key = commands::key_of(Action::Show(view));
         let label = match view == app.view {
-            true => format!(" {} {name} ", index + 1).tone(Tone::Accent).bold().inverse(),
+            true => format!(" {key} {name} ").tone(Tone::Accent).bold().inverse(),
             false => {
-                say![format!(" {} ", index + 1).tone(Tone::Accent), all_named.then(|| format!("{name} "))]
+                say![format!(" {key} ").tone(Tone::Accent), all_named.then(|| format!("{name} "))]
             }
         };
         (label, Action::Show(view))
     };
-    let has_use = |&(_, &(view, ..)): &(usize, &(View, &str, &str))| match view {
+    let has_use = |view: View| match view {
         View::Edits => app.root.is_some() || app.edits.is_some(),
-        View::Run => app.root.is_some(),
+        View::Run => app.root.is_some() || app.run.is_some(),
+        View::Faults => app.root.is_some() || !app.suite.faults.is_empty(),
         _ => true,
     };
-    View::ALL.iter().enumerate().filter(|entry| has_use(entry) || entry.1.0 == app.view).map(tab).collect()
+    View::ALL.iter().filter(|entry| has_use(entry.0) || entry.0 == app.view).map(tab).collect()
 }
 
 /// Each as its key, its name and its value. Those that have no effect just now are dim.

@@ -39,7 +39,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let mut area = canvas.lead(area, teller.comparison_sentence(comparison));
     let table = teller.comparison_table(comparison);
     let table_rows = table.rows.len() as u16 + 3;
-    let source = teller.faults_sentence(app.origin.about_faults()).dim();
+    let source = teller.faults_sentence(app.origin.about_faults(&app.suite)).dim();
     let source_rows = source.wrapped(usize::from(area.width).saturating_sub(2)).len() as u16;
     let is_tall = area.height >= table_rows + source_rows + 2 * LEAST_CHART;
     if is_tall {

@@ -4,9 +4,9 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::Canvas;
-use crate::change::{DiffLine, Edit, Kind, Sign};
+use crate::change::{Edit, Kind};
 use crate::choice::Choice;
-use crate::explain::Teller;
+use crate::explain::{Teller, diff_lines};
 use crate::ids::MethodId;
 use crate::page::{Column, Phrase, Styled, Tone, say, shortened_apart};
 use crate::text::thousands;
@@ -124,30 +124,4 @@ pub(super) fn preview(canvas: &mut Canvas<'_>, area: Rect, edit: &Edit) {
     let inside = canvas.pane(area, None, say![edit.kind.meaning(), " · ", canvas.app.teller().edited(edit)]);
     canvas.lines(inside, diff_lines(&edit.diff));
     canvas.footnote(area, ["8 all edits · e edit".dim()]);
-}
-
-fn diff_lines(diff: &[DiffLine]) -> Vec<Phrase> {
-    let digits = diff.iter().map(|line| line.old.max(line.new)).max().unwrap_or(0).to_string().len().max(3);
-    let indents = diff.iter().filter(|line| !line.text.trim().is_empty());
-    let margin =
-        indents.map(|line| line.text.len() - line.text.trim_start_matches(' ').len()).min().unwrap_or(0);
-    let lines = diff.iter().enumerate().flat_map(|(index, line)| {
-        let (number, sign, tone) = match line.sign {
-            Sign::Kept => (line.new, " ", Tone::Plain),
-            Sign::Removed => (line.old, "-", Tone::Bad),
-            Sign::Added => (line.new, "+", Tone::Good),
-        };
-        let has_gap = index > 0
-            && line.sign == Sign::Kept
-            && diff[index - 1].sign == Sign::Kept
-            && line.new > diff[index - 1].new + 1;
-        let text = line.text.get(margin..).unwrap_or("").replace('\t', "    ");
-        let row = say![
-            number.to_string().dim().right_aligned(digits),
-            " ",
-            say![sign.bold(), " ", text].tone(tone)
-        ];
-        has_gap.then(|| "…".dim().right_aligned(digits)).into_iter().chain([row])
-    });
-    lines.collect()
 }

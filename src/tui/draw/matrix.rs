@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, indented, row};
 use crate::choice::Choice;
-use crate::ids::{ChainId, Id, MethodId, TestId};
+use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
 use crate::text::{counted, plural, thousands};
 use crate::tui::state::{App, Columns, Pane, ShownList, Target};
@@ -38,7 +38,7 @@ impl Map<'_> {
         match self.kind {
             Columns::Methods => self.app.teller().method(MethodId::new(column)),
             Columns::Chains => self.app.teller().chain(ChainId::new(column)),
-            Columns::Faults => self.app.suite.faults[column].id.as_str().into(),
+            Columns::Faults => self.app.teller().fault(FaultId::new(column)),
         }
     }
 
@@ -96,7 +96,8 @@ impl Map<'_> {
         );
         let name = match self.app.suite.faults.get(column).filter(|_| self.kind == Columns::Faults) {
             Some(fault) => {
-                say!["fault ", name.bold(), fault.method.map(|method| say![" in ", teller.method(method)])]
+                let method = fault.method.filter(|_| fault.mutation.is_none());
+                say!["fault ", name, method.map(|method| say![" in ", teller.method(method)])]
             }
             None => name,
         };

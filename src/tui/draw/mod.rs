@@ -4,6 +4,7 @@ mod bars;
 mod canvas;
 mod compare;
 mod edits;
+mod faults;
 mod grammar;
 mod impact;
 mod lessons;
@@ -47,7 +48,7 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMa
         focus
             if focus != Pane::Methods
                 && area.width < WIDE
-                && matches!(app.visible_view(), Some(View::Edits | View::Run)) =>
+                && matches!(app.visible_view(), Some(View::Edits | View::Run | View::Faults)) =>
         {
             0
         }
@@ -81,6 +82,7 @@ fn view(canvas: &mut Canvas<'_>, area: Rect) {
         (None, View::Source) => source::draw(canvas, area),
         (None, View::Edits) => edits::draw(canvas, area),
         (None, View::Run) => run::draw(canvas, area),
+        (None, View::Faults) => faults::draw(canvas, area),
         (None, View::Matrix) => matrix::draw(canvas, area),
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let why_not = "Only a recording's tests can be run. In your project: whytest run -- pytest";
         return canvas.placeholder(inside, if app.root.is_some() { invitation } else { why_not.into() });
     };
-    let area = canvas.lead(area, progress(run));
+    let area =
+        canvas.lead(area, say![run.is_stored.then_some("A stored run of the example edit. "), progress(run)]);
     let rows = (run.results.len() + 2).clamp(8, usize::from(area.height * 2 / 5).max(8)) as u16;
     let [top, bottom] = Layout::vertical([Length(rows.min(area.height / 2)), Fill(1)]).areas(area);
     let curve_width = if run.failures > 0 && top.width >= WITH_CURVE { top.width * 2 / 5 } else { 0 };

@@ -77,6 +77,8 @@ pub(super) enum Pane {
     Diff,
     Results,
     Output,
+    Faults,
+    Detectors,
     /// The chains of the method whose code is shown.
     Flows,
     /// Never has the focus, but the matrix keeps its sideways cursor under it.
@@ -180,6 +182,7 @@ pub(super) struct App {
     pub versus: Option<TestId>,
     pub chart: Chart,
     pub matrix: Matrix,
+    pub lists_only_survivors: bool,
     /// The stop that the tour is at.
     pub tour: Option<usize>,
 }
@@ -198,13 +201,14 @@ impl App {
             load_error: None,
             root: origin.root(&suite),
             edits: question.edits.clone(),
-            run: None,
+            run: RunLog::of_demo(&origin, &suite),
             is_playing: false,
             lesson: None,
             studies: Studies::default(),
             versus: place.versus,
             chart: Chart::default(),
             matrix: Matrix::default(),
+            lists_only_survivors: false,
             tour: place.is_tour.then_some(0),
             suite: Arc::new(suite),
             origin,
@@ -224,6 +228,7 @@ impl App {
                 (View::Matrix, Pane::Tests),
                 (View::Edits, Pane::Edits),
                 (View::Run, Pane::Results),
+                (View::Faults, Pane::Faults),
             ]
             .into_iter()
             .collect(),
@@ -286,6 +291,7 @@ impl App {
             View::Source => &[Pane::Methods, Pane::Flows, Pane::Code],
             View::Edits => &[Pane::Methods, Pane::Edits, Pane::Diff],
             View::Run => &[Pane::Methods, Pane::Results, Pane::Output],
+            View::Faults => &[Pane::Methods, Pane::Faults, Pane::Detectors],
             View::Matrix => &[Pane::Methods, Pane::Tests],
             View::Impact | View::Lesson => &[Pane::Methods, Pane::Impact, Pane::Tests, Pane::Trace],
             View::Grammar => &[Pane::Methods, Pane::Graph],

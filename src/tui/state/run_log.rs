@@ -6,7 +6,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::choice::Choice;
-use crate::suite::Outcome;
+use crate::dataset::Demo;
+use crate::origin::Origin;
+use crate::suite::{Outcome, Suite};
 
 /// Of the runner's own output, only the end is kept.
 const MOST_LINES: usize = 2000;
@@ -54,13 +56,27 @@ pub(in crate::tui) struct RunLog {
     pub closing_line: Option<String>,
     pub is_stopping: bool,
     pub has_ended: bool,
+    /// It is a demo's, and has not just happened.
+    pub is_stored: bool,
     /// The ids of the recording's tests when the run began, each with its place.
     places: rustc_hash::FxHashMap<String, usize>,
 }
 
 impl RunLog {
-    pub fn new(ids: impl Iterator<Item = String>) -> Self {
-        Self { places: ids.zip(0..).collect(), ..Self::default() }
+    pub fn new(suite: &Suite) -> Self {
+        Self { places: suite.tests.iter().map(|test| test.id.clone()).zip(0..).collect(), ..Self::default() }
+    }
+
+    /// The stored run of a demo's example edit.
+    pub fn of_demo(origin: &Origin, suite: &Suite) -> Option<Self> {
+        let Origin::Demo(Demo { example: Some(example), .. }) = origin else { return None };
+        let mut run = Self { is_stored: true, has_ended: true, ..Self::new(suite) };
+        example
+            .run
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .for_each(|event| run.add(event));
+        Some(run)
     }
 
     pub fn add(&mut self, event: RunEvent) {

@@ -3,6 +3,7 @@
 use super::Effect;
 use crate::change::Sign;
 use crate::ids::{ChainId, MethodId};
+use crate::origin::Origin;
 use crate::page::{Column, Page, Subject};
 use crate::tui::state::{App, Card, MethodRow, Pane, Source};
 
@@ -52,6 +53,7 @@ impl App {
         match subject {
             Some(Subject::Method(method)) => (Some(method), None),
             Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
+            Some(Subject::Fault(fault)) => (self.suite.faults[fault].method, None),
             _ => (None, None),
         }
     }
@@ -83,6 +85,12 @@ impl App {
         let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
         let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);
+        let line = match self.subject() {
+            Some(Subject::Fault(fault)) => {
+                self.suite.faults[fault].mutation.as_ref().map(|mutation| mutation.line)
+            }
+            _ => line,
+        };
         let method = method.map(|method| &self.suite.methods[method]);
         let problem = match method.map(|method| (method, &method.file)) {
             None => "Move to a method or a chain to edit it.".to_owned(),
@@ -91,6 +99,7 @@ impl App {
                 Some(path) => {
                     return Some(Effect::Edit(path, line.or(method.lines.map(|lines| lines.0)).unwrap_or(1)));
                 }
+                None if matches!(self.origin, Origin::Demo(_)) => "A demo has no files to edit.".to_owned(),
                 None => format!("{file} is not here. Start whytest in the project's folder."),
             },
         };

@@ -174,6 +174,10 @@ impl App {
             Action::Zoom => self.chart.is_zoomed = !self.chart.is_zoomed,
             Action::Column(motion) => self.move_column(motion),
             Action::SwitchColumns => self.switch_columns(),
+            Action::Survivors => {
+                self.lists_only_survivors = !self.lists_only_survivors;
+                self.cursors.retain(|pane, _| !matches!(pane, Pane::Faults | Pane::Detectors));
+            }
             Action::Pin => self.pin(),
             Action::Exclude => self.exclude(),
             Action::EditNumber(number) => self.begin_number(number),

@@ -97,6 +97,7 @@ impl App {
             }
             Pane::Edits => _ = self.cursors.remove(&Pane::Diff),
             Pane::Results => _ = self.cursors.remove(&Pane::Output),
+            Pane::Faults => _ = self.cursors.remove(&Pane::Detectors),
             Pane::Steps => _ = self.cursors.remove(&Pane::Chains),
             _ => {}
         }

@@ -61,8 +61,8 @@ impl App {
         };
         let map = Renumbering {
             old: &self.suite,
-            methods: suite.all_methods().map(|method| (suite.method_id(method), method)).collect(),
-            tests: suite.all_tests().map(|test| (suite.test_id(test), test)).collect(),
+            methods: suite.methods_by_id(),
+            tests: suite.tests_by_id(),
             edits,
         };
         let question = map.question(&self.question);
@@ -89,10 +89,14 @@ impl App {
         };
         let old = std::mem::replace(self, Self::new(start));
         (self.undo, self.redo, self.chart, self.run) = (undo, redo, old.chart, old.run);
+        self.lists_only_survivors = old.lists_only_survivors;
         (self.focus, self.focus_of_view) =
             (old.cards.first().map_or(old.focus, |card| card.from.0), old.focus_of_view);
         self.cursors.extend(old.cursors.into_iter().filter(|(pane, _)| {
-            matches!(pane, Pane::Methods | Pane::Why | Pane::Strategies | Pane::Results | Pane::Output)
+            matches!(
+                pane,
+                Pane::Methods | Pane::Why | Pane::Strategies | Pane::Results | Pane::Output | Pane::Faults
+            )
         }));
         if let Some(row) = method.map(MethodRow::Method).filter(|&row| self.method_row() != Some(row)) {
             self.point_at(row);

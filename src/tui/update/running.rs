@@ -24,7 +24,7 @@ impl App {
             arguments.retain(|argument| !argument.starts_with("--select="));
             arguments.push("--select=all".into());
         }
-        self.run = Some(RunLog::new(self.suite.tests.iter().map(|test| test.id.clone())));
+        self.run = Some(RunLog::new(&self.suite));
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Results | Pane::Output));
         self.show(View::Run);
         Some(Effect::Run(arguments))

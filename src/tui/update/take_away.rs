@@ -108,6 +108,7 @@ impl App {
             (Some(Subject::Method(method)), _) => self.suite.method_id(method).to_owned(),
             (Some(Subject::Test(test)), _) => self.suite.test_id(test).to_owned(),
             (Some(Subject::Chain(chain)), _) => self.suite.chain_id(chain).to_owned(),
+            (Some(Subject::Fault(fault)), _) => self.suite.faults[fault].id.clone(),
             (None, Some(MethodRow::File(file))) if self.focus == Pane::Methods => {
                 self.methods.files[file].0.clone()
             }

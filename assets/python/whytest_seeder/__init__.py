@@ -1,0 +1,1 @@
+"""Runs tests on a copy of the project, for `whytest seed`."""

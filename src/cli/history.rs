@@ -1,0 +1,43 @@
+//! `whytest history`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::flags::HistoryArgs;
+use super::output::write_page;
+use super::store::{Opened, show, spinner};
+use crate::dataset::store;
+use crate::explain::history_page;
+use crate::history::{self, Search};
+use crate::page::Charset;
+use crate::project::{Settings, fix_pattern};
+use crate::text::thousands;
+
+const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
+const SWEEP: usize = 10;
+
+pub(super) fn history(opened: Opened, flags: &HistoryArgs, charset: Charset) -> Result<ExitCode> {
+    let Opened { mut suite, file, root } = opened;
+    let settings = Settings::load(&root)?;
+    let search = Search {
+        pattern: match (&flags.pattern, settings.fix_pattern) {
+            (None, Some(pattern)) => pattern,
+            (typed, _) => fix_pattern(typed.as_deref().unwrap_or(PATTERN))?,
+        },
+        sweep: flags.sweep.or(settings.sweep).unwrap_or(SWEEP),
+        most_commits: flags.last,
+        until: flags.until.clone(),
+    };
+    let progress = spinner();
+    let findings = history::read(&suite, &root, &search, |done, of| {
+        if done % 16 == 0 {
+            show(&progress, format!("Reading commit {} of {}", thousands(done + 1), thousands(of)));
+        }
+    })?;
+    findings.enter(&mut suite);
+    store::update(&suite, &file)?;
+    drop(progress);
+    write_page(&mut std::io::stdout(), &history_page(&suite, &search, &findings), charset)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,28 @@
+//! What is learnt of a project over time: its methods' past faults, and what a new recording keeps of the last.
+
+mod commits;
+mod failures;
+mod git;
+mod lineage;
+mod succession;
+
+pub(crate) use commits::{Findings, Search, read};
+pub(crate) use failures::count_failures;
+pub(crate) use succession::{Succession, inherit};
+
+use crate::ids::MethodId;
+use crate::suite::Suite;
+use crate::syntax::{Definition, definitions};
+
+/// The functions of a recorded file, each with its method.
+fn recorded_functions(
+    suite: &Suite,
+    methods: &rustc_hash::FxHashMap<&str, MethodId>,
+    path: &str,
+) -> Vec<(Definition, Option<MethodId>)> {
+    let with_method = |function: Definition| {
+        let method = methods.get(format!("{path}::{}", function.name).as_str()).copied();
+        (function, method)
+    };
+    suite.recording.source(path).map(definitions).into_iter().flatten().map(with_method).collect()
+}

@@ -1,0 +1,78 @@
+//! A file's functions, in the form in which two versions of it are compared. Broken code is read as far as it goes.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+use tree_sitter::Node;
+
+use super::digest::digest;
+use super::{children, descend, functions, named_children, parse, statements, text};
+
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub name: String,
+    /// Of what it does: its decorators, parameters and body, without its name, annotations and docstring.
+    pub digest: u64,
+    /// A hash of each two tokens of its body that follow one another, sorted.
+    pairs: Vec<u32>,
+}
+
+impl Definition {
+    /// From 0 to 1: the share of their bodies that the two have in common.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let (mut theirs, mut common) = (other.pairs.iter().peekable(), 0);
+        for pair in &self.pairs {
+            while theirs.next_if(|&next| next < pair).is_some() {}
+            common += usize::from(theirs.next_if_eq(&pair).is_some());
+        }
+        (2 * common) as f64 / (self.pairs.len() + other.pairs.len()).max(1) as f64
+    }
+}
+
+pub(crate) fn definitions(source: &str) -> Vec<Definition> {
+    let tree = parse(source);
+    let define = |(name, node, outer): (String, Node<'_>, Node<'_>)| {
+        let body = statements(node);
+        let mut parts: Vec<_> =
+            children(outer).into_iter().filter(|part| part.kind() == "decorator").collect();
+        parts.extend(node.child(0));
+        for parameter in node.child_by_field_name("parameters").map(named_children).unwrap_or_default() {
+            match parameter.kind() {
+                "typed_parameter" | "default_parameter" | "typed_default_parameter" => {
+                    parts.extend(named_children(parameter).into_iter().filter(|part| part.kind() != "type"));
+                }
+                _ => parts.push(parameter),
+            }
+        }
+        parts.extend(&body);
+        Definition { name, digest: digest(&parts, source), pairs: pairs(&body, source) }
+    };
+    functions(tree.root_node(), source).into_iter().map(define).collect()
+}
+
+/// Equal for two versions of a file that define the same names. It costs far less than parsing them.
+pub(crate) fn shape(source: &str) -> u64 {
+    let is_head =
+        |line: &&str| ["def ", "class ", "async def "].iter().any(|word| line.trim_start().starts_with(word));
+    hash(Vec::from_iter(source.lines().filter(is_head).map(|line| line.split('(').next())))
+}
+
+fn pairs(body: &[Node<'_>], source: &str) -> Vec<u32> {
+    let mut tokens = vec![""];
+    for &statement in body {
+        descend(statement, (), |node, _, ()| {
+            let is_token = node.child_count() == 0 && !matches!(node.kind(), "string_start" | "string_end");
+            tokens.extend(is_token.then(|| text(node, source)));
+            Some(())
+        });
+    }
+    let mut pairs: Vec<_> = tokens.windows(2).map(|pair| hash(pair) as u32).collect();
+    pairs.sort_unstable();
+    pairs
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = FxHasher::default();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,81 @@
+//! The Faults view: each fault as a diff, who detects it, and the survivors.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+
+use super::canvas::{Canvas, below};
+use crate::explain::diff_lines;
+use crate::ids::FaultId;
+use crate::page::{Column, Phrase, Styled};
+use crate::text::thousands;
+use crate::tui::state::Pane;
+
+/// From this width, the list stands beside the rest.
+const WIDE: u16 = 140;
+/// A line, the one that replaces it, and three on either side.
+const DIFF_ROWS: u16 = 8;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
+    let (app, teller) = (canvas.app, canvas.app.teller());
+    let faults = teller.fault_list(app.lists_only_survivors);
+    let title = if app.lists_only_survivors { "Survivors" } else { "Faults" };
+    let Some(&chosen) = faults.get(app.cursor(Pane::Faults).index).or(faults.last()) else {
+        let inside = canvas.pane(area, Some(Pane::Faults), title);
+        let why = match app.suite.faults.is_empty() {
+            true => format!("No fault is known, and so there is no APFD. {}", teller.why_no_apfd()),
+            false => "No fault survives: a test detects each. Press t to list them all.".to_owned(),
+        };
+        return canvas.placeholder(inside, why);
+    };
+    let [lead, area] = Layout::vertical([Length((area.height / 8).min(2)), Fill(1)]).areas(area);
+    canvas.prose(lead.inner(Margin::new(1, 0)), teller.faults_summary());
+    let is_wide = area.width >= WIDE;
+    let rows = (faults.len() + 3).min(usize::from(area.height) * 2 / 5) as u16;
+    let [list, rest] =
+        if is_wide { Layout::horizontal([Fill(1); 2]) } else { Layout::vertical([Length(rows), Fill(1)]) }
+            .areas(area);
+    let inside = canvas.pane(list, Some(Pane::Faults), format!("{title} · {}", thousands(faults.len())));
+    canvas.table(inside, Pane::Faults, faults.len(), teller.fault_columns(), |index| {
+        teller.fault_row(faults[index])
+    });
+
+    let lines = diff_lines(&teller.fault_diff(chosen));
+    let height = if lines.is_empty() { 0 } else { (DIFF_ROWS + 2).min(rest.height / 2) };
+    let [diff, tests] = Layout::vertical([Length(height), Fill(1)]).areas(rest);
+    if !diff.is_empty() {
+        show_diff(canvas, diff, chosen, lines);
+    }
+    detectors(canvas, tests, chosen);
+}
+
+/// The changed lines stay in sight, however little room there is.
+fn show_diff(canvas: &mut Canvas<'_>, area: Rect, id: FaultId, lines: Vec<Phrase>) {
+    let (suite, fault) = (&canvas.app.suite, &canvas.app.suite.faults[id]);
+    let file = Phrase::from(
+        fault.method.and_then(|method| suite.methods[method].file.as_deref()).unwrap_or(&fault.id),
+    );
+    let inside = canvas.panel(area, file.shortened(usize::from(area.width).saturating_sub(6)));
+    let is_changed =
+        |line: &Phrase| line.0.iter().any(|piece| piece.look.bold && piece.text.starts_with('-'));
+    let first = lines.iter().position(is_changed).unwrap_or(0);
+    let room = usize::from(inside.height);
+    let top = first.saturating_sub(room.saturating_sub(1) / 2).min(lines.len().saturating_sub(room));
+    canvas.lines(inside, lines.into_iter().skip(top));
+}
+
+fn detectors(canvas: &mut Canvas<'_>, area: Rect, id: FaultId) {
+    let teller = canvas.app.teller();
+    let tests = teller.in_ranked_order(teller.suite.faults[id].detected_by.clone());
+    let inside = canvas.pane(area, Some(Pane::Detectors), "Who detects it");
+    let (sentence, text) = (teller.fault_sentence(id), inside.inner(Margin::new(1, 0)));
+    let rows = sentence
+        .wrapped(text.width.into())
+        .len()
+        .min(usize::from(inside.height).saturating_sub(tests.len().min(1)));
+    canvas.prose(Rect { height: rows as u16, ..text }, sentence);
+    let columns = vec![Column::number("").at_least(7), Column::name(""), Column::number("").optional()];
+    canvas.table(below(inside, rows), Pane::Detectors, tests.len(), columns, |index| {
+        teller.test_row(tests[index])
+    });
+    canvas.footnote(area, [(tests.len() + rows > inside.height.into()).then_some("tab to scroll").dim()]);
+}
