@@ -7,15 +7,20 @@ use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
 use crate::suite::Mutation;
 use crate::text::{agree, counted, ordinal, thousands};
 
-/// `< → <=`: the words that differ, with a neighbour where one is only added or removed.
-pub(super) fn change_words(mutation: &Mutation) -> Phrase {
+const CHANGE_CELLS: usize = 24;
+
+/// Before and after: the words that differ, with a neighbour where one is only added or removed.
+pub(super) fn change_words(mutation: &Mutation) -> [Phrase; 2] {
     let [old, new] = [&mutation.before, &mutation.after].map(|text| Vec::from_iter(text.split_whitespace()));
     let shorter = old.len().min(new.len());
     let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count().min(shorter.saturating_sub(1));
     let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let tail = tail.min(shorter.saturating_sub(head + 1));
     let [old, new] = [old, new].map(|words| words[head..words.len() - tail].join(" "));
-    say![Phrase::from(old).cut(24).tone(Tone::Bad), " → ".dim(), new.tone(Tone::Good)]
+    let is_closing = |&(a, b): &(char, char)| a == b && "),:]".contains(a);
+    let closing = old.chars().rev().zip(new.chars().rev()).take_while(is_closing).count();
+    let [old, new] = [&old, &new].map(|text| &text[..text.len() - closing]);
+    [old.tone(Tone::Bad).cut(CHANGE_CELLS), new.tone(Tone::Good).cut(CHANGE_CELLS)]
 }
 
 impl Teller<'_> {
@@ -56,12 +61,10 @@ impl Teller<'_> {
             None if fault.detected_by.is_empty() => "survives".tone(Tone::Bad).bold(),
             None => "not run".dim(),
         };
-        let what = fault
-            .mutation
-            .as_ref()
-            .map(change_words)
-            .or(fault.method.map(|method| say!["in ".dim(), self.method(method)]));
-        vec![found, self.fault(id), thousands(fault.detected_by.len()).dim(), what.into()]
+        let place =
+            || [fault.method.map(|method| say!["in ".dim(), self.method(method)]).into(), Phrase::default()];
+        let [old, new] = fault.mutation.as_ref().map_or_else(place, change_words);
+        vec![found, self.fault(id), thousands(fault.detected_by.len()).dim(), old, new]
     }
 
     pub fn faults_summary(self) -> Phrase {
@@ -84,7 +87,7 @@ impl Teller<'_> {
                     .bold()
             ]),
             ".",
-            self.has_change().then(|| format!(" The selected tests find {}.", thousands(found))),
+            self.has_change().then(|| format!(" The selection finds {}.", thousands(found))),
             (dropped > 0).then(|| format!(" Your edits drop {}.", thousands(dropped))),
             (dated > 0).then(|| format!(
                 " The tests of {} have changed; `whytest seed` tries them again.",
@@ -175,11 +178,8 @@ impl Teller<'_> {
     }
 
     pub fn fault_columns(self) -> Vec<Column> {
-        vec![
-            Column::number("found").at_least(8),
-            Column::name("fault"),
-            Column::number("tests"),
-            Column::name(""),
-        ]
+        let has_seeded = self.suite.faults.iter().any(|fault| fault.mutation.is_some());
+        let [old, new] = ["was", "becomes"].map(|title| Column::name(has_seeded.then_some(title)));
+        vec![Column::number("found").at_least(8), Column::name("fault"), Column::number("tests"), old, new]
     }
 }

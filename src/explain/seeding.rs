@@ -11,7 +11,6 @@ use crate::suite::Suite;
 use crate::text::{agree, counted, duration, thousands};
 
 const MOST_SURVIVORS: usize = 10;
-const CHANGE_CELLS: usize = 44;
 
 /// `suite` has the new faults.
 pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, time: Duration) -> Page {
@@ -66,13 +65,9 @@ pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, 
     let rows = survivors.iter().filter_map(|fault| {
         let (method, mutation) = (fault.method?, fault.mutation.as_ref()?);
         let place = format!("{}:{}", suite.methods[method].file.as_ref()?, mutation.line);
-        Some(vec![
-            Phrase::from(place),
-            suite.method_name(method).into(),
-            change_words(mutation).cut(CHANGE_CELLS),
-        ])
+        Some([[Phrase::from(place), suite.method_name(method).into()], change_words(mutation)].concat())
     });
-    page.table([Column::name(""), Column::name(""), Column::name("")], rows);
+    page.table(["place", "method", "was", "becomes"].map(Column::name), rows);
     page.text("To see each as a diff: whytest --view faults");
     page.abridged(MOST_SURVIVORS, "the explorer has them all")
 }

@@ -111,3 +111,30 @@ fn caches_are_told_from_plain_functions() {
         assert!(!keeps(plain), "{plain}");
     }
 }
+
+#[test]
+fn mutations_change_one_thing_and_leave_messages_and_types_alone() {
+    let mutants = |body: &str| {
+        let source = format!("def f(a: int = 1) -> 'T':\n    'doc'\n    {body}\n");
+        let own = mutations(&source).swap_remove(0).1;
+        own.iter().for_each(|mutation| assert!(Outline::new(&mutation.applied_to(&source)).is_ok()));
+        own.into_iter().map(|mutation| mutation.after.trim().to_owned()).collect::<Vec<_>>()
+    };
+    let cases: [(&str, &[&str]); 11] = [
+        ("a += b * c", &["a -= b * c", "a += b / c"]),
+        ("if a < b: pass", &["if a <= b: pass", "if a >= b: pass"]),
+        ("if(a): pass", &["if not (a): pass"]),
+        ("x = not a and b", &["x = not a or b", "x = a and b"]),
+        ("x = a is not None", &["x = a is None"]),
+        (
+            "x = 0xff, 1.5, b'é', f'{1}'",
+            &["x = 256, 1.5, b'é', f'{1}'", "x = 0xff, 2.5, b'é', f'{1}'", "x = 0xff, 1.5, b'XXé', f'{1}'"],
+        ),
+        ("return a", &["return None"]),
+        ("return True", &["return False"]),
+        ("raise E('no' + a)", &[]),
+        ("while True: log.info('x', 1)", &[]),
+        ("def g(): return 1", &[]),
+    ];
+    cases.into_iter().for_each(|(body, expected)| assert_eq!(mutants(body), expected, "{body}"));
+}

@@ -72,7 +72,7 @@ fn an_export_reads_back_to_the_same_results() {
 
 #[test]
 fn text_reports() {
-    assert_snapshot!("report", text("demo -c H -c J"));
+    assert_snapshot!("report", text("demo worked-example -c H -c J"));
     assert_snapshot!("rank", text("rank -d demo:worked-example"));
     assert_snapshot!("impact", text("impact -d demo:toolz -c itertoolz.py::getter"));
     assert_snapshot!("dot", text("grammar -d demo:three-traces -c H --format dot"));
@@ -82,7 +82,7 @@ fn text_reports() {
 fn with_no_data_the_demo_opens_and_says_how_to_load_some() {
     let folder = tempfile::tempdir().unwrap();
     let output = run_in(folder.path(), "");
-    assert!(String::from_utf8_lossy(&output.stdout).starts_with("Worked example"));
+    assert!(String::from_utf8_lossy(&output.stdout).starts_with("checkout\n1 changed"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("whytest FILE.json"));
 }
 

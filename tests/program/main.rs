@@ -5,6 +5,8 @@
 mod commands;
 mod edits;
 mod errors;
+#[cfg(unix)]
+mod history;
 mod import;
 mod store;
 mod studies;

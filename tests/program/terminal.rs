@@ -98,7 +98,7 @@ fn explorer(command: &str) -> Terminal {
 #[test]
 fn quitting_restores_the_terminal() {
     for key in ["q", "\x03"] {
-        let mut terminal = explorer("$W demo");
+        let mut terminal = explorer("$W demo worked-example");
         terminal.shows("q quit").send(" ").shows("3 of 6 tests");
         assert_ne!(terminal.parser.screen().mouse_protocol_mode(), MouseProtocolMode::None);
         terminal.send(key).shows("same modes, code 0").assert_restored();
@@ -108,7 +108,8 @@ fn quitting_restores_the_terminal() {
 #[test]
 fn a_signal_to_end_restores_the_terminal() {
     let folder = tempfile::tempdir().unwrap();
-    let script = format!(r#"modes=$(stty -g); sh -c 'echo $$ > pid; exec $W demo'; {THEN_REPORT}"#);
+    let script =
+        format!(r#"modes=$(stty -g); sh -c 'echo $$ > pid; exec $W demo worked-example'; {THEN_REPORT}"#);
     let mut terminal = Terminal::run(folder.path(), &script);
     terminal.shows("q quit");
     std::process::Command::new("sh")
@@ -121,7 +122,7 @@ fn a_signal_to_end_restores_the_terminal() {
 
 #[test]
 fn playing_goes_on_by_itself_and_a_resize_redraws() {
-    let mut terminal = explorer("$W demo -c H");
+    let mut terminal = explorer("$W demo worked-example -c H");
     terminal.shows("q quit").send("3p").shows("Step 3 of 3");
     terminal.parser.screen_mut().set_size(36.try_into().unwrap(), 120.try_into().unwrap());
     terminal.master.resize(PtySize { rows: 36, cols: 120, ..PtySize::default() }).unwrap();
@@ -130,7 +131,7 @@ fn playing_goes_on_by_itself_and_a_resize_redraws() {
 
 #[test]
 fn ctrl_z_suspends_and_fg_redraws_also_after_bg() {
-    let mut terminal = explorer("set -m; $W demo; echo suspended; read line; bg; sleep 1; fg");
+    let mut terminal = explorer("set -m; $W demo worked-example; echo suspended; read line; bg; sleep 1; fg");
     terminal.shows("q quit").send("\x1a").shows("suspended").assert_restored();
     terminal
         .send("\n")
@@ -157,7 +158,7 @@ fn the_editor_gets_the_line_and_the_keyboard() {
 
 #[test]
 fn no_color_and_no_mouse_are_heeded_and_y_copies() {
-    let mut terminal = explorer("NO_COLOR=1 $W demo --no-mouse");
+    let mut terminal = explorer("NO_COLOR=1 $W demo worked-example --no-mouse");
     terminal.shows("q quit").send("y").shows("Copied H");
     let (written, screen) = (String::from_utf8_lossy(&terminal.written), terminal.parser.screen());
     assert!(written.contains("\x1b]52;c;SA==") && !written.contains("38;5"));
@@ -184,7 +185,7 @@ fn a_save_is_seen_whether_it_writes_in_place_or_renames() {
 #[test]
 fn the_saved_command_line_reproduces_the_screen() {
     let folder = tempfile::tempdir().unwrap();
-    let mut first = Terminal::run(folder.path(), "$W demo");
+    let mut first = Terminal::run(folder.path(), "$W demo worked-example");
     first
         .shows("q quit")
         .send(" +SR4")

@@ -9,6 +9,7 @@ mod finding;
 mod flows;
 mod named;
 mod safety;
+mod seeding;
 mod sharing;
 mod transparency;
 

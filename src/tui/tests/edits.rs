@@ -18,6 +18,8 @@ fn project(root: &Path, width: u16, height: u16) -> Headless {
     let recording = json!({
         "version": 1, "name": "shop", "methods": [method("f", 2), method("g", 4)], "tests": [test("test_f", 0), test("test_g", 1)],
         "recording": {}, "setups": [{"id": "import m.py"}], "files": [{"id": "m.py", "source": SOURCE}],
+        "faults": [{"id": "m.py::f~1", "method": "m.py::f", "detected_by": ["t.py::test_f"],
+            "mutation": {"kind": "constant", "line": 3, "before": "    return 1", "after": "    return 2"}}],
     });
     std::fs::write(root.join("data.json"), recording.to_string()).unwrap();
     let mut explorer = {
@@ -83,4 +85,13 @@ fn results_arrive_one_by_one_and_a_failure_can_be_read() {
     }
     explorer.shows("The run ended with an error");
     super::demo("toolz", 80, 24).press("r").shows("Only a recording's tests can be run");
+}
+
+#[test]
+fn a_seeded_fault_counts_until_its_method_is_edited() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, mut explorer) = (folder.path(), project(folder.path(), 120, 30));
+    assert_eq!(explorer.press("f e").effects.pop(), Some(Effect::Edit(root.join("m.py"), 3)));
+    explorer.save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2")).shows("APFD");
+    explorer.save(root, &SOURCE.replace("return 1", "return 3")).shows("Your edits drop 1.").lacks("APFD");
 }

@@ -1,6 +1,7 @@
 //! The whole explorer, driven by keys and read off the screen.
 
 mod edits;
+mod faults;
 mod keys;
 mod robustness;
 mod snapshots;

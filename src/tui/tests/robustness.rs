@@ -10,7 +10,7 @@ use crate::choice::Choice;
 use crate::page::Charset;
 use crate::text::is_unprintable;
 use crate::tui::Headless;
-use crate::tui::commands::{GROUPS, View};
+use crate::tui::commands::{Action, GROUPS, View, key_of};
 
 const AWKWARD_NAMES: &str = r#"{"version": 1, "name": "\u001b[2J购物",
   "methods": [{"id": "购物车.py::合计\u001b]0;x\u0007", "past_faults": 1}, {"id": "cafe\u0301\n\u202e👩‍👩‍👧"}],
@@ -25,12 +25,14 @@ fn dataset(index: usize) -> Headless {
         3 => from_json(AWKWARD_NAMES, 80, 24),
         4 => from_json(r#"{"version": 1, "tests": [{"id": "t"}]}"#, 80, 24),
         5 => from_json(super::source::RECORDED, 80, 24),
+        6 => demo("checkout", 80, 24),
+        7 => from_json(super::faults::ODD, 80, 24),
         _ => from_json(r#"{"version": 1, "tests": []}"#, 80, 24),
     }
 }
 
 fn view_keys() -> impl Iterator<Item = String> {
-    (1..=View::ALL.len()).map(|number| number.to_string())
+    View::all().map(|view| key_of(Action::Show(view)).to_owned())
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +62,7 @@ proptest! {
     #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn no_input_panics_or_lets_a_control_character_through(data in 0..7_usize, inputs in prop::collection::vec(input(), 120)) {
+    fn no_input_panics_or_lets_a_control_character_through(data in 0..9_usize, inputs in prop::collection::vec(input(), 120)) {
         let mut explorer = dataset(data);
         for input in inputs {
             match input {
