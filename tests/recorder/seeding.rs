@@ -72,7 +72,7 @@ fn an_editable_install_is_led_to_the_copy_in_child_processes_too() {
         ("tests/test_m.py", tests),
         ("site/sitecustomize.py", finder),
     ]);
-    project.text(r#"export PYTHONPATH="$PWD/site:$PWD/src" HIDDEN="$PWD/lib/n.py"; $W record -- $T "$PWD/tests" && $W seed"#);
+    project.text(r#"export PYTHONPATH="$PWD/site:$PWD/src" HIDDEN="$PWD/lib/n.py"; $W record -- $T "$PWD/tests" && $W seed -c m.py::f -c n.py::f"#);
     assert_eq!(
         matrix(&project.export()),
         ["return False | test_finder test_child", "return False | test_path test_child"]
@@ -193,7 +193,7 @@ fn a_failure_counts_once_against_the_changed_methods_that_its_test_ran() {
     assert_eq!(counts(["double", "::small"]), [Some(1), None]);
     assert!(project.text("$W why test_zero").contains("test_three failed"));
     project.edit("m.py", "x + 3", "x * 2");
-    project.text("sed -i.old s/double/twice/ m.py test_m.py && $W run && $W seed -c small");
+    project.text("$W run && sed -i.old s/double/twice/ m.py test_m.py && $W run && $W seed -c small");
     // A seeded fault that is tried by hand is being scored.
     project.edit("m.py", "5 > x", "5 <= x");
     project.fails("$W run", 1, "");

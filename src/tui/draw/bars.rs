@@ -14,17 +14,29 @@ use crate::tui::state::{App, Asking, Pane, Prompt, Target};
 
 type Button = (Phrase, Action);
 
+const NAME: &str = "whytest";
+const FIRST_UNNAMED: [View; View::ALL.len()] = {
+    use View::*;
+    [Matrix, Grammar, Compare, Source, Faults, Run, Edits, Ranking, Impact, Why]
+};
+
 pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
     let width = usize::from(area.width);
-    let tabs =
-        Some(tabs(app, true)).filter(|tabs| span(tabs, 0) + 7 <= width).unwrap_or_else(|| tabs(app, false));
+    let tight = (0..=View::ALL.len()).map(|unnamed| tabs(app, Some(unnamed)));
+    let tabs = (Some(tabs(app, None)).filter(|tabs| span(tabs, 0) + NAME.len() <= width))
+        .or_else(|| tight.clone().find(|tabs| span(tabs, 0) <= width))
+        .or_else(|| tight.clone().next_back())
+        .unwrap_or_default();
     let title_room = width.saturating_sub(span(&tabs, 0));
     let name = Some(app.suite.name.as_str()).filter(|_| title_room > 16);
     canvas.text(
         area,
-        say!["whytest".tone(Tone::Accent).bold(), name.map(|name| say!["  ", name].cut(title_room - 8))]
-            .cut(title_room),
+        say![
+            (title_room >= NAME.len()).then_some(NAME).tone(Tone::Accent).bold(),
+            name.map(|name| say!["  ", name].cut(title_room - 8))
+        ]
+        .cut(title_room),
     );
     buttons(canvas, indented(row(area, 0), title_room), tabs, 0);
 
@@ -47,14 +59,15 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     buttons(canvas, row(area, 2), settings, gap);
 }
 
-fn tabs(app: &App, all_named: bool) -> Vec<Button> {
+/// With `unnamed`, they stand closer, and so many give up their names.
+fn tabs(app: &App, unnamed: Option<usize>) -> Vec<Button> {
+    let gap = unnamed.is_none().then_some(" ");
     let tab = |&(view, _, name): &(View, &str, &str)| {
         let key = commands::key_of(Action::Show(view));
+        let is_named = !FIRST_UNNAMED[..unnamed.unwrap_or(0)].contains(&view);
         let label = match view == app.view {
             true => format!(" {key} {name} ").tone(Tone::Accent).bold().inverse(),
-            false => {
-                say![format!(" {key} ").tone(Tone::Accent), all_named.then(|| format!("{name} "))]
-            }
+            false => say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {name}")), gap],
         };
         (label, Action::Show(view))
     };

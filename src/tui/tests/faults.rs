@@ -19,7 +19,7 @@ fn a_fault_is_shown_as_a_diff_with_its_detectors_or_as_a_survivor() {
     explorer.press("f").shows("The suite detects 1 of 3 seeded faults; 2 survive.");
     explorer.shows("2 -     return 'é'").shows("2 +     return 'è\\u{1b}'").shows("t finds it at step 1.");
     assert_eq!(explorer.press("y").effects, [Effect::Copy("a".into())]);
-    explorer.press("t").shows("Survivors · 2").shows("It survives").lacks("return 'é'");
+    explorer.press("t").shows("Survivors · 2").shows("It survives").lacks("step 1");
     explorer.press("t Enter").shows("a is a seeded fault in f.").shows("Detected by 1 test");
 }
 
