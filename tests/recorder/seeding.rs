@@ -86,6 +86,10 @@ fn hangs_crashes_and_broken_imports_detect_and_the_other_tests_still_run() {
     let tests = "import os, time, pytest, m
 def test_loop():
     while not m.stops(): pass
+@pytest.mark.xfail
+def test_known():
+    test_loop()
+    assert False
 def test_sleep(): m.wakes() or time.sleep(1000)
 def test_crash(): m.lives() or os.abort()
 def test_calm(): m.stops(), m.wakes(), m.lives()
@@ -102,7 +106,7 @@ def test_last(): assert m.stops() and m.wakes() and m.lives()
         ("conftest.py", "import m\nassert m.starts()\n"),
     ]);
     project.record("");
-    let all = "test_loop test_sleep test_crash test_calm test_last test_import test_case[True] test_case[1]";
+    let all = "test_loop test_known test_sleep test_crash test_calm test_last test_import test_case[True] test_case[1]";
     let expected = [
         "test_case[True]",
         "test_crash test_last",

@@ -113,6 +113,8 @@ class Trial:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.has_failed |= report.failed
+        # An expected failure is one however it comes about.
+        self.watchdog.has_barked &= not hasattr(report, "wasxfail")
 
     @hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from os import _exit
 from resource import RUSAGE_SELF, getrusage
@@ -11,8 +12,8 @@ from time import process_time
 # A test may take so many times its own time, and a grace besides.
 SLOWDOWN = 10
 # In seconds. Once a fault is known to hang one test, the others get less.
-SHORT_GRACE = 0.1
-TICK = 0.05
+SHORT_GRACE = 0.05
+TICK = 0.01
 # What a test that is overdue may add to the process.
 MOST_BYTES = 1 << 30
 
@@ -32,6 +33,7 @@ class Watchdog:
         self.grace = grace
         self.usual: float | None = None
         self.deadline = 0.0
+        self.collection_start = 0.0
         self.most_bytes = 0
         self.has_barked = False
 
@@ -41,17 +43,27 @@ class Watchdog:
 
     def start(self) -> None:
         if self.usual is not None:
-            self.deadline, self.most_bytes = process_time() + SLOWDOWN * self.usual + self.grace, 0
+            self.deadline = process_time() + SLOWDOWN * self.usual + self.grace
+            self.collection_start, self.most_bytes = 0.0, 0
             signal(SIGPROF, self.tick)
             setitimer(ITIMER_PROF, 2 * self.usual + SHORT_GRACE, TICK)
 
     def stop(self) -> None:
         setitimer(ITIMER_PROF, 0)
 
+    def spare_collections(self, phase: str, _: object) -> None:
+        """The garbage of one hang must not make the next test look hung."""
+        if phase == "start":
+            self.collection_start = process_time()
+        else:
+            self.deadline, self.collection_start = self.deadline + process_time() - self.collection_start, 0.0
+
     def tick(self, *_: object) -> None:
         self.most_bytes = self.most_bytes or peak_bytes() + MOST_BYTES
         if peak_bytes() > self.most_bytes:
             _exit(1)
-        if process_time() > self.deadline:
+        if process_time() > self.deadline and not self.collection_start:
+            if self.spare_collections not in gc.callbacks:
+                gc.callbacks.append(self.spare_collections)
             self.grace, self.has_barked = SHORT_GRACE, True
             raise Hang
