@@ -1,5 +1,7 @@
 //! A diff's lines, as the screen shows them.
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use crate::change::{DiffLine, Sign};
 use crate::page::{Phrase, Styled, Tone, say};
 
@@ -40,12 +42,13 @@ fn counterpart(diff: &[DiffLine], index: usize) -> Option<&DiffLine> {
     (signs == [Sign::Kept, Sign::Removed, Sign::Added, Sign::Kept]).then(|| &diff[2 * removed + 1 - index])
 }
 
-/// What the other line does not share with it stands out.
+/// The words that the other line does not share with it stand out.
 fn with_difference(text: &str, other: &str) -> Phrase {
-    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
-        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+    let shared = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(word, _)| word.len()).sum()
     };
-    let start = shared(&mut text.chars().zip(other.chars()));
-    let end = text.len() - shared(&mut text[start..].chars().rev().zip(other[start..].chars().rev()));
+    let start = shared(&mut text.split_word_bounds().zip(other.split_word_bounds()));
+    let [own, theirs] = [text, other].map(|line| line[start..].split_word_bounds().rev());
+    let end = text.len() - shared(&mut own.zip(theirs));
     say![&text[..start], text[start..end].bold().underlined(), &text[end..]]
 }

@@ -59,7 +59,7 @@ impl Teller<'_> {
         let notes = [
             incidents()
                 .any(|entry| entry.1.kind == IncidentKind::Example)
-                .then(|| "An example is made up.".to_owned()),
+                .then(|| "The examples are made up.".to_owned()),
             (unlisted > 0)
                 .then(|| format!("The dataset counts {} more, with no entry.", thousands(unlisted))),
         ];

@@ -10,7 +10,7 @@ use crate::page::{Column, Phrase, Styled};
 use crate::text::thousands;
 use crate::tui::state::Pane;
 
-/// From this width, the list stands beside the rest.
+/// From this width, the tests stand beside the diff.
 const WIDE: u16 = 140;
 /// A line, the one that replaces it, and three on either side.
 const DIFF_ROWS: u16 = 8;
@@ -30,18 +30,20 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let [lead, area] = Layout::vertical([Length((area.height / 8).min(2)), Fill(1)]).areas(area);
     canvas.prose(lead.inner(Margin::new(1, 0)), teller.faults_summary());
     let is_wide = area.width >= WIDE;
-    let rows = (faults.len() + 3).min(usize::from(area.height) * 2 / 5) as u16;
-    let [list, rest] =
-        if is_wide { Layout::horizontal([Fill(1); 2]) } else { Layout::vertical([Length(rows), Fill(1)]) }
-            .areas(area);
+    let rows = (faults.len() + 3).min(usize::from(area.height) * if is_wide { 3 } else { 2 } / 5) as u16;
+    let [list, rest] = Layout::vertical([Length(rows), Fill(1)]).areas(area);
     let inside = canvas.pane(list, Some(Pane::Faults), format!("{title} · {}", thousands(faults.len())));
     canvas.table(inside, Pane::Faults, faults.len(), teller.fault_columns(), |index| {
         teller.fault_row(faults[index])
     });
 
     let lines = diff_lines(&teller.fault_diff(chosen));
-    let height = if lines.is_empty() { 0 } else { (DIFF_ROWS + 2).min(rest.height / 2) };
-    let [diff, tests] = Layout::vertical([Length(height), Fill(1)]).areas(rest);
+    let layout = match is_wide {
+        _ if lines.is_empty() => Layout::vertical([Length(0), Fill(1)]),
+        true => Layout::horizontal([Fill(1); 2]),
+        false => Layout::vertical([Length((DIFF_ROWS + 2).min(rest.height / 2)), Fill(1)]),
+    };
+    let [diff, tests] = layout.areas(rest);
     if !diff.is_empty() {
         show_diff(canvas, diff, chosen, lines);
     }

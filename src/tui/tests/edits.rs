@@ -53,7 +53,8 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
     explorer.save(root, &SOURCE.replace("return 1", "return '\x1b[2J'")).shows("● f").shows("1 of 2 tests");
     insta::assert_snapshot!(explorer.press("8").screen());
     assert_eq!(explorer.press("e").effects.pop(), Some(Effect::Edit(root.join("m.py"), 3)));
-    explorer.press("1 / g Enter Space Esc").shows("2 changed");
+    explorer.press("1 / f Enter Space Esc").shows("nothing changed › 2 of 2 tests").press("u");
+    explorer.press("/ g Enter Space Esc").shows("2 changed");
     assert!(explorer.app.command_line().ends_with(" -c g --with-edits"));
     explorer.save(root, SOURCE).shows("1 changed").shows("● g").shows("○ f");
     explorer.press("u 8").save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2"));

@@ -36,5 +36,5 @@ fn past_faults_are_listed_with_where_they_come_from() {
     demo("checkout", 120, 50)
         .press("Enter")
         .shows("example  An expired coupon")
-        .shows("An example is made up.");
+        .shows("The examples are made up.");
 }

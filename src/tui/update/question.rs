@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::answer::Answer;
+use crate::change::Edits;
 use crate::choice::Choice;
 use crate::ids::{Id, MethodId, TestId};
 use crate::page::{Styled, Subject, say};
@@ -75,7 +76,13 @@ impl App {
         }
         let changes =
             self.suite.all_methods().filter(|method| changed.contains(method)).map(Change::Method).collect();
-        self.edit_question(|question| question.changes = changes);
+        self.edit_question(|question| {
+            question.changes = changes;
+            // With the last edited method unmarked, nothing is left of the edits.
+            let are_methods =
+                |edits: &Edits| !edits.list.is_empty() && edits.list.iter().all(|edit| edit.method.is_some());
+            question.edits.take_if(|edits| changed.is_empty() && are_methods(edits));
+        });
     }
 
     pub(super) fn change(&mut self, setting: Setting) {
