@@ -1,7 +1,7 @@
 //! Measures the engine and prints tables. Compare figures only within one run.
 //!
 //! `cargo bench --bench engine` runs `speed`, `memory`, `linear` and `timed`. Name parts after `--` to run
-//! only those. `large` takes minutes, so it runs only when named.
+//! only those. `large` takes minutes, so it runs only when named. A file of tokens, `*.zst`, is compressed beside zstd.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/reference/mod.rs"]
@@ -10,9 +10,9 @@ mod reference;
 mod first_failure;
 mod heap;
 mod large;
-mod linear;
 mod memory;
 mod program;
+mod sequitur;
 mod speed;
 
 use std::hint::black_box;
@@ -29,11 +29,15 @@ fn main() -> Result<()> {
     if parts.is_empty() {
         parts.extend(["speed", "memory", "linear", "timed"].map(String::from));
     }
+    let files: Vec<_> = parts.extract_if(.., |part| part.ends_with(".zst")).collect();
+    if !files.is_empty() {
+        sequitur::against_zstd(&files)?;
+    }
     for part in parts {
         match part.as_str() {
             "speed" => speed::run(&sqlparse()?)?,
             "memory" => memory::run(&sqlparse()?)?,
-            "linear" => linear::run()?,
+            "linear" => sequitur::linear()?,
             "timed" => {
                 first_failure::run("toolz", include_str!("../../demo-data/toolz.json"))?;
                 first_failure::run("sqlparse", &sqlparse()?)?;

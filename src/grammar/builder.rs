@@ -1,8 +1,9 @@
 //! Traces in, one event at a time; a grammar out.
 
-use super::sequitur::Sequitur;
+use super::lookahead::Lookahead;
+use super::symbol::Packed;
 use super::{Event, Grammar, GrammarError};
-use crate::ids::{Id, RuleId};
+use crate::ids::Id;
 use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
 
 /// Compresses traces as they arrive. Its memory follows the grammar, not the traces.
@@ -10,7 +11,7 @@ use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
 /// Tests that run side by side each get a builder, and [`Grammar::splice`] joins the results.
 #[derive(Default)]
 pub struct GrammarBuilder {
-    sequitur: Sequitur,
+    input: Lookahead,
     ends: Vec<u64>,
     len: u64,
     depth: u32,
@@ -18,7 +19,16 @@ pub struct GrammarBuilder {
 }
 
 impl GrammarBuilder {
+    /// One that never looks ahead, to measure that against. Not part of the stable interface.
+    #[doc(hidden)]
+    pub fn token_by_token() -> Self {
+        let mut builder = Self::default();
+        builder.input.plain = u64::MAX;
+        builder
+    }
+
     /// Adds an event to the current test. A refused event leaves the builder as it was.
+    #[inline]
     pub fn push(&mut self, event: Event) -> Result<(), GrammarError> {
         self.depth = match event {
             Event::Call(method) if method.index() >= MAX_ENTRIES => return Err(GrammarError::UnknownMethod),
@@ -53,11 +63,12 @@ impl GrammarBuilder {
         if self.last.is_some() {
             self.end_test();
         }
-        Grammar::assemble(self.sequitur.finish(), [0].into_iter().chain(self.ends).collect())
+        Grammar::assemble(self.input.finish().finish(), [0].into_iter().chain(self.ends).collect())
     }
 
+    #[inline]
     fn append(&mut self, event: Event) {
-        self.sequitur.push(RuleId::START, event.into());
+        self.input.push(Packed::new(event.into()));
         self.len += 1;
         self.last = Some(event);
     }

@@ -36,6 +36,20 @@ struct Rule {
     pinned: bool,
     /// The body may yet grow, so it must not stand for a digram.
     open: bool,
+    /// How many tokens it spells, or `u16::MAX` if more. It means nothing for a rule that has been open.
+    len: u16,
+    /// How many rules have had its id before.
+    stamp: u32,
+}
+
+/// A rule that is told from a later one with its id. The default is the start rule.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Stamped(u32, u32);
+
+impl Stamped {
+    pub fn id(self) -> RuleId {
+        RuleId(self.0)
+    }
 }
 
 /// A breach of one of the two properties, and the edit that mends it.
@@ -86,6 +100,17 @@ impl Sequitur {
     pub fn append(&mut self, rule: RuleId, symbol: Symbol) {
         let node = self.link_last(rule, Packed::new(symbol).0);
         self.unchecked.push(self.prev(node));
+    }
+
+    /// The start rule's last symbol, if that is a rule with more than two uses, and how many tokens it spells.
+    pub fn last_popular_rule(&self) -> Option<(Stamped, usize)> {
+        let id = self.rule_at(self.prev(self.rules[RuleId::START].guard))?;
+        let rule = &self.rules[id];
+        (rule.uses > 2).then_some((Stamped(id.0, rule.stamp), rule.len.into()))
+    }
+
+    pub fn still_has(&self, rule: Stamped) -> bool {
+        self.rules[rule.id()].stamp == rule.1
     }
 
     /// An empty rule to push to. It stays until `finish`, however little it is used.
@@ -141,6 +166,8 @@ impl Sequitur {
         match repair {
             Repair::Make { old, new } => {
                 let rule = self.new_rule();
+                let len = |node| self.rule_at(node).map_or(1, |part| self.rules[part].len);
+                self.rules[rule].len = len(old).saturating_add(len(self.next(old)));
                 let first = self.link_last(rule, self.code(old));
                 self.link_last(rule, self.code(self.next(old)));
                 self.digrams.insert(self.digram(first), first);
@@ -335,9 +362,9 @@ impl Sequitur {
         let id = self.free_rules.pop().unwrap_or(RuleId::new(self.rules.len()));
         let guard = self.new_node(GUARD | id.0);
         self.link(guard, guard);
-        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false };
+        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false, len: 0, stamp: 0 };
         match self.rules.get_mut(id.index()) {
-            Some(slot) => *slot = rule,
+            Some(slot) => *slot = Rule { stamp: slot.stamp, ..rule },
             None => self.rules.push(rule),
         }
         id
@@ -346,7 +373,9 @@ impl Sequitur {
     fn free_rule(&mut self, rule: RuleId) {
         self.free_node(self.rules[rule].guard);
         self.rules[rule].uses = 0;
-        self.free_rules.push(rule);
+        // An id whose stamps have run out is not used again.
+        self.rules[rule].stamp += 1;
+        self.free_rules.extend((self.rules[rule].stamp < u32::MAX).then_some(rule));
     }
 
     fn new_node(&mut self, code: u32) -> NodeId {

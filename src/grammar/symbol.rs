@@ -23,6 +23,7 @@ pub(crate) enum Symbol {
 }
 
 impl From<Event> for Symbol {
+    #[inline]
     fn from(event: Event) -> Self {
         match event {
             Event::Call(method) => Self::Call(method),
@@ -40,6 +41,7 @@ const FIRST_CALL: u32 = 2;
 const FIRST_RULE: u32 = 1 << 30;
 
 impl Packed {
+    #[inline]
     pub fn new(symbol: Symbol) -> Self {
         Self(match symbol {
             Symbol::Return => 0,

@@ -84,6 +84,25 @@ fn both_properties_hold_for_every_short_string_of_two_methods() {
     }
 }
 
+#[test]
+fn looking_ahead_keeps_the_tokens_and_both_properties() {
+    let order = vec((any::<Index>(), 1..40_usize), 1..300);
+    check(150, (runs(), order), |(pieces, order), hard| {
+        let stretches =
+            order.iter().flat_map(|(piece, times)| piece.get(&pieces).repeat(1 + times % 8 / 7 * times));
+        let numbers: Vec<_> = stretches.collect();
+        let mut input = lookahead::Lookahead::default();
+        input.plain = 0;
+        numbers.iter().for_each(|&number| input.push(Packed::new(event(number).into())));
+        let grammar = Grammar::assemble(input.finish().finish(), vec![0, numbers.len() as u64]).unwrap();
+        assert_both_properties(&grammar);
+        assert!(
+            grammar.events_in(RuleId::START, 0..u64::MAX).eq(numbers.iter().map(|&number| event(number)))
+        );
+        hard.note("several batches", numbers.len() > 40_000);
+    });
+}
+
 fn check_splices(suites: impl Strategy<Value = [Vec<Trace>; 2]>) {
     let stretches = vec((0..2_usize, any::<Index>(), 1..13_usize), 0..6);
     check(3000, (suites, vec(0..4_i32, METHODS), stretches), |(suites, numbers, stretches), hard| {
