@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
 
 use super::flags::{HistoryArgs, PlaceArgs, QuestionArgs, RunArgs, SeedArgs, choice, formats};
 use super::output::Format;
@@ -285,4 +286,24 @@ In a recorded project, it selects for your edits, or for those of --since REF or
     #[command(after_help = "Example:
   whytest tour")]
     Tour,
+    /// Write the script that completes commands and flags in a shell
+    #[command(after_help = "Example:
+  whytest completions bash > ~/.local/share/bash-completion/completions/whytest")]
+    Completions {
+        /// The shell that reads it
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Write the man page
+    #[command(after_help = "Example:
+  whytest man | man -l -")]
+    Man {
+        /// Write a page for each command too, into this folder
+        #[arg(short, long, value_name = "FOLDER")]
+        output: Option<PathBuf>,
+    },
+    /// Write the JSON Schema of a dataset
+    #[command(after_help = "Example:
+  whytest schema > dataset.schema.json")]
+    Schema,
 }

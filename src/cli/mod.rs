@@ -3,6 +3,7 @@
 mod args;
 mod flags;
 mod history;
+mod manuals;
 mod output;
 mod present;
 mod question;
@@ -76,6 +77,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
             store::import(inputs, output, cli.charset.unwrap_or_default())
         }
         Some(Command::Merge { inputs, output }) => store::merge(inputs, output),
+        Some(Command::Completions { shell }) => manuals::completions(*shell),
+        Some(Command::Man { output }) => manuals::man(output.as_deref()),
+        Some(Command::Schema) => manuals::schema(),
         _ => answer(cli).map(|()| ExitCode::SUCCESS),
     }
 }

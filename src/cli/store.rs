@@ -69,7 +69,18 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         Ok(Origin::File(file)) if let Ok(earlier) = crate::dataset::open(&file) => {
             let suite = crate::history::inherit(&earlier.suite, suite);
             let dropped = earlier.suite.faults.len() - suite.faults.len();
-            dropped_faults(dropped).inspect(|note| progress.suspend(|| tell("note", note)));
+            let [were, are] = [&earlier.suite, &suite]
+                .map(|suite| suite.faults.iter().filter(|fault| fault.is_dated).count());
+            let dated = (are > were).then(|| {
+                format!(
+                    "The tests of {} have changed. `whytest seed` tries them again.",
+                    counted(are, "fault")
+                )
+            });
+            dropped_faults(dropped)
+                .iter()
+                .chain(&dated)
+                .for_each(|note| progress.suspend(|| tell("note", note)));
             suite
         }
         _ => suite,

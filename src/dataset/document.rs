@@ -14,8 +14,19 @@ use crate::limits::MAX_ENTRIES;
 use crate::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::text::{quoted, thousands};
 
-const KEYS: &[&str] =
-    &["version", "name", "unit", "methods", "chains", "tests", "faults", "recording", "setups", "files"];
+const KEYS: &[&str] = &[
+    "$schema",
+    "version",
+    "name",
+    "unit",
+    "methods",
+    "chains",
+    "tests",
+    "faults",
+    "recording",
+    "setups",
+    "files",
+];
 
 pub(super) struct UnlinkedFault {
     pub fault: Fault,
@@ -89,6 +100,7 @@ impl Document {
                 }
                 _ => return Err(Problem::new("\"version\" is no version", format!("Make it {VERSION}."))),
             },
+            "$schema" => {}
             "name" => self.name = fields.text(key)?,
             "recording" => self.recording.provenance = recorded::provenance(&mut fields)?,
             _ => self.unit = fields.text(key)?.map_or(Ok(Unit::default()), |name| unit(&name))?,
@@ -210,7 +222,7 @@ impl<'de> Visitor<'de> for &mut Document {
                 return self.stop_on(Err(repeated_key(key)));
             }
             self.present.push(key);
-            if let "version" | "name" | "unit" | "recording" = key {
+            if let "$schema" | "version" | "name" | "unit" | "recording" = key {
                 let outcome = self.setting(key, Fields(vec![(spelled, map.next_value()?)]));
                 self.stop_on(outcome)?;
             } else {

@@ -44,6 +44,10 @@ pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, 
             " failed on a copy with no fault, and so detected nothing. Such a test may need .git, a file outside the project, another test, or --jobs 1."
         ]]);
     }
+    page.warnings((summary.untried > 0).then(|| {
+        format!("Left out {}, as no test that runs the method passes.", counted(summary.untried, "fault"))
+            .into()
+    }));
     if faults.is_empty() {
         return page;
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,6 +15,7 @@ use super::git::{self, Commit, Difference, Objects};
 use super::lineage::{Placed, ancestors};
 use super::recorded_functions;
 use crate::ids::MethodId;
+use crate::project::files;
 use crate::suite::{Incident, IncidentKind, Suite};
 use crate::syntax::{Definition, definitions, is_python, is_test_code, shape};
 
@@ -183,7 +184,12 @@ impl Walk {
             git::head(root)?.into_iter().filter(|file| is_python(&file.0)).collect();
         let (methods, mut heirs, mut versions) = (suite.methods_by_id(), Heirs::default(), Vec::new());
         for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
-            let Some(path) = from_top(prefix, &file.id) else { continue };
+            // A strict editable install imports links to the files that git knows.
+            let real = root
+                .join(&file.id)
+                .canonicalize()
+                .map_or(file.id.clone(), |real| files::relative(&real, root));
+            let Some(path) = from_top(prefix, &real) else { continue };
             let (now, own): (Vec<_>, Vec<_>) =
                 recorded_functions(suite, &methods, &file.id).into_iter().unzip();
             let own =
@@ -195,7 +201,12 @@ impl Walk {
         for (path, blob) in committed.into_iter().filter(|(path, _)| !top.join(path).exists()) {
             versions.push(Versions { path, sides: [self.functions(Some(blob))?, Rc::default()] });
         }
-        Ok(step_back(&heirs, &versions).0)
+        let heirs = step_back(&heirs, &versions).0;
+        ensure!(
+            !heirs.is_empty(),
+            "git's last commit has none of the recorded methods.\n  Commit the project, or record it in its own repository."
+        );
+        Ok(heirs)
     }
 
     /// Unless their edits matter, files that define the same names as before are left out.

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Succession;
 use crate::ids::{MethodId, TestId};
 use crate::impact::Impact;
-use crate::suite::{Incident, IncidentKind, Suite};
+use crate::suite::{Incident, IncidentKind, Mutation, Suite};
+use crate::syntax::definitions;
 
 /// Gives one past fault to each changed method that a newly failing test ran. `marked` are methods of `old`
 /// that were named as changed. Returns the ids of the methods that got one.
@@ -31,9 +32,7 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         let is_open = |incident: &Incident| {
             incident.kind == IncidentKind::Run && still.iter().any(|&test| new.test_id(test) == incident.text)
         };
-        let is_a_seeded_fault =
-            || succession.ancestor(method).is_some_and(|before| is_seeded(old, before, new, method));
-        if own.is_test_code || own.history.iter().any(is_open) || is_a_seeded_fault() {
+        if own.is_test_code || own.history.iter().any(is_open) {
             return None;
         }
         let runners = Impact::new(new, vec![method]).tests;
@@ -41,8 +40,10 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         let version = succession.edited.get(&method).copied();
         let version = version
             .or_else(|| Some(xxhash_rust::xxh3::xxh3_64(new.lines_of(method)?.1.concat().as_bytes())))?;
-        let (id, text) = (format!("{version:016x}"), new.test_id(*test).to_owned());
-        let is_known = own.history.iter().any(|incident| incident.id == id);
+        let (id, text) = (version_id(version), new.test_id(*test).to_owned());
+        let is_seeded =
+            succession.ancestor(method).is_some_and(|before| seeded_versions(old, before).contains(&id));
+        let is_known = is_seeded || own.history.iter().any(|incident| incident.id == id);
         (!is_known).then(|| (method, Incident { kind: IncidentKind::Run, id, date: date.clone(), text }))
     };
     let found: Vec<_> = changed.into_iter().filter_map(incident).collect();
@@ -53,15 +54,28 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
     found.into_iter().map(count).collect()
 }
 
-/// Whether the edit is one of the method's seeded faults, tried by hand.
-fn is_seeded(old: &Suite, before: MethodId, new: &Suite, now: MethodId) -> bool {
-    let text =
-        |suite: &Suite, method| suite.lines_of(method).map(|lines| lines.1.join("\n")).unwrap_or_default();
-    let (was, is) = (text(old, before), text(new, now));
-    let mutations =
-        old.faults.iter().filter(|fault| fault.method == Some(before)).flat_map(|fault| &fault.mutation);
-    mutations.into_iter().any(|mutation| {
-        was.match_indices(&mutation.before)
-            .any(|(at, found)| [&was[..at], &mutation.after, &was[at + found.len()..]].concat() == is)
-    })
+/// For each of a method's seeded faults, the id that a failure of it would have.
+fn seeded_versions(suite: &Suite, method: MethodId) -> Vec<String> {
+    let faults = suite.faults.iter().filter(|fault| fault.method == Some(method));
+    let version = |mutation: &Mutation| {
+        let name = suite.method_id(method).rsplit("::").next()?;
+        let all = definitions(&mutation.applied_to(suite.source_of(method)?)?);
+        all.iter().find(|function| function.name == name).map(|function| version_id(function.digest))
+    };
+    faults.flat_map(|fault| &fault.mutation).filter_map(version).collect()
+}
+
+fn version_id(digest: u64) -> String {
+    format!("{digest:016x}")
+}
+
+/// A failure of the very code that is now a seeded fault is no longer history.
+pub(crate) fn forget_seeded(suite: &mut Suite) {
+    for method in suite.all_methods() {
+        if suite.methods[method].history.iter().any(|incident| incident.kind == IncidentKind::Run) {
+            let seeded = seeded_versions(suite, method);
+            suite.methods[method]
+                .edit_history(|history| history.retain(|incident| !seeded.contains(&incident.id)));
+        }
+    }
 }

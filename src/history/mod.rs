@@ -7,7 +7,7 @@ mod lineage;
 mod succession;
 
 pub(crate) use commits::{Findings, Search, read};
-pub(crate) use failures::count_failures;
+pub(crate) use failures::{count_failures, forget_seeded};
 pub(crate) use succession::{Succession, inherit};
 
 use crate::ids::MethodId;

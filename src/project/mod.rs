@@ -5,6 +5,7 @@ mod environment;
 pub(crate) mod files;
 pub(crate) mod git;
 pub(crate) mod machine;
+mod scratch;
 mod settings;
 pub(crate) mod watch;
 
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use configuration::{is_configuration, says_the_same_to_pytest};
 pub(crate) use environment::{Environment, Library, syntax_errors};
+pub(crate) use scratch::Scratch;
 pub(crate) use settings::{FILE as SETTINGS, Globs, Settings, fix_pattern};
 
 use crate::suite::{File, Provenance, Recording};

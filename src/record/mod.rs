@@ -18,14 +18,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
 use self::observed::Facts;
 pub(crate) use self::observed::{Ending, Listener, News, Observed};
 pub(crate) use self::python::install as install_python;
-use crate::project::{Environment, Survey, files, machine};
+use crate::project::{Environment, Scratch, Survey, files, machine};
 use crate::suite::{Provenance, Suite};
 
 #[derive(Clone)]
@@ -70,8 +70,7 @@ pub(crate) struct Recorded {
 
 /// `survey` is from before the run, so that a file made meanwhile still counts as new.
 pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>) -> Result<Recorded> {
-    let scratch =
-        tempfile::Builder::new().prefix("whytest").tempdir().context("no temporary folder can be made")?;
+    let scratch = Scratch::new()?;
     let socket = scratch.path().join("socket");
     let mut command = Command::new(&request.command[0]);
     command.args(&request.command[1..]).current_dir(&request.folder).env("PWD", &request.folder);
@@ -79,7 +78,8 @@ pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>)
         command.stdout(std::io::stderr());
     }
     python::prepare(&mut command, scratch.path(), &socket, request)?;
-    let ((status, was_interrupted), catalogue, processes) = supervise::run(command, &socket, listener)?;
+    let ((status, was_interrupted), catalogue, processes) =
+        supervise::run(command, &scratch, &socket, listener)?;
     let observed =
         Observed::new(&processes, status, was_interrupted, python::met_old_version(scratch.path()));
     let environment = observed.facts.as_ref().map(|facts| {

@@ -8,18 +8,19 @@ use anyhow::Result;
 use super::catalogue::Catalogue;
 use super::observed::Listener;
 use super::stream::Process;
+use crate::project::Scratch;
 
 /// With whether whytest was told to stop.
 type Exit = (ExitStatus, bool);
 type Harvest = (Exit, Catalogue, Vec<Process>);
 
 #[cfg(not(unix))]
-pub(super) fn run(_: Command, _: &Path, _: Listener<'_>) -> Result<Harvest> {
+pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Listener<'_>) -> Result<Harvest> {
     anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
 }
 
 #[cfg(unix)]
-pub(super) fn run(command: Command, socket: &Path, hear: Listener<'_>) -> Result<Harvest> {
+pub(super) fn run(command: Command, scratch: &Scratch, socket: &Path, hear: Listener<'_>) -> Result<Harvest> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
     use std::sync::{Arc, Mutex, Weak};
@@ -53,7 +54,8 @@ pub(super) fn run(command: Command, socket: &Path, hear: Listener<'_>) -> Result
             let read = readers.into_iter().map(|(_, reader)| reader.join().expect("a reader does not panic"));
             read.collect::<Result<Vec<_>>>()
         });
-        let status = wait_for(command);
+        let status = wait_for(command, scratch);
+        scratch.guard(None);
         hear(super::News::Exited);
         _ = std::fs::write(last, "");
         _ = UnixStream::connect(socket);
@@ -64,13 +66,14 @@ pub(super) fn run(command: Command, socket: &Path, hear: Listener<'_>) -> Result
 
 /// The terminal sends Ctrl-C to the command too. A request to end is passed on.
 #[cfg(unix)]
-fn wait_for(mut command: Command) -> Result<Exit> {
+fn wait_for(mut command: Command, scratch: &Scratch) -> Result<Exit> {
     use anyhow::Context;
     use rustix::process::{Pid, Signal, kill_process};
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGINT, SIGTERM, SIGHUP])?;
     let mut child = crate::project::machine::spawn(&mut command)?;
+    scratch.guard(Some(child.id()));
     let mut is_stopped = false;
     for signal in &mut signals {
         if let Some(status) = child.try_wait()? {

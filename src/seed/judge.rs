@@ -9,7 +9,6 @@ use anyhow::{Context, Result, ensure};
 use super::worker::{Outcomes, Site, Task, Worker};
 use crate::ids::TestId;
 use crate::suite::Fault;
-use crate::text::counted;
 
 pub(super) struct Judge<'a> {
     site: &'a Site<'a>,
@@ -33,7 +32,6 @@ impl<'a> Judge<'a> {
         let mut usual = runs[0].clone();
         usual.failed.extend(runs.iter().flat_map(|run| &run.failed));
         usual.passed.retain(|test, _| !usual.failed.contains(test));
-        let judge = Self { site, usual, fragile: Mutex::default() };
         let worst = runs
             .iter()
             .zip(&*workers)
@@ -41,13 +39,15 @@ impl<'a> Judge<'a> {
             .context("there is no worker")?
             .1;
         ensure!(
-            judge.usual.passed.len() > judge.spoilt().len(),
-            "in a copy of the project, and with no fault, only {} of {} pass.\n  They may need .git, files outside the project, or --jobs 1. The command ended with:{}",
-            judge.usual.passed.len(),
-            counted(tests.len(), "test"),
+            !usual.passed.is_empty(),
+            "no selected test passes on a copy of the project, though it has no fault.\n  The command must run pytest, and the tests must do without .git and files outside the project. If they share a port, give --jobs 1.{}",
             worst.last_words()
         );
-        Ok(judge)
+        Ok(Self { site, usual, fragile: Mutex::default() })
+    }
+
+    pub fn can_try(&self, tests: &[TestId]) -> bool {
+        tests.iter().any(|test| self.usual.passed.contains_key(test))
     }
 
     /// The tests that fail on a copy, though they did not when they were recorded.
@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
         let source =
             suite.methods[method].file.as_deref().zip(suite.source_of(method)).zip(fault.mutation.as_ref());
         let ((path, source), mutation) = source.context("a seeded fault has a source")?;
-        let text = mutation.applied_to(source);
+        let text = mutation.applied_to(source).context("a seeded fault fits its source")?;
         let tests: Vec<_> =
             tests.iter().copied().filter(|test| self.usual.passed.contains_key(test)).collect();
         let task =

@@ -23,9 +23,10 @@ use self::judge::Judge;
 use self::runner::Interrupted;
 use self::worker::{Site, Worker};
 use crate::dataset::{self, store};
-use crate::history::Succession;
+use crate::history::{Succession, forget_seeded};
 use crate::ids::{MethodId, TestId};
 use crate::impact::{self, Impact};
+use crate::project::Scratch;
 use crate::question::{Change, Question};
 use crate::suite::{Fault, Suite};
 use crate::text::quoted;
@@ -63,6 +64,8 @@ pub(crate) struct Summary {
     /// How many of them were there already, and how many have been tried now.
     pub known: usize,
     pub tried: usize,
+    /// How many are left out, as none of their tests passes.
+    pub untried: usize,
     /// The tests that count for nothing, as they fail on a copy.
     pub spoilt: Vec<String>,
     pub was_interrupted: bool,
@@ -141,18 +144,18 @@ impl Seeding<'_> {
             !faults.is_empty(),
             "there is nothing to mutate: no operator, condition, constant or return value.\n  Aim at other methods with -c."
         );
-        faults.truncate(options.count);
+        let dated: FxHashSet<_> =
+            suite.faults.iter().filter(|old| old.is_dated && !options.is_fresh).map(|old| &old.id).collect();
+        let others = faults.split_off(options.count.min(faults.len()));
+        faults.extend(others.into_iter().filter(|fault| dated.contains(&fault.id)));
         Ok(faults)
     }
 
     fn plant(&self, jobs: &[Job<'_>], summary: &mut Summary) -> Result<()> {
         let Self { suite, working, stop, .. } = *self;
         (self.progress)(Progress::Copying);
-        let scratch = tempfile::Builder::new()
-            .prefix("whytest")
-            .tempdir()
-            .context("no temporary folder can be made")?;
-        let scratch = &scratch.path().canonicalize()?;
+        let folder = Scratch::new()?;
+        let scratch = folder.path();
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded")?;
         let site = Site {
             suite,
@@ -168,10 +171,12 @@ impl Seeding<'_> {
         (self.progress)(Progress::Checking(tests.len()));
         let judge = Judge::new(&site, &mut workers, &tests)?;
         summary.spoilt = judge.spoilt().into_iter().map(|test| suite.test_id(test).to_owned()).collect();
+        let (jobs, hopeless): (Vec<Job<'_>>, Vec<_>) = jobs.iter().partition(|job| judge.can_try(job.1));
+        summary.untried = hopeless.len();
         let (next, (sender, results), lanes) = (AtomicUsize::new(0), mpsc::channel(), workers.len());
         std::thread::scope(|scope| {
             for mut worker in workers {
-                let (judge, next, sender) = (&judge, &next, sender.clone());
+                let (jobs, judge, next, sender) = (&jobs, &judge, &next, sender.clone());
                 scope.spawn(move || {
                     while let Some(&(fault, tests)) = jobs.get(next.fetch_add(1, Relaxed))
                         && !stop.load(Relaxed)
@@ -242,6 +247,7 @@ impl Seeding<'_> {
         suite.faults.sort_by_cached_key(|fault| {
             fault.mutation.as_ref().map(|at| (fault.method, at.line, fault.id.clone()))
         });
+        forget_seeded(&mut suite);
         store::update(&suite, self.store)
     }
 }

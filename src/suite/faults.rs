@@ -49,9 +49,11 @@ pub(crate) struct Mutation {
 }
 
 impl Mutation {
-    pub fn applied_to(&self, source: &str) -> String {
-        let start: usize = source.split_inclusive('\n').take(self.line as usize - 1).map(str::len).sum();
-        [&source[..start], &self.after, &source[start + self.before.len()..]].concat()
+    /// `None` unless the source has its lines.
+    pub fn applied_to(&self, source: &str) -> Option<String> {
+        let (above, rest) =
+            source.split_at(source.split_inclusive('\n').take(self.line as usize - 1).map(str::len).sum());
+        Some([above, &self.after, rest.strip_prefix(&self.before)?].concat())
     }
 }
 

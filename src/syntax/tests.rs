@@ -117,7 +117,7 @@ fn mutations_change_one_thing_and_leave_messages_and_types_alone() {
     let mutants = |body: &str| {
         let source = format!("def f(a: int = 1) -> 'T':\n    'doc'\n    {body}\n");
         let own = mutations(&source).swap_remove(0).1;
-        own.iter().for_each(|mutation| assert!(Outline::new(&mutation.applied_to(&source)).is_ok()));
+        own.iter().for_each(|mutation| assert!(Outline::new(&mutation.applied_to(&source).unwrap()).is_ok()));
         own.into_iter().map(|mutation| mutation.after.trim().to_owned()).collect::<Vec<_>>()
     };
     let cases: [(&str, &[&str]); 11] = [

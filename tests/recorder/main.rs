@@ -7,8 +7,10 @@
 mod daily;
 mod finding;
 mod flows;
+mod killed;
 mod named;
 mod safety;
+mod schema;
 mod seeding;
 mod sharing;
 mod transparency;
@@ -41,12 +43,17 @@ impl Project {
     }
 
     /// In the script, `$W` is the program, `$PY` is Python, and `$T` runs pytest.
-    fn shell(&self, script: &str) -> Output {
+    fn command(&self, script: &str) -> Command {
         let python = std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into());
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path()).env_remove("PYTHONDONTWRITEBYTECODE");
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-        command.env("W", PROGRAM).env("T", format!("{python} -m pytest")).env("PY", python).output().unwrap()
+        command.env("W", PROGRAM).env("T", format!("{python} -m pytest")).env("PY", python);
+        command
+    }
+
+    fn shell(&self, script: &str) -> Output {
+        self.command(script).output().unwrap()
     }
 
     #[track_caller]

@@ -202,4 +202,35 @@ fn a_failure_counts_once_against_the_changed_methods_that_its_test_ran() {
     project.edit("m.py", "5 > x", "5 <= x");
     project.fails("$W run", 1, "");
     assert_eq!(counts(["twice", "::small"]), [Some(1), None]);
+    // That has dropped it, so a second try counts until it is seeded again.
+    for (old, new, code) in [("5 <= x", "5 > x", 0), ("5 > x", "5 <= x", 1), ("5 <= x", "5 > x", 0)] {
+        project.edit("m.py", old, new);
+        project.fails("$W run", code, "");
+    }
+    assert_eq!(counts(["twice", "::small"]), [Some(1), Some(1)]);
+    project.seed("-c small");
+    assert_eq!(counts(["twice", "::small"]), [Some(1), None]);
+}
+
+#[test]
+#[ignore = "needs Python with pytest"]
+fn a_linked_source_is_copied_and_a_method_with_no_passing_test_is_left_out() {
+    let tests = "import m\ndef test_double(): assert m.double(3) == 6\ndef test_red(): assert m.small(9)\n";
+    let project = Project::new(&[("outside/m.py", CODE), ("inside/test_m.py", tests)]);
+    let said =
+        project.text("cd inside; ln -s ../outside/m.py .; $W record -- $T; $W seed && cat ../outside/m.py");
+    assert!(
+        said.contains("Tests detect 3 of 3.") && said.contains("Left out 4 faults") && said.ends_with(CODE),
+        "{said}"
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs Python with pytest"]
+fn a_process_that_a_fault_sets_loose_is_ended() {
+    let tests = "import os, subprocess, m\ndef test_f():\n    if not m.f():\n        print(subprocess.Popen(['sleep', '1000'], start_new_session=True).pid, file=open(os.environ['NOTES'], 'w'))\n";
+    let project = Project::new(&[("m.py", "def f():\n    return True\n"), ("test_m.py", tests)]);
+    project.record("");
+    project.text(r#"NOTES="$PWD/.notes" $W seed && test -s .notes && ! kill $(cat .notes)"#);
 }

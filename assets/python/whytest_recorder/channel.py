@@ -1,4 +1,4 @@
-"""The stream of messages to whytest. If whytest goes away, the tests go on without it."""
+"""The stream of messages to whytest. If whytest goes away, a runner ends and its children go on."""
 
 from __future__ import annotations
 
@@ -41,8 +41,8 @@ class Channel:
         try:
             writer = self.writer or self.connect()
             self.waiting += writer.write(len(payload).to_bytes(4, "little") + tag + payload)
-        except OSError:
-            self.is_closed = True
+        except OSError as error:
+            self.close(error)
         # A child may be killed at any time.
         if self.is_child or self.waiting > SEND_BYTES:
             self.push()
@@ -56,10 +56,16 @@ class Channel:
                 self.writer.flush()
                 self.waiting = 0
                 return
-        except OSError:
-            pass
+        except OSError as error:
+            self.close(error)
         self.is_closed = True
         self.drop_writer()
+
+    def close(self, error: OSError) -> None:
+        """A wrapper that was told to end may not have passed that on."""
+        if not self.is_child and isinstance(error, (ConnectionError, FileNotFoundError)):
+            os._exit(1)
+        self.is_closed = True
 
     def connect(self) -> BufferedWriter:
         connection = socket(AF_UNIX)

@@ -10,6 +10,9 @@ import signal
 import socket
 import sys
 from collections.abc import Generator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from _pytest.config import hookimpl
@@ -19,6 +22,7 @@ from .trial import Trial, send
 
 # In seconds.
 GLANCE = 0.004
+PR_SET_CHILD_SUBREAPER = 36
 
 
 @hookimpl(hookwrapper=True, tryfirst=True)
@@ -49,6 +53,7 @@ def serve(address: str) -> Trial:
         connection.connect(address)
         paths = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
         send(connection, "ready", loaded=[path for path in paths if path.startswith(COPY)])
+        adopt_orphans()
         gc.freeze()
         # An empty line is a request to stop, which `supervise` has seen or which came too late.
         for line in filter(bytes.strip, connection.makefile("rb")):
@@ -56,6 +61,7 @@ def serve(address: str) -> Trial:
                 os.setpgid(0, 0)
                 return Trial(connection, json.loads(line))
             supervise(child, connection)
+            kill_orphans()
             send(connection, "exit")
     except OSError:
         pass
@@ -69,7 +75,26 @@ def supervise(child: int, connection: socket.socket) -> None:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             break
-    try:
+    with suppress(OSError):
         os.killpg(child, signal.SIGKILL)
-    except OSError:
-        pass
+
+
+def adopt_orphans() -> None:
+    """On Linux, even a process that has left the trial's session becomes this one's child."""
+    if sys.platform == "linux" and find_spec("_ctypes"):
+        import ctypes
+
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def kill_orphans() -> None:
+    """Killing one hands its children on, so this goes on until there is no child."""
+    while sys.platform == "linux":
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return
+        for process in filter(str.isdigit, os.listdir("/proc")):
+            with suppress(OSError):
+                if int(Path("/proc", process, "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                    os.kill(int(process), signal.SIGKILL)

@@ -14,6 +14,7 @@ SLOWDOWN = 10
 # In seconds. Once a fault is known to hang one test, the others get less.
 SHORT_GRACE = 0.05
 TICK = 0.01
+AGAIN = 0.5
 # What a test that is overdue may add to the process.
 MOST_BYTES = 1 << 30
 
@@ -33,37 +34,33 @@ class Watchdog:
         self.grace = grace
         self.usual: float | None = None
         self.deadline = 0.0
-        self.collection_start = 0.0
         self.most_bytes = 0
         self.has_barked = False
 
     def expect(self, usual: float | None) -> None:
         """With no usual time, a test has no limit."""
+        if self.has_barked:
+            # Going through a hang's garbage must not make the next test look hung.
+            vars(sys).update(last_exc=None, last_value=None, last_traceback=None)
+            gc.collect()
+            gc.freeze()
         self.usual, self.has_barked = usual, False
 
     def start(self) -> None:
         if self.usual is not None:
             self.deadline = process_time() + SLOWDOWN * self.usual + self.grace
-            self.collection_start, self.most_bytes = 0.0, 0
+            self.most_bytes = 0
             signal(SIGPROF, self.tick)
             setitimer(ITIMER_PROF, 2 * self.usual + SHORT_GRACE, TICK)
 
     def stop(self) -> None:
         setitimer(ITIMER_PROF, 0)
 
-    def spare_collections(self, phase: str, _: object) -> None:
-        """The garbage of one hang must not make the next test look hung."""
-        if phase == "start":
-            self.collection_start = process_time()
-        else:
-            self.deadline, self.collection_start = self.deadline + process_time() - self.collection_start, 0.0
-
     def tick(self, *_: object) -> None:
         self.most_bytes = self.most_bytes or peak_bytes() + MOST_BYTES
         if peak_bytes() > self.most_bytes:
             _exit(1)
-        if process_time() > self.deadline and not self.collection_start:
-            if self.spare_collections not in gc.callbacks:
-                gc.callbacks.append(self.spare_collections)
-            self.grace, self.has_barked = SHORT_GRACE, True
+        if process_time() > self.deadline:
+            # pytest needs time to take the exception in. A test that swallows it gets another.
+            self.grace, self.deadline, self.has_barked = SHORT_GRACE, process_time() + AGAIN, True
             raise Hang
