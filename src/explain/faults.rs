@@ -20,6 +20,16 @@ pub(super) fn change_words(mutation: &Mutation) -> [Phrase; 2] {
     let is_closing = |&(a, b): &(char, char)| a == b && "),:]".contains(a);
     let closing = old.chars().rev().zip(new.chars().rev()).take_while(is_closing).count();
     let [old, new] = [&old, &new].map(|text| &text[..text.len() - closing]);
+    // The difference must not lie beyond the cut.
+    let shared: Vec<_> =
+        old.char_indices().zip(new.chars()).take_while(|((_, a), b)| a == b).map(|((at, _), _)| at).collect();
+    let from = shared
+        .len()
+        .checked_sub(CHANGE_CELLS / 3)
+        .filter(|&spare| spare > CHANGE_CELLS / 3)
+        .map(|spare| shared[spare]);
+    let [old, new] =
+        [old, new].map(|text| from.map_or(text.to_owned(), |from| format!("…{}", &text[from..])));
     [old.tone(Tone::Bad).cut(CHANGE_CELLS), new.tone(Tone::Good).cut(CHANGE_CELLS)]
 }
 
