@@ -13,9 +13,7 @@ use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
 pub struct GrammarBuilder {
     input: Lookahead,
     ends: Vec<u64>,
-    len: u64,
     depth: u32,
-    last: Option<Event>,
 }
 
 impl GrammarBuilder {
@@ -30,47 +28,52 @@ impl GrammarBuilder {
     /// Adds an event to the current test. A refused event leaves the builder as it was.
     #[inline]
     pub fn push(&mut self, event: Event) -> Result<(), GrammarError> {
-        self.depth = match event {
-            Event::Call(method) if method.index() >= MAX_ENTRIES => return Err(GrammarError::UnknownMethod),
-            Event::Call(_) if self.depth == MAX_CALL_DEPTH => return Err(GrammarError::TooDeep),
-            Event::Call(_) => self.depth + 1,
-            Event::Return => self.depth.checked_sub(1).ok_or(GrammarError::UnmatchedReturn)?,
-            Event::Exit => 0,
-        };
-        self.append(event);
+        // Calls and returns follow no pattern that a branch could predict.
+        let token = Packed::new(event.into());
+        let depth = (self.depth + 2 * u32::from(matches!(event, Event::Call(_)))).wrapping_sub(1)
+            * u32::from(event != Event::Exit);
+        if depth > MAX_CALL_DEPTH || token.0 as usize >= MAX_ENTRIES + 2 {
+            return Err(refusal(event));
+        }
+        self.depth = depth;
+        self.input.push(token);
         Ok(())
     }
 
     /// Ends the current test, whose trace may be empty, and adds its last exit if that is missing.
     pub fn end_test(&mut self) {
-        if self.last != Some(Event::Exit) {
-            self.append(Event::Exit);
+        let exit = Packed::new(Event::Exit.into());
+        if !self.has_open_test() || self.input.last() != Some(exit) {
+            self.input.push(exit);
         }
-        (self.depth, self.last) = (0, None);
-        self.ends.push(self.len);
+        self.depth = 0;
+        self.ends.push(self.input.len());
     }
 
     /// Ends the current test as one that has no trace, unless it was given events.
     pub fn skip_test(&mut self) {
-        match self.last {
-            Some(_) => self.end_test(),
-            None => self.ends.push(self.len),
-        }
+        if self.has_open_test() { self.end_test() } else { self.ends.push(self.input.len()) }
     }
 
     /// The grammar of all tests, in the order in which they came. Events after the last end make a test.
     pub fn finish(mut self) -> Result<Grammar, GrammarError> {
-        if self.last.is_some() {
+        if self.has_open_test() {
             self.end_test();
         }
         Grammar::assemble(self.input.finish().finish(), [0].into_iter().chain(self.ends).collect())
     }
 
-    #[inline]
-    fn append(&mut self, event: Event) {
-        self.input.push(Packed::new(event.into()));
-        self.len += 1;
-        self.last = Some(event);
+    fn has_open_test(&self) -> bool {
+        self.input.len() > self.ends.last().copied().unwrap_or(0)
+    }
+}
+
+#[cold]
+fn refusal(event: Event) -> GrammarError {
+    match event {
+        Event::Call(method) if method.index() >= MAX_ENTRIES => GrammarError::UnknownMethod,
+        Event::Call(_) => GrammarError::TooDeep,
+        _ => GrammarError::UnmatchedReturn,
     }
 }
 

@@ -30,6 +30,8 @@ pub(super) struct Lookahead {
     /// The last tokens that went in, and from `next` on those that wait.
     window: Vec<u32>,
     next: usize,
+    /// How many have left the window.
+    past: u64,
     /// How many more go in one by one.
     pub plain: u64,
     /// By the hash of a prefix, the latest first. Empty until it is needed.
@@ -42,7 +44,16 @@ pub(super) struct Lookahead {
 impl Default for Lookahead {
     fn default() -> Self {
         let (window, slots, entries, tokens) = Default::default();
-        Self { sequitur: Sequitur::default(), window, next: 0, plain: WARM_UP, slots, entries, tokens }
+        Self {
+            sequitur: Sequitur::default(),
+            window,
+            next: 0,
+            past: 0,
+            plain: WARM_UP,
+            slots,
+            entries,
+            tokens,
+        }
     }
 }
 
@@ -58,11 +69,24 @@ impl Lookahead {
     pub fn push(&mut self, token: Packed) {
         self.window.push(token.0);
         if self.window.len() == BATCH {
-            self.feed(BATCH - LONGEST);
-            let done = self.next - LONGEST;
-            self.window.drain(..done);
-            self.next -= done;
+            self.slide();
         }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.past + self.window.len() as u64
+    }
+
+    pub fn last(&self) -> Option<Packed> {
+        self.window.last().copied().map(Packed)
+    }
+
+    #[cold]
+    fn slide(&mut self) {
+        self.feed(BATCH - LONGEST);
+        let done = self.next - LONGEST;
+        self.window.drain(..done);
+        (self.next, self.past) = (self.next - done, self.past + done as u64);
     }
 
     pub fn finish(mut self) -> Sequitur {

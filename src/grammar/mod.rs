@@ -5,6 +5,7 @@
 mod builder;
 mod call_graph;
 mod calls;
+mod digrams;
 mod lookahead;
 mod marks;
 mod replay;
