@@ -1,9 +1,11 @@
 """Records and seeds checkout/, runs its example edit, and writes the two files that the demo embeds.
 
 It needs pytest and git. With --check, it writes nothing, and fails unless they are current.
+WHYTEST may name a binary that is already built.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-WHYTEST = ["cargo", "run", "--quiet", "--locked", "--manifest-path", str(HERE.parent / "Cargo.toml"), "--"]
+CARGO_RUN = ["cargo", "run", "--quiet", "--locked", "--manifest-path", str(HERE.parent / "Cargo.toml"), "--"]
+WHYTEST = [os.environ["WHYTEST"]] if "WHYTEST" in os.environ else CARGO_RUN
 FAULTS = 48
 # Made up, and marked as examples in the dataset.
 PAST_FAULTS = {

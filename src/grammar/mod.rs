@@ -5,7 +5,6 @@
 mod builder;
 mod call_graph;
 mod calls;
-mod digrams;
 mod lookahead;
 mod marks;
 mod replay;

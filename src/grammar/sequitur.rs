@@ -4,7 +4,10 @@
 //! put in breach of the two properties, and `settle` works the queues off. Nothing recurses, and symbols
 //! can be appended to any open rule, which is how rules are copied in from another grammar.
 
-use super::digrams::{Digram, Digrams};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
 use super::symbol::{Packed, Symbol};
 use crate::ids::{Id, RuleId};
 use crate::lists::Lists;
@@ -65,7 +68,7 @@ pub(super) struct Sequitur {
     rules: Vec<Rule>,
     free_nodes: Vec<NodeId>,
     free_rules: Vec<RuleId>,
-    digrams: Digrams,
+    digrams: FxHashMap<(u32, u32), NodeId>,
     unchecked: Vec<NodeId>,
     underused: Vec<RuleId>,
 }
@@ -77,7 +80,7 @@ impl Default for Sequitur {
             rules: Vec::new(),
             free_nodes: Vec::new(),
             free_rules: Vec::new(),
-            digrams: Digrams::default(),
+            digrams: FxHashMap::default(),
             unchecked: Vec::new(),
             underused: Vec::new(),
         };
@@ -88,20 +91,7 @@ impl Default for Sequitur {
 
 impl Sequitur {
     /// Appends to an open rule and restores both properties.
-    pub fn push(&mut self, rule: RuleId, mut symbol: Symbol) {
-        // Most often it completes a rule's body. Then it need not be linked in, only to be replaced.
-        let guard = self.rules[rule].guard;
-        while let last = self.prev(guard)
-            && let Some(known) =
-                self.digrams.get(u64::from(self.code(last)) << 32 | u64::from(Packed::new(symbol).0))
-            && let Some(whole) = self.rule_made_of(known)
-        {
-            self.unindex(self.prev(last));
-            self.release(last);
-            self.link(self.prev(last), guard);
-            self.free_node(last);
-            symbol = Symbol::Rule(whole);
-        }
+    pub fn push(&mut self, rule: RuleId, symbol: Symbol) {
         self.append(rule, symbol);
         self.settle();
     }
@@ -143,7 +133,7 @@ impl Sequitur {
         }
         self.settle();
         while self.bypass_aliases() {}
-        self.digrams = Digrams::default();
+        self.digrams = FxHashMap::default();
         self.bodies(&self.reachable_rules())
     }
 
@@ -180,14 +170,14 @@ impl Sequitur {
                 self.rules[rule].len = len(old).saturating_add(len(self.next(old)));
                 let first = self.link_last(rule, self.code(old));
                 self.link_last(rule, self.code(self.next(old)));
-                self.digrams.set(self.digram(first), first);
+                self.digrams.insert(self.digram(first), first);
                 self.replace_digram(old, rule);
                 self.replace_digram(new, rule);
                 rule
             }
             Repair::Reuse { at, rule } => {
                 let first = self.first_of(rule);
-                self.digrams.set(self.digram(first), first);
+                self.digrams.insert(self.digram(first), first);
                 self.replace_digram(at, rule);
                 rule
             }
@@ -212,7 +202,13 @@ impl Sequitur {
         if !self.starts_digram(node) {
             return None;
         }
-        let known = self.digrams.get_or_insert(self.digram(node), node);
+        let known = match self.digrams.entry(self.digram(node)) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                entry.insert(node);
+                return None;
+            }
+        };
         // In `r r r r` the middle digram overlaps both others, which do not overlap each other.
         let in_run = |other: NodeId| self.code(other) == self.code(node);
         if known == node {
@@ -231,9 +227,15 @@ impl Sequitur {
         if !self.starts_digram(node) {
             return;
         }
-        // An overlapping twin was never indexed, and must take over.
-        if self.digrams.remove(self.digram(node), node) && self.code(node) == self.code(self.next(node)) {
-            self.unchecked.extend([self.prev(node), self.next(node)]);
+        let digram = self.digram(node);
+        if let Entry::Occupied(entry) = self.digrams.entry(digram)
+            && *entry.get() == node
+        {
+            entry.remove();
+            // An overlapping twin was never indexed, and must take over.
+            if digram.0 == digram.1 {
+                self.unchecked.extend([self.prev(node), self.next(node)]);
+            }
         }
     }
 
@@ -399,8 +401,8 @@ impl Sequitur {
         (self.code(node) | self.code(self.next(node))) & GUARD == 0
     }
 
-    fn digram(&self, node: NodeId) -> Digram {
-        u64::from(self.code(node)) << 32 | u64::from(self.code(self.next(node)))
+    fn digram(&self, node: NodeId) -> (u32, u32) {
+        (self.code(node), self.code(self.next(node)))
     }
 
     fn rule_at(&self, node: NodeId) -> Option<RuleId> {

@@ -111,8 +111,8 @@ def test_last(): assert m.stops() and m.wakes() and m.lives()
         "test_case[True]",
         "test_crash test_last",
         "test_import",
-        "test_loop test_last!",
         all,
+        "test_loop test_last!",
         "test_sleep test_last!",
     ];
     assert_eq!(project.seed(""), expected.map(|tests| format!("return False | {tests}")));
