@@ -2,8 +2,10 @@
 //!
 //! `cargo bench --bench import` needs 2 GB in `TMPDIR`. Name parts after `--` to run only those.
 
-#[path = "engine/program.rs"]
+#[path = "common/program.rs"]
 mod program;
+#[path = "common/resident.rs"]
+mod resident;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -96,20 +98,16 @@ fn measure(report: &Report, megabytes: u64, folder: &Path) -> Result<(f64, f64, 
 }
 
 fn import(folder: &Path, output: &str) -> Result<(f64, f64)> {
-    let (start, mut kilobytes) = (Instant::now(), 0.0);
+    let (start, mut megabytes) = (Instant::now(), 0.0);
     let mut command = Command::new(env!("CARGO_BIN_EXE_whytest"));
     let mut child =
         command.args(["import", "report", "-o", output]).current_dir(folder).stdout(Stdio::null()).spawn()?;
     while child.try_wait()?.is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()))?;
-        let peak = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
-        kilobytes = peak.unwrap_or(kilobytes);
+        megabytes = resident::peak(child.id()).unwrap_or(megabytes);
         std::thread::sleep(Duration::from_millis(2));
     }
     ensure!(child.wait()?.success(), "the import failed");
-    Ok((start.elapsed().as_secs_f64(), kilobytes * 1024.0 / 1e6))
+    Ok((start.elapsed().as_secs_f64(), megabytes))
 }
 
 /// Calls that follow no pattern, so that the grammar grows with the trace.

@@ -3,6 +3,7 @@
 //! `cargo bench --bench record -- time FOLDER [PYTEST ARGUMENTS]` sets it beside both on a project.
 //! `cargo bench --bench record -- memory` records one test of 1, 10 and 100 million events.
 
+#[path = "common/shell.rs"]
 mod shell;
 
 use std::path::Path;

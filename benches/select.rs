@@ -6,6 +6,7 @@
 //! `cargo bench --bench select -- idle FOLDER ...` times a run with no edit.
 //! `cargo bench --bench select -- replay FOLDER COUNT ...` audits the last commits of a git repository.
 
+#[path = "common/shell.rs"]
 mod shell;
 
 use std::collections::BTreeSet;

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
 use crate::impact::{self, Impact, Reason, Witness};
-use crate::question::{Faults, Question, Scope};
+use crate::question::{Change, Faults, Question, Scope};
 use crate::rank::{Aim, Cause, Curve, Field, Priority, Ranking, Step, Weights};
 use crate::suite::Suite;
 
@@ -31,6 +31,16 @@ pub struct Answer {
 /// If the question holds an id that the suite does not have.
 pub fn ask(suite: &Suite, question: &Question) -> Answer {
     ask_while(suite, question, &|| true).expect("the answer is always wanted")
+}
+
+/// The impact set of some changed methods, in dataset order. [`ask`] gives it too, with the ranking.
+///
+/// # Panics
+/// If the suite does not have one of the methods.
+pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
+    let question =
+        Question { changes: changed.iter().copied().map(Change::Method).collect(), ..Question::default() };
+    Impact::new(suite, question.changed_methods()).methods
 }
 
 /// Gives up, with `None`, once `is_wanted` turns false.

@@ -59,6 +59,7 @@ typed_index!(
 );
 typed_index!(pub(crate) BundleId);
 typed_index!(pub(crate) FaultId);
+typed_index!(pub(crate) NodeId);
 typed_index!(pub(crate) RuleId);
 typed_index!(pub(crate) SetupId);
 

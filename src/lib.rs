@@ -19,6 +19,8 @@ mod choice;
 mod cli;
 mod dataset;
 mod explain;
+#[cfg(test)]
+mod fuzz;
 mod fuzzy;
 mod grammar;
 mod highlight;
@@ -31,7 +33,9 @@ mod limits;
 mod lists;
 mod merge;
 mod origin;
+mod packed;
 mod page;
+mod parallel;
 mod project;
 mod question;
 mod rank;
@@ -47,7 +51,7 @@ mod text;
 mod tui;
 mod working;
 
-pub use answer::{Answer, ask};
+pub use answer::{Answer, ask, impact};
 pub use cli::main;
 pub use dataset::{Dataset, DatasetError, open, read};
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};

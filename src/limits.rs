@@ -7,8 +7,8 @@ pub(crate) const MAX_ENTRIES: usize = 1 << 24;
 pub(crate) const MAX_CALL_DEPTH: u32 = 1 << 22;
 /// Events in all traces together.
 pub(crate) const MAX_EVENTS: u64 = 1 << 40;
-/// Symbols in a stored grammar.
-pub(crate) const MAX_SYMBOLS: usize = 1 << 28;
+/// Each part of a store, unpacked.
+pub(crate) const MAX_PART_BYTES: u64 = 1 << 30;
 /// Bytes in an id.
 pub(crate) const MAX_ID_BYTES: usize = 1 << 20;
 /// One test's time, about three years.

@@ -25,6 +25,13 @@ impl<K: Id, T> Lists<K, T> {
         self.bounds.push(self.items.len());
     }
 
+    /// Adds the list that `fill` appends to the items.
+    pub fn push_with<R>(&mut self, fill: impl FnOnce(&mut Vec<T>) -> R) -> R {
+        let result = fill(&mut self.items);
+        self.bounds.push(self.items.len());
+        result
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
@@ -40,18 +47,26 @@ impl<K: Id, T> Lists<K, T> {
     }
 }
 
-impl<K: Id, T: Id> Lists<K, T> {
+impl<K: Id, T: Copy> Lists<K, T> {
     /// Groups pairs by key, keeping their order.
     pub fn group(keys: usize, pairs: impl Iterator<Item = (K, T)> + Clone) -> Self {
-        let mut bounds = vec![0; keys + 1];
-        pairs.clone().for_each(|(key, _)| bounds[key.index() + 1] += 1);
-        for key in 0..keys {
-            bounds[key + 1] += bounds[key];
+        let mut lengths = vec![0; keys];
+        pairs.clone().for_each(|(key, _)| lengths[key.index()] += 1);
+        Self::group_counted(lengths, pairs)
+    }
+
+    /// The same, where it is known how many pairs have each key.
+    pub fn group_counted(lengths: Vec<u32>, pairs: impl Iterator<Item = (K, T)> + Clone) -> Self {
+        let (mut free, mut bounds) = (lengths, vec![0]);
+        let mut total = 0;
+        for length in &mut free {
+            total += std::mem::replace(length, total as u32) as usize;
+            bounds.push(total);
         }
-        let mut items = vec![T::new(0); bounds[keys]];
-        let mut free = bounds.clone();
+        assert!(u32::try_from(total).is_ok(), "so many pairs would not have fitted in memory");
+        let mut items = pairs.clone().next().map_or(Vec::new(), |(_, any)| vec![any; total]);
         pairs.for_each(|(key, item)| {
-            items[free[key.index()]] = item;
+            items[free[key.index()] as usize] = item;
             free[key.index()] += 1;
         });
         Self { bounds, items, key: PhantomData }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use whytest::TestId;
 
+use crate::clock::timed;
 use crate::heap::Meter;
-use crate::timed;
 
 pub fn run(json: &str) -> Result<()> {
     println!("Loading sqlparse: MB on the heap, against traces of 4 bytes an event");

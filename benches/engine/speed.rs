@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use whytest::{Change, MethodId, Question, Select, Suite};
 
+use crate::clock::timed;
 use crate::reference::{self, raw::RawSuite};
-use crate::timed;
 
 const RUNS: usize = 5;
 

@@ -9,7 +9,7 @@
 mod project;
 mod risk;
 mod seeding;
-#[path = "../shell/mod.rs"]
+#[path = "../common/shell.rs"]
 mod shell;
 
 use anyhow::Result;

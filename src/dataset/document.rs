@@ -1,7 +1,6 @@
 //! One pass over the JSON, in whatever order its keys come. References stay names until `link`.
 
 use std::fmt;
-use std::io::Read;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -54,9 +53,9 @@ pub(super) struct Document {
     problem: Option<Problem>,
 }
 
-pub(super) fn parse(reader: impl Read) -> Result<Document, Problem> {
+pub(super) fn parse<'de>(input: impl serde_json::de::Read<'de>) -> Result<Document, Problem> {
     let mut document = Document::default();
-    let mut json = serde_json::Deserializer::from_reader(reader);
+    let mut json = serde_json::Deserializer::new(input);
     if let Err(error) = json.deserialize_map(&mut document).and_then(|()| json.end()) {
         return Err(match document.problem {
             Some(problem) => problem.at(format_args!("near line {}", error.line())),

@@ -43,7 +43,7 @@ impl Fields {
     pub fn take<T>(
         &mut self,
         key: &str,
-        wanted: &str,
+        wanted: impl Display,
         convert: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<Option<T>, Problem> {
         let mut values = self.0.iter().filter(|(name, _)| name.eq_ignore_ascii_case(key));
@@ -65,9 +65,9 @@ impl Fields {
     }
 
     pub fn id(&mut self) -> Result<String, Problem> {
-        let wanted = format!("text in quotes, of 1 to {} bytes", thousands(MAX_ID_BYTES));
-        let id = self
-            .take("id", &wanted, |value| text(value).filter(|id| (1..=MAX_ID_BYTES).contains(&id.len())))?;
+        let wanted = fmt::from_fn(|f| write!(f, "text in quotes, of 1 to {} bytes", thousands(MAX_ID_BYTES)));
+        let id =
+            self.take("id", wanted, |value| text(value).filter(|id| (1..=MAX_ID_BYTES).contains(&id.len())))?;
         id.ok_or_else(|| Problem::new("\"id\" is missing", "Give each entry an id of its own."))
     }
 
@@ -98,12 +98,15 @@ impl Fields {
     }
 
     pub fn seconds(&mut self, key: &str) -> Result<Option<Duration>, Problem> {
-        let wanted = format!(
-            "a number from 0 to {}, without quotes: a time cannot be negative",
-            thousands(MAX_SECONDS)
-        );
+        let wanted = fmt::from_fn(|f| {
+            write!(
+                f,
+                "a number from 0 to {}, without quotes: a time cannot be negative",
+                thousands(MAX_SECONDS)
+            )
+        });
         let in_range = |seconds: &f64| (0.0..=MAX_SECONDS).contains(seconds);
-        self.take(key, &wanted, |value| {
+        self.take(key, wanted, |value| {
             value.as_f64().filter(in_range).map(|seconds| Duration::from_secs_f64(seconds.abs()))
         })
     }

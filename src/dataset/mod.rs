@@ -20,6 +20,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::de::IoRead;
 
 pub(crate) use demo::{DEMOS, Demo};
 pub(crate) use link::require_spaces;
@@ -69,8 +70,8 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
         return read_recording(name, reader);
     }
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    let mut document =
-        document::parse(BufReader::with_capacity(1 << 16, text)).map_err(|problem| problem.in_file(name))?;
+    let mut document = document::parse(IoRead::new(BufReader::with_capacity(1 << 16, text)))
+        .map_err(|problem| problem.in_file(name))?;
     let warnings =
         document.take_warnings().map(|warning| format!("{}: {warning}", printable(name))).collect();
     let stem = Path::new(name).file_stem().map_or(name.into(), |stem| stem.to_string_lossy());
@@ -79,6 +80,6 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
 }
 
 fn read_recording(name: &str, reader: impl BufRead) -> Result<Dataset, DatasetError> {
-    let parts = store::read(reader).map_err(|problem| problem.in_file(name))?;
-    Ok(Dataset { suite: Suite::new(parts), warnings: Vec::new() })
+    let suite = store::read(reader).map_err(|problem| problem.in_file(name))?;
+    Ok(Dataset { suite, warnings: Vec::new() })
 }

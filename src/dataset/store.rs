@@ -1,14 +1,19 @@
 //! A suite in one compact file. `docs/architecture.md` gives the layout.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
+
+use serde_json::de::SliceRead;
 
 use super::problem::Problem;
 use super::write::{Bulk, write_with};
 use super::{document, link};
-use crate::grammar::{Grammar, GrammarError};
-use crate::ids::{ChainId, Id};
+use crate::grammar::{GrammarError, Stored};
+use crate::ids::{ChainId, Id, MethodId, TestId};
+use crate::limits::MAX_ENTRIES;
 use crate::lists::Lists;
+use crate::packed::{Packer, Unpacker, next_part};
+use crate::parallel::both;
 use crate::suite::{Parts, Suite};
 
 /// The folder that holds a project's recording, and the recording's name in it.
@@ -59,79 +64,111 @@ pub(crate) fn replace_file(
     Ok(draft.persist(path).map(drop)?)
 }
 
-fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
+    both(|| suite.prepare(), || write_content(suite, out)).1?;
+    Packer::part(out, |out| {
+        let callees = |caller| Vec::from_iter(suite.call_graph().callees(caller).map(|callee| callee.0));
+        MethodId::all(suite.methods.len() + 1)
+            .try_for_each(|caller| out.list(callees(caller).into_iter()))?;
+        suite
+            .all_tests()
+            .try_for_each(|test| out.list(suite.untraced_methods(test).iter().map(|method| method.0)))
+    })
+}
+
+fn write_content(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(&MAGIC)?;
     out.write_all(&FORMAT.to_le_bytes())?;
-    write_frame(out, |frame| write_with(suite, frame, Bulk::LeftOut))?;
-    write_frame(out, |frame| {
-        for test in suite.all_tests() {
-            frame.write_all(&(suite.covers[test].len() as u32).to_le_bytes())?;
+    Packer::part(&mut *out, |out| write_with(suite, out, Bulk::LeftOut))?;
+    Packer::part(&mut *out, |out| {
+        suite.all_tests().try_for_each(|test| {
             let mut next = 0;
-            for chain in &suite.covers[test] {
-                frame.write_all(&(chain.0 - std::mem::replace(&mut next, chain.0 + 1)).to_le_bytes())?;
-            }
-        }
-        Ok(())
+            out.list(
+                suite.covers[test].iter().map(|chain| chain.0 - std::mem::replace(&mut next, chain.0 + 1)),
+            )
+        })
     })?;
     suite.grammar.write_to(out)
 }
 
-fn write_frame(out: &mut dyn Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut frame = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
-    frame.include_checksum(true)?;
-    let mut frame = BufWriter::with_capacity(1 << 16, frame);
-    fill(&mut frame)?;
-    frame.into_inner()?.finish().map(drop)
-}
-
-pub(super) fn read(mut input: impl BufRead) -> Result<Parts, Problem> {
-    let mut magic = [0; MAGIC.len()];
-    if input.read_exact(&mut magic).is_err() || magic != MAGIC {
-        return Err(damaged("it does not start as a recording does"));
-    }
-    match number(&mut input)? {
+pub(super) fn read(mut input: impl Read) -> Result<Suite, Problem> {
+    let mut header = [0; MAGIC.len() + 4];
+    let is_whole = input.read_exact(&mut header).is_ok();
+    let [magic @ .., a, b, c, d] = header;
+    match u32::from_le_bytes([a, b, c, d]) {
+        _ if !is_whole || magic != MAGIC => return Err(damaged("it does not start as a recording does")),
         FORMAT => {}
         0 => return Err(damaged("it names no format")),
         newer => return Err(too_new(newer)),
     }
-    let document = document::parse(frame(&mut input)?).map_err(|_| damaged("its lists cannot be read"))?;
-    let mut parts = link::link(document, "").map_err(|_| damaged("its lists do not agree"))?;
-    parts.covers = Lists::default();
-    let mut covers = frame(&mut input)?;
-    for _ in &parts.tests {
-        let (mut chains, mut next) = (Vec::new(), 0);
-        for _ in 0..number(&mut covers)? {
-            next += number(&mut covers)? as usize + 1;
-            if next > parts.chains.len() {
-                return Err(damaged("a test covers a chain that is not there"));
-            }
-            chains.push(ChainId::new(next - 1));
-        }
-        parts.covers.push(chains);
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).map_err(|error| Problem::unreadable(&error))?;
+    let mut rest = &bytes[..];
+    let (lists, covers) = (next_part(&mut rest).map_err(damaged)?, next_part(&mut rest).map_err(damaged)?);
+    let grammar = Stored::next(&mut rest).map_err(of_grammar)?;
+    let (grammar, (covers, parts)) =
+        both(|| grammar.unpack(), || both(|| read_covers(covers), || read_lists(lists)));
+    let parts = Parts { covers: covers.map_err(damaged)?, grammar: grammar.map_err(of_grammar)?, ..parts? };
+    let is_known = |chain: &ChainId| chain.index() < parts.chains.len();
+    if parts.covers.len() != parts.tests.len()
+        || !TestId::all(parts.tests.len()).all(|test| parts.covers[test].last().is_none_or(is_known))
+    {
+        return Err(damaged("its coverage does not fit its lists"));
     }
-    // Reading to the end is what makes zstd verify the checksum.
-    if !covers.fill_buf().map_err(damaged)?.is_empty() {
-        return Err(damaged("it has coverage for more tests than it lists"));
+    if parts.grammar.test_count() != parts.tests.len() || parts.grammar.method_limit() > parts.methods.len() {
+        return Err(damaged("its traces do not fit its lists"));
     }
-    drop(covers);
-    parts.grammar = Grammar::read_from(input).map_err(|error| match error {
+    let suite = Suite::new(parts);
+    if !rest.is_empty() {
+        recall(&suite, rest).map_err(damaged)?;
+    }
+    Ok(suite)
+}
+
+fn read_lists(part: &[u8]) -> Result<Parts, Problem> {
+    let json = Unpacker::new(part).and_then(Unpacker::into_bytes).map_err(damaged)?;
+    let document = document::parse(SliceRead::new(&json)).map_err(|_| damaged("its lists cannot be read"))?;
+    link::link(document, "").map_err(|_| damaged("its lists do not agree"))
+}
+
+fn read_covers(part: &[u8]) -> io::Result<Lists<TestId, ChainId>> {
+    let (mut input, mut covers) = (Unpacker::new(part)?, Lists::default());
+    while !input.is_at_end()? && covers.len() <= MAX_ENTRIES {
+        let mut next = 0_u32;
+        let chain = |gap: u32| {
+            next = next.saturating_add(gap).saturating_add(1);
+            ChainId(next - 1)
+        };
+        covers.push_with(|chains| input.list(chains, chains.len() + MAX_ENTRIES, chain))?;
+    }
+    Ok(covers)
+}
+
+/// The last part only saves time, and the first stores lack it.
+fn recall(suite: &Suite, part: &[u8]) -> io::Result<()> {
+    let (mut input, methods) = (Unpacker::new(part)?, suite.methods.len());
+    let (mut calls, mut untraced) = (Vec::new(), Lists::default());
+    for caller in MethodId::all(methods + 1) {
+        let most = calls.len() + methods;
+        input.list(&mut calls, most, |callee| (caller, MethodId(callee)))?;
+    }
+    for _ in &suite.tests {
+        untraced.push_with(|all| input.list(all, all.len() + methods, MethodId))?;
+    }
+    let mut named = calls.iter().map(|(_, callee)| callee).chain(untraced.items());
+    if !input.is_at_end()? || named.any(|method| method.index() >= methods) {
+        return Err(io::Error::other("its index does not fit its lists"));
+    }
+    suite.recall(calls, &untraced);
+    Ok(())
+}
+
+fn of_grammar(error: GrammarError) -> Problem {
+    match error {
         GrammarError::Newer(format) => too_new(format),
         GrammarError::Damaged(why) => damaged(why),
         other => damaged(other),
-    })?;
-    let fits = parts.grammar.test_count() == parts.tests.len()
-        && parts.grammar.method_limit() <= parts.methods.len();
-    if fits { Ok(parts) } else { Err(damaged("its traces do not fit its lists")) }
-}
-
-fn frame(input: &mut impl BufRead) -> Result<impl BufRead, Problem> {
-    Ok(BufReader::with_capacity(1 << 16, zstd::Decoder::with_buffer(input).map_err(damaged)?.single_frame()))
-}
-
-fn number(input: &mut impl Read) -> Result<u32, Problem> {
-    let mut bytes = [0; 4];
-    input.read_exact(&mut bytes).map_err(|_| damaged("it is cut short or altered"))?;
-    Ok(u32::from_le_bytes(bytes))
+    }
 }
 
 fn damaged(why: impl ToString) -> Problem {

@@ -86,7 +86,7 @@ impl Teller<'_> {
             Symbol::Return => " is a return".to_owned(),
             Symbol::Exit => " ends a run".to_owned(),
         };
-        let uses = match grammar.uses(symbol).count() {
+        let uses = match grammar.uses(symbol).len() {
             1 => "once".to_owned(),
             count => counted(count, "time"),
         };
@@ -103,7 +103,7 @@ impl Teller<'_> {
             vec![
                 self.holds_change(symbol).then_some("●").tone(Tone::Changed),
                 thousands(grammar.shape(symbol).len).dim(),
-                (rule != RuleId::START).then(|| thousands(grammar.uses(symbol).count())).dim(),
+                (rule != RuleId::START).then(|| thousands(grammar.uses(symbol).len())).dim(),
                 self.symbol(symbol),
                 say!["→ ".dim(), self.symbols(grammar.body(rule), usize::MAX)],
             ]

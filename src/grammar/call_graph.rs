@@ -69,7 +69,11 @@ impl CallGraph {
             ends.orphans.dedup();
             loose[rule] = ends;
         }
-        let mut calls: Vec<_> = calls.into_iter().filter(|(caller, callee)| caller != callee).collect();
+        Self::of_calls(methods, calls.into_iter().filter(|(caller, callee)| caller != callee).collect())
+    }
+
+    /// The tests call as the method after the last.
+    pub fn of_calls(methods: usize, mut calls: Vec<(MethodId, MethodId)>) -> Self {
         // petgraph lists neighbours last first.
         calls.sort_unstable_by(|left, right| right.cmp(left));
         let mut graph = DiGraph::with_capacity(methods + 1, calls.len());

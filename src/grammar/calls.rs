@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use fixedbitset::FixedBitSet;
 
 use super::walk::Walk;
-use super::{Event, Grammar, Symbol};
-use crate::ids::{MethodId, RuleId, TestId};
+use super::{Event, Grammar, Packed, Symbol};
+use crate::ids::{Id, MethodId, RuleId, TestId};
 
 /// One call in the traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,18 +60,21 @@ impl Grammar {
 
     /// The methods that a test's trace calls, in dataset order. Each rule is opened once.
     pub(crate) fn methods_called(&self, test: TestId) -> Vec<MethodId> {
-        let mut seen = FxHashSet::default();
-        let mut methods = Vec::new();
-        let mut walk = self.forward(RuleId::START, self.span(test));
-        while let Some((offset, symbol)) = walk.next() {
-            match symbol {
-                Symbol::Rule(rule) if seen.insert(symbol) => walk.enter(offset, rule),
-                Symbol::Call(method) if seen.insert(symbol) => methods.push(method),
-                _ => {}
-            }
+        let mut seen = FixedBitSet::with_capacity(self.node_count());
+        let mut ahead: Vec<_> =
+            self.forward(RuleId::START, self.span(test)).map(|(_, symbol)| Packed::new(symbol)).collect();
+        let mut is_new = |packed: &Packed| !seen.put(packed.node(self.terminals).index());
+        ahead.retain(&mut is_new);
+        let mut next = 0;
+        while let Some(packed) = ahead.get(next) {
+            let body = packed.rule().map_or(&[][..], |rule| &self.bodies[rule]);
+            ahead.extend(body.iter().copied().filter(&mut is_new));
+            next += 1;
         }
-        methods.sort_unstable();
-        methods
+        let terminals = seen.ones().take_while(|&node| node < self.terminals as usize);
+        let call =
+            |node| if let Symbol::Call(method) = Packed(node as u32).symbol() { Some(method) } else { None };
+        terminals.filter_map(call).collect()
     }
 }
 

@@ -5,29 +5,61 @@ use std::ops::Range;
 use fixedbitset::{Block, FixedBitSet};
 
 use super::walk::USUAL_DEPTH;
-use super::{Call, Grammar, Symbol};
+use super::{Call, Grammar, Packed, Symbol};
 use crate::ids::{Id, MethodId, RuleId, TestId};
+
+/// A step of the climb costs about so many symbols read in order.
+const CLIMB_COST: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct Marks {
     rules: FixedBitSet,
+    rule_count: usize,
     positions: FixedBitSet,
+}
+
+fn bits<T>(items: &[T], is_set: impl Fn(&T) -> bool) -> FixedBitSet {
+    let block =
+        |items: &[T]| items.iter().rev().fold(0, |block, item| block << 1 | Block::from(is_set(item)));
+    FixedBitSet::with_capacity_and_blocks(items.len(), items.chunks(Block::BITS as usize).map(block))
 }
 
 impl Marks {
     pub fn new(grammar: &Grammar, methods: impl IntoIterator<Item = MethodId>) -> Self {
+        let changed: Vec<Symbol> = methods.into_iter().map(Symbol::Call).collect();
+        Self::climb(grammar, changed.clone()).unwrap_or_else(|| Self::sweep(grammar, &changed))
+    }
+
+    /// Gives up where so much is marked that reading the whole grammar in order is quicker.
+    fn climb(grammar: &Grammar, mut climbing: Vec<Symbol>) -> Option<Self> {
         let mut rules = FixedBitSet::with_capacity(grammar.rule_count());
         let mut positions = FixedBitSet::with_capacity(grammar.symbol_count());
-        let mut climbing: Vec<Symbol> = methods.into_iter().map(Symbol::Call).collect();
+        let mut patience = grammar.symbol_count() / CLIMB_COST;
         while let Some(symbol) = climbing.pop() {
-            for (parent, position) in grammar.uses(symbol) {
-                positions.insert(position);
+            let uses = grammar.uses(symbol);
+            patience = patience.checked_sub(uses.len())?;
+            for &(parent, position) in uses {
+                positions.insert(position as usize);
                 if !rules.put(parent.index()) {
                     climbing.push(Symbol::Rule(parent));
                 }
             }
         }
-        Self { rules, positions }
+        Some(Self { rule_count: rules.count_ones(..), rules, positions })
+    }
+
+    fn sweep(grammar: &Grammar, changed: &[Symbol]) -> Self {
+        let (mut is_marked, terminals) = (vec![false; grammar.node_count()], grammar.terminals);
+        for &(_, position) in changed.iter().filter_map(|&symbol| grammar.uses(symbol).first()) {
+            is_marked[grammar.node_at(position as usize)] = true;
+        }
+        for &rule in &grammar.bottom_up {
+            let holds = |holds, packed: &Packed| holds | is_marked[packed.node(terminals)];
+            is_marked[grammar.node_of(rule)] = grammar.bodies[rule].iter().fold(false, holds);
+        }
+        let rules = bits(&is_marked[terminals as usize..], |&is_marked| is_marked);
+        let positions = bits(grammar.bodies.items(), |packed| is_marked[packed.node(terminals)]);
+        Self { rule_count: rules.count_ones(..), rules, positions }
     }
 
     /// Whether the rule's expansion calls one of the methods.
@@ -36,7 +68,7 @@ impl Marks {
     }
 
     pub fn rule_count(&self) -> usize {
-        self.rules.count_ones(..)
+        self.rule_count
     }
 
     /// The first of `positions` whose symbol is, or holds, one of the methods.

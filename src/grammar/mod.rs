@@ -2,6 +2,7 @@
 //!
 //! An *offset* counts events in the joined traces. A *position* counts symbols in the joined rule bodies.
 
+mod assemble;
 mod builder;
 mod call_graph;
 mod calls;
@@ -19,11 +20,10 @@ mod tests;
 mod walk;
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use petgraph::Direction;
-use petgraph::algo::toposort;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use fixedbitset::FixedBitSet;
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 pub use builder::GrammarBuilder;
@@ -33,13 +33,14 @@ pub(crate) use marks::Marks;
 pub(crate) use replay::{Breach, Deed, Replay, Stage};
 pub(crate) use shape::Shape;
 pub use splice::Source;
+pub(crate) use store::Stored;
 pub use symbol::Event;
 use symbol::Packed;
 pub(crate) use symbol::Symbol;
 pub(crate) use walk::Walk;
 
-use crate::ids::{Id, MethodId, RuleId, TestId};
-use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES, MAX_EVENTS};
+use crate::ids::{Id, MethodId, NodeId, RuleId, TestId};
+use crate::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
 use crate::lists::Lists;
 
 /// Why events do not make a trace, or bytes a grammar.
@@ -80,63 +81,15 @@ pub struct Grammar {
     first_offsets: Vec<u64>,
     /// Test `n` holds the offsets from `bounds[n]` to `bounds[n + 1]`: none if it has no trace.
     bounds: Vec<u64>,
-    /// Nodes are the rules, then the terminals. There is an edge for each position, with the same
-    /// index, so a node's incoming edges are the places where it is used.
-    dag: DiGraph<(), ()>,
+    /// The DAG's edges, from below: the rule and the position of each use of a symbol.
+    uses: Lists<NodeId, (RuleId, u32)>,
+    /// The codes from here up are no terminal's.
+    terminals: u32,
     bottom_up: Vec<RuleId>,
+    children_of_start: OnceLock<Arc<[Symbol]>>,
 }
 
 impl Grammar {
-    /// Checks the rules and derives the rest.
-    fn assemble(bodies: Lists<RuleId, Packed>, bounds: Vec<u64>) -> Result<Self, GrammarError> {
-        let rules = bodies.len();
-        let terminals = bodies.items().iter().filter(|packed| packed.rule().is_none());
-        let terminals = terminals.map(|packed| packed.0 as usize + 1).max().unwrap_or(0);
-        if terminals > MAX_ENTRIES + 2 {
-            return Err(GrammarError::UnknownMethod);
-        }
-        let mut dag = DiGraph::with_capacity(rules + terminals, bodies.items().len());
-        (0..rules + terminals).for_each(|_| _ = dag.add_node(()));
-        for rule in RuleId::all(rules) {
-            for &packed in &bodies[rule] {
-                if packed.rule().is_some_and(|child| child.index() >= rules) {
-                    return Err(GrammarError::Damaged("a rule is missing".into()));
-                }
-                dag.add_edge(NodeIndex::new(rule.index()), node(packed, rules), ());
-            }
-        }
-        let top_down =
-            toposort(&dag, None).map_err(|_| GrammarError::Damaged("a rule holds itself".into()))?;
-        let bottom_up = top_down.iter().rev().map(|node| node.index()).filter(|&index| index < rules);
-        let mut grammar = Self {
-            bottom_up: bottom_up.map(RuleId::new).collect(),
-            offsets: vec![0; bodies.items().len()],
-            shapes: vec![Shape::default(); rules],
-            first_offsets: vec![u64::MAX; rules],
-            bodies,
-            bounds,
-            dag,
-        };
-        for &rule in &grammar.bottom_up {
-            let mut shape = Shape::default();
-            for position in grammar.bodies.range(rule) {
-                grammar.offsets[position] = shape.len;
-                shape = shape.then(grammar.shape(grammar.symbol(position)))?;
-            }
-            grammar.shapes[rule] = shape;
-        }
-        grammar.first_offsets[RuleId::START] = 0;
-        for &rule in grammar.bottom_up.iter().rev() {
-            for position in grammar.bodies.range(rule) {
-                if let Symbol::Rule(child) = grammar.symbol(position) {
-                    let here = grammar.first_offsets[rule].saturating_add(grammar.offsets[position]);
-                    grammar.first_offsets[child] = grammar.first_offsets[child].min(here);
-                }
-            }
-        }
-        Ok(grammar)
-    }
-
     /// The number of tests, with or without a trace.
     pub fn test_count(&self) -> usize {
         self.bounds.len() - 1
@@ -159,7 +112,7 @@ impl Grammar {
 
     /// No method from this number up is called.
     pub(crate) fn method_limit(&self) -> usize {
-        (self.dag.node_count() - self.rule_count()).saturating_sub(2)
+        (self.terminals as usize).saturating_sub(2)
     }
 
     pub(crate) fn positions(&self, rule: RuleId) -> Range<usize> {
@@ -211,60 +164,77 @@ impl Grammar {
         TestId::new(self.bounds.partition_point(|&bound| bound <= offset) - 1)
     }
 
-    /// Each place where `symbol` is used, last first: the rule, and the position.
-    pub(crate) fn uses(&self, symbol: Symbol) -> impl Iterator<Item = (RuleId, usize)> {
-        self.dag
-            .edges_directed(node(Packed::new(symbol), self.rule_count()), Direction::Incoming)
-            .map(|edge| (RuleId::new(edge.source().index()), edge.id().index()))
+    /// Terminals are numbered first, and then the rules.
+    pub(crate) fn node_count(&self) -> usize {
+        self.terminals as usize + self.rule_count()
+    }
+
+    pub(crate) fn node_of(&self, rule: RuleId) -> usize {
+        self.terminals as usize + rule.index()
+    }
+
+    /// The node of the symbol at a position.
+    #[inline]
+    pub(crate) fn node_at(&self, position: usize) -> usize {
+        self.bodies.items()[position].node(self.terminals).index()
+    }
+
+    /// Each place where `symbol` is used, in order: the rule, and the position.
+    pub(crate) fn uses(&self, symbol: Symbol) -> &[(RuleId, u32)] {
+        match Packed::new(symbol) {
+            packed if packed.rule().is_none() && packed.0 >= self.terminals => &[],
+            packed => &self.uses[packed.node(self.terminals)],
+        }
     }
 
     pub(crate) fn is_called(&self, method: MethodId) -> bool {
-        self.uses(Symbol::Call(method)).next().is_some()
+        !self.uses(Symbol::Call(method)).is_empty()
     }
 
     /// The rules that use `symbol`, in order, and how often each does.
-    pub(crate) fn parents(&self, symbol: Symbol) -> Vec<(Symbol, usize)> {
-        let mut parents = tally(self.uses(symbol).map(|(rule, _)| Symbol::Rule(rule)));
-        parents.reverse();
-        parents
+    pub(crate) fn parents(&self, symbol: Symbol) -> impl Iterator<Item = (Symbol, usize)> {
+        self.uses(symbol)
+            .chunk_by(|one, next| one.0 == next.0)
+            .map(|uses| (Symbol::Rule(uses[0].0), uses.len()))
     }
 
-    /// The distinct symbols of a rule's body, in order of first use, and how often each is used.
-    pub(crate) fn children(&self, symbol: Symbol) -> Vec<(Symbol, usize)> {
-        match symbol {
-            Symbol::Rule(rule) => tally(self.body(rule)),
-            _ => Vec::new(),
-        }
+    /// The distinct symbols of a rule's body, in order of first use.
+    pub(crate) fn children(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        const SHORT: usize = 64;
+        let body = if let Symbol::Rule(rule) = symbol { &self.bodies[rule] } else { &[] };
+        let mut seen = FixedBitSet::with_capacity(if body.len() > SHORT { self.node_count() } else { 0 });
+        let is_first = move |&(place, packed): &(usize, &Packed)| match seen.is_empty() {
+            true => !body[..place].contains(packed),
+            false => !seen.put(packed.node(self.terminals).index()),
+        };
+        body.iter().enumerate().filter(is_first).map(|(_, packed)| packed.symbol())
+    }
+
+    /// They may be millions, so they are kept.
+    pub(crate) fn children_of_start(&self) -> Arc<[Symbol]> {
+        Arc::clone(
+            self.children_of_start.get_or_init(|| self.children(Symbol::Rule(RuleId::START)).collect()),
+        )
+    }
+
+    /// How often a rule's body has `symbol`.
+    pub(crate) fn times_in(&self, symbol: Symbol, rule: RuleId) -> usize {
+        let uses = self.uses(symbol);
+        uses.partition_point(|used| used.0 <= rule) - uses.partition_point(|used| used.0 < rule)
     }
 
     /// The DAG with one edge from each rule to each distinct child, weighted by its uses.
     pub(crate) fn merged_dag(&self) -> DiGraph<Symbol, usize> {
         let mut graph = DiGraph::new();
-        let rules = RuleId::all(self.rule_count()).map(Symbol::Rule);
-        let mut nodes: FxHashMap<_, _> = rules.clone().map(|rule| (rule, graph.add_node(rule))).collect();
+        let rules = RuleId::all(self.rule_count());
+        let mut nodes: FxHashMap<_, _> =
+            rules.clone().map(Symbol::Rule).map(|rule| (rule, graph.add_node(rule))).collect();
         for rule in rules {
-            for (child, uses) in self.children(rule) {
+            for child in self.children(Symbol::Rule(rule)) {
                 let to = *nodes.entry(child).or_insert_with(|| graph.add_node(child));
-                graph.add_edge(nodes[&rule], to, uses);
+                graph.add_edge(nodes[&Symbol::Rule(rule)], to, self.times_in(child, rule));
             }
         }
         graph
     }
-}
-
-fn node(packed: Packed, rules: usize) -> NodeIndex {
-    NodeIndex::new(packed.rule().map_or(rules + packed.0 as usize, RuleId::index))
-}
-
-fn tally(symbols: impl Iterator<Item = Symbol>) -> Vec<(Symbol, usize)> {
-    let mut places = FxHashMap::default();
-    let mut counts = Vec::new();
-    for symbol in symbols {
-        let place = *places.entry(symbol).or_insert_with(|| {
-            counts.push((symbol, 0));
-            counts.len() - 1
-        });
-        counts[place].1 += 1;
-    }
-    counts
 }

@@ -123,7 +123,7 @@ mod tests {
             match (breach, symbols.as_slice()) {
                 (None, []) => {}
                 (Some(Breach::UsedOnce(number)), &[symbol @ Symbol::Rule(rule)]) => {
-                    assert_eq!((numbers[rule], grammar.uses(symbol).count()), (number, 1))
+                    assert_eq!((numbers[rule], grammar.uses(symbol).len()), (number, 1))
                 }
                 (Some(_), [a, b, c, d]) => assert_eq!((a, b), (c, d)),
                 other => panic!("{other:?}"),

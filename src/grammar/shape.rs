@@ -22,6 +22,7 @@ impl Shape {
     pub const EXIT: Self = Self { len: 1, exits: 1, tail: 0, returns: 0, open: 0 };
 
     /// This stretch followed by `next`.
+    #[inline]
     pub fn then(self, next: Self) -> Result<Self, GrammarError> {
         let unmatched = next.returns.saturating_sub(self.open);
         if unmatched > 0 && self.exits > 0 {

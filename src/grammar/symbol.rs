@@ -1,6 +1,6 @@
 //! What traces and rules are made of.
 
-use crate::ids::{Id, MethodId, RuleId};
+use crate::ids::{Id, MethodId, NodeId, RuleId};
 
 /// One token of a call trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +51,7 @@ impl Packed {
         })
     }
 
+    #[inline]
     pub fn symbol(self) -> Symbol {
         match self.0 {
             0 => Symbol::Return,
@@ -60,6 +61,13 @@ impl Packed {
         }
     }
 
+    /// Its place among the terminals, and then the rules.
+    #[inline]
+    pub fn node(self, terminals: u32) -> NodeId {
+        NodeId(self.0 - u32::from(self.0 >= FIRST_RULE) * (FIRST_RULE - terminals))
+    }
+
+    #[inline]
     pub fn rule(self) -> Option<RuleId> {
         self.0.checked_sub(FIRST_RULE).map(RuleId)
     }

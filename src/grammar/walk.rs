@@ -13,8 +13,8 @@ pub(crate) struct Walk<'a> {
     grammar: &'a Grammar,
     offsets: Range<u64>,
     backward: bool,
-    /// For each rule that is being read: where it starts, and the positions still to come.
-    path: Vec<(u64, Range<usize>)>,
+    /// For each rule that is being read: where it starts, the positions still to come, and the two outermost.
+    path: Vec<(u64, Range<usize>, [usize; 2])>,
 }
 
 impl Walk<'_> {
@@ -28,7 +28,8 @@ impl Walk<'_> {
         if start < self.offsets.start {
             positions.start += offsets.partition_point(|&at| start + at <= self.offsets.start) - 1;
         }
-        self.path.push((start, positions));
+        let outermost = [positions.start, positions.end - 1];
+        self.path.push((start, positions, outermost));
     }
 
     /// The next event, opening every rule on the way.
@@ -50,17 +51,20 @@ impl Iterator for Walk<'_> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let (start, positions) = self.path.last_mut()?;
+            let (start, positions, [first, last]) = self.path.last_mut()?;
             let Some(position) = (if self.backward { positions.next_back() } else { positions.next() })
             else {
                 self.path.pop();
                 continue;
             };
+            // Only the outermost of a body's positions can reach past the range.
+            let may_overhang = position == *last || position == *first;
             let (offset, symbol) = (*start + self.grammar.offset(position), self.grammar.symbol(position));
             match symbol {
                 Symbol::Rule(rule)
-                    if offset < self.offsets.start
-                        || offset + self.grammar.shapes[rule].len > self.offsets.end =>
+                    if may_overhang
+                        && (offset < self.offsets.start
+                            || offset + self.grammar.shapes[rule].len > self.offsets.end) =>
                 {
                     self.enter(offset, rule);
                 }

@@ -112,7 +112,7 @@ impl Impact {
         }
         for &(test, cause) in &unordered {
             runs_change.insert(test.index());
-            for method in suite.methods_run(test) {
+            for &method in suite.methods_run(test) {
                 let reach =
                     if is_changed.contains(method.index()) { Reach::Changed } else { Reach::Unordered };
                 witnesses[method].get_or_insert(Witness { reach, test, cause, offset: None });

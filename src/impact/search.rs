@@ -16,7 +16,8 @@ pub(super) struct Search<'a> {
     grammar: &'a Grammar,
     changed: &'a FixedBitSet,
     found: &'a mut Vec<Option<Witness>>,
-    opened_forward: FixedBitSet,
+    /// The nodes that the forward search is done with. No such rule holds an exit.
+    passed: FixedBitSet,
     open_calls_taken: Vec<u32>,
     /// The rules around the one that `note_whole_rule` reads: where each starts, and what is left of it.
     path: Vec<(u64, Range<usize>)>,
@@ -29,12 +30,12 @@ impl<'a> Search<'a> {
         marks: &Marks,
         found: &'a mut Vec<Option<Witness>>,
     ) {
-        let opened_forward = FixedBitSet::with_capacity(grammar.rule_count());
+        let passed = FixedBitSet::with_capacity(grammar.node_count());
         let mut search = Self {
             grammar,
             changed,
             found,
-            opened_forward,
+            passed,
             open_calls_taken: vec![0; grammar.rule_count()],
             path: Vec::new(),
         };
@@ -52,6 +53,7 @@ impl<'a> Search<'a> {
         let mut walk = self.grammar.forward(RuleId::START, cause.offset + 1..u64::MAX);
         while let Some((offset, symbol)) = walk.next() {
             match symbol {
+                Symbol::Rule(rule) if self.passed.contains(self.grammar.node_of(rule)) => {}
                 Symbol::Rule(rule) if self.grammar.shape(symbol).exits > 0 => walk.enter(offset, rule),
                 Symbol::Rule(rule) => self.note_whole_rule(offset, rule, cause),
                 Symbol::Call(method) => self.note(Reach::CalledAfter, Call { offset, method }, cause),
@@ -65,15 +67,16 @@ impl<'a> Search<'a> {
     /// Notes every call in a rule that holds no exit. Most of the time goes here, and unlike a `Walk` it
     /// has no bounds to watch.
     fn note_whole_rule(&mut self, mut start: u64, rule: RuleId, cause: Call) {
-        if self.opened_forward.put(rule.index()) {
-            return;
-        }
         let grammar = self.grammar;
+        self.passed.insert(grammar.node_of(rule));
         let mut positions = grammar.positions(rule);
         loop {
             while let Some(position) = positions.next() {
+                if self.passed.put(grammar.node_at(position)) {
+                    continue;
+                }
                 match grammar.symbol(position) {
-                    Symbol::Rule(child) if !self.opened_forward.put(child.index()) => {
+                    Symbol::Rule(child) => {
                         self.path.push((start, positions));
                         (start, positions) = (start + grammar.offset(position), grammar.positions(child));
                     }

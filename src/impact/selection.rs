@@ -88,7 +88,7 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
     reasons.extend(besides_methods(suite, question, test));
     reasons.extend(gap(suite, impact, test));
     if reasons.len() == before {
-        let mut impacted = run.into_iter().filter(|&method| impact.witness(method).is_some());
+        let mut impacted = run.iter().copied().filter(|&method| impact.witness(method).is_some());
         reasons.extend(match question.select {
             Select::Changed => None,
             Select::Impacted => {

@@ -34,7 +34,7 @@ pub(crate) struct Estimate {
 
 impl Estimate {
     pub fn all(suite: &Suite, impact: &Impact) -> Vec<Self> {
-        let graph = &suite.call_graph;
+        let graph = suite.call_graph();
         let closure = |next: &dyn Fn(MethodId) -> Vec<MethodId>| {
             let mut reached = FixedBitSet::with_capacity(suite.methods.len());
             let mut ahead: Vec<_> =
@@ -49,7 +49,10 @@ impl Estimate {
         let down = closure(&|method| graph.callees(method).collect());
         let both = &down | &closure(&|method| graph.callers(method).flatten().collect());
         let mut run = FixedBitSet::with_capacity(suite.methods.len());
-        impact.tests.iter().for_each(|&test| run.extend(suite.methods_run(test).into_iter().map(Id::index)));
+        impact
+            .tests
+            .iter()
+            .for_each(|&test| run.extend(suite.methods_run(test).iter().map(|method| method.index())));
         let estimate = |(analysis, set): (Analysis, FixedBitSet)| {
             let methods: Vec<_> = set.ones().map(MethodId::new).collect();
             let missed =

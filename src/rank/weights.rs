@@ -29,7 +29,7 @@ impl Weights {
         };
         let past_faults =
             replaced(suite.methods.iter().map(|method| method.past_faults).collect(), past_faults);
-        let fan_in = replaced(suite.all_methods().map(|method| suite.fan_in(method)).collect(), fan_in);
+        let fan_in = replaced(suite.fan_ins().to_vec(), fan_in);
         let faulty = suite.all_methods().filter(|&method| past_faults[method] > 0);
         Self {
             most_fan_in: faulty.map(|method| fan_in[method]).max().unwrap_or(0),

@@ -13,6 +13,9 @@ mod python;
 mod replay;
 mod stream;
 mod supervise;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

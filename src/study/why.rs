@@ -81,7 +81,7 @@ impl Why {
         let mut why = Self {
             test,
             path,
-            runs: suite.methods_run(test),
+            runs: suite.methods_run(test).to_vec(),
             duels: Vec::new(),
             better_at_first: 0,
             takings: Vec::new(),

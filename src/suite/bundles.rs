@@ -5,9 +5,11 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::ids::{BundleId, ChainId, Id, TestId};
 use crate::lists::Lists;
+use crate::parallel::both;
 
 /// Indexed by a chain, it gives the tests that cover it, in dataset order.
 #[derive(Debug)]
@@ -20,26 +22,37 @@ pub(crate) struct Bundles {
 
 impl Bundles {
     pub fn new(chains: usize, covers: &Lists<TestId, ChainId>) -> Self {
-        let pairs =
-            TestId::all(covers.len()).flat_map(|test| covers[test].iter().map(move |&chain| (chain, test)));
-        let covered_by = Lists::group(chains, pairs);
-        let mut tests = Lists::default();
-        let mut known = FxHashMap::default();
-        let bundle_of = |chain| {
-            *known.entry(&covered_by[chain]).or_insert_with(|| {
-                tests.push(covered_by[chain].iter().copied());
-                BundleId::new(tests.len() - 1)
+        // The sum of a random 128-bit number for each of its tests tells a chain's set of tests from any other.
+        let mut sums = vec![(0_u128, 0_u32); chains];
+        for test in TestId::all(covers.len()) {
+            let share = xxh3_128(&test.0.to_le_bytes());
+            for &chain in &covers[test] {
+                sums[chain] = (sums[chain].0.wrapping_add(share), sums[chain].1 + 1);
+            }
+        }
+        let (mut known, mut sizes) = (FxHashMap::default(), Vec::new());
+        let mut led_by = vec![None; chains];
+        let bundle_of = |chain: ChainId| {
+            *known.entry(sums[chain].0).or_insert_with(|| {
+                sizes.push(sums[chain].1);
+                *led_by[chain].insert(BundleId::new(sizes.len() - 1))
             })
         };
         let of_chain: Vec<_> = ChainId::all(chains).map(bundle_of).collect();
-        let pairs = BundleId::all(tests.len())
-            .flat_map(|bundle| tests[bundle].iter().map(move |&test| (test, bundle)));
-        Self {
-            of_test: Lists::group(covers.len(), pairs),
-            chains: Lists::group(tests.len(), ChainId::all(chains).map(|chain| (of_chain[chain], chain))),
-            of_chain,
-            tests,
-        }
+        let (count, led_by) = (sizes.len(), &led_by);
+        let bundles = move |test: TestId| covers[test].iter().filter_map(move |&chain| led_by[chain]);
+        let pairs =
+            TestId::all(covers.len()).flat_map(move |test| bundles(test).map(move |bundle| (bundle, test)));
+        let (tests, of_test) = both(
+            || Lists::group_counted(sizes, pairs),
+            || {
+                let mut of_test = Lists::default();
+                TestId::all(covers.len()).for_each(|test| of_test.push(bundles(test)));
+                of_test
+            },
+        );
+        let chains = Lists::group(count, ChainId::all(chains).map(|chain| (of_chain[chain], chain)));
+        Self { of_chain, of_test, chains, tests }
     }
 
     pub fn count(&self) -> usize {

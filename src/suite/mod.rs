@@ -6,8 +6,9 @@ mod faults;
 mod find;
 mod recording;
 pub(crate) mod short_names;
+mod traced;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
@@ -19,10 +20,12 @@ pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, S
 pub use find::LookupError;
 pub(crate) use find::nearest;
 pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Setup};
+use traced::Traced;
 
-use crate::grammar::{CallGraph, Grammar, Marks};
+use crate::grammar::{Grammar, Marks};
 use crate::ids::{ChainId, Id, MethodId, TestId};
-use crate::lists::{Lists, unite};
+use crate::lists::Lists;
+use crate::parallel::both;
 
 /// What stands for a chain in data that has no def-use information.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -134,39 +137,34 @@ pub struct Suite {
     pub(crate) covered_by: Arc<Bundles>,
     pub(crate) chains_of: Lists<MethodId, ChainId>,
     pub(crate) grammar: Grammar,
-    pub(crate) call_graph: CallGraph,
     pub(crate) recording: Recording,
     run_in_setups: FixedBitSet,
     also_run_by: Lists<MethodId, TestId>,
-    fan_in: Vec<u32>,
     method_names: Vec<String>,
     test_names: Vec<String>,
-    untraced: Vec<OnceLock<Vec<MethodId>>>,
+    traced: Traced,
 }
 
 impl Suite {
     pub(crate) fn new(parts: Parts) -> Self {
         let Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording } = parts;
-        let call_graph = CallGraph::new(&grammar, methods.len());
-        let callers = |method| {
-            let is_test =
-                |caller: &Option<MethodId>| caller.is_none_or(|caller| methods[caller].is_test_code);
-            let others = call_graph.callers(method).filter(|caller| !is_test(caller)).count();
-            (others + usize::from(call_graph.callers(method).any(|caller| is_test(&caller)))).max(1) as u32
-        };
+        let (covered_by, [method_names, test_names]) = both(
+            || Arc::new(Bundles::new(chains.len(), &covers)),
+            || {
+                let method_names = short_names::of(methods.iter().map(|method| method.id.as_str()));
+                [method_names, short_names::of(tests.iter().map(|test| test.id.as_str()))]
+            },
+        );
         let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
         let also_run = TestId::all(tests.len())
             .flat_map(|test| tests[test].also_runs.iter().map(move |&method| (method, test)));
         Self {
             also_run_by: Lists::group(methods.len(), also_run),
-            covered_by: Arc::new(Bundles::new(chains.len(), &covers)),
+            covered_by,
             chains_of: Lists::group(methods.len(), owners),
-            fan_in: MethodId::all(methods.len())
-                .map(|method| methods[method].fan_in.unwrap_or_else(|| callers(method)))
-                .collect(),
-            method_names: short_names::of(methods.iter().map(|method| method.id.as_str())),
-            test_names: short_names::of(tests.iter().map(|test| test.id.as_str())),
-            untraced: vec![OnceLock::new(); tests.len()],
+            method_names,
+            test_names,
+            traced: Traced::new(tests.len()),
             run_in_setups: recording
                 .setups
                 .iter()
@@ -182,7 +180,6 @@ impl Suite {
             faults,
             covers,
             grammar,
-            call_graph,
         }
     }
 
@@ -209,11 +206,6 @@ impl Suite {
     /// The grammar of all traces.
     pub fn grammar(&self) -> &Grammar {
         &self.grammar
-    }
-
-    /// The dataset's `fan_in`, or else the method's distinct direct callers in the traces, at least 1.
-    pub fn fan_in(&self, method: MethodId) -> u32 {
-        self.fan_in[method]
     }
 
     /// A short, printable name that no other method has.
@@ -298,32 +290,6 @@ impl Suite {
             || self.run_in_setups.contains(method.index())
             || !self.also_run_by[method].is_empty()
             || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
-    }
-
-    /// The methods that a test runs although its trace never calls them, in dataset order.
-    pub(crate) fn untraced_methods(&self, test: TestId) -> &[MethodId] {
-        self.untraced[test].get_or_init(|| {
-            let called = self.grammar.methods_called(test);
-            let mut covered: Vec<_> =
-                self.covers[test].iter().filter_map(|&chain| self.chains[chain].method).collect();
-            unite(&mut covered, self.tests[test].also_runs.iter().copied());
-            covered.into_iter().filter(|method| called.binary_search(method).is_err()).collect()
-        })
-    }
-
-    /// Works out now what a question would otherwise work out when it first needs it.
-    pub(crate) fn prepare(&self) {
-        self.all_tests()
-            .filter(|&test| !self.covers[test].is_empty())
-            .for_each(|test| _ = self.untraced_methods(test));
-    }
-
-    /// Every method that a test runs, in dataset order.
-    pub(crate) fn methods_run(&self, test: TestId) -> Vec<MethodId> {
-        let mut methods = self.grammar.methods_called(test);
-        methods.extend(self.untraced_methods(test));
-        methods.sort_unstable();
-        methods
     }
 
     /// Of each test and each setup.

@@ -1,5 +1,8 @@
 //! The explorer without a terminal, for tests and benchmarks. Jobs run at once, on the calling thread.
 
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -20,6 +23,8 @@ pub struct Headless {
     pub(super) buffer: Buffer,
     pub(super) has_colour: bool,
     pub(super) effects: Vec<Effect>,
+    /// While keys are timed, each state gets a frame, as it does when jobs are slow.
+    longest_frame: Option<Duration>,
 }
 
 impl Headless {
@@ -40,7 +45,8 @@ impl Headless {
 
     pub(super) fn start(start: Start, width: u16, height: u16) -> Self {
         let buffer = Buffer::empty(Rect::new(0, 0, width, height));
-        let mut explorer = Self { app: App::new(start), buffer, has_colour: true, effects: Vec::new() };
+        let mut explorer =
+            Self { app: App::new(start), buffer, has_colour: true, effects: Vec::new(), longest_frame: None };
         explorer.settle();
         explorer
     }
@@ -64,16 +70,39 @@ impl Headless {
         self
     }
 
+    /// The longest that the keys, or the outcome of a job that they start, take to be handled and drawn.
+    pub fn longest_frame(&mut self, keys: &str) -> Duration {
+        self.longest_frame = Some(Duration::ZERO);
+        self.press(keys).longest_frame.take().unwrap_or_default()
+    }
+
     pub(super) fn send(&mut self, event: &Event) {
-        self.effects.extend(self.app.handle(event));
+        let effect = self.update(|app| app.handle(event));
+        self.effects.extend(effect);
         self.settle();
     }
 
     pub(super) fn settle(&mut self) {
         while !self.app.jobs.is_empty() {
-            let job = self.app.jobs.remove(0);
-            self.app.run_now(job);
+            let suite = Arc::clone(&self.app.suite);
+            if let Some(outcome) = self.app.jobs.remove(0).run(&suite, &|| true) {
+                self.update(|app| app.receive(&suite, outcome));
+            }
         }
+        self.draw();
+    }
+
+    fn update<T>(&mut self, change: impl FnOnce(&mut App) -> T) -> T {
+        let start = Instant::now();
+        let result = change(&mut self.app);
+        if let Some(longest) = self.longest_frame {
+            self.draw();
+            self.longest_frame = Some(longest.max(start.elapsed()));
+        }
+        result
+    }
+
+    fn draw(&mut self) {
         self.buffer.reset();
         let screen = draw(&self.app, &mut self.buffer, self.has_colour);
         self.app.absorb(screen);

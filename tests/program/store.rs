@@ -4,17 +4,7 @@ use serde_json::json;
 
 use crate::{folder_with, run_in, text, text_in};
 
-const RECORDED: &str = r#"{"version": 1, "name": "shop",
-  "methods": [{"id": "a.py::f", "file": "a.py", "lines": [1, 1]}, {"id": "a.py::g"}, {"id": "t.py::t", "test_code": true}],
-  "chains": [{"id": "du1", "method": "a.py::f", "var": "x", "def": 1, "use": 1}],
-  "tests": [
-    {"id": "own", "seconds": 0.5, "outcome": "failed", "process": 0, "turn": 0, "reads": ["d.txt"], "covers": ["du1"], "trace": [2, 0, -1, -1]},
-    {"id": "heir", "inherits": ["import b.py"], "spawns": ["git"], "covers": [], "trace": []},
-    {"id": "gap", "incomplete": "its process died", "covers": []}],
-  "faults": [],
-  "recording": {"command": ["pytest"], "sources": [], "runtime": "CPython 3.12.1", "packages": {"pytest": "9.2.0"}},
-  "setups": [{"id": "import a.py", "runs": ["a.py::g"], "libraries": ["numpy"]}, {"id": "import b.py", "runs": [], "inherits": ["import a.py"]}],
-  "files": [{"id": "a.py", "source": "def f(x): return x\n"}, {"id": "d.txt", "digest": "00"}], "unit": "du-chain"}"#;
+const RECORDED: &str = include_str!("../data/version-1.json");
 
 #[test]
 fn a_store_gives_back_every_key() {

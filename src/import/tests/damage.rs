@@ -3,14 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::sample::{Index, select};
-
 use super::super::formats::recognise;
 use super::super::input::Found;
 use super::try_import;
-use crate::dataset::{self, generated};
+use crate::dataset::generated;
+use crate::fuzz::{self, harmed, harms};
 
 const REPORTS: &[&str] = &[
     "c/c-merged-lcov1.16.info",
@@ -45,90 +42,12 @@ fn report(path: &str) -> Vec<u8> {
     bytes
 }
 
-#[derive(Clone, Debug)]
-enum Harm {
-    Cut,
-    Delete(usize),
-    Repeat(usize),
-    Insert(&'static [u8]),
-    /// In place of the next number or word.
-    Replace(&'static [u8]),
-}
-
-fn harms() -> impl Strategy<Value = Vec<(Index, Harm)>> {
-    let pieces: &[&[u8]] = &[
-        b"",
-        b"0",
-        b"-1",
-        b"4294967295",
-        b"4294967296",
-        b"1e308",
-        b"NaN",
-        b"null",
-        b"r",
-        b"x",
-        b"\"",
-        b",",
-        b"\n",
-        b"\0",
-        b"\xff",
-        b"\x1b[2J",
-        b"\xc3\xa9",
-        b"<",
-        b">",
-        b"[",
-        b"]",
-        b"{",
-        b"}",
-        b"(",
-        b")",
-        b"&a;",
-        b"::",
-        b".",
-        b"/",
-        b"|",
-        b"_Z",
-        b"_R",
-        b"E",
-        b"test",
-    ];
-    let harm = prop_oneof![
-        1 => Just(Harm::Cut),
-        2 => (1..60_usize).prop_map(Harm::Delete),
-        2 => (1..200_usize).prop_map(Harm::Repeat),
-        3 => select(pieces).prop_map(Harm::Insert),
-        8 => select(pieces).prop_map(Harm::Replace),
-    ];
-    vec((any::<Index>(), harm), 1..4)
-}
-
-fn harmed(mut bytes: Vec<u8>, harms: &[(Index, Harm)]) -> Vec<u8> {
-    for (place, harm) in harms {
-        let at = place.index(bytes.len() + 1);
-        let until = |length: usize| (at + length).min(bytes.len());
-        let word = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_alphanumeric()).count();
-        let (range, new) = match *harm {
-            Harm::Cut => (at..bytes.len(), Vec::new()),
-            Harm::Delete(length) => (at..until(length), Vec::new()),
-            Harm::Repeat(length) => (at..at, bytes[at..until(length)].to_vec()),
-            Harm::Insert(piece) => (at..at, piece.to_vec()),
-            Harm::Replace(piece) => (
-                word..word + bytes[word..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count(),
-                piece.to_vec(),
-            ),
-        };
-        bytes.splice(range, new);
-    }
-    bytes
-}
-
 #[test]
 fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
-    let cases = std::env::var("WHYTEST_FUZZ_CASES").map_or(200, |cases| cases.parse().unwrap());
     for valid in
         REPORTS.iter().map(|path| report(path)).chain(TEXTS.iter().map(|text| text.as_bytes().to_vec()))
     {
-        generated::check(cases, harms(), |harms, hard| {
+        generated::check(fuzz::cases(200), harms(), |harms, hard| {
             // Beside the sound file, its names are matched too.
             let files = [
                 ("harmed", harmed(valid.clone(), &harms)),
@@ -144,13 +63,7 @@ fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
                 }
                 Ok(imported) => {
                     hard.note("read", true);
-                    let mut saved = Vec::new();
-                    dataset::write(&imported.dataset.suite, &mut saved).unwrap();
-                    let again = dataset::read("saved", &saved[..]).unwrap();
-                    assert_eq!(
-                        (again.suite.tests.len(), again.warnings),
-                        (imported.dataset.suite.tests.len(), vec![])
-                    );
+                    fuzz::assert_opens_again(&imported.dataset.suite);
                 }
             }
         });

@@ -106,26 +106,26 @@ impl Picture {
             for next in 0.. {
                 let Some(&symbol) = reached.get(next) else { break };
                 // Above the centre, more is drawn only to give a sparse picture some context.
-                let (beyond, most) = match tier {
-                    Tier::Parents if extent.len() >= SPARSE || grammar.uses(symbol).nth(SPARSE).is_some() => {
+                let (beyond, most): (Vec<_>, _) = match tier {
+                    Tier::Parents if extent.len() >= SPARSE || grammar.uses(symbol).len() > SPARSE => {
                         continue;
                     }
-                    Tier::Parents => (grammar.parents(symbol), SPARSE - extent.len()),
-                    _ => (grammar.children(symbol), MOST_GRANDCHILDREN),
+                    Tier::Parents => {
+                        (grammar.parents(symbol).map(|parent| parent.0).collect(), SPARSE - extent.len())
+                    }
+                    _ => {
+                        (grammar.children(symbol).take(MOST_GRANDCHILDREN + 1).collect(), MOST_GRANDCHILDREN)
+                    }
                 };
                 let edges = beyond
                     .iter()
-                    .map(|&(other, _)| if tier == Tier::Parents { (other, symbol) } else { (symbol, other) });
+                    .map(|&other| if tier == Tier::Parents { (other, symbol) } else { (symbol, other) });
                 let wider = Extent {
                     further: extent.further.iter().copied().chain(edges).collect(),
                     ..extent.clone()
                 };
                 if (1..=most).contains(&beyond.len()) && adopt(&mut extent, wider) {
-                    let new: Vec<_> = beyond
-                        .into_iter()
-                        .map(|(other, _)| other)
-                        .filter(|other| !reached.contains(other))
-                        .collect();
+                    let new: Vec<_> = beyond.into_iter().filter(|other| !reached.contains(other)).collect();
                     reached.extend(new);
                 }
             }

@@ -103,10 +103,7 @@ fn node_detail(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, symbol: 
     let inside = canvas.panel(area, teller.node_sentence(symbol));
     let (width, rows) = (usize::from(inside.width).saturating_sub(9), usize::from(inside.height));
     // A node may have many thousands of uses, and a few lines' worth are enough to read.
-    let mut users: Vec<_> =
-        grammar.uses(symbol).map(|(rule, _)| Symbol::Rule(rule)).take(width * rows).collect();
-    users.dedup();
-    users.reverse();
+    let users: Vec<_> = grammar.parents(symbol).map(|(rule, _)| rule).take(width * rows).collect();
     let mut terms = Vec::new();
     match symbol {
         Symbol::Rule(rule) => {

@@ -57,7 +57,7 @@ impl Map<'_> {
     /// `firsts` has each column's `first_holder`.
     fn heats(&self, test: TestId, columns: &[usize], firsts: &[Option<usize>]) -> Vec<Heat> {
         let suite = &self.app.suite;
-        let runs = if self.kind == Columns::Methods { suite.methods_run(test) } else { Vec::new() };
+        let runs = if self.kind == Columns::Methods { suite.methods_run(test) } else { &[] };
         let heat = |(&column, &first): (&usize, &Option<usize>)| match self.kind {
             Columns::Methods if runs.binary_search(&MethodId::new(column)).is_ok() => {
                 let chains = &suite.chains_of[MethodId::new(column)];

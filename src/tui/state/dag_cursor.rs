@@ -1,5 +1,7 @@
 //! A place in the DAG: a node in the centre, and a cursor on it or on one of its neighbours.
 
+use std::sync::Arc;
+
 use crate::grammar::{Grammar, Symbol};
 use crate::ids::RuleId;
 
@@ -13,7 +15,7 @@ pub(in crate::tui) enum Tier {
 pub(in crate::tui) struct DagCursor {
     pub centre: Symbol,
     pub parents: Vec<Symbol>,
-    pub children: Vec<Symbol>,
+    pub children: Arc<[Symbol]>,
     pub tier: Tier,
     /// Where the cursor is, or would land, among the parents and among the children.
     pub parent: usize,
@@ -26,8 +28,11 @@ impl DagCursor {
     }
 
     pub fn at(grammar: &Grammar, centre: Symbol) -> Self {
-        let symbols = |tally: Vec<(Symbol, usize)>| tally.into_iter().map(|(symbol, _)| symbol).collect();
-        let (parents, children) = (symbols(grammar.parents(centre)), symbols(grammar.children(centre)));
+        let parents = grammar.parents(centre).map(|(parent, _)| parent).collect();
+        let children = match centre {
+            Symbol::Rule(RuleId::START) => grammar.children_of_start(),
+            _ => grammar.children(centre).collect(),
+        };
         Self { centre, parents, children, tier: Tier::Centre, parent: 0, child: 0 }
     }
 

@@ -17,7 +17,7 @@ impl App {
 
     /// Unless no trace holds it.
     pub(super) fn centre_on(&mut self, symbol: Symbol) {
-        if self.suite.grammar.uses(symbol).next().is_some() || matches!(symbol, Symbol::Rule(_)) {
+        if !self.suite.grammar.uses(symbol).is_empty() || matches!(symbol, Symbol::Rule(_)) {
             self.dag.recentre(&self.suite.grammar, symbol);
         }
     }

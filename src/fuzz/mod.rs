@@ -1,0 +1,37 @@
+//! Whatever is done to a valid input, the result is an error or a suite that everything can work on.
+//!
+//! The tests of reports and of the recorder's stream lie with their readers. `WHYTEST_FUZZ` multiplies the cases.
+
+mod harm;
+mod project;
+mod saved;
+
+pub(crate) use harm::{harmed, harms, swapped, swaps};
+
+use crate::dataset;
+use crate::suite::Suite;
+use crate::text::is_unprintable;
+use crate::tui::Headless;
+
+pub(crate) fn cases(usual: u32) -> u32 {
+    usual * std::env::var("WHYTEST_FUZZ").map_or(1, |times| times.parse().unwrap())
+}
+
+pub(crate) fn assert_opens_again(suite: &Suite) {
+    let mut saved = Vec::new();
+    dataset::write(suite, &mut saved).unwrap();
+    let again = dataset::read("saved", &saved[..]).unwrap();
+    assert_eq!((again.suite.tests.len(), again.warnings), (suite.tests.len(), vec![]));
+}
+
+pub(crate) fn assert_usable(suite: Suite) {
+    assert_opens_again(&suite);
+    let mut explorer = Headless::new(suite, 100, 30);
+    for keys in ["Space", "Tab Enter Esc", "p End", "2", "3 End", "6", "7 Tab", "f Enter", "4"] {
+        assert!(!explorer.press(keys).screen().contains(|c| c != '\n' && is_unprintable(c)));
+    }
+}
+
+pub(crate) fn assert_helps(message: &str, name: &str) {
+    assert!(message.starts_with(name) && message.contains("\n  ") && !message.contains('\x1b'), "{message}");
+}

@@ -1,0 +1,76 @@
+//! Patches, settings and source code.
+
+use std::sync::Arc;
+
+use super::{assert_helps, cases, harmed, harms};
+use crate::answer::ask;
+use crate::change::{Edits, FileChange, read_patch};
+use crate::dataset::generated::check;
+use crate::explain::Teller;
+use crate::project::Settings;
+use crate::question::Question;
+use crate::suite::Suite;
+use crate::syntax;
+
+const SETTINGS: &str = "command = [\"pytest\", \"-q\"]\nsource = [\"src\"]\nstrategy = \"timed\"\nphi1 = 0.25\n\
+    always = [\"tests/test_{a,b}*.py\"]\nignore = [\"docs/**\"]\nfix_pattern = \"(?i)\\\\bfix\"\nsweep = 20\n";
+
+fn checkout() -> Suite {
+    crate::open("demo-data/checkout.json").unwrap().suite
+}
+
+/// How many tests the changes select.
+fn selected(suite: &Suite, changes: &[FileChange]) -> usize {
+    let edits = Edits::find(suite, &Settings::default(), None, changes);
+    let answer = ask(suite, &Question::default().only_what_is_needed().with_edits(Some(Arc::new(edits))));
+    Teller::new(suite, &answer).selection_page();
+    answer.selected().len()
+}
+
+#[test]
+fn a_harmed_patch_is_refused_or_selects() {
+    let (suite, valid) = (checkout(), std::fs::read("demo-data/checkout-edit.diff").unwrap());
+    let versions =
+        |path: &str| (path.into(), suite.recording.source(path).map(String::from).into_iter().collect());
+    check(cases(300), harms(), |harms, hard| {
+        let outcome = read_patch("harmed", &harmed(valid.clone(), &harms)[..], versions);
+        hard.note("refused", outcome.is_err());
+        match outcome {
+            Ok(changes) => hard.note("tests selected", selected(&suite, &changes) > 0),
+            Err(error) => assert_helps(&error.to_string(), "harmed"),
+        }
+    });
+}
+
+#[test]
+fn harmed_settings_are_refused_or_read() {
+    let folder = tempfile::tempdir().unwrap();
+    check(cases(500), harms(), |harms, hard| {
+        std::fs::write(folder.path().join("whytest.toml"), harmed(SETTINGS.into(), &harms)).unwrap();
+        let outcome = Settings::load(folder.path());
+        hard.note("read", outcome.is_ok());
+        outcome.err().inspect(|error| assert_helps(&format!("{error:#}"), "whytest.toml"));
+    });
+}
+
+#[test]
+fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
+    let suite = checkout();
+    for path in ["shop/order.py", "tests/test_coupons.py"] {
+        let valid = suite.recording.source(path).unwrap();
+        check(cases(150), harms(), |harms, hard| {
+            let source = String::from_utf8_lossy(&harmed(valid.into(), &harms)).into_owned();
+            syntax::keepers(&source);
+            syntax::definitions(&source);
+            for mutation in syntax::mutations(&source).into_iter().flat_map(|(_, mutations)| mutations) {
+                assert!(mutation.applied_to(&source).is_some(), "{mutation:?}");
+            }
+            let change = FileChange {
+                path: path.into(),
+                texts: Some([Some(valid.into()), Some(source)]),
+                diff: Vec::new(),
+            };
+            hard.note("tests selected", selected(&suite, &[change]) > 0);
+        });
+    }
+}

@@ -1,0 +1,61 @@
+//! Datasets and stores.
+
+use proptest::prelude::*;
+
+use super::{assert_helps, assert_usable, cases, harmed, harms, swapped, swaps};
+use crate::dataset::generated::{HardCases, check};
+use crate::dataset::{self, store};
+
+const VERSION_1: &str = include_str!("../../tests/data/version-1.json");
+const CHECKOUT: &str = include_str!("../../demo-data/checkout.json");
+const WORKED_EXAMPLE: &str = include_str!("../../demo-data/worked-example.json");
+
+fn assert_refused_or_usable(bytes: &[u8], hard: &HardCases) {
+    let outcome = dataset::read("harmed", bytes);
+    hard.note("read", outcome.is_ok());
+    hard.note("refused", outcome.is_err());
+    match outcome {
+        Ok(dataset) => assert_usable(dataset.suite),
+        Err(error) => assert_helps(&error.to_string(), "harmed: "),
+    }
+}
+
+#[test]
+fn a_harmed_dataset_is_refused_or_usable() {
+    for valid in [VERSION_1, CHECKOUT, WORKED_EXAMPLE] {
+        check(cases(250), harms(), |harms, hard| {
+            assert_refused_or_usable(&harmed(valid.into(), &harms), hard)
+        });
+    }
+}
+
+/// The bytes before each zstd frame, and its content.
+fn unpacked(mut bytes: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
+    let mut parts = Vec::new();
+    while let Some(start) = bytes.windows(4).position(|magic| magic == b"\x28\xb5\x2f\xfd") {
+        let end = start + zstd::zstd_safe::find_frame_compressed_size(&bytes[start..]).unwrap();
+        parts.push((bytes[..start].to_vec(), zstd::decode_all(&bytes[start..end]).unwrap()));
+        bytes = &bytes[end..];
+    }
+    parts
+}
+
+/// Each part is packed anew, or its checksum would catch everything.
+#[test]
+fn a_harmed_store_is_refused_or_usable() {
+    let mut valid = Vec::new();
+    store::write(&dataset::read("valid", CHECKOUT.as_bytes()).unwrap().suite, &mut valid).unwrap();
+    let parts = unpacked(&valid);
+    check(cases(400), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
+        let (part, harms, swaps, as_text) = input;
+        let pack = |(index, (head, content)): (usize, &(Vec<u8>, Vec<u8>))| {
+            let content = match index == part {
+                true if as_text || part == 0 => harmed(content.clone(), &harms),
+                true => swapped(content.clone(), &swaps),
+                false => content.clone(),
+            };
+            [head.clone(), zstd::encode_all(&content[..], 1).unwrap()].concat()
+        };
+        assert_refused_or_usable(&parts.iter().enumerate().flat_map(pack).collect::<Vec<_>>(), hard);
+    });
+}

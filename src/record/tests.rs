@@ -1,0 +1,80 @@
+//! A real recorder's stream, with messages harmed, lost and repeated.
+
+use std::io::Read;
+use std::os::unix::net::UnixListener;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Mutex;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::{Observed, Request, assemble, python, stream};
+use crate::dataset::generated::check;
+use crate::fuzz::{assert_usable, cases, harmed, harms, swapped, swaps};
+
+/// Each message's tag and payload.
+fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
+    let scratch = tempfile::tempdir().unwrap();
+    let socket = scratch.path().join("socket");
+    let listener = UnixListener::bind(&socket).unwrap();
+    let (root, sources) = (root.to_owned(), vec![root.to_owned()]);
+    let request =
+        Request { folder: root.clone(), root, sources, command: Vec::new(), plan: None, is_quiet: true };
+    let mut command = Command::new(std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
+    command
+        .args(["-B", "-m", "pytest", "-p", "no:cacheprovider"])
+        .current_dir(&request.root)
+        .stdout(Stdio::null());
+    python::prepare(&mut command, scratch.path(), &socket, &request).unwrap();
+    let (mut runner, mut bytes) = (command.spawn().unwrap(), Vec::new());
+    listener.accept().unwrap().0.read_to_end(&mut bytes).unwrap();
+    assert!(runner.wait().unwrap().success());
+    let mut rest = &bytes[..];
+    let next = || {
+        let (&[a, b, c, d, tag], after) = rest.split_first_chunk()?;
+        let payload;
+        (payload, rest) = after.split_at(u32::from_le_bytes([a, b, c, d]) as usize);
+        Some((tag, payload.to_vec()))
+    };
+    std::iter::from_fn(next).collect()
+}
+
+#[test]
+#[ignore = "needs Python with pytest"]
+fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    for name in ["flows.py", "test_flows.py"] {
+        std::fs::copy(Path::new("tests/data/flows").join(name), root.join(name)).unwrap();
+    }
+    let valid = messages_of(&root);
+    let tags = prop::sample::select(&b"HFFFEEEEETBDNKCZ"[..]);
+    let blows = prop::collection::vec((tags, any::<[Index; 2]>(), 0..6, harms(), swaps()), 1..4);
+    check(cases(150), blows, |blows, hard| {
+        let mut messages = valid.clone();
+        for (tag, [which, elsewhere], kind, harms, swaps) in blows {
+            let places: Vec<_> = (0..messages.len()).filter(|&place| messages[place].0 == tag).collect();
+            let Some(&place) = places.get(which.index(places.len().max(1))) else { continue };
+            let payload = messages[place].1.clone();
+            match (kind, tag) {
+                (0, _) => _ = messages.remove(place),
+                (1, _) => messages.insert(elsewhere.index(messages.len()), (tag, payload)),
+                (_, b'E' | b'T') => messages[place].1 = swapped(payload, &swaps),
+                _ => messages[place].1 = harmed(payload, &harms),
+            }
+        }
+        let framed = |(tag, payload): &(u8, Vec<u8>)| {
+            [&(payload.len() as u32).to_le_bytes()[..], &[*tag], payload].concat()
+        };
+        let (bytes, catalogue) = (Vec::from_iter(messages.iter().flat_map(framed)), Mutex::default());
+        let suite = stream::read(&bytes[..], &catalogue, &|_| ()).and_then(|process| {
+            let processes = vec![process];
+            let observed = Observed::new(&processes, ExitStatus::default(), false, false);
+            assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, &root)
+        });
+        hard.note("refused", suite.is_err());
+        hard.note("read", suite.is_ok());
+        suite.into_iter().for_each(assert_usable);
+    });
+}
