@@ -1,5 +1,7 @@
 //! The one function that the command line and the explorer both ask.
 
+use std::time::Duration;
+
 use fixedbitset::FixedBitSet;
 
 use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
@@ -22,8 +24,21 @@ pub struct Answer {
     pub(crate) undetected: usize,
     /// Faults in changed methods, each with the tests that detect it and are not selected.
     pub(crate) escapes: Vec<(FaultId, Vec<TestId>)>,
+    pub(crate) totals: Totals,
     apfdc: Option<f64>,
 }
+
+/// Sums that every frame shows.
+#[derive(Debug)]
+pub(crate) struct Totals {
+    /// The impact set by `Reach`, as `Impact::own_methods` has it.
+    pub reached: [usize; 4],
+    pub selected_time: Option<Duration>,
+    pub skipped_time: Option<Duration>,
+}
+
+/// Long work gives up once this turns false.
+pub(crate) type Wanted<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Answers a question.
 ///
@@ -44,7 +59,7 @@ pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
 }
 
 /// Gives up, with `None`, once `is_wanted` turns false.
-pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: &dyn Fn() -> bool) -> Option<Answer> {
+pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: Wanted<'_>) -> Option<Answer> {
     let impact = Impact::new(suite, question.changed_methods());
     let candidates = impact::select(suite, question, &impact);
     // An edit that is no method could matter anywhere in the tests that it selects.
@@ -83,7 +98,13 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: &dyn Fn()
             fault.detected_by.iter().copied().filter(|&test| ranking.place(test).is_none()).collect();
         (!skipped.is_empty()).then_some((id, skipped))
     });
+    let mut reached = [0; 4];
+    let witnesses = impact.own_methods(suite).filter_map(|method| impact.witness(method));
+    witnesses.for_each(|witness| reached[witness.reach as usize] += 1);
+    let skipped = suite.all_tests().filter(|&test| ranking.place(test).is_none());
+    let (selected_time, skipped_time) = (suite.time_of(ranking.order()), suite.time_of(skipped));
     Some(Answer {
+        totals: Totals { reached, selected_time, skipped_time },
         question: question.clone(),
         undetected: counted.count() - fault_curve.as_ref().map_or(0, |curve| curve.targets),
         apfdc: fault_curve.as_ref().and_then(|curve| curve.apfdc(suite, ranking.order())),

@@ -6,13 +6,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use whytest::Headless;
+use whytest::{Headless, Suite};
 
 use crate::table::Goal::AtMost;
 use crate::table::{heading, row};
 
 const FRAME: f64 = 16.0;
-const RUNS: usize = 3;
+const RUNS: usize = 2;
 /// The keys that lead to each view, and its own keys. Those of a group undo each other.
 const VIEWS: [(&str, &str, &str); 12] = [
     ("Impact", "1", "p Esc"),
@@ -39,18 +39,9 @@ type Press = (String, f64);
 
 pub fn run(store: &Path) -> Result<()> {
     let json = zstd::decode_all(&include_bytes!("../../tests/data/sqlparse.json.zst")[..])?;
-    let suites = [whytest::open(store)?.suite, whytest::read("sqlparse", json.as_slice())?.suite];
-    let mut explorers = suites.map(|suite| Headless::new(suite, 200, 50));
-    let mut views = vec![[Vec::new(), Vec::new()]; VIEWS.len()];
-    // The whole suite, and then a method that nearly every test runs.
-    for (side, most_used) in ["/method_0 Enter", "/FilterStack.run Enter"].into_iter().enumerate() {
-        for change in ["", &format!("1 Esc Esc {most_used} Space Esc")] {
-            explorers[side].press(change);
-            for (presses, &(_, start, own)) in views.iter_mut().zip(&VIEWS) {
-                presses[side].extend(tour(&mut explorers[side], start, own));
-            }
-        }
-    }
+    let large = best_tours(&|| Ok(whytest::open(store)?.suite), "method_0")?;
+    let small = best_tours(&|| Ok(whytest::read("sqlparse", json.as_slice())?.suite), "FilterStack.run")?;
+    let views: Vec<[Vec<Press>; 2]> = large.into_iter().zip(small).map(Into::into).collect();
     let slowest =
         |presses: &[Press]| presses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).cloned().unwrap_or_default();
     let median = |presses: &[Press]| {
@@ -76,27 +67,35 @@ pub fn run(store: &Path) -> Result<()> {
     Ok(())
 }
 
+/// For each view, the keys with nothing changed, and then with a method changed that nearly every test runs.
+/// Each run starts afresh, so that no key gains from what an earlier run has worked out.
+fn best_tours(open: &dyn Fn() -> Result<Suite>, most_used: &str) -> Result<Vec<Vec<Press>>> {
+    let mut best: Vec<Vec<Press>> = Vec::new();
+    for _ in 0..RUNS {
+        let (mut explorer, mut views) = (Headless::new(open()?, 200, 50), vec![Vec::new(); VIEWS.len()]);
+        for change in ["", &format!("1 Esc Esc /{most_used} Enter Space Esc")] {
+            explorer.press(change);
+            for (presses, &(_, start, own)) in views.iter_mut().zip(&VIEWS) {
+                presses.extend(tour(&mut explorer, start, own));
+            }
+        }
+        views.iter_mut().flatten().zip(best.iter().flatten()).for_each(|(new, old)| new.1 = new.1.min(old.1));
+        best = views;
+    }
+    Ok(best)
+}
+
 fn tour(explorer: &mut Headless, start: &str, own: &str) -> Vec<Press> {
-    let is_lesson = start.contains(' ');
-    let mut groups = vec![own];
-    if !is_lesson {
+    let mut groups = vec![start, own];
+    if !start.contains(' ') {
         groups.extend([MOVES, "Tab"].repeat(4));
         groups.extend([ANYWHERE].into_iter().chain(matches!(start, "1" | "3" | "6").then_some(QUESTIONS)));
     }
-    let mut presses = least_times(explorer, &format!("8 {start}"));
+    let mut presses = Vec::new();
     for group in groups.iter().flat_map(|groups| groups.split(", ")) {
-        presses.extend(least_times(explorer, group));
-    }
-    presses
-}
-
-fn least_times(explorer: &mut Headless, keys: &str) -> Vec<Press> {
-    let name = |index: usize| keys.split_whitespace().take(index + 1).collect::<Vec<_>>().join(" ");
-    let mut presses: Vec<_> =
-        (0..keys.split_whitespace().count()).map(|index| (name(index), f64::INFINITY)).collect();
-    for _ in 0..if keys == "Tab" { 1 } else { RUNS } {
-        for (key, (_, least)) in keys.split_whitespace().zip(&mut presses) {
-            *least = least.min(explorer.longest_frame(key).as_secs_f64() * 1e3);
+        let keys: Vec<_> = group.split_whitespace().collect();
+        for (index, key) in keys.iter().enumerate() {
+            presses.push((keys[..=index].join(" "), explorer.longest_frame(key).as_secs_f64() * 1e3));
         }
     }
     presses

@@ -7,13 +7,8 @@ use crate::impact::Reach;
 use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
 use crate::text::{counted, ordinal, thousands};
 
-/// A page lists no more of one kind, so that it opens at once.
-const MOST_ROWS: usize = 500;
-
-/// Empty unless a list of so many is cut.
-fn rest_line(count: usize) -> Phrase {
-    (count > MOST_ROWS).then(|| format!("and {} more", thousands(count - MOST_ROWS))).dim()
-}
+/// The start rule may be made of millions.
+const MOST_NODES: usize = 1000;
 
 impl Teller<'_> {
     pub fn card(self, subject: Subject) -> Page {
@@ -106,14 +101,12 @@ impl Teller<'_> {
         page.table([Column::name(""), Column::text("").optional(), Column::number("")], rows);
         let callers = suite.call_graph().callers(method).map(|caller| ("called by", caller));
         let callees = suite.call_graph().callees(method).map(|callee| ("calls", Some(callee)));
-        let calls: Vec<_> = callers.chain(callees).collect();
+        let calls: Vec<_> = (callers.chain(callees))
+            .map(|(how, other)| vec![how.dim(), other.map_or("the tests".into(), |other| self.method(other))])
+            .collect();
         if !calls.is_empty() {
-            let row = |&(how, other): &(&str, Option<MethodId>)| {
-                vec![how.dim(), other.map_or("the tests".into(), |other| self.method(other))]
-            };
             page.heading("In the traces");
-            page.table([Column::text(""), Column::name("")], calls.iter().take(MOST_ROWS).map(row));
-            page.text(rest_line(calls.len()));
+            page.table([Column::text(""), Column::name("")], calls);
         }
         page
     }
@@ -173,22 +166,31 @@ impl Teller<'_> {
         page.text(self.node_sentence(symbol));
         let children = grammar.children(symbol).map(|child| (child, grammar.times_in(child, rule)));
         let sections: [(_, Vec<_>); 2] = [
-            ("Made of", children.take(MOST_ROWS + 1).collect()),
-            ("Used by", grammar.parents(symbol).take(MOST_ROWS + 1).collect()),
+            ("Made of", children.take(MOST_NODES + 1).collect()),
+            ("Used by", grammar.parents(symbol).take(MOST_NODES + 1).collect()),
         ];
         for (title, nodes) in sections.into_iter().filter(|(_, nodes)| !nodes.is_empty()) {
             page.heading(title);
-            let rows = nodes.iter().take(MOST_ROWS).map(|&(node, uses)| {
+            let rows = nodes.iter().take(MOST_NODES).map(|&(node, uses)| {
                 let length =
                     matches!(node, Symbol::Rule(_)).then(|| counted(grammar.shape(node).len, "event"));
                 vec![self.symbol(node), (uses > 1).then(|| format!("×{uses}")).into(), length.dim()]
             });
             page.table([Column::name(""), Column::number(""), Column::number("")], rows);
-            page.text((nodes.len() > MOST_ROWS).then_some("The Grammar view walks through the rest.").dim());
+            page.text((nodes.len() > MOST_NODES).then_some("The Grammar view walks through the rest.").dim());
         }
         page.heading("Expands to");
         page.text(self.expansion(rule, EXPANSION_CELLS));
         page
+    }
+
+    pub fn method_and_chain(self, subject: Option<Subject>) -> (Option<MethodId>, Option<ChainId>) {
+        match subject {
+            Some(Subject::Method(method)) => (Some(method), None),
+            Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
+            Some(Subject::Fault(fault)) => (self.suite.faults[fault].method, None),
+            _ => (None, None),
+        }
     }
 
     /// Ranked tests first, in their order.
@@ -205,9 +207,7 @@ impl Teller<'_> {
 
     pub(super) fn tests_section(self, page: &mut Page, title: &str, tests: Vec<TestId>) {
         page.heading(format!("{title} {}", counted(tests.len(), "test")));
-        let left_out = rest_line(tests.len());
-        let rows = self.in_ranked_order(tests).into_iter().take(MOST_ROWS).map(|test| self.test_row(test));
+        let rows = self.in_ranked_order(tests).into_iter().map(|test| self.test_row(test));
         page.table([Column::number(""), Column::name(""), Column::number("")], rows);
-        page.text(left_out);
     }
 }

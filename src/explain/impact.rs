@@ -54,13 +54,8 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
 }
 
 impl Teller<'_> {
-    /// Every change returns into test code, which says nothing.
-    fn is_shown(self, method: MethodId) -> bool {
-        !self.suite.methods[method].is_test_code || self.answer.impact.is_changed(method)
-    }
-
-    pub fn impacted(self) -> impl Iterator<Item = MethodId> {
-        self.answer.impact().iter().copied().filter(move |&method| self.is_shown(method))
+    pub fn impacted_count(self) -> usize {
+        self.answer.totals.reached.iter().sum()
     }
 
     pub fn impact_sentence(self) -> Phrase {
@@ -72,12 +67,8 @@ impl Teller<'_> {
         } else if impact.changed.is_empty() {
             return self.edits_sentence().into();
         }
-        let count = |reach| {
-            self.impacted()
-                .filter(|&method| impact.witness(method).is_some_and(|witness| witness.reach == reach))
-                .count()
-        };
-        let others = self.impacted().count() - count(Reach::Changed);
+        let count = |reach: Reach| self.answer.totals.reached[reach as usize];
+        let others = self.impacted_count() - count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
                 let count = Some(count(reach)).filter(|&count| count > 0)?;
@@ -226,7 +217,8 @@ impl Teller<'_> {
     /// The changed methods that no test runs, and then the impact set by how it is reached.
     pub fn impact_order(self) -> Vec<MethodId> {
         let impact = &self.answer.impact;
-        let mut methods: Vec<_> = impact.untested.iter().copied().chain(self.impacted()).collect();
+        let mut methods: Vec<_> =
+            impact.untested.iter().copied().chain(impact.own_methods(self.suite)).collect();
         methods.sort_by_key(|&method| impact.witness(method).map(|witness| witness.reach));
         methods
     }
@@ -258,7 +250,12 @@ impl Teller<'_> {
     /// What simpler analyses give for the same change, beside the impact set.
     pub fn estimates_table(self, estimates: &[Estimate]) -> Table {
         let shown = |methods: &[MethodId]| {
-            Vec::from_iter(methods.iter().copied().filter(|&method| self.is_shown(method)))
+            Vec::from_iter(
+                methods
+                    .iter()
+                    .copied()
+                    .filter(|&method| self.answer.impact.is_worth_showing(self.suite, method)),
+            )
         };
         let differing = |methods: &[MethodId], tone| match shown(methods).len() {
             0 => "0".dim(),
@@ -271,7 +268,7 @@ impl Teller<'_> {
         };
         let own = vec![
             "WPDAGImpact".bold(),
-            thousands(self.impacted().count()).bold(),
+            thousands(self.impacted_count()).bold(),
             Phrase::default(),
             Phrase::default(),
         ];

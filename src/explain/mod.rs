@@ -149,7 +149,7 @@ impl<'a> Teller<'a> {
             ]);
             let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
             let about = answer.is_approximate().then_some("about ");
-            parts.push(say![about, thousands(self.impacted().count()).bold(), all, " impacted"]);
+            parts.push(say![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
         } else {
             let due = Some(self.due_tests()).filter(|&count| count > 0);
             parts.push(say![
@@ -157,10 +157,10 @@ impl<'a> Teller<'a> {
                 due.map(|count| format!(", {} failed or due", thousands(count))).tone(Tone::Bad)
             ]);
         }
-        let times = suite.time_of(answer.selected().iter().copied()).zip(suite.time_of(suite.all_tests()));
-        let times = times.map(|(part, whole)| match terse || part == whole {
+        let times = answer.totals.selected_time.zip(answer.totals.skipped_time);
+        let times = times.map(|(part, rest)| match terse || rest.is_zero() {
             true => format!(", {}", duration(part)),
-            false => format!(", {} of {}", duration(part), duration(whole)),
+            false => format!(", {} of {}", duration(part), duration(part + rest)),
         });
         let all = format!(" of {}", counted(suite.tests.len(), "test"));
         let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);

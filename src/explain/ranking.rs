@@ -6,7 +6,7 @@ use super::Teller;
 use crate::choice::Choice;
 use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
 use crate::question::Faults;
-use crate::rank::{Cause, Curve, Measure, Standing, Step, Strategy, Waiting, in_methods};
+use crate::rank::{Cause, Curve, Measure, Standing, Step, Strategy, in_methods};
 use crate::text::{agree, counted, duration, ordinal, thousands};
 
 /// A priority or an APFD, to four places.
@@ -82,15 +82,14 @@ impl<'a> Teller<'a> {
         Some(format!("{why}, so there is nothing to rank by: the tests keep the dataset's order.").into())
     }
 
-    /// What happened at step `done`, after which these tests wait.
-    pub fn step_sentence(self, done: usize, waiting: &[Waiting]) -> Phrase {
+    /// What happened at step `done`, which took something from `moved` of the tests that wait.
+    pub fn step_sentence(self, done: usize, moved: usize) -> Phrase {
         if let Some(nothing) = self.nothing_to_rank_by() {
             return nothing;
         }
         let Some(step) = done.checked_sub(1).map(|index| &self.answer.steps()[index]) else {
             return self.opening_sentence();
         };
-        let moved = waiting.iter().filter(|test| test.before.tally != test.after.tally).count();
         let ripple = match self.strategy().measure() {
             _ if moved == 0 => None,
             Measure::Priority => {

@@ -58,13 +58,18 @@ impl Grammar {
         (self.whole().len, Event::Exit)
     }
 
-    /// The methods that a test's trace calls, in dataset order. Each rule is opened once.
+    /// The methods that a test's trace calls, in dataset order.
     pub(crate) fn methods_called(&self, test: TestId) -> Vec<MethodId> {
+        self.methods_called_by_any(&[test])
+    }
+
+    /// Each rule is opened once.
+    pub(crate) fn methods_called_by_any(&self, tests: &[TestId]) -> Vec<MethodId> {
         let mut seen = FixedBitSet::with_capacity(self.node_count());
-        let mut ahead: Vec<_> =
-            self.forward(RuleId::START, self.span(test)).map(|(_, symbol)| Packed::new(symbol)).collect();
         let mut is_new = |packed: &Packed| !seen.put(packed.node(self.terminals).index());
-        ahead.retain(&mut is_new);
+        let outermost = tests.iter().flat_map(|&test| self.forward(RuleId::START, self.span(test)));
+        let mut ahead: Vec<_> =
+            outermost.map(|(_, symbol)| Packed::new(symbol)).filter(&mut is_new).collect();
         let mut next = 0;
         while let Some(packed) = ahead.get(next) {
             let body = packed.rule().map_or(&[][..], |rule| &self.bodies[rule]);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fixedbitset::{Block, FixedBitSet};
+use rustc_hash::FxHashSet;
 
 use super::walk::USUAL_DEPTH;
 use super::{Call, Grammar, Packed, Symbol};
@@ -110,6 +111,25 @@ impl Marks {
             }
         }
         None
+    }
+
+    /// Those of the methods that a test's trace calls, in no order. It stops at `most`.
+    pub fn methods_called(&self, grammar: &Grammar, test: TestId, most: usize) -> Vec<MethodId> {
+        let (mut seen, mut methods) = (FxHashSet::default(), Vec::new());
+        let mut walk = grammar.forward(RuleId::START, grammar.span(test));
+        while let Some((offset, symbol)) = walk.next().filter(|_| methods.len() < most) {
+            let is_marked = |&(_, position): &(RuleId, u32)| self.positions.contains(position as usize);
+            match symbol {
+                Symbol::Rule(rule) if self.holds(rule) && seen.insert(symbol) => walk.enter(offset, rule),
+                Symbol::Call(method)
+                    if grammar.uses(symbol).first().is_some_and(is_marked) && seen.insert(symbol) =>
+                {
+                    methods.push(method)
+                }
+                _ => {}
+            }
+        }
+        methods
     }
 
     /// Each test whose trace calls one of the methods, with the first such call.

@@ -42,6 +42,8 @@ pub(crate) struct Replay {
     /// Whether the input went on past the limit.
     pub is_cut: bool,
     pub moves: usize,
+    /// After each number of moves, from 0.
+    pub is_in_breach: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -73,8 +75,9 @@ impl Replay {
     pub fn new(mut input: impl Iterator<Item = Event>) -> Self {
         let (events, mut machine): (Vec<_>, _) =
             (input.by_ref().take(MOST_EVENTS).collect(), Machine::default());
-        let moves = std::iter::from_fn(|| machine.advance(&events)).count();
-        Self { events, is_cut: input.next().is_some(), moves }
+        let breaches = std::iter::from_fn(|| machine.advance(&events).map(|_| machine.repair.is_some()));
+        let is_in_breach: Vec<_> = [false].into_iter().chain(breaches).collect();
+        Self { events, is_cut: input.next().is_some(), moves: is_in_breach.len() - 1, is_in_breach }
     }
 
     pub fn stage(&self, moves: usize) -> Stage {

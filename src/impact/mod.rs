@@ -132,6 +132,15 @@ impl Impact {
         }
     }
 
+    /// Every change returns into test code, which says nothing.
+    pub fn is_worth_showing(&self, suite: &Suite, method: MethodId) -> bool {
+        !suite.methods[method].is_test_code || self.is_changed(method)
+    }
+
+    pub fn own_methods<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = MethodId> + 'a {
+        self.methods.iter().copied().filter(|&method| self.is_worth_showing(suite, method))
+    }
+
     pub fn witness(&self, method: MethodId) -> Option<Witness> {
         self.witnesses[method]
     }

@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::Impact;
 use crate::change::Ground;
 use crate::ids::{Id, MethodId, SetupId, TestId};
+use crate::lists::unite;
 use crate::question::{Question, Select};
 use crate::suite::{Due, Suite};
 
@@ -69,9 +70,10 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
     if question.edits.as_ref().is_some_and(|edits| edits.gone.contains(&test)) {
         return reasons;
     }
-    let run = suite.methods_run(test);
+    let mut run = impact.marks.methods_called(&suite.grammar, test, impact.changed.len());
+    unite(&mut run, suite.untraced_methods(test).iter().copied().filter(|&method| impact.is_changed(method)));
     let before = reasons.len();
-    reasons.extend(run.iter().filter(|&&method| impact.is_changed(method)).map(|&method| {
+    reasons.extend(run.iter().map(|&method| {
         if suite.untraced_methods(test).contains(&method) {
             Reason::Covers(method)
         } else {
@@ -88,10 +90,14 @@ pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test:
     reasons.extend(besides_methods(suite, question, test));
     reasons.extend(gap(suite, impact, test));
     if reasons.len() == before {
-        let mut impacted = run.iter().copied().filter(|&method| impact.witness(method).is_some());
         reasons.extend(match question.select {
             Select::Changed => None,
             Select::Impacted => {
+                let mut impacted = suite
+                    .methods_run(test)
+                    .iter()
+                    .copied()
+                    .filter(|&method| impact.witness(method).is_some());
                 impacted.next().map(|first| Reason::RunsImpacted(first, impacted.count() + 1))
             }
             Select::All => Some(Reason::All),

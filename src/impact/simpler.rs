@@ -49,10 +49,15 @@ impl Estimate {
         let down = closure(&|method| graph.callees(method).collect());
         let both = &down | &closure(&|method| graph.callers(method).flatten().collect());
         let mut run = FixedBitSet::with_capacity(suite.methods.len());
-        impact
-            .tests
-            .iter()
-            .for_each(|&test| run.extend(suite.methods_run(test).iter().map(|method| method.index())));
+        let untraced = impact.tests.iter().flat_map(|&test| suite.untraced_methods(test));
+        run.extend(
+            suite
+                .grammar
+                .methods_called_by_any(&impact.tests)
+                .iter()
+                .chain(untraced)
+                .map(|method| method.index()),
+        );
         let estimate = |(analysis, set): (Analysis, FixedBitSet)| {
             let methods: Vec<_> = set.ones().map(MethodId::new).collect();
             let missed =

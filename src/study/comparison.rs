@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use crate::answer::{Answer, ask_while, counted_faults};
+use crate::answer::{Answer, Wanted, ask_while, counted_faults};
 use crate::choice::Choice;
 use crate::ids::TestId;
+use crate::parallel;
 use crate::rank::{Curve, Measure, Ordering, Phi, Strategy, shuffle};
 use crate::suite::Suite;
 
@@ -63,7 +64,7 @@ impl Contender {
 
 impl Comparison {
     /// `None` if `is_wanted` turns false on the way.
-    pub fn new(suite: &Suite, answer: &Answer, is_wanted: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Self> {
         let asked = answer.question.ordering;
         let contend = |ordering: Ordering| {
             let mut question = answer.question.clone();
@@ -81,13 +82,12 @@ impl Comparison {
             phi1: Phi::from_thousandths(phi),
             ..asked
         });
-        let mut comparison = Self {
-            strategies: Strategy::all()
-                .map(|strategy| contend(Ordering { strategy, ..asked }))
-                .collect::<Option<_>>()?,
-            phis: phis.map(contend).collect::<Option<_>>()?,
-            spread: None,
-        };
+        let orderings: Vec<_> =
+            Strategy::all().map(|strategy| Ordering { strategy, ..asked }).chain(phis).collect();
+        let mut strategies: Vec<_> =
+            parallel::map(&orderings, |&ordering| contend(ordering)).into_iter().collect::<Option<_>>()?;
+        let mut comparison =
+            Self { phis: strategies.split_off(Strategy::ALL.len()), strategies, spread: None };
         let shuffled = shuffles(suite, answer, is_wanted)?;
         if !shuffled.is_empty() {
             comparison.strategies[Strategy::Random.place()].figures = Some(Figures::mean(&shuffled));
@@ -109,7 +109,7 @@ impl Comparison {
 }
 
 /// The figures of `random` with the question's seed and those after it. Empty if there is nothing to find.
-fn shuffles(suite: &Suite, answer: &Answer, is_wanted: &dyn Fn() -> bool) -> Option<Vec<Figures>> {
+fn shuffles(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Vec<Figures>> {
     let (question, ranking) = (&answer.question, &answer.ranking);
     let targets: Vec<&[TestId]> = match answer.fault_curve {
         Some(_) => counted_faults(suite, question, &answer.impact).collect(),
@@ -118,16 +118,12 @@ fn shuffles(suite: &Suite, answer: &Answer, is_wanted: &dyn Fn() -> bool) -> Opt
     let pins: Vec<_> = ranking.order().take_while(|test| question.pins.contains(test)).collect();
     let rest = answer.selected().iter().copied().filter(|test| !pins.contains(test));
     let unshuffled: Vec<_> = pins.iter().copied().chain(rest).collect();
-    let mut figures = Vec::new();
-    for round in 0..SHUFFLES as u64 {
+    let figures = parallel::map(&Vec::from_iter(0..SHUFFLES as u64), |&round| {
         let mut order = is_wanted().then(|| unshuffled.clone())?;
         shuffle(&mut order[pins.len()..], question.ordering.seed.wrapping_add(round));
-        figures.extend(
-            Curve::new(suite, &order, targets.iter().copied())
-                .map(|curve| Figures::new(suite, &order, &curve)),
-        );
-    }
-    Some(figures)
+        Curve::new(suite, &order, targets.iter().copied()).map(|curve| Figures::new(suite, &order, &curve))
+    });
+    is_wanted().then(|| figures.into_iter().flatten().collect())
 }
 
 impl Figures {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Duel;
-use crate::answer::{Answer, ask_while};
+use crate::answer::{Answer, Wanted, ask_while};
 use crate::ids::{ChainId, Id, MethodId, TestId};
 use crate::question::{Question, Select};
 use crate::rank::{Cause, Measure, Playback, Ranking, Standing, faded, in_methods};
@@ -67,7 +67,7 @@ impl Why {
         answer: &Answer,
         test: TestId,
         versus: Option<TestId>,
-        is_wanted: &dyn Fn() -> bool,
+        is_wanted: Wanted<'_>,
     ) -> Option<Self> {
         let (ranking, grammar) = (&answer.ranking, &suite.grammar);
         let span = grammar.span(test);

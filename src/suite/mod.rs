@@ -142,6 +142,7 @@ pub struct Suite {
     also_run_by: Lists<MethodId, TestId>,
     method_names: Vec<String>,
     test_names: Vec<String>,
+    own_method_count: usize,
     traced: Traced,
 }
 
@@ -164,6 +165,7 @@ impl Suite {
             chains_of: Lists::group(methods.len(), owners),
             method_names,
             test_names,
+            own_method_count: methods.iter().filter(|method| !method.is_test_code).count(),
             traced: Traced::new(tests.len()),
             run_in_setups: recording
                 .setups
@@ -245,7 +247,7 @@ impl Suite {
 
     /// Without test code.
     pub(crate) fn own_method_count(&self) -> usize {
-        self.methods.iter().filter(|method| !method.is_test_code).count()
+        self.own_method_count
     }
 
     pub(crate) fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {

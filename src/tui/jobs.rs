@@ -1,17 +1,17 @@
-//! Work that runs off the drawing thread. Of each kind, only the newest job is wanted.
+//! Work that runs off the drawing thread.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use crate::answer::{Answer, ask_while};
+use super::state::{Columns, Listing, Pair, Player, Source};
+use crate::answer::{Answer, Wanted, ask_while};
 use crate::change::Edits;
 use crate::dataset::Dataset;
+use crate::explain::Teller;
 use crate::fuzzy;
-use crate::ids::TestId;
+use crate::impact::Estimate;
 use crate::origin::Origin;
+use crate::page::{Column, Page, Subject, Table};
 use crate::question::Question;
 use crate::study::{Comparison, Why};
 use crate::suite::Suite;
@@ -24,40 +24,95 @@ pub(super) enum Sought {
 }
 
 pub(super) enum Job {
-    Ask(Question),
+    /// With the step and the columns to list its answer for.
+    Ask(Question, usize, Columns),
+    Study(Arc<Answer>, Study),
     Search(Sought, String),
-    Explain(Arc<Answer>, (TestId, Option<TestId>)),
-    Compare(Arc<Answer>),
     /// With whether to find the edits too.
     Load(Origin, bool),
     Scan(PathBuf),
+    /// Frees something large.
+    Discard(Box<dyn Send>),
+}
+
+/// Work on an answer, which is useless once the question has changed.
+pub(super) enum Study {
+    Seek(Arc<Player>, usize),
+    /// With what is known already.
+    Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
+    Compare,
+    Estimate,
+    Card(Subject, Origin),
 }
 
 pub(super) enum Outcome {
     /// With the answer that it would have without its what-ifs, if it has any.
-    Answer(Arc<Answer>, Option<Arc<Answer>>),
+    Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
+    Studied(Arc<Answer>, Finding),
     Matches(Sought, String, Vec<usize>),
-    Why(Arc<Answer>, Box<Why>),
-    Comparison(Arc<Answer>, Box<Comparison>),
     Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
     Scanned(Result<Arc<Edits>, String>),
 }
 
-impl Job {
-    /// `None` if `is_wanted` turns false on the way.
-    pub fn run(self, suite: &Suite, is_wanted: &dyn Fn() -> bool) -> Option<Outcome> {
+pub(super) enum Finding {
+    Player(Arc<Player>),
+    Why(Arc<Why>, Page),
+    Comparison(Arc<Comparison>),
+    Estimates(Table),
+    Card(Subject, Page),
+}
+
+impl Study {
+    fn run(self, suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Finding> {
+        let teller = Teller::new(suite, answer);
         Some(match self {
-            Self::Ask(question) => {
+            Self::Seek(from, step) => {
+                Finding::Player(Arc::new(Player::at(&answer.ranking, from.playback.clone(), step)))
+            }
+            Self::Explain((test, versus), known, comparison) => {
+                let why = known.or_else(|| Why::new(suite, answer, test, versus, is_wanted).map(Arc::new))?;
+                let page = teller.why_page(&why, comparison.as_deref());
+                Finding::Why(why, page)
+            }
+            Self::Compare => Finding::Comparison(Arc::new(Comparison::new(suite, answer, is_wanted)?)),
+            Self::Estimate => {
+                Finding::Estimates(teller.estimates_table(&Estimate::all(suite, &answer.impact)))
+            }
+            Self::Card(subject, origin) => Finding::Card(subject, card(teller, subject, &origin)),
+        })
+    }
+}
+
+fn card(teller: Teller<'_>, subject: Subject, origin: &Origin) -> Page {
+    let (mut page, (method, chain)) = (teller.card(subject), teller.method_and_chain(Some(subject)));
+    let source = method.map(|method| Source::load(teller.suite, origin, method));
+    if let Some(source) = source.filter(|source| !source.lines.is_empty()) {
+        page.heading("Source");
+        page.table(
+            [Column::text("")],
+            (0..source.lines.len()).map(|index| vec![source.line(teller.suite, index, chain)]),
+        );
+    }
+    page
+}
+
+impl Job {
+    /// `None` if `is_wanted` turns false on the way, or nothing comes of it.
+    pub fn run(self, suite: &Suite, is_wanted: Wanted<'_>) -> Option<Outcome> {
+        Some(match self {
+            Self::Ask(question, step, columns) => {
                 let ask = |question: &Question| ask_while(suite, question, is_wanted).map(Arc::new);
-                Outcome::Answer(ask(&question)?, question.without_what_ifs().as_ref().and_then(ask))
+                let answer = ask(&question)?;
+                let listing = Box::new(Listing::new(suite, &answer, step, columns));
+                Outcome::Answer(answer, question.without_what_ifs().as_ref().and_then(ask), listing)
             }
-            Self::Explain(answer, (test, versus)) => {
-                let why = Why::new(suite, &answer, test, versus, is_wanted)?;
-                Outcome::Why(answer, Box::new(why))
+            Self::Study(answer, study) => {
+                let finding = study.run(suite, &answer, is_wanted)?;
+                Outcome::Studied(answer, finding)
             }
-            Self::Compare(answer) => {
-                let comparison = Comparison::new(suite, &answer, is_wanted)?;
-                Outcome::Comparison(answer, Box::new(comparison))
+            Self::Discard(garbage) => {
+                drop(garbage);
+                return None;
             }
             Self::Load(origin, wants_edits) => {
                 let loaded = origin.load().and_then(|dataset| {
@@ -94,36 +149,4 @@ fn search(suite: &Suite, sought: Sought, query: &str) -> Vec<usize> {
         .unwrap_or_else(|| fuzzy::search(query, ids.into_iter()));
     matches.sort_by_key(|&index| sought == Sought::Methods && suite.methods[index].is_test_code);
     matches
-}
-
-type Order = (u64, Arc<Suite>, Job);
-
-/// A thread for each kind of job, started when the first one comes.
-pub(super) struct Workers<F> {
-    deliver: F,
-    lanes: FxHashMap<std::mem::Discriminant<Job>, (Arc<AtomicU64>, mpsc::Sender<Order>)>,
-}
-
-impl<F: Fn(Arc<Suite>, Outcome) + Clone + Send + 'static> Workers<F> {
-    pub fn new(deliver: F) -> Self {
-        Self { deliver, lanes: FxHashMap::default() }
-    }
-
-    pub fn submit(&mut self, suite: &Arc<Suite>, job: Job) {
-        let (newest, orders) = self.lanes.entry(std::mem::discriminant(&job)).or_insert_with(|| {
-            let (newest, deliver) = (Arc::new(AtomicU64::new(0)), self.deliver.clone());
-            let (orders, queue) = mpsc::channel::<Order>();
-            let wanted = Arc::clone(&newest);
-            std::thread::spawn(move || {
-                for (number, suite, job) in queue {
-                    let is_wanted = || wanted.load(Ordering::Relaxed) == number;
-                    if let Some(outcome) = is_wanted().then(|| job.run(&suite, &is_wanted)).flatten() {
-                        deliver(suite, outcome);
-                    }
-                }
-            });
-            (newest, orders)
-        });
-        _ = orders.send((newest.fetch_add(1, Ordering::Relaxed) + 1, Arc::clone(suite), job));
-    }
 }

@@ -12,6 +12,7 @@ mod terminal;
 mod tests;
 mod tour;
 mod update;
+mod workers;
 
 pub(crate) use commands::View;
 pub use headless::Headless;

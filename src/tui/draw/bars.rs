@@ -40,7 +40,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     );
     buttons(canvas, indented(row(area, 0), title_room), tabs, 0);
 
-    let working = (!app.is_answered())
+    let working = (app.is_working || !app.is_answered())
         .then_some("  working…")
         .or(app.is_running().then_some("  running…"))
         .tone(Tone::Warning);

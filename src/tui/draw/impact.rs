@@ -59,11 +59,8 @@ pub(super) fn warnings(canvas: &mut Canvas<'_>, area: Rect, warnings: Vec<Phrase
 
 fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, teller) = (canvas.app, canvas.app.teller());
-    let inside = canvas.pane(
-        area,
-        Some(Pane::Impact),
-        format!("Impact set · {}", thousands(teller.impacted().count())),
-    );
+    let inside =
+        canvas.pane(area, Some(Pane::Impact), format!("Impact set · {}", thousands(teller.impacted_count())));
     if app.impact_rows.is_empty() {
         return canvas.placeholder(inside, invitation(app));
     }

@@ -9,7 +9,7 @@ use super::timeline;
 use crate::explain::reach_tone;
 use crate::grammar::{Deed, Grammar, Replay, Stage, Symbol};
 use crate::ids::{Id, RuleId};
-use crate::impact::{Estimate, Phase, Visit};
+use crate::impact::{Phase, Visit};
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::text::{counted, thousands};
 use crate::tui::dag::{Picture, Scene};
@@ -22,7 +22,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson) {
     let teller = canvas.app.teller();
     let sentence = match &lesson.topic {
         Topic::Sequitur { replay, stage } => teller.stage_sentence(stage, replay.events.len()),
-        Topic::Search { visits, .. } => lesson.step.checked_sub(1).map_or_else(
+        Topic::Search { visits } => lesson.step.checked_sub(1).map_or_else(
             || "WPDAGImpact starts at a run's first changed call. It searches forward for what is called later, then backward for the callers.".into(),
             |index| teller.visit_sentence(&visits[index]),
         ),
@@ -33,10 +33,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson) {
     let [tape, rest] = Layout::vertical([Length(3), Fill(1)]).areas(below(area, 1));
     match &lesson.topic {
         Topic::Sequitur { replay, stage } => sequitur(canvas, [tape, rest], lesson, replay, stage),
-        Topic::Search { visits, estimates } => {
+        Topic::Search { visits } => {
             let visit = &visits[lesson.step.max(1) - 1];
             search_tape(canvas, tape, &visits[..lesson.step], visit);
-            search(canvas, rest, lesson, &visits[..lesson.step], estimates);
+            search(canvas, rest, lesson, &visits[..lesson.step]);
         }
     }
 }
@@ -191,7 +191,13 @@ fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visi
     let inside =
         canvas.panel(area, say!["Trace of ", teller.test(test).shortened(usize::from(area.width) / 2)]);
     let (span, end) = (grammar.span(test), visit.offset + grammar.shape(visit.symbol).len);
-    let run: Vec<_> = done.iter().rev().take_while(|earlier| earlier.cause == visit.cause).collect();
+    let run = done.iter().rev().take_while(|earlier| earlier.cause == visit.cause);
+    let is_near = |earlier: &&Visit| {
+        let reach = u64::from(inside.width);
+        earlier.offset <= end + reach
+            && earlier.offset + grammar.shape(earlier.symbol).len + reach > visit.offset
+    };
+    let run: Vec<_> = run.filter(is_near).collect();
     let token = |(offset, event): (u64, crate::grammar::Event)| {
         let name = teller.symbol(event.into());
         match run.iter().find(|earlier| {
@@ -242,7 +248,7 @@ fn path_to(grammar: &Grammar, visit: &Visit) -> Vec<Symbol> {
     [Symbol::Rule(RuleId::START)].into_iter().chain(around).chain([visit.symbol]).collect()
 }
 
-fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], estimates: &[Estimate]) {
+fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) {
     let (app, teller, grammar) = (canvas.app, canvas.app.teller(), &canvas.app.suite.grammar);
     let shows_estimates =
         area.height >= LEAST_PICTURE + 14 || lesson.step == 0 || lesson.step == lesson.steps();
@@ -287,6 +293,7 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit], 
     }
 
     let inside = canvas.pane(simpler, None, "Simpler analyses of the same change").inner(Margin::new(1, 0));
-    let (table, width) = (teller.estimates_table(estimates), Some(usize::from(inside.width)));
+    let Some(table) = &app.studies.estimates else { return canvas.placeholder(inside, "Trying them…") };
+    let width = Some(usize::from(inside.width));
     canvas.lines(inside, [table.header(width)].into_iter().chain(table.align(&table.rows, width)));
 }

@@ -23,7 +23,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let key = |name: &str| name.tone(Tone::Accent).bold();
     let invitation = (player.done == 0 && !ranking.steps.is_empty())
         .then(|| say![" Press ", key("→"), " to step, or ", key("p"), " to play."]);
-    let area = canvas.lead(area, say![teller.step_sentence(player.done, &player.waiting), invitation]);
+    let area = canvas.lead(area, say![teller.step_sentence(player.done, player.affected), invitation]);
     let Some(chosen) =
         player.row(ranking, app.cursor(Pane::Steps).index.min(ranking.steps.len().saturating_sub(1)))
     else {

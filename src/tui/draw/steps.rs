@@ -121,8 +121,11 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         },
     );
     if matrix.is_empty() {
-        let left = ranking.field.scope().filter(|&chain| !player.playback.is_removed(chain)).count();
-        let left = format!("{} of {} left", thousands(left), teller.chains(ranking.field.chains_in_scope));
+        let left = format!(
+            "{} of {} left",
+            thousands(player.chains_left),
+            teller.chains(ranking.field.chains_in_scope)
+        );
         let left = Phrase::from((ranking.field.chains_in_scope > 0).then_some(left));
         canvas.footnote(
             area,

@@ -2,7 +2,7 @@
 
 use crate::grammar::{Replay, Stage};
 use crate::ids::{RuleId, TestId};
-use crate::impact::{Estimate, Impact, Visit, walkthrough};
+use crate::impact::{Impact, Visit, walkthrough};
 use crate::suite::Suite;
 
 /// Traces of up to so many events in all are played whole. Of longer ones, one test is.
@@ -10,7 +10,7 @@ const SMALL_DATA: u64 = 400;
 
 pub(in crate::tui) enum Topic {
     Sequitur { replay: Replay, stage: Box<Stage> },
-    Search { visits: Vec<Visit>, estimates: Vec<Estimate> },
+    Search { visits: Vec<Visit> },
 }
 
 pub(in crate::tui) struct Lesson {
@@ -38,13 +38,13 @@ impl Lesson {
     pub fn search(suite: &Suite, impact: &Impact, test: TestId) -> Self {
         let (test, offsets) = Self::extent(suite, test);
         let visits = walkthrough(&suite.grammar, impact, offsets);
-        Self { topic: Topic::Search { visits, estimates: Estimate::all(suite, impact) }, test, step: 0 }
+        Self { topic: Topic::Search { visits }, test, step: 0 }
     }
 
     pub fn steps(&self) -> usize {
         match &self.topic {
             Topic::Sequitur { replay, .. } => replay.moves,
-            Topic::Search { visits, .. } => visits.len(),
+            Topic::Search { visits } => visits.len(),
         }
     }
 

@@ -21,7 +21,6 @@ impl Choice for Columns {
     ];
 }
 
-#[derive(Default)]
 pub(in crate::tui) struct Matrix {
     pub kind: Columns,
     /// Indices into the suite's list of that kind. Methods and chains that are out of scope are left out.

@@ -3,6 +3,7 @@
 mod call_tree;
 mod dag_cursor;
 mod lesson;
+mod listing;
 mod matrix;
 mod method_list;
 mod player;
@@ -20,13 +21,14 @@ use tui_input::Input;
 pub(super) use call_tree::CallTree;
 pub(super) use dag_cursor::{DagCursor, Tier};
 pub(super) use lesson::{Lesson, Topic};
+pub(super) use listing::Listing;
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
 pub(super) use player::Player;
 pub(super) use run_log::{RunEvent, RunLog};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
 pub(super) use source::Source;
-pub(super) use studies::{Chart, Studies};
+pub(super) use studies::{Chart, Pair, Studies};
 
 use super::commands::{Number, View};
 use super::jobs::{Job, Sought};
@@ -100,6 +102,8 @@ pub(super) struct Cursor {
 pub(super) struct Card {
     pub subject: Subject,
     pub page: Page,
+    /// Whether its page has been requested for the present answer.
+    pub is_asked: bool,
     pub from: (Pane, Cursor),
 }
 
@@ -156,6 +160,8 @@ pub(super) struct App {
     pub redo: Vec<Question>,
     /// Waiting to be handed to the workers.
     pub jobs: Vec<Job>,
+    /// Whether a worker is still busy with one.
+    pub is_working: bool,
 
     pub view: View,
     pub focus: Pane,
@@ -170,12 +176,13 @@ pub(super) struct App {
 
     pub methods: MethodList,
     pub impact_rows: Vec<MethodId>,
-    /// The ranked tests, and then the skipped ones.
     pub test_rows: Vec<TestId>,
     pub tree: Option<CallTree>,
     pub source: Option<Source>,
     pub dag: DagCursor,
-    pub player: Player,
+    /// The step that is wanted. The player may still be at another.
+    pub step: usize,
+    pub player: Arc<Player>,
     pub is_playing: bool,
     pub lesson: Option<Lesson>,
     pub studies: Studies,
@@ -188,15 +195,18 @@ pub(super) struct App {
 }
 
 impl App {
-    /// `refresh` must follow, to fill the lists.
+    /// `follow_answer` must follow, to place the cursors.
     pub fn blank(start: Start) -> Self {
         let Start { suite, origin, question, charset, mouse, notice, place } = start;
         suite.prepare();
         let answer = Arc::new(ask(&suite, &question));
+        let Listing { player, matrix, impact_rows, test_rows } =
+            Listing::new(&suite, &answer, place.step, Columns::default());
         Self {
             methods: MethodList::new(&suite),
             dag: DagCursor::start(&suite.grammar),
-            player: Player::new(&answer.ranking, place.step),
+            step: player.done,
+            player: Arc::new(player),
             baseline: question.without_what_ifs().map(|plain| Arc::new(ask(&suite, &plain))),
             load_error: None,
             root: origin.root(&suite),
@@ -207,7 +217,7 @@ impl App {
             studies: Studies::default(),
             versus: place.versus,
             chart: Chart::default(),
-            matrix: Matrix::default(),
+            matrix,
             lists_only_survivors: false,
             tour: place.is_tour.then_some(0),
             suite: Arc::new(suite),
@@ -219,6 +229,7 @@ impl App {
             undo: Vec::new(),
             redo: Vec::new(),
             jobs: Vec::new(),
+            is_working: false,
             view: View::Impact,
             focus: Pane::Methods,
             focus_of_view: [
@@ -239,8 +250,8 @@ impl App {
             search: None,
             notice: notice.map(Phrase::from),
             screen: ScreenMap::default(),
-            impact_rows: Vec::new(),
-            test_rows: Vec::new(),
+            impact_rows,
+            test_rows,
             tree: None,
             source: None,
         }

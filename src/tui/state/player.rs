@@ -7,23 +7,28 @@ pub(in crate::tui) struct Player {
     /// The steps that are taken.
     pub done: usize,
     pub waiting: Vec<Waiting>,
+    /// How many of those the last step took something from.
+    pub affected: usize,
+    pub chains_left: usize,
     pub playback: Playback,
 }
 
 impl Player {
     pub fn new(ranking: &Ranking, done: usize) -> Self {
-        let mut player = Self { done, waiting: Vec::new(), playback: Playback::new(ranking) };
-        player.seek(ranking, done);
-        player
+        Self::at(ranking, Playback::new(ranking), done)
     }
 
-    pub fn seek(&mut self, ranking: &Ranking, done: usize) {
-        self.done = done.min(ranking.steps.len());
-        self.waiting = self.playback.seek(ranking, self.done);
+    /// `playback` may be at any moment of the ranking. The nearer, the quicker.
+    pub fn at(ranking: &Ranking, mut playback: Playback, done: usize) -> Self {
+        let done = done.min(ranking.steps.len());
+        let mut waiting = playback.seek(ranking, done);
         // Tests that lose chains mostly sink out of sight, so they come right after the next pick.
-        if let Some((_, others)) = self.waiting.split_first_mut() {
+        if let Some((_, others)) = waiting.split_first_mut() {
             others.sort_by_key(|waiting| waiting.before.tally == waiting.after.tally);
         }
+        let affected = waiting.iter().filter(|test| test.before.tally != test.after.tally).count();
+        let chains_left = ranking.field.scope().filter(|&chain| !playback.is_removed(chain)).count();
+        Self { done, waiting, affected, chains_left, playback }
     }
 
     /// The list holds the picks so far, the next one, the tests that the last step affected, and the rest.

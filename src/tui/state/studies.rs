@@ -1,7 +1,9 @@
 //! Studies of the answer, which are worked out only while a view shows them.
 
+use std::sync::Arc;
+
 use crate::ids::TestId;
-use crate::page::Page;
+use crate::page::{Page, Table};
 use crate::study::{Comparison, Why};
 
 /// A test to explain, and another to set against it.
@@ -12,11 +14,13 @@ pub(in crate::tui) struct Studies {
     /// What has been requested for the present answer.
     pub asked_why: Option<Pair>,
     pub asked_comparison: bool,
-    pub why: Option<Why>,
-    /// These two may be of an earlier answer: they stay on screen until they are replaced.
-    pub why_page: Page,
-    pub comparison: Option<Comparison>,
+    pub asked_estimates: bool,
+    pub why: Option<Arc<Why>>,
     pub comparison_is_current: bool,
+    /// These may be of an earlier answer: they stay on screen until they are replaced.
+    pub why_page: Page,
+    pub comparison: Option<Arc<Comparison>>,
+    pub estimates: Option<Table>,
 }
 
 impl Studies {
@@ -24,6 +28,7 @@ impl Studies {
         *self = Self {
             why_page: std::mem::take(&mut self.why_page),
             comparison: self.comparison.take(),
+            estimates: self.estimates.take(),
             ..Self::default()
         };
     }

@@ -13,7 +13,7 @@ mod unix;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use crossterm::event::Event;
@@ -21,15 +21,13 @@ use crossterm::event::Event;
 use self::runner::Runner;
 use self::session::Session;
 use super::draw::draw;
-use super::jobs::{Job, Outcome, Workers};
+use super::jobs::{Job, Outcome};
 use super::state::{App, RunEvent, Start};
 use super::update::Effect;
+use super::workers::{BRIEF, Workers};
 use crate::origin::Origin;
 use crate::project::watch;
 use crate::suite::Suite;
-
-/// An answer that comes this soon is drawn in the same frame as its key.
-const BRIEF_WAIT: Duration = Duration::from_millis(25);
 
 enum Message {
     Input(Event),
@@ -74,6 +72,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     loop {
         let held = work_briefly(&mut app, &mut workers, &messages);
         let held = take_in_results(&mut app, held, &messages);
+        app.is_working = workers.are_busy();
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
         app.absorb(screen);
         if std::mem::take(&mut input_is_due) {
@@ -138,10 +137,11 @@ fn work_briefly(
     workers: &mut Workers<impl Fn(Arc<Suite>, Outcome) + Clone + Send + 'static>,
     messages: &Receiver<Message>,
 ) -> Option<Message> {
-    let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF_WAIT);
+    let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF);
     loop {
-        awaited += app.jobs.len();
-        std::mem::take(&mut app.jobs).into_iter().for_each(|job| workers.submit(&app.suite, job));
+        for job in std::mem::take(&mut app.jobs) {
+            awaited += usize::from(workers.submit(&app.suite, job));
+        }
         awaited = awaited.checked_sub(1)?;
         match next_message(messages, Some(deadline))? {
             Message::Done(suite, outcome) => app.receive(&suite, outcome),

@@ -2,37 +2,23 @@
 
 use super::Effect;
 use crate::change::Sign;
-use crate::ids::{ChainId, MethodId};
 use crate::origin::Origin;
-use crate::page::{Column, Page, Subject};
-use crate::tui::state::{App, Card, MethodRow, Pane, Source};
+use crate::page::{Page, Subject};
+use crate::tui::state::{App, Card, MethodRow, Pane};
 
 impl App {
     pub(super) fn open(&mut self, subject: Subject) {
         let from = (self.focus, std::mem::take(self.cursor_mut(Pane::Card)));
-        self.cards.push(Card { subject, page: self.card_page(subject), from });
+        let page = if let Subject::Test(_) = subject { self.teller().card(subject) } else { Page::default() };
+        self.cards.push(Card { subject, page, is_asked: false, from });
         self.is_playing = false;
         self.studies.asked_why = None;
         self.focus = Pane::Card;
     }
 
-    pub(super) fn card_page(&self, subject: Subject) -> Page {
-        let mut page = self.teller().card(subject);
-        let (method, chain) = self.method_and_chain(Some(subject));
-        let source = method.map(|method| Source::load(&self.suite, &self.origin, method));
-        if let Some(source) = source.filter(|source| !source.lines.is_empty()) {
-            page.heading("Source");
-            page.table(
-                [Column::text("")],
-                (0..source.lines.len()).map(|index| vec![source.line(&self.suite, index, chain)]),
-            );
-        }
-        page
-    }
-
     /// Starts the Source view on what was under the cursor, or else on the list's method.
     pub(super) fn open_source(&mut self, subject: Option<Subject>) {
-        let (method, chain) = self.method_and_chain(subject);
+        let (method, chain) = self.teller().method_and_chain(subject);
         let next = self.methods.rows.iter().skip(self.cursor(Pane::Methods).index);
         let listed = next
             .filter_map(|row| if let MethodRow::Method(method) = row { Some(*method) } else { None })
@@ -49,19 +35,14 @@ impl App {
         }
     }
 
-    pub(super) fn method_and_chain(&self, subject: Option<Subject>) -> (Option<MethodId>, Option<ChainId>) {
-        match subject {
-            Some(Subject::Method(method)) => (Some(method), None),
-            Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
-            Some(Subject::Fault(fault)) => (self.suite.faults[fault].method, None),
-            _ => (None, None),
-        }
-    }
-
     pub(super) fn close_card(&mut self) {
-        if let Some(Card { from: (pane, cursor), .. }) = self.cards.pop() {
+        if let Some(Card { from: (pane, cursor), page, .. }) = self.cards.pop() {
             self.focus = pane;
             *self.cursor_mut(Pane::Card) = cursor;
+            self.discard(page);
+            // What was requested for the page below may have come while it was covered.
+            self.studies.asked_why = None;
+            self.cards.last_mut().into_iter().for_each(|card| card.is_asked = false);
         }
     }
 
@@ -81,7 +62,7 @@ impl App {
         if let Some(effect) = self.place_of_edit() {
             return Some(effect);
         }
-        let (method, chain) = self.method_and_chain(self.subject());
+        let (method, chain) = self.teller().method_and_chain(self.subject());
         let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
         let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);

@@ -53,7 +53,7 @@ impl App {
         if let Some(method) = app.answer.impact.changed.first().copied().or(suggested) {
             app.point_at(MethodRow::Method(method));
         }
-        app.refresh(None);
+        app.follow_answer(None);
         app.show(place.view);
         if let Some(test) = place.test {
             app.point_at_test(test);
@@ -101,12 +101,19 @@ impl App {
             Outcome::Loaded(loaded) => self.receive_dataset(loaded),
             _ if !Arc::ptr_eq(suite, &self.suite) => {}
             Outcome::Scanned(edits) => self.receive_edits(edits),
-            Outcome::Answer(answer, baseline) => self.receive_answer(answer, baseline),
+            Outcome::Answer(answer, baseline, listing) => self.receive_answer(answer, baseline, *listing),
             Outcome::Matches(sought, query, matches) => self.receive_matches(sought, query, matches),
-            Outcome::Why(answer, why) => self.receive_why(&answer, *why),
-            Outcome::Comparison(answer, comparison) => self.receive_comparison(&answer, *comparison),
+            Outcome::Studied(answer, finding) if Arc::ptr_eq(&answer, &self.answer) => {
+                self.receive_finding(finding)
+            }
+            Outcome::Studied(answer, finding) => self.discard((answer, finding)),
         }
         self.catch_up();
+    }
+
+    /// Freeing a long page or an answer takes longer than a frame may.
+    fn discard(&mut self, garbage: impl Send + 'static) {
+        self.jobs.push(Job::Discard(Box::new(garbage)));
     }
 
     pub fn run_now(&mut self, job: Job) {

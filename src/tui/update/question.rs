@@ -1,19 +1,20 @@
 //! Edits to the question, and the answers that come back.
 
+use std::mem::replace;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use fixedbitset::FixedBitSet;
 
 use crate::answer::Answer;
 use crate::change::Edits;
 use crate::choice::Choice;
-use crate::ids::{Id, MethodId, TestId};
+use crate::ids::{Id, MethodId};
 use crate::page::{Styled, Subject, say};
 use crate::question::{Change, Question};
 use crate::rank::{Measure, Phi, Strategy};
 use crate::tui::commands::{Setting, View};
 use crate::tui::jobs::{Job, Sought};
-use crate::tui::state::{App, Matrix, Pane, Player};
+use crate::tui::state::{App, Listing, Matrix, Pane};
 
 /// In thousandths.
 const PHI_STEP: u16 = 50;
@@ -31,8 +32,8 @@ impl App {
 
     /// Returns the question that it replaces.
     pub(super) fn ask(&mut self, question: Question) -> Question {
-        self.jobs.push(Job::Ask(question.clone()));
-        std::mem::replace(&mut self.question, question)
+        self.jobs.push(Job::Ask(question.clone(), self.step_to_keep(), self.matrix.kind));
+        replace(&mut self.question, question)
     }
 
     pub(super) fn undo(&mut self) {
@@ -68,20 +69,18 @@ impl App {
 
     /// Marks them all, or unmarks them if all are marked.
     pub(super) fn toggle(&mut self, methods: &[MethodId]) {
-        let mut changed: FxHashSet<_> = self.question.changed_methods().into_iter().collect();
-        if methods.iter().all(|method| changed.contains(method)) {
-            methods.iter().for_each(|method| _ = changed.remove(method));
-        } else {
-            changed.extend(methods);
-        }
-        let changes =
-            self.suite.all_methods().filter(|method| changed.contains(method)).map(Change::Method).collect();
+        let mut changed: FixedBitSet =
+            self.question.changes.iter().map(|&Change::Method(method)| method.index()).collect();
+        changed.grow(self.suite.methods.len());
+        let are_all_marked = methods.iter().all(|method| changed.contains(method.index()));
+        methods.iter().for_each(|method| changed.set(method.index(), !are_all_marked));
+        let changes = changed.ones().map(MethodId::new).map(Change::Method).collect();
         self.edit_question(|question| {
             question.changes = changes;
             // With the last edited method unmarked, nothing is left of the edits.
             let are_methods =
                 |edits: &Edits| !edits.list.is_empty() && edits.list.iter().all(|edit| edit.method.is_some());
-            question.edits.take_if(|edits| changed.is_empty() && are_methods(edits));
+            question.edits.take_if(|edits| changed.is_clear() && are_methods(edits));
         });
     }
 
@@ -128,50 +127,60 @@ impl App {
         self.notify(meaning);
     }
 
-    pub(super) fn receive_answer(&mut self, answer: Arc<Answer>, baseline: Option<Arc<Answer>>) {
-        if answer.question == self.question {
-            let old = std::mem::replace(&mut self.answer, answer);
-            self.baseline = baseline;
-            self.refresh(Some(&old));
-        }
+    /// One who has stepped to the end stays there.
+    fn step_to_keep(&self) -> usize {
+        if self.step > 0 && self.step == self.answer.steps().len() { usize::MAX } else { self.step }
     }
 
-    /// Brings every view up to the answer. A list in use keeps its cursor on the same method or test.
-    pub(super) fn refresh(&mut self, old: Option<&Answer>) {
-        let ranking = &self.answer.ranking;
-        let was_at_end = old.is_some_and(|old| self.player.done > 0 && self.player.done == old.steps().len());
-        let step_test = old.and_then(|old| self.player.row(&old.ranking, self.cursor(Pane::Steps).index));
-        self.player = Player::new(ranking, if was_at_end { usize::MAX } else { self.player.done });
-        self.matrix = Matrix::new(&self.suite, &self.answer, self.matrix.kind);
-        self.studies.outdate();
-
-        let method = self.impact_rows.get(self.cursor(Pane::Impact).index).copied();
-        let (test, top) = (self.chosen_test(), self.cursor(Pane::Tests).top);
-        let skipped = self.suite.all_tests().filter(|&test| ranking.place(test).is_none());
-        self.test_rows = ranking.order().chain(skipped).collect::<Vec<TestId>>();
-        self.impact_rows = self.teller().impact_order();
+    /// A list in use keeps its cursor on the same method or test.
+    pub(super) fn receive_answer(
+        &mut self,
+        answer: Arc<Answer>,
+        baseline: Option<Arc<Answer>>,
+        listing: Listing,
+    ) {
+        if answer.question != self.question {
+            return self.discard((answer, baseline, listing));
+        }
+        let Listing { player, matrix, impact_rows, test_rows } = listing;
         let held = if matches!(self.view, View::Why | View::Matrix) { Pane::Tests } else { self.focus };
+        let index = self.cursor(held).index;
         let kept = match held {
-            Pane::Impact => self.impact_rows.iter().position(|&row| Some(row) == method),
-            Pane::Tests => self.test_rows.iter().position(|&row| Some(row) == test),
-            Pane::Steps => step_test.and_then(|row| self.player.row_of(ranking, row.after.test)),
+            Pane::Impact => impact_rows.iter().position(|row| Some(row) == self.impact_rows.get(index)),
+            Pane::Tests => test_rows.iter().position(|row| Some(row) == self.test_rows.get(index)),
+            Pane::Steps => (self.player.row(&self.answer.ranking, index))
+                .and_then(|row| player.row_of(&answer.ranking, row.after.test)),
             _ => None,
         };
+        let (step, columns) = (self.step_to_keep(), self.matrix.kind);
+        self.matrix =
+            if matrix.kind == columns { matrix } else { Matrix::new(&self.suite, &answer, columns) };
+        (self.impact_rows, self.test_rows) = (impact_rows, test_rows);
+        let old = (
+            replace(&mut self.answer, answer),
+            replace(&mut self.baseline, baseline),
+            replace(&mut self.player, Arc::new(player)),
+            self.studies.why.take(),
+        );
+        self.discard(old);
+        self.seek_ranking(step);
+        self.studies.outdate();
+        self.cards.iter_mut().for_each(|card| card.is_asked = false);
+        self.follow_answer(kept.map(|index| (held, index)));
+    }
+
+    /// Puts the cursors at the start of the answer's lists, but for one that keeps a row.
+    pub(super) fn follow_answer(&mut self, kept: Option<(Pane, usize)>) {
+        let top = self.cursor(Pane::Tests).top;
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Impact | Pane::Tests));
         self.follow_pick();
-        if let Some(index) = kept {
+        if let Some((held, index)) = kept {
             self.cursor_mut(held).index = index;
             self.cursor_mut(Pane::Tests).top = if held == Pane::Tests { top } else { 0 };
         }
         if self.focus != Pane::Trace {
             self.follow_cursor(if self.focus == Pane::Impact { Pane::Impact } else { Pane::Tests });
             self.follow_cursor(self.focus);
-        }
-        for index in 0..self.cards.len() {
-            // A test's page stays until its new study comes.
-            if !matches!(self.cards[index].subject, Subject::Test(_)) {
-                self.cards[index].page = self.card_page(self.cards[index].subject);
-            }
         }
         if let Some(step) = self.lesson.as_ref().map(|lesson| lesson.step) {
             self.resume_lesson(step);

@@ -73,7 +73,7 @@ impl App {
             if let Some(MethodRow::Method(method)) = self.method_row() { map.method(method) } else { None };
         let place = Place {
             view: self.view,
-            step: self.player.done,
+            step: self.step,
             test: self.chosen_test().and_then(|test| map.test(test)),
             versus: self.versus.and_then(|test| map.test(test)),
             is_tour: false,

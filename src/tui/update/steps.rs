@@ -1,9 +1,11 @@
 //! Stepping through the ranking or a lesson, and playing it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::ids::TestId;
 use crate::tui::commands::{Motion, View};
+use crate::tui::jobs::Study;
 use crate::tui::state::{App, Cursor, Lesson, Pane, Topic};
 
 /// The pause between frames, and the steps in each: a few steps can be read as they play, and many take
@@ -18,7 +20,7 @@ impl App {
     pub fn progress(&self) -> (usize, usize) {
         self.lesson
             .as_ref()
-            .map_or((self.player.done, self.answer.steps().len()), |lesson| (lesson.step, lesson.steps()))
+            .map_or((self.step, self.answer.steps().len()), |lesson| (lesson.step, lesson.steps()))
     }
 
     pub(super) fn step(&mut self, motion: Motion) {
@@ -68,12 +70,18 @@ impl App {
     fn seek(&mut self, done: usize) {
         match &mut self.lesson {
             Some(lesson) => lesson.seek(done),
-            None => {
-                self.player.seek(&self.answer.ranking, done);
-                self.follow_pick();
-            }
+            None => self.seek_ranking(done),
         }
         self.is_playing &= self.progress().0 < self.progress().1;
+    }
+
+    pub(super) fn seek_ranking(&mut self, done: usize) {
+        self.step = done.min(self.answer.steps().len());
+        if self.step == self.player.done {
+            self.follow_pick();
+        } else {
+            self.study(Study::Seek(Arc::clone(&self.player), self.step));
+        }
     }
 
     /// Puts the cursor on the last pick, with most of the pane left for the tests that wait.
@@ -114,18 +122,14 @@ impl App {
 
     /// In the search, to the next method that joins the set. In SEQUITUR, to the next breach.
     pub(super) fn next_event_of_lesson(&mut self, by: isize) {
-        /// Each try replays the trace so far.
-        const MOST_TRIES: usize = 200;
         let Some(lesson) = &self.lesson else { return };
         let mut steps = std::iter::successors(Some(lesson.step), |step| {
             step.checked_add_signed(by).filter(|&step| step <= lesson.steps())
         })
         .skip(1);
         let found = match &lesson.topic {
-            Topic::Search { visits, .. } => steps.find(|&step| step > 0 && visits[step - 1].is_new),
-            Topic::Sequitur { replay, .. } => {
-                steps.take(MOST_TRIES).find(|&step| replay.stage(step).breach.is_some())
-            }
+            Topic::Search { visits } => steps.find(|&step| step > 0 && visits[step - 1].is_new),
+            Topic::Sequitur { replay, .. } => steps.find(|&step| replay.is_in_breach[step]),
         };
         match found {
             Some(step) => self.go_to_step(step),

@@ -1,16 +1,15 @@
 //! The Why, Compare and Matrix views: choosing a test, and fetching what is to be said of it.
 
+use std::mem::replace;
 use std::sync::Arc;
 
-use crate::answer::Answer;
 use crate::choice::Choice;
 use crate::ids::TestId;
 use crate::page::Subject;
 use crate::rank::Strategy;
-use crate::study::{Comparison, Why};
 use crate::tui::commands::{Motion, View};
-use crate::tui::jobs::{Job, Sought};
-use crate::tui::state::{App, Asking, Matrix, Pane};
+use crate::tui::jobs::{Finding, Job, Sought, Study};
+use crate::tui::state::{App, Asking, Lesson, Matrix, Pane, Topic};
 
 impl App {
     /// The test that the page on screen is about.
@@ -22,45 +21,60 @@ impl App {
         }
     }
 
+    pub(super) fn study(&mut self, study: Study) {
+        self.jobs.push(Job::Study(Arc::clone(&self.answer), study));
+    }
+
     /// Asks for the studies that the screen needs and lacks.
     pub(super) fn request_studies(&mut self) {
         let pair = self.explained_test().map(|test| (test, self.versus.filter(|&other| other != test)));
-        if let Some(pair) = pair.filter(|&pair| self.studies.asked_why != Some(pair)) {
-            self.studies.asked_why = Some(pair);
-            self.jobs.push(Job::Explain(Arc::clone(&self.answer), pair));
+        if let Some(pair) = pair.filter(|&pair| self.studies.asked_why.replace(pair) != Some(pair)) {
+            let known =
+                self.studies.why.clone().filter(|why| (why.test, why.versus.map(|versus| versus.0)) == pair);
+            let comparison = self.studies.comparison.clone().filter(|_| self.studies.comparison_is_current);
+            self.study(Study::Explain(pair, known, comparison));
         }
         if (pair.is_some() || self.view == View::Compare)
-            && !std::mem::replace(&mut self.studies.asked_comparison, true)
+            && !replace(&mut self.studies.asked_comparison, true)
         {
-            self.jobs.push(Job::Compare(Arc::clone(&self.answer)));
+            self.study(Study::Compare);
+        }
+        let is_searching = matches!(self.lesson, Some(Lesson { topic: Topic::Search { .. }, .. }));
+        if is_searching && !replace(&mut self.studies.asked_estimates, true) {
+            self.study(Study::Estimate);
+        }
+        if let Some(card) = self.cards.last_mut().filter(|_| pair.is_none())
+            && !replace(&mut card.is_asked, true)
+        {
+            let subject = card.subject;
+            self.study(Study::Card(subject, self.origin.clone()));
         }
     }
 
-    pub(super) fn receive_why(&mut self, answer: &Arc<Answer>, why: Why) {
-        if Arc::ptr_eq(answer, &self.answer) {
-            self.studies.why = Some(why);
-            self.write_why_page();
-        }
-    }
-
-    pub(super) fn receive_comparison(&mut self, answer: &Arc<Answer>, comparison: Comparison) {
-        if Arc::ptr_eq(answer, &self.answer) {
-            (self.studies.comparison, self.studies.comparison_is_current) = (Some(comparison), true);
-            self.write_why_page();
-        }
-    }
-
-    fn write_why_page(&mut self) {
-        let Some(why) = self.studies.why.as_ref().filter(|why| Some(why.test) == self.explained_test())
-        else {
-            return;
-        };
-        let page = self
-            .teller()
-            .why_page(why, self.studies.comparison.as_ref().filter(|_| self.studies.comparison_is_current));
-        match self.cards.last_mut() {
-            Some(card) => card.page = page,
-            None => self.studies.why_page = page,
+    pub(super) fn receive_finding(&mut self, finding: Finding) {
+        match finding {
+            Finding::Player(player) if player.done == self.step || self.player.done != self.step => {
+                let old = replace(&mut self.player, player);
+                self.discard(old);
+                self.follow_pick();
+            }
+            Finding::Why(why, page) if Some(why.test) == self.explained_test() => {
+                let shown = self.cards.last_mut().map_or(&mut self.studies.why_page, |card| &mut card.page);
+                let old = (replace(shown, page), self.studies.why.replace(why));
+                self.discard(old);
+            }
+            Finding::Comparison(comparison) => {
+                (self.studies.comparison, self.studies.comparison_is_current) = (Some(comparison), true);
+                self.studies.asked_why = None;
+            }
+            Finding::Estimates(table) => self.studies.estimates = Some(table),
+            Finding::Card(subject, page)
+                if let Some(card) = self.cards.last_mut().filter(|card| card.subject == subject) =>
+            {
+                let old = replace(&mut card.page, page);
+                self.discard(old);
+            }
+            overtaken => self.discard(overtaken),
         }
     }
 

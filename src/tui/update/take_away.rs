@@ -46,9 +46,11 @@ impl App {
         let (suite, question) = (&self.suite, &self.question);
         let settings = self.root.as_deref().and_then(|root| Settings::load(root).ok());
         let (ordering, plain) = (question.ordering, settings.unwrap_or_default().question);
+        // Each short name takes a search to check.
+        let is_short = question.changes.len().saturating_mul(suite.methods.len()) < 20_000;
         let method = |id: MethodId| {
             Some(suite.method_name(id))
-                .filter(|name| suite.find_method(name).is_ok_and(|found| found == id))
+                .filter(|name| is_short && suite.find_method(name).is_ok_and(|found| found == id))
                 .unwrap_or(suite.method_id(id))
         };
         let mut flags: Vec<_> = self.origin.arguments().into_iter().map(|data| ("-d", data)).collect();

@@ -60,7 +60,7 @@ impl App {
     }
 
     pub(super) fn begin_number(&mut self, number: Number) {
-        match self.method_and_chain(self.subject()).0 {
+        match self.teller().method_and_chain(self.subject()).0 {
             Some(method) => self.begin_prompt(Asking::Number(number, method)),
             None => self.notify("Move to a method, or to one of its chains, first."),
         }

@@ -1,0 +1,27 @@
+//! The lists that show an answer. They are long, so they are made with it, off the drawing thread.
+
+use super::{Columns, Matrix, Player};
+use crate::answer::Answer;
+use crate::explain::Teller;
+use crate::ids::{MethodId, TestId};
+use crate::suite::Suite;
+
+pub(in crate::tui) struct Listing {
+    pub player: Player,
+    pub matrix: Matrix,
+    pub impact_rows: Vec<MethodId>,
+    /// The ranked tests, and then the skipped ones.
+    pub test_rows: Vec<TestId>,
+}
+
+impl Listing {
+    pub fn new(suite: &Suite, answer: &Answer, step: usize, columns: Columns) -> Self {
+        let skipped = suite.all_tests().filter(|&test| answer.ranking.place(test).is_none());
+        Self {
+            player: Player::new(&answer.ranking, step),
+            matrix: Matrix::new(suite, answer, columns),
+            impact_rows: Teller::new(suite, answer).impact_order(),
+            test_rows: answer.ranking.order().chain(skipped).collect(),
+        }
+    }
+}

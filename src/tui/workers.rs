@@ -1,0 +1,88 @@
+//! A thread for each kind of job, started when the first one comes. Of each kind, only the newest job is wanted.
+
+use std::mem::{Discriminant, discriminant};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::jobs::{Job, Outcome, Study};
+use crate::suite::Suite;
+
+/// An outcome that comes this soon is drawn in the same frame as its key.
+pub(super) const BRIEF: Duration = Duration::from_millis(10);
+
+type Kind = (Discriminant<Job>, Option<Discriminant<Study>>);
+
+#[derive(Default)]
+struct Progress {
+    /// The numbers of the newest job, and of the last that has ended or is cancelled.
+    newest: AtomicU64,
+    ended: AtomicU64,
+    was_slow: AtomicBool,
+}
+
+struct Lane {
+    progress: Arc<Progress>,
+    orders: mpsc::Sender<(u64, Arc<Suite>, Job)>,
+}
+
+pub(super) struct Workers<F> {
+    deliver: F,
+    lanes: FxHashMap<Kind, Lane>,
+}
+
+impl<F: Fn(Arc<Suite>, Outcome) + Clone + Send + 'static> Workers<F> {
+    pub fn new(deliver: F) -> Self {
+        Self { deliver, lanes: FxHashMap::default() }
+    }
+
+    /// Tells whether its outcome is likely to come soon.
+    pub fn submit(&mut self, suite: &Arc<Suite>, job: Job) -> bool {
+        if let Job::Ask(..) = job {
+            for (_, Lane { progress, .. }) in self.lanes.iter().filter(|(kind, _)| kind.1.is_some()) {
+                progress.ended.fetch_max(progress.newest.fetch_add(1, Relaxed) + 1, Relaxed);
+            }
+        }
+        let study = if let Job::Study(_, study) = &job { Some(discriminant(study)) } else { None };
+        let lane =
+            self.lanes.entry((discriminant(&job), study)).or_insert_with(|| Lane::new(self.deliver.clone()));
+        let (has_outcome, is_quick) =
+            (!matches!(job, Job::Discard(_)), !lane.progress.was_slow.load(Relaxed));
+        let number = lane.progress.newest.fetch_add(1, Relaxed) + 1;
+        if !has_outcome {
+            lane.progress.ended.fetch_max(number, Relaxed);
+        }
+        _ = lane.orders.send((number, Arc::clone(suite), job));
+        has_outcome && is_quick
+    }
+
+    /// Whether an outcome is still to come.
+    pub fn are_busy(&self) -> bool {
+        self.lanes
+            .values()
+            .any(|Lane { progress, .. }| progress.ended.load(Relaxed) < progress.newest.load(Relaxed))
+    }
+}
+
+impl Lane {
+    fn new(deliver: impl Fn(Arc<Suite>, Outcome) + Send + 'static) -> Self {
+        let (shared, (orders, queue)) =
+            (Arc::<Progress>::default(), mpsc::channel::<(u64, Arc<Suite>, Job)>());
+        let progress = Arc::clone(&shared);
+        std::thread::spawn(move || {
+            for (number, suite, job) in queue {
+                let (start, is_wanted) = (Instant::now(), || shared.newest.load(Relaxed) == number);
+                let outcome = is_wanted().then(|| job.run(&suite, &is_wanted)).flatten();
+                shared.ended.fetch_max(number, Relaxed);
+                if let Some(outcome) = outcome {
+                    shared.was_slow.store(start.elapsed() > BRIEF, Relaxed);
+                    deliver(suite, outcome);
+                }
+            }
+        });
+        Self { progress, orders }
+    }
+}
