@@ -12,6 +12,7 @@ mod replay;
 mod runs;
 mod sequitur;
 mod shape;
+mod spellings;
 mod splice;
 mod store;
 mod symbol;

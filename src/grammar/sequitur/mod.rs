@@ -4,6 +4,8 @@
 //! put in breach of the two properties, and `settle` works the queues off. Nothing recurses, and symbols
 //! can be appended to any open rule, which is how rules are copied in from another grammar.
 
+mod push;
+
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
@@ -38,7 +40,7 @@ struct Rule {
     open: bool,
     /// How many tokens it spells, or `u16::MAX` if more. It means nothing for a rule that has been open.
     len: u16,
-    /// How many rules have had its id before.
+    /// How many other rules its id has stood for.
     stamp: u32,
 }
 
@@ -68,9 +70,13 @@ pub(super) struct Sequitur {
     rules: Vec<Rule>,
     free_nodes: Vec<NodeId>,
     free_rules: Vec<RuleId>,
-    digrams: FxHashMap<(u32, u32), NodeId>,
+    digrams: FxHashMap<u64, NodeId>,
     unchecked: Vec<NodeId>,
     underused: Vec<RuleId>,
+}
+
+fn digram_of(left: u32, right: u32) -> u64 {
+    u64::from(left) << 32 | u64::from(right)
 }
 
 impl Default for Sequitur {
@@ -90,12 +96,6 @@ impl Default for Sequitur {
 }
 
 impl Sequitur {
-    /// Appends to an open rule and restores both properties.
-    pub fn push(&mut self, rule: RuleId, symbol: Symbol) {
-        self.append(rule, symbol);
-        self.settle();
-    }
-
     /// Appends to an open rule and leaves the repairs to the caller.
     pub fn append(&mut self, rule: RuleId, symbol: Symbol) {
         let node = self.link_last(rule, Packed::new(symbol).0);
@@ -166,8 +166,7 @@ impl Sequitur {
         match repair {
             Repair::Make { old, new } => {
                 let rule = self.new_rule();
-                let len = |node| self.rule_at(node).map_or(1, |part| self.rules[part].len);
-                self.rules[rule].len = len(old).saturating_add(len(self.next(old)));
+                self.rules[rule].len = self.len_at(old).saturating_add(self.len_at(self.next(old)));
                 let first = self.link_last(rule, self.code(old));
                 self.link_last(rule, self.code(self.next(old)));
                 self.digrams.insert(self.digram(first), first);
@@ -227,13 +226,12 @@ impl Sequitur {
         if !self.starts_digram(node) {
             return;
         }
-        let digram = self.digram(node);
-        if let Entry::Occupied(entry) = self.digrams.entry(digram)
+        if let Entry::Occupied(entry) = self.digrams.entry(self.digram(node))
             && *entry.get() == node
         {
             entry.remove();
             // An overlapping twin was never indexed, and must take over.
-            if digram.0 == digram.1 {
+            if self.code(node) == self.code(self.next(node)) {
                 self.unchecked.extend([self.prev(node), self.next(node)]);
             }
         }
@@ -401,12 +399,16 @@ impl Sequitur {
         (self.code(node) | self.code(self.next(node))) & GUARD == 0
     }
 
-    fn digram(&self, node: NodeId) -> (u32, u32) {
-        (self.code(node), self.code(self.next(node)))
+    fn digram(&self, node: NodeId) -> u64 {
+        digram_of(self.code(node), self.code(self.next(node)))
     }
 
     fn rule_at(&self, node: NodeId) -> Option<RuleId> {
         Some(self.code(node)).filter(|code| code & GUARD == 0).and_then(|code| Packed(code).rule())
+    }
+
+    fn len_at(&self, node: NodeId) -> u16 {
+        self.rule_at(node).map_or(1, |rule| self.rules[rule].len)
     }
 
     fn code(&self, node: NodeId) -> u32 {
