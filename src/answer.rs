@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
+use crate::extent::{Faults, Scope};
 use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
 use crate::impact::{self, Impact, Reason, Witness};
-use crate::question::{Change, Faults, Question, Scope};
+use crate::question::{Change, Question};
 use crate::rank::{Aim, Cause, Curve, Field, Priority, Ranking, Step, Weights};
 use crate::suite::Suite;
 

@@ -14,11 +14,13 @@
 //! ```
 
 mod answer;
+mod bounded;
 mod change;
 mod choice;
 mod cli;
 mod dataset;
 mod explain;
+mod extent;
 #[cfg(test)]
 mod fuzz;
 mod fuzzy;
@@ -54,10 +56,11 @@ mod working;
 pub use answer::{Answer, ask, impact};
 pub use cli::main;
 pub use dataset::{Dataset, DatasetError, open, read};
+pub use extent::{Faults, Scope, Select};
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
 pub use ids::{ChainId, MethodId, TestId};
 pub use impact::{Reach, Witness};
-pub use question::{Change, Faults, Question, Scope, Select};
+pub use question::{Change, Question};
 pub use rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
 pub use suite::{LookupError, Suite};
 #[doc(hidden)]

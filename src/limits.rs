@@ -13,3 +13,7 @@ pub(crate) const MAX_PART_BYTES: u64 = 1 << 30;
 pub(crate) const MAX_ID_BYTES: usize = 1 << 20;
 /// One test's time, about three years.
 pub(crate) const MAX_SECONDS: f64 = 1e8;
+/// Bytes in one JSON value that is no list or object, or in one XML tag or text.
+pub(crate) const MAX_TEXT_BYTES: usize = 1 << 27;
+/// JSON's lists and objects, or XML's elements, inside each other.
+pub(crate) const MAX_NESTING: usize = 1000;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::change::{Edits, FileChange};
+use crate::parallel::both;
 use crate::project::{Settings, Survey, Tree, machine, syntax_errors};
 use crate::suite::{File, Recording, Suite};
 
@@ -31,14 +32,13 @@ impl Working {
             [] => (usual.clone(), root.to_owned()),
             _ => (typed.to_vec(), std::env::current_dir()?),
         };
-        let (survey, mut tree, environment) = std::thread::scope(|scope| {
-            let environment = scope.spawn(|| {
-                let own = (!typed.is_empty()).then(|| machine::environment(typed, &folder, root)).flatten();
-                own.or_else(|| (!is_guess).then(|| machine::environment(&usual, root, root))?)
-            });
+        let probe = || {
+            let own = (!typed.is_empty()).then(|| machine::environment(typed, &folder, root)).flatten();
+            own.or_else(|| (!is_guess).then(|| machine::environment(&usual, root, root))?)
+        };
+        let (environment, (mut tree, survey)) = both(probe, || {
             let survey = Survey::new(root, &settings);
-            let tree = Tree::read(root, recording, &survey);
-            (survey, tree, environment.join().expect("probing does not panic"))
+            (Tree::read(root, recording, &survey), survey)
         });
         let is_edited = |old: &&File| {
             old.source.is_some() && tree.files[&old.id].source.is_some() && tree.files[&old.id] != **old

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::Format;
 use crate::choice::Choice;
-use crate::question::{Faults, Scope, Select};
+use crate::extent::{Faults, Scope, Select};
 use crate::rank::{Phi, Shard, Strategy};
 use crate::tui::View;
 

@@ -13,10 +13,9 @@ mod seed;
 mod store;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
@@ -53,11 +52,11 @@ fn tell(kind: &str, message: &str) {
 fn run(cli: Cli) -> Result<ExitCode> {
     match &cli.command {
         Some(Command::Record { source, output, command }) => {
-            store::record(command, source, output.as_deref().or(one_place(&cli)?))
+            store::record(command, source, output.as_deref().or(store::one_place(&cli.data)?))
         }
         Some(Command::Run { flags, question }) => {
             let question = cli.question.clone().then(question.clone());
-            run::run(one_place(&cli)?, flags, question, cli.charset.unwrap_or_default())
+            run::run(store::one_place(&cli.data)?, flags, question, cli.charset.unwrap_or_default())
         }
         #[cfg(unix)]
         Some(Command::Seed(flags)) => seed::seed(
@@ -82,11 +81,6 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Schema) => manuals::schema(),
         _ => answer(cli).map(|()| ExitCode::SUCCESS),
     }
-}
-
-fn one_place(cli: &Cli) -> Result<Option<&Path>> {
-    ensure!(cli.data.len() <= 1, "a recording has one place.\n  Give -d once.");
-    Ok(cli.data.first().map(PathBuf::as_path))
 }
 
 fn answer(cli: Cli) -> Result<()> {

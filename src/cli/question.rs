@@ -54,7 +54,7 @@ impl QuestionArgs {
             edits.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
             Arc::new(edits)
         });
-        let mut question = settings.question.with_edits(edits);
+        let mut question = Question::of_project(&settings).with_edits(edits);
         self.apply(suite, &mut question)?;
         Ok(question)
     }

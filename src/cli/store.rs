@@ -108,8 +108,7 @@ pub(super) struct Opened {
 }
 
 pub(super) fn open(data: &[PathBuf], command: &str) -> Result<Opened> {
-    ensure!(data.len() <= 1, "a recording has one place.\n  Give -d once.");
-    let origin = data.first().map(|path| Origin::named(path)).transpose()?.or_else(Origin::nearest);
+    let origin = one_place(data)?.map(Origin::named).transpose()?.or_else(Origin::nearest);
     let needs = format!("`whytest {command}` needs a recorded project");
     let remedy = "Record first, in the project's folder: whytest run -- pytest";
     let origin =
@@ -126,6 +125,11 @@ pub(super) fn open(data: &[PathBuf], command: &str) -> Result<Opened> {
         format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
     })?;
     Ok(Opened { suite, file: file.clone(), root })
+}
+
+pub(super) fn one_place(data: &[PathBuf]) -> Result<Option<&Path>> {
+    ensure!(data.len() <= 1, "a recording has one place.\n  Give -d once.");
+    Ok(data.first().map(PathBuf::as_path))
 }
 
 /// With a spinner while reports are read.

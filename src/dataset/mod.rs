@@ -28,6 +28,7 @@ pub use problem::DatasetError;
 pub(crate) use problem::Problem;
 pub(crate) use write::{Traces, write, write_traced};
 
+use crate::bounded::BoundedJson;
 use crate::suite::Suite;
 use crate::text::printable;
 
@@ -70,8 +71,9 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
         return read_recording(name, reader);
     }
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    let mut document = document::parse(IoRead::new(BufReader::with_capacity(1 << 16, text)))
-        .map_err(|problem| problem.in_file(name))?;
+    let mut document =
+        document::parse(IoRead::new(BufReader::with_capacity(1 << 16, BoundedJson::new(text))))
+            .map_err(|problem| problem.in_file(name))?;
     let warnings =
         document.take_warnings().map(|warning| format!("{}: {warning}", printable(name))).collect();
     let stem = Path::new(name).file_stem().map_or(name.into(), |stem| stem.to_string_lossy());

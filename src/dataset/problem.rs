@@ -5,6 +5,7 @@ use std::io;
 
 use serde_json::error::Category;
 
+use crate::bounded::PAST_LIMIT;
 use crate::text::{printable, quoted};
 
 /// A dataset that cannot be used. Its text gives the file, the place and the remedy.
@@ -55,6 +56,10 @@ impl Problem {
         Self::new(format!("cannot be read: {error}"), "Name a dataset in JSON, or try `whytest demo`.")
     }
 
+    pub fn past_limit(error: &io::Error) -> Self {
+        Self::new(error.to_string(), "Look for a quote or a bracket that is not closed, or split the file.")
+    }
+
     pub fn place_and_text(error: &serde_json::Error) -> (String, String) {
         let text = error.to_string();
         let what: String =
@@ -65,6 +70,7 @@ impl Problem {
     pub(super) fn from_json(error: serde_json::Error) -> Self {
         let (place, what) = Self::place_and_text(&error);
         let problem = match error.classify() {
+            Category::Io if error.io_error_kind() == Some(PAST_LIMIT) => Self::past_limit(&error.into()),
             Category::Io => return Self::unreadable(&error.into()),
             Category::Eof => Self::new(
                 "the JSON ends too soon",

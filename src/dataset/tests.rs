@@ -31,6 +31,21 @@ fn an_export_reads_back_the_same() {
 }
 
 #[test]
+fn what_a_store_keeps_to_save_time_is_what_the_traces_give() {
+    let derived = |suite: &Suite| {
+        let untraced = Vec::from_iter(suite.all_tests().map(|test| suite.untraced_methods(test).to_vec()));
+        let callers = |method| Vec::from_iter(suite.call_graph().callers(method));
+        (suite.fan_ins().to_vec(), untraced, Vec::from_iter(suite.all_methods().map(callers)))
+    };
+    check(300, dataset(), |json, hard| {
+        let (suite, mut stored) = (read("json", json.as_bytes()).unwrap().suite, Vec::new());
+        store::write(&suite, &mut stored).unwrap();
+        assert_eq!(derived(&read("store", &stored[..]).unwrap().suite), derived(&suite));
+        hard.note("an untraced method", derived(&suite).1.iter().any(|methods| !methods.is_empty()));
+    });
+}
+
+#[test]
 fn each_demo_survives_export_and_its_change_selects_tests() {
     for demo in DEMOS {
         let suite = assert_survives_export(demo.json);

@@ -12,6 +12,7 @@ use super::fields::{Fields, repeated_key};
 use super::problem::Problem;
 use crate::grammar::{Event, GrammarBuilder, GrammarError};
 use crate::ids::{ChainId, MethodId, TestId};
+use crate::limits::MAX_ENTRIES;
 use crate::lists::Lists;
 use crate::suite::{Method, Test};
 use crate::text::thousands;
@@ -105,6 +106,9 @@ impl Tests {
     }
 
     fn push(&mut self, event: Event) {
+        if self.current.problem.is_some() {
+            return;
+        }
         match self.traces.push(event) {
             Ok(()) => self.current.events += 1,
             Err(error @ GrammarError::UnmatchedReturn) => {
@@ -134,6 +138,11 @@ impl Tests {
     }
 
     fn cover(&mut self, name: &str) {
+        if self.current.covers.len() == MAX_ENTRIES {
+            let what = || format!("\"covers\" has more than {} entries", thousands(MAX_ENTRIES));
+            self.current.problem.get_or_insert_with(|| Problem::new(what(), "Name each chain once."));
+            return;
+        }
         let here = self.here(self.current.covers.len() as u64 + 1);
         let slot = slot(&mut self.chain_by_name, name, &mut self.chain_names, || (name.to_owned(), here));
         self.current.covers.push(ChainId(slot));

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Teller, figure};
 use crate::choice::Choice;
+use crate::extent::Faults;
 use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
-use crate::question::Faults;
 use crate::rank::Strategy;
 use crate::study::{Comparison, Figures, SHUFFLES};
 use crate::text::{counted, duration, ordinal, thousands};

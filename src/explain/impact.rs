@@ -3,10 +3,10 @@
 use super::Teller;
 use crate::change::Link;
 use crate::choice::Choice;
+use crate::extent::Select;
 use crate::ids::{MethodId, TestId};
 use crate::impact::{Estimate, Reach, Reason};
 use crate::page::{Column, Page, Phrase, Styled, Table, Tone, say};
-use crate::question::Select;
 use crate::text::{agree, counted, quoted, thousands};
 
 pub(crate) fn reach_words(reach: Reach) -> &'static str {

@@ -1,9 +1,9 @@
 //! Why a test is selected and why it has its place, in plain sentences.
 
 use super::{Teller, significant};
+use crate::extent::Select;
 use crate::ids::TestId;
 use crate::page::{Phrase, Styled, say};
-use crate::question::Select;
 use crate::rank::{Cause, Measure, Step, Strategy, in_methods};
 use crate::study::{Decider, Duel, Why};
 use crate::text::{agree, counted, duration, ordinal, thousands};

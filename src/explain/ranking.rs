@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::Teller;
 use crate::choice::Choice;
+use crate::extent::Faults;
 use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
-use crate::question::Faults;
 use crate::rank::{Cause, Curve, Measure, Standing, Step, Strategy, in_methods};
 use crate::text::{agree, counted, duration, ordinal, thousands};
 

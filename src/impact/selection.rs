@@ -4,9 +4,10 @@ use fixedbitset::FixedBitSet;
 
 use super::Impact;
 use crate::change::Ground;
+use crate::extent::Select;
 use crate::ids::{Id, MethodId, SetupId, TestId};
 use crate::lists::unite;
-use crate::question::{Question, Select};
+use crate::question::Question;
 use crate::suite::{Due, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

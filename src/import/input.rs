@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::bounded::PAST_LIMIT;
 use crate::dataset::{DatasetError, Problem};
 
 /// A format is told from this much of a file.
@@ -117,6 +118,7 @@ pub(super) fn stem(name: &str) -> &str {
 
 pub(super) fn unreadable(error: &io::Error) -> Problem {
     let remedy = match error.kind() {
+        PAST_LIMIT => return Problem::past_limit(error),
         io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
             "The packed file is cut short or damaged: pack or copy it again."
         }

@@ -11,7 +11,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::choice::Choice;
-use crate::question::Question;
+use crate::extent::{Scope, Select};
+use crate::rank::Ordering;
 use crate::suite::nearest;
 use crate::text::quoted;
 
@@ -80,8 +81,9 @@ impl Globs {
 pub(crate) struct Settings {
     pub command: Option<Vec<String>>,
     pub sources: Vec<String>,
-    /// Flags change it further.
-    pub question: Question,
+    pub select: Select,
+    pub scope: Scope,
+    pub ordering: Ordering,
     pub keep_order: bool,
     /// Files whose changes select nothing.
     pub ignore: Globs,
@@ -129,7 +131,7 @@ impl Settings {
     }
 
     fn set(&mut self, key: &str, value: &Spanned<DeValue<'_>>) -> Result<()> {
-        let (value, question) = (value.get_ref(), &mut self.question);
+        let value = value.get_ref();
         let wrong = |wanted: &str| anyhow!("{} has the wrong value.\n  Make it {wanted}.", quoted(key));
         let switch = || value.as_bool().ok_or_else(|| wrong("true or false"));
         let number =
@@ -155,20 +157,20 @@ impl Settings {
                 self.command = Some(words.ok_or_else(|| wrong(r#"a command such as "pytest -q""#))?);
             }
             "source" => self.sources = list()?,
-            "strategy" => question.ordering.strategy = choice(value).map_err(|names| wrong(&names))?,
-            "select" => question.select = choice(value).map_err(|names| wrong(&names))?,
-            "scope" => question.scope = choice(value).map_err(|names| wrong(&names))?,
+            "strategy" => self.ordering.strategy = choice(value).map_err(|names| wrong(&names))?,
+            "select" => self.select = choice(value).map_err(|names| wrong(&names))?,
+            "scope" => self.scope = choice(value).map_err(|names| wrong(&names))?,
             "phi1" => {
                 let phi = number.and_then(|number| number.parse().ok());
-                question.ordering.phi1 =
+                self.ordering.phi1 =
                     phi.ok_or_else(|| wrong("a number from 0 to 1, of up to three places"))?;
             }
             "seed" => {
-                question.ordering.seed =
+                self.ordering.seed =
                     number.and_then(|n| n.parse().ok()).ok_or_else(|| wrong("a whole number"))?
             }
-            "rescale" => question.ordering.rescale = switch()?,
-            "reset" => question.ordering.reset = switch()?,
+            "rescale" => self.ordering.rescale = switch()?,
+            "reset" => self.ordering.reset = switch()?,
             "keep_order" => self.keep_order = switch()?,
             "ignore" => self.ignore = globs()?,
             "always" => self.always = globs()?,

@@ -12,7 +12,7 @@ use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
 use super::instances::Instances;
 use super::observed::Observed;
-use super::stream::Process;
+use super::process::Process;
 use crate::grammar::{Grammar, Source};
 use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
 use crate::lists::Lists;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, cache_of, import_of};
 use super::catalogue::SourceFile;
-use super::stream::Process;
+use super::process::Process;
 use crate::ids::MethodId;
 use crate::syntax::{self, Keeping, Role, own_name};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, cache_of};
-use super::stream::Process;
+use super::process::Process;
 use crate::ids::MethodId;
 
 pub(super) struct Instances {

@@ -1,50 +1,13 @@
 //! What one run of a command has shown, besides its tests' traces.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
+use rustc_hash::FxHashMap;
 
-use super::stream::Process;
+use super::process::{Collector, Ending, Facts, Process};
 use crate::suite::Outcome;
-
-/// From the best to the worst.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Ending {
-    Finished,
-    /// By a failure, an error in collection, or a budget.
-    Stopped,
-    /// pytest did not accept its arguments.
-    Refused,
-    Broken,
-    Interrupted,
-}
-
-/// What a runner says as it ends.
-#[derive(Clone, Deserialize)]
-pub(crate) struct Facts {
-    pub ending: Ending,
-    pub is_worker: bool,
-    /// Whether the command line itself picks tests, as `-k` does.
-    pub is_narrowed: bool,
-    pub runtime: String,
-    pub executable: PathBuf,
-    pub library_folders: Vec<PathBuf>,
-    pub rootdir: PathBuf,
-    pub configuration: Option<PathBuf>,
-    pub test_files: Vec<String>,
-    pub doctests: bool,
-    /// Top-level modules that do not come with the language.
-    pub loaded: BTreeSet<String>,
-    /// Those that do.
-    pub standard: Vec<String>,
-    /// Modules that the project has, but that were imported from elsewhere.
-    pub installed: Vec<String>,
-}
 
 /// Told as it happens.
 pub(crate) enum News<'a> {
@@ -57,13 +20,6 @@ pub(crate) enum News<'a> {
 }
 
 pub(crate) type Listener<'a> = &'a (dyn Fn(News<'_>) + Sync);
-
-/// A file or a class, as it was collected.
-#[derive(Clone)]
-pub(crate) struct Collector {
-    pub outcome: Outcome,
-    pub children: FxHashSet<String>,
-}
 
 pub(crate) struct Collected {
     /// In pytest's own order.

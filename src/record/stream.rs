@@ -1,6 +1,5 @@
 //! The messages of one process. `docs/architecture.md` lists them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufReader, Read};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -8,51 +7,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Activities, Note, cache_of, import_of};
-use super::catalogue::{Catalogue, Probe, SourceFile};
-use super::observed::{Collector, Facts, Listener, News};
+use super::activity::{Note, cache_of, import_of};
+use super::catalogue::{Catalogue, Probe};
+use super::observed::{Listener, News};
+use super::process::{Collector, Process, TestRun};
 use super::replay::Replay;
 use crate::choice::Choice;
-use crate::grammar::Grammar;
-use crate::ids::{ChainId, MethodId};
+use crate::ids::MethodId;
 use crate::limits::MAX_SECONDS;
 use crate::suite::Outcome;
 use crate::syntax::own_name;
-
-pub(super) struct TestRun {
-    pub activity: usize,
-    pub outcome: Option<Outcome>,
-    pub covers: Vec<ChainId>,
-}
-
-#[derive(Default)]
-pub(super) struct Process {
-    pub id: u32,
-    /// Started by a test, and not to run tests.
-    pub is_child: bool,
-    /// Each with its module's name, if it was imported.
-    pub files: Vec<(Option<String>, Arc<SourceFile>)>,
-    pub activities: Activities,
-    /// In the order in which they ran, which is that of `grammar`.
-    pub tests: Vec<TestRun>,
-    pub grammar: Option<Grammar>,
-    /// Each with whether the command itself leaves it out.
-    pub collected: Vec<(String, bool)>,
-    pub collectors: Vec<(String, Collector)>,
-    pub written: BTreeSet<String>,
-    /// Libraries, each with a file that it has read and keeps.
-    pub kept: BTreeSet<(String, String)>,
-    /// Each child, with the activity in which it was first seen.
-    pub parents: BTreeMap<u32, usize>,
-    pub facts: Option<Facts>,
-}
-
-impl Process {
-    /// As the process is that hands tests to workers.
-    pub fn is_only_in_charge(&self) -> bool {
-        self.tests.is_empty() && self.collected.is_empty() && self.collectors.is_empty()
-    }
-}
 
 struct Reader<'a> {
     catalogue: &'a Mutex<Catalogue>,

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::catalogue::Catalogue;
 use super::observed::Listener;
-use super::stream::Process;
+use super::process::Process;
 use crate::project::Scratch;
 
 /// With whether whytest was told to stop.

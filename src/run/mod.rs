@@ -98,8 +98,9 @@ impl Run<'_> {
             .is_empty()
             .then(|| working.settings.command.as_ref().unwrap_or(&provenance.command).join(" "));
         let edits = Arc::new(working.edits(&suite, &self.host.named_changes(&suite, &self.root)?));
-        let mut question =
-            working.settings.question.clone().with_edits(Some(Arc::clone(&edits))).only_what_is_needed();
+        let mut question = Question::of_project(&working.settings)
+            .with_edits(Some(Arc::clone(&edits)))
+            .only_what_is_needed();
         self.host.refine(&suite, &mut question)?;
         let answer = ask(&suite, &question);
         self.host.answered(&suite, &answer);

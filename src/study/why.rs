@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 use super::Duel;
 use crate::answer::{Answer, Wanted, ask_while};
+use crate::extent::Select;
 use crate::ids::{ChainId, Id, MethodId, TestId};
-use crate::question::{Question, Select};
+use crate::question::Question;
 use crate::rank::{Cause, Measure, Playback, Ranking, Standing, faded, in_methods};
 use crate::suite::Suite;
 

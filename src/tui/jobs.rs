@@ -1,66 +1,20 @@
 //! Work that runs off the drawing thread.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::state::{Columns, Listing, Pair, Player, Source};
+use super::state::{Finding, Job, Listing, Outcome, Player, Sought, Source, Study};
 use crate::answer::{Answer, Wanted, ask_while};
 use crate::change::Edits;
-use crate::dataset::Dataset;
 use crate::explain::Teller;
 use crate::fuzzy;
 use crate::impact::Estimate;
 use crate::origin::Origin;
-use crate::page::{Column, Page, Subject, Table};
+use crate::page::{Column, Page, Subject};
 use crate::question::Question;
 use crate::study::{Comparison, Why};
 use crate::suite::Suite;
 use crate::working::Working;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sought {
-    Methods,
-    Tests,
-}
-
-pub(super) enum Job {
-    /// With the step and the columns to list its answer for.
-    Ask(Question, usize, Columns),
-    Study(Arc<Answer>, Study),
-    Search(Sought, String),
-    /// With whether to find the edits too.
-    Load(Origin, bool),
-    Scan(PathBuf),
-    /// Frees something large.
-    Discard(Box<dyn Send>),
-}
-
-/// Work on an answer, which is useless once the question has changed.
-pub(super) enum Study {
-    Seek(Arc<Player>, usize),
-    /// With what is known already.
-    Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
-    Compare,
-    Estimate,
-    Card(Subject, Origin),
-}
-
-pub(super) enum Outcome {
-    /// With the answer that it would have without its what-ifs, if it has any.
-    Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
-    Studied(Arc<Answer>, Finding),
-    Matches(Sought, String, Vec<usize>),
-    Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
-    Scanned(Result<Arc<Edits>, String>),
-}
-
-pub(super) enum Finding {
-    Player(Arc<Player>),
-    Why(Arc<Why>, Page),
-    Comparison(Arc<Comparison>),
-    Estimates(Table),
-    Card(Subject, Page),
-}
 
 impl Study {
     fn run(self, suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Finding> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::jobs::{Job, Outcome, Study};
+use super::state::{Job, Outcome, Study};
 use crate::suite::Suite;
 
 /// An outcome that comes this soon is drawn in the same frame as its key.
@@ -84,5 +84,33 @@ impl Lane {
             }
         });
         Self { progress, orders }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::question::Question;
+    use crate::tui::state::Finding;
+
+    #[test]
+    fn a_new_question_cancels_the_studies_of_the_last() {
+        let json = include_bytes!("../../demo-data/worked-example.json");
+        let suite = Arc::new(crate::dataset::read("example", &json[..]).unwrap().suite);
+        let answer = Arc::new(crate::ask(&suite, &Question::default()));
+        // The first comparison holds up its thread until the gate opens, so the second is still waiting.
+        let (gate, (sender, is_comparison)) = (Arc::new(std::sync::Mutex::new(())), mpsc::channel());
+        let (closed, theirs) = (gate.lock().unwrap(), Arc::clone(&gate));
+        let mut workers = Workers::new(move |_, outcome| {
+            sender.send(matches!(outcome, Outcome::Studied(_, Finding::Comparison(_)))).unwrap();
+            drop(theirs.lock());
+        });
+        workers.submit(&suite, Job::Study(Arc::clone(&answer), Study::Compare));
+        assert_eq!(is_comparison.recv(), Ok(true));
+        workers.submit(&suite, Job::Study(answer, Study::Compare));
+        assert!(workers.are_busy());
+        workers.submit(&suite, Job::Ask(Question::default(), 0, Default::default()));
+        drop((closed, workers));
+        assert_eq!(Vec::from_iter(is_comparison), [false]);
     }
 }

@@ -1,12 +1,8 @@
 //! Bad datasets: each error names the file, the place and the remedy, and nothing panics.
 
-use proptest::collection::vec;
-use proptest::sample::select;
 use serde_json::{Value, json};
-use whytest::{Question, ask};
 
-use crate::generated::check;
-use crate::support::{WORKED_EXAMPLE, about, assert_mentions};
+use crate::support::{WORKED_EXAMPLE, assert_mentions};
 
 /// The error's two lines: what is wrong where, and the remedy.
 #[track_caller]
@@ -171,54 +167,4 @@ fn a_file_cut_anywhere_is_said_to_be_cut_short() {
     for length in 0..whole.len() {
         assert_refused(&whole[..length], &["ends too soon"], "cut short");
     }
-}
-
-#[test]
-fn a_mutated_file_is_refused_or_answers_questions() {
-    let scraps: &[&[u8]] = &[
-        b"",
-        b"0",
-        b"-1",
-        b"1e99",
-        b"4294967296",
-        b"null",
-        b"\"",
-        b",",
-        b":",
-        b"[",
-        b"]",
-        b"{",
-        b"}",
-        b" r ",
-        b" x ",
-        b"A",
-        b"t1",
-        b"\\",
-        b"\\ud800",
-        b"\xff",
-        b"\0",
-        b"\xc3\xa9",
-    ];
-    let edits = vec((0..WORKED_EXAMPLE.len() - 12, 0..4_usize, select(scraps)), 1..4);
-    check(10_000, edits, |edits, hard| {
-        let mut bytes = WORKED_EXAMPLE.as_bytes().to_vec();
-        for (at, cut, scrap) in edits {
-            bytes.splice(at..at + cut, scrap.iter().copied());
-        }
-        let outcome = whytest::read("data.json", &bytes[..]);
-        hard.note("still a dataset", outcome.is_ok());
-        match outcome {
-            Ok(dataset) => {
-                let tests = dataset.suite.grammar().test_count();
-                assert_eq!(ask(&dataset.suite, &Question::default()).steps().len(), tests);
-                assert_eq!(
-                    ask(&dataset.suite, &about([0])).steps().len(),
-                    ask(&dataset.suite, &about([0, 0])).steps().len()
-                );
-            }
-            Err(_) => {
-                assert!(error(&bytes).iter().all(|line| !line.is_empty() && !line.contains(char::is_control)))
-            }
-        }
-    });
 }

@@ -19,7 +19,12 @@ fn a_store_gives_back_every_key() {
 #[test]
 fn the_first_format_still_opens() {
     let folder = folder_with(RECORDED);
-    assert_eq!(text("export -d tests/data/format-1.whytest"), text_in(folder.path(), "export -d data.json"));
+    for store in ["format-1", "format-1-indexed"] {
+        for command in ["export", "rank --format json"] {
+            let expected = text_in(folder.path(), &format!("{command} -d data.json"));
+            assert_eq!(text(&format!("{command} -d tests/data/{store}.whytest")), expected);
+        }
+    }
 }
 
 #[test]

@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::io::BufReader;
 use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::error::Category;
 
 use super::{malformed, not_utf8};
+use crate::bounded::BoundedJson;
 use crate::dataset::Problem;
 use crate::import::input::{Head, Text, unreadable};
 
@@ -61,7 +63,8 @@ impl Relay {
 
 pub(super) fn parse<'de, V: Visitor<'de>>(text: Text, visitor: V) -> serde_json::Result<V::Value> {
     // serde_json takes a byte at a time, which only a concrete reader makes cheap.
-    let mut json = serde_json::Deserializer::from_reader(std::io::BufReader::with_capacity(1 << 16, text));
+    let mut json =
+        serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, BoundedJson::new(text)));
     let value = json.deserialize_any(visitor)?;
     json.end().map(|()| value)
 }

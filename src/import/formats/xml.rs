@@ -1,20 +1,18 @@
 //! XML as a stream of elements. A DOCTYPE is passed over, and only XML's own five entities are known.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Error, Reader, XmlVersion};
 
 use super::{line_number, malformed, not_utf8};
+use crate::bounded::Rationed;
 use crate::dataset::Problem;
 use crate::import::input::{Head, Text, unreadable};
+use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
 use crate::text::{printable, quoted};
-
-const MAX_DEPTH: usize = 1000;
-/// Only what a test prints is longer, and nothing reads that.
-const MAX_TEXT: usize = 1 << 26;
 
 pub(super) enum Node<'a> {
     Open(Element<'a>),
@@ -77,14 +75,16 @@ pub(super) fn walk(
     text: Text,
     mut visit: impl FnMut(Node<'_>) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
+    let text = BufReader::with_capacity(1 << 16, Rationed::new(text, "a tag or a text", MAX_TEXT_BYTES));
     let mut reader = Reader::from_reader(Placed { text, line: 1, column: 0 });
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut path, mut content) = (Vec::new(), Vec::<String>::new(), String::new());
     let mut step = |reader: &mut Reader<Placed>| {
         buffer.clear();
+        reader.get_mut().text.get_mut().renew();
         match reader.read_event_into(&mut buffer).map_err(|error| problem(&error))? {
-            Event::Start(_) if path.len() == MAX_DEPTH => {
-                return Err(malformed(format!("elements nest more than {MAX_DEPTH} deep")));
+            Event::Start(_) if path.len() == MAX_NESTING => {
+                return Err(malformed(format!("elements nest more than {MAX_NESTING} deep")));
             }
             Event::Start(tag) => {
                 let (name, parent) = (tag.local_name().into_inner(), path.last().map_or("", String::as_str));
@@ -96,7 +96,8 @@ pub(super) fn walk(
                 visit(Node::Close(&path.pop().unwrap_or_default(), content.trim()))?;
                 content.clear();
             }
-            _ if content.len() > MAX_TEXT => content.clear(),
+            // Only what a test prints is so long, and nothing reads that.
+            _ if content.len() > MAX_TEXT_BYTES => content.clear(),
             Event::Text(text) => content.push_str(&text.xml10_content()),
             Event::CData(text) => content.push_str(&text.xml10_content()),
             Event::GeneralRef(reference) => content.push_str(&resolved(&reference)?),
@@ -151,7 +152,7 @@ fn problem(error: &Error) -> Problem {
 
 /// Text that knows how far it has been read.
 struct Placed {
-    text: Text,
+    text: BufReader<Rationed<Text>>,
     line: usize,
     column: usize,
 }
@@ -170,7 +171,7 @@ impl BufRead for Placed {
     }
 
     fn consume(&mut self, count: usize) {
-        for &byte in self.text.fill_buf().unwrap_or_default().iter().take(count) {
+        for &byte in self.text.buffer().iter().take(count) {
             self.line += usize::from(byte == b'\n');
             self.column = if byte == b'\n' { 0 } else { self.column + 1 };
         }

@@ -4,7 +4,7 @@ mod damage;
 mod tables;
 mod traces;
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use super::{Found, Imported, Importer, input};
 use crate::suite::Suite;
@@ -39,6 +39,24 @@ fn coverage(suite: &Suite) -> Vec<String> {
         format!("{}: {}", suite.test_id(test), chains.join(" "))
     };
     suite.all_tests().map(of).collect()
+}
+
+#[test]
+fn endless_input_is_refused_at_a_limit() {
+    for (start, byte, expected) in [
+        (r#"{"version": 1, "tests": [{"id": ""#, b'a', "a value is longer than"),
+        (r#"{"version": 1, "tests": [], "more": "#, b'[', "values nest more than 1,000 deep"),
+        (r#"{"traceEvents": [{"args": "#, b'[', "values nest more than 1,000 deep"),
+        (r#"<testsuite><testcase name=""#, b'a', "a tag or a text is longer than"),
+        ("fault,test\nf,t\nf,\"", b'\n', "row 3: this row is longer than"),
+        ("TN:t\nSF:", b'a', "line 2: more than 1,048,576 bytes"),
+    ] {
+        let endless = start.as_bytes().chain(std::io::repeat(byte));
+        let (head, text) = input::open("endless", Box::new(endless)).unwrap();
+        let found = Found { path: "endless".into(), is_named: true };
+        let message = Importer::default().read(&found, &head, text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
 }
 
 #[test]

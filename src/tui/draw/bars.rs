@@ -4,13 +4,12 @@ use ratatui::layout::{Margin, Position, Rect};
 
 use super::canvas::{Canvas, indented, row};
 use crate::choice::Choice;
+use crate::extent::Faults;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::question::Faults;
 use crate::rank::{Measure, Strategy};
 use crate::text::thousands;
 use crate::tui::commands::{self, Action, Number, Setting, View};
-use crate::tui::jobs::Sought;
-use crate::tui::state::{App, Asking, Pane, Prompt, Target};
+use crate::tui::state::{App, Asking, Pane, Prompt, Sought, Target};
 
 type Button = (Phrase, Action);
 

@@ -8,7 +8,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-use crate::page::{Charset, Column, Look, Phrase, Plot, Styled, Table, Tone, ascii, say};
+use crate::page::{Charset, Column, Look, Phrase, Plot, Styled, Table, Tone, ascii, say, warning_lines};
 use crate::tui::state::{App, Pane, ScreenMap, ShownList, Target};
 
 pub(super) struct Canvas<'a> {
@@ -20,6 +20,16 @@ pub(super) struct Canvas<'a> {
 /// One row of an area, which is empty if the area has no such row.
 pub(super) fn row(area: Rect, index: usize) -> Rect {
     area.rows().nth(index).unwrap_or_default()
+}
+
+/// Returns the rest of the area.
+pub(super) fn warnings(canvas: &mut Canvas<'_>, area: Rect, warnings: Vec<Phrase>) -> Rect {
+    let (inner, most) = (area.inner(Margin::new(1, 0)), usize::from(area.height / 4));
+    let lines = warnings.into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
+    let lines: Vec<_> = lines.take(most).collect();
+    let rest = below(area, lines.len());
+    canvas.lines(inner, lines);
+    rest
 }
 
 /// The area without its first rows.

@@ -3,7 +3,7 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, warnings};
 use crate::change::{Edit, Kind};
 use crate::choice::Choice;
 use crate::explain::{Teller, diff_lines};
@@ -25,7 +25,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     };
     let area =
         canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
-    let area = super::impact::warnings(canvas, area, teller.safety_warnings());
+    let area = warnings(canvas, area, teller.safety_warnings());
     let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
     let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));
     let [list, side, below_diff] = lay_out(area, edits.list.len(), lines.len());

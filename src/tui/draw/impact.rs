@@ -1,11 +1,11 @@
 //! The Impact view: the impact set, the tests, and the chosen test's trace.
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, below};
+use super::canvas::{Canvas, warnings};
 use super::{test_list, trace};
-use crate::page::{Column, Phrase, Styled, Tone, say, warning_lines};
+use crate::page::{Column, Phrase, Styled, Tone, say};
 use crate::text::thousands;
 use crate::tui::state::{App, MethodRow, Pane, Source};
 
@@ -45,16 +45,6 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     impact_set(canvas, set);
     test_list::draw(canvas, tests);
     trace::draw(canvas, tree);
-}
-
-/// Returns the rest of the area.
-pub(super) fn warnings(canvas: &mut Canvas<'_>, area: Rect, warnings: Vec<Phrase>) -> Rect {
-    let (inner, most) = (area.inner(Margin::new(1, 0)), usize::from(area.height / 4));
-    let lines = warnings.into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
-    let lines: Vec<_> = lines.take(most).collect();
-    let rest = below(area, lines.len());
-    canvas.lines(inner, lines);
-    rest
 }
 
 fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {

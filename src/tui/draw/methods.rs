@@ -10,8 +10,7 @@ use crate::ids::MethodId;
 use crate::impact::Reach;
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
 use crate::text::{counted, thousands};
-use crate::tui::jobs::Sought;
-use crate::tui::state::{App, MethodRow, Pane, Target};
+use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
 
 /// A space and the longest word that tells a method's state.
 const TAG: usize = 8;

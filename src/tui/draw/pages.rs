@@ -8,8 +8,7 @@ use super::methods::matched;
 use crate::ids::{Id, TestId};
 use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
 use crate::text::{counted, ordinal};
-use crate::tui::jobs::Sought;
-use crate::tui::state::{Card, Pane, Target};
+use crate::tui::state::{Card, Pane, Sought, Target};
 
 const HELP_WIDTH: u16 = 94;
 

@@ -6,8 +6,7 @@ use serde_json::json;
 
 use crate::origin::Origin;
 use crate::tui::Headless;
-use crate::tui::jobs::Job;
-use crate::tui::state::RunEvent;
+use crate::tui::state::{Job, RunEvent};
 use crate::tui::update::Effect;
 
 const SOURCE: &str = "LIMIT = 1\ndef f():\n    return 1\ndef g():\n    return 2\n";

@@ -59,7 +59,7 @@ fn input() -> impl Strategy<Value = Input> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 120, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: crate::fuzz::cases(120), rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn no_input_panics_or_lets_a_control_character_through(data in 0..9_usize, inputs in prop::collection::vec(input(), 120)) {

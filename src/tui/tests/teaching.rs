@@ -2,7 +2,7 @@
 
 use super::{Headless, demo, open};
 use crate::origin::Origin;
-use crate::tui::jobs::Job;
+use crate::tui::state::Job;
 
 #[test]
 fn sequitur_plays_forward_and_back_to_the_known_grammar() {

@@ -20,8 +20,7 @@ use crossterm::event::{Event, KeyEventKind};
 
 use super::commands::{self, Action, View};
 use super::help;
-use super::jobs::{Job, Outcome, Sought};
-use super::state::{App, Asking, Cursor, MethodRow, Pane, ScreenMap, Start};
+use super::state::{App, Asking, Cursor, Job, MethodRow, Outcome, Pane, ScreenMap, Sought, Start};
 use super::tour::STOPS;
 use crate::choice::Choice;
 use crate::origin::Origin;

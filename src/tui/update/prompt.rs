@@ -9,8 +9,7 @@ use crate::page::say;
 use crate::question::Change;
 use crate::text::{is_unprintable, quoted, thousands};
 use crate::tui::commands::{Motion, View};
-use crate::tui::jobs::{Job, Sought};
-use crate::tui::state::{App, Asking, MethodRow, Pane, Prompt, Search};
+use crate::tui::state::{App, Asking, Job, MethodRow, Pane, Prompt, Search, Sought};
 
 /// No more of a paste is taken than this.
 const LONGEST_PASTE: usize = 1000;

@@ -13,8 +13,7 @@ use crate::page::{Styled, Subject, say};
 use crate::question::{Change, Question};
 use crate::rank::{Measure, Phi, Strategy};
 use crate::tui::commands::{Setting, View};
-use crate::tui::jobs::{Job, Sought};
-use crate::tui::state::{App, Listing, Matrix, Pane};
+use crate::tui::state::{App, Job, Listing, Matrix, Pane, Sought};
 
 /// In thousandths.
 const PHI_STEP: u16 = 50;

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use crate::ids::TestId;
 use crate::tui::commands::{Motion, View};
-use crate::tui::jobs::Study;
-use crate::tui::state::{App, Cursor, Lesson, Pane, Topic};
+use crate::tui::state::{App, Cursor, Lesson, Pane, Study, Topic};
 
 /// The pause between frames, and the steps in each: a few steps can be read as they play, and many take
 /// about `millis` in all.

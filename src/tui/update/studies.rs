@@ -8,8 +8,7 @@ use crate::ids::TestId;
 use crate::page::Subject;
 use crate::rank::Strategy;
 use crate::tui::commands::{Motion, View};
-use crate::tui::jobs::{Finding, Job, Sought, Study};
-use crate::tui::state::{App, Asking, Lesson, Matrix, Pane, Topic};
+use crate::tui::state::{App, Asking, Finding, Job, Lesson, Matrix, Pane, Sought, Study, Topic};
 
 impl App {
     /// The test that the page on screen is about.

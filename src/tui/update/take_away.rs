@@ -9,6 +9,7 @@ use crate::ids::{MethodId, TestId};
 use crate::json::write_report;
 use crate::page::{Subject, say};
 use crate::project::Settings;
+use crate::question::Question;
 use crate::report::{csv, json};
 use crate::text::{counted, is_unprintable, printable, quoted};
 use crate::tui::commands::View;
@@ -45,7 +46,7 @@ impl App {
     pub(super) fn question_flags(&self) -> Vec<(&'static str, Option<String>)> {
         let (suite, question) = (&self.suite, &self.question);
         let settings = self.root.as_deref().and_then(|root| Settings::load(root).ok());
-        let (ordering, plain) = (question.ordering, settings.unwrap_or_default().question);
+        let (ordering, plain) = (question.ordering, Question::of_project(&settings.unwrap_or_default()));
         // Each short name takes a search to check.
         let is_short = question.changes.len().saturating_mul(suite.methods.len()) < 20_000;
         let method = |id: MethodId| {

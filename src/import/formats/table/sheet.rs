@@ -5,12 +5,14 @@ use std::io::Read;
 
 use csv::{ErrorKind, ReaderBuilder, StringRecordsIntoIter};
 
+use crate::bounded::Rationed;
 use crate::dataset::Problem;
 use crate::import::formats::malformed;
 use crate::import::input::{Head, Text, unreadable};
 
 /// The layout is told from this many rows.
 const SAMPLE_ROWS: usize = 40;
+const MAX_ROW_BYTES: usize = 1 << 25;
 
 pub(super) struct Row {
     /// From 1.
@@ -35,11 +37,12 @@ impl Row {
 pub(super) struct Sheet {
     /// The first rows, which `next_row` has yet to give.
     pub sample: VecDeque<Row>,
-    records: StringRecordsIntoIter<Text>,
+    records: StringRecordsIntoIter<Rationed<Text>>,
 }
 
 impl Sheet {
     pub fn open(head: &Head, text: Text) -> Result<Self, Problem> {
+        let text = Rationed::new(text, "this row", MAX_ROW_BYTES);
         let mut sheet = Self { sample: VecDeque::new(), records: records(separator(head), text) };
         while sheet.sample.len() < SAMPLE_ROWS
             && let Some(row) = sheet.read_row()?
@@ -69,9 +72,10 @@ impl Sheet {
     }
 
     fn read_row(&mut self) -> Result<Option<Row>, Problem> {
-        for record in &mut self.records {
+        while let (start, Some(record)) = (self.records.reader().position().line(), self.records.next()) {
+            self.records.reader_mut().get_mut().renew();
             let record = record.map_err(|error| match error.kind() {
-                ErrorKind::Io(error) => unreadable(error),
+                ErrorKind::Io(error) => unreadable(error).at(format_args!("row {start}")),
                 ErrorKind::Utf8 { pos: Some(position), .. } => {
                     Problem::new("this text is not UTF-8", "Save the file as CSV UTF-8.")
                         .at(format_args!("row {}", position.line()))

@@ -1,0 +1,58 @@
+//! The jobs that the explorer asks for, and what comes of them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Columns, Listing, Pair, Player};
+use crate::answer::Answer;
+use crate::change::Edits;
+use crate::dataset::Dataset;
+use crate::origin::Origin;
+use crate::page::{Page, Subject, Table};
+use crate::question::Question;
+use crate::study::{Comparison, Why};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::tui) enum Sought {
+    Methods,
+    Tests,
+}
+
+pub(in crate::tui) enum Job {
+    /// With the step and the columns to list its answer for.
+    Ask(Question, usize, Columns),
+    Study(Arc<Answer>, Study),
+    Search(Sought, String),
+    /// With whether to find the edits too.
+    Load(Origin, bool),
+    Scan(PathBuf),
+    /// Frees something large.
+    Discard(Box<dyn Send>),
+}
+
+/// Work on an answer, which is useless once the question has changed.
+pub(in crate::tui) enum Study {
+    Seek(Arc<Player>, usize),
+    /// With what is known already.
+    Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
+    Compare,
+    Estimate,
+    Card(Subject, Origin),
+}
+
+pub(in crate::tui) enum Outcome {
+    /// With the answer that it would have without its what-ifs, if it has any.
+    Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
+    Studied(Arc<Answer>, Finding),
+    Matches(Sought, String, Vec<usize>),
+    Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
+    Scanned(Result<Arc<Edits>, String>),
+}
+
+pub(in crate::tui) enum Finding {
+    Player(Arc<Player>),
+    Why(Arc<Why>, Page),
+    Comparison(Arc<Comparison>),
+    Estimates(Table),
+    Card(Subject, Page),
+}
