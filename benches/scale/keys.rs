@@ -14,7 +14,7 @@ use crate::table::{heading, row};
 const FRAME: f64 = 16.0;
 const RUNS: usize = 2;
 /// The keys that lead to each view, and its own keys. Those of a group undo each other.
-const VIEWS: [(&str, &str, &str); 12] = [
+const VIEWS: [(&str, &str, &str); 13] = [
     ("Impact", "1", "p Esc"),
     ("Grammar", "2", "Down Down Up t, p Esc"),
     ("Ranking", "3", "Right Left, End Left Home, t Right Home, : 9 9 Enter Home"),
@@ -27,10 +27,11 @@ const VIEWS: [(&str, &str, &str); 12] = [
     ("Faults", "f", "t t"),
     ("WPDAGImpact", "1 p", "Right n End Left Home"),
     ("SEQUITUR", "2 p", "Right n End Left Home"),
+    ("Copying all ids", "1 L", ""),
 ];
 /// These are tried in each pane.
 const MOVES: &str = "Down Up, PageDown PageUp, G g, Right Left, Enter Esc, n N, y";
-const ANYWHERE: &str = "? Esc, / e t Enter n Esc, L, Y";
+const ANYWHERE: &str = "? Esc, / e t Enter n Esc, Y";
 /// A question is slow to compare, so these are tried in the views that do not.
 const QUESTIONS: &str = "s u, + u, S u, O u, M u, F u, Space u, c u, / t Enter a u Esc";
 

@@ -16,7 +16,7 @@ use crate::json::write_report;
 use crate::page::{Block, Page, Phrase};
 use crate::report::{csv, dot, json, studies};
 use crate::study::{Comparison, Why};
-use crate::text::{counted, printable};
+use crate::text::counted;
 use crate::tui::{Start, tour_page};
 
 /// Rows of a table in `why`, unless all are asked for.
@@ -141,7 +141,7 @@ fn warned<'a>(out: &'a mut dyn Write, teller: Teller<'_>) -> &'a mut dyn Write {
 }
 
 fn ids(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
-    teller.runner_ids().into_iter().try_for_each(|id| writeln!(out, "{}", printable(id)))
+    out.write_all(teller.runner_lines().as_bytes())
 }
 
 fn impact(page: &mut Page, teller: Teller<'_>) {

@@ -6,7 +6,7 @@ use crate::choice::Choice;
 use crate::ids::{Id, TestId};
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
 use crate::suite::{Due, Test};
-use crate::text::{agree, counted, thousands};
+use crate::text::{agree, counted, printable, thousands};
 
 impl<'a> Teller<'a> {
     pub fn edits(self) -> Option<&'a Edits> {
@@ -176,7 +176,7 @@ impl<'a> Teller<'a> {
     }
 
     /// What to give pytest. A function or a file stands for its cases if those may have changed.
-    pub fn runner_ids(self) -> Vec<&'a str> {
+    fn runner_ids(self) -> Vec<&'a str> {
         let reshaped = Vec::from_iter(self.edits().iter().flat_map(|edits| &edits.reshaped));
         let ranked = self.chosen().into_iter().map(|test| self.suite.test_id(test));
         let own = reshaped
@@ -184,11 +184,18 @@ impl<'a> Teller<'a> {
             .map(|id| id.as_str())
             .enumerate()
             .filter(|(turn, _)| self.shard.takes_turn(*turn));
-        let mut seen = rustc_hash::FxHashSet::default();
         let ids = self.new_tests().into_iter().chain(ranked).chain(own.map(|(_, id)| id));
+        if self.edits().is_none() {
+            return ids.collect();
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
         let ids = ids
             .map(|id| reshaped.iter().find(|start| is_under(id, start)).map_or(id, |start| start.as_str()));
         ids.filter(|id| seen.insert(*id)).collect()
+    }
+
+    pub fn runner_lines(self) -> String {
+        self.runner_ids().into_iter().fold(String::new(), |lines, id| lines + &printable(id) + "\n")
     }
 
     /// Those of this shard.

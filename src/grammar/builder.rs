@@ -28,10 +28,13 @@ impl GrammarBuilder {
     /// Adds an event to the current test. A refused event leaves the builder as it was.
     #[inline]
     pub fn push(&mut self, event: Event) -> Result<(), GrammarError> {
-        // Calls and returns follow no pattern that a branch could predict.
         let token = Packed::new(event.into());
-        let depth = (self.depth + 2 * u32::from(matches!(event, Event::Call(_)))).wrapping_sub(1)
-            * u32::from(event != Event::Exit);
+        // Calls and returns follow no pattern that a branch could predict, but exits are rare.
+        let mut depth = (self.depth + 2 * u32::from(matches!(event, Event::Call(_)))).wrapping_sub(1);
+        if event == Event::Exit {
+            std::hint::cold_path();
+            depth = 0;
+        }
         if depth > MAX_CALL_DEPTH || token.0 as usize >= MAX_ENTRIES + 2 {
             return Err(refusal(event));
         }

@@ -49,6 +49,7 @@ fn mix(hash: u64, tokens: &[u32]) -> u64 {
 }
 
 /// The hash of each prefix that the tokens are long enough for, and how many those are.
+#[inline(always)]
 fn hashes(tokens: &[u32]) -> ([u32; PREFIXES.len()], usize) {
     let (mut hashes, mut hash, mut done) = ([0; PREFIXES.len()], 0, 0);
     for (index, prefix) in PREFIXES.into_iter().enumerate() {

@@ -103,6 +103,7 @@ impl Sequitur {
     }
 
     /// The start rule's last symbol, if that is a rule with more than two uses, and how many tokens it spells.
+    #[inline]
     pub fn last_popular_rule(&self) -> Option<(Stamped, usize)> {
         let id = self.rule_at(self.prev(self.rules[RuleId::START].guard))?;
         let rule = &self.rules[id];
@@ -222,6 +223,7 @@ impl Sequitur {
     }
 
     /// Forgets the digram at `node`, which is about to be broken.
+    #[inline]
     fn unindex(&mut self, node: NodeId) {
         if !self.starts_digram(node) {
             return;
@@ -323,6 +325,7 @@ impl Sequitur {
     }
 
     /// The closed rule whose whole body is the digram at `node`.
+    #[inline]
     fn rule_made_of(&self, node: NodeId) -> Option<RuleId> {
         let before = self.prev(node);
         if self.code(before) & GUARD == 0 || before != self.next(self.next(node)) {
@@ -348,6 +351,7 @@ impl Sequitur {
         }
     }
 
+    #[inline]
     fn link_last(&mut self, rule: RuleId, code: u32) -> NodeId {
         let (guard, node) = (self.rules[rule].guard, self.new_node(code));
         self.link(self.prev(guard), node);

@@ -11,7 +11,7 @@ use crate::page::{Subject, say};
 use crate::project::Settings;
 use crate::question::Question;
 use crate::report::{csv, json};
-use crate::text::{counted, is_unprintable, printable, quoted};
+use crate::text::{counted, is_unprintable, quoted};
 use crate::tui::commands::View;
 use crate::tui::state::{App, MethodRow, Pane};
 
@@ -31,10 +31,6 @@ fn shell_word(word: &str) -> String {
 }
 
 impl App {
-    fn ranked_ids(&self) -> String {
-        self.teller().runner_ids().into_iter().map(|id| format!("{}\n", printable(id))).collect()
-    }
-
     /// A short name, where that is enough.
     fn test_argument(&self, id: TestId) -> String {
         let short = Some(self.suite.test_name(id))
@@ -132,7 +128,7 @@ impl App {
 
     pub(super) fn copy_list(&mut self) -> Effect {
         self.notify(format!("Copied {}, one id to a line.", counted(self.answer.steps().len(), "test")));
-        Effect::Copy(self.ranked_ids())
+        Effect::Copy(self.teller().runner_lines())
     }
 
     pub(super) fn save(&mut self, name: &str) {
@@ -159,7 +155,7 @@ impl App {
             Some("json") => write_report(&mut bytes, &json::rank(teller))?,
             Some("md") => bytes = teller.ranking_page().markdown().into(),
             Some("sh") => (bytes, what) = ((self.command_line() + "\n").into(), "the command line".into()),
-            _ => bytes = self.ranked_ids().into(),
+            _ => bytes = teller.runner_lines().into(),
         }
         std::fs::File::create_new(path)?.write_all(&bytes).map(|()| what)
     }
