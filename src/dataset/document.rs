@@ -57,7 +57,7 @@ pub(super) fn parse<'de>(input: impl serde_json::de::Read<'de>) -> Result<Docume
     let mut document = Document::default();
     let mut json = serde_json::Deserializer::new(input);
     if let Err(error) = json.deserialize_map(&mut document).and_then(|()| json.end()) {
-        return Err(match document.problem {
+        return Err(match document.problem.or_else(|| document.tests.take_problem()) {
             Some(problem) => problem.at(format_args!("near line {}", error.line())),
             None => Problem::from_json(error),
         });

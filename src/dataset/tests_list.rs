@@ -17,6 +17,9 @@ use crate::lists::Lists;
 use crate::suite::{Method, Test};
 use crate::text::thousands;
 
+/// After a problem, so many items are passed over on the way to the test's id.
+const MOST_SKIPPED: usize = 1 << 20;
+
 /// Where a name first comes: the test, and the item of its list, from 1.
 #[derive(Clone, Copy)]
 pub(super) struct FirstUse {
@@ -66,6 +69,11 @@ impl Tests {
         self.covers.push(current.covers);
         self.tests.push(test);
         current.problem.map_or(Ok(()), Err)
+    }
+
+    /// That of a test which was not read to its end.
+    pub fn take_problem(&mut self) -> Option<Problem> {
+        Some(self.current.problem.take()?.at(format_args!("tests[{}]", self.tests.len())))
     }
 
     /// A warning, if text traces may mean a method where they are read as a return or an exit, or the reverse.
@@ -273,7 +281,13 @@ impl<'de> Visitor<'de> for Stream<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         self.0.current.has_trace |= self.1 == Part::Trace;
         let item = if self.1 == Part::Trace { Part::Event } else { Part::Chain };
-        while items.next_element_seed(Stream(self.0, item))?.is_some() {}
+        let mut skipped = 0;
+        while items.next_element_seed(Stream(self.0, item))?.is_some() {
+            skipped += usize::from(self.0.current.problem.is_some());
+            if skipped > MOST_SKIPPED {
+                return Err(de::Error::custom("stopped"));
+            }
+        }
         Ok(())
     }
 }

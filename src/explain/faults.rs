@@ -100,7 +100,7 @@ impl Teller<'_> {
             self.has_change().then(|| format!(" The selection finds {}.", thousands(found))),
             (dropped > 0).then(|| format!(" Your edits drop {}.", thousands(dropped))),
             (dated > 0).then(|| format!(
-                " The tests of {} have changed; `whytest seed` tries them again.",
+                " For {}, code that their tests run has changed; `whytest seed` tries them again.",
                 thousands(dated)
             ))
         ]
@@ -125,7 +125,7 @@ impl Teller<'_> {
             }
             None => say!["It survives".tone(Tone::Bad).bold(), ": ", self.survival(id)],
         };
-        say![verdict, fault.is_dated.then_some(" Its tests have changed since.")]
+        say![verdict, fault.is_dated.then_some(" Code that its tests run has changed since.")]
     }
 
     fn survival(self, id: FaultId) -> Phrase {

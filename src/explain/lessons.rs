@@ -52,8 +52,8 @@ impl Teller<'_> {
             ],
             Some(Breach::UsedOnce(rule)) => say![" Now ", name(rule), " is used only once, so it must go."],
             None if stage.events_read == events => format!(
-                " That is all: {} became {}.",
-                counted(events, "event"),
+                " That is all: {} became {}. The Grammar view renumbers the rules by first use.",
+                counted(events, "token"),
                 counted(stage.grammar.symbol_count(), "symbol")
             )
             .into(),

@@ -24,6 +24,9 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
                 missed
             ]
         }
+        None if summary.is_first => {
+            "recorded them, so the next `whytest run` runs only what your edits affect".into()
+        }
         None => {
             format!("skipped {}, which saved {}", thousands(summary.skipped), duration(summary.saved)).into()
         }

@@ -84,6 +84,7 @@ impl Run<'_> {
             record::require_tests(&recorded)?;
             record::require_code(&recorded, &request)?;
         }
+        summary.is_first = true;
         self.save(&recorded.suite, summary)
     }
 

@@ -25,6 +25,8 @@ pub(crate) struct Summary {
     pub blamed: Vec<String>,
     /// Those whose methods were edited.
     pub dropped_faults: usize,
+    /// There was no recording before.
+    pub is_first: bool,
     pub was_interrupted: bool,
     /// Why the run has failed, if no test says so.
     pub trouble: Option<String>,

@@ -194,7 +194,7 @@ pub(super) const GROUPS: &[Group] = {
             on("Right l", Choose(Right), "explain the next test").hint("←→", "test"),
             on("Left h", Choose(Left), "explain the previous test"),
             on(": #", GoToPosition, "explain the test at a position").hint(":", "position"),
-            on("v", Versus, "set it against another test, or stop that").hint("v", "versus"),
+            on("v", Versus, "set it against another test, by name or position, or stop that").hint("v", "versus"),
             on("P", Pin, "pin it first").hint("P", "pin"),
             on("X", Exclude, "leave it out").hint("X", "leave out"),
         ]},
@@ -265,7 +265,7 @@ pub(super) const GROUPS: &[Group] = {
         ]},
         Group { title: "Anywhere", view: None, commands: &[
             on("e", Edit, "open the method or chain in $VISUAL or $EDITOR"),
-            on("]", NextStop, "in the tour, skip to the next stop"),
+            on("]", NextStop, "in the tour, press the keys that this stop asks for"),
             on("T", EndTour, "end the tour"),
             on("m", Mouse, "release the mouse, to select text, or take it again"),
             on("Ctrl-L", Redraw, "redraw"),
@@ -322,4 +322,13 @@ pub(super) fn key_name(key: KeyEvent) -> Option<String> {
         (KeyCode::Char(letter), (false, false) | (true, true), _) => Some(letter.to_string()),
         _ => None,
     }
+}
+
+/// Only the input line uses Alt, to move and delete by words.
+pub(super) fn is_esc_and_key(key: KeyEvent, is_typing: bool) -> bool {
+    let edits_words = is_typing && matches!(key.code, KeyCode::Char('b' | 'd' | 'f'));
+    key.modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT
+        && key.is_press()
+        && matches!(key.code, KeyCode::Char(_))
+        && !edits_words
 }

@@ -1,9 +1,9 @@
 //! A thread for each kind of job, started when the first one comes. Of each kind, only the newest job is wanted.
 
 use std::mem::{Discriminant, discriminant};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
@@ -13,6 +13,9 @@ use crate::suite::Suite;
 
 /// An outcome that comes this soon is drawn in the same frame as its key.
 pub(super) const BRIEF: Duration = Duration::from_millis(10);
+
+/// Goes with an outcome, which counts as still to come until this is dropped.
+pub(super) type Receipt = Option<Arc<()>>;
 
 type Kind = (Discriminant<Job>, Option<Discriminant<Study>>);
 
@@ -32,28 +35,30 @@ struct Lane {
 pub(super) struct Workers<F> {
     deliver: F,
     lanes: FxHashMap<Kind, Lane>,
+    receipts: Arc<()>,
 }
 
-impl<F: Fn(Arc<Suite>, Outcome) + Clone + Send + 'static> Workers<F> {
+impl<F: Fn(Arc<Suite>, Outcome, Receipt) + Clone + Send + 'static> Workers<F> {
     pub fn new(deliver: F) -> Self {
-        Self { deliver, lanes: FxHashMap::default() }
+        Self { deliver, lanes: FxHashMap::default(), receipts: Arc::default() }
     }
 
     /// Tells whether its outcome is likely to come soon.
     pub fn submit(&mut self, suite: &Arc<Suite>, job: Job) -> bool {
         if let Job::Ask(..) = job {
             for (_, Lane { progress, .. }) in self.lanes.iter().filter(|(kind, _)| kind.1.is_some()) {
-                progress.ended.fetch_max(progress.newest.fetch_add(1, Relaxed) + 1, Relaxed);
+                progress.ended.fetch_max(progress.newest.fetch_add(1, SeqCst) + 1, SeqCst);
             }
         }
         let study = if let Job::Study(_, study) = &job { Some(discriminant(study)) } else { None };
-        let lane =
-            self.lanes.entry((discriminant(&job), study)).or_insert_with(|| Lane::new(self.deliver.clone()));
-        let (has_outcome, is_quick) =
-            (!matches!(job, Job::Discard(_)), !lane.progress.was_slow.load(Relaxed));
-        let number = lane.progress.newest.fetch_add(1, Relaxed) + 1;
+        let lane = self
+            .lanes
+            .entry((discriminant(&job), study))
+            .or_insert_with(|| Lane::new(self.deliver.clone(), Arc::downgrade(&self.receipts)));
+        let (has_outcome, is_quick) = (!matches!(job, Job::Discard(_)), !lane.progress.was_slow.load(SeqCst));
+        let number = lane.progress.newest.fetch_add(1, SeqCst) + 1;
         if !has_outcome {
-            lane.progress.ended.fetch_max(number, Relaxed);
+            lane.progress.ended.fetch_max(number, SeqCst);
         }
         _ = lane.orders.send((number, Arc::clone(suite), job));
         has_outcome && is_quick
@@ -61,25 +66,25 @@ impl<F: Fn(Arc<Suite>, Outcome) + Clone + Send + 'static> Workers<F> {
 
     /// Whether an outcome is still to come.
     pub fn are_busy(&self) -> bool {
-        self.lanes
-            .values()
-            .any(|Lane { progress, .. }| progress.ended.load(Relaxed) < progress.newest.load(Relaxed))
+        let is_at_work = |lane: &Lane| lane.progress.ended.load(SeqCst) < lane.progress.newest.load(SeqCst);
+        self.lanes.values().any(is_at_work) || Arc::strong_count(&self.receipts) > 1
     }
 }
 
 impl Lane {
-    fn new(deliver: impl Fn(Arc<Suite>, Outcome) + Send + 'static) -> Self {
+    fn new(deliver: impl Fn(Arc<Suite>, Outcome, Receipt) + Send + 'static, receipts: Weak<()>) -> Self {
         let (shared, (orders, queue)) =
             (Arc::<Progress>::default(), mpsc::channel::<(u64, Arc<Suite>, Job)>());
         let progress = Arc::clone(&shared);
         std::thread::spawn(move || {
             for (number, suite, job) in queue {
-                let (start, is_wanted) = (Instant::now(), || shared.newest.load(Relaxed) == number);
+                let (start, is_wanted) = (Instant::now(), || shared.newest.load(SeqCst) == number);
                 let outcome = is_wanted().then(|| job.run(&suite, &is_wanted)).flatten();
-                shared.ended.fetch_max(number, Relaxed);
+                let receipt = outcome.as_ref().and_then(|_| receipts.upgrade());
+                shared.ended.fetch_max(number, SeqCst);
                 if let Some(outcome) = outcome {
-                    shared.was_slow.store(start.elapsed() > BRIEF, Relaxed);
-                    deliver(suite, outcome);
+                    shared.was_slow.store(start.elapsed() > BRIEF, SeqCst);
+                    deliver(suite, outcome, receipt);
                 }
             }
         });
@@ -101,7 +106,7 @@ mod tests {
         // The first comparison holds up its thread until the gate opens, so the second is still waiting.
         let (gate, (sender, is_comparison)) = (Arc::new(std::sync::Mutex::new(())), mpsc::channel());
         let (closed, theirs) = (gate.lock().unwrap(), Arc::clone(&gate));
-        let mut workers = Workers::new(move |_, outcome| {
+        let mut workers = Workers::new(move |_, outcome, _| {
             sender.send(matches!(outcome, Outcome::Studied(_, Finding::Comparison(_)))).unwrap();
             drop(theirs.lock());
         });

@@ -50,7 +50,7 @@ struct Tally {
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let mut tally = Tally::default();
-    json::read_report::<_, serde::de::IgnoredAny>(text, |path, file| {
+    json::read_report::<_, serde::de::IgnoredAny>(text, &[], |path, file| {
         read_file(&path, file, facts, &mut tally)
     })?;
     let tests: rustc_hash::FxHashSet<_> = tally.tests.values().collect();

@@ -69,13 +69,14 @@ pub(super) fn parse<'de, V: Visitor<'de>>(text: Text, visitor: V) -> serde_json:
     json.end().map(|()| value)
 }
 
-/// Reads a report whose `files` are many. Each goes to `take` in turn, and its other keys are returned.
+/// Reads a report whose `files` are many. Each goes to `take` in turn, and the `wanted` keys are returned.
 pub(super) fn read_report<T: de::DeserializeOwned, Rest: de::DeserializeOwned>(
     text: Text,
+    wanted: &[&str],
     take: impl FnMut(String, T) -> Result<(), Problem>,
 ) -> Result<Rest, Problem> {
     let relay = Relay::default();
-    let rest = parse(text, Report(Files { take, relay: &relay, file: PhantomData }));
+    let rest = parse(text, Report(Files { take, relay: &relay, file: PhantomData }, wanted));
     let rest = rest.map_err(|error| relay.problem(error))?;
     Rest::deserialize(serde_json::Value::Object(rest))
         .map_err(|error| malformed(Problem::place_and_text(&error).1))
@@ -87,7 +88,7 @@ struct Files<'a, T, F> {
     file: PhantomData<T>,
 }
 
-struct Report<'a, T, F>(Files<'a, T, F>);
+struct Report<'a, T, F>(Files<'a, T, F>, &'a [&'a str]);
 
 impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visitor<'de> for Report<'_, T, F> {
     type Value = serde_json::Map<String, serde_json::Value>;
@@ -101,8 +102,10 @@ impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visit
         while let Some(key) = map.next_key::<String>()? {
             if key == "files" {
                 map.next_value_seed(&mut self.0)?;
-            } else {
+            } else if self.1.contains(&key.as_str()) {
                 rest.insert(key, map.next_value()?);
+            } else {
+                map.next_value::<IgnoredAny>()?;
             }
         }
         Ok(rest)

@@ -120,7 +120,7 @@ fn unresolved(
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let (mut pending, mut ids) = (Vec::new(), FxHashMap::default());
-    let rest: Rest = json::read_report(text, |path, file: File| {
+    let rest: Rest = json::read_report(text, &["testFiles", "config"], |path, file: File| {
         file.mutants.into_iter().try_for_each(|entry| {
             unresolved(&path, entry, facts, &mut ids).map(|mutant| pending.push(mutant))
         })

@@ -60,6 +60,12 @@ fn endless_input_is_refused_at_a_limit() {
 }
 
 #[test]
+fn a_trace_that_is_too_deep_is_not_read_to_its_end() {
+    let json = r#"{"version": 1, "tests": [{"trace": ["#.to_owned() + &"0,".repeat(6 << 20) + "not JSON";
+    assert!(refusal("deep.json", &json).contains("tests[0], trace position 4,194,305: more than"));
+}
+
+#[test]
 fn xml_loads_no_entity_and_no_dtd() {
     let case =
         |doctype: &str, case: &str| format!("<!DOCTYPE testsuite {doctype}>\n<testsuite>{case}</testsuite>");

@@ -14,6 +14,8 @@ use crate::tui::state::{App, Asking, Pane, Prompt, Sought, Target};
 type Button = (Phrase, Action);
 
 const NAME: &str = "whytest";
+const SHORT_NAMES: [(View, &str); 4] =
+    [(View::Grammar, "DAG"), (View::Ranking, "Rank"), (View::Source, "Code"), (View::Matrix, "Map")];
 const FIRST_UNNAMED: [View; View::ALL.len()] = {
     use View::*;
     [Matrix, Grammar, Compare, Source, Faults, Run, Edits, Ranking, Impact, Why]
@@ -22,7 +24,7 @@ const FIRST_UNNAMED: [View; View::ALL.len()] = {
 pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
     let width = usize::from(area.width);
-    let tight = (0..=View::ALL.len()).map(|unnamed| tabs(app, Some(unnamed)));
+    let tight = (0..=SHORT_NAMES.len() + View::ALL.len()).map(|cuts| tabs(app, Some(cuts)));
     let tabs = (Some(tabs(app, None)).filter(|tabs| span(tabs, 0) + NAME.len() <= width))
         .or_else(|| tight.clone().find(|tabs| span(tabs, 0) <= width))
         .or_else(|| tight.clone().next_back())
@@ -58,15 +60,16 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     buttons(canvas, row(area, 2), settings, gap);
 }
 
-/// With `unnamed`, they stand closer, and so many give up their names.
-fn tabs(app: &App, unnamed: Option<usize>) -> Vec<Button> {
-    let gap = unnamed.is_none().then_some(" ");
+/// With `cuts`, they stand closer, and so many names are shortened and then left out.
+fn tabs(app: &App, cuts: Option<usize>) -> Vec<Button> {
+    let (gap, cuts) = (cuts.is_none().then_some(" "), cuts.unwrap_or(0));
     let tab = |&(view, _, name): &(View, &str, &str)| {
         let key = commands::key_of(Action::Show(view));
-        let is_named = !FIRST_UNNAMED[..unnamed.unwrap_or(0)].contains(&view);
+        let is_named = !FIRST_UNNAMED[..cuts.saturating_sub(SHORT_NAMES.len())].contains(&view);
+        let short = SHORT_NAMES.iter().take(cuts).find(|short| short.0 == view).map_or(name, |short| short.1);
         let label = match view == app.view {
             true => format!(" {key} {name} ").tone(Tone::Accent).bold().inverse(),
-            false => say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {name}")), gap],
+            false => say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {short}")), gap],
         };
         (label, Action::Show(view))
     };
@@ -155,7 +158,7 @@ fn hints(app: &App) -> Vec<Button> {
         |keys: &str, word: &str, action| (say![keys.tone(Tone::Accent).bold(), " ", word.dim()], action);
     let mut hints = Vec::new();
     if app.tour.is_some() {
-        hints.extend([button("]", "skip", Action::NextStop), button("T", "end tour", Action::EndTour)]);
+        hints.extend([button("]", "show me", Action::NextStop), button("T", "end tour", Action::EndTour)]);
     }
     if app.visible_view().is_none_or(|view| view == View::Lesson) {
         hints.push(button("esc", "back", Action::Back));
@@ -187,7 +190,7 @@ fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
     let label = match prompt.asking {
         Asking::Search(Sought::Methods) => "Find a method: ".into(),
         Asking::Search(Sought::Tests) => "Find a test: ".into(),
-        Asking::Versus => "Set it against the test: ".into(),
+        Asking::Versus => "Set it against the test or position: ".into(),
         Asking::Step => format!("Go to step, 0 to {}: ", thousands(app.progress().1)).into(),
         Asking::Position => {
             format!("Explain the test at position, 1 to {}: ", thousands(app.answer.steps().len())).into()

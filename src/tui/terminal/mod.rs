@@ -18,12 +18,13 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use crossterm::event::Event;
 
+use self::input::{TypeAhead, next_message};
 use self::runner::Runner;
 use self::session::Session;
 use super::draw::draw;
 use super::state::{App, Job, Outcome, RunEvent, Start};
 use super::update::Effect;
-use super::workers::{BRIEF, Workers};
+use super::workers::{BRIEF, Receipt, Workers};
 use crate::origin::Origin;
 use crate::project::watch;
 use crate::suite::Suite;
@@ -31,7 +32,7 @@ use crate::suite::Suite;
 enum Message {
     Input(Event),
     /// With the suite that it is about.
-    Done(Arc<Suite>, Outcome),
+    Done(Arc<Suite>, Outcome, Receipt),
     /// The dataset's file was saved.
     Saved,
     /// A file of the project was.
@@ -59,26 +60,32 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     let (sender, messages) = mpsc::channel();
     #[cfg(unix)]
     unix::watch(&sender)?;
+    // It is dropped last, so the terminal is restored while a run winds down.
+    let mut runner = Runner::new(sender.clone());
     let mut session = Session::open(app.has_mouse).context("the terminal cannot be set up")?;
     if let Err(error) = follow_saves(&app, &sender) {
         app.notify(format!("Saved files will not be noticed: {error:#}"));
     }
-    let mut runner = Runner::new(sender.clone());
     let next_input = input::read(sender.clone());
-    let mut workers = Workers::new(move |suite, outcome| _ = sender.send(Message::Done(suite, outcome)));
+    let mut workers =
+        Workers::new(move |suite, outcome, receipt| _ = sender.send(Message::Done(suite, outcome, receipt)));
     let has_colour = wants_colour();
     let (mut input_is_due, mut tick_at) = (true, None);
+    let mut type_ahead = TypeAhead::default();
     loop {
         let held = work_briefly(&mut app, &mut workers, &messages);
         let held = take_in_results(&mut app, held, &messages);
         app.is_working = workers.are_busy();
+        if input_is_due {
+            type_ahead.look();
+        }
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
         app.absorb(screen);
         if std::mem::take(&mut input_is_due) {
             _ = next_input.send(());
         }
         tick_at = app.pause().map(|pause| tick_at.unwrap_or_else(|| Instant::now() + pause));
-        match held.or_else(|| next_message(&messages, tick_at)) {
+        match type_ahead.next(held, &messages, tick_at, app.is_working) {
             None => {
                 tick_at = None;
                 app.tick();
@@ -93,7 +100,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
                     None => {}
                 }
             }
-            Some(Message::Done(suite, outcome)) => app.receive(&suite, outcome),
+            Some(Message::Done(suite, outcome, _receipt)) => app.receive(&suite, outcome),
             Some(Message::Continued) => session.step_away(|| ())?,
             Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone(), app.follows_edits())),
             Some(Message::Edited) => app.jobs.extend(app.root.clone().map(Job::Scan)),
@@ -133,7 +140,7 @@ fn take_in_results(
 /// Hands out the jobs, and takes in what comes of them at once. Returns any other message that comes first.
 fn work_briefly(
     app: &mut App,
-    workers: &mut Workers<impl Fn(Arc<Suite>, Outcome) + Clone + Send + 'static>,
+    workers: &mut Workers<impl Fn(Arc<Suite>, Outcome, Receipt) + Clone + Send + 'static>,
     messages: &Receiver<Message>,
 ) -> Option<Message> {
     let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF);
@@ -143,17 +150,9 @@ fn work_briefly(
         }
         awaited = awaited.checked_sub(1)?;
         match next_message(messages, Some(deadline))? {
-            Message::Done(suite, outcome) => app.receive(&suite, outcome),
+            Message::Done(suite, outcome, _receipt) => app.receive(&suite, outcome),
             other => return Some(other),
         }
-    }
-}
-
-/// `None` once the deadline has passed.
-fn next_message(messages: &Receiver<Message>, deadline: Option<Instant>) -> Option<Message> {
-    match deadline {
-        Some(deadline) => messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
-        None => Some(messages.recv().unwrap_or(Message::End)),
     }
 }
 

@@ -3,9 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
 
 use super::Message;
 use crate::tui::state::RunEvent;
+
+const WIND_DOWN: Duration = Duration::from_secs(10);
 
 pub(super) struct Runner {
     messages: Sender<Message>,
@@ -63,8 +66,14 @@ impl Runner {
 }
 
 impl Drop for Runner {
+    /// Waits for the run, which would otherwise save its results over those of the user's next one.
     fn drop(&mut self) {
         self.stop();
+        let deadline = Instant::now() + WIND_DOWN;
+        let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None));
+        while self.child.as_mut().is_some_and(is_running) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
     }
 }
 

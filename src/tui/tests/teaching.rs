@@ -10,7 +10,7 @@ fn sequitur_plays_forward_and_back_to_the_known_grammar() {
     let repeat = explorer.press("2 p n").shows("the digram r r occurs twice").screen();
     explorer.press("Right").shows("Made R1 → r r");
     assert_eq!(explorer.press("Left").screen(), repeat);
-    explorer.press("End").shows("That is all: 31 events became 25 symbols").shows("5 rules");
+    explorer.press("End").shows("That is all: 31 tokens became 25 symbols").shows("5 rules");
     explorer.press("Esc").lacks("Input:");
 }
 
@@ -50,6 +50,16 @@ fn the_tour_is_taken_with_the_keys_that_it_names() {
         }
     }
     explorer.shows("That was the tour").press("T").lacks("Tour").press("? G").shows("WPDAG");
+}
+
+#[test]
+fn the_tour_can_press_its_keys_itself() {
+    let mut explorer = demo("worked-example", 80, 24);
+    explorer.app.tour = Some(0);
+    for (stop, index) in crate::tui::tour::STOPS[..10].iter().zip(1..) {
+        explorer.press("]");
+        assert_eq!(((stop.is_reached)(&explorer.app), explorer.app.tour), (true, Some(index)));
+    }
 }
 
 #[test]

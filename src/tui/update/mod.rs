@@ -16,7 +16,7 @@ mod what_if;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crossterm::event::{Event, KeyEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::commands::{self, Action, View};
 use super::help;
@@ -76,6 +76,11 @@ impl App {
 
     fn react(&mut self, event: &Event) -> Option<Effect> {
         match event {
+            // A terminal sends Esc with a key right behind it as it sends Alt and that key.
+            Event::Key(key) if commands::is_esc_and_key(*key, self.prompt.is_some()) => {
+                self.handle(&Event::Key(KeyCode::Esc.into()));
+                self.react(&Event::Key(KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..*key }))
+            }
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.notice = None;
                 let name = commands::key_name(*key).unwrap_or_default();
@@ -118,6 +123,15 @@ impl App {
     pub fn run_now(&mut self, job: Job) {
         let suite = Arc::clone(&self.suite);
         job.run(&suite, &|| true).into_iter().for_each(|outcome| self.receive(&suite, outcome));
+    }
+
+    /// Presses the keys that the tour asks for, so that its next note fits the screen.
+    fn do_stop(&mut self) {
+        let Some(stop) = self.tour else { return };
+        for key in STOPS[stop].keys.split_whitespace() {
+            commands::action(key, self.visible_view()).into_iter().for_each(|action| _ = self.act(action));
+        }
+        self.tour = Some(stop + 1).filter(|&next| next < STOPS.len());
     }
 
     /// Keeps what a frame found out: how far each list is scrolled, and how long it is.
@@ -191,7 +205,7 @@ impl App {
             Action::CopyList => return Some(self.copy_list()),
             Action::CopyCommand => return Some(self.copy_command_line()),
             Action::Save => self.begin_prompt(Asking::FileName),
-            Action::NextStop => self.tour = self.tour.map(|stop| stop + 1).filter(|&stop| stop < STOPS.len()),
+            Action::NextStop => self.do_stop(),
             Action::EndTour => self.tour = None,
             Action::Help => self.help = self.help.is_none().then(help::page),
             Action::Edit => return self.edit(),

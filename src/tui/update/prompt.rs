@@ -115,6 +115,13 @@ impl App {
         let (text, steps) = (input.value().trim(), self.progress().1);
         let number = text.replace(',', "").parse::<usize>();
         match asking {
+            Asking::Versus
+                if let Ok(position @ 1..) = number
+                    && position <= self.answer.steps().len() =>
+            {
+                self.end_search();
+                self.set_against(self.answer.steps()[position - 1].test());
+            }
             Asking::Search(_) | Asking::Versus
                 if self.search.as_ref().is_some_and(|search| search.matches.is_empty()) =>
             {

@@ -2,7 +2,7 @@
 
 use super::Effect;
 use crate::tui::commands::View;
-use crate::tui::state::{App, Pane, RunEvent, RunLog};
+use crate::tui::state::{App, Job, Pane, RunEvent, RunLog};
 
 impl App {
     pub(super) fn run_or_stop(&mut self) -> Option<Effect> {
@@ -12,6 +12,10 @@ impl App {
         } else if self.root.is_none() {
             self.notify("Only a recording's tests can be run. In your project: whytest run -- pytest");
             return None;
+        }
+        // A file that has just been saved may not have been noticed yet.
+        if let Some(root) = self.root.clone().filter(|_| self.follows_edits()) {
+            self.run_now(Job::Scan(root));
         }
         let flags = self
             .question_flags()
