@@ -96,5 +96,8 @@ def kill_orphans() -> None:
             return
         for process in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):
-                if int(Path("/proc", process, "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                if (
+                    int(Path("/proc", process, "stat").read_bytes().rpartition(b")")[2].split()[1])
+                    == os.getpid()
+                ):
                     os.kill(int(process), signal.SIGKILL)
