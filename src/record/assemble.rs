@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, SESSION};
@@ -15,9 +15,11 @@ use super::observed::Observed;
 use super::process::Process;
 use crate::grammar::{Grammar, Source};
 use crate::ids::{ChainId, Id, MethodId, SetupId, TestId};
+use crate::limits::MAX_ID_BYTES;
 use crate::lists::Lists;
 use crate::project::files;
 use crate::suite::{Chain, Due, File, Method, Needs, Outcome, Parts, Recording, Setup, Suite, Test, Unit};
+use crate::text::{quoted, thousands};
 
 pub(super) fn suite(
     catalogue: Catalogue,
@@ -90,6 +92,9 @@ pub(super) fn suite(
         .collect();
     let needs = tests.iter().map(|test| &test.needs).chain(setups.iter().map(|setup| &setup.needs));
     let files = snapshot(root, sources, needs.flat_map(|needs| &needs.reads).collect());
+    let ids = tests.iter().map(|test| &test.id).chain(setups.iter().map(|setup| &setup.id));
+    let ids = ids.chain(files.iter().map(|file| &file.id)).chain(methods.iter().map(|method| &method.id));
+    require_storable(ids.chain(chains.iter().map(|chain| &chain.id)))?;
     let grammars = processes.iter().flat_map(|process| &process.grammar);
     let grammars: Vec<_> = grammars
         .map(|grammar| Source::renumbered(grammar, &method_map))
@@ -106,6 +111,16 @@ pub(super) fn suite(
         grammar: Grammar::splice(&grammars, &picks)?,
         recording: Recording { provenance: None, setups, files },
     }))
+}
+
+/// A recording with any other id could be saved, but never opened.
+fn require_storable<'a>(mut ids: impl Iterator<Item = &'a String>) -> Result<()> {
+    let Some(id) = ids.find(|id| !(1..=MAX_ID_BYTES).contains(&id.len())) else { return Ok(()) };
+    bail!(
+        "{} cannot be recorded, as an id must have 1 to {} bytes.\n  Name a long parameter: pytest.param(value, id=\"short\")",
+        quoted(id),
+        thousands(MAX_ID_BYTES)
+    )
 }
 
 /// Takes the setups out of the processes. All that a child did is one setup, of whoever it lived beside.

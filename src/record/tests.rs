@@ -12,6 +12,7 @@ use proptest::sample::Index;
 use super::{Observed, Request, assemble, python, stream};
 use crate::dataset::generated::check;
 use crate::fuzz::{assert_usable, cases, harmed, harms, swapped, swaps};
+use crate::suite::Suite;
 
 /// Each message's tag and payload.
 fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
@@ -40,6 +41,25 @@ fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
     std::iter::from_fn(next).collect()
 }
 
+fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
+    let framed = |(tag, payload): &(u8, Vec<u8>)| {
+        [&(payload.len() as u32).to_le_bytes()[..], &[*tag], payload].concat()
+    };
+    let (bytes, catalogue) = (Vec::from_iter(messages.iter().flat_map(framed)), Mutex::default());
+    let processes = vec![stream::read(&bytes[..], &catalogue, &|_| ())?];
+    let observed = Observed::new(&processes, ExitStatus::default(), false, false);
+    assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root)
+}
+
+#[test]
+fn an_id_that_no_store_could_hold_is_refused() {
+    for (length, is_storable) in [(0, false), (1 << 20, true), ((1 << 20) + 1, false)] {
+        let begin = [b"test ".to_vec(), vec![b'a'; length]].concat();
+        let suite = suite_of(&[(b'B', begin), (b'D', b"passed\x000".into())], Path::new("project"));
+        assert_eq!(suite.is_ok(), is_storable, "{length}");
+    }
+}
+
 #[test]
 #[ignore = "needs Python with pytest"]
 fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
@@ -64,15 +84,7 @@ fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
                 _ => messages[place].1 = harmed(payload, &harms),
             }
         }
-        let framed = |(tag, payload): &(u8, Vec<u8>)| {
-            [&(payload.len() as u32).to_le_bytes()[..], &[*tag], payload].concat()
-        };
-        let (bytes, catalogue) = (Vec::from_iter(messages.iter().flat_map(framed)), Mutex::default());
-        let suite = stream::read(&bytes[..], &catalogue, &|_| ()).and_then(|process| {
-            let processes = vec![process];
-            let observed = Observed::new(&processes, ExitStatus::default(), false, false);
-            assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, &root)
-        });
+        let suite = suite_of(&messages, &root);
         hard.note("refused", suite.is_err());
         hard.note("read", suite.is_ok());
         suite.into_iter().for_each(assert_usable);

@@ -16,6 +16,7 @@ fn why_walks_the_order_and_goes_on_to_the_skipped() {
     let mut explorer = demo("worked-example", 120, 36);
     explorer.press("Space 4 : 3 Enter").shows("t6 runs 3rd of 3");
     explorer.press("v t1 Enter").shows("t1 (1st) runs before t6 (3rd). At step 1");
+    explorer.press("v v 2 Enter").shows("t3 (2nd) runs before t6 (3rd)");
     explorer.press("v Right").shows("t2 is skipped").lacks("runs before");
 }
 
