@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::change::{Edits, FileChange};
 use crate::parallel::both;
 use crate::project::{Settings, Survey, Tree, machine, syntax_errors};
-use crate::suite::{File, Recording, Suite};
+use crate::suite::{Recording, Suite};
 
 pub(crate) struct Working {
     pub root: PathBuf,
@@ -40,10 +40,8 @@ impl Working {
             let survey = Survey::new(root, &settings);
             (Tree::read(root, recording, &survey), survey)
         });
-        let is_edited = |old: &&File| {
-            old.source.is_some() && tree.files[&old.id].source.is_some() && tree.files[&old.id] != **old
-        };
-        let edited: Vec<_> = recording.files.iter().filter(is_edited).map(|file| file.id.as_str()).collect();
+        let mut edited = tree.edited_sources(recording);
+        edited.retain(|&path| tree.files[path].source.is_some());
         if let Some((_, interpreter)) = environment.as_ref().filter(|_| !edited.is_empty()) {
             tree.syntax_errors = syntax_errors(interpreter, root, &edited).unwrap_or_default();
         }

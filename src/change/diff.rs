@@ -57,6 +57,10 @@ pub(super) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
     lines
 }
 
+pub(super) fn whole(old: &str, new: &str) -> Vec<DiffLine> {
+    between(&numbered(old, |_| true), &numbered(new, |_| true))
+}
+
 /// `method` has the number of its first line, and its lines.
 pub(crate) fn mutation_diff(mutation: &Mutation, method: (u32, Vec<&str>)) -> Vec<DiffLine> {
     let all = (method.0..=u32::MAX).zip(method.1);

@@ -23,6 +23,13 @@ pub(super) struct Finder<'a> {
     imports: FxHashMap<&'a str, SetupId>,
 }
 
+/// The tests that run a method, and then those that inherit a setup which does.
+pub(super) fn relying_on(suite: &Suite, method: MethodId) -> Vec<(TestId, Option<SetupId>)> {
+    let own = suite.tests_running(&[method]).into_iter().map(|test| (test, None));
+    own.chain(Descent::running(suite, &[method]).tests(suite).map(|(test, setup)| (test, Some(setup))))
+        .collect()
+}
+
 impl<'a> Finder<'a> {
     pub fn new(suite: &'a Suite, settings: &'a Settings) -> Self {
         let provenance = suite.recording.provenance.clone().unwrap_or_default();
@@ -193,9 +200,7 @@ impl<'a> Finder<'a> {
         for (tests, method) in
             self.edits.list.iter_mut().filter_map(|edit| Some((&mut edit.tests, edit.method?)))
         {
-            let heirs = Descent::running(self.suite, &[method]);
-            let own = self.suite.tests_running(&[method]).into_iter();
-            tests.extend(own.chain(heirs.tests(self.suite).map(|heir| heir.0)).map(TestId::index));
+            tests.extend(relying_on(self.suite, method).iter().map(|(test, _)| test.index()));
         }
         self.edits
     }

@@ -28,9 +28,8 @@ pub(crate) fn since(folder: &Path, reference: &str) -> Result<Vec<FileChange>> {
             .then(|| git::bytes(folder, &["cat-file", "blob", &format!("{commit}:./{path}")]).ok())
             .flatten();
         let texts = [old.map(|bytes| files::decode(&bytes)), files::text(&file)];
-        let [before, after] =
-            texts.each_ref().map(|text| diff::numbered(text.as_deref().unwrap_or(""), |_| true));
-        FileChange { path: path.to_owned(), diff: diff::between(&before, &after), texts: Some(texts) }
+        let [before, after] = texts.each_ref().map(|text| text.as_deref().unwrap_or(""));
+        FileChange { path: path.to_owned(), diff: diff::whole(before, after), texts: Some(texts) }
     });
     Ok(changes.collect())
 }

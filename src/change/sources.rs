@@ -3,19 +3,14 @@
 use fixedbitset::FixedBitSet;
 
 use super::compare::{Finding, findings};
-use super::finder::Finder;
+use super::finder::{Finder, relying_on};
 use super::names::{User, module_name};
 use super::{Edit, Kind, Link, diff};
 use crate::ids::{Id, TestId};
-use crate::suite::Descent;
 use crate::syntax::{self, Lines, Outline};
 
 fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
-}
-
-fn whole_diff(old: &str, new: &str) -> Vec<diff::DiffLine> {
-    diff::between(&diff::numbered(old, |_| true), &diff::numbered(new, |_| true))
 }
 
 /// For the module or a class, the lines that are in no function.
@@ -64,7 +59,7 @@ impl Finder<'_> {
                     .filter(|_| before.is_ok())
                     .map(|line| format!("has a syntax error on line {line}"));
                 let kind = if detail.is_some() { Kind::Broken } else { Kind::Module };
-                self.begin(Edit { detail, diff: whole_diff(old, new), ..Edit::new(kind, path) });
+                self.begin(Edit { detail, diff: diff::whole(old, new), ..Edit::new(kind, path) });
                 self.mark_whole_file(path);
             }
         }
@@ -146,10 +141,8 @@ impl Finder<'_> {
         for user in users {
             let reached: Vec<_> = match user {
                 User::Method(method) => {
-                    let own = suite.tests_running(&[*method]).into_iter().map(|test| (test, None));
-                    let descent = Descent::running(suite, &[*method]);
-                    let heirs = descent.tests(suite).map(|(test, setup)| (test, Some(setup)));
-                    own.chain(heirs).map(|(test, via)| (test, Link::Runs(*method), via)).collect()
+                    let tests = relying_on(suite, *method).into_iter();
+                    tests.map(|(test, via)| (test, Link::Runs(*method), via)).collect()
                 }
                 User::Module(path) => {
                     let link = self.import_of(path).map_or(Link::Imports, Link::ImportsUser);
@@ -189,7 +182,7 @@ impl Finder<'_> {
     }
 
     pub fn new_file(&mut self, path: &str, text: &str) {
-        self.begin(Edit { diff: whole_diff("", text), ..Edit::new(Kind::NewFile, path) });
+        self.begin(Edit { diff: diff::whole("", text), ..Edit::new(Kind::NewFile, path) });
         let (name, known) = (file_name(path), self.edits.new_tests.len());
         // These change how pytest finds and runs the tests beside them.
         if name == "conftest.py" || (name == "__init__.py" && path.contains('/')) {

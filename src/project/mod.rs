@@ -75,6 +75,13 @@ impl Survey {
 }
 
 impl Tree {
+    /// The paths of the recorded sources that differ now, or are gone.
+    pub fn edited_sources<'a>(&self, recording: &'a Recording) -> Vec<&'a str> {
+        let edited =
+            recording.files.iter().filter(|old| old.source.is_some() && self.files[&old.id] != **old);
+        edited.map(|file| file.id.as_str()).collect()
+    }
+
     pub fn read(root: &Path, recording: &Recording, survey: &Survey) -> Self {
         let now = recording.files.iter().map(|file| (file.id.clone(), files::read_like(root, file)));
         let mut tree = Self { files: now.collect(), ..Self::default() };

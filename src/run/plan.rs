@@ -60,11 +60,6 @@ impl Planner<'_> {
         let keep_order = options.keep_order || working.settings.keep_order;
         let known: BTreeSet<_> = suite.tests.iter().map(|test| provenance.file_of(&test.id)).collect();
         let is_file = |path: &&String| working.root.join(path).is_file();
-        let changed = suite
-            .recording
-            .files
-            .iter()
-            .filter(|file| file.source.is_some() && working.tree.files[&file.id] != **file);
         Some(Plan {
             order: order
                 .iter()
@@ -77,7 +72,7 @@ impl Planner<'_> {
                 .filter(is_file)
                 .cloned()
                 .collect(),
-            describe: changed.map(|file| file.id.clone()).collect(),
+            describe: working.tree.edited_sources(&suite.recording).into_iter().map(Into::into).collect(),
             keep_order,
             ..everything(options)
         })
