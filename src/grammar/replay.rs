@@ -41,7 +41,6 @@ pub(crate) struct Replay {
     pub events: Vec<Event>,
     /// Whether the input went on past the limit.
     pub is_cut: bool,
-    pub moves: usize,
     /// After each number of moves, from 0.
     pub is_in_breach: Vec<bool>,
 }
@@ -76,8 +75,12 @@ impl Replay {
         let (events, mut machine): (Vec<_>, _) =
             (input.by_ref().take(MOST_EVENTS).collect(), Machine::default());
         let breaches = std::iter::from_fn(|| machine.advance(&events).map(|_| machine.repair.is_some()));
-        let is_in_breach: Vec<_> = [false].into_iter().chain(breaches).collect();
-        Self { events, is_cut: input.next().is_some(), moves: is_in_breach.len() - 1, is_in_breach }
+        let is_in_breach = [false].into_iter().chain(breaches).collect();
+        Self { events, is_cut: input.next().is_some(), is_in_breach }
+    }
+
+    pub fn moves(&self) -> usize {
+        self.is_in_breach.len() - 1
     }
 
     pub fn stage(&self, moves: usize) -> Stage {
@@ -115,7 +118,7 @@ mod tests {
         let suite = crate::open("demo-data/toolz.json").unwrap().suite;
         let replay = Replay::new(suite.grammar.events_in(RuleId::START, 0..400));
         let mut kinds = std::collections::HashSet::new();
-        for moves in 0..=replay.moves {
+        for moves in 0..=replay.moves() {
             let Stage { grammar, numbers, events_read, breach, marked, .. } = replay.stage(moves);
             assert!(
                 grammar
@@ -133,6 +136,6 @@ mod tests {
             }
             kinds.extend(breach.as_ref().map(std::mem::discriminant));
         }
-        assert_eq!((kinds.len(), replay.stage(replay.moves).events_read), (3, 400));
+        assert_eq!((kinds.len(), replay.stage(replay.moves()).events_read), (3, 400));
     }
 }

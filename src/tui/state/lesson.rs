@@ -43,7 +43,7 @@ impl Lesson {
 
     pub fn steps(&self) -> usize {
         match &self.topic {
-            Topic::Sequitur { replay, .. } => replay.moves,
+            Topic::Sequitur { replay, .. } => replay.moves(),
             Topic::Search { visits } => visits.len(),
         }
     }
