@@ -2,17 +2,20 @@
 
 use tree_sitter::Node;
 
+use crate::language;
 use crate::page::{Phrase, Styled, Tone};
-use crate::syntax;
+use crate::syntax::{Syntax, Token};
 
 /// One phrase for each line of `code`, which is part of the file at `path`.
 pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
     let mut tones = vec![Tone::Plain; code.len()];
-    let tree = syntax::is_python(path).then(|| syntax::parse(code));
-    let mut ahead = Vec::from_iter(tree.as_ref().map(|tree| (tree.root_node(), None)));
-    while let Some((node, parent)) = ahead.pop() {
-        tone(node, parent).into_iter().for_each(|tone| tones[node.byte_range()].fill(tone));
-        ahead.extend(node.children(&mut node.walk()).map(|child| (child, Some(node))));
+    if let Some(syntax) = language::of_path(path) {
+        let tree = syntax.parse(code);
+        let mut ahead = vec![(tree.root_node(), tree.root_node())];
+        while let Some((node, parent)) = ahead.pop() {
+            tone(syntax, node, parent).into_iter().for_each(|tone| tones[node.byte_range()].fill(tone));
+            ahead.extend(node.children(&mut node.walk()).map(|child| (child, node)));
+        }
     }
     let mut start = 0;
     let lines = code.split('\n').map(|line| {
@@ -27,21 +30,16 @@ pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
     lines.collect()
 }
 
-fn tone(node: Node<'_>, parent: Option<Node<'_>>) -> Option<Tone> {
-    let is_defined = || {
-        parent.is_some_and(|parent| {
-            parent.kind().ends_with("definition") && parent.child_by_field_name("name") == Some(node)
-        })
-    };
-    match node.kind() {
-        "comment" => Some(Tone::Dim),
-        "string" | "integer" | "float" | "true" | "false" | "none" => Some(Tone::Literal),
-        "interpolation" => Some(Tone::Plain),
-        "decorator" => Some(Tone::Accent),
-        "identifier" if is_defined() => Some(Tone::Accent),
-        word if !node.is_named() && word.starts_with(char::is_alphabetic) => Some(Tone::Keyword),
-        _ => None,
-    }
+fn tone(syntax: &dyn Syntax, node: Node<'_>, parent: Node<'_>) -> Option<Tone> {
+    let is_keyword = !node.is_named() && node.kind().starts_with(char::is_alphabetic);
+    let own = syntax.token(node, parent).map(|token| match token {
+        Token::Plain => Tone::Plain,
+        Token::Comment => Tone::Dim,
+        Token::Literal => Tone::Literal,
+        Token::Keyword => Tone::Keyword,
+        Token::Heading => Tone::Accent,
+    });
+    own.or(is_keyword.then_some(Tone::Keyword))
 }
 
 #[cfg(test)]

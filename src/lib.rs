@@ -31,6 +31,7 @@ mod ids;
 mod impact;
 mod import;
 mod json;
+mod language;
 mod limits;
 mod lists;
 mod merge;

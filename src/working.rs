@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::change::{Edits, FileChange};
+use crate::language::{self, Language};
 use crate::parallel::both;
-use crate::project::{Settings, Survey, Tree, machine, syntax_errors};
+use crate::project::{Settings, Survey, Tree, machine};
 use crate::suite::{Recording, Suite};
 
 pub(crate) struct Working {
     pub root: PathBuf,
     pub settings: Settings,
+    pub language: &'static dyn Language,
     /// Empty if nothing names one.
     pub command: Vec<String>,
     /// Where the command runs.
@@ -32,24 +34,28 @@ impl Working {
             [] => (usual.clone(), root.to_owned()),
             _ => (typed.to_vec(), std::env::current_dir()?),
         };
+        let language = match recording.provenance {
+            Some(_) => language::of(recording),
+            None => language::of_command(&command, root),
+        };
         let probe = || {
-            let own = (!typed.is_empty()).then(|| machine::environment(typed, &folder, root)).flatten();
-            own.or_else(|| (!is_guess).then(|| machine::environment(&usual, root, root))?)
+            let own = (!typed.is_empty()).then(|| language.inspect(typed, &folder, root)).flatten();
+            own.or_else(|| (!is_guess).then(|| language.inspect(&usual, root, root))?)
         };
         let (environment, (mut tree, survey)) = both(probe, || {
-            let survey = Survey::new(root, &settings);
+            let survey = Survey::new(root, &settings, language);
             (Tree::read(root, recording, &survey), survey)
         });
         let mut edited = tree.edited_sources(recording);
         edited.retain(|&path| tree.files[path].source.is_some());
-        if let Some((_, interpreter)) = environment.as_ref().filter(|_| !edited.is_empty()) {
-            tree.syntax_errors = syntax_errors(interpreter, root, &edited).unwrap_or_default();
+        if let Some((_, program)) = environment.as_ref().filter(|_| !edited.is_empty()) {
+            tree.syntax_errors = language.syntax_errors(program, root, &edited);
         }
-        tree.environment = environment.map(|found| found.0);
-        Ok(Self { root: root.to_owned(), settings, command, folder, survey, tree })
+        tree.environment = environment.map(|found| survey.complete(found.0));
+        Ok(Self { root: root.to_owned(), settings, language, command, folder, survey, tree })
     }
 
     pub fn edits(&self, suite: &Suite, named: &[FileChange]) -> Edits {
-        Edits::find(suite, &self.settings, Some(&self.tree), named)
+        Edits::find(suite, &self.settings, self.language, Some(&self.tree), named)
     }
 }

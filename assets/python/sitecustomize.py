@@ -14,7 +14,7 @@ if sys.version_info >= (3, 10):  # noqa: UP036
     sys.dont_write_bytecode = _setting
     start()
 elif "WHYTEST_SOCKET" in os.environ:
-    open(os.path.join(os.path.dirname(__file__), "old-python"), "w").close()
+    open(os.path.join(os.path.dirname(__file__), "..", "too-old"), "w").close()
     if "WHYTEST_CHILDREN" in os.environ:
         open(os.path.join(os.environ["WHYTEST_CHILDREN"], "unseen"), "w").close()
 

@@ -27,9 +27,9 @@ pub(crate) struct DiffLine {
     pub text: String,
 }
 
-pub(super) type Numbered<'a> = Vec<(u32, &'a str)>;
+pub(crate) type Numbered<'a> = Vec<(u32, &'a str)>;
 
-pub(super) fn numbered(text: &str, is_wanted: impl Fn(u32) -> bool) -> Numbered<'_> {
+pub(crate) fn numbered(text: &str, is_wanted: impl Fn(u32) -> bool) -> Numbered<'_> {
     (1..).zip(text.lines()).filter(|(number, _)| is_wanted(*number)).collect()
 }
 
@@ -38,7 +38,7 @@ fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 }
 
 /// The lines that differ, with a few around them.
-pub(super) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
+pub(crate) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
     let [before, after] = [old, new].map(|side| Vec::from_iter(side.iter().map(|line| line.1.trim_end())));
     let previous = |side: &Numbered<'_>, index: usize| index.checked_sub(1).map_or(0, |index| side[index].0);
     let mut lines = Vec::new();

@@ -4,16 +4,16 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use super::{Edit, Edits, FileChange, Ground, Kind, Link, Sign, diff, is_under};
+use super::{Edit, Edits, FileChange, Ground, Kind, Link, Rules, Sign, diff, is_under};
 use crate::ids::{Id, MethodId, SetupId, TestId};
-use crate::project::{Globs, Settings, Tree, is_configuration, says_the_same_to_pytest};
+use crate::project::{Globs, Settings, Tree};
 use crate::suite::{Descent, Needs, Provenance, Suite};
-use crate::syntax::is_python;
 
 /// More reasons than this are not kept for a test.
 const MOST_GROUNDS: usize = 4;
 
-pub(super) struct Finder<'a> {
+pub(crate) struct Finder<'a> {
+    pub(super) rules: &'a dyn Rules,
     pub suite: &'a Suite,
     pub provenance: Provenance,
     pub test_files: Globs,
@@ -31,12 +31,13 @@ pub(super) fn relying_on(suite: &Suite, method: MethodId) -> Vec<(TestId, Option
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(suite: &'a Suite, settings: &'a Settings) -> Self {
+    pub fn new(suite: &'a Suite, settings: &'a Settings, rules: &'a dyn Rules) -> Self {
         let provenance = suite.recording.provenance.clone().unwrap_or_default();
         let setups = suite.recording.setups.iter().zip(SetupId::all(suite.recording.setups.len()));
         Self {
             test_files: Globs::lenient(&provenance.test_files),
-            names: Names::new(suite),
+            names: Names::new(suite, rules),
+            rules,
             edits: Edits {
                 grounds: vec![Vec::new(); suite.tests.len()],
                 always: suite
@@ -70,7 +71,7 @@ impl<'a> Finder<'a> {
         let old = self.provenance.configuration.clone();
         let paths = old.keys().chain(tree.configuration.keys().filter(|path| !old.contains_key(*path)));
         let is_watched = |path: &&String| {
-            is_configuration(path)
+            self.rules.is_configuration(path)
                 || settings.triggers.matches(path)
                 || tree.configuration.contains_key(*path)
                 || self.provenance.ini.as_ref() == Some(*path)
@@ -86,12 +87,13 @@ impl<'a> Finder<'a> {
 
     pub fn named(&mut self, change: &FileChange) {
         let path = &self.names.known_path(&change.path).unwrap_or(&change.path).to_owned();
-        let is_unchanged_for_pytest =
-            |[old, new]: &[Option<String>; 2]| says_the_same_to_pytest(path, old.as_deref(), new.as_deref());
+        let settings = |text: &Option<String>| self.rules.settings(path, text.as_deref()?);
+        let says_the_same = self.rules.is_configuration(path)
+            && change.texts.as_ref().is_some_and(|[old, new]| settings(old) == settings(new));
         match &change.texts {
             _ if self.settings.ignore.matches(path) => {}
             _ if self.settings.triggers.matches(path) => self.configuration(path, change.diff.clone()),
-            Some([old, new]) if is_python(path) && self.names.are_by_syntax(path) => {
+            Some([old, new]) if self.rules.is_source(path) && self.names.are_by_syntax(path) => {
                 self.source(path, old.as_deref().unwrap_or(""), new.as_deref(), None);
             }
             _ if !self.names.methods_in(path).is_empty() => self.lines(path, change),
@@ -100,10 +102,12 @@ impl<'a> Finder<'a> {
                     texts.as_ref().map_or([true; 2], |texts| texts.each_ref().map(Option::is_some));
                 self.data(path, existed, exists, change.diff.clone());
                 match texts {
-                    Some([None, Some(text)]) if is_python(path) || self.test_files.matches(path) => {
+                    Some([None, Some(text)])
+                        if self.rules.is_source(path) || self.test_files.matches(path) =>
+                    {
                         self.new_file(path, text)
                     }
-                    _ if is_configuration(path) && !texts.as_ref().is_some_and(is_unchanged_for_pytest) => {
+                    _ if self.rules.is_configuration(path) && !says_the_same => {
                         self.configuration(path, change.diff.clone());
                     }
                     _ if existed && is_code(path) && self.suite.recording.provenance.is_none() => {
@@ -178,12 +182,10 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// pytest's own bears on the tests below it, unless it is the one in use.
     fn configuration(&mut self, path: &str, diff: Vec<diff::DiffLine>) {
         self.begin(Edit { diff, ..Edit::new(Kind::Configuration, path) });
-        let is_everywhere = self.provenance.ini.as_deref() == Some(path)
-            || !is_configuration(path)
-            || self.settings.triggers.matches(path);
+        let is_everywhere =
+            !self.rules.configures_only_below(self, path) || self.settings.triggers.matches(path);
         self.mark_below(if is_everywhere { "" } else { path });
     }
 

@@ -1,14 +1,12 @@
 //! What has been edited since a recording, and which tests each edit calls for.
 
-mod compare;
-mod diff;
+pub(crate) mod diff;
 mod finder;
 mod git;
 mod libraries;
 mod names;
 mod patch;
 mod sources;
-mod test_code;
 
 use std::collections::BTreeSet;
 
@@ -18,7 +16,9 @@ pub(crate) use diff::{DiffLine, Sign, mutation_diff, same_lines};
 pub(crate) use git::since;
 pub(crate) use patch::read as read_patch;
 
-use self::finder::Finder;
+pub(crate) use self::finder::Finder;
+pub(crate) use self::names::{Names, Source, User};
+pub(crate) use self::sources::{Flaw, Rules};
 use crate::choice::Choice;
 use crate::ids::{ChainId, MethodId, SetupId, TestId};
 use crate::project::{Settings, Tree};
@@ -62,7 +62,7 @@ impl Choice for Kind {
         (Self::Data, "file", "data"),
         (Self::Configuration, "configuration", "settings"),
         (Self::Library, "library", "library"),
-        (Self::Runtime, "runtime", "Python"),
+        (Self::Runtime, "runtime", "runtime"),
     ];
 }
 
@@ -83,7 +83,7 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
-    fn new(kind: Kind, place: &str) -> Self {
+    pub fn new(kind: Kind, place: &str) -> Self {
         Self {
             kind,
             place: place.into(),
@@ -152,8 +152,14 @@ pub(crate) struct FileChange {
 
 impl Edits {
     /// `tree` is compared with the recording, and `named` is taken as it is.
-    pub fn find(suite: &Suite, settings: &Settings, tree: Option<&Tree>, named: &[FileChange]) -> Self {
-        let mut finder = Finder::new(suite, settings);
+    pub fn find(
+        suite: &Suite,
+        settings: &Settings,
+        rules: &dyn Rules,
+        tree: Option<&Tree>,
+        named: &[FileChange],
+    ) -> Self {
+        let mut finder = Finder::new(suite, settings, rules);
         tree.into_iter().for_each(|tree| finder.tree(tree));
         let is_found_already = |change: &&FileChange| {
             let (then, now) =

@@ -1,137 +1,65 @@
-//! The tests that an edit to a source file calls for, beyond those that run an edited method.
+//! What whytest asks of a language when its source is edited, and what holds for all languages.
 
-use fixedbitset::FixedBitSet;
-
-use super::compare::{Finding, findings};
 use super::finder::{Finder, relying_on};
-use super::names::{User, module_name};
-use super::{Edit, Kind, Link, diff};
+use super::{Edit, Kind, Link, User, diff};
 use crate::ids::{Id, TestId};
-use crate::syntax::{self, Lines, Outline};
+use crate::project::{Environment, Toolchain};
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+/// Each marks the tests that the latest edit calls for, unless it says otherwise.
+pub(crate) trait Rules: Toolchain {
+    /// Of the language.
+    fn name(&self) -> &'static str;
+    /// Begins an edit for each difference between two texts of a file.
+    fn compare(&self, finder: &mut Finder<'_>, path: &str, texts: [&str; 2]) -> Result<(), Flaw>;
+    /// For a file that is gone, or cannot be compared.
+    fn whole_file(&self, finder: &mut Finder<'_>, path: &str);
+    fn new_file(&self, finder: &mut Finder<'_>, path: &str, text: &str);
+    fn library(&self, finder: &mut Finder<'_>, name: &str, now: &Environment);
+    /// Whether a file of configuration leaves the tests outside its folder alone.
+    fn configures_only_below(&self, finder: &Finder<'_>, path: &str) -> bool;
 }
 
-/// For the module or a class, the lines that are in no function.
-fn lines_of<'t>(
-    text: &'t str,
-    outline: &Outline,
-    finding: &Finding<'_>,
-    span: Option<Lines>,
-) -> diff::Numbered<'t> {
-    let holds = |lines: Lines, line| (lines.0..=lines.1).contains(&line);
-    if !finding.name.is_empty() {
-        return diff::numbered(text, |line| span.is_some_and(|span| holds(span, line)));
-    }
-    let items = outline.items.iter().flat_map(|item| item.all());
-    let mut is_in_function = FixedBitSet::with_capacity(text.lines().count() + 2);
-    for function in items.filter(|item| item.kind == syntax::Kind::Function) {
-        is_in_function.extend(function.lines.0 as usize..=function.lines.1 as usize);
-    }
-    let lines = diff::numbered(text, |line| !is_in_function.contains(line as usize));
-    lines.into_iter().filter(|line| !line.1.trim().is_empty()).collect()
+/// Why two texts cannot be compared.
+pub(crate) enum Flaw {
+    /// The earlier one is beyond the parser.
+    Unreadable,
+    /// The later one has a syntax error on this line.
+    Error(u32),
 }
 
 impl Finder<'_> {
-    /// `error` is the line of a syntax error that Python itself has found.
-    pub fn source(&mut self, path: &str, old: &str, new: Option<&str>, error: Option<u32>) {
+    /// `error` is the line of a syntax error that the language's own tools have found.
+    pub(super) fn source(&mut self, path: &str, old: &str, new: Option<&str>, error: Option<u32>) {
         if new == Some(old) {
             return;
         }
         self.data(path, true, new.is_some(), Vec::new());
-        let Some(new) = new else {
-            self.begin(Edit::new(Kind::DeletedFile, path));
-            return self.mark_whole_file(path);
+        let edit = match new {
+            None => Edit::new(Kind::DeletedFile, path),
+            Some(new) => {
+                let flaw =
+                    error.map(Flaw::Error).or_else(|| self.rules.compare(self, path, [old, new]).err());
+                let (kind, detail) = match flaw {
+                    None => return,
+                    Some(Flaw::Unreadable) => (Kind::Module, None),
+                    Some(Flaw::Error(line)) => {
+                        (Kind::Broken, Some(format!("has a syntax error on line {line}")))
+                    }
+                };
+                Edit { detail, diff: diff::whole(old, new), ..Edit::new(kind, path) }
+            }
         };
-        match (Outline::new(old), error.map_or_else(|| Outline::new(new), Err)) {
-            (Ok(before), Ok(after)) => {
-                for finding in findings(&before, &after, old) {
-                    let sides = [(old, &before, finding.lines[0]), (new, &after, finding.lines[1])];
-                    let [from, to] =
-                        sides.map(|(text, outline, span)| lines_of(text, outline, &finding, span));
-                    self.finding(path, &finding, diff::between(&from, &to));
-                }
-            }
-            (before, after) => {
-                let detail = after
-                    .err()
-                    .filter(|_| before.is_ok())
-                    .map(|line| format!("has a syntax error on line {line}"));
-                let kind = if detail.is_some() { Kind::Broken } else { Kind::Module };
-                self.begin(Edit { detail, diff: diff::whole(old, new), ..Edit::new(kind, path) });
-                self.mark_whole_file(path);
-            }
-        }
+        self.begin(edit);
+        self.rules.whole_file(self, path);
     }
 
-    fn mark_whole_file(&mut self, path: &str) {
-        self.mark_importers(path);
-        if file_name(path) == "conftest.py" {
-            self.mark_below(path);
+    pub(super) fn new_file(&mut self, path: &str, text: &str) {
+        self.begin(Edit { diff: diff::whole("", text), ..Edit::new(Kind::NewFile, path) });
+        let known = self.edits.new_tests.len();
+        self.rules.new_file(self, path, text);
+        if self.edits.new_tests.len() == known {
+            self.drop_if_idle();
         }
-        let is_collected =
-            self.test_files.matches(path) || (self.provenance.doctests && self.import_of(path).is_some());
-        if is_collected && !self.edits.list.last().is_some_and(|edit| edit.kind == Kind::DeletedFile) {
-            self.edits.reshaped.insert(self.suite.recording.id_of_file(&self.suite.tests, path));
-        }
-    }
-
-    fn finding(&mut self, path: &str, finding: &Finding<'_>, diff: Vec<diff::DiffLine>) {
-        let (suite, kind) = (self.suite, finding.kind);
-        let method = self.names.method(path, finding.name).filter(|&method| match kind {
-            Kind::Moved => false,
-            Kind::Docstring => self.names.are_docstrings_read() && suite.is_tested(method),
-            _ => suite.is_tested(method) || (kind != Kind::Removed && !suite.methods[method].is_test_code),
-        });
-        let name = Some(finding.name.to_owned()).filter(|name| !name.is_empty());
-        self.begin(Edit { name, method, diff, ..Edit::new(kind, path) });
-        if kind == Kind::Docstring {
-            return self.docstring(path, finding);
-        } else if kind != Kind::Moved && self.edited_test(path, finding) {
-            return;
-        }
-        if finding.affects_import
-            || self.is_hook(path, finding)
-            || (kind == Kind::Moved && self.ran_at_import(path, finding))
-        {
-            return self.mark_whole_file(path);
-        }
-        let users = match (kind, finding.item(), finding.class) {
-            (Kind::Moved, ..) => return self.drop_if_idle(),
-            (Kind::Added | Kind::Removed, _, Some(class)) => self.class_users(path, class.own_name()),
-            (Kind::Signature, _, Some(class))
-                if finding.items[0].map(|old| &old.decorators)
-                    != finding.item().map(|new| &new.decorators) =>
-            {
-                self.class_users(path, class.own_name())
-            }
-            (Kind::Added, Some(item), None) => self.names.users_of_new(path, item.own_name()),
-            (Kind::Removed, Some(item), None) => self.names.users_of_gone(path, item.own_name()),
-            (Kind::Signature, Some(item), _) => self.names.users_of_signature(item.own_name()),
-            _ => Vec::new(),
-        };
-        self.mark_users(&users, Some(path));
-        if kind == Kind::Removed {
-            let members = finding.item().into_iter().flat_map(|item| item.all()).skip(1);
-            let members: Vec<_> = members
-                .filter_map(|member| self.names.method(path, &member.name))
-                .map(User::Method)
-                .collect();
-            self.mark_users(&members, None);
-        }
-    }
-
-    fn class_users(&mut self, path: &str, class: &str) -> Vec<User> {
-        let part = format!("::{class}::");
-        self.mark_tests(Link::Is, |_, id| id.contains(&part) && id.contains(file_name(path)));
-        self.names.users_of_class(path, class)
-    }
-
-    fn ran_at_import(&self, path: &str, finding: &Finding<'_>) -> bool {
-        let runs = self.import_of(path).map_or(&[][..], |import| &self.suite.recording.setups[import].runs);
-        let mut parts = finding.item().into_iter().flat_map(|item| item.all());
-        parts.any(|part| self.names.method(path, &part.name).is_some_and(|method| runs.contains(&method)))
     }
 
     /// Only a test that imports the edited file can come upon its names.
@@ -154,45 +82,6 @@ impl Finder<'_> {
                 .into_iter()
                 .filter(|found| is_near(found.0))
                 .for_each(|(test, link, via)| self.mark(test, link, via));
-        }
-    }
-
-    fn docstring(&mut self, path: &str, finding: &Finding<'_>) {
-        let file = self.suite.recording.id_of_file(&self.suite.tests, path);
-        let name =
-            finding.name.split('#').next().filter(|name| !name.is_empty()).unwrap_or(module_name(path));
-        let is_doctest = |id: &str| {
-            let dotted = id.strip_prefix(&file).and_then(|rest| rest.strip_prefix("::"));
-            dotted.is_some_and(|dotted| {
-                dotted.ends_with(&format!(".{name}")) || (finding.name.is_empty() && dotted == name)
-            })
-        };
-        self.mark_tests(Link::Is, |_, id| is_doctest(id));
-        let has_example =
-            |edit: &Edit| edit.tests.is_clear() && edit.diff.iter().any(|line| line.text.contains(">>>"));
-        if self.provenance.doctests && self.edits.list.last().is_some_and(has_example) {
-            self.edits.new_tests.insert(file);
-        }
-        let users = self.names.users_of_docstring(
-            path,
-            name.rsplit('.').next().unwrap_or(name),
-            finding.name.is_empty(),
-        );
-        self.mark_users(&users, Some(path));
-    }
-
-    pub fn new_file(&mut self, path: &str, text: &str) {
-        self.begin(Edit { diff: diff::whole("", text), ..Edit::new(Kind::NewFile, path) });
-        let (name, known) = (file_name(path), self.edits.new_tests.len());
-        // These change how pytest finds and runs the tests beside them.
-        if name == "conftest.py" || (name == "__init__.py" && path.contains('/')) {
-            self.mark_below(path);
-        }
-        self.new_tests_in(path, text);
-        let users = self.names.users_of_module(module_name(path));
-        self.mark_users(&users, None);
-        if self.edits.new_tests.len() == known {
-            self.drop_if_idle();
         }
     }
 }

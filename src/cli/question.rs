@@ -49,7 +49,13 @@ impl QuestionArgs {
             root.filter(|_| uses_tree).map(|root| Working::read(&root, &suite.recording, &[])).transpose()?;
         let edits = (working.is_some() || named.is_some()).then(|| {
             let tree = working.as_ref().map(|working| &working.tree);
-            let mut edits = Edits::find(suite, &settings, tree, &named.unwrap_or_default());
+            let mut edits = Edits::find(
+                suite,
+                &settings,
+                crate::language::of(&suite.recording),
+                tree,
+                &named.unwrap_or_default(),
+            );
             let patch = self.diff.as_ref().map(|path| ("--diff", path.display().to_string()));
             edits.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
             Arc::new(edits)

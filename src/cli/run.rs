@@ -180,7 +180,9 @@ fn keep_running(run: &Run<'_>, console: &Console) -> Result<ExitCode> {
 /// The files as they are now, and whether that is how they were recorded.
 fn glance(run: &Run<'_>) -> Option<(Tree, bool)> {
     let (suite, settings) = (dataset::open(&run.store).ok()?.suite, Settings::load(&run.root).ok()?);
-    let tree = Tree::read(&run.root, &suite.recording, &Survey::new(&run.root, &settings));
-    let is_recorded = crate::change::Edits::find(&suite, &settings, Some(&tree), &[]).list.is_empty();
+    let language = crate::language::of(&suite.recording);
+    let tree = Tree::read(&run.root, &suite.recording, &Survey::new(&run.root, &settings, language));
+    let is_recorded =
+        crate::change::Edits::find(&suite, &settings, language, Some(&tree), &[]).list.is_empty();
     Some((tree, is_recorded))
 }

@@ -39,7 +39,9 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     } else {
         files::sources(&root, sources)
     };
+    let language = crate::language::of_command(command, &root);
     let request = Request {
+        recorder: language,
         sources: sources?,
         command: command.to_vec(),
         folder: root.clone(),
@@ -53,9 +55,9 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             show(&progress, "Compressing the last traces".into());
         }
     };
-    let recorded =
-        record::record(&request, &Survey::new(&request.root, &settings), &listener).and_then(|recorded| {
-            record::require_a_runner(&recorded.observed)?;
+    let recorded = record::record(&request, &Survey::new(&request.root, &settings, language), &listener)
+        .and_then(|recorded| {
+            record::require_a_runner(&recorded.observed, language)?;
             record::require_tests(&recorded)?;
             record::require_code(&recorded, &request).map(|()| recorded)
         });

@@ -40,13 +40,14 @@ impl<'a> Teller<'a> {
         let place = edit.place.as_str().tone(Tone::Changed);
         let via = ground.via.map(|setup| say!["relies on ", self.setup(setup), ", which "]);
         let which = say![", which ", predicate(edit)];
+        let imports = self.words().imports;
         let link = match ground.link {
             Link::Imports if self.suite.recording.setups.is_empty() => say!["runs code of ", place, which],
             Link::Imports if edit.kind == Kind::Module => {
-                say!["imports ", place, ", whose module code changed"]
+                say![imports, " ", place, ", whose module code changed"]
             }
-            Link::Imports if edit.name.is_none() => say!["imports ", place, which],
-            Link::Imports => say!["imports ", place, ", where ", self.event(edit)],
+            Link::Imports if edit.name.is_none() => say![imports, " ", place, which],
+            Link::Imports => say![imports, " ", place, ", where ", self.event(edit)],
             Link::Runs(method) if self.suite.methods[method].is_test_code && via.is_none() => {
                 say!["may notice, in ", self.method(method), ", that ", self.event(edit)]
             }
@@ -118,7 +119,7 @@ impl<'a> Teller<'a> {
             say![
                 "No test would notice that ",
                 Phrase::list(unseen.into_iter(), 2),
-                format!(": none imports {it}.")
+                format!(": none {} {it}.", self.words().imports)
             ]
         })
     }
@@ -175,7 +176,7 @@ impl<'a> Teller<'a> {
         page
     }
 
-    /// What to give pytest. A function or a file stands for its cases if those may have changed.
+    /// What to give the runner. A function or a file stands for its cases if those may have changed.
     fn runner_ids(self) -> Vec<&'a str> {
         let reshaped = Vec::from_iter(self.edits().iter().flat_map(|edits| &edits.reshaped));
         let ranked = self.chosen().into_iter().map(|test| self.suite.test_id(test));

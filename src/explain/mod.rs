@@ -34,6 +34,7 @@ use crate::answer::Answer;
 use crate::ids::{ChainId, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
 use crate::rank::Shard;
+use crate::record::Words;
 use crate::suite::{Suite, Unit};
 use crate::text::{counted, duration, plural, thousands};
 
@@ -49,6 +50,11 @@ pub(crate) struct Teller<'a> {
 impl<'a> Teller<'a> {
     pub fn new(suite: &'a Suite, answer: &'a Answer) -> Self {
         Self { suite, answer, whole_ids: false, shard: Shard::default() }
+    }
+
+    /// For what languages call by different names.
+    pub fn words(self) -> &'static Words {
+        crate::language::of(&self.suite.recording).words()
     }
 
     /// One that names methods and tests by their ids, for output that is read away from the dataset.

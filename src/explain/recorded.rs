@@ -10,12 +10,14 @@ impl Teller<'_> {
     pub fn setup(self, setup: SetupId) -> Phrase {
         let id = self.suite.recording.setups[setup].id.as_str();
         match id.split_once(' ') {
-            Some(("import", path)) => say!["the import of ", path],
+            Some(("import", path)) => say!["the ", self.words().import, " of ", path],
             Some(("collect", path)) => say!["the collection of ", path],
             Some(("fixture", name)) => say!["the fixture ", name],
             Some(("cache", method)) => {
                 say!["what ", method.rsplit("::").next(), " keeps from an earlier call"]
             }
+            Some(("reflection", path)) => say!["reflection on ", path],
+            Some(("threads", owner)) => say!["the threads that ran beside ", owner],
             Some(("process", owner)) => say!["a child process of ", owner],
             _ => say!["the ", id],
         }

@@ -10,7 +10,6 @@ use crate::explain::Teller;
 use crate::project::Settings;
 use crate::question::Question;
 use crate::suite::Suite;
-use crate::syntax;
 
 const SETTINGS: &str = "command = [\"pytest\", \"-q\"]\nsource = [\"src\"]\nstrategy = \"timed\"\nphi1 = 0.25\n\
     always = [\"tests/test_{a,b}*.py\"]\nignore = [\"docs/**\"]\nfix_pattern = \"(?i)\\\\bfix\"\nsweep = 20\n";
@@ -21,7 +20,8 @@ fn checkout() -> Suite {
 
 /// How many tests the changes select.
 fn selected(suite: &Suite, changes: &[FileChange]) -> usize {
-    let edits = Edits::find(suite, &Settings::default(), None, changes);
+    let edits =
+        Edits::find(suite, &Settings::default(), crate::language::of(&suite.recording), None, changes);
     let answer = ask(suite, &Question::default().only_what_is_needed().with_edits(Some(Arc::new(edits))));
     Teller::new(suite, &answer).selection_page();
     answer.selected().len()
@@ -60,9 +60,12 @@ fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
         let valid = suite.recording.source(path).unwrap();
         check(cases(150), harms(), |harms, hard| {
             let source = String::from_utf8_lossy(&harmed(valid.into(), &harms)).into_owned();
-            syntax::keepers(&source);
-            syntax::definitions(&source);
-            for mutation in syntax::mutations(&source).into_iter().flat_map(|(_, mutations)| mutations) {
+            let language = crate::language::of(&suite.recording);
+            language.keepers(&source);
+            language.definitions(&source);
+            for mutation in
+                language.seeder().unwrap().mutations(&source).into_iter().flat_map(|(_, mutations)| mutations)
+            {
                 assert!(mutation.applied_to(&source).is_some(), "{mutation:?}");
             }
             let change = FileChange {

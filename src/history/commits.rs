@@ -17,7 +17,7 @@ use super::recorded_functions;
 use crate::ids::MethodId;
 use crate::project::files;
 use crate::suite::{Incident, IncidentKind, Suite};
-use crate::syntax::{Definition, definitions, is_python, is_test_code, shape};
+use crate::syntax::{Definition, Syntax};
 
 /// So many parsed files are kept at a time.
 const MOST_PARSED: usize = 4000;
@@ -69,6 +69,7 @@ struct Versions {
 }
 
 struct Walk {
+    syntax: &'static dyn Syntax,
     objects: Objects,
     parsed: FxHashMap<String, Functions>,
     shapes: FxHashMap<String, u64>,
@@ -91,8 +92,13 @@ pub(crate) fn read(
     let mut commits = git::commits(root, search.most_commits.saturating_add(1))?;
     let mut findings = Findings { has_older: commits.len() > search.most_commits, ..Findings::default() };
     commits.truncate(search.most_commits);
-    let mut walk =
-        Walk { objects: Objects::open(root)?, parsed: FxHashMap::default(), shapes: FxHashMap::default() };
+    let syntax = crate::language::of(&suite.recording);
+    let mut walk = Walk {
+        syntax,
+        objects: Objects::open(root)?,
+        parsed: FxHashMap::default(),
+        shapes: FxHashMap::default(),
+    };
     let today = walk.heirs_at_head(suite, root, &prefix)?;
     let mut waiting: FxHashMap<&str, Heirs> =
         commits.first().map(|head| (head.id.as_str(), today)).into_iter().collect();
@@ -104,10 +110,10 @@ pub(crate) fn read(
         findings.commits += usize::from(counts);
         for parent in &commit.parents {
             let differences = walk.objects.differences(parent, &commit.id)?;
-            let code: Vec<_> = differences.into_iter().filter(|file| is_python(&file.path)).collect();
-            let file_count = code.iter().filter(|file| !is_test_code(&file.path)).count();
+            let code: Vec<_> = differences.into_iter().filter(|file| syntax.is_source(&file.path)).collect();
+            let file_count = code.iter().filter(|file| !syntax.is_test_code(&file.path)).count();
             let versions = walk.versions(code, is_fix && file_count <= search.sweep)?;
-            let (earlier, edited) = step_back(&heirs, &versions);
+            let (earlier, edited) = step_back(syntax, &heirs, &versions);
             if is_fix {
                 findings.add(suite, commit, &edited, file_count.max(edited.len()) > search.sweep);
             }
@@ -157,7 +163,7 @@ impl Findings {
 }
 
 /// The heirs before a change. Also each function that it edited, outside test code, as today's method if it is one.
-fn step_back(heirs: &Heirs, versions: &[Versions]) -> (Heirs, Vec<Option<MethodId>>) {
+fn step_back(syntax: &dyn Syntax, heirs: &Heirs, versions: &[Versions]) -> (Heirs, Vec<Option<MethodId>>) {
     let [earlier, later] = [0, 1].map(|side| -> Vec<Placed<'_>> {
         versions
             .iter()
@@ -172,7 +178,7 @@ fn step_back(heirs: &Heirs, versions: &[Versions]) -> (Heirs, Vec<Option<MethodI
         if let Some(method) = heir {
             Rc::make_mut(before.entry(old_path.to_owned()).or_default()).insert(old.name.clone(), method);
         }
-        edited.extend((old.digest != function.digest && !is_test_code(path)).then_some(heir));
+        edited.extend((old.digest != function.digest && !syntax.is_test_code(path)).then_some(heir));
     }
     (before, edited)
 }
@@ -181,7 +187,7 @@ impl Walk {
     /// The recorded sources may hold moves and renames that are not committed yet.
     fn heirs_at_head(&mut self, suite: &Suite, root: &Path, prefix: &str) -> Result<Heirs> {
         let mut committed: FxHashMap<_, _> =
-            git::head(root)?.into_iter().filter(|file| is_python(&file.0)).collect();
+            git::head(root)?.into_iter().filter(|file| self.syntax.is_source(&file.0)).collect();
         let (methods, mut heirs, mut versions) = (suite.methods_by_id(), Heirs::default(), Vec::new());
         for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
             // A strict editable install imports links to the files that git knows.
@@ -201,7 +207,7 @@ impl Walk {
         for (path, blob) in committed.into_iter().filter(|(path, _)| !top.join(path).exists()) {
             versions.push(Versions { path, sides: [self.functions(Some(blob))?, Rc::default()] });
         }
-        let heirs = step_back(&heirs, &versions).0;
+        let heirs = step_back(self.syntax, &heirs, &versions).0;
         ensure!(
             !heirs.is_empty(),
             "git's last commit has none of the recorded methods.\n  Commit the project, or record it in its own repository."
@@ -217,7 +223,7 @@ impl Walk {
                 (Some(before), Some(after)) => self.shape(before)? == self.shape(after)?,
                 _ => false,
             };
-            if !is_test_code(&path) && (edits_matter || !keeps_names) {
+            if !self.syntax.is_test_code(&path) && (edits_matter || !keeps_names) {
                 versions.push(Versions { path, sides: [self.functions(before)?, self.functions(after)?] });
             }
         }
@@ -226,7 +232,7 @@ impl Walk {
 
     fn shape(&mut self, blob: &str) -> Result<u64> {
         if !self.shapes.contains_key(blob) {
-            self.shapes.insert(blob.to_owned(), shape(&self.objects.text(blob)?));
+            self.shapes.insert(blob.to_owned(), self.syntax.shape(&self.objects.text(blob)?));
         }
         Ok(self.shapes[blob])
     }
@@ -237,7 +243,7 @@ impl Walk {
             if self.parsed.len() == MOST_PARSED {
                 self.parsed.clear();
             }
-            self.parsed.insert(blob.clone(), Rc::new(definitions(&self.objects.text(&blob)?)));
+            self.parsed.insert(blob.clone(), Rc::new(self.syntax.definitions(&self.objects.text(&blob)?)));
         }
         Ok(Rc::clone(&self.parsed[&blob]))
     }

@@ -8,7 +8,6 @@ use super::Succession;
 use crate::ids::{MethodId, TestId};
 use crate::impact::Impact;
 use crate::suite::{Incident, IncidentKind, Mutation, Suite};
-use crate::syntax::definitions;
 
 /// Gives one past fault to each changed method that a newly failing test ran. `marked` are methods of `old`
 /// that were named as changed. Returns the ids of the methods that got one.
@@ -59,7 +58,8 @@ fn seeded_versions(suite: &Suite, method: MethodId) -> Vec<String> {
     let faults = suite.faults.iter().filter(|fault| fault.method == Some(method));
     let version = |mutation: &Mutation| {
         let name = suite.method_id(method).rsplit("::").next()?;
-        let all = definitions(&mutation.applied_to(suite.source_of(method)?)?);
+        let all = crate::language::of(&suite.recording)
+            .definitions(&mutation.applied_to(suite.source_of(method)?)?);
         all.iter().find(|function| function.name == name).map(|function| version_id(function.digest))
     };
     faults.flat_map(|fault| &fault.mutation).filter_map(version).collect()

@@ -12,7 +12,7 @@ pub(crate) use succession::{Succession, inherit};
 
 use crate::ids::MethodId;
 use crate::suite::Suite;
-use crate::syntax::{Definition, definitions};
+use crate::syntax::Definition;
 
 /// The functions of a recorded file, each with its method.
 fn recorded_functions(
@@ -24,5 +24,6 @@ fn recorded_functions(
         let method = methods.get(format!("{path}::{}", function.name).as_str()).copied();
         (function, method)
     };
+    let definitions = |source| crate::language::of(&suite.recording).definitions(source);
     suite.recording.source(path).map(definitions).into_iter().flatten().map(with_method).collect()
 }

@@ -1,8 +1,7 @@
-//! What holds only on this machine, and so stays out of a recording: where a command and its Python are.
+//! What holds only on this machine, and so stays out of a recording: where a command and its tools are.
 //!
 //! It is kept in the user's cache folder. Losing it costs one start of the runner.
 
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
@@ -10,33 +9,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Environment, files};
+use super::files;
 use crate::dataset::store::replace_file;
 use crate::suite::Provenance;
 
-/// These decide which Python a wrapper starts, and what it installs first.
-const VARIABLES: [&str; 4] = ["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"];
-const LOCK_FILES: [&str; 7] = [
-    "uv.lock",
-    "poetry.lock",
-    "pdm.lock",
-    "pixi.lock",
-    "Pipfile.lock",
-    "requirements.txt",
-    ".python-version",
-];
-
-fn key(parts: &impl Serialize) -> String {
+pub(crate) fn key(parts: &impl Serialize) -> String {
     format!("{:032x}", xxh3_128(&serde_json::to_vec(parts).unwrap_or_default()))
 }
 
-fn entry(key: &str) -> Option<PathBuf> {
+pub(crate) fn entry(key: &str) -> Option<PathBuf> {
     let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let cache = given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
     key.chars().all(|c| c.is_ascii_hexdigit()).then(|| cache.join("whytest").join(key))
 }
 
-fn remember(key: &str, value: &impl Serialize) {
+pub(crate) fn remember(key: &str, value: &impl Serialize) {
     if let Some(path) =
         entry(key).filter(|path| path.parent().is_some_and(|up| std::fs::create_dir_all(up).is_ok()))
     {
@@ -44,7 +31,7 @@ fn remember(key: &str, value: &impl Serialize) {
     }
 }
 
-fn recall<T: DeserializeOwned>(key: &str) -> Option<T> {
+pub(crate) fn recall<T: DeserializeOwned>(key: &str) -> Option<T> {
     serde_json::from_slice(&std::fs::read(entry(key)?).ok()?).ok()
 }
 
@@ -82,48 +69,6 @@ pub(crate) fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
     let folders =
         if program.contains('/') { vec![folder.to_owned()] } else { std::env::split_paths(&paths).collect() };
     folders.into_iter().map(|folder| folder.join(program)).find(|path| path.is_file())
-}
-
-/// The interpreter of `python -m pytest` or `pytest`. Any other command may start one of its own.
-fn interpreter(command: &[String], folder: &Path) -> Option<PathBuf> {
-    let program = locate(command.first()?, folder)?;
-    let is_named =
-        |path: &Path, start| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start));
-    if is_named(&program, "python") {
-        return (command[1..].iter().find(|word| !word.starts_with('-'))? == "pytest").then_some(program);
-    }
-    let mut first = String::new();
-    BufReader::new(std::fs::File::open(&program).ok()?.take(1024)).read_line(&mut first).ok()?;
-    Some(PathBuf::from(first.strip_prefix("#!")?.trim()))
-        .filter(|path| is_named(&program, "pytest") && is_named(path, "python"))
-}
-
-fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String> {
-    let variables = VARIABLES.map(|name| std::env::var(name).ok());
-    let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
-    let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
-    Some(key(&(
-        root,
-        locate(command.first()?, folder)?.canonicalize().ok()?,
-        before_pytest,
-        variables,
-        locks,
-    )))
-}
-
-/// With its interpreter. `folder` is where the command runs.
-pub(crate) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
-    if let Some(interpreter) = interpreter(command, folder) {
-        return Some((Environment::probe(&interpreter, folder, None)?, interpreter));
-    }
-    let (interpreter, folders): (PathBuf, Vec<PathBuf>) = recall(&wrapper_key(command, folder, root)?)?;
-    Some((Environment::probe(&interpreter, folder, Some(&folders))?, interpreter))
-}
-
-/// Notes what a wrapper has turned out to start.
-pub(crate) fn learn(command: &[String], folder: &Path, root: &Path, found: (&Path, &[PathBuf])) {
-    let is_wrapper = interpreter(command, folder).is_none();
-    is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
 }
 
 /// Starts the user's command.

@@ -1,24 +1,23 @@
 //! The project as it is on disk now: its files, its configuration and its libraries.
 
-mod configuration;
-mod environment;
 pub(crate) mod files;
 pub(crate) mod git;
 pub(crate) mod machine;
 mod scratch;
 mod settings;
+mod toolchain;
 pub(crate) mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use configuration::{is_configuration, says_the_same_to_pytest};
-pub(crate) use environment::{Environment, Library, syntax_errors};
+pub(crate) use toolchain::{Environment, Library, Toolchain};
+use xxhash_rust::xxh3::xxh3_128;
+
 pub(crate) use scratch::Scratch;
 pub(crate) use settings::{FILE as SETTINGS, Globs, Settings, fix_pattern};
 
 use crate::suite::{File, Provenance, Recording};
-use crate::syntax::is_python;
 
 /// What a recording is compared with.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +30,7 @@ pub(crate) struct Tree {
     pub new_texts: BTreeMap<String, String>,
     /// Digests of the files that bear on all tests.
     pub configuration: BTreeMap<String, String>,
-    /// The edited files that Python refuses, each with the line.
+    /// The edited files that the language's own tools refuse, each with the line.
     pub syntax_errors: BTreeMap<String, u32>,
     /// `None` if only running the tests can tell.
     pub environment: Option<Environment>,
@@ -39,37 +38,64 @@ pub(crate) struct Tree {
 
 /// The paths of a project's files at one moment, and digests of those that configure it.
 pub(crate) struct Survey {
-    paths: Vec<String>,
+    pub paths: Vec<String>,
+    toolchain: &'static dyn Toolchain,
     configuration: BTreeMap<String, String>,
+    declared: BTreeMap<String, Library>,
+}
+
+/// `None` if the file says nothing that bears on tests.
+fn settings_digest(toolchain: &dyn Toolchain, root: &Path, path: &str) -> Option<String> {
+    let settings = toolchain.settings(path, &files::text(&root.join(path))?)?;
+    Some(format!("{:032x}", xxh3_128(settings.as_bytes())))
 }
 
 impl Survey {
-    pub fn new(root: &Path, settings: &Settings) -> Self {
+    pub fn new(root: &Path, settings: &Settings, toolchain: &'static dyn Toolchain) -> Self {
         let mut paths = files::walk(root, &settings.ignore).files;
+        let hidden = Vec::from_iter(toolchain.hidden_configuration().iter().map(|&pattern| pattern.into()));
         paths.extend(files::named_matches(root, &settings.triggers));
-        let digests = paths.iter().filter_map(|path| {
-            let digest = match settings.triggers.matches(path) {
-                true => files::digest(&root.join(path)),
-                false => is_configuration(path).then(|| configuration::digest(&root.join(path)))?,
+        paths.extend(files::named_matches(root, &Globs::lenient(&hidden)));
+        paths.sort_unstable();
+        let (mut configuration, mut declared) = (BTreeMap::new(), BTreeMap::new());
+        for path in &paths {
+            let digest = if settings.triggers.matches(path) {
+                files::digest(&root.join(path))
+            } else if toolchain.is_configuration(path) {
+                let text = files::text(&root.join(path)).unwrap_or_default();
+                for (name, version) in toolchain.declared_libraries(path, &text) {
+                    declared.entry(name).or_insert(Library { version, ..Library::default() });
+                }
+                settings_digest(toolchain, root, path)
+            } else {
+                None
             };
-            Some((path.clone(), digest?))
-        });
-        Self { configuration: digests.collect(), paths }
+            configuration.extend(digest.map(|digest| (path.clone(), digest)));
+        }
+        Self { paths, toolchain, configuration, declared }
+    }
+
+    /// Adds the libraries that the project's configuration asks for.
+    pub fn complete(&self, mut environment: Environment) -> Environment {
+        environment.libraries.extend(self.declared.clone());
+        environment
     }
 
     /// The files that might be code or tests, and are not recorded.
     pub fn others(&self, provenance: &Provenance, is_recorded: impl Fn(&str) -> bool) -> BTreeSet<String> {
         let test_files = Globs::lenient(&provenance.test_files);
-        let is_wanted = |path: &&String| (is_python(path) || test_files.matches(path)) && !is_recorded(path);
+        let is_wanted = |path: &&String| {
+            (self.toolchain.is_source(path) || test_files.matches(path)) && !is_recorded(path)
+        };
         self.paths.iter().filter(is_wanted).cloned().collect()
     }
 
-    /// With the file that pytest used, which may have any name and lie anywhere.
+    /// With the file that the runner used, which may have any name and lie anywhere.
     pub fn configuration(&self, root: &Path, provenance: &Provenance) -> BTreeMap<String, String> {
         let used = provenance
             .ini
             .iter()
-            .filter_map(|path| Some((path.clone(), configuration::digest(&root.join(path))?)));
+            .filter_map(|path| Some((path.clone(), settings_digest(self.toolchain, root, path)?)));
         used.chain(self.configuration.clone()).collect()
     }
 }

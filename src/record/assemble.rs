@@ -27,18 +27,18 @@ pub(super) fn suite(
     observed: &Observed,
     root: &Path,
 ) -> Result<Suite> {
-    let imports = Imports::new(&processes);
+    let imports = Imports::new(&processes, catalogue.recorder);
     let sources: BTreeMap<_, _> = processes
         .iter()
         .flat_map(|process| &process.files)
-        .map(|(_, file)| (file.path.clone(), file.source.clone()))
+        .map(|(_, file)| (file.path.clone(), file.source.to_string()))
         .collect();
     let mut setups = gather_setups(&mut processes, &imports);
     for setup in setups.values_mut() {
         setup.runs.extend(setup.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
         imports.add_for_methods(setup, setup.runs.clone());
     }
-    let instances = Instances::new(&processes, &setups);
+    let instances = Instances::new(&processes, &setups, catalogue.recorder.constructor());
     for setup in setups.values_mut() {
         instances.drop_own_caches(&mut setup.inherits, |method| setup.runs.contains(&method));
     }
@@ -117,7 +117,7 @@ pub(super) fn suite(
 fn require_storable<'a>(mut ids: impl Iterator<Item = &'a String>) -> Result<()> {
     let Some(id) = ids.find(|id| !(1..=MAX_ID_BYTES).contains(&id.len())) else { return Ok(()) };
     bail!(
-        "{} cannot be recorded, as an id must have 1 to {} bytes.\n  Name a long parameter: pytest.param(value, id=\"short\")",
+        "{} cannot be recorded, as an id must have 1 to {} bytes.\n  Give a long parameter a short name, as pytest.param(value, id=\"short\") does.",
         quoted(id),
         thousands(MAX_ID_BYTES)
     )

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::flow::{self, Access};
+use super::{Recorder, Sources, Span};
 use crate::ids::{ChainId, Id, MethodId};
 use crate::suite::Method;
-use crate::syntax::{self, Keeper, own_name};
+use crate::syntax::{Keeper, own_name};
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
@@ -26,6 +27,14 @@ pub(super) enum Kind {
     Yield,
     Await,
     Touch,
+    /// Enters a lambda, which has variables of its own but is a part of its method.
+    Lambda,
+    /// Enters code that the compiler made up, which only shows that its file is needed.
+    #[serde(skip)]
+    Reach,
+    /// Any other probe of such code.
+    #[serde(skip)]
+    Idle,
 }
 
 #[derive(Deserialize)]
@@ -39,19 +48,42 @@ enum Detail {
 #[derive(Deserialize)]
 struct Node(Kind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>, u32);
 
+/// Stands for the line of a function's name, which compiled code does not know.
+const HEADER: u32 = u32::MAX;
+
+impl Node {
+    /// Compiled code may hold lines from outside its function, as a constructor does those of fields.
+    fn fit(&mut self, function: Option<&Span>) {
+        let Some(&(_, first, last)) = function else {
+            self.0 = if matches!(self.0, Kind::Enter | Kind::Lambda | Kind::Touch) {
+                Kind::Reach
+            } else {
+                Kind::Idle
+            };
+            return;
+        };
+        self.3.retain_mut(|(_, def_line, use_line)| {
+            *def_line = if *def_line == HEADER { first } else { *def_line };
+            [*def_line, *use_line].iter().all(|line| *line == 0 || (first..=last).contains(line))
+        });
+    }
+}
+
 #[derive(Deserialize)]
 struct Description {
     path: String,
-    source: String,
+    /// A process that runs compiled code has none.
+    source: Option<String>,
+    #[serde(default)]
     test_code: bool,
-    methods: Vec<(String, u32, u32)>,
+    methods: Vec<Span>,
     nodes: Vec<Node>,
     imports: Vec<(String, Option<usize>)>,
 }
 
 pub(super) struct Probe {
     pub kind: Kind,
-    /// Meaningless for the two kinds that a module has.
+    /// Meaningless for the kinds that belong to a module.
     pub method: MethodId,
     /// Of the statement that it starts, or 0.
     pub line: u32,
@@ -63,13 +95,16 @@ pub(super) struct Probe {
     pub name: Box<str>,
 }
 
+#[derive(Clone, Default)]
 pub(super) struct SourceFile {
     pub path: String,
-    pub source: String,
+    pub source: Arc<str>,
     pub methods: Vec<MethodId>,
     /// The name and the lines of each of those.
-    pub spans: Vec<(String, u32, u32)>,
-    pub is_test_code: bool,
+    pub spans: Vec<Span>,
+    /// Those that are tests, and those that the probes are of.
+    pub tests: Vec<MethodId>,
+    pub described: Vec<MethodId>,
     /// The methods that look as if they keep results.
     pub keepers: Vec<(MethodId, Keeper)>,
     pub probes: Vec<Arc<Probe>>,
@@ -96,27 +131,27 @@ impl SourceFile {
             Vec::new()
         }
     }
-
-    pub fn test_functions(&self) -> impl Iterator<Item = MethodId> {
-        let named = self.spans.iter().zip(&self.methods);
-        named
-            .filter(|(span, _)| self.is_test_code && own_name(&span.0).starts_with("test"))
-            .map(|(_, &method)| method)
-    }
 }
 
 /// A method, the lines of a definition and a use, and the variable.
 pub(super) type ChainKey = (MethodId, u32, u32, String);
 
-#[derive(Default)]
 pub(super) struct Catalogue {
+    pub recorder: &'static dyn Recorder,
     pub methods: Vec<Method>,
     pub method_by_id: FxHashMap<String, MethodId>,
     pub chains: FxHashMap<ChainKey, ChainId>,
     files: FxHashMap<u128, Arc<SourceFile>>,
+    sources: Sources,
+    listed: FxHashMap<String, Arc<SourceFile>>,
 }
 
 impl Catalogue {
+    pub fn new(recorder: &'static dyn Recorder, sources: Sources) -> Self {
+        let (methods, method_by_id, chains, files, listed) = Default::default();
+        Self { recorder, methods, method_by_id, chains, files, sources, listed }
+    }
+
     pub fn add(&mut self, json: &str) -> Result<Arc<SourceFile>> {
         let digest = xxh3_128(json.as_bytes());
         if !self.files.contains_key(&digest) {
@@ -126,33 +161,69 @@ impl Catalogue {
         Ok(Arc::clone(&self.files[&digest]))
     }
 
-    fn describe(&mut self, description: Description) -> Result<SourceFile> {
-        let Description { path, source, test_code, methods: spans, nodes, imports } = description;
-        let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
-        ensure!(owners.flatten().all(|method| method < spans.len()), "a method is out of range");
+    /// The sources that were read before the run.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.sources.keys()
+    }
+
+    /// One of those, as a file without probes.
+    pub fn listed(&mut self, path: &str, described: &[Span]) -> Result<Arc<SourceFile>> {
+        if !self.listed.contains_key(path) {
+            let source = self.sources.get(path).context("a file has no source")?.as_str().into();
+            let file = self.list(path.into(), source, self.recorder.is_test_code(path), described);
+            self.listed.insert(path.into(), Arc::new(file));
+        }
+        Ok(Arc::clone(&self.listed[path]))
+    }
+
+    fn list(&mut self, path: String, source: Arc<str>, is_test_code: bool, described: &[Span]) -> SourceFile {
+        let (spans, are_tests): (Vec<_>, Vec<_>) =
+            self.recorder.functions(&source, described).into_iter().unzip();
         let methods: Vec<_> = (spans.iter())
             .map(|(name, first, last)| {
                 let id = format!("{path}::{name}");
                 *self.method_by_id.entry(id.clone()).or_insert_with(|| {
                     let (file, lines) = (Some(path.clone()), Some((*first, *last.max(first))));
-                    self.methods.push(Method {
-                        id,
-                        file,
-                        lines,
-                        is_test_code: test_code,
-                        ..Method::default()
-                    });
+                    self.methods.push(Method { id, file, lines, is_test_code, ..Method::default() });
                     MethodId::new(self.methods.len() - 1)
                 })
             })
             .collect();
-        let mut members = vec![Vec::new(); spans.len()];
+        let keepers = self.recorder.keepers(&source).into_iter().filter_map(|keeper| {
+            Some((methods[spans.iter().position(|span| span.1 == keeper.line)?], keeper))
+        });
+        let tests = methods.iter().zip(are_tests).filter(|found| is_test_code && found.1);
+        let (keepers, tests) = (keepers.collect(), tests.map(|found| *found.0).collect());
+        SourceFile { path, source, methods, spans, keepers, tests, ..SourceFile::default() }
+    }
+
+    fn describe(&mut self, description: Description) -> Result<SourceFile> {
+        let Description { path, source, test_code, methods: described, mut nodes, imports } = description;
+        let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
+        ensure!(owners.flatten().all(|method| method < described.len()), "a method is out of range");
+        let is_sound = |node: &Node| node.1.is_none() == matches!(node.0, Kind::Import | Kind::Imported);
+        ensure!(nodes.iter().all(is_sound), "a probe is in no method");
+        let is_compiled = source.is_none();
+        let file = match source {
+            Some(source) => self.list(path, source.into(), test_code, &described),
+            None => SourceFile::clone(&*self.listed(&path, &described)?),
+        };
+        let places: Vec<_> = (0..described.len())
+            .map(|place| self.recorder.function_of(&described, place, &file.spans))
+            .collect();
+        for node in nodes.iter_mut().filter(|_| is_compiled) {
+            node.1.into_iter().for_each(|owner| node.fit(places[owner].map(|place| &file.spans[place])));
+        }
+        let methods: Vec<_> = places.iter().map(|&place| Some(file.methods[place?])).collect();
+        let mut members = vec![Vec::new(); described.len()];
         nodes
             .iter()
             .enumerate()
             .for_each(|(index, node)| node.1.into_iter().for_each(|method| members[method].push(index)));
         let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
-        for (members, &method) in members.iter().zip(&methods) {
+        for (members, method) in
+            members.iter().zip(&methods).filter_map(|(members, &method)| Some((members, method?)))
+        {
             let local = |node: &usize| members.binary_search(node).ok();
             let graph: Vec<_> = (members.iter())
                 .map(|&index| flow::Node {
@@ -169,8 +240,8 @@ impl Catalogue {
         let probes = nodes.iter().zip(&solved).map(
             |(Node(kind, method, _, _, detail, line), (variables, accesses))| {
                 let name = match (kind, method, detail) {
-                    (Kind::Import, ..) => path.as_str(),
-                    (Kind::Enter, Some(method), _) => own_name(&spans[*method].0),
+                    (Kind::Import | Kind::Reach, ..) => file.path.as_str(),
+                    (Kind::Enter, Some(method), _) => own_name(&described[*method].0),
                     (_, _, Some(Detail::Awaited(name))) => name,
                     _ => "",
                 };
@@ -182,7 +253,7 @@ impl Catalogue {
                     }
                     _ => Box::default(),
                 };
-                let method = method.map_or(MethodId(u32::MAX), |method| methods[method]);
+                let method = method.and_then(|method| methods[method]).unwrap_or(MethodId(u32::MAX));
                 Arc::new(Probe {
                     kind: *kind,
                     method,
@@ -195,14 +266,9 @@ impl Catalogue {
             },
         );
         let probes: Vec<_> = probes.collect();
-        let is_sound = |node: &Node| node.1.is_none() == matches!(node.0, Kind::Import | Kind::Imported);
-        ensure!(nodes.iter().all(is_sound), "a probe is in no method");
         let imports =
-            imports.into_iter().map(|(name, method)| (name, method.map(|method| methods[method]))).collect();
-        let keepers = syntax::keepers(&source).into_iter().filter_map(|keeper| {
-            Some((methods[spans.iter().position(|span| span.1 == keeper.line)?], keeper))
-        });
-        let keepers = keepers.collect();
-        Ok(SourceFile { path, source, methods, spans, is_test_code: test_code, keepers, probes, imports })
+            imports.into_iter().map(|(name, method)| (name, method.and_then(|method| methods[method])));
+        let (imports, described) = (imports.collect(), methods.into_iter().flatten().collect());
+        Ok(SourceFile { probes, imports, described, ..file })
     }
 }

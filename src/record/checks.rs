@@ -1,31 +1,32 @@
 //! Why a run has given nothing worth keeping.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
-use super::{Ending, Observed, Recorded, Request};
+use super::{Ending, Observed, Recorded, Recorder, Request, Words};
 use crate::text::{counted, quoted};
 
-/// Fails unless pytest ran under the recorder, and came to an orderly end.
-pub(crate) fn require_a_runner(observed: &Observed) -> Result<()> {
-    let status = observed.status;
+/// Fails unless a runner ran under the recorder, and came to an orderly end.
+pub(crate) fn require_a_runner(observed: &Observed, recorder: &dyn Recorder) -> Result<()> {
+    let (status, Words { runner, oldest, requirement, after_crash, .. }) =
+        (observed.status, recorder.words());
     match observed.ending() {
         Some(Ending::Finished | Ending::Stopped) => Ok(()),
         Some(Ending::Interrupted) => bail!("the run was interrupted."),
-        Some(Ending::Broken) => bail!("pytest stopped with an internal error."),
-        Some(Ending::Refused) => bail!("no test ran: pytest refused its arguments.\n  Mend the error above."),
-        None if !observed.collected.is_empty() => bail!(
-            "pytest ended before its last test did ({status}).\n  With pytest-xdist's -n 1, a test that crashes costs only itself."
-        ),
-        None if observed.met_old_python => bail!(
-            "no test was recorded: the command's Python is older than 3.10.\n  Run the tests with Python 3.10 or later."
+        Some(Ending::Broken) => bail!("{runner} stopped with an internal error."),
+        Some(Ending::Refused) => {
+            bail!("no test ran: {runner} refused its arguments.\n  Mend the error above.")
+        }
+        None if !observed.collected.is_empty() => {
+            bail!("{runner} ended before its last test did ({status}).\n  {after_crash}")
+        }
+        None if observed.met_old_runtime => bail!(
+            "no test was recorded: the command's runtime is older than {oldest}.\n  Run the tests with {oldest} or later."
         ),
         None if status.success() => bail!(
-            "no test was recorded: the command started no pytest that loaded the recorder.\n  It must run pytest, pass on PYTHONPATH and WHYTEST_*, and not give Python -E, -I or -S."
+            "no test was recorded: the command started no {runner} that loaded the recorder.\n  {requirement}"
         ),
         None => bail!(
-            "no test ran: the command failed ({status}) before pytest began, or ran pytest without the recorder.\n  Mend any error above. A wrapper must pass on PYTHONPATH and WHYTEST_*."
+            "no test ran: the command failed ({status}) before {runner} began, or ran {runner} without the recorder.\n  Mend any error above. {requirement}"
         ),
     }
 }
@@ -51,7 +52,7 @@ pub(crate) fn require_code(Recorded { suite, observed, .. }: &Recorded, request:
         suite.all_methods().any(|method| !suite.methods[method].is_test_code && suite.is_tested(method));
     let is_source = |path: &str| {
         !is_test_file(path)
-            && !Path::new(path).ends_with("conftest.py")
+            && !request.recorder.is_test_code(path)
             && suite.recording.source(path).is_some_and(|text| !text.trim().is_empty())
     };
     if runs_code || (installed.is_empty() && imported.any(is_source)) {

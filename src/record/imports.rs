@@ -8,34 +8,35 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::{Activity, cache_of, import_of};
 use super::catalogue::SourceFile;
 use super::process::Process;
+use super::{Imported, Recorder};
 use crate::ids::MethodId;
-use crate::syntax::{self, Keeping, Role, own_name};
+use crate::syntax::{Keeping, Role, own_name};
 
 #[derive(Default)]
-struct Imported {
+struct Needed {
     setups: BTreeSet<String>,
     libraries: BTreeSet<String>,
 }
 
 /// An import of a module that is loaded already runs no code, so only the source shows it.
 pub(super) struct Imports {
-    of_file: FxHashMap<String, Imported>,
+    of_file: FxHashMap<String, Needed>,
     /// With the import of the method's own file.
-    of_method: FxHashMap<MethodId, Imported>,
+    of_method: FxHashMap<MethodId, Needed>,
     modules: Modules,
     /// Libraries, each with a file that it keeps for all its users.
     kept: BTreeSet<(String, String)>,
 }
 
-#[derive(Default)]
 struct Modules {
+    recorder: &'static dyn Recorder,
     by_name: FxHashMap<String, BTreeSet<String>>,
     paths: FxHashSet<String>,
     standard: FxHashSet<String>,
 }
 
 impl Imports {
-    pub fn new(processes: &[Process]) -> Self {
+    pub fn new(processes: &[Process], recorder: &'static dyn Recorder) -> Self {
         let files = processes.iter().flat_map(|process| &process.files);
         let loaded: Vec<(&str, &Arc<SourceFile>)> =
             files.filter_map(|(module, file)| Some((module.as_deref()?, file))).collect();
@@ -45,6 +46,7 @@ impl Imports {
             _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone())
         });
         let modules = Modules {
+            recorder,
             by_name,
             paths: loaded.iter().map(|(_, file)| file.path.clone()).collect(),
             standard: facts.flat_map(|facts| &facts.standard).cloned().collect(),
@@ -52,7 +54,7 @@ impl Imports {
         let mut imports = Self {
             of_file: FxHashMap::default(),
             of_method: FxHashMap::default(),
-            modules: Modules::default(),
+            modules,
             kept: processes.iter().flat_map(|process| process.kept.clone()).collect(),
         };
         let mut seen = FxHashSet::default();
@@ -61,21 +63,22 @@ impl Imports {
         for &(module, file) in &loaded {
             let own = imports.of_file.entry(file.path.clone()).or_default();
             // A package's code runs before that of its modules.
-            module
-                .rsplit_once('.')
-                .into_iter()
-                .for_each(|(package, _)| own.setups.extend(modules.absolute(package)));
+            if let Some((package, _)) = module.rsplit_once('.') {
+                let mut outer = Needed::default();
+                imports.modules.resolve(package, "", &mut outer);
+                own.setups.extend(outer.setups);
+            }
             for &method in &file.methods {
                 imports.of_method.entry(method).or_default().setups.insert(import_of(&file.path));
             }
             for (name, method) in &file.imports {
                 let importer =
                     method.map_or(&mut *own, |method| imports.of_method.entry(method).or_default());
-                modules.resolve(name, &file.path, importer);
+                imports.modules.resolve(name, &file.path, importer);
             }
         }
         imports.add_caches(processes, &loaded);
-        Self { modules, ..imports }
+        imports
     }
 
     /// Whoever runs a method relies on what it keeps. If it may go uncalled, whoever names it does.
@@ -101,7 +104,7 @@ impl Imports {
                                 .map(|keeper| keeper.0),
                         );
                     }
-                    Some(_) if syntax::FALLBACKS.contains(&own_name(name)) => {
+                    Some(Keeping::Fallback) => {
                         self.of_file.entry(file.path.clone()).or_default().setups.insert(cache.clone());
                     }
                     Some(keeping) if !name.contains("<locals>") => {
@@ -122,8 +125,12 @@ impl Imports {
             }) {
                 continue;
             }
-            for mention in
-                syntax::mentions(&file.source).iter().filter(|found| !matches!(found.role, Role::Import(..)))
+            for mention in self
+                .modules
+                .recorder
+                .mentions(&file.source)
+                .iter()
+                .filter(|found| !matches!(found.role, Role::Import(..)))
             {
                 let user = match file.method_around(mention.line) {
                     Some(method) => self.of_method.entry(method).or_default(),
@@ -146,9 +153,9 @@ impl Imports {
     }
 
     pub fn add_for_methods(&self, activity: &mut Activity, methods: impl IntoIterator<Item = MethodId>) {
-        let mut by_name = Imported::default();
+        let mut by_name = Needed::default();
         activity.imports.iter().for_each(|name| self.modules.resolve(name, "", &mut by_name));
-        // The recorder names the project's own by their files, since several may be called `conftest`.
+        // The recorder names the project's own by their files, since several may have one name.
         by_name.setups.clear();
         for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)).chain([&by_name])
         {
@@ -164,35 +171,19 @@ impl Imports {
 }
 
 impl Modules {
-    /// `a.b.c` imports those of `a`, `a.b` and `a.b.c` that are modules.
-    fn absolute<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> + 'a {
-        let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
-        ends.filter_map(|end| self.by_name.get(&name[..end])).flatten().map(|path| import_of(path))
-    }
-
-    fn resolve(&self, name: &str, importer: &str, imported: &mut Imported) {
-        let parts = name.trim_start_matches('.');
-        let levels = name.len() - parts.len();
-        if levels == 0 {
-            let top = name.split('.').next().unwrap_or(name);
-            let found: Vec<_> = self.absolute(name).collect();
-            imported
-                .libraries
-                .extend((found.is_empty() && !self.standard.contains(top)).then(|| top.to_owned()));
-            return imported.setups.extend(found);
-        }
-        let mut path: Vec<_> = importer.split('/').collect();
-        path.truncate(path.len().saturating_sub(levels));
-        for part in [None].into_iter().chain(parts.split('.').map(Some)) {
-            path.extend(part);
-            let candidates =
-                [format!("{}.py", path.join("/")), [&path[..], &["__init__.py"]].concat().join("/")];
-            imported.setups.extend(
-                candidates
-                    .iter()
-                    .filter(|path| self.paths.contains(path.as_str()))
-                    .map(|path| import_of(path)),
-            );
+    fn resolve(&self, name: &str, importer: &str, needed: &mut Needed) {
+        let mut is_own = false;
+        for imported in self.recorder.imported(name, importer) {
+            let paths: Vec<_> = match &imported {
+                Imported::Module(name) => self.by_name.get(name).into_iter().flatten().collect(),
+                Imported::File(path) => self.paths.get(path).into_iter().collect(),
+                Imported::Library(name) => {
+                    needed.libraries.extend((!is_own && !self.standard.contains(name)).then(|| name.clone()));
+                    continue;
+                }
+            };
+            is_own |= !paths.is_empty();
+            needed.setups.extend(paths.into_iter().map(|path| import_of(path)));
         }
     }
 }

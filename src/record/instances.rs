@@ -9,22 +9,25 @@ use super::process::Process;
 use crate::ids::MethodId;
 
 pub(super) struct Instances {
-    /// Each such cache, with its class's `__init__`.
-    constructors: FxHashMap<String, MethodId>,
+    /// Each such cache, with its class's constructors.
+    constructors: FxHashMap<String, Vec<MethodId>>,
     /// For each of those, the setups through which a test may come by an object that it did not make.
     sharers: FxHashMap<MethodId, FxHashSet<String>>,
 }
 
 impl Instances {
-    pub fn new(processes: &[Process], setups: &BTreeMap<String, Activity>) -> Self {
+    pub fn new(processes: &[Process], setups: &BTreeMap<String, Activity>, constructor: &str) -> Self {
         let mut constructors = FxHashMap::default();
         for (_, file) in processes.iter().flat_map(|process| &process.files) {
             let own =
                 file.keepers.iter().filter(|keeper| keeper.1.is_per_instance).filter_map(|(_, keeper)| {
                     let name = &file.spans[file.method_from(keeper.line)?].0;
-                    let constructor = format!("{}.__init__", name.rsplit_once('.')?.0);
-                    let place = file.spans.iter().position(|span| span.0 == constructor)?;
-                    Some((cache_of(&format!("{}::{name}", file.path)), file.methods[place]))
+                    let wanted = format!("{}.{constructor}", name.rsplit_once('.')?.0);
+                    let all = file.spans.iter().zip(&file.methods);
+                    let own = all.filter(|(span, _)| span.0.split('(').next() == Some(&wanted));
+                    let own =
+                        Some(Vec::from_iter(own.map(|found| *found.1))).filter(|own| !own.is_empty())?;
+                    Some((cache_of(&format!("{}::{name}", file.path)), own))
                 });
             constructors.extend(own.filter(|found| setups.contains_key(&found.0)));
         }
@@ -32,25 +35,30 @@ impl Instances {
         for (name, setup) in setups.iter().filter(|(name, _)| !constructors.contains_key(*name)) {
             setup.inherits.iter().for_each(|inherited| heirs.entry(inherited).or_default().push(name));
         }
-        let sharers = FxHashSet::from_iter(constructors.values().copied()).into_iter().map(|constructor| {
-            let makers = setups.iter().filter(|(name, setup)| {
-                setup.runs.contains(&constructor) && !constructors.contains_key(*name)
-            });
-            let (mut ahead, mut found) = (Vec::from_iter(makers.map(|maker| maker.0)), FxHashSet::default());
-            while let Some(name) = ahead.pop() {
-                if found.insert(name.clone()) {
-                    ahead.extend(heirs.get(name.as_str()).into_iter().flatten());
+        let sharers =
+            FxHashSet::from_iter(constructors.values().flatten().copied()).into_iter().map(|constructor| {
+                let makers = setups.iter().filter(|(name, setup)| {
+                    setup.runs.contains(&constructor) && !constructors.contains_key(*name)
+                });
+                let (mut ahead, mut found) =
+                    (Vec::from_iter(makers.map(|maker| maker.0)), FxHashSet::default());
+                while let Some(name) = ahead.pop() {
+                    if found.insert(name.clone()) {
+                        ahead.extend(heirs.get(name.as_str()).into_iter().flatten());
+                    }
                 }
-            }
-            (constructor, found)
-        });
+                (constructor, found)
+            });
         Self { sharers: sharers.collect(), constructors }
     }
 
     pub fn drop_own_caches(&self, inherits: &mut BTreeSet<String>, runs: impl Fn(MethodId) -> bool) {
         let is_own = |cache: &&String| {
-            self.constructors.get(*cache).is_some_and(|&constructor| {
-                runs(constructor) && !inherits.iter().any(|setup| self.sharers[&constructor].contains(setup))
+            self.constructors.get(*cache).is_some_and(|constructors| {
+                let is_shared =
+                    |constructor| inherits.iter().any(|setup| self.sharers[constructor].contains(setup));
+                constructors.iter().any(|&constructor| runs(constructor))
+                    && !constructors.iter().any(is_shared)
             })
         };
         let own: Vec<_> = inherits.iter().filter(is_own).cloned().collect();

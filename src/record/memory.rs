@@ -1,6 +1,6 @@
 //! Work that a function does once and keeps, on which its later callers rely without running it.
 //!
-//! A function keeps work if its source or an `lru_cache` says so, or if it does something on its
+//! A function keeps work if its source or the recorder says so, or if it does something on its
 //! first call that it never does again.
 
 use std::collections::BTreeMap;
@@ -41,6 +41,13 @@ pub(super) struct Visit {
     outer: usize,
     /// Of the statement that it is in, or 0 if that is not known.
     pub line: u32,
+}
+
+impl Visit {
+    /// For a frame that is a part of this one.
+    pub fn continued(self, open: &Open) -> Self {
+        Self { outer: open.len(), ..self }
+    }
 }
 
 /// The piles that one thread is adding to, each with whether it belongs to a first call.

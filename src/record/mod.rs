@@ -7,16 +7,19 @@ mod checks;
 mod flow;
 mod imports;
 mod instances;
+mod lanes;
 mod memory;
+
 mod observed;
 mod process;
-mod python;
+mod recorder;
 mod replay;
 mod stream;
 mod supervise;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
+mod unmet;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -25,16 +28,17 @@ use std::process::Command;
 use anyhow::Result;
 use serde::Serialize;
 
+use self::catalogue::Catalogue;
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
 pub(crate) use self::observed::{Listener, News, Observed};
-pub(crate) use self::process::Ending;
-use self::process::Facts;
-pub(crate) use self::python::install as install_python;
+pub(crate) use self::process::{Ending, Facts};
+pub(crate) use self::recorder::{Imported, Recorder, Site, Sources, Span, Words};
 use crate::project::{Environment, Scratch, Survey, files, machine};
 use crate::suite::{Provenance, Suite};
 
 #[derive(Clone)]
 pub(crate) struct Request {
+    pub recorder: &'static dyn Recorder,
     /// Canonical, as are the sources.
     pub root: PathBuf,
     pub sources: Vec<PathBuf>,
@@ -56,12 +60,21 @@ pub(crate) struct Plan {
     pub unneeded_files: BTreeSet<String>,
     /// Source files to describe, even if nothing imports them.
     pub describe: Vec<String>,
+    /// Those that the recording lacks.
+    pub new_files: Vec<String>,
     pub keep_order: bool,
     pub fail_fast: bool,
     /// In seconds.
     pub budget: Option<f64>,
     /// From 1, and of how many.
     pub shard: (usize, usize),
+}
+
+impl Plan {
+    /// Whether it knows any test.
+    pub fn has_recording(&self) -> bool {
+        !self.order.is_empty() || !self.skip.is_empty()
+    }
 }
 
 pub(crate) struct Recorded {
@@ -82,27 +95,27 @@ pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>)
     if request.is_quiet {
         command.stdout(std::io::stderr());
     }
-    python::prepare(&mut command, scratch.path(), &socket, request)?;
-    let ((status, was_interrupted), catalogue, processes) =
-        supervise::run(command, &scratch, &socket, listener)?;
+    let sources = request
+        .recorder
+        .prepare(&mut command, &Site { scratch: scratch.path(), socket: &socket, request, survey })?;
+    if let Some(plan) = request.plan.as_ref().filter(|_| !sources.is_empty()) {
+        // A build has many runners, of which none knows the total.
+        plan.has_recording().then(|| listener(News::Planned(plan.order.len())));
+    }
+    let ((status, was_interrupted), mut catalogue, mut processes) =
+        supervise::run(command, &scratch, &socket, Catalogue::new(request.recorder, sources), listener)?;
     let observed =
-        Observed::new(&processes, status, was_interrupted, python::met_old_version(scratch.path()));
-    let environment = observed.facts.as_ref().map(|facts| {
-        machine::learn(
-            &request.command,
-            &request.folder,
-            &request.root,
-            (&facts.executable, &facts.library_folders),
-        );
-        Environment::new(facts.runtime.clone(), &facts.library_folders)
-    });
+        Observed::new(&processes, status, was_interrupted, scratch.path().join("too-old").exists());
+    let unmet = unmet::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
+    let environment =
+        observed.facts.as_ref().map(|facts| survey.complete(request.recorder.environment(facts, request)));
     let mut suite = assemble::suite(catalogue, processes, &observed, &request.root)?;
     if let Some((facts, environment)) = observed.facts.as_ref().zip(environment.as_ref()) {
         let mut provenance = provenance(request, facts, environment);
         provenance.others = survey.others(&provenance, |path| suite.recording.source(path).is_some());
         provenance.configuration = survey.configuration(&request.root, &provenance);
         let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !facts.is_narrowed);
-        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).collect();
+        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unmet).collect();
         suite.recording.provenance = Some(provenance);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
@@ -117,7 +130,7 @@ fn provenance(request: &Request, facts: &Facts, environment: &Environment) -> Pr
         command,
         paths_key,
         sources: request.sources.iter().map(relative).collect(),
-        runtime: facts.runtime.clone(),
+        runtime: environment.runtime.clone(),
         packages: environment.versions(),
         loaded: facts.loaded.clone(),
         rootdir: Some(relative(&facts.rootdir)).filter(|path| path != "."),

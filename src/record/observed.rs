@@ -22,7 +22,7 @@ pub(crate) enum News<'a> {
 pub(crate) type Listener<'a> = &'a (dyn Fn(News<'_>) + Sync);
 
 pub(crate) struct Collected {
-    /// In pytest's own order.
+    /// In the runner's own order.
     pub place: usize,
     /// By the command itself.
     pub is_left_out: bool,
@@ -33,7 +33,7 @@ pub(crate) struct Observed {
     /// `None` if no runner lived to its end.
     pub facts: Option<Facts>,
     pub was_interrupted: bool,
-    pub met_old_python: bool,
+    pub met_old_runtime: bool,
     /// Whether any of the project's code began to load.
     pub met_project: bool,
     pub collectors: BTreeMap<String, Collector>,
@@ -46,11 +46,14 @@ impl Observed {
         processes: &[Process],
         status: ExitStatus,
         was_interrupted: bool,
-        met_old_python: bool,
+        met_old_runtime: bool,
     ) -> Self {
         let all = || processes.iter().filter_map(|process| process.facts.as_ref());
+        let has_build_failed = !status.success() && all().any(|facts| facts.is_in_a_build);
+        let endings = all().map(|facts| facts.ending).chain(has_build_failed.then_some(Ending::Stopped));
+        let ending = endings.max().unwrap_or_default();
         let facts = all().min_by_key(|facts| facts.is_worker).map(|first| Facts {
-            ending: all().map(|facts| facts.ending).max().unwrap_or(first.ending),
+            ending,
             loaded: all().flat_map(|facts| facts.loaded.clone()).collect(),
             installed: all().flat_map(|facts| facts.installed.clone()).collect(),
             ..first.clone()
@@ -66,7 +69,7 @@ impl Observed {
             was_interrupted: was_interrupted
                 || facts.as_ref().is_some_and(|facts| facts.ending == Ending::Interrupted),
             facts,
-            met_old_python,
+            met_old_runtime,
             met_project: processes
                 .iter()
                 .any(|process| !process.files.is_empty() || process.activities.has_reads()),
@@ -84,13 +87,19 @@ impl Observed {
 
     /// Whether a test, or a file or class of them, has turned out not to exist under this id.
     pub fn has_vanished(&self, id: &str) -> bool {
-        let ends = id.match_indices("::").map(|(at, _)| at).chain([id.len()]).collect::<Vec<_>>();
+        // Where cases are found only as they run, their function is a collector, whose id ends in `[`.
+        let cases =
+            id.match_indices('[').map(|(at, _)| at + 1).filter(|&end| !id[end..].starts_with(']')).take(1);
+        let mut ends =
+            Vec::from_iter(id.match_indices("::").map(|(at, _)| at).chain(cases).chain([id.len()]));
+        ends.sort_unstable();
         let is_gone_from = |(index, &end): (usize, &usize)| {
             self.collectors.get(&id[..end]).is_some_and(|collector| {
                 let has_way = ends[index + 1..].iter().any(|&end| collector.children.contains(&id[..end]));
                 !collector.outcome.is_failure() && !has_way
             })
         };
-        !self.collected.contains_key(id) && ends.iter().enumerate().any(is_gone_from)
+        let has_cases = self.collectors.contains_key(&format!("{id}["));
+        !self.collected.contains_key(id) && (has_cases || ends.iter().enumerate().any(is_gone_from))
     }
 }

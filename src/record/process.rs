@@ -14,22 +14,26 @@ use crate::ids::ChainId;
 use crate::suite::Outcome;
 
 /// From the best to the worst.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Ending {
+    #[default]
     Finished,
     /// By a failure, an error in collection, or a budget.
     Stopped,
-    /// pytest did not accept its arguments.
+    /// The runner did not accept its arguments.
     Refused,
     Broken,
     Interrupted,
 }
 
 /// What a runner says as it ends.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Facts {
     pub ending: Ending,
+    /// A build may stop before its next runner, and does not tell a runner which tests it leaves out.
+    pub is_in_a_build: bool,
     pub is_worker: bool,
     /// Whether the command line itself picks tests, as `-k` does.
     pub is_narrowed: bool,

@@ -11,69 +11,81 @@ use rustc_hash::FxHashMap;
 use super::activity::{Activities, Activity, Note, SESSION, import_of};
 use super::catalogue::{Kind, Probe};
 use super::flow::Access;
-use super::memory::{Memory, Open, Visit};
-use crate::grammar::{Event, GrammarBuilder};
-use crate::ids::{ChainId, Id, MethodId};
+use super::lanes::{Frame, Lane, Seat};
+use super::memory::{Memory, Visit};
+use crate::grammar::{Event, Grammar, GrammarBuilder, Source};
+use crate::ids::{ChainId, Id, MethodId, TestId};
 
 /// Numbers from here up name one generator or coroutine; those below name a probe.
 const FIRST_TICKET: u32 = 1 << 31;
 
-struct Frame {
-    method: MethodId,
-    /// For each variable, the line that last defined it.
-    definitions: Vec<u32>,
-    /// The probe of the statement that is running.
-    statement: Option<u32>,
-    /// The probe of what it awaits. Whether it has been suspended there shows only from what comes next.
-    awaiting: Option<u32>,
-    ticket: Option<u32>,
-    /// The ticket of the frame that awaits it.
-    parent: Option<u32>,
-    visit: Visit,
-}
-
-/// One thread.
-#[derive(Default)]
-struct Lane {
-    stack: Vec<Frame>,
-    /// So many frames, from the bottom, are open in the current trace.
-    shown: usize,
-    /// The modules whose code is running: each one's activity, and the depth at which it began.
-    imports: Vec<(usize, usize)>,
-    has_just_entered: bool,
-    piles: Open,
-}
-
-impl Lane {
-    fn caller(&self) -> Option<(MethodId, Visit)> {
-        self.stack.last().map(|frame| (frame.method, frame.visit))
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Replay {
     pub activities: Activities,
-    pub traces: GrammarBuilder,
     pub memory: Memory,
-    /// The activities that have begun and not ended.
-    open: Vec<usize>,
-    /// The test's activity, and the depth at which it began.
-    test: Option<(usize, usize)>,
+    seat: Seat,
+    other_seats: FxHashMap<u32, Seat>,
+    /// The seat of each test that has ended.
+    turns: Vec<u32>,
     is_tracing: bool,
     lane: Lane,
     lane_number: u32,
     other_lanes: FxHashMap<u32, Lane>,
     suspended: FxHashMap<u32, Frame>,
     spare: Vec<Vec<u32>>,
-    called: FixedBitSet,
-    covered: FixedBitSet,
 }
 
 impl Replay {
     pub fn new() -> Self {
         let mut replay = Self::default();
-        replay.open.push(replay.activities.setup(SESSION));
+        replay.activities.setup(SESSION);
         replay
+    }
+
+    /// Goes on at the seat of this thread.
+    pub fn sit(&mut self, number: u32) {
+        if number != self.seat.number {
+            let next = self.other_seats.remove(&number).unwrap_or_else(|| Seat { number, ..Seat::default() });
+            let left = std::mem::replace(&mut self.seat, next);
+            self.other_seats.insert(left.number, left);
+        }
+        self.change_lane(number);
+    }
+
+    /// Tells whether any seat has one.
+    pub fn sit_at_open_activity(&mut self) -> bool {
+        let seats = self.other_seats.values().chain([&self.seat]);
+        let busy = seats.filter(|seat| !seat.open.is_empty()).map(|seat| seat.number).min();
+        busy.map(|number| self.sit(number)).is_some()
+    }
+
+    fn change_lane(&mut self, lane: u32) {
+        if lane != self.lane_number {
+            let left = std::mem::replace(&mut self.lane, self.other_lanes.remove(&lane).unwrap_or_default());
+            self.other_lanes.extend(
+                (!left.stack.is_empty() || !left.imports.is_empty()).then_some((self.lane_number, left)),
+            );
+            self.lane_number = lane;
+        }
+        self.update_tracing();
+    }
+
+    /// The traces of the tests, in the order in which those ended.
+    pub fn grammar(&mut self) -> Result<Grammar> {
+        let seats = self.other_seats.drain().map(|entry| entry.1).chain([std::mem::take(&mut self.seat)]);
+        let seats = seats.filter(|seat| self.turns.contains(&seat.number));
+        let (numbers, traces): (Vec<_>, Vec<_>) = seats.map(|seat| (seat.number, seat.traces)).unzip();
+        let mut grammars = traces.into_iter().map(GrammarBuilder::finish).collect::<Result<Vec<_>, _>>()?;
+        if grammars.len() == 1 {
+            return Ok(grammars.remove(0));
+        }
+        let mut counts = vec![0; grammars.len()];
+        let picks = self.turns.iter().filter_map(|turn| {
+            let seat = numbers.iter().position(|number| number == turn)?;
+            counts[seat] += 1;
+            Some((seat, TestId::new(counts[seat] - 1)))
+        });
+        Ok(Grammar::splice(&Vec::from_iter(grammars.iter().map(Source::new)), &Vec::from_iter(picks))?)
     }
 
     pub fn current(&mut self) -> &mut Activity {
@@ -81,16 +93,13 @@ impl Replay {
         &mut self.activities.all[index]
     }
 
-    pub fn has_open_activity(&self) -> bool {
-        self.open.len() > 1
-    }
-
     pub fn current_index(&self) -> usize {
-        self.lane.imports.last().map_or(self.open[self.open.len() - 1], |import| import.0)
+        // The session is the first.
+        self.lane.imports.last().map(|import| import.0).or(self.seat.open.last().copied()).unwrap_or(0)
     }
 
     fn update_tracing(&mut self) {
-        self.is_tracing = self.test.is_some_and(|test| test.0 == self.current_index());
+        self.is_tracing = self.seat.test.is_some_and(|test| test.0 == self.current_index());
     }
 
     pub fn note(&mut self, note: Note) {
@@ -101,48 +110,42 @@ impl Replay {
     pub fn begin(&mut self, name: &str) {
         self.memory.next_activity();
         let index = match name.strip_prefix("test ") {
-            Some(id) if self.test.is_none() => {
-                self.test.insert((self.activities.add(id), self.lane.stack.len())).0
+            Some(id) if self.seat.test.is_none() => {
+                self.seat.test.insert((self.activities.add(id), self.lane.stack.len())).0
             }
             _ => self.activities.setup(name),
         };
-        self.open.push(index);
+        self.seat.open.push(index);
         self.update_tracing();
     }
 
     /// The activity that ends, if any is open, and its chains if it is a test.
     pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
-        let Some(index) = self.open.pop_if(|&mut index| index > 0) else { return Ok(None) };
+        let Some(index) = self.seat.open.pop() else { return Ok(None) };
         let mut chains = None;
         self.memory.next_activity();
-        if let Some((_, depth)) = self.test.take_if(|test| test.0 == index) {
+        if let Some((_, depth)) = self.seat.test.take_if(|test| test.0 == index) {
             self.unwind_to(depth)?;
-            self.traces.end_test();
+            self.seat.traces.end_test();
             self.lane.shown = 0;
-            self.other_lanes.values_mut().for_each(|lane| lane.shown = 0);
-            chains = Some(self.covered.ones().map(ChainId::new).collect());
-            self.covered.clear();
-            self.called.clear();
+            self.other_lanes.get_mut(&self.seat.number).into_iter().for_each(|lane| lane.shown = 0);
+            self.turns.push(self.seat.number);
+            chains = Some(self.seat.covered.ones().map(ChainId::new).collect());
+            self.seat.covered.clear();
+            self.seat.called.clear();
         }
         self.update_tracing();
         Ok(Some((index, chains)))
     }
 
-    /// A batch from another thread is traced as calls from where the main thread is.
+    /// A batch from another thread is traced as calls from where the seat's own is.
     pub fn events(
         &mut self,
         probes: &[Arc<Probe>],
         lane: u32,
         events: impl Iterator<Item = u32>,
     ) -> Result<()> {
-        if lane != self.lane_number {
-            let left = std::mem::replace(&mut self.lane, self.other_lanes.remove(&lane).unwrap_or_default());
-            self.other_lanes.extend(
-                (!left.stack.is_empty() || !left.imports.is_empty()).then_some((self.lane_number, left)),
-            );
-            self.lane_number = lane;
-            self.update_tracing();
-        }
+        self.change_lane(lane);
         for number in events {
             let has_just_entered = std::mem::take(&mut self.lane.has_just_entered);
             if number >= FIRST_TICKET {
@@ -151,8 +154,12 @@ impl Replay {
                 self.probe(probes, number)?;
             }
         }
-        if lane != 0 {
-            (0..std::mem::take(&mut self.lane.shown)).try_for_each(|_| self.traces.push(Event::Return))?;
+        if lane != self.seat.number {
+            let shown = &self.lane.stack[..std::mem::take(&mut self.lane.shown)];
+            shown
+                .iter()
+                .filter(|frame| !frame.is_silent)
+                .try_for_each(|_| self.seat.traces.push(Event::Return))?;
         }
         Ok(())
     }
@@ -163,13 +170,13 @@ impl Replay {
         } else if !self.is_tracing {
             self.current().runs.insert(probe.method);
         } else {
-            if !self.called.contains(probe.method.index()) {
-                self.called.grow_and_insert(probe.method.index());
+            if !self.seat.called.contains(probe.method.index()) {
+                self.seat.called.grow_and_insert(probe.method.index());
                 [Event::Call(probe.method), Event::Return]
                     .into_iter()
-                    .try_for_each(|event| self.traces.push(event))?;
+                    .try_for_each(|event| self.seat.traces.push(event))?;
             }
-            access(&probe.accesses, &mut [], Some(&mut self.covered));
+            access(&probe.accesses, &mut [], Some(&mut self.seat.covered));
         }
         Ok(())
     }
@@ -189,6 +196,13 @@ impl Replay {
                 self.update_tracing();
                 return Ok(());
             }
+            Kind::Idle => return Ok(()),
+            Kind::Touch => return self.touch(probe),
+            Kind::Reach => {
+                self.current().note(Note::Inherit(import_of(&probe.name)));
+                return Ok(());
+            }
+            Kind::Lambda => self.enter(probe, None)?,
             Kind::Exit => {
                 if self.raise(probe.method)? {
                     let frame = self.pop()?;
@@ -211,7 +225,7 @@ impl Replay {
         let frame = &mut self.lane.stack[top];
         frame.visit.line = if probe.kind == Kind::Branch { frame.visit.line } else { probe.line };
         frame.awaiting = (probe.kind == Kind::Await).then_some(number);
-        let mut covered = self.is_tracing.then_some(&mut self.covered);
+        let mut covered = self.is_tracing.then_some(&mut self.seat.covered);
         if matches!(probe.kind, Kind::Enter | Kind::Statement | Kind::Handler) {
             let ended = frame.statement.replace(number).filter(|_| probe.kind == Kind::Statement);
             let assignments = ended.map_or(&[][..], |ended| &probes[ended as usize].assignments);
@@ -241,6 +255,8 @@ impl Replay {
             ticket: None,
             parent,
             visit: Visit::default(),
+            is_silent: probe.kind == Kind::Lambda
+                && self.lane.stack.last().is_some_and(|top| top.method == probe.method),
         })
     }
 
@@ -275,7 +291,10 @@ impl Replay {
             self.current().runs.insert(frame.method);
         }
         let activity = self.current_index();
-        frame.visit = self.memory.enter(frame.method, self.lane.caller(), activity, &mut self.lane.piles);
+        frame.visit = match self.lane.caller() {
+            Some((_, outer)) if frame.is_silent => outer.continued(&self.lane.piles),
+            caller => self.memory.enter(frame.method, caller, activity, &mut self.lane.piles),
+        };
         self.lane.stack.push(frame);
         self.show()
     }
@@ -285,8 +304,10 @@ impl Replay {
         while self.is_tracing
             && let Some(frame) = self.lane.stack.get(self.lane.shown)
         {
-            self.traces.push(Event::Call(frame.method))?;
-            self.called.grow_and_insert(frame.method.index());
+            if !frame.is_silent {
+                self.seat.traces.push(Event::Call(frame.method))?;
+            }
+            self.seat.called.grow_and_insert(frame.method.index());
             self.lane.shown += 1;
         }
         Ok(())
@@ -296,7 +317,9 @@ impl Replay {
         let frame = self.lane.stack.pop().inspect(|frame| Memory::leave(frame.visit, &mut self.lane.piles));
         if self.lane.shown > self.lane.stack.len() {
             self.lane.shown -= 1;
-            self.traces.push(Event::Return)?;
+            if frame.as_ref().is_some_and(|frame| !frame.is_silent) {
+                self.seat.traces.push(Event::Return)?;
+            }
         }
         Ok(frame)
     }

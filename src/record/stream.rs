@@ -53,14 +53,14 @@ pub(super) fn read(
         }
         reader.message(tag, &payload).context("the recorder sent something that whytest cannot follow")?;
     }
-    while !reader.process.is_child && reader.replay.has_open_activity() {
+    while !reader.process.is_child && reader.replay.sit_at_open_activity() {
         reader.replay.current().incomplete = Some("its process died".into());
         reader.output = "Its process died.".into();
         reader.end(Some(Outcome::Failed), Duration::ZERO)?;
     }
     let Reader { process, mut replay, .. } = reader;
     let mut namers: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
-    for (keeper, runs, mut notes) in replay.memory.finish() {
+    for (keeper, runs, mut notes) in std::mem::take(&mut replay.memory).finish() {
         // Of the caches that were being filled then, only one whose code names it can have made the hit.
         notes.retain(|note| {
             let Note::Hit(_, Some(name)) = note else { return true };
@@ -74,7 +74,7 @@ pub(super) fn read(
         replay.activities.all[index].runs.extend(runs);
         notes.into_iter().for_each(|note| replay.activities.all[index].note(note));
     }
-    let grammar = (!process.tests.is_empty()).then(|| replay.traces.finish()).transpose()?;
+    let grammar = (!process.tests.is_empty()).then(|| replay.grammar()).transpose()?;
     Ok(Process { activities: replay.activities, grammar, ..process })
 }
 
@@ -102,6 +102,7 @@ impl Reader<'_> {
                 let time = Duration::try_from_secs_f64(rest.parse::<f64>()?.min(MAX_SECONDS))?;
                 self.end(Outcome::from_key(first), time)?;
             }
+            b'W' => self.replay.sit(first.parse()?),
             b'N' => self.note(first, rest.to_owned())?,
             b'C' | b'L' => {
                 self.process.collected.extend(text.split_terminator('\0').map(|id| (id.into(), tag == b'L')))
@@ -117,16 +118,16 @@ impl Reader<'_> {
     fn file(&mut self, module: &str, rest: &str) -> Result<()> {
         let (state, description) = rest.split_once('\0').context("a file has no description")?;
         let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
+        self.probes.extend(file.probes.iter().cloned());
         if !self.process.is_child {
-            self.probes.extend(file.probes.iter().cloned());
             file.keepers.iter().for_each(|(method, keeper)| {
                 self.replay.memory.declare_keeper(*method, keeper.keeping.lines())
             });
-            file.test_functions().for_each(|method| self.replay.memory.exempt(method));
+            file.tests.iter().for_each(|&method| self.replay.memory.exempt(method));
         }
         if state == "opaque" {
             let import = self.replay.activities.setup(&import_of(&file.path));
-            self.replay.activities.all[import].runs.extend(&file.methods);
+            self.replay.activities.all[import].runs.extend(&file.described);
         }
         self.process.files.push(((state != "listed").then(|| module.to_owned()), file));
         Ok(())

@@ -15,12 +15,18 @@ type Exit = (ExitStatus, bool);
 type Harvest = (Exit, Catalogue, Vec<Process>);
 
 #[cfg(not(unix))]
-pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Listener<'_>) -> Result<Harvest> {
+pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Catalogue, _: Listener<'_>) -> Result<Harvest> {
     anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
 }
 
 #[cfg(unix)]
-pub(super) fn run(command: Command, scratch: &Scratch, socket: &Path, hear: Listener<'_>) -> Result<Harvest> {
+pub(super) fn run(
+    command: Command,
+    scratch: &Scratch,
+    socket: &Path,
+    catalogue: Catalogue,
+    hear: Listener<'_>,
+) -> Result<Harvest> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
     use std::sync::{Arc, Mutex, Weak};
@@ -31,7 +37,7 @@ pub(super) fn run(command: Command, scratch: &Scratch, socket: &Path, hear: List
         .with_context(|| format!("{} cannot be a socket; set TMPDIR to a short path", socket.display()))?;
     // A connection from this name says that the command has ended, and that all earlier ones are in.
     let last = socket.with_file_name("last");
-    let catalogue = Mutex::new(Catalogue::default());
+    let catalogue = Mutex::new(catalogue);
     let (status, processes) = std::thread::scope(|scope| {
         let (catalogue, listener, last) = (&catalogue, &listener, &last);
         let acceptor = scope.spawn(move || {

@@ -9,10 +9,16 @@ use std::sync::Mutex;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::{Observed, Request, assemble, python, stream};
+use super::catalogue::Catalogue;
+use super::{Observed, Recorder, Request, Site, Sources, assemble, stream};
 use crate::dataset::generated::check;
 use crate::fuzz::{assert_usable, cases, harmed, harms, swapped, swaps};
+use crate::project::{Settings, Survey};
 use crate::suite::Suite;
+
+fn python() -> &'static dyn Recorder {
+    crate::language::of_path("flows.py").unwrap()
+}
 
 /// Each message's tag and payload.
 fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
@@ -20,14 +26,23 @@ fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
     let socket = scratch.path().join("socket");
     let listener = UnixListener::bind(&socket).unwrap();
     let (root, sources) = (root.to_owned(), vec![root.to_owned()]);
-    let request =
-        Request { folder: root.clone(), root, sources, command: Vec::new(), plan: None, is_quiet: true };
+    let request = Request {
+        recorder: python(),
+        folder: root.clone(),
+        root,
+        sources,
+        command: Vec::new(),
+        plan: None,
+        is_quiet: true,
+    };
     let mut command = Command::new(std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
     command
         .args(["-B", "-m", "pytest", "-p", "no:cacheprovider"])
         .current_dir(&request.root)
         .stdout(Stdio::null());
-    python::prepare(&mut command, scratch.path(), &socket, &request).unwrap();
+    let survey = Survey::new(&request.root, &Settings::default(), python());
+    let site = Site { scratch: scratch.path(), socket: &socket, request: &request, survey: &survey };
+    python().prepare(&mut command, &site).unwrap();
     let (mut runner, mut bytes) = (command.spawn().unwrap(), Vec::new());
     listener.accept().unwrap().0.read_to_end(&mut bytes).unwrap();
     assert!(runner.wait().unwrap().success());
@@ -45,7 +60,10 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
     let framed = |(tag, payload): &(u8, Vec<u8>)| {
         [&(payload.len() as u32).to_le_bytes()[..], &[*tag], payload].concat()
     };
-    let (bytes, catalogue) = (Vec::from_iter(messages.iter().flat_map(framed)), Mutex::default());
+    let (bytes, catalogue) = (
+        Vec::from_iter(messages.iter().flat_map(framed)),
+        Mutex::new(Catalogue::new(python(), Sources::new())),
+    );
     let processes = vec![stream::read(&bytes[..], &catalogue, &|_| ())?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
     assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root)

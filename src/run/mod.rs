@@ -20,7 +20,7 @@ use crate::dataset::{self, store};
 use crate::project::files;
 use crate::question::Question;
 use crate::rank::Shard;
-use crate::record::{self, Ending, Listener, News, Plan, Recorded, Request};
+use crate::record::{self, Ending, Listener, News, Plan, Recorded, Recorder, Request};
 use crate::suite::{Recording, Suite};
 use crate::working::Working;
 
@@ -78,7 +78,7 @@ impl Run<'_> {
         if summary.was_interrupted && !has_tests {
             return Ok(());
         } else if !summary.was_interrupted {
-            record::require_a_runner(&recorded.observed)?;
+            record::require_a_runner(&recorded.observed, working.language)?;
         }
         if !has_tests || !summary.results.is_empty() {
             record::require_tests(&recorded)?;
@@ -123,7 +123,7 @@ impl Run<'_> {
         if self.options.audit {
             summary.audit(&suite, &answer);
         }
-        if let Some(trouble) = self.unusable(&recorded, &suite)? {
+        if let Some(trouble) = self.unusable(&recorded, &suite, working.language)? {
             summary.trouble = Some(trouble).filter(|_| !summary.was_interrupted);
             summary.due = answer.selected().len();
             return Ok(false);
@@ -147,7 +147,7 @@ impl Run<'_> {
     }
 
     /// Why the recording cannot take in a run, if that is the project's doing. It is an error if it is the command's.
-    fn unusable(&self, recorded: &Recorded, old: &Suite) -> Result<Option<String>> {
+    fn unusable(&self, recorded: &Recorded, old: &Suite, recorder: &dyn Recorder) -> Result<Option<String>> {
         let observed = &recorded.observed;
         let [then, now] =
             [old, &recorded.suite].map(|suite| Some(&suite.recording.provenance.as_ref()?.rootdir));
@@ -156,21 +156,24 @@ impl Run<'_> {
             && (observed.met_project || observed.was_interrupted)
         {
             return Ok(Some(format!(
-                "pytest failed before it had collected the tests ({})",
+                "{} failed before it had collected the tests ({})",
+                recorder.words().runner,
                 observed.status
             )));
         } else if !observed.was_interrupted && (observed.facts.is_some() || observed.collected.is_empty()) {
-            record::require_a_runner(observed)?;
+            record::require_a_runner(observed, recorder)?;
         }
         ensure!(
             now.is_none() || now == then,
-            "pytest took another folder for its rootdir than when it was recorded, so the tests have other ids.\n  Run from the project's top folder, give pytest --rootdir, or record again."
+            "{0} took another folder for its rootdir than when it was recorded, so the tests have other ids.\n  Run from the project's top folder, give {0} --rootdir, or record again.",
+            recorder.words().runner
         );
         Ok(None)
     }
 
     fn request(&self, working: &Working, sources: &[String], plan: Plan) -> Result<Request> {
         Ok(Request {
+            recorder: working.language,
             root: self.root.clone(),
             sources: files::sources(&self.root, sources)?,
             command: working.command.clone(),

@@ -73,6 +73,7 @@ impl Planner<'_> {
                 .cloned()
                 .collect(),
             describe: working.tree.edited_sources(&suite.recording).into_iter().map(Into::into).collect(),
+            new_files: working.tree.new_texts.keys().cloned().collect(),
             keep_order,
             ..everything(options)
         })

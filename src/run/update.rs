@@ -62,8 +62,11 @@ pub(super) fn update(
     let kept = tree.files.values().filter(|file| file.source.is_some()).map(|file| file.id.as_str());
     let kept = kept.filter(|path| !described.contains(path)).collect();
     let rebased = Rebased::new(old, fresh, &kept);
-    let entries =
-        update.entries(&Arc::new(Edits::find(old, &working.settings, Some(&tree), &[])), &rebased, done);
+    let entries = update.entries(
+        &Arc::new(Edits::find(old, &working.settings, working.language, Some(&tree), &[])),
+        &rebased,
+        done,
+    );
     let (setups, setup_maps) = update.setups(&entries, &rebased);
 
     let (mut tests, mut covers, mut picks) = (Vec::new(), Lists::default(), Vec::new());
@@ -129,9 +132,10 @@ impl Update<'_> {
         let removed: Vec<_> =
             old.all_methods().filter(|&method| rebased.method_maps[OLD][method] == GONE).collect();
         let stale = old.tests_running(&removed);
-        // Another command may not collect doctests, which are then not gone.
-        let collects_alike =
-            observed.facts.as_ref().is_some_and(|facts| facts.doctests || !self.provenance.doctests);
+        // Another command may leave out doctests, and another build any test. Those are then not gone.
+        let collects_alike = observed.facts.as_ref().is_some_and(|facts| {
+            (facts.doctests || !self.provenance.doctests) && (!facts.is_in_a_build || self.is_usual_command())
+        });
         let has_vanished = |id: &str| collects_alike && observed.has_vanished(id);
 
         // To be skipped is not to pass, unless an edit is behind it.
@@ -216,7 +220,7 @@ impl Update<'_> {
         if is_left_out { Due::LeftOut } else { Due::NotReached }
     }
 
-    /// Files keep their order. Within one that was collected, pytest's counts.
+    /// Files keep their order. Within one that was collected, the runner's counts.
     fn in_order(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
         let mut files = FxHashMap::default();
         let mut rank = |id: &str| {

@@ -5,7 +5,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::ids::MethodId;
 use crate::suite::{Fault, Suite};
-use crate::syntax::{is_python, mutations};
 
 /// Every fault that could be planted in the methods, in an order that the seed decides. Each method has one
 /// before any has two, so a large method gets no more than its share, and a larger count only adds to a smaller.
@@ -13,10 +12,12 @@ pub(super) fn candidates(suite: &Suite, methods: &[MethodId], seed: u64) -> Vec<
     let wanted: FxHashMap<_, _> = methods.iter().map(|&method| (suite.method_id(method), method)).collect();
     let lot = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
     // A file with a digest is not UTF-8, and could not be written back as it was.
-    let files = suite.recording.files.iter().filter(|file| is_python(&file.id) && file.digest.is_none());
+    let language = crate::language::of(&suite.recording);
+    let files =
+        suite.recording.files.iter().filter(|file| language.is_source(&file.id) && file.digest.is_none());
     let mut found = Vec::new();
     for (path, source) in files.filter_map(|file| Some((&file.id, file.source.as_ref()?))) {
-        for (name, mutations) in mutations(source) {
+        for (name, mutations) in language.seeder().into_iter().flat_map(|seeder| seeder.mutations(source)) {
             let id = format!("{path}::{name}");
             let Some(&method) = wanted.get(id.as_str()) else { continue };
             let faults = mutations.into_iter().zip(1..).map(|(mutation, number)| Fault {

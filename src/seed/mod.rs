@@ -1,12 +1,10 @@
 //! Plants faults in copies of the project, and stores which tests detect each.
-//!
-//! Only `python.rs` and the mutations of `syntax` know the language.
 
 mod choice;
 mod copy;
 mod judge;
-mod python;
 mod runner;
+mod start;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -88,6 +86,7 @@ type Job<'a> = (&'a Fault, &'a [TestId]);
 impl Seeding<'_> {
     pub fn run(&self) -> Result<Summary> {
         let Self { suite, options, .. } = *self;
+        crate::language::seeder_of(self.working.language)?;
         let edits = self.working.edits(suite, &[]);
         if let Some(edit) = edits.list.first() {
             anyhow::bail!(

@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
     fn runner(&mut self) -> Result<&mut Runner<'a>> {
         if !self.runner.as_ref().is_some_and(Runner::is_alive) {
             let (socket, started) = (self.home.join("socket"), Instant::now());
-            let mut command = super::python::command(self.site.working, &self.copy, &self.home, &socket)?;
+            let mut command = super::start::command(self.site.working, &self.copy, &self.home, &socket)?;
             let log = File::options().append(true).open(self.home.join("log"))?;
             command.env("TMPDIR", self.home.join("tmp")).stdout(log.try_clone()?).stderr(log);
             let patience = self.start_time.map(|usual| usual * SLOWDOWN + GRACES[1]);

@@ -5,8 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use tree_sitter::Node;
 
-use super::digest::digest;
-use super::{children, descend, functions, named_children, parse, statements, text};
+use super::tree::{descend, text};
 
 #[derive(Debug)]
 pub(crate) struct Definition {
@@ -18,6 +17,10 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
+    pub fn new(name: String, digest: u64, body: &[Node<'_>], source: &str) -> Self {
+        Self { name, digest, pairs: pairs(body, source) }
+    }
+
     /// From 0 to 1: the share of their bodies that the two have in common.
     pub fn likeness(&self, other: &Self) -> f64 {
         let (mut theirs, mut common) = (other.pairs.iter().peekable(), 0);
@@ -27,34 +30,6 @@ impl Definition {
         }
         (2 * common) as f64 / (self.pairs.len() + other.pairs.len()).max(1) as f64
     }
-}
-
-pub(crate) fn definitions(source: &str) -> Vec<Definition> {
-    let tree = parse(source);
-    let define = |(name, node, outer): (String, Node<'_>, Node<'_>)| {
-        let body = statements(node);
-        let mut parts: Vec<_> =
-            children(outer).into_iter().filter(|part| part.kind() == "decorator").collect();
-        parts.extend(node.child(0));
-        for parameter in node.child_by_field_name("parameters").map(named_children).unwrap_or_default() {
-            match parameter.kind() {
-                "typed_parameter" | "default_parameter" | "typed_default_parameter" => {
-                    parts.extend(named_children(parameter).into_iter().filter(|part| part.kind() != "type"));
-                }
-                _ => parts.push(parameter),
-            }
-        }
-        parts.extend(&body);
-        Definition { name, digest: digest(&parts, source), pairs: pairs(&body, source) }
-    };
-    functions(tree.root_node(), source).into_iter().map(define).collect()
-}
-
-/// Equal for two versions of a file that define the same names. It costs far less than parsing them.
-pub(crate) fn shape(source: &str) -> u64 {
-    let is_head =
-        |line: &&str| ["def ", "class ", "async def "].iter().any(|word| line.trim_start().starts_with(word));
-    hash(Vec::from_iter(source.lines().filter(is_head).map(|line| line.split('(').next())))
 }
 
 fn pairs(body: &[Node<'_>], source: &str) -> Vec<u32> {
@@ -71,7 +46,7 @@ fn pairs(body: &[Node<'_>], source: &str) -> Vec<u32> {
     pairs
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(crate) fn hash(value: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
     value.hash(&mut hasher);
     hasher.finish()

@@ -106,7 +106,7 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
         figure((shares.iter().map(|&share| f64::from(share)).sum::<f64>() - 0.5) / shares.len() as f64)
     };
     let inside = canvas.panel(area, say!["Failures · APFD ", apfd(&ranked)]);
-    canvas.footnote(area, [format!("{} in pytest's order", apfd(&usual)).dim()]);
+    canvas.footnote(area, [format!("{} in the usual order", apfd(&usual)).dim()]);
     let points = run.planned.unwrap_or(0).max(ranked.len());
     let series = [(Mark::Area, Tone::Bad, ranked), (Mark::Line, Tone::Dim, usual)];
     let plot = Plot {

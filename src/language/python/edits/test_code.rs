@@ -1,10 +1,12 @@
 //! Edits to tests themselves: which are new, which are gone, and which may have other cases.
 
+use super::Marker;
 use super::compare::Finding;
-use super::finder::Finder;
-use super::names::User;
-use super::{Kind, Link, is_under};
-use crate::syntax::{self, Item, Outline};
+use super::names::Lookup;
+use crate::change::{Kind, Link, User, is_under};
+use crate::language::python::Python;
+use crate::language::python::syntax::{self, Item, Outline};
+use crate::syntax::Syntax;
 
 /// pytest calls these by their names.
 const HOOKS: [&str; 4] = ["pytest_", "setup", "teardown", "load_tests"];
@@ -19,7 +21,7 @@ fn stands_alone(class: &Item) -> bool {
     class.arguments.iter().all(|base| base.ends_with("TestCase") || base == "object")
 }
 
-impl Finder<'_> {
+impl Marker<'_, '_> {
     fn is_test_code(&self, path: &str) -> bool {
         self.test_files.matches(path)
             || path.ends_with("conftest.py")
@@ -90,7 +92,7 @@ impl Finder<'_> {
                         .extend(suite.all_tests().filter(|&test| is_under(suite.test_id(test), &id)));
                 }
                 self.edits.reshaped.extend(heirs);
-                let users = self.names.users_of_gone(path, item.own_name());
+                let users = Lookup(&self.names).users_of_gone(path, item.own_name());
                 self.mark_users(
                     &Vec::from_iter(
                         users
@@ -126,7 +128,7 @@ impl Finder<'_> {
 
     pub fn new_tests_in(&mut self, path: &str, text: &str) {
         let file = self.suite.recording.id_of_file(&self.suite.tests, path);
-        let has_doctests = text.contains(">>>") && (self.provenance.doctests || !syntax::is_python(path));
+        let has_doctests = text.contains(">>>") && (self.provenance.doctests || !Python.is_source(path));
         if !has_doctests && !self.test_files.matches(path) {
             return;
         }

@@ -3,41 +3,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use super::{Lines, decorators, descend, field, is_field, line, lines, named_children, text};
+use super::decorators;
+use crate::syntax::tree::{descend, field, is_field, line, lines, named_children, text};
+use crate::syntax::{Keeper, Keeping};
 
 const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "singleton"];
 /// The recorder sees each hit of these.
 const WATCHED: [&str; 4] = ["lru_cache", "functools.lru_cache", "cache", "functools.cache"];
 /// These are called only for what is missing, and may store it.
-pub(crate) const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
+const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
 const ABSENCES: [&str; 5] = ["KeyError", "AttributeError", "NameError", "IndexError", "LookupError"];
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Keeping {
-    /// On these lines, it looks at this state, which outlives it, and fills that only if needed.
-    ByItself(Lines, String),
-    /// Other functions of its file call it only if the state that it fills is still missing.
-    OnRequest,
-    /// Its result may be used with no call to it, as when a decorator answers for it.
-    Unseen,
-}
-
-impl Keeping {
-    /// `None` for all of it.
-    pub fn lines(&self) -> Option<Lines> {
-        if let Self::ByItself(lines, _) = self { Some(*lines) } else { None }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Keeper {
-    /// Of its `def`.
-    pub line: u32,
-    pub keeping: Keeping,
-    /// What it keeps lasts only as long as `self`.
-    pub is_per_instance: bool,
-}
 
 pub(crate) fn keepers(source: &str) -> Vec<Keeper> {
     let (tree, mut functions) = (super::parse(source), Vec::new());
@@ -83,10 +59,12 @@ pub(crate) fn keepers(source: &str) -> Vec<Keeper> {
                 .filter(|name| state.is_lasting(name))
                 .all(|name| is_own(&name)),
             Keeping::OnRequest => state.stored.iter().filter(|name| state.is_lasting(name)).all(is_own),
-            Keeping::Unseen => {
+            Keeping::Unseen | Keeping::Fallback => {
                 decorators(*parent, source).iter().any(|name| name.ends_with("cached_property"))
             }
         };
+        let is_fallback = FALLBACKS.contains(&name) && keeping.lines().is_none();
+        let keeping = if is_fallback { Keeping::Fallback } else { keeping };
         Some(Keeper { line: line(*node), keeping, is_per_instance: is_per_instance && name != "__init__" })
     });
     found.collect()

@@ -1,29 +1,14 @@
 //! The part of a file that configures pytest, so that other tools' settings and comments select nothing.
 
-use std::path::Path;
-
-use xxhash_rust::xxh3::xxh3_128;
-
-use super::files;
-
 const NAMES: [&str; 7] =
     ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
 
-pub(crate) fn is_configuration(path: &str) -> bool {
+pub(super) fn is_configuration(path: &str) -> bool {
     NAMES.contains(&path.rsplit('/').next().unwrap_or(path))
 }
 
 /// `None` if it says nothing to pytest.
-pub(super) fn digest(path: &Path) -> Option<String> {
-    let part = part(&path.file_name()?.to_string_lossy(), &files::text(path)?)?;
-    Some(format!("{:032x}", xxh3_128(part.as_bytes())))
-}
-
-pub(crate) fn says_the_same_to_pytest(path: &str, old: Option<&str>, new: Option<&str>) -> bool {
-    old.and_then(|text| part(path, text)) == new.and_then(|text| part(path, text))
-}
-
-fn part(name: &str, text: &str) -> Option<String> {
+pub(super) fn part(name: &str, text: &str) -> Option<String> {
     let part = if name.ends_with(".toml") { toml_part(text) } else { ini_part(text) };
     // Even when empty, these end pytest's search.
     part.or((name.ends_with("pytest.ini") || name.ends_with("pytest.toml")).then(String::new))

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Kind;
-use crate::syntax::{self, Item, Lines, Outline};
+use crate::change::Kind;
+use crate::language::python::syntax::{self, Item, Outline};
+use crate::syntax::Lines;
 
 /// These wrap a function, and register it nowhere.
 const PLAIN_DECORATORS: [&str; 16] = [

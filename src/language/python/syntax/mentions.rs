@@ -2,30 +2,12 @@
 
 use tree_sitter::Node;
 
-use super::{descend, field, is_docstring, is_field, line, text};
+use super::is_docstring;
+use crate::syntax::tree::{descend, field, is_field, line, text};
+use crate::syntax::{Mention, Role};
 
 /// A longer string is no name.
 const LONGEST_NAME: usize = 200;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Name,
-    /// With the last name before its dot.
-    Attribute(String),
-    /// A string, or a part of one.
-    Text,
-    /// With the whole statement, and any name that it is imported as.
-    Import(String, Option<String>),
-    /// Of this class.
-    Base(String),
-}
-
-#[derive(Debug)]
-pub(crate) struct Mention {
-    pub word: String,
-    pub line: u32,
-    pub role: Role,
-}
 
 pub(crate) fn mentions(source: &str) -> Vec<Mention> {
     let (tree, mut found) = (super::parse(source), Vec::new());

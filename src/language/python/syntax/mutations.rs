@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{children, descend, field, functions, is_docstring, is_field, parse, statements, text};
+use super::{functions, is_docstring, parse, statements};
 use crate::suite::Mutation;
 use crate::suite::MutationKind::{self, Condition, Constant, Operator, Return};
+use crate::syntax::tree::{children, descend, field, is_field, text};
 
 /// A change to more is not small.
 const MOST_LINES: usize = 6;

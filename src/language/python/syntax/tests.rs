@@ -1,3 +1,4 @@
+use super::caches::keepers;
 use super::*;
 
 fn digests(source: &str) -> (Vec<u64>, Vec<u64>) {

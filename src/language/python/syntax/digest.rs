@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{children, is_field, text};
+use crate::syntax::tree::{children, is_field, text};
 
 /// In these, a comma after the only item makes a tuple.
 const COMMA_MATTERS: [&str; 6] =

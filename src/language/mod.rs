@@ -1,0 +1,59 @@
+//! The languages that whytest records. Nothing outside their folders names one.
+
+mod python;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::change::Rules;
+use crate::record::Recorder;
+use crate::suite::{Mutation, Recording};
+
+/// The first is taken where nothing tells.
+const ALL: [&dyn Language; 1] = [&python::Python];
+
+pub(crate) trait Language: Rules + Recorder {
+    /// Whether a program of this name runs its tests.
+    fn is_its_program(&self, name: &str) -> bool;
+    /// The files at a project's top that show it to be in this language.
+    fn marks(&self) -> &'static [&'static str];
+    fn seeder(&self) -> Option<&dyn Seeder>;
+}
+
+pub(crate) trait Seeder {
+    /// Each function's name, with the small mistakes that could be made in it.
+    fn mutations(&self, source: &str) -> Vec<(String, Vec<Mutation>)>;
+    /// Whether a program must start in the real project, and not in its copy.
+    fn starts_in_project(&self, program: &Path) -> bool;
+    /// `home` is the worker's folder, and lies in the one that all workers share.
+    fn prepare(&self, command: &mut Command, home: &Path) -> Result<()>;
+}
+
+pub(crate) fn of_path(path: &str) -> Option<&'static dyn Language> {
+    ALL.into_iter().find(|language| language.is_source(path))
+}
+
+pub(crate) fn of(recording: &Recording) -> &'static dyn Language {
+    let mut sources = recording.files.iter().filter(|file| file.source.is_some());
+    sources.find_map(|file| of_path(&file.id)).unwrap_or(ALL[0])
+}
+
+/// By the first program that the command names, and else by the project's files.
+pub(crate) fn of_command(command: &[String], root: &Path) -> &'static dyn Language {
+    let mut names =
+        command.iter().flat_map(|word| word.split_whitespace()).filter_map(|word| word.rsplit('/').next());
+    let named = names.find_map(|name| ALL.into_iter().find(|language| language.is_its_program(name)));
+    let is_marked = |language: &&dyn Language| language.marks().iter().any(|mark| root.join(mark).is_file());
+    named.or_else(|| ALL.into_iter().find(is_marked)).unwrap_or(ALL[0])
+}
+
+pub(crate) fn seeder_of(language: &dyn Language) -> Result<&dyn Seeder> {
+    language.seeder().with_context(|| {
+        format!(
+            "whytest does not plant faults in {}.\n  Add a mutation report to the recording: whytest import .whytest mutations.xml",
+            language.name()
+        )
+    })
+}

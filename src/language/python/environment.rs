@@ -1,0 +1,105 @@
+//! The interpreter and the installed libraries that a command would run with.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::project::{Environment, Library};
+
+/// Prints what the recorder reports as `runtime` and `library_folders`.
+const PROBE: &str =
+    "import sys; print(sys.implementation.name, sys.version.split()[0]); print(*sys.path[1:], sep='\\n')";
+
+/// Prints the line of each file's syntax error, or 0. Nothing in them runs.
+const COMPILE: &str = "import sys
+for path in sys.stdin.buffer.read().split(b'\\0'):
+    try: compile(open(path, 'rb').read(), path, 'exec', dont_inherit=True); print(0)
+    except Exception as error: print(getattr(error, 'lineno', 0) or 1)";
+
+/// The files that an interpreter refuses, each with the line. Only it knows its version's rules.
+pub(super) fn syntax_errors(
+    interpreter: &Path,
+    root: &Path,
+    paths: &[&str],
+) -> Option<BTreeMap<String, u32>> {
+    let mut command = Command::new(interpreter);
+    command.args(["-I", "-S", "-c", COMPILE]).current_dir(root);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    _ = child.stdin.take()?.write_all(paths.join("\0").as_bytes());
+    let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
+    let lines = paths
+        .iter()
+        .zip(output.lines())
+        .filter_map(|(path, line)| Some(((*path).to_owned(), line.parse().ok()?)));
+    Some(lines.filter(|found| found.1 > 0).collect())
+}
+
+fn normal(name: &str) -> String {
+    name.to_lowercase().replace(['_', '.'], "-")
+}
+
+/// Asks an interpreter, which may know of fewer folders than a wrapper gives it.
+pub(super) fn probe(interpreter: &Path, root: &Path, folders: Option<&[PathBuf]>) -> Option<Environment> {
+    let mut command = Command::new(interpreter);
+    let output = command.args(["-c", PROBE]).current_dir(root).stdin(Stdio::null()).output().ok()?;
+    let text = String::from_utf8_lossy(&output.stdout);
+    let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
+    let own: Vec<_> = own.lines().map(|folder| root.join(folder)).collect();
+    Some(installed(runtime.to_owned(), folders.unwrap_or(&own)))
+}
+
+/// Of two copies of a library, that in the earlier folder counts.
+pub(super) fn installed(runtime: String, folders: &[PathBuf]) -> Environment {
+    let listings = folders.iter().rev().filter_map(|folder| folder.read_dir().ok());
+    let paths = listings.flat_map(|listing| BTreeSet::from_iter(listing.flatten().map(|entry| entry.path())));
+    Environment { runtime, libraries: paths.filter_map(library).collect() }
+}
+
+/// An editable install is left out: its version follows its commits, and its code is elsewhere.
+fn library(folder: PathBuf) -> Option<(String, Library)> {
+    let file = match folder.extension()?.to_str()? {
+        "dist-info" => "METADATA",
+        "egg-info" => "PKG-INFO",
+        _ => return None,
+    };
+    let origin = std::fs::read_to_string(folder.join("direct_url.json")).unwrap_or_default();
+    if origin.replace(' ', "").contains(r#""editable":true"#) {
+        return None;
+    }
+    let stem = folder.file_stem()?.to_string_lossy().into_owned();
+    let (name, version) = stem.split_once('-').unwrap_or((&stem, ""));
+    let metadata = std::fs::File::open(folder.join(file)).into_iter();
+    let mut library = Library { version: version.to_owned(), requires: Vec::new(), folder };
+    let lines = metadata.flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    for line in lines.take_while(|line| !line.is_empty()) {
+        match line.split_once(": ") {
+            Some(("Version", version)) => library.version = version.trim().to_owned(),
+            Some(("Requires-Dist", need)) => {
+                let name = need.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next()?;
+                library.requires.push((normal(name), need.contains("extra")));
+            }
+            _ => {}
+        }
+    }
+    Some((normal(name), library))
+}
+
+/// The top-level modules and the programs that it installs.
+pub(super) fn provides(library: &Library) -> BTreeSet<String> {
+    let read = |name| std::fs::read_to_string(library.folder.join(name)).unwrap_or_default();
+    let (record, listed) = (read("RECORD"), read("top_level.txt"));
+    let tops = record.lines().filter_map(|line| {
+        let path = line.split(',').next()?;
+        let top =
+            path.split_once("/bin/").filter(|_| path.starts_with("..")).map_or(path, |program| program.1);
+        top.split(['/', '.']).next().filter(|top| !top.is_empty() && *top != "__pycache__")
+    });
+    tops.chain(listed.lines()).map(str::to_owned).collect()
+}
+
+pub(super) fn is_pytest_plugin(library: &Library) -> bool {
+    std::fs::read_to_string(library.folder.join("entry_points.txt"))
+        .is_ok_and(|text| text.contains("[pytest11]"))
+}

@@ -1,0 +1,132 @@
+//! The Python recorder and seeder: unpacked for one run, and found by each process through `PYTHONPATH`.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Python;
+use crate::project::Environment;
+use crate::record::{Facts, Imported, Recorder, Request, Site, Sources, Span, Words};
+use crate::syntax::own_name;
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../assets/python/", $name)))),*] };
+}
+
+const FOLDER: &str = "python";
+const FILES: &[(&str, &str)] = embedded![
+    "sitecustomize.py",
+    "whytest_recorder/__init__.py",
+    "whytest_recorder/assertions.py",
+    "whytest_recorder/audit.py",
+    "whytest_recorder/boot.py",
+    "whytest_recorder/cache.py",
+    "whytest_recorder/channel.py",
+    "whytest_recorder/children.py",
+    "whytest_recorder/collection.py",
+    "whytest_recorder/facts.py",
+    "whytest_recorder/head_start.py",
+    "whytest_recorder/instrument/__init__.py",
+    "whytest_recorder/instrument/expressions.py",
+    "whytest_recorder/instrument/graph.py",
+    "whytest_recorder/instrument/scopes.py",
+    "whytest_recorder/instrument/statements.py",
+    "whytest_recorder/instrument/syntax.py",
+    "whytest_recorder/loader.py",
+    "whytest_recorder/placeholders.py",
+    "whytest_recorder/plan.py",
+    "whytest_recorder/plugin.py",
+    "whytest_recorder/probes.py",
+    "whytest_recorder/project.py",
+    "whytest_recorder/shortcuts.py",
+    "whytest_recorder/stopwatch.py",
+    "whytest_recorder/system.py",
+    "whytest_seeder/__init__.py",
+    "whytest_seeder/redirect.py",
+    "whytest_seeder/server.py",
+    "whytest_seeder/trial.py",
+    "whytest_seeder/watchdog.py",
+];
+
+/// Puts whytest's Python on the command's path. Returns a digest of it.
+pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
+    let (folder, mut version) = (scratch.join(FOLDER), Xxh3Default::new());
+    std::fs::create_dir_all(folder.join("whytest_recorder/instrument"))?;
+    std::fs::create_dir_all(folder.join("whytest_seeder"))?;
+    for (name, text) in FILES {
+        std::fs::write(folder.join(name), text).context("the recorder cannot be unpacked")?;
+        version.update(text.as_bytes());
+    }
+    let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
+    let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
+    command.env("PYTHONPATH", std::env::join_paths(paths)?);
+    Ok(format!("{:x}", version.digest()))
+}
+
+impl Recorder for Python {
+    fn words(&self) -> &'static Words {
+        &Words {
+            runner: "pytest",
+            oldest: "Python 3.10",
+            requirement: "It must run pytest, pass on PYTHONPATH and WHYTEST_*, and not give Python -E, -I or -S.",
+            after_crash: "With pytest-xdist's -n 1, a test that crashes costs only itself.",
+            imports: "imports",
+            import: "import",
+        }
+    }
+
+    fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources> {
+        let Site { scratch, socket, request, .. } = *site;
+        let version = install(command, scratch)?;
+        command
+            .env("WHYTEST_RECORDER", version)
+            .env_remove("WHYTEST_COPY")
+            .env("WHYTEST_SOCKET", socket)
+            .env("WHYTEST_ROOT", &request.root)
+            .env("WHYTEST_SOURCES", std::env::join_paths(&request.sources)?)
+            .env_remove("WHYTEST_CHILDREN")
+            .env_remove("WHYTEST_TESTING")
+            .env_remove("WHYTEST_PLAN");
+        if let Some(plan) = &request.plan {
+            std::fs::write(scratch.join("plan"), serde_json::to_vec(plan)?)
+                .context("the plan cannot be written")?;
+            command.env("WHYTEST_PLAN", scratch.join("plan"));
+        }
+        Ok(Sources::new())
+    }
+
+    fn environment(&self, facts: &Facts, request: &Request) -> Environment {
+        let found = (facts.executable.as_path(), &facts.library_folders[..]);
+        super::interpreter::learn(&request.command, &request.folder, &request.root, found);
+        super::environment::installed(facts.runtime.clone(), &facts.library_folders)
+    }
+
+    fn functions(&self, _: &str, described: &[Span]) -> Vec<(Span, bool)> {
+        described.iter().map(|span| (span.clone(), own_name(&span.0).starts_with("test"))).collect()
+    }
+
+    fn function_of(&self, _: &[Span], place: usize, _: &[Span]) -> Option<usize> {
+        Some(place)
+    }
+
+    /// `a.b.c` imports those of `a`, `a.b` and `a.b.c` that are modules.
+    fn imported(&self, name: &str, importer: &str) -> Vec<Imported> {
+        let parts = name.trim_start_matches('.');
+        let levels = name.len() - parts.len();
+        if levels == 0 {
+            let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+            let library = Imported::Library(name.split('.').next().unwrap_or(name).into());
+            return ends.map(|end| Imported::Module(name[..end].into())).chain([library]).collect();
+        }
+        let (mut path, mut found) = (Vec::from_iter(importer.split('/')), Vec::new());
+        path.truncate(path.len().saturating_sub(levels));
+        for part in [None].into_iter().chain(parts.split('.').map(Some)) {
+            path.extend(part);
+            let files = [format!("{}.py", path.join("/")), [&path[..], &["__init__.py"]].concat().join("/")];
+            found.extend(files.map(Imported::File));
+        }
+        found
+    }
+}

@@ -1,0 +1,36 @@
+//! Starts pytest with the seeder in it.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::Python;
+use crate::language::Seeder;
+use crate::suite::Mutation;
+
+/// These find the environment by the project's place. They start there, and pytest moves to the copy.
+const MANAGERS: [&str; 9] = ["uv", "poetry", "pdm", "hatch", "pipenv", "pixi", "rye", "conda", "micromamba"];
+const PLUGIN: &str = "whytest_seeder.server";
+
+impl Seeder for Python {
+    fn mutations(&self, source: &str) -> Vec<(String, Vec<Mutation>)> {
+        super::syntax::mutations(source)
+    }
+
+    fn starts_in_project(&self, program: &Path) -> bool {
+        MANAGERS.iter().any(|name| program.ends_with(name))
+    }
+
+    fn prepare(&self, command: &mut Command, home: &Path) -> Result<()> {
+        super::recorder::install(command, home)?;
+        let plugins = std::env::var("PYTEST_PLUGINS").ok().filter(|usual| !usual.is_empty());
+        command
+            .env("PYTEST_PLUGINS", plugins.map_or(PLUGIN.into(), |usual| format!("{usual},{PLUGIN}")))
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .env("PYTHONHASHSEED", std::env::var_os("PYTHONHASHSEED").unwrap_or("0".into()))
+            .env("UV_NO_SYNC", "1")
+            .env("WHYTEST_COMPILED", home.with_file_name("compiled"));
+        Ok(())
+    }
+}
