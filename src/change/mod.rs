@@ -33,6 +33,10 @@ pub(crate) enum Kind {
     Removed,
     Moved,
     Module,
+    /// Or an initialiser.
+    Field,
+    /// Its head, or what its file says of all its classes.
+    Class,
     Broken,
     Lines,
     /// Code of which a dataset has no method.
@@ -54,6 +58,8 @@ impl Choice for Kind {
         (Self::Removed, "removed", "removed"),
         (Self::Moved, "moved", "moved"),
         (Self::Module, "module", "module code"),
+        (Self::Field, "field", "field"),
+        (Self::Class, "class", "class"),
         (Self::Broken, "syntax-error", "syntax error"),
         (Self::Lines, "lines", "other lines"),
         (Self::Unknown, "unknown-file", "not in the data"),
@@ -112,6 +118,8 @@ pub(crate) enum Link {
     Reads,
     Uses,
     Below,
+    /// No test runs unless the whole is built.
+    BuiltWith,
     /// It is the edited test, or its doctest.
     Is,
 }
@@ -189,7 +197,7 @@ impl Edits {
 
     /// Whether the edit is what one of the new tests comes from.
     pub fn brings_tests(&self, edit: &Edit) -> bool {
-        let name = edit.name.as_deref().map(|name| name.replace('.', "::"));
+        let name = edit.name.as_deref().map(|name| name.trim_end_matches("()").replace('.', "::"));
         let file = edit.place.rsplit('/').next().unwrap_or_default();
         self.new_tests
             .iter()

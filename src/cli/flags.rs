@@ -21,7 +21,7 @@ pub(super) struct RunArgs {
     /// Run only as many of the best tests as fit, such as 500ms, 60s or 5m
     #[arg(long, value_name = "TIME", value_parser = time)]
     pub budget: Option<Duration>,
-    /// Collect every file and keep pytest's order, for a suite that depends on it
+    /// Collect every file and keep the runner's order, for a suite that depends on it
     #[arg(long)]
     pub keep_order: bool,
     /// Run again whenever a file is saved
@@ -36,7 +36,7 @@ pub(super) struct RunArgs {
     /// How to write the result
     #[arg(long, default_value = "text", value_parser = formats(&[Format::JsonLines]), ignore_case = true)]
     pub format: Format,
-    /// The command that runs pytest [default: that of whytest.toml, or the recorded one]
+    /// The command that runs the tests [default: that of whytest.toml, or the recorded one]
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     pub command: Vec<String>,
 }
@@ -59,7 +59,7 @@ pub(super) struct SeedArgs {
     /// Drop the faults that were seeded before
     #[arg(long)]
     pub fresh: bool,
-    /// The command that runs pytest [default: that of whytest.toml, or the recorded one]
+    /// The command that runs the tests [default: that of whytest.toml, or the recorded one]
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<String>,
 }

@@ -29,6 +29,7 @@ impl<'a> Teller<'a> {
             Kind::Signature => say!["the signature of ", it, " changed"],
             Kind::Docstring => say!["the docstring of ", it, " changed"],
             Kind::Module => say!["the module code of ", it, " changed"],
+            Kind::Class if edit.name.is_some() => say!["the declaration of ", it, " changed"],
             Kind::Lines => say![it, " changed outside any method"],
             _ => say![it, " ", predicate(edit)],
         }
@@ -58,6 +59,7 @@ impl<'a> Teller<'a> {
                 say!["relies on ", self.setup(setup), ", which may notice that ", self.event(edit)]
             }
             Link::Reads => say![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which],
+            Link::BuiltWith => say!["is built with ", place, which],
             Link::Uses => say!["uses ", place, which],
             Link::Below if edit.kind == Kind::Configuration => say!["is configured by ", place, which],
             Link::Below if edit.name.is_none() => say!["lies below ", place, which],
@@ -110,7 +112,8 @@ impl<'a> Teller<'a> {
     /// Edits that could break something, and that no test would see.
     pub fn unseen_edits_warning(self) -> Option<Phrase> {
         let is_unseen = |edit: &&Edit| {
-            edit.tests.is_clear() && matches!(edit.kind, Kind::Module | Kind::Broken | Kind::Lines)
+            edit.tests.is_clear()
+                && matches!(edit.kind, Kind::Module | Kind::Field | Kind::Class | Kind::Broken | Kind::Lines)
         };
         let unseen: Vec<_> =
             self.edits()?.list.iter().filter(is_unseen).map(|edit| self.event(edit)).collect();

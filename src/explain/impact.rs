@@ -39,7 +39,7 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
             Link::Imports => "imports",
             Link::Runs(_) | Link::ImportsUser(_) => "names",
             Link::Reads => "reads",
-            Link::Uses => "environment",
+            Link::Uses | Link::BuiltWith => "environment",
             Link::Below => "configuration",
             Link::Is => "edited",
         },

@@ -26,6 +26,7 @@ pub(super) fn enrich(
         matched(suite.tests.iter().map(|test| &test.id), facts.tests.iter().map(|test| test.name.clone()));
     let method_names = facts.methods.iter().map(|method| match method.file.filter(|_| !method.is_global) {
         Some(file) => format!("{}::{}", facts.files[file].1, method.name),
+        None if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
         None => method.name.clone(),
     });
     let methods = matched(suite.methods.iter().map(|method| &method.id), method_names);
@@ -84,6 +85,13 @@ pub(super) fn enrich(
     warnings.extend(remarks::of_doubts(&tests, "test").chain(remarks::of_doubts(&methods, "method")));
     warnings.extend(remarks::of_faults(facts, &lost));
     Ok(Suite::new(parts))
+}
+
+/// A recording names a method as its source does: `f(String)`, for a report's `f(java.lang.String)`.
+fn with_simple_types(method: &str) -> String {
+    let Some((name, types)) = method.split_once('(') else { return method.to_owned() };
+    let simple = types.split(", ").filter_map(|kind| kind.rsplit(['.', '$']).next());
+    format!("{name}({}", Vec::from_iter(simple).join(", "))
 }
 
 fn matched<'a>(ids: impl Iterator<Item = &'a String>, names: impl Iterator<Item = String>) -> Joined {

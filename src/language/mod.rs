@@ -1,5 +1,6 @@
 //! The languages that whytest records. Nothing outside their folders names one.
 
+mod java;
 mod python;
 
 use std::path::Path;
@@ -12,7 +13,7 @@ use crate::record::Recorder;
 use crate::suite::{Mutation, Recording};
 
 /// The first is taken where nothing tells.
-const ALL: [&dyn Language; 1] = [&python::Python];
+const ALL: [&dyn Language; 2] = [&python::Python, &java::Java];
 
 pub(crate) trait Language: Rules + Recorder {
     /// Whether a program of this name runs its tests.
@@ -29,6 +30,22 @@ pub(crate) trait Seeder {
     fn starts_in_project(&self, program: &Path) -> bool;
     /// `home` is the worker's folder, and lies in the one that all workers share.
     fn prepare(&self, command: &mut Command, home: &Path) -> Result<()>;
+}
+
+/// The files of a folder in `assets/`, each with its text.
+macro_rules! embedded {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $folder, "/", $name)))),*]
+    };
+}
+use embedded;
+
+fn unpack(files: &[(&str, &str)], folder: &Path) -> Result<()> {
+    let write = |(name, text): &(&str, &str)| {
+        let file = folder.join(name);
+        std::fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| std::fs::write(&file, text))
+    };
+    files.iter().try_for_each(write).context("the recorder cannot be unpacked")
 }
 
 pub(crate) fn of_path(path: &str) -> Option<&'static dyn Language> {

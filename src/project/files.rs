@@ -12,7 +12,7 @@ use crate::suite::File;
 /// Running tests makes these, so they are no part of a folder's listing.
 const LEFTOVERS: [&str; 4] = ["__pycache__", ".pytest_cache", ".coverage", crate::dataset::store::FOLDER];
 
-/// pytest does not look into these, nor into hidden ones.
+/// Tools make these. Like hidden ones, they hold none of the project's sources.
 const FOREIGN_FOLDERS: [&str; 7] =
     ["__pycache__", "node_modules", "site-packages", "build", "dist", "venv", "CVS"];
 /// A folder that holds one of these is a tool's.
@@ -32,9 +32,15 @@ pub(crate) struct Listing {
 pub(crate) fn walk(root: &Path, ignore: &Globs) -> Listing {
     let is_foreign = |folder: &DirEntry| {
         let name = folder.file_name().to_string_lossy();
-        let is_package = || folder.path().join("__init__.py").exists();
+        let is_in_sources = || {
+            ["/src/main/", "/src/test/"]
+                .iter()
+                .any(|set| format!("/{}", relative(folder.path(), root)).contains(set))
+        };
+        let is_package = || folder.path().join("__init__.py").exists() || is_in_sources();
         name.starts_with('.')
             || (FOREIGN_FOLDERS.contains(&&*name) && !is_package())
+            || (name == "target" && folder.path().with_file_name("pom.xml").exists())
             || FOREIGN_MARKS.iter().any(|mark| folder.path().join(mark).exists())
     };
     let is_own = |entry: &DirEntry| {
@@ -60,7 +66,7 @@ pub(super) fn named_matches(root: &Path, globs: &Globs) -> Vec<String> {
     paths.filter(|path| globs.matches(path)).collect()
 }
 
-/// As Python reads UTF-8 source.
+/// With one kind of line end, and no byte order mark.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

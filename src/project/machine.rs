@@ -17,16 +17,16 @@ pub(crate) fn key(parts: &impl Serialize) -> String {
     format!("{:032x}", xxh3_128(&serde_json::to_vec(parts).unwrap_or_default()))
 }
 
+/// A place in the cache folder, if that can be made.
 pub(crate) fn entry(key: &str) -> Option<PathBuf> {
     let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let cache = given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
-    key.chars().all(|c| c.is_ascii_hexdigit()).then(|| cache.join("whytest").join(key))
+    let cache = given.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("whytest");
+    let is_sound = key.chars().all(|c| c.is_ascii_hexdigit()) && std::fs::create_dir_all(&cache).is_ok();
+    is_sound.then(|| cache.join(key))
 }
 
 pub(crate) fn remember(key: &str, value: &impl Serialize) {
-    if let Some(path) =
-        entry(key).filter(|path| path.parent().is_some_and(|up| std::fs::create_dir_all(up).is_ok()))
-    {
+    if let Some(path) = entry(key) {
         _ = replace_file(&path, |out| Ok(serde_json::to_writer(out, value)?));
     }
 }

@@ -30,6 +30,7 @@ pub(crate) trait Recorder: Toolchain {
     fn imported(&self, name: &str, importer: &str) -> Vec<Imported>;
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     /// A folder for this run. A process whose runtime is too old leaves a file `too-old` in it.
     pub scratch: &'a Path,

@@ -61,6 +61,8 @@ pub(crate) enum Role {
     Import(String, Option<String>),
     /// Of this class.
     Base(String),
+    /// In what is read from a declaration without running it.
+    Annotation,
 }
 
 #[derive(Debug)]
@@ -68,6 +70,14 @@ pub(crate) struct Mention {
     pub word: String,
     pub line: u32,
     pub role: Role,
+}
+
+impl Mention {
+    /// `name`, or a dotted path to it as a patch or a registry would spell it.
+    pub fn spells(&self, name: &str) -> bool {
+        self.word == name
+            || (self.role == Role::Text && self.word.split(['.', ':', '$', '#']).any(|part| part == name))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

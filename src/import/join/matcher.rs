@@ -170,7 +170,14 @@ fn split(name: &str, spelling: Spelling) -> (Vec<&str>, &str) {
         ["operator()", "operator[]"].iter().find_map(|operator| Some(name.find(operator)? + operator.len()));
     let from = operator.or(file).unwrap_or(0);
     let (path, tail) = name.split_at(name[from..].find(['[', '(']).map_or(name.len(), |at| from + at));
-    let parts = path.split(".py::").flat_map(|piece| piece.split(['/', '\\', '.', ':', '#', '$']));
+    // A class's file adds nothing to its package and its name.
+    let class = path.split_once(".java::").filter(|parts| parts.1.starts_with(char::is_uppercase));
+    let pieces =
+        class.map_or([path, ""], |(file, name)| [file.rsplit_once('/').map_or("", |parts| parts.0), name]);
+    let parts = pieces
+        .into_iter()
+        .flat_map(|piece| piece.split(".py::"))
+        .flat_map(|piece| piece.split(['/', '\\', '.', ':', '#', '$']));
     (
         parts.filter(|&part| !part.is_empty() && part != "<locals>").collect(),
         if tail == "()" { "" } else { tail },

@@ -4,19 +4,16 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Python;
-use crate::project::Environment;
+use crate::language::{embedded, unpack};
+use crate::project::{Environment, machine};
 use crate::record::{Facts, Imported, Recorder, Request, Site, Sources, Span, Words};
 use crate::syntax::own_name;
 
-macro_rules! embedded {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../assets/python/", $name)))),*] };
-}
-
 const FOLDER: &str = "python";
 const FILES: &[(&str, &str)] = embedded![
+    "python":
     "sitecustomize.py",
     "whytest_recorder/__init__.py",
     "whytest_recorder/assertions.py",
@@ -52,17 +49,12 @@ const FILES: &[(&str, &str)] = embedded![
 
 /// Puts whytest's Python on the command's path. Returns a digest of it.
 pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
-    let (folder, mut version) = (scratch.join(FOLDER), Xxh3Default::new());
-    std::fs::create_dir_all(folder.join("whytest_recorder/instrument"))?;
-    std::fs::create_dir_all(folder.join("whytest_seeder"))?;
-    for (name, text) in FILES {
-        std::fs::write(folder.join(name), text).context("the recorder cannot be unpacked")?;
-        version.update(text.as_bytes());
-    }
+    let folder = scratch.join(FOLDER);
+    unpack(FILES, &folder)?;
     let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
     let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
     command.env("PYTHONPATH", std::env::join_paths(paths)?);
-    Ok(format!("{:x}", version.digest()))
+    Ok(machine::key(&FILES))
 }
 
 impl Recorder for Python {

@@ -76,7 +76,7 @@ fn results_arrive_one_by_one_and_a_failure_can_be_read() {
     explorer
         .hear(result("t.py::test_f", "passed", ""))
         .shows("APFD 0.7500")
-        .shows("0.2500 in pytest's order");
+        .shows("0.2500 in the usual order");
     insta::assert_snapshot!(explorer.screen());
     assert_eq!(explorer.press("r").shows("Stopping").effects.pop(), Some(Effect::StopRun));
     explorer.app.receive_run_event(RunEvent::Exit);

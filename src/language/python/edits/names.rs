@@ -25,18 +25,12 @@ pub(super) fn module_name(path: &str) -> &str {
     plain.rsplit('/').next().unwrap_or(plain)
 }
 
-/// `name`, or a dotted path to it as a patch or a registry would spell it.
-fn spells(mention: &Mention, name: &str) -> bool {
-    let is_path = || mention.word.split(['.', ':']).any(|part| part == name);
-    mention.word == name || (mention.role == Role::Text && is_path())
-}
-
 impl Lookup<'_, '_> {
     /// It may hide a builtin or an import, or answer a lookup that used to fail.
     pub fn users_of_new(&self, path: &str, name: &str) -> Vec<User> {
         let (module, is_conftest) = (module_name(path), path.ends_with("conftest.py"));
         let mut users = self.users(name, |source, mention| {
-            spells(mention, name)
+            mention.spells(name)
                 && match &mention.role {
                     Role::Attribute(owner) => owner == module,
                     Role::Import(statement, _) => source.path == path || statement.contains(module),
@@ -87,7 +81,7 @@ impl Lookup<'_, '_> {
     }
 
     pub fn users_of_gone(&self, path: &str, name: &str) -> Vec<User> {
-        let mut users = self.users(name, |_, mention| spells(mention, name));
+        let mut users = self.users(name, |_, mention| mention.spells(name));
         users.extend(self.reflecting_on(path));
         users
     }
@@ -133,7 +127,7 @@ impl Lookup<'_, '_> {
                     && self.method_at(source.path, mention.line).is_none()
             };
             users.extend(self.users(name, |source, mention| {
-                spells(mention, name)
+                mention.spells(name)
                     && !matches!(mention.role, Role::Import(..) | Role::Base(_))
                     && !is_listed(source, mention)
             }));
@@ -181,7 +175,7 @@ impl Lookup<'_, '_> {
     pub fn users_of_module(&self, name: &str) -> Vec<User> {
         self.users(name, |source, mention| match &mention.role {
             Role::Import(..) => mention.word == name,
-            Role::Text => spells(mention, name) && source.line(mention).contains("import"),
+            Role::Text => mention.spells(name) && source.line(mention).contains("import"),
             _ => false,
         })
     }

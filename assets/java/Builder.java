@@ -1,0 +1,95 @@
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+
+/** Builds the agent in the folder that holds its source. It runs as {@code java Builder.java FOLDER}. */
+final class Builder {
+    private static final String ASM = "9.11.1";
+    private static final Map<String, String> DIGESTS = Map.of(
+            "asm", "ae4e6e10d59d0a1500317764b21881ad883f8550e33c66e6142f7032c6fb566c",
+            "asm-tree", "2b15c3c1b288a9fad3bb2cd6d988ba9521554914ed1f2a2029141fa3f483154a");
+    private static final String MANIFEST = """
+            Premain-Class: whytest.Agent
+            Boot-Class-Path: whytest-agent.jar
+            Can-Retransform-Classes: true
+            """;
+
+    private Builder() {}
+
+    public static void main(String[] arguments) throws IOException, NoSuchAlgorithmException {
+        Path home = Path.of(arguments[0]);
+        for (String name : DIGESTS.keySet()) {
+            Files.write(home.resolve(name + ".jar"), library(name));
+        }
+        String boot = home.resolve("boot").toString();
+        String path = String.join(":", boot, home + "/asm.jar", home + "/asm-tree.jar");
+        // An older runtime can load this one class, which then leaves it alone.
+        run("javac", List.of("--release", "8", "-Xlint:-options", "-d", boot, home + "/whytest/Agent.java"));
+        compile(home.resolve("whytest"), path, boot);
+        compile(home.resolve("whytest/weave"), path, home.resolve("weave").toString());
+        String manifest = Files.writeString(home.resolve("manifest"), MANIFEST).toString();
+        run("jar", List.of("-c", "-0", "-f", home + "/whytest-agent.jar", "-m", manifest, "-C", boot, "."));
+    }
+
+    private static void compile(Path folder, String path, String output) throws IOException {
+        // Joining strings without invokedynamic loads no class, which matters inside a class loader.
+        List<String> words = new ArrayList<>(List.of("--release", "17", "-XDstringConcat=inline", "-cp", path));
+        words.addAll(List.of("-d", output));
+        try (Stream<Path> files = Files.list(folder)) {
+            files.map(Path::toString)
+                    .filter(file -> file.endsWith(".java") && !file.endsWith("/Agent.java"))
+                    .forEach(words::add);
+        }
+        run("javac", words);
+    }
+
+    private static void run(String name, List<String> words) {
+        ToolProvider tool = ToolProvider.findFirst(name).orElse(null);
+        if (tool == null || tool.run(System.out, System.err, words.toArray(String[]::new)) != 0) {
+            fail(name + " is missing or has failed.\nSet JAVA_HOME to a JDK of version 17 or later.");
+        }
+    }
+
+    /** From Maven's local repository if it is there, and else from Maven Central. */
+    private static byte[] library(String name) throws NoSuchAlgorithmException {
+        String place = "org/ow2/asm/%1$s/%2$s/%1$s-%2$s.jar".formatted(name, ASM);
+        Path local = Path.of(System.getProperty("user.home"), ".m2/repository", place);
+        URI source = Files.isRegularFile(local)
+                ? local.toUri()
+                : URI.create("https://repo.maven.apache.org/maven2/" + place);
+        String trouble = "it has another SHA-256 than the release";
+        try {
+            URLConnection connection = source.toURL().openConnection();
+            connection.setConnectTimeout(20_000);
+            connection.setReadTimeout(20_000);
+            try (InputStream input = connection.getInputStream()) {
+                byte[] jar = input.readAllBytes();
+                byte[] digest = MessageDigest.getInstance("SHA-256").digest(jar);
+                if (HexFormat.of().formatHex(digest).equals(DIGESTS.get(name))) {
+                    return jar;
+                }
+            }
+        } catch (IOException error) {
+            trouble = error.toString();
+        }
+        fail(source + " cannot be used: " + trouble
+                + ".\nHave Maven fetch it: mvn dependency:get -Dartifact=org.ow2.asm:asm-tree:" + ASM);
+        return null;
+    }
+
+    private static void fail(String message) {
+        System.err.println("whytest: " + message);
+        System.exit(1);
+    }
+}

@@ -1,0 +1,169 @@
+package whytest;
+
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Tells whytest on whose behalf each thread runs. A thread with an open activity is a <i>seat</i>. Any other
+ * is a <i>helper</i>, of the only seat or else of all.
+ */
+final class Activities {
+    static volatile boolean areConcurrent;
+    static volatile boolean isAnyOpen;
+
+    /** The seat of what helpers do for several others. */
+    private static final int SHARED = 1 << 30;
+    private static final List<Lane> SEATS = new ArrayList<>();
+
+    private Activities() {}
+
+    static Activity begin(String name, Collection<String> inherited) {
+        Recorder.watchRuntime();
+        Lane outer = Lane.current();
+        // A pool's thread may take up another test while its own one waits.
+        Lane lane = outer.hasTest() ? new Lane(outer.thread).enter() : outer;
+        synchronized (Channel.LOCK) {
+            lane.register();
+            drainHelpers();
+            drain(lane);
+            if (lane.open.isEmpty()) {
+                SEATS.add(lane);
+            }
+            areConcurrent |= SEATS.size() > 1;
+            isAnyOpen = true;
+            sit(lane.number);
+            Channel.send('B', name);
+            for (String setup : inherited) {
+                Channel.send('N', "inherit", setup);
+            }
+            Channel.flush();
+            if (areConcurrent) {
+                SEATS.forEach(seat -> seat.limit = 0);
+            }
+            lane.forget();
+            Probes.usual = lane;
+            Activity activity = new Activity(name, lane, lane == outer ? null : outer);
+            lane.open.add(activity);
+            return activity;
+        }
+    }
+
+    /** Whatever is still open inside it ends with no outcome. */
+    static void end(Activity activity, String outcome, String output) {
+        Lane lane = activity.lane;
+        long elapsed = activity.now() - activity.start;
+        synchronized (Channel.LOCK) {
+            if (!lane.open.contains(activity)) {
+                return;
+            }
+            while (lane.open.get(lane.open.size() - 1) != activity) {
+                end(lane.open.get(lane.open.size() - 1), "", "");
+            }
+            drainHelpers();
+            drain(lane);
+            sit(lane.number);
+            Children.living().forEach(ticket -> Channel.send('N', "child", ticket));
+            if (Recorder.trouble != null) {
+                Channel.send('N', "incomplete", Recorder.trouble);
+            }
+            if (activity.isTest() && !output.isEmpty()) {
+                Channel.send('N', "output", output);
+            }
+            Channel.send('D', outcome, Double.toString(Math.max(0, elapsed - activity.inner) / 1e9));
+            Channel.flush();
+            lane.open.remove(activity);
+            lane.forget();
+            if (lane.open.isEmpty()) {
+                SEATS.remove(lane);
+            } else {
+                lane.open.get(lane.open.size() - 1).inner += elapsed;
+            }
+            isAnyOpen = !SEATS.isEmpty();
+        }
+        if (activity.interrupted != null) {
+            Probes.usual = activity.interrupted.enter();
+        }
+    }
+
+    static void abandonAll() {
+        while (!SEATS.isEmpty()) {
+            end(SEATS.get(0).open.get(0), "", "");
+        }
+    }
+
+    static void note(String key, String value) {
+        Lane lane = Lane.current();
+        synchronized (Channel.LOCK) {
+            lane.register();
+            send(lane, key, value);
+            if (Recorder.isChild()) {
+                Channel.flush();
+            }
+        }
+    }
+
+    /** Says that one setup relies on another, whatever is running. */
+    static void link(String setup, String inherited) {
+        synchronized (Channel.LOCK) {
+            sit(SHARED);
+            Channel.send('B', setup);
+            Channel.send('N', "inherit", inherited);
+            Channel.send('D', "", "0");
+        }
+    }
+
+    static void drainSeats() {
+        SEATS.forEach(Activities::drain);
+    }
+
+    static void drainHelpers() {
+        for (Lane lane : Lane.ALL) {
+            if (lane.open.isEmpty()) {
+                drain(lane);
+                lane.forget();
+                lane.limit = 0;
+            }
+        }
+        Lane.ALL.removeIf(lane -> !lane.thread.isAlive() && lane.sent == lane.count && lane.open.isEmpty());
+    }
+
+    static void drain(Lane lane) {
+        if (lane.sent != lane.count) {
+            send(lane, null, null);
+        }
+    }
+
+    /** A lane's waiting probes, and then a note if there is one. */
+    private static void send(Lane lane, String key, String value) {
+        int count = lane.count;
+        VarHandle.acquireFence();
+        String shared = null;
+        if (lane.open.isEmpty() && SEATS.size() > 1) {
+            List<Activity> newest = SEATS.get(SEATS.size() - 1).open;
+            String owner = newest.get(newest.size() - 1).name;
+            shared = "threads " + owner.substring(owner.indexOf(' ') + 1);
+            sit(SHARED);
+            Channel.send('B', shared);
+        } else {
+            sit(!lane.open.isEmpty() ? lane.number : SEATS.isEmpty() ? SHARED : SEATS.get(0).number);
+        }
+        Channel.events(lane.number, lane.events, lane.sent, count);
+        lane.sent = count;
+        if (key != null) {
+            Channel.send('N', key, value);
+        }
+        if (shared != null) {
+            Channel.send('D', "", "0");
+            for (Lane seat : SEATS) {
+                sit(seat.number);
+                Channel.send('N', "inherit", shared);
+            }
+        }
+    }
+
+    private static void sit(int seat) {
+        Channel.send('W', Integer.toString(seat));
+    }
+}

@@ -1,0 +1,151 @@
+package whytest;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.ClassFileTransformer;
+import java.net.URISyntaxException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
+
+/** Gives probes to the project's classes as they are loaded, and describes them to whytest. */
+final class Classes implements ClassFileTransformer {
+    /** The folders and jars that the project's classes came from. */
+    private static final Set<String> LOCATIONS = ConcurrentHashMap.newKeySet();
+    /** A mocking library has a class transformed again, and a second loader may load it. */
+    private static final Map<ByteBuffer, byte[]> WOVEN = new HashMap<>();
+    private static int nextProbe;
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        try {
+            List<Hook> hooks = name == null ? null : Hook.BY_OWNER.get(name);
+            boolean isHooked = hooks != null && (Recorder.isWatchingRuntime || !Hook.isInRuntime(name));
+            boolean isOwn = loader != null && name != null && Project.get().hasPackageOf(name);
+            if (!isHooked && !isOwn) {
+                return null;
+            }
+            Lane lane = Lane.current();
+            boolean wasBusy = lane.isBusy;
+            long start = System.nanoTime();
+            lane.isBusy = true;
+            try {
+                return isHooked ? Recorder.weaver().hook(bytes, hooks) : weave(name, location(domain), bytes);
+            } finally {
+                lane.isBusy = wasBusy;
+                lane.overhead += System.nanoTime() - start;
+            }
+        } catch (RuntimeException | Error error) {
+            Recorder.fail(error);
+            return null;
+        }
+    }
+
+    private static String location(ProtectionDomain domain) {
+        CodeSource source = domain == null ? null : domain.getCodeSource();
+        try {
+            boolean isFile = source != null && source.getLocation() != null
+                    && source.getLocation().getProtocol().equals("file");
+            return isFile ? Path.of(source.getLocation().toURI()).toString() : "";
+        } catch (URISyntaxException unescaped) {
+            return source.getLocation().getPath();
+        }
+    }
+
+    private static byte[] weave(String name, String location, byte[] bytes) {
+        Project project = Project.get();
+        String inProject = project.relative(location);
+        // An installed copy is a library, whose source may differ.
+        boolean isInstalled = location.endsWith(".jar") && inProject == null;
+        String source = isInstalled ? null : Recorder.weaver().sourceOf(bytes);
+        String path = source == null ? null : project.source(source, location);
+        if (path == null) {
+            return null;
+        }
+        String binaryName = name.replace('/', '.');
+        project.loaded.put(binaryName, path);
+        if (LOCATIONS.add(location)) {
+            project.modulesInUse.add(project.moduleOf(path));
+            Farewell.expect();
+        }
+        synchronized (Channel.LOCK) {
+            byte[] known = WOVEN.get(ByteBuffer.wrap(bytes));
+            if (known != null) {
+                return known;
+            }
+            Weaver.Woven woven = Recorder.weaver().weave(bytes, path, nextProbe, project::hasPackageOf);
+            Channel.send('F', binaryName, "loaded", woven.description());
+            nextProbe += woven.probes();
+            if (woven.opaque() != null) {
+                Channel.send('F', binaryName, "opaque", woven.opaque());
+            }
+            WOVEN.put(ByteBuffer.wrap(bytes), woven.bytes());
+            return woven.bytes();
+        }
+    }
+
+    /**
+     * Describes classes that were never loaded, for their chains: those of each file that has been described or
+     * edited and, for a first recording, all that no other JVM has listed.
+     */
+    static void listUnloaded() throws IOException {
+        Set<String> wanted = new HashSet<>(Project.get().loaded.values());
+        wanted.addAll(Plan.get().edited);
+        for (String location : LOCATIONS) {
+            boolean listsAll = !Plan.get().hasRecording() && Recorder.claim("listed" + location.hashCode());
+            Set<String> files = listsAll ? null : wanted;
+            if (location.endsWith(".jar")) {
+                try (JarFile jar = new JarFile(location)) {
+                    for (JarEntry entry : Collections.list(jar.entries())) {
+                        list(entry.getName(), location, files, () -> jar.getInputStream(entry));
+                    }
+                }
+            } else if (!location.isEmpty()) {
+                Path folder = Path.of(location);
+                try (Stream<Path> found = Files.walk(folder)) {
+                    for (Path file : found.toList()) {
+                        list(folder.relativize(file).toString(), location, files, () -> Files.newInputStream(file));
+                    }
+                }
+            }
+        }
+    }
+
+    private interface Opener {
+        InputStream open() throws IOException;
+    }
+
+    /** {@code wanted} is null for all files. */
+    private static void list(String file, String location, Set<String> wanted, Opener opener) throws IOException {
+        Project project = Project.get();
+        String name = file.replaceFirst("\\.class$", "");
+        if (name.equals(file) || project.loaded.containsKey(name.replace('/', '.'))) {
+            return;
+        }
+        String likely = project.source(name.replaceFirst("\\$.*", "") + ".java", location);
+        if (wanted != null && likely != null && !wanted.contains(likely)) {
+            return;
+        }
+        try (InputStream input = opener.open()) {
+            byte[] bytes = input.readAllBytes();
+            String source = Recorder.weaver().sourceOf(bytes);
+            String path = source == null ? null : project.source(source, location);
+            if (path != null && (wanted == null || wanted.contains(path))) {
+                Weaver.Woven woven = Recorder.weaver().weave(bytes, path, 0, project::hasPackageOf);
+                Channel.send('F', name.replace('/', '.'), "listed", woven.description());
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package whytest;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The methods of the JDK, JUnit and the build tools at which the recorder listens. */
+public enum Hook {
+    READ("java/io/FileInputStream", When.ENTRY, "open"),
+    READ_ANYWHERE("java/io/RandomAccessFile", When.ENTRY, "open"),
+    WRITE("java/io/FileOutputStream", When.ENTRY, "open"),
+    LIST("java/io/File", When.ENTRY, "normalizedList"),
+    OPEN("sun/nio/fs/UnixFileSystemProvider", When.ENTRY,
+            "newByteChannel", "newFileChannel", "newAsynchronousFileChannel", "newDirectoryStream", "copy"),
+    RESOURCE("java/lang/ClassLoader", When.ENTRY, "getResource", "getResources"),
+    CLASS_RESOURCE("java/lang/Class", When.RETURN, "resolveName"),
+    BUNDLE("java/util/ResourceBundle", When.ENTRY, "getBundle"),
+    MEMBERS("java/lang/Class", When.ENTRY,
+            "privateGetDeclaredMethods", "privateGetPublicMethods", "privateGetDeclaredFields",
+            "privateGetPublicFields", "getRecordComponents"),
+    LOOK("java/lang/Class", When.ENTRY,
+            "privateGetDeclaredConstructors", "annotationData", "getEnumConstantsShared", "enumConstantDirectory",
+            "getDeclaredClasses", "getPermittedSubclasses", "getInterfaces"),
+    FIND("java/lang/Class", When.RETURN, "forName"),
+    START("java/lang/ProcessImpl", When.ARGUMENTS, "start"),
+    STARTED("java/lang/ProcessImpl", When.RETURN, "start"),
+
+    DISCOVER("org/junit/platform/launcher/core/LauncherDiscoveryRequestBuilder", When.ENTRY, "build"),
+    EXECUTE("org/junit/platform/engine/ExecutionRequest", When.RETURN, "getEngineExecutionListener"),
+    PREPARE("org/junit/jupiter/engine/descriptor/TestMethodTestDescriptor", When.ENTRY, "prepare"),
+    SKIP("org/junit/jupiter/engine/descriptor/JupiterTestDescriptor", When.RETURN, "shouldBeSkipped"),
+
+    COLLECT("org/junit/runners/model/RunnerBuilder", When.ENTRY, "safeRunnerForClass"),
+    COLLECTED("org/junit/runners/model/RunnerBuilder", When.RETURN, "safeRunnerForClass"),
+    RUN("org/junit/runners/ParentRunner", When.ENTRY, "run"),
+    RAN("org/junit/runners/ParentRunner", When.RETURN, "run"),
+    CHILDREN("org/junit/runners/ParentRunner", When.RETURN, "getFilteredChildren"),
+    IGNORE("org/junit/runners/BlockJUnit4ClassRunner", When.RETURN, "isIgnored"),
+    TEST_STARTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestStarted"),
+    TEST_FINISHED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFinished"),
+    TEST_FAILED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFailure"),
+    TEST_ABORTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestAssumptionFailed"),
+    TEST_IGNORED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestIgnored"),
+
+    GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
+    ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
+    OLD_ORDER("org/apache/maven/surefire/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses");
+
+    /** At {@code ARGUMENTS} those can be replaced, and at {@code RETURN} the result. */
+    public enum When { ENTRY, ARGUMENTS, RETURN }
+
+    static final Map<String, List<Hook>> BY_OWNER = new HashMap<>();
+    private static final Hook[] ALL = values();
+
+    static {
+        for (Hook hook : ALL) {
+            BY_OWNER.putIfAbsent(hook.owner, new ArrayList<>());
+            BY_OWNER.get(hook.owner).add(hook);
+        }
+    }
+
+    public final When when;
+    public final List<String> methods;
+    private final String owner;
+    private final boolean isInRuntime;
+
+    Hook(String owner, When when, String... methods) {
+        this.owner = owner;
+        this.when = when;
+        this.methods = List.of(methods);
+        isInRuntime = isInRuntime(owner);
+    }
+
+    static boolean isInRuntime(String owner) {
+        return !owner.startsWith("org/");
+    }
+
+    /** {@code values} has the method's arguments, with null for primitives, or else its result. */
+    public static Object[] call(int number, Object self, Object[] values) {
+        Hook hook = ALL[number];
+        try {
+            if (hook.isInRuntime) {
+                hook.inRuntime(self, values);
+            } else if (!Recorder.isChild()) {
+                hook.inRunner(self, values);
+            }
+        } catch (RuntimeException | LinkageError error) {
+            Recorder.fail(error);
+        }
+        return values;
+    }
+
+    private void inRuntime(Object self, Object[] values) {
+        if (!Activities.isAnyOpen && !Recorder.isChild()
+                || self instanceof Class<?> type && this != CLASS_RESOURCE && type.getClassLoader() == null) {
+            return;
+        }
+        Lane lane = Lane.current();
+        if (lane.isBusy) {
+            return;
+        }
+        lane.isBusy = true;
+        try {
+            switch (this) {
+                case READ, READ_ANYWHERE, OPEN -> Inputs.open(values[0], values.length > 1 ? values[1] : null);
+                case WRITE -> Inputs.write(values[0]);
+                case LIST -> Inputs.open(self, null);
+                case RESOURCE, CLASS_RESOURCE -> Inputs.resource((String) values[0]);
+                case BUNDLE -> Inputs.bundle((String) values[0]);
+                case MEMBERS, LOOK -> Reflection.look((Class<?>) self, this == MEMBERS);
+                case FIND -> Reflection.look((Class<?>) values[0], false);
+                case START -> Children.start(values);
+                default -> Children.started((Process) values[0]);
+            }
+        } finally {
+            lane.isBusy = false;
+        }
+    }
+
+    private void inRunner(Object self, Object[] values) {
+        switch (this) {
+            case DISCOVER -> Platform.addFilter(self);
+            case EXECUTE -> values[0] = Platform.listen(self, values[0]);
+            case PREPARE -> Platform.prepare(self);
+            case SKIP -> values[0] = Platform.skip(self, values[0]);
+            case GRADLE -> values[0] = Builds.gradleArguments((String[]) values[0]);
+            case ORDER, OLD_ORDER -> values[0] = Builds.surefireOrder(values[0]);
+            default -> Classic.hear(this, self, values);
+        }
+    }
+}

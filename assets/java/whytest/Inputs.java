@@ -1,0 +1,108 @@
+package whytest;
+
+import java.io.File;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The project's files that a test reads. A copy that the build has made stands for its original. */
+final class Inputs {
+    private static final Pattern OUTPUT = Pattern.compile("(target|build|\\.gradle|\\.git|\\.whytest)(/.*)?");
+    private static final Pattern ON_CLASS_PATH =
+            Pattern.compile("(?:target/(?:test-)?classes|build/(?:classes/[^/]+|resources)/[^/]+)(?:/(.*))?");
+    private static final Map<String, Set<String>> ORIGINALS = new ConcurrentHashMap<>();
+
+    private Inputs() {}
+
+    /** {@code file} is a name, a {@code File} or a {@code Path}. */
+    static void open(Object file, Object options) {
+        if (options instanceof Set<?> given && !given.contains(StandardOpenOption.READ)
+                && (given.contains(StandardOpenOption.WRITE) || given.contains(StandardOpenOption.APPEND))) {
+            write(file);
+            return;
+        }
+        String path = relative(file);
+        if (path == null) {
+            return;
+        }
+        String inModule = path.substring(Project.get().moduleOf(path).length());
+        Matcher copy = ON_CLASS_PATH.matcher(inModule);
+        if (copy.matches()) {
+            resource(copy.group(1) == null ? "" : copy.group(1));
+        } else if (!OUTPUT.matcher(inModule).matches()) {
+            Activities.note("read", isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path);
+        }
+    }
+
+    static void write(Object file) {
+        String path = relative(file);
+        if (path != null) {
+            Activities.note("wrote", path);
+        }
+    }
+
+    private static String relative(Object file) {
+        try {
+            String absolute = Path.of(String.valueOf(file)).toAbsolutePath().normalize().toString();
+            return (absolute + "/").equals(Project.get().root) ? "" : Project.get().relative(absolute);
+        } catch (InvalidPathException nowhere) {
+            return null;
+        }
+    }
+
+    private static boolean isFolder(String path) {
+        return new File(Project.get().root + path).isDirectory();
+    }
+
+    static void resource(String name) {
+        if (name != null && !name.endsWith(".class") && !name.contains("\0")) {
+            String plain = name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+            String key = Project.get().modulesInUse.size() + " " + plain;
+            ORIGINALS.computeIfAbsent(key, unused -> originals(plain)).forEach(path -> Activities.note("read", path));
+        }
+    }
+
+    /** Wherever it is, and wherever a new one would be found. */
+    private static Set<String> originals(String name) {
+        Project project = Project.get();
+        Set<String> found = new TreeSet<>();
+        for (String file : project.files) {
+            if (file.endsWith("/" + name)) {
+                found.add(file);
+            }
+        }
+        Set<String> roots = new TreeSet<>(project.sourceRoots);
+        for (String module : project.modules) {
+            for (String root : List.of(module + "src/main/resources/", module + "src/test/resources/")) {
+                roots.add(root);
+                if (project.modulesInUse.contains(module) && !name.isEmpty() && !isFolder(root + name)) {
+                    found.add(root + name);
+                }
+            }
+        }
+        for (String root : roots) {
+            if (isFolder(root + name) && !(root + name).isEmpty()) {
+                found.add(root + (name.isEmpty() ? "" : name + "/"));
+            }
+        }
+        return found;
+    }
+
+    /** The JDK reads each bundle once, and keeps it. */
+    static void bundle(String name) {
+        String start = "/" + String.valueOf(name).replace('.', '/');
+        for (String file : Project.get().files) {
+            if (file.endsWith(".properties") && file.contains(start)) {
+                Activities.note("read", file);
+                Activities.note("read", Project.folderOf(file));
+            }
+        }
+    }
+}

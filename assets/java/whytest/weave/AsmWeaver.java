@@ -1,0 +1,76 @@
+package whytest.weave;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+import whytest.Hook;
+import whytest.Weaver;
+
+/** Changes only the code of methods: a class gets no field, method or local variable. */
+public final class AsmWeaver implements Weaver {
+    @Override
+    public String sourceOf(byte[] bytes) {
+        ClassNode type = read(bytes, ClassReader.SKIP_CODE);
+        String folder = type.name.substring(0, type.name.lastIndexOf('/') + 1);
+        String outermost = type.name.substring(folder.length()).split("\\$", -1)[0] + ".java";
+        boolean isMadeUp = (type.access & Opcodes.ACC_SYNTHETIC) != 0 && !type.name.endsWith("package-info");
+        return isMadeUp ? null : folder + (type.sourceFile == null ? outermost : type.sourceFile);
+    }
+
+    /** What outgrows the JVM's limits is tried again, with fewer probes. */
+    @Override
+    public Woven weave(byte[] bytes, String path, int firstProbe, Predicate<String> isOwn) {
+        Map<String, Detail> reduced = new HashMap<>();
+        Detail usual = Detail.CHAINS;
+        while (true) {
+            ClassNode type = read(bytes, 0);
+            Description probed = new Description(type, path, isOwn);
+            Description opaque = new Description(type, path, isOwn);
+            Lambdas lambdas = new Lambdas(type);
+            for (MethodNode method : type.methods) {
+                MethodNode owner = lambdas.ownerOf(method);
+                Detail detail = reduced.getOrDefault(method.name + method.desc, usual);
+                if (method.instructions.size() > 0 && (owner.access & Opcodes.ACC_SYNTHETIC) == 0) {
+                    Description description = detail == Detail.NOTHING ? opaque : probed;
+                    int place = description.addMethod(owner, method);
+                    List<Node> nodes = new Instrumenter(type, method, lambdas.capturedBy(method))
+                            .instrument(detail, firstProbe + probed.nodeCount());
+                    description.addNodes(place, nodes);
+                }
+            }
+            try {
+                ClassWriter writer = new ClassWriter(0);
+                type.accept(writer);
+                String rest = opaque.isEmpty() ? null : opaque.json();
+                return new Woven(writer.toByteArray(), probed.nodeCount(), probed.json(), rest);
+            } catch (MethodTooLargeException error) {
+                String key = error.getMethodName() + error.getDescriptor();
+                reduced.put(key, reduced.getOrDefault(key, usual).less());
+            } catch (ClassTooLargeException error) {
+                usual = usual.less();
+            }
+        }
+    }
+
+    @Override
+    public byte[] hook(byte[] bytes, List<Hook> hooks) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+        reader.accept(new Hooker(writer, hooks), 0);
+        return writer.toByteArray();
+    }
+
+    private static ClassNode read(byte[] bytes, int flags) {
+        ClassNode type = new ClassNode();
+        new ClassReader(bytes).accept(type, flags);
+        return type;
+    }
+}

@@ -1,0 +1,147 @@
+package whytest.weave;
+
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.MultiANewArrayInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+import whytest.Names;
+
+/** A class as whytest is told of it: its methods, their flow graphs, and the project's classes that they name. */
+final class Description {
+    private final ClassNode type;
+    private final String path;
+    private final Predicate<String> isOwn;
+    private final Map<MethodNode, Integer> places = new IdentityHashMap<>();
+    private final StringJoiner methods = new StringJoiner(",");
+    private final StringBuilder nodes = new StringBuilder();
+    private final Set<String> imports = new LinkedHashSet<>();
+    private int nodeCount;
+
+    Description(ClassNode type, String path, Predicate<String> isOwn) {
+        this.type = type;
+        this.path = path;
+        this.isOwn = isOwn;
+        addImport(type.superName, null);
+        type.interfaces.forEach(name -> addImport(name, null));
+        addAnnotations(type.visibleAnnotations);
+        type.fields.forEach(field -> addAnnotations(field.visibleAnnotations));
+        type.methods.forEach(method -> addAnnotations(method.visibleAnnotations));
+    }
+
+    private void addAnnotations(List<AnnotationNode> annotations) {
+        if (annotations != null) {
+            annotations.forEach(annotation -> addImport(Type.getType(annotation.desc), null));
+        }
+    }
+
+    /** {@code named} is a class's name, a type, a handle, or any other constant. */
+    private void addImport(Object named, Integer method) {
+        if (named instanceof String name && name.startsWith("[")) {
+            addImport(Type.getType(name), method);
+        } else if (named instanceof String name && !name.equals(type.name) && isOwn.test(name)) {
+            imports.add("[" + quoted(name.replace('/', '.')) + "," + method + "]");
+        } else if (named instanceof Handle handle) {
+            addImport(handle.getOwner(), method);
+        } else if (named instanceof Type other && other.getSort() == Type.ARRAY) {
+            addImport(other.getElementType(), method);
+        } else if (named instanceof Type other && other.getSort() == Type.OBJECT) {
+            addImport(other.getInternalName(), method);
+        }
+    }
+
+    /** {@code code} is the owner itself, or one of its lambdas. Returns the owner's place. */
+    int addMethod(MethodNode owner, MethodNode code) {
+        if (places.putIfAbsent(owner, places.size()) == null) {
+            StringJoiner parameters = new StringJoiner(", ", "(", ")");
+            for (Type parameter : Type.getArgumentTypes(owner.desc)) {
+                parameters.add(Names.ofType(parameter.getClassName()));
+            }
+            String own = type.name.substring(type.name.lastIndexOf('/') + 1).replace('$', '.');
+            int line = firstLine(owner);
+            methods.add("[" + quoted(own + "." + owner.name + parameters) + "," + line + "," + line + "]");
+        }
+        Integer place = places.get(owner);
+        code.tryCatchBlocks.forEach(attempt -> addImport(attempt.type, place));
+        for (AbstractInsnNode instruction : code.instructions) {
+            if (instruction instanceof MethodInsnNode call) {
+                addImport(call.owner, place);
+            } else if (instruction instanceof FieldInsnNode field) {
+                addImport(field.owner, place);
+            } else if (instruction instanceof TypeInsnNode use) {
+                addImport(use.desc, place);
+            } else if (instruction instanceof MultiANewArrayInsnNode array) {
+                addImport(array.desc, place);
+            } else if (instruction instanceof LdcInsnNode constant && constant.cst instanceof Type literal) {
+                addImport(literal, place);
+            } else if (instruction instanceof InvokeDynamicInsnNode call) {
+                addImport(Type.getReturnType(call.desc), place);
+                for (Object argument : call.bsmArgs) {
+                    addImport(argument instanceof String ? null : argument, place);
+                }
+            }
+        }
+        return place;
+    }
+
+    private static int firstLine(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions) {
+            if (instruction instanceof LineNumberNode number) {
+                return number.line;
+            }
+        }
+        return 0;
+    }
+
+    void addNodes(int method, List<Node> added) {
+        int first = nodeCount;
+        for (Node node : added) {
+            StringJoiner after = new StringJoiner(",", "[", "]");
+            node.after.forEach(place -> after.add(Integer.toString(first + place)));
+            StringJoiner accesses = new StringJoiner(",", "[", "]");
+            for (Node.Access access : node.accesses) {
+                accesses.add("[" + quoted(access.variable()) + "," + access.definition() + "," + access.use() + "]");
+            }
+            nodes.append(nodeCount++ == 0 ? "[\"" : ",[\"").append(node.kind).append("\",");
+            nodes.append(node.kind.startsWith("import") ? "null" : method).append(',');
+            nodes.append(after).append(',').append(accesses).append(",null,0]");
+        }
+    }
+
+    int nodeCount() {
+        return nodeCount;
+    }
+
+    boolean isEmpty() {
+        return places.isEmpty();
+    }
+
+    String json() {
+        return "{\"path\":" + quoted(path) + ",\"methods\":[" + methods + "],\"nodes\":[" + nodes + "],\"imports\":["
+                + String.join(",", imports) + "]}";
+    }
+
+    private static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char letter : text.toCharArray()) {
+            boolean isPlain = letter >= ' ' && letter != '"' && letter != '\\';
+            json.append(isPlain ? String.valueOf(letter) : String.format("\\u%04x", (int) letter));
+        }
+        return json.append('"').toString();
+    }
+}

@@ -1,0 +1,85 @@
+//! The agent: built once with the user's JDK, and kept in the cache folder.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::build::launcher;
+use crate::language::embedded;
+use crate::project::machine;
+use crate::text::printable;
+
+pub(super) const JAR: &str = "whytest-agent.jar";
+const FILES: &[(&str, &str)] = embedded![
+    "java":
+    "Builder.java",
+    "init.gradle",
+    "whytest/Activities.java",
+    "whytest/Activity.java",
+    "whytest/Agent.java",
+    "whytest/Builds.java",
+    "whytest/Channel.java",
+    "whytest/Children.java",
+    "whytest/Classes.java",
+    "whytest/Classic.java",
+    "whytest/Descriptor.java",
+    "whytest/Farewell.java",
+    "whytest/Foreign.java",
+    "whytest/Hook.java",
+    "whytest/Inputs.java",
+    "whytest/Lane.java",
+    "whytest/Names.java",
+    "whytest/Plan.java",
+    "whytest/Platform.java",
+    "whytest/Probes.java",
+    "whytest/Project.java",
+    "whytest/Recorder.java",
+    "whytest/Reflection.java",
+    "whytest/Roster.java",
+    "whytest/Weaver.java",
+    "whytest/weave/AsmWeaver.java",
+    "whytest/weave/Description.java",
+    "whytest/weave/Detail.java",
+    "whytest/weave/Flow.java",
+    "whytest/weave/Hooker.java",
+    "whytest/weave/Instrumenter.java",
+    "whytest/weave/Lambdas.java",
+    "whytest/weave/Node.java",
+    "whytest/weave/Variables.java",
+];
+
+/// Its folder. Without a cache folder, it is built for this run alone.
+pub(super) fn home(scratch: &Path) -> Result<PathBuf> {
+    let kept = machine::entry(&machine::key(&FILES));
+    let home = kept.unwrap_or_else(|| scratch.join("agent"));
+    if !home.join(JAR).is_file() {
+        let draft = tempfile::tempdir_in(home.parent().unwrap_or(scratch))?;
+        build(draft.path())?;
+        // Another run may have been quicker.
+        let moved = std::fs::rename(draft.path(), &home);
+        if !home.join(JAR).is_file() {
+            moved
+                .with_context(|| format!("{} is damaged.\n  Remove it, and record again", home.display()))?;
+        }
+    }
+    Ok(home)
+}
+
+fn build(folder: &Path) -> Result<()> {
+    _ = writeln!(std::io::stderr(), "Building the Java agent, this once.");
+    crate::language::unpack(FILES, folder)?;
+    let remedy = "Set JAVA_HOME to a JDK of version 17 or later.";
+    let mut command = Command::new(launcher());
+    let output = command.arg(folder.join("Builder.java")).arg(folder).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| {
+        anyhow::anyhow!("{} cannot be started: {error}.\n  {remedy}", launcher().display())
+    })?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    // The builder explains its own failures, but an older JDK cannot even compile it.
+    let own = said.split_once("whytest: ").map_or(remedy, |parts| parts.1);
+    let lines = Vec::from_iter(own.lines().map(printable));
+    ensure!(output.status.success(), "the Java agent cannot be built.\n  {}", lines.join("\n  "));
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Two outlines of one file, and how they differ.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::change::Kind;
+use crate::language::java::syntax::{self, Member, Outline};
+
+pub(super) struct Finding<'a> {
+    pub kind: Kind,
+    /// Before and after. At least one is there.
+    pub members: [Option<&'a Member>; 2],
+}
+
+impl<'a> Finding<'a> {
+    pub fn member(&self) -> &'a Member {
+        self.members[1].or(self.members[0]).expect("a finding has a side")
+    }
+
+    pub fn title(&self) -> String {
+        match self.member() {
+            member if member.kind == syntax::Kind::Initialiser => {
+                format!("an initialiser of {}", member.holder())
+            }
+            member => member.name.clone(),
+        }
+    }
+
+    /// Whether a line of one side belongs in its diff. Of a class that stays, only the head does.
+    pub fn shows(&self, side: usize, line: u32) -> bool {
+        self.members[side].is_some_and(|member| {
+            let last = if self.kind == Kind::Class { member.line + 1 } else { member.lines.1 };
+            (member.lines.0..=last).contains(&line)
+        })
+    }
+}
+
+/// A field and a class may have one name.
+fn key(member: &Member) -> (&str, bool) {
+    (&member.name, member.kind == syntax::Kind::Class)
+}
+
+pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline) -> Vec<Finding<'a>> {
+    let written =
+        |outline: &'a Outline| outline.members.iter().filter(|member| member.kind != syntax::Kind::Implicit);
+    let [earlier, later] =
+        [old, new].map(|side| FxHashMap::from_iter(written(side).map(|member| (key(member), member))));
+    // What is local, or in a class that is new or gone, is part of a larger finding.
+    let stands_alone = |member: &Member, other: &Outline| {
+        !member.is_local && (member.holder().is_empty() || other.class(member.holder()).is_some())
+    };
+    let mut found = Vec::new();
+    for after in written(new) {
+        let before = earlier.get(&key(after)).copied();
+        let kinds = match before {
+            None => [stands_alone(after, old).then_some(Kind::Added), None],
+            Some(before) => {
+                let kind = match after.kind {
+                    syntax::Kind::Class => Kind::Class,
+                    syntax::Kind::Field | syntax::Kind::Initialiser => Kind::Field,
+                    _ => Kind::Signature,
+                };
+                let has_other_head = before.head != after.head || before.kind != after.kind;
+                [
+                    (before.body != after.body).then_some(Kind::Body),
+                    (has_other_head && !after.is_local).then_some(kind),
+                ]
+            }
+        };
+        found
+            .extend(kinds.into_iter().flatten().map(|kind| Finding { kind, members: [before, Some(after)] }));
+    }
+    let removed =
+        written(old).filter(|before| !later.contains_key(&key(before)) && stands_alone(before, new));
+    found.extend(removed.map(|before| Finding { kind: Kind::Removed, members: [Some(before), None] }));
+    // Fields are set, and constants numbered, in their order.
+    let [then, now] = [(old, &later), (new, &earlier)].map(|(side, other)| {
+        let is_ordered = |member: &&Member| {
+            matches!(member.kind, syntax::Kind::Field | syntax::Kind::Initialiser)
+                && other.contains_key(&key(member))
+        };
+        let mut ordered = Vec::from_iter(written(side).filter(is_ordered));
+        ordered.sort_by_key(|member| member.holder());
+        ordered
+    });
+    let mut classes = FxHashSet::default();
+    let moved = then
+        .iter()
+        .zip(now)
+        .filter(|(before, after)| before.name != after.name && classes.insert(after.holder()));
+    found.extend(moved.map(|(_, after)| Finding {
+        kind: Kind::Moved,
+        members: [earlier.get(&key(after)).copied(), Some(after)],
+    }));
+    found.sort_by_key(|finding| finding.member().lines);
+    found
+}

@@ -1,0 +1,70 @@
+//! A digest of code that comments, layout and spare brackets do not change.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::Node;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::syntax::tree::{children, named_children, text};
+
+#[derive(Default)]
+pub(super) struct Digester<'t> {
+    source: &'t str,
+    /// What each name is imported from. So an import is an edit just where it changes a name's meaning.
+    imports: FxHashMap<&'t str, Vec<String>>,
+    /// The package, and the imports that name nothing.
+    pub surroundings: Vec<String>,
+    /// The bodies of methods, each of which has a digest of its own.
+    pub apart: FxHashSet<usize>,
+}
+
+impl<'t> Digester<'t> {
+    pub fn new(root: Node<'t>, source: &'t str) -> Self {
+        let mut digester = Self { source, ..Self::default() };
+        for node in named_children(root) {
+            let whole = || {
+                children(node).into_iter().flat_map(|part| text(part, source).split_whitespace()).collect()
+            };
+            let last =
+                || text(node, source).trim_end_matches([';', ' ']).rsplit('.').next().unwrap_or("").trim();
+            match node.kind() {
+                "import_declaration" if last() != "*" => {
+                    digester.imports.entry(last()).or_default().push(whole())
+                }
+                "import_declaration" | "package_declaration" => digester.surroundings.push(whole()),
+                _ => {}
+            }
+        }
+        digester.imports.values_mut().for_each(|origins| origins.sort());
+        digester.surroundings.sort();
+        digester
+    }
+
+    pub fn digest(&self, nodes: &[Node<'_>]) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
+        // `None` closes a node.
+        let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
+        while let Some(next) = ahead.pop() {
+            let Some(node) = next else {
+                add(")");
+                continue;
+            };
+            let spelled = text(node, self.source);
+            match node.kind() {
+                "," | "(" | ")" => {}
+                "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
+                kind if node.child_count() == 0 || kind == "string_literal" => {
+                    add(spelled);
+                    self.imports.get(spelled).into_iter().flatten().for_each(|origin| add(origin));
+                }
+                kind => {
+                    add(kind);
+                    ahead.push(None);
+                    let own = children(node).into_iter().filter(|part| !self.apart.contains(&part.id()));
+                    ahead.extend(own.rev().map(Some));
+                }
+            }
+        }
+        hasher.digest()
+    }
+}

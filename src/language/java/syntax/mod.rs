@@ -1,0 +1,98 @@
+//! Java's syntax, from tree-sitter.
+
+mod caches;
+mod digest;
+mod members;
+mod mentions;
+mod outline;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use tree_sitter::{Language, Node};
+
+pub(super) use self::members::Kind;
+pub(super) use self::outline::{Member, Outline};
+use super::build::is_resource;
+use super::{Java, file_name, source_set};
+use crate::project::Toolchain;
+use crate::syntax::tree::is_field;
+use crate::syntax::{Definition, Keeper, Mention, Syntax, Token, hash};
+
+const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
+
+impl Syntax for Java {
+    fn grammar(&self) -> Language {
+        tree_sitter_java::LANGUAGE.into()
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        path.ends_with(".java") && !is_resource(path) && !self.is_configuration(path)
+    }
+
+    fn is_test_code(&self, path: &str) -> bool {
+        match source_set(path) {
+            Some((set, "java")) => set == "it" || set.to_lowercase().contains("test"),
+            _ => {
+                TEST_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending))
+                    || path.split('/').any(|folder| matches!(folder, "test" | "tests"))
+            }
+        }
+    }
+
+    fn constructor(&self) -> &'static str {
+        members::CONSTRUCTOR
+    }
+
+    fn definitions(&self, source: &str) -> Vec<Definition> {
+        outline::definitions(source)
+    }
+
+    /// A line that starts with a word and has no `;` may head a class or a method. A long head goes on below.
+    fn shape(&self, source: &str) -> u64 {
+        let is_head = |line: &&str| {
+            let first = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let is_statement = "if else for while try catch switch case return do throw"
+                .split(' ')
+                .any(|word| word == first);
+            line.starts_with(|c: char| c.is_alphabetic() || "@<".contains(c))
+                && !is_statement
+                && (!line.ends_with(';') || line.contains('{'))
+        };
+        hash(Vec::from_iter(source.lines().map(str::trim).filter(is_head)))
+    }
+
+    fn mentions(&self, source: &str) -> Vec<Mention> {
+        mentions::mentions(source)
+    }
+
+    fn keepers(&self, source: &str) -> Vec<Keeper> {
+        caches::keepers(source)
+    }
+
+    fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token> {
+        let is_heading = || parent.kind().ends_with("_declaration") || parent.kind().ends_with("annotation");
+        match node.kind() {
+            "line_comment" | "block_comment" => Some(Token::Comment),
+            "this" | "super" | "void_type" | "boolean_type" => Some(Token::Keyword),
+            "@" => Some(Token::Heading),
+            "identifier" if is_heading() && is_field(node, parent, "name") => Some(Token::Heading),
+            "class_literal" => None,
+            kind if kind.ends_with("_literal") || matches!(kind, "true" | "false") => Some(Token::Literal),
+            _ => None,
+        }
+    }
+}
+
+/// `a/b/`, for a file in the package `a.b`. It costs far less than parsing the file.
+pub(super) fn package_folder(source: &str) -> String {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|\bpackage\s+([\w.$\s]+);|\b(import|class|interface|enum|record)\s"#;
+        Regex::new(pattern).expect("the pattern is well formed")
+    });
+    let first = START.captures_iter(source).find(|found| found.get(1).or(found.get(2)).is_some());
+    let package = first.and_then(|found| found.get(1)).map(|name| name.as_str());
+    package.into_iter().flat_map(|name| name.split('.')).flat_map(|part| [part.trim(), "/"]).collect()
+}

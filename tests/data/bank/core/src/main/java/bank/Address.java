@@ -1,0 +1,5 @@
+package bank;
+
+public class Address {
+    String street;
+}

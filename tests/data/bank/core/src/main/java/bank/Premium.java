@@ -1,0 +1,8 @@
+package bank;
+
+public class Premium extends Account {
+    @Override
+    public int fee() {
+        return 0;
+    }
+}

@@ -1,0 +1,3 @@
+package bank;
+
+public class Savings extends Account {}
