@@ -44,8 +44,9 @@ final class Builder {
 
     private static void compile(Path folder, String path, String output) throws IOException {
         // Joining strings without invokedynamic loads no class, which matters inside a class loader.
-        List<String> words = new ArrayList<>(List.of("--release", "17", "-XDstringConcat=inline", "-cp", path));
-        words.addAll(List.of("-d", output));
+        List<String> words = new ArrayList<>(List.of("-XDstringConcat=inline", "-cp", path, "-d", output));
+        words.addAll(List.of("-source", "17", "-target", "17", "-Xlint:-options", "-proc:none"));
+        words.add("--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED");
         try (Stream<Path> files = Files.list(folder)) {
             files.map(Path::toString)
                     .filter(file -> file.endsWith(".java") && !file.endsWith("/Agent.java"))

@@ -96,6 +96,15 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             &format!("{count} will always be selected, as the trace is incomplete. For {}, {why}.", test.id),
         );
     }
+    if let count @ 1.. = suite.tests.iter().filter(|test| test.needs.is_abridged).count() {
+        let tests = counted(count, "test");
+        tell(
+            "note",
+            &format!(
+                "Repeated calls past the first million are left out of the traces of {tests}. Selection is the same."
+            ),
+        );
+    }
     let next = if output == Path::new(store::FOLDER) { "whytest".into() } else { format!("whytest {place}") };
     _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
     let has_failure = suite.tests.iter().any(|test| test.has_failed());

@@ -23,6 +23,7 @@ pub(super) fn needs(fields: &mut Fields) -> Result<UnlinkedNeeds, Problem> {
         libraries: fields.ids("libraries")?,
         spawns: fields.ids("spawns")?,
         incomplete: fields.text("incomplete")?,
+        is_abridged: fields.switch("abridged")?,
     };
     Ok((needs, fields.ids("inherits")?))
 }
@@ -98,6 +99,7 @@ fn with_needs(suite: &Suite, mut entry: Value, needs: &Needs) -> Value {
     let inherits: Vec<_> =
         needs.inherits.iter().map(|&setup| suite.recording.setups[setup].id.clone()).collect();
     entry["incomplete"] = json!(needs.incomplete);
+    entry["abridged"] = json!(needs.is_abridged.then_some(true));
     let lists = [
         ("inherits", &inherits),
         ("reads", &needs.reads),

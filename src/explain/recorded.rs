@@ -93,7 +93,11 @@ impl Teller<'_> {
         let Some(outcome) = test.outcome else { return };
         page.heading("As recorded");
         let gap = test.needs.incomplete.as_deref().map(|why| say![" Its trace is incomplete, as ", why, "."]);
-        page.text(say!["It ", outcome.meaning(), ".", gap]);
+        let cut = test
+            .needs
+            .is_abridged
+            .then_some(" Its trace is abridged: past a million calls, repeats are left out.");
+        page.text(say!["It ", outcome.meaning(), ".", gap, cut]);
         let own = [
             ("reads", &test.needs.reads),
             ("starts", &test.needs.spawns),

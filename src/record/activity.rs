@@ -43,6 +43,7 @@ pub(super) struct Activity {
     pub spawns: BTreeSet<String>,
     pub children: BTreeSet<u32>,
     pub incomplete: Option<String>,
+    pub is_abridged: bool,
     pub time: Duration,
 }
 

@@ -282,6 +282,7 @@ impl Linker {
             libraries: activity.libraries.into_iter().collect(),
             spawns: activity.spawns.into_iter().collect(),
             incomplete: activity.incomplete,
+            is_abridged: activity.is_abridged,
         }
     }
 }

@@ -27,6 +27,8 @@ pub(super) enum Kind {
     Yield,
     Await,
     Touch,
+    /// A `Touch` of one chain, if the flow graph has that.
+    Chain,
     /// Enters a lambda, which has variables of its own but is a part of its method.
     Lambda,
     /// Enters code that the compiler made up, which only shows that its file is needed.
@@ -55,11 +57,7 @@ impl Node {
     /// Compiled code may hold lines from outside its function, as a constructor does those of fields.
     fn fit(&mut self, function: Option<&Span>) {
         let Some(&(_, first, last)) = function else {
-            self.0 = if matches!(self.0, Kind::Enter | Kind::Lambda | Kind::Touch) {
-                Kind::Reach
-            } else {
-                Kind::Idle
-            };
+            self.0 = if matches!(self.0, Kind::Enter | Kind::Lambda) { Kind::Reach } else { Kind::Idle };
             return;
         };
         self.3.retain_mut(|(_, def_line, use_line)| {
@@ -197,6 +195,38 @@ impl Catalogue {
         SourceFile { path, source, methods, spans, keepers, tests, ..SourceFile::default() }
     }
 
+    /// For each node, how many variables its method has, and what it does with them.
+    fn solve(&mut self, nodes: &[Node], methods: &[Option<MethodId>]) -> Vec<(u32, Box<[Access]>)> {
+        let mut members = vec![Vec::new(); methods.len()];
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.0 != Kind::Chain) {
+            node.1.into_iter().for_each(|method| members[method].push(index));
+        }
+        let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
+        for (members, method) in
+            members.iter().zip(methods).filter_map(|(members, &method)| Some((members, method?)))
+        {
+            let local = |node: &usize| members.binary_search(node).ok();
+            let graph: Vec<_> = (members.iter())
+                .map(|&index| flow::Node {
+                    after: nodes[index].2.iter().filter_map(local).collect(),
+                    accesses: &nodes[index].3,
+                })
+                .collect();
+            let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
+                let next = ChainId::new(self.chains.len());
+                *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
+            });
+            members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
+        }
+        for (node, solved) in nodes.iter().zip(&mut solved).filter(|(node, _)| node.0 == Kind::Chain) {
+            let chain = |(variable, def_line, use_line): &(String, u32, u32)| {
+                self.chains.get(&(methods[node.1?]?, *def_line, *use_line, variable.clone())).copied()
+            };
+            solved.1 = node.3.iter().filter_map(chain).map(Access::Cover).collect();
+        }
+        solved
+    }
+
     fn describe(&mut self, description: Description) -> Result<SourceFile> {
         let Description { path, source, test_code, methods: described, mut nodes, imports } = description;
         let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
@@ -215,28 +245,7 @@ impl Catalogue {
             node.1.into_iter().for_each(|owner| node.fit(places[owner].map(|place| &file.spans[place])));
         }
         let methods: Vec<_> = places.iter().map(|&place| Some(file.methods[place?])).collect();
-        let mut members = vec![Vec::new(); described.len()];
-        nodes
-            .iter()
-            .enumerate()
-            .for_each(|(index, node)| node.1.into_iter().for_each(|method| members[method].push(index)));
-        let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
-        for (members, method) in
-            members.iter().zip(&methods).filter_map(|(members, &method)| Some((members, method?)))
-        {
-            let local = |node: &usize| members.binary_search(node).ok();
-            let graph: Vec<_> = (members.iter())
-                .map(|&index| flow::Node {
-                    after: nodes[index].2.iter().filter_map(local).collect(),
-                    accesses: &nodes[index].3,
-                })
-                .collect();
-            let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
-                let next = ChainId::new(self.chains.len());
-                *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
-            });
-            members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
-        }
+        let solved = self.solve(&nodes, &methods);
         let probes = nodes.iter().zip(&solved).map(
             |(Node(kind, method, _, _, detail, line), (variables, accesses))| {
                 let name = match (kind, method, detail) {

@@ -132,6 +132,13 @@ impl Memory {
         self.recent.iter().for_each(|&pile| _ = self.piles[pile].insert(deed));
     }
 
+    /// Where calls were left out, any of these methods may have helped to fill the cache of any other.
+    pub fn assume_all(&mut self, methods: &[MethodId]) {
+        for pile in methods.iter().filter_map(|method| self.histories.get(method.index())?.kept) {
+            self.piles[pile].extend(methods.iter().copied().map(Deed::Run));
+        }
+    }
+
     pub fn next_activity(&mut self) {
         self.recent.clear();
     }

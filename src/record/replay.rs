@@ -122,7 +122,11 @@ impl Replay {
     /// The activity that ends, if any is open, and its chains if it is a test.
     pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
         let Some(index) = self.seat.open.pop() else { return Ok(None) };
-        let mut chains = None;
+        let (mut chains, activity) = (None, &self.activities.all[index]);
+        if activity.is_abridged {
+            let called = self.seat.called.ones().map(MethodId::new);
+            self.memory.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())));
+        }
         self.memory.next_activity();
         if let Some((_, depth)) = self.seat.test.take_if(|test| test.0 == index) {
             self.unwind_to(depth)?;
@@ -166,7 +170,7 @@ impl Replay {
 
     /// A lambda or a comprehension has run. If its method has not, that is traced as a call.
     pub fn touch(&mut self, probe: &Probe) -> Result<()> {
-        if probe.kind != Kind::Touch {
+        if !matches!(probe.kind, Kind::Touch | Kind::Chain) {
         } else if !self.is_tracing {
             self.current().runs.insert(probe.method);
         } else {
@@ -197,7 +201,7 @@ impl Replay {
                 return Ok(());
             }
             Kind::Idle => return Ok(()),
-            Kind::Touch => return self.touch(probe),
+            Kind::Touch | Kind::Chain => return self.touch(probe),
             Kind::Reach => {
                 self.current().note(Note::Inherit(import_of(&probe.name)));
                 return Ok(());

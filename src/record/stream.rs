@@ -160,6 +160,7 @@ impl Reader<'_> {
                 self.process.parents.entry(value.parse()?).or_insert(self.replay.current_index());
                 self.replay.current().children.insert(value.parse()?);
             }
+            "abridged" => self.replay.current().is_abridged = true,
             "incomplete" => self.replay.current().incomplete = Some(value),
             _ => bail!("there is no note {key}"),
         }

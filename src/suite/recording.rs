@@ -61,6 +61,8 @@ pub(crate) struct Needs {
     pub spawns: Vec<String>,
     /// Why some of what it ran is not known.
     pub incomplete: Option<String>,
+    /// Whether its trace leaves out calls that repeat others.
+    pub is_abridged: bool,
 }
 
 impl Needs {
@@ -70,6 +72,7 @@ impl Needs {
         unite(&mut self.reads, other.reads.iter().cloned());
         unite(&mut self.libraries, other.libraries.iter().cloned());
         unite(&mut self.spawns, other.spawns.iter().cloned());
+        self.is_abridged |= other.is_abridged;
         self.incomplete = self.incomplete.take().or(other.incomplete.clone());
     }
 }

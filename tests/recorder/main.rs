@@ -1,4 +1,4 @@
-//! `whytest record` and `whytest run` on real pytest runs. `WHYTEST_PYTHON` names an interpreter that has the packages of
+//! `whytest record` and `whytest run` on real runs of pytest and JUnit. `WHYTEST_PYTHON` names an interpreter that has the packages of
 //! `.ci/requirements.txt`.
 
 #![cfg(unix)]
@@ -7,6 +7,7 @@
 mod daily;
 mod finding;
 mod flows;
+mod java;
 mod killed;
 mod named;
 mod safety;

@@ -22,6 +22,7 @@ final class Activities {
     static Activity begin(String name, Collection<String> inherited) {
         Recorder.watchRuntime();
         Lane outer = Lane.current();
+        outer.catchUp(0);
         // A pool's thread may take up another test while its own one waits.
         Lane lane = outer.hasTest() ? new Lane(outer.thread).enter() : outer;
         synchronized (Channel.LOCK) {
@@ -42,7 +43,8 @@ final class Activities {
             if (areConcurrent) {
                 SEATS.forEach(seat -> seat.limit = 0);
             }
-            lane.forget();
+            lane.restart();
+            Abridger.reset();
             Probes.usual = lane;
             Activity activity = new Activity(name, lane, lane == outer ? null : outer);
             lane.open.add(activity);
@@ -54,6 +56,7 @@ final class Activities {
     static void end(Activity activity, String outcome, String output) {
         Lane lane = activity.lane;
         long elapsed = activity.now() - activity.start;
+        lane.catchUp(0);
         synchronized (Channel.LOCK) {
             if (!lane.open.contains(activity)) {
                 return;
@@ -73,8 +76,9 @@ final class Activities {
             }
             Channel.send('D', outcome, Double.toString(Math.max(0, elapsed - activity.inner) / 1e9));
             Channel.flush();
+            lane.restart();
+            Abridger.reset();
             lane.open.remove(activity);
-            lane.forget();
             if (lane.open.isEmpty()) {
                 SEATS.remove(lane);
             } else {
@@ -95,9 +99,10 @@ final class Activities {
 
     static void note(String key, String value) {
         Lane lane = Lane.current();
+        lane.catchUp(0);
         synchronized (Channel.LOCK) {
             lane.register();
-            send(lane, key, value);
+            tell(lane, key, value);
             if (Recorder.isChild()) {
                 Channel.flush();
             }
@@ -122,7 +127,7 @@ final class Activities {
         for (Lane lane : Lane.ALL) {
             if (lane.open.isEmpty()) {
                 drain(lane);
-                lane.forget();
+                lane.restart();
                 lane.limit = 0;
             }
         }
@@ -131,12 +136,12 @@ final class Activities {
 
     static void drain(Lane lane) {
         if (lane.sent != lane.count) {
-            send(lane, null, null);
+            tell(lane, null, null);
         }
     }
 
     /** A lane's waiting probes, and then a note if there is one. */
-    private static void send(Lane lane, String key, String value) {
+    static void tell(Lane lane, String key, String value) {
         int count = lane.count;
         VarHandle.acquireFence();
         String shared = null;

@@ -26,7 +26,7 @@ final class Classes implements ClassFileTransformer {
     private static final Set<String> LOCATIONS = ConcurrentHashMap.newKeySet();
     /** A mocking library has a class transformed again, and a second loader may load it. */
     private static final Map<ByteBuffer, byte[]> WOVEN = new HashMap<>();
-    private static int nextProbe;
+    static volatile int nextProbe;
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
@@ -85,15 +85,21 @@ final class Classes implements ClassFileTransformer {
             if (known != null) {
                 return known;
             }
-            Weaver.Woven woven = Recorder.weaver().weave(bytes, path, nextProbe, project::hasPackageOf);
+            Weaver.Woven woven = weave(bytes, path, nextProbe);
             Channel.send('F', binaryName, "loaded", woven.description());
             nextProbe += woven.probes();
+            woven.entries().forEach((method, entry) -> Abridger.ENTRIES.put(binaryName + "." + method, entry));
             if (woven.opaque() != null) {
                 Channel.send('F', binaryName, "opaque", woven.opaque());
             }
             WOVEN.put(ByteBuffer.wrap(bytes), woven.bytes());
             return woven.bytes();
         }
+    }
+
+    private static Weaver.Woven weave(byte[] bytes, String path, int firstProbe) {
+        Project project = Project.get();
+        return Recorder.weaver().weave(bytes, path, !project.testCode.contains(path), firstProbe, project::hasPackageOf);
     }
 
     /**
@@ -135,7 +141,7 @@ final class Classes implements ClassFileTransformer {
             return;
         }
         String likely = project.source(name.replaceFirst("\\$.*", "") + ".java", location);
-        if (wanted != null && likely != null && !wanted.contains(likely)) {
+        if (likely != null && (project.testCode.contains(likely) || wanted != null && !wanted.contains(likely))) {
             return;
         }
         try (InputStream input = opener.open()) {
@@ -143,7 +149,7 @@ final class Classes implements ClassFileTransformer {
             String source = Recorder.weaver().sourceOf(bytes);
             String path = source == null ? null : project.source(source, location);
             if (path != null && (wanted == null || wanted.contains(path))) {
-                Weaver.Woven woven = Recorder.weaver().weave(bytes, path, 0, project::hasPackageOf);
+                Weaver.Woven woven = weave(bytes, path, 0);
                 Channel.send('F', name.replace('/', '.'), "listed", woven.description());
             }
         }

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import jdk.internal.vm.annotation.DontInline;
 
 /** One thread's probes. Only that thread adds to them; any may send them, under the channel's lock. */
 final class Lane {
@@ -29,7 +30,9 @@ final class Lane {
     /** From here on, a probe goes to {@link #overflow}. It is 0 for a thread that may have been waiting. */
     int limit;
     int sent;
-    long[] seen = new long[0];
+    /** The stack as it was last recorded, if calls have been left out since. */
+    private List<Integer> shown;
+    private long[] seen = new long[0];
     /** The recorder's own work, in nanoseconds. */
     long overhead;
     /** While the recorder itself uses what it watches. */
@@ -67,11 +70,75 @@ final class Lane {
         return !open.isEmpty() && open.get(open.size() - 1).isTest();
     }
 
-    void see(int probe) {
+    void add(int probe) {
+        int at = count;
+        if (at < limit) {
+            events[at] = probe;
+            VarHandle.releaseFence();
+            count = at + 1;
+        } else {
+            overflow(probe);
+        }
+    }
+
+    @DontInline
+    void addOnce(int probe) {
         if (probe >>> 6 >= seen.length) {
             seen = Arrays.copyOf(seen, 2 * (probe >>> 6) + 1);
         }
-        seen[probe >>> 6] |= 1L << probe;
+        if ((seen[probe >>> 6] & 1L << probe) == 0) {
+            add(probe);
+            seen[probe >>> 6] |= 1L << probe;
+        }
+        // Threads that all work for one activity need not each say it.
+        Probes.PASSED[probe & Probes.MOST] = !Activities.areConcurrent && Classes.nextProbe <= Probes.MOST;
+    }
+
+    /** Inlined into every method of the project, these would only slow its compiler. */
+    @DontInline
+    void pass(int probe, boolean isEntry) {
+        if (shown == null && !Abridger.isOn) {
+            add(probe);
+        } else {
+            passAbridged(probe, isEntry);
+        }
+    }
+
+    private void passAbridged(int probe, boolean isEntry) {
+        boolean isOn = Abridger.isOn;
+        List<Integer> stack = isEntry || shown == null || !isOn ? Abridger.stack() : null;
+        if (stack != null) {
+            show(stack.subList(0, Math.max(0, stack.size() - (isEntry ? 1 : 0))));
+            if (isEntry || !isOn) {
+                add(probe);
+            }
+            shown = isOn ? stack : null;
+        }
+        Abridger.silence(probe, isEntry);
+    }
+
+    /** Records what has become of its own thread's stack, less so many frames, while calls were left out. */
+    void catchUp(int above) {
+        if (shown != null && thread == Thread.currentThread()) {
+            List<Integer> stack = Abridger.stack();
+            show(stack.subList(0, Math.max(0, stack.size() - above)));
+            shown = above == 0 ? shown : null;
+        }
+    }
+
+    private void show(List<Integer> stack) {
+        List<Integer> earlier = shown;
+        int common = 0;
+        while (earlier != null && common < Math.min(stack.size(), earlier.size()) && stack.get(common).equals(earlier.get(common))) {
+            common++;
+        }
+        for (int at = earlier == null ? 0 : earlier.size(); at > common; at--) {
+            add(earlier.get(at - 1) + Probes.EXIT);
+        }
+        for (int at = common; earlier != null && at < stack.size(); at++) {
+            add(stack.get(at));
+        }
+        shown = stack;
     }
 
     void forget() {
@@ -79,18 +146,22 @@ final class Lane {
         lookedAt.clear();
     }
 
+    /** From here on it runs for another activity. A helper whose stack is not known starts afresh. */
+    void restart() {
+        number = Abridger.hasBeenOn && open.isEmpty() && thread != Thread.currentThread() ? ++lanes : number;
+        shown = null;
+        forget();
+    }
+
     boolean looksFirstAt(String file) {
         return lookedAt.add(file);
     }
 
-    void overflow(int probe) {
+    private void overflow(int probe) {
         // Read without the lock, it can only be wrong by saying no.
         boolean isKnown = EVER_PASSED.get(probe);
         if (isKnown && Recorder.isChild()) {
             return;
-        }
-        if (count == events.length) {
-            events = Arrays.copyOf(events, 2 * count);
         }
         events[count] = probe;
         VarHandle.releaseFence();
@@ -98,7 +169,11 @@ final class Lane {
         if (count >= LARGEST || !isKnown && isEager() || limit == 0 && !isEager()) {
             settle(probe);
         }
-        limit = isEager() ? 0 : events.length;
+        if (count == events.length) {
+            events = Arrays.copyOf(events, 2 * count);
+        }
+        // One place stays free for the probe that overflows.
+        limit = isEager() ? 0 : events.length - 1;
     }
 
     /**
@@ -120,9 +195,13 @@ final class Lane {
             register();
             EVER_PASSED.set(probe);
             if (count >= LARGEST || isEager()) {
+                boolean abridges = count >= LARGEST && Abridger.count(events, count);
                 Activities.drain(this);
                 count = 0;
                 sent = 0;
+                if (abridges) {
+                    Activities.tell(this, "abridged", "");
+                }
             } else if (open.isEmpty()) {
                 // This thread's calls are traced where the test's own thread is now.
                 Activities.drainSeats();

@@ -19,6 +19,7 @@ final class Project {
     final Set<String> modulesInUse = ConcurrentHashMap.newKeySet();
     /** The folders that packages start in. */
     final Set<String> sourceRoots = new HashSet<>();
+    final Set<String> testCode = new HashSet<>();
     /** All that is no source. */
     final Set<String> files = new HashSet<>();
     /** The source of each class that has been loaded, by its binary name. */
@@ -43,6 +44,7 @@ final class Project {
                 case "agent" -> agent = Path.of(record[1]);
                 case "module" -> modules.add(record[1]);
                 case "file" -> files.add(record[1]);
+                case "test" -> testCode.add(record[1]);
                 default -> addSource(record[1], record[2]);
             }
         }

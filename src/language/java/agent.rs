@@ -16,6 +16,7 @@ const FILES: &[(&str, &str)] = embedded![
     "java":
     "Builder.java",
     "init.gradle",
+    "whytest/Abridger.java",
     "whytest/Activities.java",
     "whytest/Activity.java",
     "whytest/Agent.java",
@@ -40,6 +41,8 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest/Roster.java",
     "whytest/Weaver.java",
     "whytest/weave/AsmWeaver.java",
+    "whytest/weave/Chains.java",
+    "whytest/weave/Code.java",
     "whytest/weave/Description.java",
     "whytest/weave/Detail.java",
     "whytest/weave/Flow.java",

@@ -95,6 +95,7 @@ fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
     let mut records =
         vec![record("root", site.request.root.join("").display()), record("agent", home.display())];
     records.push(record("module", ""));
+    records.extend(sources.keys().filter(|path| Java.is_test_code(path)).map(|path| record("test", path)));
     for path in &site.survey.paths {
         let name = file_name(path);
         records.push(match sources.get(path) {

@@ -14,7 +14,7 @@ import org.objectweb.asm.tree.MethodNode;
 import whytest.Hook;
 import whytest.Weaver;
 
-/** Changes only the code of methods: a class gets no field, method or local variable. */
+/** Changes only the code of methods: a class gets no field or method. */
 public final class AsmWeaver implements Weaver {
     @Override
     public String sourceOf(byte[] bytes) {
@@ -27,14 +27,15 @@ public final class AsmWeaver implements Weaver {
 
     /** What outgrows the JVM's limits is tried again, with fewer probes. */
     @Override
-    public Woven weave(byte[] bytes, String path, int firstProbe, Predicate<String> isOwn) {
+    public Woven weave(byte[] bytes, String path, boolean hasChains, int firstProbe, Predicate<String> isOwn) {
         Map<String, Detail> reduced = new HashMap<>();
-        Detail usual = Detail.CHAINS;
+        Detail usual = hasChains ? Detail.CHAINS : Detail.CALLS;
         while (true) {
-            ClassNode type = read(bytes, 0);
+            ClassNode type = read(bytes, ClassReader.EXPAND_FRAMES);
             Description probed = new Description(type, path, isOwn);
             Description opaque = new Description(type, path, isOwn);
             Lambdas lambdas = new Lambdas(type);
+            Map<String, Integer> entries = new HashMap<>();
             for (MethodNode method : type.methods) {
                 MethodNode owner = lambdas.ownerOf(method);
                 Detail detail = reduced.getOrDefault(method.name + method.desc, usual);
@@ -43,6 +44,9 @@ public final class AsmWeaver implements Weaver {
                     int place = description.addMethod(owner, method);
                     List<Node> nodes = new Instrumenter(type, method, lambdas.capturedBy(method))
                             .instrument(detail, firstProbe + probed.nodeCount());
+                    if (detail.compareTo(Detail.CALLS) <= 0) {
+                        entries.put(method.name + method.desc, firstProbe + probed.nodeCount());
+                    }
                     description.addNodes(place, nodes);
                 }
             }
@@ -50,7 +54,7 @@ public final class AsmWeaver implements Weaver {
                 ClassWriter writer = new ClassWriter(0);
                 type.accept(writer);
                 String rest = opaque.isEmpty() ? null : opaque.json();
-                return new Woven(writer.toByteArray(), probed.nodeCount(), probed.json(), rest);
+                return new Woven(writer.toByteArray(), probed.nodeCount(), entries, probed.json(), rest);
             } catch (MethodTooLargeException error) {
                 String key = error.getMethodName() + error.getDescriptor();
                 reduced.put(key, reduced.getOrDefault(key, usual).less());

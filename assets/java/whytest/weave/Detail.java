@@ -4,7 +4,7 @@ package whytest.weave;
 enum Detail {
     CHAINS,
     CALLS,
-    /** Only that it has run. */
+    /** Only that it is called. Its own calls count as its caller's. */
     USE,
     /** It counts as run when its class is initialised. */
     NOTHING;

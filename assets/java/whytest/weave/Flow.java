@@ -10,99 +10,89 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
-import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
-import org.objectweb.asm.tree.VarInsnNode;
 
-/** Cuts a method into nodes, each a run of accesses to variables that no jump or call interrupts. */
+/** The flow graph of a method's varying variables, from which whytest finds every chain that the code allows. */
 final class Flow {
     private final List<Node> nodes;
+    private final List<String> varying;
     /** The first node of the block that each label starts. */
     private final Map<LabelNode, Integer> blocks = new HashMap<>();
     private final Map<LabelNode, List<Integer>> jumps = new HashMap<>();
 
-    /** Adds to {@code nodes}, whose last is the method's entry. */
-    Flow(MethodNode method, Variables variables, List<Node> nodes) {
+    private Flow(List<Node> nodes, List<String> varying) {
         this.nodes = nodes;
-        int first = nodes.size();
-        variables.addParameters(nodes.get(first - 1));
-        cut(method, variables);
-        jumps.forEach((label, sources) -> at(label).after.addAll(sources));
+        this.varying = varying;
+    }
+
+    static void addGraph(MethodNode method, Variables variables, List<Node> nodes) {
+        Flow flow = new Flow(nodes, variables.varying());
+        if (flow.varying.isEmpty()) {
+            return;
+        }
+        flow.cut(method, variables);
+        flow.jumps.forEach((label, sources) -> nodes.get(flow.blocks.get(label)).after.addAll(sources));
         for (TryCatchBlockNode attempt : method.tryCatchBlocks) {
-            Set<Integer> sources = at(attempt.handler).after;
-            for (int place = blocks.get(attempt.start); place < blocks.get(attempt.end); place++) {
+            Set<Integer> sources = nodes.get(flow.blocks.get(attempt.handler)).after;
+            for (int place = flow.blocks.get(attempt.start); place < flow.blocks.get(attempt.end); place++) {
                 sources.add(place);
                 sources.addAll(List.copyOf(nodes.get(place).after));
             }
         }
-        if (!variables.dependOnPath()) {
-            nodes.subList(first, nodes.size()).removeIf(node -> node.anchor == null);
-            nodes.forEach(node -> node.after.clear());
-        }
     }
 
-    private Node at(LabelNode label) {
-        return nodes.get(blocks.get(label));
-    }
-
+    /** A node ends at a jump, and after a definition, which a handler may see. */
     private void cut(MethodNode method, Variables variables) {
-        Set<LabelNode> leaders = new HashSet<>();
-        Set<LabelNode> catchers = new HashSet<>();
-        method.instructions.forEach(instruction -> leaders.addAll(targets(instruction)));
-        for (TryCatchBlockNode attempt : method.tryCatchBlocks) {
-            leaders.addAll(List.of(attempt.start, attempt.end, attempt.handler));
-            if (attempt.type != null) {
-                catchers.add(attempt.handler);
-            }
-        }
+        Set<LabelNode> leaders = leaders(method);
+        Node entry = next(false);
+        variables.parameters.forEach(site -> add(site, entry));
         Node node = null;
         boolean fallsThrough = true;
-        boolean mayHaveThrown = false;
         for (AbstractInsnNode instruction : method.instructions) {
-            int opcode = instruction.getOpcode();
+            Variables.Site site = variables.siteOf(instruction);
             if (instruction instanceof LabelNode label && leaders.contains(label)) {
                 node = next(fallsThrough);
                 blocks.put(label, nodes.size() - 1);
-                // This probe shows that a constructor has thrown, which its own probes cannot always do.
-                node.isRepeated = catchers.contains(label);
                 fallsThrough = true;
-                mayHaveThrown = false;
-            } else if (instruction instanceof LineNumberNode && mayHaveThrown) {
-                node = null;
-            } else if (variables.isAccess(instruction) || node != null && node.isRepeated && isCatch(node, instruction)) {
-                if (node == null || mayHaveThrown && opcode >= Opcodes.ISTORE) {
-                    node = next(fallsThrough);
-                    mayHaveThrown = false;
-                }
-                node.anchor = node.anchor == null ? instruction : node.anchor;
-                if (variables.isAccess(instruction)) {
-                    variables.add(instruction, node);
-                }
-            } else if (opcode >= 0) {
+            } else if (site != null && varying.contains(site.name())) {
+                node = node == null ? next(fallsThrough) : node;
+                add(site, node);
+                node = site.defines() ? null : node;
+            } else if (instruction.getOpcode() >= 0) {
                 for (LabelNode target : targets(instruction)) {
                     jumps.computeIfAbsent(target, label -> new ArrayList<>()).add(nodes.size() - 1);
+                    node = null;
                 }
-                fallsThrough = !endsBlock(opcode);
-                mayHaveThrown |= mayThrow(opcode);
-                boolean isCall = opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEDYNAMIC;
-                node = isCall || !fallsThrough || instruction instanceof JumpInsnNode ? null : node;
+                fallsThrough = !endsBlock(instruction.getOpcode());
             }
         }
     }
 
-    private static boolean isCatch(Node node, AbstractInsnNode instruction) {
-        return node.anchor == null && instruction instanceof VarInsnNode;
+    private void add(Variables.Site site, Node node) {
+        if (site.uses()) {
+            node.accesses.add(new Node.Access(site.name(), 0, site.line()));
+        }
+        if (site.defines() && varying.contains(site.name())) {
+            node.accesses.add(new Node.Access(site.name(), site.line(), 0));
+        }
+    }
+
+    /** The labels that can be reached in another way than from the instruction before, or that bound a try. */
+    static Set<LabelNode> leaders(MethodNode method) {
+        Set<LabelNode> leaders = new HashSet<>();
+        method.instructions.forEach(instruction -> leaders.addAll(targets(instruction)));
+        method.tryCatchBlocks.forEach(attempt -> leaders.addAll(List.of(attempt.start, attempt.end, attempt.handler)));
+        return leaders;
     }
 
     private Node next(boolean follows) {
-        Node node = new Node("branch");
+        Node node = Node.add(nodes, "branch");
         if (follows) {
-            node.after.add(nodes.size() - 1);
+            node.after.add(nodes.size() - 2);
         }
-        nodes.add(node);
         return node;
     }
 
@@ -122,12 +112,5 @@ final class Flow {
 
     private static boolean endsBlock(int opcode) {
         return opcode == Opcodes.GOTO || opcode == Opcodes.ATHROW || opcode >= Opcodes.RET && opcode <= Opcodes.RETURN;
-    }
-
-    private static boolean mayThrow(int opcode) {
-        return opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD
-                || opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE
-                || opcode >= Opcodes.IDIV && opcode <= Opcodes.LREM
-                || opcode >= Opcodes.GETSTATIC && opcode <= Opcodes.MULTIANEWARRAY;
     }
 }

@@ -8,9 +8,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
-import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.LabelNode;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
@@ -39,55 +37,51 @@ final class Instrumenter {
         } else if (detail == Detail.NOTHING) {
             return nodes;
         }
-        method.maxStack = Math.max(2, method.maxStack + 1);
+        method.maxStack += 2;
         InsnList code = method.instructions;
+        int entry = add(captured < 0 ? "enter" : "lambda");
+        add("exit");
         if (detail == Detail.USE) {
-            code.insert(probe("once", add("touch")));
+            code.insert(Code.call("use", entry));
             return nodes;
         }
-        int enter = add(captured < 0 ? "enter" : "lambda");
-        if (detail == Detail.CHAINS) {
-            new Flow(method, new Variables(method, captured), nodes);
-        }
-        for (int place = 0; place < nodes.size(); place++) {
-            Node node = nodes.get(place);
-            if (node.anchor != null) {
-                code.insertBefore(node.anchor, probe(node.isRepeated ? "pass" : "once", place));
-            }
-        }
-        int exit = add("exit");
+        add("handler");
         int imported = isInitialiser ? add("imported") : -1;
+        InsnList start = isInitialiser ? Code.call("border", add("import")) : new InsnList();
+        if (detail == Detail.CHAINS) {
+            Variables variables = new Variables(method, captured);
+            Flow.addGraph(method, variables, nodes);
+            start.add(new Chains(method, variables, nodes, firstProbe).instrument());
+        }
+        start.add(Code.call("enter", entry));
         for (AbstractInsnNode instruction : code.toArray()) {
             if (instruction.getOpcode() >= Opcodes.IRETURN && instruction.getOpcode() <= Opcodes.RETURN) {
-                code.insertBefore(instruction, leaving(exit, imported));
+                code.insertBefore(instruction, leaving(entry, imported));
             }
         }
-        catchAll(leaving(exit, imported));
-        code.insert(probe("pass", enter));
-        if (isInitialiser) {
-            code.insert(probe("border", add("import")));
-        }
+        // A handler of all exceptions may cover itself, and would loop if its probe overflowed the stack.
+        method.tryCatchBlocks.stream().filter(attempt -> attempt.type != null).map(attempt -> attempt.handler)
+                .distinct().forEach(handler -> code.insertBefore(firstOf(handler), Code.call("caught", entry)));
+        catchAll(leaving(entry, imported));
+        code.insert(start);
         return nodes;
     }
 
+    private static AbstractInsnNode firstOf(AbstractInsnNode place) {
+        return place.getOpcode() >= 0 ? place : firstOf(place.getNext());
+    }
+
+    /** Returns its probe. */
     private int add(String kind) {
-        nodes.add(new Node(kind));
-        return nodes.size() - 1;
+        Node.add(nodes, kind);
+        return firstProbe + nodes.size() - 1;
     }
 
-    private InsnList leaving(int exit, int imported) {
-        InsnList code = probe("pass", exit);
+    private static InsnList leaving(int entry, int imported) {
+        InsnList code = Code.call("exit", entry);
         if (imported >= 0) {
-            code.add(probe("border", imported));
+            code.add(Code.call("border", imported));
         }
-        return code;
-    }
-
-    private InsnList probe(String name, int place) {
-        int number = firstProbe + place;
-        InsnList code = new InsnList();
-        code.add(number <= Short.MAX_VALUE ? new IntInsnNode(Opcodes.SIPUSH, number) : new LdcInsnNode(number));
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, "whytest/Probes", name, "(I)V"));
         return code;
     }
 
@@ -105,7 +99,7 @@ final class Instrumenter {
         }
         code.add(handler);
         if ((type.version & 0xFFFF) >= Opcodes.V1_6) {
-            code.add(new FrameNode(Opcodes.F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"}));
+            code.add(new FrameNode(Opcodes.F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"}));
         }
         code.add(leaving);
         code.add(new InsnNode(Opcodes.ATHROW));

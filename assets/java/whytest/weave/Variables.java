@@ -11,6 +11,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -21,11 +22,11 @@ final class Variables {
     /** Stands for the line of the method's name, which only its source has. */
     private static final long HEADER = 0xFFFF_FFFFL;
 
-    private record Site(String name, long line, boolean uses, boolean defines) {}
+    record Site(String name, long line, boolean uses, boolean defines) {}
 
+    final List<Site> parameters = new ArrayList<>();
     private final MethodNode method;
     private final Map<AbstractInsnNode, Site> sites = new IdentityHashMap<>();
-    private final List<Site> parameters = new ArrayList<>();
     private final Map<String, Set<Long>> definitions = new HashMap<>();
 
     /** {@code captured} is below 0 for what is no lambda. */
@@ -42,7 +43,7 @@ final class Variables {
             boolean isIncrement = instruction instanceof IincInsnNode;
             int slot = instruction instanceof VarInsnNode access ? access.var
                     : isIncrement ? ((IincInsnNode) instruction).var : -1;
-            String name = slot < 0 || line == 0 ? null : name(slot, method.instructions.indexOf(instruction), isStore);
+            String name = slot < 0 || line == 0 ? null : name(slot, instruction, isStore);
             if (name != null) {
                 sites.put(instruction, added(new Site(name, line, !isStore, isStore || isIncrement)));
             }
@@ -50,7 +51,7 @@ final class Variables {
         int slot = (method.access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
         Type[] types = Type.getArgumentTypes(method.desc);
         for (int place = 0; place < types.length; slot += types[place++].getSize()) {
-            String name = place < captured || firstLine == 0 ? null : name(slot, 0, false);
+            String name = place < captured || firstLine == 0 ? null : name(slot, method.instructions.getFirst(), true);
             if (name != null) {
                 parameters.add(added(new Site(name, captured < 0 ? HEADER : firstLine, false, true)));
             }
@@ -64,48 +65,44 @@ final class Variables {
         return site;
     }
 
-    /** A variable's range starts just after the store that first defines it. */
-    private String name(int slot, int at, boolean isStore) {
-        String found = null;
-        for (LocalVariableNode variable : method.localVariables == null ? List.<LocalVariableNode>of() : method.localVariables) {
-            int start = method.instructions.indexOf(variable.start);
-            boolean holds = start <= at && at < method.instructions.indexOf(variable.end);
-            if (variable.index == slot && (isStore && start == at + 1 || holds && found == null)) {
-                found = variable.name;
+    /**
+     * A variable's range starts after the store that first defines it, or after the method's start. Another
+     * agent's code may lie between.
+     */
+    private String name(int slot, AbstractInsnNode from, boolean isDefinition) {
+        for (AbstractInsnNode place = from; place != null && method.localVariables != null; place = place.getNext()) {
+            if (place != from && place instanceof VarInsnNode other && other.var == slot) {
+                return null;
+            } else if (place != from && !(place instanceof LabelNode)) {
+                continue;
+            }
+            int at = method.instructions.indexOf(place);
+            for (LocalVariableNode variable : method.localVariables) {
+                if (variable.index == slot && method.instructions.indexOf(variable.start) <= at
+                        && at < method.instructions.indexOf(variable.end)) {
+                    return variable.name.equals("this") || variable.name.contains("$") ? null : variable.name;
+                }
+            }
+            if (!isDefinition) {
+                return null;
             }
         }
-        return found == null || found.equals("this") || found.contains("$") ? null : found;
+        return null;
     }
 
-    /** Whether any variable is defined on several lines, so that the path decides its chains. */
-    boolean dependOnPath() {
-        return definitions.values().stream().anyMatch(lines -> lines.size() > 1);
-    }
-
-    void addParameters(Node entry) {
-        parameters.forEach(site -> add(site, entry));
-    }
-
-    boolean isAccess(AbstractInsnNode instruction) {
+    /** Null for an instruction that touches no variable with a definition. */
+    Site siteOf(AbstractInsnNode instruction) {
         Site site = sites.get(instruction);
-        int count = site == null ? 0 : definitions.getOrDefault(site.name(), Set.of()).size();
-        return count > 1 || count == 1 && site.uses();
+        return site != null && definitions.containsKey(site.name()) ? site : null;
     }
 
-    void add(AbstractInsnNode instruction, Node node) {
-        add(sites.get(instruction), node);
+    /** The lines that define a variable. */
+    List<Long> definitionsOf(String name) {
+        return List.copyOf(definitions.get(name));
     }
 
-    private void add(Site site, Node node) {
-        Set<Long> lines = definitions.get(site.name());
-        boolean varies = lines.size() > 1;
-        Node.Access use = new Node.Access(site.name(), varies ? 0 : lines.iterator().next(), site.line());
-        if (site.uses() && (varies || !node.accesses.contains(use))) {
-            node.accesses.add(use);
-        }
-        if (site.defines() && varies) {
-            node.accesses.add(new Node.Access(site.name(), site.line(), 0));
-        }
-        node.isRepeated |= varies;
+    /** Those that are defined on several lines, so that the path decides their chains. */
+    List<String> varying() {
+        return definitions.keySet().stream().filter(name -> definitions.get(name).size() > 1).sorted().toList();
     }
 }

@@ -1,0 +1,75 @@
+//! The daily loop on `tests/data/bank`, under real builds.
+
+use super::bank;
+
+const ACCOUNT: &str = "core/src/main/java/bank/Account.java";
+
+/// From the reports that Surefire and Gradle write.
+fn reported(project: &crate::Project) -> String {
+    project.text(
+        "cat $(find . -name 'TEST-*.xml') | grep -oE '<(testcase|failure|error|skipped)' | sort | uniq -c",
+    )
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn maven_records_each_module_and_fork_beside_jacoco() {
+    let project = bank();
+    let jacoco = "org.jacoco:jacoco-maven-plugin:0.8.15";
+    let build = format!("mvn -B -q {jacoco}:prepare-agent test {jacoco}:report -DforkCount=2");
+    let results = |project| (reported(project), project.text("cat */target/site/jacoco/jacoco.csv"));
+    project.text(&build);
+    let plain = results(&project);
+    project.text(&format!(
+        "rm -r */target/site */target/*.exec */target/surefire-reports && $W record -- {build}"
+    ));
+    assert_eq!(results(&project), plain);
+    let outcomes = project.export().outcomes();
+    assert!(plain.0.contains(&format!(" {} <testcase", outcomes.split(", ").count())), "{outcomes}");
+    for part in [
+        "AccountTest::Saving::pays passed",
+        "TierTest::earns(Tier)[2] passed",
+        "SpendingTest::leaves[1] passed",
+        "later skipped",
+    ] {
+        assert!(outcomes.contains(part), "{outcomes}");
+    }
+    assert_eq!(project.selects("Account.fee"), "charges pays");
+    assert_eq!(Vec::from_iter(project.export().chains("::allows")), ["Account.allows(int) amount 14 15"]);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_module_that_maven_does_not_reach_stays_due() {
+    let project = bank();
+    project.edit(ACCOUNT, "return 10", "return 11");
+    project.fails("$W record -- mvn -B -q test", 1, "1 failed");
+    assert_eq!(project.selection("").split(' ').count(), 3);
+    project.edit(ACCOUNT, "return 11", "return 10");
+    let (code, ran) = project.run("");
+    assert!(
+        code == 0 && ran.starts_with("opens ") && ran.contains("leaves[1]") && !ran.contains("daily"),
+        "{ran}"
+    );
+    assert_eq!(project.selection(""), "");
+
+    project.edit(ACCOUNT, "return 2", "return 3");
+    assert_eq!(project.run(""), (1, "pays!".into()));
+    assert_eq!(project.selection(""), "pays charges");
+}
+
+#[test]
+#[ignore = "needs a JDK and Gradle"]
+fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
+    let project = bank();
+    let gradle = "gradle --build-cache -q -Dorg.gradle.daemon.idletimeout=20000 test";
+    project.text(gradle);
+    let plain = reported(&project);
+    project.text(&format!("rm -r */build/test-results && $W record -- {gradle}"));
+    assert_eq!(reported(&project), plain);
+    assert_eq!(project.selects("Account.fee"), "charges pays");
+    project.edit("app/src/main/java/bank/app/Teller.java", "* 2", "+ 2");
+    assert_eq!(project.run(""), (0, "charges".into()));
+    project.text(gradle);
+    assert_eq!(reported(&project), plain);
+}

@@ -1,0 +1,114 @@
+//! How JUnit's kinds of test are named, ordered, stopped and brought up to date.
+
+use super::loose;
+
+const SUM: &str = "package demo; public class Sum { public static int of(int a, int b) { return a + b; } }";
+const IMPORTS: &str = "package demo; import org.junit.jupiter.api.*; import org.junit.jupiter.params.*;
+    import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn every_kind_of_test_has_an_id_and_an_outcome() {
+    let kinds = format!(
+        "{IMPORTS} class KindsTest {{
+            @Test void fails() {{ assertEquals(0, Sum.of(1, 1)); }}
+            @Test void assumes() {{ Assumptions.assumeTrue(false); }}
+            @Disabled @Test void off() {{}}
+            @RepeatedTest(2) void again() {{}}
+            @TestFactory DynamicTest made() {{ return DynamicTest.dynamicTest(\"a::b\", () -> {{}}); }}
+            @ParameterizedTest @MethodSource(\"absent\") void lacks(String[] words) {{}}
+            @Test void nests() {{ assertEquals(1, org.junit.runner.JUnitCore.runClasses(OldTest.class).getFailureCount()); }}
+            @Nested class Early {{ @BeforeAll static void open() {{ fail(); }} @Test void waits() {{}} }}
+            @Nested class Late {{ @AfterAll static void close() {{ fail(); }} @Test void runs() {{}} }}
+        }}"
+    );
+    let old = "package demo; import org.junit.*; public class OldTest {
+        @Test public void fails() { Assert.fail(); }
+        @Test(timeout = 60000) public void timed() { Sum.of(1, 2); }
+        @Test public void assumes() { Assume.assumeTrue(false); } }";
+    let oldest =
+        "package demo; public class OldestTest extends junit.framework.TestCase { public void testOne() {} }";
+    let project = loose(&[("Sum", SUM), ("KindsTest", &kinds), ("OldTest", old), ("OldestTest", oldest)]);
+    let expected = "Early::waits error, Late error, Late::runs passed, again[1] passed, again[2] passed, assumes skipped, \
+        fails failed, lacks(String[]) error, made[1] passed, nests passed, off skipped, \
+        OldTest::assumes skipped, OldTest::fails failed, OldTest::timed passed, OldestTest::testOne passed";
+    assert_eq!(project.record_loose("").outcomes().replace("KindsTest::", ""), expected);
+    assert!(project.selects("Sum.of").contains("nests timed"));
+
+    let path = "src/test/java/demo/KindsTest.java";
+    project.edit(
+        path,
+        "@MethodSource(\"absent\") void lacks(String[] words)",
+        "@NullSource void lacks(String[] words)",
+    );
+    project.edit(path, "RepeatedTest(2)", "RepeatedTest(1)");
+    project.edit(path, "close() { fail(); }", "close() {}");
+    project.edit(path, "@Test void assumes", "void assumes");
+    project.run("");
+    let expected = expected.replace("Late error, ", "").replace("again[2] passed, assumes skipped, ", "");
+    assert_eq!(
+        project.export().outcomes().replace("KindsTest::", ""),
+        expected.replace("]) error", "])[1] passed")
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_run_takes_the_ranked_order_and_stops_when_told() {
+    let test = |name: &str, sum: u32| {
+        format!("@Test public void {name}() {{ assertEquals({sum}, Sum.of(2, {})); }}\n", sum - 2)
+    };
+    let methods = [test("a", 2), test("b", 2), test("c", 3), "@Test public void idle() {}\n".into()].concat();
+    let classic = "package demo; import org.junit.*; import static org.junit.Assert.*;";
+    for imports in [IMPORTS, classic] {
+        let project =
+            loose(&[("Sum", SUM), ("SumTest", &format!("{imports} public class SumTest {{\n{methods}}}"))]);
+        project.record_loose("");
+        project.edit("src/main/java/demo/Sum.java", "a + b", "a - b");
+        assert_eq!(project.run("--pin c --fail-fast"), (1, "c!".into()));
+        project.edit("src/test/java/demo/SumTest.java", "@Test", &format!("{}@Test", test("fresh", 2)));
+        assert_eq!(project.run("--pin c --pin b"), (1, "fresh c! b a".into()));
+        assert_eq!(project.selection(""), "c");
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn an_audit_and_the_history_know_java() {
+    let test = format!(
+        "{IMPORTS} class SumTest {{
+            @Test void adds() {{ assertEquals(3, Sum.of(1, 2)); }}
+            @Test void lucky() {{ assertNull(System.getenv(\"BAD_LUCK\")); }} }}"
+    );
+    let project =
+        loose(&[("Sum", &SUM.replace("a + b", "a - b").replace("of(", "minus(")), ("SumTest", &test)]);
+    let commit = "git add -A && git -c user.name=a -c user.email=a@example.com commit -qm";
+    project.text(&format!("git init -q && {commit} Start"));
+    project.edit("src/main/java/demo/Sum.java", "a - b", "a + b");
+    project.text(&format!("{commit} 'Fix the sum'"));
+    project.edit("src/main/java/demo/Sum.java", "minus(", "of(");
+    project.text(&format!("{commit} Rename"));
+    project.record_loose("");
+    project.text("$W history");
+    assert_eq!(project.export().entry("methods", "Sum.of(int, int)")["past_faults"], 1);
+    project.fails("BAD_LUCK=1 $W run --audit", 1, "lucky");
+    project.fails("$W seed", 2, "whytest import .whytest mutations.xml");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_test_that_ends_its_jvm_has_failed_and_the_rest_are_due() {
+    let test = format!(
+        "{IMPORTS} @TestMethodOrder(MethodOrderer.MethodName.class) class ExitTest {{
+            @Test void a() {{ Sum.of(1, 2); }} @Test void b() {{ System.exit(3); }} @Test void c() {{}} }}"
+    );
+    let project = loose(&[("Sum", SUM), ("ExitTest", &test)]);
+    project.fails("$W record -- sh test", 1, "its process died");
+    assert_eq!(project.export().outcomes(), "ExitTest::a passed, ExitTest::b failed, ExitTest::c due");
+}
+
+#[test]
+fn a_project_without_a_jdk_is_told_so() {
+    let project = crate::Project::new(&[("pom.xml", ""), ("src/main/java/A.java", "class A {}")]);
+    project.fails("XDG_CACHE_HOME=$PWD/cache JAVA_HOME=$PWD $W record -- mvn test", 2, "a JDK of version 17");
+}
