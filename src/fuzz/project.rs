@@ -77,3 +77,24 @@ fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
         });
     }
 }
+
+#[test]
+fn harmed_java_is_compared() {
+    for name in ["main/java/bank/Tier", "main/java/bank/Caches", "test/java/bank/FixturesTest"] {
+        let path = format!("tests/data/bank/core/src/{name}.java");
+        let valid = std::fs::read_to_string(&path).unwrap();
+        let dataset = serde_json::json!({
+            "version": 1, "methods": [], "tests": [{"id": "a"}], "files": [{"id": path, "source": valid}]
+        });
+        let suite = crate::read("java.json", dataset.to_string().as_bytes()).unwrap().suite;
+        check(cases(60), harms(), |harms, hard| {
+            let source = String::from_utf8_lossy(&harmed(valid.clone().into(), &harms)).into_owned();
+            let language = crate::language::of(&suite.recording);
+            language.keepers(&source);
+            language.definitions(&source);
+            let texts = Some([Some(valid.clone()), Some(source)]);
+            let change = FileChange { path: path.clone(), texts, diff: Vec::new() };
+            hard.note("tests selected", selected(&suite, &[change]) > 0);
+        });
+    }
+}

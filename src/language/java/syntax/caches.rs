@@ -20,7 +20,9 @@ pub(super) fn keepers(source: &str) -> Vec<Keeper> {
     let mut are_static = FxHashMap::default();
     for field in all.iter().filter(|one| one.kind == Kind::Field) {
         let names = named_children(field.node).into_iter().map(|one| self::field(one, "name", source));
-        names.for_each(|name| *are_static.entry(name).or_insert(false) |= has_modifier(field.node, "static"));
+        names.for_each(|name| {
+            *are_static.entry(name).or_insert(false) |= has_modifier(field.node, "static", source)
+        });
     }
     let methods = all.iter().filter(|one| one.kind == Kind::Method && own_name(&one.name) != CONSTRUCTOR);
     let methods: Vec<_> = methods.map(|one| (one, State::of(one.node, source))).collect();

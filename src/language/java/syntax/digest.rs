@@ -53,7 +53,7 @@ impl<'t> Digester<'t> {
             match node.kind() {
                 "," | "(" | ")" => {}
                 "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
-                kind if node.child_count() == 0 || kind == "string_literal" => {
+                _ if node.child_count() == 0 => {
                     add(spelled);
                     self.imports.get(spelled).into_iter().flatten().for_each(|origin| add(origin));
                 }

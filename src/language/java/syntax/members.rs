@@ -131,10 +131,10 @@ pub(super) fn modifiers(node: Node<'_>) -> Vec<Node<'_>> {
     node.child(0).filter(|first| first.kind() == "modifiers").map(children).unwrap_or_default()
 }
 
-pub(super) fn has_modifier(node: Node<'_>, word: &str) -> bool {
+pub(super) fn has_modifier(node: Node<'_>, word: &str, source: &str) -> bool {
     let is_implied =
         matches!(node.kind(), "constant_declaration" | "enum_constant") && matches!(word, "static" | "final");
-    is_implied || modifiers(node).iter().any(|modifier| modifier.kind() == word)
+    is_implied || modifiers(node).iter().any(|&modifier| text(modifier, source) == word)
 }
 
 /// Whether the compiler may copy a field's value into the code that uses it.
@@ -157,7 +157,9 @@ pub(super) fn is_constant(node: Node<'_>, source: &str) -> bool {
     });
     let kind = field(node, "type", source);
     let is_primitive = !kind.is_empty() && kind.chars().all(|letter| letter.is_ascii_lowercase());
-    is_plain && has_modifier(node, "final") && (is_primitive || matches!(kind, "String" | "java.lang.String"))
+    is_plain
+        && has_modifier(node, "final", source)
+        && (is_primitive || matches!(kind, "String" | "java.lang.String"))
 }
 
 pub(super) fn runs_at_loading(member: Node<'_>, source: &str) -> bool {
@@ -166,7 +168,7 @@ pub(super) fn runs_at_loading(member: Node<'_>, source: &str) -> bool {
     match member.kind() {
         "static_initializer" | "enum_constant" => true,
         "field_declaration" | "constant_declaration" => {
-            has_modifier(member, "static") && is_set(member) && !is_constant(member, source)
+            has_modifier(member, "static", source) && is_set(member) && !is_constant(member, source)
         }
         _ => false,
     }
@@ -208,15 +210,12 @@ impl<'t> Scope<'t> {
 
     fn parameters(&self, list: Option<Node<'_>>, source: &str) -> Vec<String> {
         let erased = |parameter: Node<'_>| {
-            let (kind, brackets) = match parameter.kind() {
-                "formal_parameter" => {
-                    (parameter.child_by_field_name("type")?, field(parameter, "dimensions", source))
-                }
-                "spread_parameter" => {
-                    (named_children(parameter).into_iter().find(|part| part.kind() != "modifiers")?, "[")
-                }
+            let brackets = match parameter.kind() {
+                "formal_parameter" => field(parameter, "dimensions", source),
+                "spread_parameter" => "[",
                 _ => return None,
             };
+            let kind = parameter.child_by_field_name("type")?;
             Some(erasure(kind, source, &self.type_variables) + &"[]".repeat(brackets.matches('[').count()))
         };
         list.map(named_children).unwrap_or_default().into_iter().filter_map(erased).collect()

@@ -22,13 +22,13 @@ pub(super) fn mentions(source: &str) -> Vec<Mention> {
             }
             "type_arguments" => return Some(None),
             "annotation" | "marker_annotation" => return Some(Some(Role::Annotation)),
-            "string_fragment" => Role::Text,
+            "string_literal" => Role::Text,
             "identifier" | "type_identifier" if !is_declared() => {
                 context.or_else(|| owner(node, parent, source).map(Role::Attribute)).unwrap_or(Role::Name)
             }
             _ => return Some(context),
         };
-        found.push(Mention { word: text(node, source).into(), line: line(node), role });
+        found.push(Mention { word: text(node, source).trim_matches('"').into(), line: line(node), role });
         None
     });
     found

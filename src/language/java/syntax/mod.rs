@@ -24,8 +24,9 @@ use crate::syntax::{Definition, Keeper, Mention, Syntax, Token, hash};
 const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
 
 impl Syntax for Java {
+    /// Unlike `tree-sitter-java`, it reads Java 25.
     fn grammar(&self) -> Language {
-        tree_sitter_java::LANGUAGE.into()
+        tree_sitter_java_orchard::LANGUAGE.into()
     }
 
     fn is_source(&self, path: &str) -> bool {
@@ -76,7 +77,7 @@ impl Syntax for Java {
         let is_heading = || parent.kind().ends_with("_declaration") || parent.kind().ends_with("annotation");
         match node.kind() {
             "line_comment" | "block_comment" => Some(Token::Comment),
-            "this" | "super" | "void_type" | "boolean_type" => Some(Token::Keyword),
+            "this" | "super" | "modifier" | "void_type" | "boolean_type" => Some(Token::Keyword),
             "@" => Some(Token::Heading),
             "identifier" if is_heading() && is_field(node, parent, "name") => Some(Token::Heading),
             "class_literal" => None,

@@ -97,7 +97,7 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
     let is_written = kind != Kind::Implicit;
     let mut words = if is_written { modifiers(node) } else { Vec::new() };
     words.retain(|&word| annotation_name(word, source).is_none_or(|name| !REMARKS.contains(&name)));
-    let marks: Vec<_> = words.iter().copied().filter(|word| word.is_named()).collect();
+    let marks: Vec<_> = words.iter().copied().filter(|word| word.kind().ends_with("annotation")).collect();
     let annotations: Vec<_> =
         marks.iter().filter_map(|&mark| annotation_name(mark, source)).map(String::from).collect();
     let has_body = matches!(kind, Kind::Class | Kind::Method);
@@ -105,7 +105,7 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
         |part: &Node<'_>| part.kind() != "modifiers" && !(has_body && is_field(*part, node, "body"));
     words.extend(children(node).into_iter().filter(|part| is_written && is_head(part)));
     let is_old_test =
-        own_name(&name).starts_with("test") && name.ends_with("()") && has_modifier(node, "public");
+        own_name(&name).starts_with("test") && name.ends_with("()") && has_modifier(node, "public", source);
     let is_marked = annotations.iter().any(|name| TEST_MARKS.iter().any(|mark| name.ends_with(mark)));
     let mut span = lines(node);
     if !is_written {
@@ -121,9 +121,9 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
         body: digester.digest(node.child_by_field_name("body").filter(|_| kind == Kind::Method).as_slice()),
         annotated: digester.digest(&marks),
         names: names(node, kind, source),
-        is_static: has_modifier(node, "static"),
-        is_private: has_modifier(node, "private"),
-        is_abstract: has_modifier(node, "abstract") || node.kind() == "interface_declaration",
+        is_static: has_modifier(node, "static", source),
+        is_private: has_modifier(node, "private", source),
+        is_abstract: has_modifier(node, "abstract", source) || node.kind() == "interface_declaration",
         is_constant: kind == Kind::Field && members::is_constant(node, source),
         is_test: kind == Kind::Method && !is_local && (is_marked || is_old_test),
         annotations,
@@ -163,7 +163,7 @@ pub(super) fn definitions(source: &str) -> Vec<Definition> {
             false => {
                 !is_loading
                     && matches!(part.kind(), "block" | "field_declaration")
-                    && !has_modifier(*part, "static")
+                    && !has_modifier(*part, "static", source)
             }
         };
         let body = match kind {
