@@ -27,11 +27,11 @@ final class Abridger {
     private Abridger() {}
 
     /** Tells whether abridging begins with this batch. Tests that run side by side would share its flags. */
-    static boolean count(int[] probes, int count) {
-        for (int at = 0; at < count; at++) {
+    static boolean count(int[] probes, int from, int to) {
+        for (int at = from; at < to; at++) {
             MET.set(probes[at]);
         }
-        allowance -= count;
+        allowance -= to - from;
         boolean begins = !isOn && allowance <= 0 && !Activities.areConcurrent && Classes.nextProbe <= Probes.MOST;
         isOn |= begins;
         hasBeenOn |= begins;

@@ -195,7 +195,7 @@ final class Lane {
             register();
             EVER_PASSED.set(probe);
             if (count >= LARGEST || isEager()) {
-                boolean abridges = count >= LARGEST && Abridger.count(events, count);
+                boolean abridges = count >= LARGEST && Abridger.count(events, sent, count);
                 Activities.drain(this);
                 count = 0;
                 sent = 0;

@@ -154,7 +154,8 @@ fn traces_follow_exceptions_constructors_lambdas_and_threads() {
 
     // What is new shows, and so does all that runs after it.
     let ground = trace("grinds");
-    assert!(ground.contains(&format!("leaf() r {rescued} leaf() r")) && ground.ends_with("leaf() r r"));
+    let outline = Regex::new(r"(leaf\(\) r ){1000,}").unwrap().replace_all(&ground, "many ");
+    assert_eq!(outline, format!("grind() many {rescued} many r"));
     assert!(ground.matches("leaf").count() < 1_200_000);
     assert_eq!(
         (&export.entry("tests", "grinds")["abridged"], chains("grinds")),

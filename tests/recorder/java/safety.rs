@@ -128,7 +128,15 @@ fn what_the_compiler_decides() {
             "Account.describe(String) is new",
         ),
         (("Account", "describe(long amount)", "describe(short amount)"), "opens", "Account.describe(long)"),
-        (("Integer", "", "package bank; class Integer { static int signum(int x) { return 0; } }"), "", ""),
+        (
+            (
+                "app/src/main/java/bank/app/Math.java",
+                "",
+                "package bank.app; class Math { static int abs(int x) { return -x; } }",
+            ),
+            "opens",
+            "Math.java",
+        ),
         (("Account", "return 2;", "return 2"), "", "has a syntax error on line"),
         (("RatesTest", "500", "501"), "rateFirst", "RatesTest.daily()"),
         (
