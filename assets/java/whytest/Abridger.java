@@ -71,7 +71,8 @@ final class Abridger {
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).forEach(frame -> {
             try {
                 if (Project.get().loaded.containsKey(frame.getClassName())) {
-                    Integer entry = ENTRIES.get(frame.getClassName() + "." + frame.getMethodName() + frame.getDescriptor());
+                    String method = frame.getClassName() + "." + frame.getMethodName() + frame.getDescriptor();
+                    Integer entry = ENTRIES.get(method);
                     stack.addAll(entry == null ? List.of() : List.of(entry));
                 }
             } catch (LinkageError | TypeNotPresentException unresolved) {

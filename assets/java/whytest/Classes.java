@@ -99,7 +99,8 @@ final class Classes implements ClassFileTransformer {
 
     private static Weaver.Woven weave(byte[] bytes, String path, int firstProbe) {
         Project project = Project.get();
-        return Recorder.weaver().weave(bytes, path, !project.testCode.contains(path), firstProbe, project::hasPackageOf);
+        boolean hasChains = !project.testCode.contains(path);
+        return Recorder.weaver().weave(bytes, path, hasChains, firstProbe, project::hasPackageOf);
     }
 
     /**

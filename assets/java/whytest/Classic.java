@@ -49,6 +49,7 @@ final class Classic {
             case RAN -> endRun(self);
             case CHILDREN -> values[0] = children(self, (Collection<?>) first);
             case IGNORE -> values[0] = (Boolean) first || RUNS.containsKey(self) && Plan.get().isStopped();
+            case OLD_TEST -> values[0] = isInTest() ? first : unlessUnwanted(first, self);
             default -> {
                 if (!isInTest()) {
                     Roster.meetRunner();
@@ -101,6 +102,10 @@ final class Classic {
         String holder = type == null
                 ? Names.ofCase((String) Foreign.call(description, "getClassName"))
                 : Project.get().idOf(type);
+        return idOf(holder, name);
+    }
+
+    private static String idOf(String holder, String name) {
         return name == null
                 ? holder
                 : holder + "::" + name.replaceFirst("(?s)\\P{javaJavaIdentifierPart}.*", "") + Names.casesOf(name);
@@ -167,6 +172,23 @@ final class Classic {
         return run == null ? all : run.children;
     }
 
+    /** A suite of JUnit 3 has no list to filter, so an empty suite takes the test's place. */
+    private static Object unlessUnwanted(Object test, Object suite) {
+        if (!Plan.get().hasRecording() || !Foreign.type("junit.framework.TestCase", suite).isInstance(test)) {
+            return test;
+        }
+        String id = idOf(Project.get().idOf(test.getClass()), (String) Foreign.call(test, "getName"));
+        if (Plan.get().place(id) != Plan.UNWANTED && !Plan.get().isStopped()) {
+            return test;
+        }
+        Roster.addTest(id);
+        try {
+            return Foreign.type("junit.framework.TestSuite", suite).getConstructor().newInstance();
+        } catch (ReflectiveOperationException otherVersion) {
+            return test;
+        }
+    }
+
     private static void start(Object description) {
         String id = idOf(description);
         int count = 1;
@@ -215,7 +237,8 @@ final class Classic {
         } else if (test == null && !isInTest()) {
             String shared = outcome.equals("failed") ? "error" : outcome;
             List<Object> waiting = new ArrayList<>(tests(description));
-            waiting.removeIf(one -> HOLDERS.getOrDefault(one, Set.of()).stream().anyMatch(run -> run.reached.contains(one)));
+            waiting.removeIf(one -> HOLDERS.getOrDefault(one, Set.of()).stream()
+                    .anyMatch(run -> run.reached.contains(one)));
             waiting.forEach(one -> share(one, shared, cause));
             if (waiting.isEmpty() && shared.equals("error")) {
                 Roster.closeClass(idOf(description), shared, cause);

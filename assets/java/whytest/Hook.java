@@ -37,6 +37,7 @@ public enum Hook {
     RAN("org/junit/runners/ParentRunner", When.RETURN, "run"),
     CHILDREN("org/junit/runners/ParentRunner", When.RETURN, "getFilteredChildren"),
     IGNORE("org/junit/runners/BlockJUnit4ClassRunner", When.RETURN, "isIgnored"),
+    OLD_TEST("junit/framework/TestSuite", When.ARGUMENTS, "runTest"),
     TEST_STARTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestStarted"),
     TEST_FINISHED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFinished"),
     TEST_FAILED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFailure"),
@@ -73,7 +74,7 @@ public enum Hook {
     }
 
     static boolean isInRuntime(String owner) {
-        return !owner.startsWith("org/");
+        return owner.startsWith("java/") || owner.startsWith("sun/");
     }
 
     /** {@code values} has the method's arguments, with null for primitives, or else its result. */

@@ -127,15 +127,15 @@ final class Lane {
     }
 
     private void show(List<Integer> stack) {
-        List<Integer> earlier = shown;
+        List<Integer> earlier = shown == null ? stack : shown;
         int common = 0;
-        while (earlier != null && common < Math.min(stack.size(), earlier.size()) && stack.get(common).equals(earlier.get(common))) {
+        while (common < Math.min(stack.size(), earlier.size()) && stack.get(common).equals(earlier.get(common))) {
             common++;
         }
-        for (int at = earlier == null ? 0 : earlier.size(); at > common; at--) {
+        for (int at = earlier.size(); at > common; at--) {
             add(earlier.get(at - 1) + Probes.EXIT);
         }
-        for (int at = common; earlier != null && at < stack.size(); at++) {
+        for (int at = common; at < stack.size(); at++) {
             add(stack.get(at));
         }
         shown = stack;

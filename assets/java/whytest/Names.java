@@ -31,7 +31,8 @@ public final class Names {
     static String casesOf(String name) {
         String rest = name.replaceFirst("^\\p{javaJavaIdentifierPart}*", "").strip();
         String inside = rest.startsWith("[") && rest.endsWith("]") ? rest.substring(1, rest.length() - 1) : rest;
-        return rest.isEmpty() ? "" : "[" + (inside.isEmpty() || inside.startsWith("]") ? " " : "") + ofCase(inside) + "]";
+        String padding = inside.isEmpty() || inside.startsWith("]") ? " " : "";
+        return rest.isEmpty() ? "" : "[" + padding + ofCase(inside) + "]";
     }
 
     /** The setup in which a class is initialised, if it is the project's. */

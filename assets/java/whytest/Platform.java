@@ -178,7 +178,8 @@ final class Platform implements InvocationHandler {
         if (!open.containsKey(node.raw)) {
             reached.add(node.parent.raw);
             List<String> setups = node.setups();
-            open.put(node.raw, node.isTest() ? Roster.begin(node.id(), setups) : Activities.begin(node.setup(), setups));
+            open.put(node.raw,
+                    node.isTest() ? Roster.begin(node.id(), setups) : Activities.begin(node.setup(), setups));
         }
     }
 

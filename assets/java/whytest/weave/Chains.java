@@ -52,7 +52,8 @@ final class Chains {
                     shared = Node.add(nodes, "touch");
                     mayHaveThrown = false;
                 }
-                shared.accesses.add(new Node.Access(site.name(), variables.definitionsOf(site.name()).get(0), site.line()));
+                long definition = variables.definitionsOf(site.name()).get(0);
+                shared.accesses.add(new Node.Access(site.name(), definition, site.line()));
             } else if (instruction instanceof FrameNode frame && !varying.isEmpty()) {
                 addShadows(frame);
             } else {
@@ -83,7 +84,8 @@ final class Chains {
             code.add(new VarInsnNode(Opcodes.ILOAD, shadow));
             code.add(new InsnNode(Opcodes.IADD));
             code.add(Code.call("once"));
-            lines.forEach(line -> Node.add(nodes, "chain").accesses.add(new Node.Access(site.name(), line, site.line())));
+            lines.forEach(line -> Node.add(nodes, "chain").accesses
+                    .add(new Node.Access(site.name(), line, site.line())));
         }
         if (site.defines()) {
             code.add(Code.number(lines.indexOf(site.line())));

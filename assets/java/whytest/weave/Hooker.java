@@ -70,9 +70,10 @@ final class Hooker extends ClassVisitor {
             } else if (hook.when == Hook.When.RETURN && opcode == Opcodes.ARETURN) {
                 replaceResult(type.getReturnType().getInternalName());
             } else if (hook.when == Hook.When.RETURN && opcode == Opcodes.IRETURN) {
-                mv.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Boolean", "valueOf", "(Z)Ljava/lang/Boolean;", false);
-                replaceResult("java/lang/Boolean");
-                mv.visitMethodInsn(Opcodes.INVOKEVIRTUAL, "java/lang/Boolean", "booleanValue", "()Z", false);
+                String box = "java/lang/Boolean";
+                mv.visitMethodInsn(Opcodes.INVOKESTATIC, box, "valueOf", "(Z)L" + box + ";", false);
+                replaceResult(box);
+                mv.visitMethodInsn(Opcodes.INVOKEVIRTUAL, box, "booleanValue", "()Z", false);
             }
             super.visitInsn(opcode);
         }
