@@ -1,5 +1,7 @@
 //! Adds faults, results and history to a dataset or a recording, whose coverage and traces stay as they are.
 
+use rustc_hash::FxHashSet;
+
 use super::build::{faults, make_distinct};
 use super::facts::{Facts, FaultFacts, Style};
 use super::join::{Joined, Match, Matcher, Spelling};
@@ -22,18 +24,30 @@ pub(super) fn enrich(
             "A dataset takes faults, JUnit XML and past faults. Import all reports again, without it.";
         return Err(Problem::new(what, remedy).in_file(&facts.inputs[test.input]));
     }
-    let tests =
-        matched(suite.tests.iter().map(|test| &test.id), facts.tests.iter().map(|test| test.name.clone()));
+    let killers: FxHashSet<_> = facts.faults.iter().flat_map(|fault| &fault.detected_by).collect();
+    let tests = matched(
+        suite.tests.iter().map(|test| &test.id),
+        facts.tests.iter().map(|test| test.name.clone()),
+        |test| killers.contains(&test) && facts.style_of(facts.tests[test].dialect) == Style::Full,
+    );
     let method_names = facts.methods.iter().map(|method| match method.file.filter(|_| !method.is_global) {
         Some(file) => format!("{}::{}", facts.files[file].1, method.name),
         None if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
         None => method.name.clone(),
     });
-    let methods = matched(suite.methods.iter().map(|method| &method.id), method_names);
+    let mut methods = matched(suite.methods.iter().map(|method| &method.id), method_names, |_| false);
     let by_line = |fault: &FaultFacts| {
         let spot = &facts.spots[fault.spot? as usize];
         suite.find_method(&format!("{}:{}", facts.files[spot.file?].1, spot.line?)).ok()
     };
+    // A line tells overloads apart, and which method a lambda lies in.
+    for fault in facts.faults.iter() {
+        let Some(spelling) = fault.method.filter(|&method| methods.entry(method).is_none()) else { continue };
+        if let Some(method) = by_line(fault) {
+            methods.links[spelling] = Match::One(method.index());
+            methods.doubts.retain(|doubt| doubt.0 != spelling);
+        }
+    }
     let (found, lost) = faults(facts, &tests, TestId::new, |fault| {
         fault.method.and_then(|method| methods.entry(method)).map(MethodId::new).or_else(|| by_line(fault))
     });
@@ -52,7 +66,7 @@ pub(super) fn enrich(
     }
     let mut found = found;
     make_distinct(found.iter_mut().map(|fault| &mut fault.id));
-    let renewed: rustc_hash::FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
+    let renewed: FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
     parts.faults.retain(|fault| !renewed.contains(&fault.id));
     // A fix that is undone to be scored is no longer history.
     for method in parts.methods.iter_mut().filter(|method| !method.history.is_empty()) {
@@ -68,7 +82,7 @@ pub(super) fn enrich(
         facts,
         &tests,
         |test| Some(facts.tests[test].dialect),
-        |test| tests.entry(test).is_some(),
+        |test| tests.links[test] != Match::None,
     );
     summary.add_matches(
         "methods",
@@ -94,12 +108,17 @@ fn with_simple_types(method: &str) -> String {
     format!("{name}({}", Vec::from_iter(simple).join(", "))
 }
 
-fn matched<'a>(ids: impl Iterator<Item = &'a String>, names: impl Iterator<Item = String>) -> Joined {
+fn matched<'a>(
+    ids: impl Iterator<Item = &'a String>,
+    names: impl Iterator<Item = String>,
+    stands_for_its_cases: impl Fn(usize) -> bool,
+) -> Joined {
     let mut joined = Joined { ids: ids.cloned().collect(), names: names.collect(), ..Joined::default() };
     let mut matcher = Matcher::default();
     joined.ids.iter().enumerate().for_each(|(entry, id)| matcher.add(entry, id, Spelling::Words));
     for (spelling, name) in joined.names.iter().enumerate() {
         joined.links.push(match matcher.find(name, Spelling::Words) {
+            family @ Match::Family(_) if stands_for_its_cases(spelling) => family,
             Match::Family(candidates) | Match::Unsure(candidates) => {
                 joined.doubts.push((spelling, candidates));
                 Match::None

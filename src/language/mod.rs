@@ -69,7 +69,7 @@ pub(crate) fn of_command(command: &[String], root: &Path) -> &'static dyn Langua
 pub(crate) fn seeder_of(language: &dyn Language) -> Result<&dyn Seeder> {
     language.seeder().with_context(|| {
         format!(
-            "whytest does not plant faults in {}.\n  Add a mutation report to the recording: whytest import .whytest mutations.xml",
+            "whytest does not plant faults in {}.\n  Add a mutation report: whytest import .whytest mutations.xml -o .whytest",
             language.name()
         )
     })

@@ -26,8 +26,8 @@ fn every_kind_of_test_has_an_id_and_an_outcome() {
         @Test public void fails() { Assert.fail(); }
         @Test(timeout = 60000) public void timed() { Sum.of(1, 2); }
         @Test public void assumes() { Assume.assumeTrue(false); } }";
-    let oldest =
-        "package demo; public class OldestTest extends junit.framework.TestCase { public void testOne() {} }";
+    let oldest = "package demo; public class OldestTest extends junit.framework.TestCase {
+        public void testOne() {} }";
     let project = loose(&[("Sum", SUM), ("KindsTest", &kinds), ("OldTest", old), ("OldestTest", oldest)]);
     let expected = "Early::waits error, Late error, Late::runs passed, again[1] passed, again[2] passed, assumes skipped, \
         fails failed, lacks(String[]) error, made[1] passed, nests passed, off skipped, \
@@ -50,6 +50,15 @@ fn every_kind_of_test_has_an_id_and_an_outcome() {
         project.export().outcomes().replace("KindsTest::", ""),
         expected.replace("]) error", "])[1] passed")
     );
+
+    project.edit(
+        "src/test/java/demo/OldestTest.java",
+        "public void",
+        "public void testTwo() {}\npublic void",
+    );
+    let ran = project.run("").1;
+    assert!(ran.contains("testTwo") && !ran.contains("testOne"), "{ran}");
+    assert!(project.export().outcomes().ends_with("testOne passed, OldestTest::testTwo passed"));
 }
 
 #[test]
@@ -92,7 +101,46 @@ fn an_audit_and_the_history_know_java() {
     project.text("$W history");
     assert_eq!(project.export().entry("methods", "Sum.of(int, int)")["past_faults"], 1);
     project.fails("BAD_LUCK=1 $W run --audit", 1, "lucky");
-    project.fails("$W seed", 2, "whytest import .whytest mutations.xml");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn faults_come_from_pit() {
+    let sum = "package demo; class Sum {
+        static int of() { return 0; }
+        static int of(java.util.List<Integer> all) {
+            return all.stream().reduce(0, (a, b) -> a + b); } }";
+    let test = format!(
+        "{IMPORTS} class SumTest {{ @Test void none() {{ Sum.of(); }}
+            @ParameterizedTest @ValueSource(ints = {{1, 2}}) void some(int x) {{ Sum.of(java.util.List.of(x)); }} }}"
+    );
+    let project = loose(&[("Sum", sum), ("SumTest", &test)]);
+    project.record_loose("");
+    let mutants = [
+        ("of", "()I", 2, "method:none()"),
+        ("of", "(Ljava/util/List;)I", 4, "test-template:some(int)]/[test-template-invocation:#2"),
+        ("lambda$of$0", "(II)I", 4, "test-template:some(int)"),
+    ];
+    let mutants = mutants.map(|(method, descriptor, line, killer)| {
+        format!(
+            "<mutation status='KILLED'><sourceFile>Sum.java</sourceFile><mutatedClass>demo.Sum</mutatedClass>\
+            <mutatedMethod>{method}</mutatedMethod><methodDescription>{descriptor}</methodDescription>\
+            <lineNumber>{line}</lineNumber><mutator>Math</mutator><killingTests>demo.SumTest.\
+            [engine:junit-jupiter]/[class:demo.SumTest]/[{killer}]</killingTests></mutation>"
+        )
+    });
+    project.write("mutations.xml", &format!("<mutations>{}</mutations>", mutants.concat()));
+    let advice = "whytest import .whytest mutations.xml -o .whytest";
+    project.fails("$W seed", 2, advice);
+    assert!(!project.text(&format!("{} 2>&1", advice.replacen("whytest", "$W", 1))).contains("warning"));
+    let describe = |fault: &serde_json::Value| {
+        let ids = [&fault["method"]].into_iter().chain(fault["detected_by"].as_array().unwrap());
+        Vec::from_iter(ids.map(|id| crate::last_part(id.as_str().unwrap()))).join(" ")
+    };
+    assert_eq!(
+        Vec::from_iter(project.export().list("faults").iter().map(describe)),
+        ["Sum.of() none", "Sum.of(List) some(int)[2]", "Sum.of(List) some(int)[1] some(int)[2]"]
+    );
 }
 
 #[test]
