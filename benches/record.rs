@@ -1,6 +1,7 @@
-//! What recording costs. `WHYTEST_PYTHON` names an interpreter with pytest and pytest-testmon.
+//! What recording costs. For Python, `WHYTEST_PYTHON` names an interpreter with pytest and pytest-testmon.
 //!
 //! `cargo bench --bench record -- time FOLDER [PYTEST ARGUMENTS]` sets it beside both on a project.
+//! `cargo bench --bench record -- build FOLDER COMMAND` sets it beside a plain Java build.
 //! `cargo bench --bench record -- memory` records one test of 1, 10 and 100 million events.
 
 #[path = "common/shell.rs"]
@@ -14,7 +15,10 @@ use anyhow::{Result, ensure};
 const ROUNDS: usize = 5;
 
 /// A name, what is removed first, and the command.
-const CASES: [(&str, &str, &str); 4] = [
+type Case = (&'static str, &'static str, &'static str);
+
+const BUILD: [Case; 2] = [("plain", "", r#""$@""#), ("whytest record", "", r#""$W" record -- "$@""#)];
+const PYTEST: [Case; 4] = [
     ("pytest", "", r#"$PY -m pytest "$@""#),
     ("first pytest --testmon", "rm -f .testmondata*", r#"$PY -m pytest --testmon "$@""#),
     (
@@ -45,22 +49,23 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
 
 fn main() -> Result<()> {
     match shell::arguments().as_slice() {
-        [part, folder, rest @ ..] if part == "time" => time(folder.as_ref(), rest),
+        [part, folder, rest @ ..] if part == "time" => time(&PYTEST, folder.as_ref(), rest),
+        [part, folder, rest @ ..] if part == "build" => time(&BUILD, folder.as_ref(), rest),
         [part] if part == "memory" => memory(),
         _ => {
-            eprintln!("This benchmark needs Python. Name a part: time FOLDER [PYTEST ARGUMENTS], or memory.");
+            eprintln!("Name a part: time FOLDER [PYTEST ARGUMENTS], build FOLDER COMMAND, or memory.");
             Ok(())
         }
     }
 }
 
-/// The cases take turns. A first plain run leaves Python's and pytest's compiled files for all of them.
-fn time(folder: &Path, arguments: &[String]) -> Result<()> {
-    let expected = shell::command(folder, CASES[0].2).args(arguments).output()?.status;
-    ensure!(matches!(expected.code(), Some(0 | 1)), "pytest does not run there: {expected}");
-    let mut times = vec![Vec::new(); CASES.len()];
+/// The cases take turns. A first plain run leaves its compiled files for all of them.
+fn time(cases: &[Case], folder: &Path, arguments: &[String]) -> Result<()> {
+    let expected = shell::command(folder, cases[0].2).args(arguments).output()?.status;
+    ensure!(matches!(expected.code(), Some(0 | 1)), "the tests do not run there: {expected}");
+    let mut times = vec![Vec::new(); cases.len()];
     for _ in 0..ROUNDS {
-        for ((name, removal, script), times) in CASES.iter().zip(&mut times) {
+        for ((name, removal, script), times) in cases.iter().zip(&mut times) {
             shell::command(folder, removal).output()?;
             let started = Instant::now();
             ensure!(
@@ -71,8 +76,8 @@ fn time(folder: &Path, arguments: &[String]) -> Result<()> {
         }
     }
     times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-    println!("{:26}{:>10}{:>10}", format!("median of {ROUNDS}"), "seconds", "/ pytest");
-    for ((name, ..), own) in CASES.iter().zip(&times) {
+    println!("{:26}{:>10}{:>10}", format!("median of {ROUNDS}"), "seconds", "/ plain");
+    for ((name, ..), own) in cases.iter().zip(&times) {
         println!("{name:26}{:>10.2}{:>10.2}", own[ROUNDS / 2], own[ROUNDS / 2] / times[0][ROUNDS / 2]);
     }
     Ok(())

@@ -5,6 +5,8 @@
 //! `cargo bench --bench select -- edits FOLDER EDITS.json ...` makes each edit in turn.
 //! `cargo bench --bench select -- idle FOLDER ...` times a run with no edit.
 //! `cargo bench --bench select -- replay FOLDER COUNT ...` audits the last commits of a git repository.
+//!
+//! `cargo bench --bench select -- faults DATA` needs no Python. It looks for detecting tests that are left out.
 
 #[path = "common/shell.rs"]
 mod shell;
@@ -47,13 +49,43 @@ fn main() -> Result<()> {
         [part, folder, count, rest @ ..] if part == "replay" => {
             Project::new(folder, rest)?.replay(count.parse()?)
         }
+        [part, data] if part == "faults" => faults(data),
         _ => {
             eprintln!(
-                "This benchmark needs Python. Name a part: edits FOLDER EDITS.json, idle FOLDER, or replay FOLDER COUNT."
+                "Name a part: edits FOLDER EDITS.json, idle FOLDER, replay FOLDER COUNT, or faults DATA."
             );
             Ok(())
         }
     }
+}
+
+/// Marks each fault's method as changed.
+fn faults(data: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Fault {
+        method: String,
+        detected_by: BTreeSet<String>,
+    }
+    let export = shell::command(".".as_ref(), r#""$W" export -d "$1""#).arg(data).output()?.stdout;
+    let mut export: Value = serde_json::from_slice(&export)?;
+    let faults: Vec<Fault> = serde_json::from_value(export["faults"].take())?;
+    let suite = whytest::open(data)?.suite;
+    let (mut detections, mut selected, mut left_out) = (0, 0, 0);
+    for fault in &faults {
+        let mut question = whytest::Question::default();
+        question.changes.push(whytest::Change::Method(suite.find_method(&fault.method)?));
+        let answer = whytest::ask(&suite, &question);
+        let tests = BTreeSet::from_iter(answer.steps().iter().map(|step| suite.test_id(step.test())));
+        left_out += fault.detected_by.iter().filter(|test| !tests.contains(test.as_str())).count();
+        detections += fault.detected_by.len();
+        selected += tests.len();
+    }
+    let (count, tests) = (faults.len(), export["tests"].as_array().map_or(0, Vec::len));
+    let share = 100.0 * selected as f64 / (count * tests) as f64;
+    println!(
+        "{count} faults, {detections} detections, {left_out} left out; {share:.0}% of {tests} tests selected"
+    );
+    Ok(())
 }
 
 impl<'a> Project<'a> {

@@ -1,4 +1,4 @@
-//! What the benchmarks that need Python share.
+//! What the benchmarks that run other tools share.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
