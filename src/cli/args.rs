@@ -20,6 +20,7 @@ use crate::rank::Shard;
     after_help = "Examples:
   whytest tour                              learn it, with the real keys
   whytest run -- pytest                     run and record the tests in this folder
+  whytest run -- mvn test                   the same for JUnit; or ./gradlew test
   whytest run                               after an edit, run only what it affects
   whytest                                   explore the edit, and why each test is selected
   whytest seed                              plant faults, so that orders get an APFD
@@ -90,6 +91,7 @@ pub(super) enum Command {
     /// Run the tests that your edits affect, the likeliest failure first, and update the recording
     #[command(after_help = "Examples:
   whytest run -- pytest       # the first time, it runs all and records
+  whytest run -- mvn test
   whytest run
   whytest run --watch --fail-fast
   whytest run --budget 60s -- pytest -m 'not slow'
@@ -101,24 +103,26 @@ It exits with 1 if tests failed. A selected test that does not run stays selecte
         #[command(flatten)]
         question: QuestionArgs,
     },
-    /// Run pytest, and keep what each test calls and covers in .whytest/
+    /// Run pytest or JUnit, and keep what each test calls and covers in .whytest/
     #[command(after_help = "Examples:
   whytest record -- pytest
   whytest record --source src/shop -- uv run pytest -n 4
+  whytest record -- mvn test
+  whytest record -- ./gradlew test
 
 It exits with 1 if tests failed, and keeps the recording.")]
     Record {
-        /// A folder or file with the project's code; repeat for more [default: what the tests import from here]
+        /// A folder or file with the project's code; repeat for more [default: all that the tests use from here]
         #[arg(long, value_name = "PATH")]
         source: Vec<PathBuf>,
         /// The folder for the recording [default: .whytest]
         #[arg(short, long, value_name = "OUT", conflicts_with = "data")]
         output: Option<PathBuf>,
-        /// The command that runs pytest
+        /// The command that runs the tests
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<String>,
     },
-    /// Plant small faults in a copy of the project, and store which tests detect each
+    /// Plant small faults in a copy of a Python project, and store which tests detect each
     #[command(after_help = "Examples:
   whytest seed
   whytest seed --count 500 --seed 1

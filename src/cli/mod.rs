@@ -22,6 +22,7 @@ use self::args::{Cli, Command};
 use self::flags::QuestionArgs;
 use crate::dataset::{DEMOS, Dataset, Demo};
 use crate::import::Imported;
+use crate::language::first_run;
 use crate::origin::Origin;
 use crate::text::{printable, quoted};
 use crate::tui::{self, Place, Start, View};
@@ -29,7 +30,6 @@ use crate::tui::{self, Place, Start, View};
 const BAD_INPUT: u8 = 2;
 /// As shells report a program that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
-const NO_DATA: &str = "A demo. Yours: whytest run -- pytest, or whytest FILE.json";
 
 /// Runs the `whytest` program with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -110,7 +110,7 @@ fn answer(cli: Cli) -> Result<()> {
     };
 
     let explores = matches!(cli.command, None | Some(Command::Demo { .. } | Command::Tour));
-    let notice = note.map(str::to_owned).or_else(|| warnings.into_iter().next());
+    let notice = note.clone().or_else(|| warnings.into_iter().next());
     let start = Start { suite, origin, question, charset, mouse: !cli.no_mouse, notice, place };
     if explores && io::stdout().is_terminal() && tui::has_keyboard() {
         return tui::explore(start);
@@ -122,7 +122,7 @@ fn answer(cli: Cli) -> Result<()> {
 }
 
 /// The origin, and a note if the demo stands in for one.
-fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
+fn find_data(cli: &Cli) -> Result<(Origin, Option<String>)> {
     if let Some(word) = cli.dataset.as_ref().filter(|path| !path.exists()).and_then(|path| path.to_str()) {
         let program = Cli::command();
         let mut commands = program.get_subcommands().map(clap::Command::get_name);
@@ -135,14 +135,25 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<&'static str>)> {
     let named = Some(cli.named_data()).filter(|paths| !paths.is_empty());
     let origin = match (&cli.command, named) {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
-        (Some(Command::Tour), Some(_)) => bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours."),
+        (Some(Command::Tour), Some(_)) => {
+            bail!("the tour has its own data.\n  Leave out -d, or drop `tour` to explore yours.")
+        }
         (_, Some(paths)) => Origin::of(&paths)?,
         (Some(Command::Tour), None) => Origin::demo("worked-example")?,
         (Some(Command::Demo { .. }), None) => Origin::Demo(&DEMOS[0]),
-        (None, None) => return Ok(Origin::nearest().map_or((Origin::Demo(&DEMOS[0]), Some(NO_DATA)), |found| (found, None))),
-        (Some(_), None) => Origin::nearest().context(
-            "no data is named, and there is no .whytest/ here or above.\n  Record with `whytest record -- pytest`, name a dataset or a report with -d FILE.json, or try -d demo:toolz.",
-        )?,
+        (None, None) => match Origin::nearest() {
+            Some(found) => found,
+            None => {
+                let note = format!("A demo. Yours: {}, or whytest FILE.json", first_run("."));
+                return Ok((Origin::Demo(&DEMOS[0]), Some(note)));
+            }
+        },
+        (Some(_), None) => Origin::nearest().with_context(|| {
+            format!(
+                "no data is named, and there is no .whytest/ here or above.\n  Record with `{}`, name a dataset or a report with -d FILE.json, or try -d demo:toolz.",
+                first_run(".")
+            )
+        })?,
     };
     Ok((origin, None))
 }

@@ -131,7 +131,10 @@ fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
         }
         Some(Origin::File(path)) => std::path::absolute(path)?.join(store::FILE),
         Some(_) => {
-            bail!("a demo or standard input has no tests to run.\n  Run in a project: whytest run -- pytest")
+            bail!(
+                "a demo or standard input has no tests to run.\n  Run in a project: {}",
+                crate::language::first_run(".")
+            )
         }
     };
     let root = match store.parent().filter(|folder| folder.ends_with(store::FOLDER)).and_then(Path::parent) {

@@ -121,7 +121,7 @@ pub(super) struct Opened {
 pub(super) fn open(data: &[PathBuf], command: &str) -> Result<Opened> {
     let origin = one_place(data)?.map(Origin::named).transpose()?.or_else(Origin::nearest);
     let needs = format!("`whytest {command}` needs a recorded project");
-    let remedy = "Record first, in the project's folder: whytest run -- pytest";
+    let remedy = format!("Record first, in the project's folder: {}", crate::language::first_run("."));
     let origin =
         origin.with_context(|| format!("{needs}, and there is no .whytest/ here or above.\n  {remedy}"))?;
     let Origin::File(file) = &origin else {

@@ -52,7 +52,7 @@ pub fn open(path: impl AsRef<Path>) -> Result<Dataset, DatasetError> {
     match File::open(path) {
         Ok(file) if is_stored => read_recording(&name, BufReader::with_capacity(1 << 16, file)),
         Err(error) if is_stored => {
-            Err(Problem::new(format!("cannot be read: {error}"), "Record first: whytest record -- pytest")
+            Err(Problem::new(format!("cannot be read: {error}"), "Record first: whytest record -- COMMAND")
                 .in_file(&name))
         }
         Ok(file) => read(&name, file),

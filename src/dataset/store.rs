@@ -174,7 +174,7 @@ fn of_grammar(error: GrammarError) -> Problem {
 fn damaged(why: impl ToString) -> Problem {
     Problem::new(
         format!("the recording is damaged: {}", why.to_string()),
-        "Record again: whytest record -- pytest",
+        "Record again: whytest record -- COMMAND",
     )
 }
 

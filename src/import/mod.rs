@@ -175,7 +175,7 @@ fn nothing(summary: &Summary) -> Problem {
             "there is no recording here, and no report among {}",
             counted(summary.passed_over.len(), "file")
         ),
-        format!("Record first: whytest record -- pytest. Or bring reports: {FORMATS}"),
+        format!("Record first: whytest record -- COMMAND. Or bring reports: {FORMATS}"),
     )
 }
 

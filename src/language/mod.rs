@@ -18,8 +18,8 @@ const ALL: [&dyn Language; 2] = [&python::Python, &java::Java];
 pub(crate) trait Language: Rules + Recorder {
     /// Whether a program of this name runs its tests.
     fn is_its_program(&self, name: &str) -> bool;
-    /// The files at a project's top that show it to be in this language.
-    fn marks(&self) -> &'static [&'static str];
+    /// What is likely to run the tests of the project in this folder, if its files show it to be in this language.
+    fn usual_command(&self, root: &Path) -> Option<&'static str>;
     fn seeder(&self) -> Option<&dyn Seeder>;
 }
 
@@ -62,8 +62,15 @@ pub(crate) fn of_command(command: &[String], root: &Path) -> &'static dyn Langua
     let mut names =
         command.iter().flat_map(|word| word.split_whitespace()).filter_map(|word| word.rsplit('/').next());
     let named = names.find_map(|name| ALL.into_iter().find(|language| language.is_its_program(name)));
-    let is_marked = |language: &&dyn Language| language.marks().iter().any(|mark| root.join(mark).is_file());
-    named.or_else(|| ALL.into_iter().find(is_marked)).unwrap_or(ALL[0])
+    named
+        .or_else(|| ALL.into_iter().find(|language| language.usual_command(root).is_some()))
+        .unwrap_or(ALL[0])
+}
+
+/// The line that makes a first recording in this folder, for messages.
+pub(crate) fn first_run(root: impl AsRef<Path>) -> String {
+    let command = ALL.into_iter().find_map(|language| language.usual_command(root.as_ref()));
+    format!("whytest run -- {}", command.unwrap_or(python::COMMAND))
 }
 
 pub(crate) fn seeder_of(language: &dyn Language) -> Result<&dyn Seeder> {

@@ -70,7 +70,8 @@ impl Run<'_> {
         let working = Working::read(&self.root, &Recording::default(), &self.options.command)?;
         ensure!(
             !working.command.is_empty(),
-            "there is no recording yet, and no command to make one.\n  Give it once: whytest run -- pytest"
+            "there is no recording yet, and no command to make one.\n  Give it once: {}",
+            crate::language::first_run(&self.root)
         );
         let request = self.request(&working, &working.settings.sources, plan::everything(self.options))?;
         let recorded = self.start(&request, &working, summary)?;

@@ -19,3 +19,5 @@ pub use headless::Headless;
 pub(crate) use state::{Place, Start};
 pub(crate) use terminal::{explore, has_keyboard, wants_colour};
 pub(crate) use tour::page as tour_page;
+
+const NOT_RUNNABLE: &str = "Only a recording's tests can be run. In a project: whytest run -- COMMAND";

@@ -109,6 +109,10 @@ fn settings_are_defaults_for_flags_and_a_bad_one_names_its_line() {
 fn a_run_needs_a_command_and_sound_flags() {
     let folder = folder_with(DATASET);
     fails(folder.path(), "run", "whytest run -- pytest");
+    for (file, command) in [("build.gradle", "gradle"), ("gradlew", "./gradlew"), ("pom.xml", "mvn")] {
+        std::fs::write(folder.path().join(file), "").unwrap();
+        fails(folder.path(), "run", &format!("whytest run -- {command} test"));
+    }
     fails(folder.path(), "run -d data.json", "this data was not recorded");
     fails(folder.path(), "run --shard 3/2", "such as 2/8");
     fails(folder.path(), "run --budget soon", "such as 500ms");

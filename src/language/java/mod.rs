@@ -6,6 +6,8 @@ mod edits;
 mod recorder;
 mod syntax;
 
+use std::path::Path;
+
 use super::{Language, Seeder};
 
 const PROGRAMS: [&str; 6] = ["mvn", "mvnw", "mvnd", "gradle", "gradlew", "java"];
@@ -17,8 +19,14 @@ impl Language for Java {
         PROGRAMS.contains(&name)
     }
 
-    fn marks(&self) -> &'static [&'static str] {
-        &build::BUILD_FILES
+    fn usual_command(&self, root: &Path) -> Option<&'static str> {
+        let has = |name: &&str| root.join(name).is_file();
+        Some(match build::BUILD_FILES.into_iter().find(has)? {
+            "pom.xml" if has(&"mvnw") => "./mvnw test",
+            "pom.xml" => "mvn test",
+            _ if has(&"gradlew") => "./gradlew test",
+            _ => "gradle test",
+        })
     }
 
     fn seeder(&self) -> Option<&dyn Seeder> {

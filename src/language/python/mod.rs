@@ -15,6 +15,8 @@ use super::{Language, Seeder};
 use crate::project::{Environment, Toolchain};
 
 const PROGRAMS: [&str; 7] = ["python", "pytest", "py.test", "pypy", "tox", "nox", "uv"];
+const MARKS: [&str; 6] = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"];
+pub(super) const COMMAND: &str = "pytest";
 
 pub(super) struct Python;
 
@@ -23,8 +25,8 @@ impl Language for Python {
         PROGRAMS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
     }
 
-    fn marks(&self) -> &'static [&'static str] {
-        &["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"]
+    fn usual_command(&self, root: &Path) -> Option<&'static str> {
+        MARKS.iter().any(|mark| root.join(mark).is_file()).then_some(COMMAND)
     }
 
     fn seeder(&self) -> Option<&dyn Seeder> {

@@ -23,7 +23,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             counted(due.unwrap_or(app.answer.selected().len() + app.teller().new_tests().len()), "test");
         let invitation =
             say!["Press ", "r".tone(Tone::Accent).bold(), format!(" to run the {tests} in ranked order.")];
-        let why_not = "Only a recording's tests can be run. In your project: whytest run -- pytest";
+        let why_not = crate::tui::NOT_RUNNABLE;
         return canvas.placeholder(inside, if app.root.is_some() { invitation } else { why_not.into() });
     };
     let area =

@@ -10,7 +10,7 @@ impl App {
             run.is_stopping = true;
             return Some(Effect::StopRun);
         } else if self.root.is_none() {
-            self.notify("Only a recording's tests can be run. In your project: whytest run -- pytest");
+            self.notify(crate::tui::NOT_RUNNABLE);
             return None;
         }
         // A file that has just been saved may not have been noticed yet.
