@@ -20,11 +20,16 @@ final class Activities {
     private Activities() {}
 
     static Activity begin(String name, Collection<String> inherited) {
+        // A pool's thread may take up another test while its own one waits.
+        Lane lane = Lane.current();
+        return beginWithin(lane.hasTest() ? new Lane(lane.thread) : lane, name, inherited);
+    }
+
+    static Activity beginWithin(Lane lane, String name, Collection<String> inherited) {
         Recorder.watchRuntime();
         Lane outer = Lane.current();
         outer.catchUp(0);
-        // A pool's thread may take up another test while its own one waits.
-        Lane lane = outer.hasTest() ? new Lane(outer.thread).enter() : outer;
+        lane.enter();
         synchronized (Channel.LOCK) {
             lane.register();
             drainHelpers();
@@ -61,8 +66,8 @@ final class Activities {
             if (!lane.open.contains(activity)) {
                 return;
             }
-            while (lane.open.get(lane.open.size() - 1) != activity) {
-                end(lane.open.get(lane.open.size() - 1), "", "");
+            while (lane.innermost() != activity) {
+                end(lane.innermost(), "", "");
             }
             drainHelpers();
             drain(lane);
@@ -82,7 +87,7 @@ final class Activities {
             if (lane.open.isEmpty()) {
                 SEATS.remove(lane);
             } else {
-                lane.open.get(lane.open.size() - 1).inner += elapsed;
+                lane.innermost().inner += elapsed;
             }
             isAnyOpen = !SEATS.isEmpty();
         }
@@ -109,12 +114,14 @@ final class Activities {
         }
     }
 
-    /** Says that one setup relies on another, whatever is running. */
-    static void link(String setup, String inherited) {
+    /** Says that there is a setup, and what it relies on, whatever is running. */
+    static void link(String setup, String... inherited) {
         synchronized (Channel.LOCK) {
             sit(SHARED);
             Channel.send('B', setup);
-            Channel.send('N', "inherit", inherited);
+            for (String other : inherited) {
+                Channel.send('N', "inherit", other);
+            }
             Channel.send('D', "", "0");
         }
     }
@@ -146,8 +153,7 @@ final class Activities {
         VarHandle.acquireFence();
         String shared = null;
         if (lane.open.isEmpty() && SEATS.size() > 1) {
-            List<Activity> newest = SEATS.get(SEATS.size() - 1).open;
-            String owner = newest.get(newest.size() - 1).name;
+            String owner = SEATS.get(SEATS.size() - 1).innermost().name;
             shared = "threads " + owner.substring(owner.indexOf(' ') + 1);
             sit(SHARED);
             Channel.send('B', shared);

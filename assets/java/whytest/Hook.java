@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The methods of the JDK, JUnit and the build tools at which the recorder listens. */
+/** The methods of the JDK, JUnit, Spring and the build tools at which the recorder listens. */
 public enum Hook {
     READ("java/io/FileInputStream", When.ENTRY, "open"),
     READ_ANYWHERE("java/io/RandomAccessFile", When.ENTRY, "open"),
@@ -43,6 +43,10 @@ public enum Hook {
     TEST_FAILED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFailure"),
     TEST_ABORTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestAssumptionFailed"),
     TEST_IGNORED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestIgnored"),
+
+    CONTEXT("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate", When.ENTRY, "loadContext"),
+    BUILD(CONTEXT.owner, When.ENTRY, "loadContextInternal"),
+    BUILT(CONTEXT.owner, When.RETURN, "loadContextInternal"),
 
     GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
     ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
@@ -125,6 +129,7 @@ public enum Hook {
             case EXECUTE -> values[0] = Platform.listen(self, values[0]);
             case PREPARE -> Platform.prepare(self);
             case SKIP -> values[0] = Platform.skip(self, values[0]);
+            case CONTEXT, BUILD, BUILT -> Spring.hear(this, values[0]);
             case GRADLE -> values[0] = Builds.gradleArguments((String[]) values[0]);
             case ORDER, OLD_ORDER -> values[0] = Builds.surefireOrder(values[0]);
             default -> Classic.hear(this, self, values);

@@ -34,7 +34,9 @@ final class Inputs {
         }
         String inModule = path.substring(Project.get().moduleOf(path).length());
         Matcher copy = ON_CLASS_PATH.matcher(inModule);
-        if (copy.matches()) {
+        if (copy.matches() && path.endsWith(".class") && Spring.isBuilding()) {
+            Spring.scan(copy.group(1), path);
+        } else if (copy.matches()) {
             resource(copy.group(1) == null ? "" : copy.group(1));
         } else if (!OUTPUT.matcher(inModule).matches()) {
             Activities.note("read", isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path);

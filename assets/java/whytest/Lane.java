@@ -66,8 +66,13 @@ final class Lane {
         }
     }
 
+    /** Null if none is open. */
+    Activity innermost() {
+        return open.isEmpty() ? null : open.get(open.size() - 1);
+    }
+
     boolean hasTest() {
-        return !open.isEmpty() && open.get(open.size() - 1).isTest();
+        return !open.isEmpty() && innermost().isTest();
     }
 
     void add(int probe) {

@@ -86,7 +86,7 @@ public final class Recorder {
                     types.add(Class.forName(name.replace('/', '.'), false, null));
                 }
             }
-            for (Class<?> own : List.of(Inputs.class, Reflection.class, Activities.class, Lane.class)) {
+            for (Class<?> own : List.of(Inputs.class, Reflection.class, Spring.class, Activities.class, Lane.class)) {
                 Class.forName(own.getName());
             }
             isWatchingRuntime = true;

@@ -39,6 +39,7 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest/Recorder.java",
     "whytest/Reflection.java",
     "whytest/Roster.java",
+    "whytest/Spring.java",
     "whytest/Weaver.java",
     "whytest/weave/AsmWeaver.java",
     "whytest/weave/Chains.java",

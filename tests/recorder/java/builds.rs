@@ -73,3 +73,33 @@ fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
     project.text(gradle);
     assert_eq!(reported(&project), plain);
 }
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn all_tests_that_share_a_context_of_spring_rely_on_what_built_it() {
+    let project = bank();
+    let spring = ["context", "test"].map(|name| {
+        format!("<dependency><groupId>org.springframework</groupId><artifactId>spring-{name}</artifactId><version>7.1.0</version></dependency>")
+    });
+    project.edit("core/pom.xml", "<dependencies>", &format!("<dependencies>{}", spring.concat()));
+    project.edit("pom.xml", "5.14.5", "6.1.3");
+    let head = "package shop; import org.springframework.context.annotation.*;";
+    let app = "@Configuration @ComponentScan class App { @Bean String name() { return \"north\"; } }";
+    let test = "import org.junit.jupiter.api.*;
+        @org.springframework.test.context.junit.jupiter.SpringJUnitConfig(App.class) class AppTest {
+        @org.springframework.beans.factory.annotation.Autowired String name; @Test void one() {} @Test void two() {} }
+        class PlainTest { @Test void plain() {} }";
+    let write = |set: &str, name: &str, source: &str| {
+        project.write(&format!("core/src/{set}/java/shop/{name}.java"), &format!("{head}\n{source}"));
+    };
+    write("main", "App", app);
+    write("main", "Idle", "class Idle {}");
+    write("test", "AppTest", test);
+    project.text("$W record -- mvn -B -q test -pl core '-Dtest=shop.*Test'");
+    assert_eq!(project.selects("App.name"), "one two");
+    write("main", "Idle", "@Configuration class Idle {}");
+    assert_eq!(project.selection(""), "one two");
+    write("main", "Idle", "class Idle {}");
+    write("main", "Extra", "@Configuration class Extra {}");
+    assert_eq!(project.selection(""), "one two");
+}
