@@ -108,6 +108,15 @@ fn with_simple_types(method: &str) -> String {
     format!("{name}({}", Vec::from_iter(simple).join(", "))
 }
 
+/// `f`, where all the others are its overloads such as `f(int)`.
+fn bare_overload(candidates: &[usize], ids: &[String]) -> Option<usize> {
+    let bare = *candidates.iter().min_by_key(|&&one| ids[one].len())?;
+    let is_overload =
+        |other: usize| ids[other].strip_prefix(&ids[bare]).is_some_and(|rest| rest.starts_with('('));
+    (candidates.len() > 1 && candidates.iter().all(|&other| other == bare || is_overload(other)))
+        .then_some(bare)
+}
+
 fn matched<'a>(
     ids: impl Iterator<Item = &'a String>,
     names: impl Iterator<Item = String>,
@@ -119,6 +128,7 @@ fn matched<'a>(
     for (spelling, name) in joined.names.iter().enumerate() {
         joined.links.push(match matcher.find(name, Spelling::Words) {
             family @ Match::Family(_) if stands_for_its_cases(spelling) => family,
+            Match::Unsure(ref all) if let Some(bare) = bare_overload(all, &joined.ids) => Match::One(bare),
             Match::Family(candidates) | Match::Unsure(candidates) => {
                 joined.doubts.push((spelling, candidates));
                 Match::None

@@ -112,6 +112,7 @@ fn faults_come_from_pit() {
             return all.stream().reduce(0, (a, b) -> a + b); } }";
     let test = format!(
         "{IMPORTS} class SumTest {{ @Test void none() {{ Sum.of(); }}
+            @ParameterizedTest @ValueSource(ints = 1) void none(int x) {{}}
             @ParameterizedTest @ValueSource(ints = {{1, 2}}) void some(int x) {{ Sum.of(java.util.List.of(x)); }} }}"
     );
     let project = loose(&[("Sum", sum), ("SumTest", &test)]);
