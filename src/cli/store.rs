@@ -75,7 +75,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
                 .map(|suite| suite.faults.iter().filter(|fault| fault.is_dated).count());
             let dated = (are > were).then(|| {
                 format!(
-                    "For {}, code that their tests run has changed. `whytest seed` tries them again.",
+                    "For {}, code that their tests run has changed. `whytest seed` or a new report updates them.",
                     counted(are, "fault")
                 )
             });

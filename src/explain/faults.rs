@@ -100,7 +100,7 @@ impl Teller<'_> {
             self.has_change().then(|| format!(" The selection finds {}.", thousands(found))),
             (dropped > 0).then(|| format!(" Your edits drop {}.", thousands(dropped))),
             (dated > 0).then(|| format!(
-                " For {}, code that their tests run has changed; `whytest seed` tries them again.",
+                " For {}, code that their tests run has changed; `whytest seed` or a new report updates them.",
                 thousands(dated)
             ))
         ]

@@ -241,7 +241,7 @@ impl Teller<'_> {
         page.warnings(self.warnings());
         let rows = self.impact_order().into_iter().map(|method| {
             let shown_by = self.answer.witness(method).map(|witness| self.test(witness.test));
-            vec![self.reach(method), self.with_whole_ids().method(method), shown_by.dim()]
+            vec![self.reach(method), self.listed_method(method), shown_by.dim()]
         });
         page.table([Column::text("reached"), Column::name("method"), Column::name("shown by")], rows);
         page
@@ -298,7 +298,7 @@ impl Teller<'_> {
         let rows = new.chain(self.chosen().into_iter().map(|test| {
             let (place, why) =
                 (self.answer.ranking.place(test).unwrap_or(0), self.has_change().then(|| self.verdict(test)));
-            vec![thousands(place + 1).dim(), self.time(test), why.into(), self.with_whole_ids().test(test)]
+            vec![thousands(place + 1).dim(), self.time(test), why.into(), self.listed_test(test)]
         }));
         page.table(
             [Column::number("#"), Column::number("time"), Column::name("because it"), Column::name("test")],

@@ -35,6 +35,7 @@ use crate::ids::{ChainId, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
 use crate::rank::Shard;
 use crate::record::Words;
+use crate::suite::short_names::for_lists;
 use crate::suite::{Suite, Unit};
 use crate::text::{counted, duration, plural, thousands};
 
@@ -69,6 +70,10 @@ impl<'a> Teller<'a> {
 
     pub fn method(self, method: MethodId) -> Phrase {
         let name = if self.whole_ids { self.suite.method_id(method) } else { self.suite.method_name(method) };
+        self.named_method(method, name)
+    }
+
+    fn named_method(self, method: MethodId, name: &str) -> Phrase {
         let tone = if self.answer.impact.is_changed(method) { Tone::Changed } else { Tone::Plain };
         name.tone(tone).link(Subject::Method(method))
     }
@@ -76,6 +81,14 @@ impl<'a> Teller<'a> {
     pub fn test(self, test: TestId) -> Phrase {
         if self.whole_ids { self.suite.test_id(test) } else { self.suite.test_name(test) }
             .link(Subject::Test(test))
+    }
+
+    fn listed_method(self, method: MethodId) -> Phrase {
+        self.named_method(method, for_lists(self.suite.method_id(method), self.suite.method_name(method)))
+    }
+
+    fn listed_test(self, test: TestId) -> Phrase {
+        for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(Subject::Test(test))
     }
 
     /// The id, where there are few enough to know them by it. Otherwise what it is: `Cart.total tax 11→15`.

@@ -263,10 +263,10 @@ impl<'a> Teller<'a> {
     }
 
     pub fn why_no_apfd(self) -> String {
+        let recording = &self.suite.recording;
+        let can_seed = recording.provenance.is_some() && crate::language::of(recording).seeder().is_some();
         match self.answer.undetected {
-            _ if self.suite.faults.is_empty() && self.suite.recording.provenance.is_some() => {
-                "To get one, plant faults: whytest seed".into()
-            }
+            _ if self.suite.faults.is_empty() && can_seed => "To get one, plant faults: whytest seed".into(),
             _ if self.suite.faults.is_empty() => {
                 "To get one, import faults: a mutation report, or a table of fault,test.".into()
             }
@@ -339,7 +339,7 @@ impl<'a> Teller<'a> {
                 (!step.removed.is_empty()).then(|| thousands(step.removed.len())).into(),
                 self.answer.live_apfd(index + 1).map(figure).into(),
                 note.dim(),
-                self.with_whole_ids().test(step.test()),
+                self.listed_test(step.test()),
             ]
         });
         let new = format!("new {}", self.units());

@@ -53,7 +53,7 @@ pub(crate) fn learnt(summary: &Summary) -> Vec<String> {
 pub(crate) fn dropped_faults(count: usize) -> Option<String> {
     (count > 0).then(|| {
         format!(
-            "Dropped {} in code that has changed. `whytest seed` plants new ones.",
+            "Dropped {} in code that has changed. `whytest seed` or a mutation report gives new ones.",
             counted(count, "fault")
         )
     })

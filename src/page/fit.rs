@@ -47,14 +47,35 @@ impl Phrase {
         }
     }
 
-    /// At most `width` cells, losing the middle: names differ most at their ends.
+    /// At most `width` cells. It loses a signature's parameters, and then the middle: names differ most at their ends.
     pub fn shortened(self, width: usize) -> Self {
-        let whole = self.width();
-        if whole <= width || width < 4 {
+        if self.width() <= width || width < 4 {
             return self.cut(width);
         }
-        let head = (width - 1) * 2 / 5;
-        say![self.slice(0..head).ellipsis(), self.slice(whole - (width - 1 - head)..whole)]
+        let folded = self.folded(width);
+        let (whole, head) = (folded.width(), (width - 1) * 2 / 5);
+        if whole <= width {
+            return folded;
+        }
+        say![folded.slice(0..head).ellipsis(), folded.slice(whole - (width - 1 - head)..whole)]
+    }
+
+    /// `add(int, int)[2]` as `add(…)[2]` if that fits, and else as `add[2]`.
+    fn folded(&self, width: usize) -> Self {
+        let text = self.plain();
+        let open =
+            text.find(['(', '[']).filter(|&at| text[at..].starts_with('(') && !text[..at].ends_with(' '));
+        let Some((open, length)) = open.filter(|&at| at > 0).and_then(|at| Some((at, text[at..].find(')')?)))
+        else {
+            return self.clone();
+        };
+        let (open, close) = (text[..open].width(), text[..open + length].width());
+        let hinted = say![self.slice(0..open + 1).ellipsis(), self.slice(close..usize::MAX)];
+        if hinted.width() <= width {
+            hinted
+        } else {
+            say![self.slice(0..open), self.slice(close + 1..usize::MAX)]
+        }
     }
 
     pub fn padded(self, width: usize) -> Self {
@@ -92,6 +113,8 @@ pub(crate) fn shortened_apart(names: &[Phrase], width: usize) -> Vec<Phrase> {
         return short;
     }
     let texts: Vec<_> = short.iter().map(Phrase::plain).collect();
+    // An overload is better known by its name than by its parameters.
+    let names: Vec<_> = names.iter().map(|name| name.folded(0)).collect();
     for (index, name) in names.iter().enumerate() {
         let twins = (0..names.len()).filter(|&other| texts[other] == texts[index]);
         let Some(differs_at) = twins.filter_map(|twin| first_difference(name, &names[twin])).max() else {
@@ -121,6 +144,22 @@ mod tests {
         assert_eq!(name.clone().cut(6).plain(), "购物…");
         assert_eq!(name.clone().shortened(11).plain(), "购物…e\u{301}_合计");
         assert!((0..20).all(|width| name.clone().shortened(width).width() <= width));
+    }
+
+    #[test]
+    fn a_signature_loses_its_parameters_before_its_name() {
+        for (name, width, expected) in [
+            ("Cart.add(Item, int[])", 21, "Cart.add(Item, int[])"),
+            ("Cart.add(Item, int[])[2]", 14, "Cart.add(…)[2]"),
+            ("Cart.add(Item, int[])[2]", 13, "Cart.add[2]"),
+            ("Cart.subtotal()", 11, "Cart…btotal"),
+            ("test_add[Item(a, b)]", 11, "test…a, b)]"),
+            ("three tests (two fail)", 11, "thre… fail)"),
+        ] {
+            assert_eq!(Phrase::from(name).shortened(width).plain(), expected);
+        }
+        let overloads = ["Cart.add(Item, int)", "Cart.add(Item, long)"].map(Phrase::from);
+        assert!(shortened_apart(&overloads, 12).iter().all(|name| name.plain() == "Cart.add(…)"));
     }
 
     #[test]

@@ -26,6 +26,16 @@ pub(super) fn without_locals(id: &str) -> String {
     id.replace(".<locals>.", ".")
 }
 
+/// For lists: the id, less a file that only repeats its class. It is never shorter than the `short` name.
+pub(crate) fn for_lists<'a>(id: &'a str, short: &'a str) -> &'a str {
+    let repeats = |(path, rest): &(&str, &str)| {
+        let stem = path.rsplit('/').next().and_then(|name| name.split_once('.')).map(|parts| parts.0);
+        stem.and_then(|stem| rest.strip_prefix(stem)).is_some_and(|rest| rest.starts_with(['.', ':']))
+    };
+    let name = id.split_once("::").filter(repeats).map_or(id, |parts| parts.1);
+    if name.len() < short.len() && name != id { short } else { name }
+}
+
 /// Where a name may start, from the whole id to the shortest that still says enough.
 fn starts(id: &str) -> Vec<usize> {
     // Parameters and signatures may hold anything, separators too.
@@ -46,6 +56,18 @@ fn starts(id: &str) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn lists_leave_out_a_file_that_says_nothing() {
+        for (id, short, expected) in [
+            ("src/a/CartTest.java::CartTest::adds", "adds", "CartTest::adds"),
+            ("src/a/Cart.java::Cart.add(int)", "a/Cart.java::Cart.add(int)", "a/Cart.java::Cart.add(int)"),
+            ("src/a/Cart.java::Carts.add()", "Carts.add()", "src/a/Cart.java::Carts.add()"),
+            ("tests/test_cart.py::test_cart", "test_cart", "tests/test_cart.py::test_cart"),
+        ] {
+            assert_eq!(super::for_lists(id, short), expected);
+        }
+    }
+
     #[test]
     fn names_grow_only_until_they_differ() {
         let cases = [
