@@ -6,7 +6,7 @@
 //! `cargo bench --bench select -- idle FOLDER ...` times a run with no edit.
 //! `cargo bench --bench select -- replay FOLDER COUNT ...` audits the last commits of a git repository.
 //!
-//! `cargo bench --bench select -- faults DATA` needs no Python. It looks for detecting tests that are left out.
+//! `cargo bench --bench select -- faults FILE` looks for detecting tests that are left out.
 
 #[path = "common/shell.rs"]
 mod shell;
@@ -52,7 +52,7 @@ fn main() -> Result<()> {
         [part, data] if part == "faults" => faults(data),
         _ => {
             eprintln!(
-                "Name a part: edits FOLDER EDITS.json, idle FOLDER, replay FOLDER COUNT, or faults DATA."
+                "Name a part: edits FOLDER EDITS.json, idle FOLDER, replay FOLDER COUNT, or faults FILE."
             );
             Ok(())
         }

@@ -60,7 +60,7 @@ impl Phrase {
         say![folded.slice(0..head).ellipsis(), folded.slice(whole - (width - 1 - head)..whole)]
     }
 
-    /// `add(int, int)[2]` as `add(…)[2]` if that fits, and else as `add[2]`.
+    /// `add(Item, int)[2]` as the first that fits of `add(…, int)[2]`, `add(…)[2]` and `add[2]`.
     fn folded(&self, width: usize) -> Self {
         let text = self.plain();
         let open =
@@ -69,13 +69,13 @@ impl Phrase {
         else {
             return self.clone();
         };
-        let (open, close) = (text[..open].width(), text[..open + length].width());
-        let hinted = say![self.slice(0..open + 1).ellipsis(), self.slice(close..usize::MAX)];
-        if hinted.width() <= width {
-            hinted
-        } else {
-            say![self.slice(0..open), self.slice(close + 1..usize::MAX)]
-        }
+        let cell = |at: usize| text[..open + at].width();
+        // Overloads differ most in their last parameters.
+        let starts = text[open..open + length].match_indices(", ").map(|found| found.0).chain([length]);
+        let mut hinted =
+            starts.map(|at| say![self.slice(0..cell(1)).ellipsis(), self.slice(cell(at)..usize::MAX)]);
+        let bare = || say![self.slice(0..cell(0)), self.slice(cell(length + 1)..usize::MAX)];
+        hinted.find(|name| name.width() <= width).unwrap_or_else(bare)
     }
 
     pub fn padded(self, width: usize) -> Self {
@@ -150,6 +150,7 @@ mod tests {
     fn a_signature_loses_its_parameters_before_its_name() {
         for (name, width, expected) in [
             ("Cart.add(Item, int[])", 21, "Cart.add(Item, int[])"),
+            ("Cart.add(Item, int[])", 20, "Cart.add(…, int[])"),
             ("Cart.add(Item, int[])[2]", 14, "Cart.add(…)[2]"),
             ("Cart.add(Item, int[])[2]", 13, "Cart.add[2]"),
             ("Cart.subtotal()", 11, "Cart…btotal"),

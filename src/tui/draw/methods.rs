@@ -1,5 +1,7 @@
 //! The method list, which stays on the left.
 
+use std::path::Path;
+
 use ratatui::layout::Rect;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -13,6 +15,8 @@ use crate::text::{counted, thousands};
 use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
 
 /// A space and the longest word that tells a method's state.
+/// With fewer cells than this, a class leaves its method too few.
+const NARROW: usize = 26;
 const TAG: usize = 8;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
@@ -43,17 +47,16 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let room = usize::from(inside.width).saturating_sub(4 + usize::from(indent.is_some()));
     let has_tags = room >= app.methods.widest_name.min(28) + TAG;
     let shown = canvas.list(inside, Pane::Methods, app.methods.rows.len(), |shown, width| {
-        let rows = &app.methods.rows[shown];
+        let (rows, room) = (&app.methods.rows[shown], if has_tags { room - TAG } else { room });
         let names: Vec<_> = (rows.iter())
             .map(|&row| match row {
                 MethodRow::File(_) | MethodRow::TestCode => Phrase::default(),
                 MethodRow::Method(method) => {
-                    matched(app.suite.method_name(method), search.map_or("", |search| &search.query))
-                        .link(Subject::Method(method))
+                    let name = under_its_file(app, method, room);
+                    matched(name, search.map_or("", |search| &search.query)).link(Subject::Method(method))
                 }
             })
             .collect();
-        let room = if has_tags { room - TAG } else { room };
         let lines = rows.iter().zip(shortened_apart(&names, room)).map(|(&row, name)| match row {
             MethodRow::TestCode => {
                 let count = thousands(app.suite.methods.len() - app.suite.own_method_count());
@@ -87,6 +90,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let rest = say![key("◐", Tone::CalledAfter, " impacted "), key("×", Tone::Dim, " no test")];
         canvas.footnote(area, [say![key("●", Tone::Changed, " changed "), rest.clone()], rest]);
     }
+}
+
+/// Where room is short, a name does without a class that only repeats its file.
+fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
+    let name = app.suite.method_name(method);
+    let stem =
+        app.suite.methods[method].file.as_deref().and_then(|file| Path::new(file).file_stem()?.to_str());
+    let rest = stem
+        .and_then(|stem| name.strip_prefix(stem))
+        .filter(|rest| rest.starts_with('.') && !rest.contains("::"));
+    rest.filter(|_| room < NARROW).unwrap_or(name)
 }
 
 /// Its mark, its word and its colour.
