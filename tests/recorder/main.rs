@@ -49,6 +49,7 @@ impl Project {
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path()).env_remove("PYTHONDONTWRITEBYTECODE");
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.env("MAVEN_OPTS", java::QUICK).env("GRADLE_OPTS", java::QUICK);
         command.env("W", PROGRAM).env("T", format!("{python} -m pytest")).env("PY", python);
         command
     }

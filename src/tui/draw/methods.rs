@@ -15,9 +15,9 @@ use crate::text::{counted, thousands};
 use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
 
 /// A space and the longest word that tells a method's state.
+const TAG: usize = 8;
 /// With fewer cells than this, a class leaves its method too few.
 const NARROW: usize = 26;
-const TAG: usize = 8;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
     let wanted = app.methods.widest_name + TAG + 7;

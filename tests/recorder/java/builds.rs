@@ -1,6 +1,6 @@
 //! The daily loop on `tests/data/bank`, under real builds.
 
-use super::bank;
+use super::{QUICK, bank};
 
 const ACCOUNT: &str = "core/src/main/java/bank/Account.java";
 
@@ -62,6 +62,7 @@ fn a_module_that_maven_does_not_reach_stays_due() {
 #[ignore = "needs a JDK and Gradle"]
 fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
     let project = bank();
+    project.write("gradle.properties", &format!("org.gradle.jvmargs={QUICK}"));
     let gradle = "gradle --build-cache -q -Dorg.gradle.daemon.idletimeout=20000 test";
     project.text(gradle);
     let plain = reported(&project);

@@ -12,6 +12,8 @@ use crate::{Export, Project};
 
 const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
 const JDK: &str = "${JAVA_HOME:+$JAVA_HOME/bin/}";
+/// A JVM that lives for seconds gains nothing from its optimising compiler.
+pub(super) const QUICK: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 /// JUnit 4 and 5 with a launcher, in one jar.
 fn junit() -> &'static Path {
@@ -41,13 +43,12 @@ fn loose(classes: &[(&str, &str)]) -> Project {
         let set = if name.ends_with("Test") { "test" } else { "main" };
         project.write(&format!("src/{set}/java/demo/{name}.java"), source);
     }
-    let quick = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
     let compile = format!(
         "{JDK}javac -J{} -g -proc:none -d target -cp {junit} $(find src -name '*.java')",
-        quick.replace(' ', " -J")
+        QUICK.replace(' ', " -J")
     );
     let run = format!(
-        "{JDK}java {quick} -jar {junit} execute --disable-banner --details=summary -cp target --scan-classpath \"$@\""
+        "{JDK}java {QUICK} -jar {junit} execute --disable-banner --details=summary -cp target --scan-classpath \"$@\""
     );
     project.write("test", &format!("{compile} && {run}"));
     project

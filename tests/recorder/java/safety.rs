@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use super::{DATA, JDK, bank, junit};
+use super::{DATA, JDK, QUICK, bank, junit};
 use crate::Project;
 
 /// A file or a class, a text in it, and what replaces that. With no text, it is new or, with no replacement either, deleted.
@@ -47,7 +47,7 @@ fn check(cases: &[(Edit, &str, &str)]) {
         .map(|project| (project.text("$W select --format ids"), project.text("$W select --format json")))
         .collect();
     let folders: Vec<_> = projects.iter().map(|project| project.path().display().to_string()).collect();
-    let java = format!("{JDK}java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp {}", junit().display());
+    let java = format!("{JDK}java {QUICK} -cp {}", junit().display());
     projects[0].text(&format!("{java} {DATA}/jvm/FullRun.java {}", folders.join(" ")));
     for ((&(edit, bystander, reason), project), (listed, said)) in cases.iter().zip(&projects).zip(answers) {
         let failures = project.text("cat failures");
