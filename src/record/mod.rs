@@ -133,7 +133,7 @@ fn provenance(request: &Request, facts: &Facts, environment: &Environment) -> Pr
         runtime: environment.runtime.clone(),
         packages: environment.versions(),
         loaded: facts.loaded.clone(),
-        rootdir: Some(relative(&facts.rootdir)).filter(|path| path != "."),
+        rootdir: facts.rootdir.as_ref().map(relative).filter(|path| path != "."),
         ini: facts.configuration.as_ref().map(relative),
         test_files: facts.test_files.clone(),
         doctests: facts.doctests,

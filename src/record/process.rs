@@ -40,7 +40,7 @@ pub(crate) struct Facts {
     pub runtime: String,
     pub executable: PathBuf,
     pub library_folders: Vec<PathBuf>,
-    pub rootdir: PathBuf,
+    pub rootdir: Option<PathBuf>,
     pub configuration: Option<PathBuf>,
     pub test_files: Vec<String>,
     pub doctests: bool,

@@ -83,7 +83,7 @@ fn a_run_takes_the_ranked_order_and_stops_when_told() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
-fn an_audit_and_the_history_know_java() {
+fn the_history_an_audit_and_a_deeper_copy_know_java() {
     let test = format!(
         "{IMPORTS} class SumTest {{
             @Test void adds() {{ assertEquals(3, Sum.of(1, 2)); }}
@@ -101,6 +101,8 @@ fn an_audit_and_the_history_know_java() {
     project.text("$W history");
     assert_eq!(project.export().entry("methods", "Sum.of(int, int)")["past_faults"], 1);
     project.fails("BAD_LUCK=1 $W run --audit", 1, "lucky");
+    let moved = project.text("mkdir copy && cp -r .whytest src test pom.xml copy && cd copy && $W run 2>&1");
+    assert!(moved.contains("Ran 1 test, none failed"), "{moved}");
 }
 
 #[test]
