@@ -1,6 +1,7 @@
 //! Walking tree-sitter's trees.
 
 use tree_sitter::Node;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Lines;
 
@@ -41,6 +42,35 @@ pub(crate) fn descend<'t, S: Clone>(
             ahead.extend(children(node).into_iter().rev().map(|child| (child, node, state.clone())));
         }
     }
+}
+
+/// A digest of a walk. `visit` adds a node's words, and gives the children that count, if it has any.
+/// Commas and brackets count only by the structure that they make.
+pub(crate) fn digest<'t>(
+    nodes: &[Node<'t>],
+    mut visit: impl FnMut(Node<'t>, &mut dyn FnMut(&str)) -> Option<Vec<Node<'t>>>,
+) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
+    // `None` closes a node.
+    let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
+    while let Some(next) = ahead.pop() {
+        let Some(node) = next else {
+            add(")");
+            continue;
+        };
+        match node.kind() {
+            "," | "(" | ")" => {}
+            "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
+            _ => {
+                if let Some(parts) = visit(node, &mut add) {
+                    ahead.push(None);
+                    ahead.extend(parts.into_iter().rev().map(Some));
+                }
+            }
+        }
+    }
+    hasher.digest()
 }
 
 pub(crate) fn is_field(node: Node<'_>, parent: Node<'_>, name: &str) -> bool {

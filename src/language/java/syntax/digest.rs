@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
-use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::syntax::tree::{children, named_children, text};
+use crate::syntax::tree::{self, children, named_children, text};
 
 #[derive(Default)]
 pub(super) struct Digester<'t> {
@@ -40,31 +39,17 @@ impl<'t> Digester<'t> {
     }
 
     pub fn digest(&self, nodes: &[Node<'_>]) -> u64 {
-        let mut hasher = Xxh3Default::new();
-        let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
-        // `None` closes a node.
-        let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
-        while let Some(next) = ahead.pop() {
-            let Some(node) = next else {
-                add(")");
-                continue;
-            };
-            let spelled = text(node, self.source);
-            match node.kind() {
-                "," | "(" | ")" => {}
-                "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
-                _ if node.child_count() == 0 => {
-                    add(spelled);
-                    self.imports.get(spelled).into_iter().flatten().for_each(|origin| add(origin));
-                }
-                kind => {
-                    add(kind);
-                    ahead.push(None);
-                    let own = children(node).into_iter().filter(|part| !self.apart.contains(&part.id()));
-                    ahead.extend(own.rev().map(Some));
-                }
+        tree::digest(nodes, |node, add| {
+            if node.child_count() > 0 {
+                add(node.kind());
+                return Some(
+                    children(node).into_iter().filter(|part| !self.apart.contains(&part.id())).collect(),
+                );
             }
-        }
-        hasher.digest()
+            let spelled = text(node, self.source);
+            add(spelled);
+            self.imports.get(spelled).into_iter().flatten().for_each(|origin| add(origin));
+            None
+        })
     }
 }

@@ -1,9 +1,8 @@
 //! A digest of code that comments, layout, quotes and spare brackets do not change.
 
 use tree_sitter::Node;
-use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::syntax::tree::{children, is_field, text};
+use crate::syntax::tree::{self, children, is_field, text};
 
 /// In these, a comma after the only item makes a tuple.
 const COMMA_MATTERS: [&str; 6] =
@@ -14,18 +13,9 @@ const LARGEST_FIELD: usize = 500;
 
 /// The bodies of functions are left out: each has a digest of its own.
 pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
-    let mut hasher = Xxh3Default::new();
-    let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
-    // `None` closes a node.
-    let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
-    while let Some(next) = ahead.pop() {
-        let Some(node) = next else {
-            add(")");
-            continue;
-        };
+    tree::digest(nodes, |node, add| {
         match node.kind() {
-            "," | ";" | "(" | ")" => {}
-            "parenthesized_expression" => ahead.extend(children(node).into_iter().rev().map(Some)),
+            ";" => {}
             "string" => add(&string(&[node], source)),
             "concatenated_string" => add(&string(&children(node), source)),
             "format_specifier" => add(text(node, source)),
@@ -46,12 +36,11 @@ pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
                     "class_definition" => part.kind() != "argument_list" || part.named_child_count() > 0,
                     _ => true,
                 });
-                ahead.push(None);
-                ahead.extend(parts.into_iter().rev().map(Some));
+                return Some(parts);
             }
         }
-    }
-    hasher.digest()
+        None
+    })
 }
 
 fn number(literal: &str) -> String {
