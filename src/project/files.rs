@@ -66,9 +66,14 @@ pub(super) fn named_matches(root: &Path, globs: &Globs) -> Vec<String> {
     paths.filter(|path| globs.matches(path)).collect()
 }
 
-/// With one kind of line end, and no byte order mark.
+/// With one kind of line end, and no byte order mark. A byte that is no UTF-8 stays itself, so that its edit shows.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().copied().map(char::from));
+    }
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn text(path: &Path) -> Option<String> {
@@ -136,4 +141,12 @@ pub(crate) fn sources(folder: &Path, names: &[impl AsRef<Path>]) -> anyhow::Resu
         })
     };
     names.iter().map(|name| find(name.as_ref())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn letters_of_latin_1_stay_apart() {
+        assert_eq!(super::decode(b"\xef\xbb\xbf\xe9\xe8\r\n\xc3\xa9"), "éè\né");
+    }
 }
