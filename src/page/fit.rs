@@ -72,10 +72,11 @@ impl Phrase {
         let cell = |at: usize| text[..open + at].width();
         // Overloads differ most in their last parameters.
         let starts = text[open..open + length].match_indices(", ").map(|found| found.0).chain([length]);
-        let mut hinted =
-            starts.map(|at| say![self.slice(0..cell(1)).ellipsis(), self.slice(cell(at)..usize::MAX)]);
-        let bare = || say![self.slice(0..cell(0)), self.slice(cell(length + 1)..usize::MAX)];
-        hinted.find(|name| name.width() <= width).unwrap_or_else(bare)
+        let (head, whole) = (cell(1), text.width());
+        match starts.map(cell).find(|from| head + 1 + whole <= width + from) {
+            Some(from) => say![self.slice(0..head).ellipsis(), self.slice(from..usize::MAX)],
+            None => say![self.slice(0..cell(0)), self.slice(cell(length + 1)..usize::MAX)],
+        }
     }
 
     pub fn padded(self, width: usize) -> Self {
