@@ -48,6 +48,10 @@ fn unpack(files: &[(&str, &str)], folder: &Path) -> Result<()> {
     files.iter().try_for_each(write).context("the recorder cannot be unpacked")
 }
 
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 pub(crate) fn of_path(path: &str) -> Option<&'static dyn Language> {
     ALL.into_iter().find(|language| language.is_source(path))
 }
@@ -59,8 +63,7 @@ pub(crate) fn of(recording: &Recording) -> &'static dyn Language {
 
 /// By the first program that the command names, and else by the project's files.
 pub(crate) fn of_command(command: &[String], root: &Path) -> &'static dyn Language {
-    let mut names =
-        command.iter().flat_map(|word| word.split_whitespace()).filter_map(|word| word.rsplit('/').next());
+    let mut names = command.iter().flat_map(|word| word.split_whitespace()).map(file_name);
     let named = names.find_map(|name| ALL.into_iter().find(|language| language.is_its_program(name)));
     named
         .or_else(|| ALL.into_iter().find(|language| language.usual_command(root).is_some()))

@@ -1,5 +1,7 @@
 //! Names for the screen: the end of each id, as short as it can be while no other id has the same.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
 
 use crate::text::printable;
@@ -26,12 +28,14 @@ pub(super) fn without_locals(id: &str) -> String {
     id.replace(".<locals>.", ".")
 }
 
+/// `.add()` of `Cart.add()`, if the file is named after that class.
+pub(crate) fn past_class_of<'a>(file: &str, name: &'a str) -> Option<&'a str> {
+    name.strip_prefix(Path::new(file).file_stem()?.to_str()?).filter(|rest| rest.starts_with(['.', ':']))
+}
+
 /// For lists: the id, less a file that only repeats its class. It is never shorter than the `short` name.
 pub(crate) fn for_lists<'a>(id: &'a str, short: &'a str) -> &'a str {
-    let repeats = |(path, rest): &(&str, &str)| {
-        let stem = path.rsplit('/').next().and_then(|name| name.split_once('.')).map(|parts| parts.0);
-        stem.and_then(|stem| rest.strip_prefix(stem)).is_some_and(|rest| rest.starts_with(['.', ':']))
-    };
+    let repeats = |(file, name): &(&str, &str)| file.contains('.') && past_class_of(file, name).is_some();
     let name = id.split_once("::").filter(repeats).map_or(id, |parts| parts.1);
     if name.len() < short.len() && name != id { short } else { name }
 }

@@ -141,7 +141,7 @@ final class Classes implements ClassFileTransformer {
         if (name.equals(file) || project.loaded.containsKey(name.replace('/', '.'))) {
             return;
         }
-        String likely = project.source(name.replaceFirst("\\$.*", "") + ".java", location);
+        String likely = project.likelySource(file, location);
         if (likely != null && (project.testCode.contains(likely) || wanted != null && !wanted.contains(likely))) {
             return;
         }

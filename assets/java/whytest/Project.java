@@ -99,6 +99,11 @@ final class Project {
         return best;
     }
 
+    /** By the name of a class's file alone, which is wrong for a second class at the top of a source. */
+    String likelySource(String classFile, String location) {
+        return source(classFile.replaceFirst("(\\$.*)?\\.class$", ".java"), location);
+    }
+
     /** How the ids of a class's tests start: its file, and its name within that. */
     String idOf(Class<?> type) {
         String name = type.getName();

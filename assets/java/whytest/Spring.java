@@ -27,7 +27,7 @@ final class Spring {
     /** It reads the annotations of classes that it never loads. {@code name} is the file's on the class path. */
     static void scan(String name, String path) {
         Project project = Project.get();
-        String source = project.source(name.replaceFirst("(\\$.*)?\\.class$", ".java"), project.root + path);
+        String source = project.likelySource(name, project.root + path);
         if (source != null) {
             Activities.link("import " + source);
             Activities.note("inherit", "import " + source);

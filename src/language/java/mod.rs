@@ -8,7 +8,7 @@ mod syntax;
 
 use std::path::Path;
 
-use super::{Language, Seeder};
+use super::{Language, Seeder, file_name};
 
 const PROGRAMS: [&str; 6] = ["mvn", "mvnw", "mvnd", "gradle", "gradlew", "java"];
 
@@ -32,10 +32,6 @@ impl Language for Java {
     fn seeder(&self) -> Option<&dyn Seeder> {
         None
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `main` and `java`, for a file in `src/main/java`.

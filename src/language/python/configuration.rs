@@ -4,7 +4,7 @@ const NAMES: [&str; 7] =
     ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
 
 pub(super) fn is_configuration(path: &str) -> bool {
-    NAMES.contains(&path.rsplit('/').next().unwrap_or(path))
+    NAMES.contains(&crate::language::file_name(path))
 }
 
 /// `None` if it says nothing to pytest.

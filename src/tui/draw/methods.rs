@@ -1,7 +1,5 @@
 //! The method list, which stays on the left.
 
-use std::path::Path;
-
 use ratatui::layout::Rect;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -11,6 +9,7 @@ use crate::fuzzy;
 use crate::ids::MethodId;
 use crate::impact::Reach;
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
+use crate::suite::short_names::past_class_of;
 use crate::text::{counted, thousands};
 use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
 
@@ -95,12 +94,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 /// Where room is short, a name does without a class that only repeats its file.
 fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
     let name = app.suite.method_name(method);
-    let stem =
-        app.suite.methods[method].file.as_deref().and_then(|file| Path::new(file).file_stem()?.to_str());
-    let rest = stem
-        .and_then(|stem| name.strip_prefix(stem))
-        .filter(|rest| rest.starts_with('.') && !rest.contains("::"));
-    rest.filter(|_| room < NARROW).unwrap_or(name)
+    let file = app.suite.methods[method].file.as_deref().filter(|_| room < NARROW);
+    file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains("::")).unwrap_or(name)
 }
 
 /// Its mark, its word and its colour.

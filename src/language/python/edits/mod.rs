@@ -14,6 +14,7 @@ use self::names::{Lookup, module_name};
 use super::Python;
 use super::syntax::{self, Outline};
 use crate::change::{Edit, Finder, Flaw, Kind, Link, Rules, User, diff};
+use crate::language::file_name;
 use crate::project::Environment;
 use crate::syntax::Lines;
 
@@ -72,10 +73,6 @@ impl DerefMut for Marker<'_, '_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         self.0
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// For the module or a class, the lines that are in no function.

@@ -22,7 +22,7 @@ impl<'a> Deref for Lookup<'_, 'a> {
 /// What an import calls the file.
 pub(super) fn module_name(path: &str) -> &str {
     let plain = path.trim_end_matches(".py").trim_end_matches("/__init__");
-    plain.rsplit('/').next().unwrap_or(plain)
+    crate::language::file_name(plain)
 }
 
 impl Lookup<'_, '_> {
