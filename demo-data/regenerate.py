@@ -31,7 +31,7 @@ PAST_FAULTS = {
     "shop/catalog.py::Catalog.reserve": ["The last item could not be bought"],
 }
 # These differ between machines, or between versions of pytest.
-UNSTEADY = {"seconds", "seconds_saved", "output", "text", "libraries"}
+UNSTEADY = {"seconds", "seconds_saved", "ran_at", "output", "text", "libraries"}
 
 
 def whytest(folder: Path, *arguments: str, exit_code: int = 0) -> str:

@@ -1,5 +1,7 @@
 //! Joins the suites of several shards into one. Entries with the same id are the same.
 
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use anyhow::{Result, bail};
@@ -8,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::grammar::{Grammar, Source};
 use crate::ids::{ChainId, FaultId, Id, MethodId, SetupId, TestId};
 use crate::lists::{Lists, unite};
-use crate::suite::{Chain, Fault, Needs, Parts, Recording, Setup, Suite, Test};
+use crate::suite::{Chain, Due, Fault, Needs, Parts, Provenance, Recording, Setup, Suite, Test, UNSETTLED};
 use crate::text::quoted;
 
 /// Entries in the order in which their keys first come.
@@ -30,8 +32,7 @@ impl<K: Hash + Eq, T> Union<K, T> {
     }
 }
 
-/// Each suite comes with the name that messages use. Of a test in several, the last record that is not
-/// still due is kept.
+/// Each suite comes with the name that messages use. Of a test in several, the latest record is kept.
 pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
     for (index, later) in shards.iter().enumerate() {
         shards[..index].iter().try_for_each(|earlier| require_same_sources(earlier, later))?;
@@ -82,8 +83,7 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
             let mut covers = Vec::new();
             unite(&mut covers, suite.covers[id].iter().map(|&chain| chain_map[chain]));
             let place: TestId = tests.place(&test.id, || None);
-            let has_run = |earlier: &(Test, _)| earlier.0.due.is_none();
-            if test.due.is_none() || !tests.entries[place].as_ref().is_some_and(has_run) {
+            if tests.entries[place].as_ref().is_none_or(|earlier: &(Test, _)| replaces(test, &earlier.0)) {
                 tests.entries[place] = Some((moved, (covers, (shard, id))));
             }
             test_map.push(place);
@@ -97,7 +97,12 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
                 fault.detected_by.iter().map(|&test| test_map[test]),
             );
         }
-        suite.recording.files.iter().for_each(|file| _ = files.place::<TestId>(&file.id, || file.clone()));
+        for file in &suite.recording.files {
+            let place: TestId = files.place(&file.id, || file.clone());
+            let joined = &mut files.entries[place];
+            joined.is_unsettled |= file.is_unsettled;
+            joined.private = joined.private.take().or(file.private.clone());
+        }
         let most = suite.tests.iter().filter_map(|test| test.process).max();
         processes = processes.saturating_add(most.map_or(0, |most| most.saturating_add(1)));
         method_maps.push(method_map);
@@ -125,11 +130,56 @@ pub(crate) fn merge(shards: &[(String, Suite)]) -> Result<Suite> {
         covers,
         grammar: Grammar::splice(&sources, &picks)?,
         recording: Recording {
-            provenance: first.recording.provenance.clone(),
+            provenance: common_provenance(shards),
             setups: setups.entries,
             files: files.entries,
         },
     }))
+}
+
+/// A test that one shard left pending stays so, unless another has a later result. A result that is only as old
+/// comes from the recording that the other shard started from.
+fn replaces(test: &Test, earlier: &Test) -> bool {
+    match test.ran_at.cmp(&earlier.ran_at) {
+        Ordering::Less => false,
+        Ordering::Greater => true,
+        // Format 1 has no times, so any result may be the latest.
+        Ordering::Equal if test.ran_at.is_none() => test.due.is_none() || earlier.due.is_some(),
+        Ordering::Equal => earlier.due.is_none() || test.due == Some(Due::NotReached),
+    }
+}
+
+/// Settings, links and versions that the shards disagree on count as changed in the next run.
+fn common_provenance(shards: &[(String, Suite)]) -> Option<Provenance> {
+    let mut all = shards.iter().filter_map(|(_, suite)| suite.recording.provenance.as_ref());
+    let mut common = all.next()?.clone();
+    for other in all {
+        unsettle_differences(&mut common.configuration, &other.configuration);
+        match (&mut common.links, &other.links) {
+            (Some(links), Some(others)) => unsettle_differences(links, others),
+            (links, _) => *links = None,
+        }
+        join_versions(&mut common.runtime, &other.runtime);
+        for (name, version) in &other.packages {
+            join_versions(common.packages.entry(name.clone()).or_insert_with(|| version.clone()), version);
+        }
+    }
+    Some(common)
+}
+
+fn unsettle_differences(values: &mut BTreeMap<String, String>, others: &BTreeMap<String, String>) {
+    let keys: Vec<_> = values.keys().chain(others.keys()).cloned().collect();
+    for key in keys {
+        if values.get(&key) != others.get(&key) {
+            values.insert(key, UNSETTLED.into());
+        }
+    }
+}
+
+fn join_versions(versions: &mut String, other: &str) {
+    if !versions.split(" or ").any(|version| version == other) {
+        *versions = format!("{versions} or {other}");
+    }
 }
 
 fn require_same_sources(
@@ -145,7 +195,14 @@ fn require_same_sources(
         other.methods.iter().find(|method| lines.get(&method.id).is_some_and(|&lines| lines != method.lines));
     // Tests may write to a folder that they list, so shards need not find it the same.
     let changed = common.iter().find(|(a, b)| {
-        differs(&a.source, &b.source) || (differs(&a.digest, &b.digest) && !a.id.ends_with('/'))
+        let has_other_text = match (&a.private, &b.private) {
+            (None, None) => differs(&a.source, &b.source),
+            (Some(_), Some(_)) => a.private != b.private,
+            (Some(_), None) => b.source.is_some() && !a.has_text(b.text()),
+            (None, Some(_)) => a.source.is_some() && !b.has_text(a.text()),
+        };
+        let has_other_bytes = differs(&a.digest, &b.digest) && !a.id.ends_with('/');
+        has_other_text || (has_other_bytes && !a.is_unsettled && !b.is_unsettled)
     });
     let is_recorded = [one, other].map(|suite| suite.recording.provenance.is_some());
     let why = match (changed, moved) {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::dataset::{self, DEMOS, Dataset, Demo, store};
 use crate::import::{Imported, import};
+use crate::project::{files, private, root_of};
 use crate::suite::Suite;
 use crate::text::quoted;
 
@@ -71,13 +72,18 @@ impl Origin {
 
     /// `on_file` is that of `import`.
     pub fn import(&self, on_file: impl Fn(usize, usize, &str)) -> Result<Imported> {
-        Ok(match self {
+        let mut imported = match self {
             Self::File(path) if path.ends_with(store::FILE) => Imported::of(dataset::open(path)?),
             Self::File(path) => import(std::slice::from_ref(path), on_file)?,
             Self::Reports(paths) => import(paths, on_file)?,
             Self::Stdin => import(&["-".into()], on_file)?,
             Self::Demo(demo) => Imported::of(dataset::read(demo.name, demo.json.as_bytes())?),
-        })
+        };
+        let suite = &mut imported.dataset.suite;
+        if let Some(root) = self.root(suite) {
+            private::restore(&mut suite.recording, &root);
+        }
+        Ok(imported)
     }
 
     /// As `--data` takes them.
@@ -109,7 +115,19 @@ impl Origin {
     /// The folder of the working tree that a recording is of, if it is at hand.
     pub fn root(&self, suite: &Suite) -> Option<PathBuf> {
         let Self::File(path) = self else { return None };
-        crate::project::root_of(path, &suite.recording)
+        root_of(path, &suite.recording)
+    }
+
+    /// The same, also for a recording that is read together with reports, or from standard input.
+    pub fn root_of_any(&self, suite: &Suite) -> Option<PathBuf> {
+        match self {
+            Self::Reports(paths) => {
+                let is_store = |path: &&PathBuf| path.ends_with(store::FILE);
+                root_of(paths.iter().find(is_store).or(paths.first())?, &suite.recording)
+            }
+            Self::Stdin => root_of(Path::new("-"), &suite.recording),
+            Self::File(_) | Self::Demo(_) => self.root(suite),
+        }
     }
 
     /// A method's source file, looked for from the dataset's project and from the working directory.
@@ -128,6 +146,6 @@ impl Origin {
         let in_sources =
             ["src/main/java", "src/test/java", "src/main/kotlin"].map(|sources| format!("{sources}/{file}"));
         let paths = [file.to_owned()].into_iter().chain(endings).chain(in_sources);
-        paths.flat_map(|path| [project.join(&path), path.into()]).find(|path| path.is_file())
+        paths.flat_map(|path| [files::at(project, &path), files::unspell(&path)]).find(|path| path.is_file())
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::change::{Edits, FileChange};
 use crate::language::{self, Language};
 use crate::parallel::both;
-use crate::project::{Settings, Survey, Tree, machine};
+use crate::project::command::{LocalCommand, StoredCommand};
+use crate::project::{Settings, Survey, Tree};
 use crate::suite::{Recording, Suite};
 
 pub(crate) struct Working {
@@ -27,9 +28,12 @@ impl Working {
     pub fn read(root: &Path, recording: &Recording, typed: &[String]) -> Result<Self> {
         let settings = Settings::load(root)?;
         let recorded =
-            recording.provenance.as_ref().map(|provenance| machine::local_command(provenance, root));
-        let (usual, is_guess) =
-            settings.command.clone().map(|command| (command, false)).or(recorded).unwrap_or_default();
+            recording.provenance.as_ref().map(|provenance| StoredCommand::usual(provenance).local(root));
+        let (usual, is_guess) = match (settings.command.clone(), recorded) {
+            (Some(command), _) | (None, Some(LocalCommand::Exact(command))) => (command, false),
+            (None, Some(LocalCommand::Guessed(command))) => (command, true),
+            (None, Some(LocalCommand::Incomplete) | None) => (Vec::new(), true),
+        };
         let (command, folder) = match typed {
             [] => (usual.clone(), root.to_owned()),
             _ => (typed.to_vec(), std::env::current_dir()?),
@@ -53,6 +57,18 @@ impl Working {
         }
         tree.environment = environment.map(|found| survey.complete(found.0));
         Ok(Self { root: root.to_owned(), settings, language, command, folder, survey, tree })
+    }
+
+    pub fn require_command(&self, suite: &Suite) -> Result<()> {
+        if self.command.is_empty() {
+            let recorded =
+                suite.recording.provenance.iter().flat_map(|provenance| provenance.command.clone());
+            bail!(
+                "this machine does not have the whole of the recorded command `{}`, as its values may be secrets.\n  Give the command after `--`, or as `command` in whytest.toml.",
+                Vec::from_iter(recorded).join(" ")
+            );
+        }
+        Ok(())
     }
 
     pub fn edits(&self, suite: &Suite, named: &[FileChange]) -> Edits {

@@ -7,10 +7,11 @@ use super::names::Names;
 use super::{Edit, Edits, FileChange, Ground, Kind, Link, Rules, Sign, diff, is_under};
 use crate::ids::{Id, MethodId, SetupId, TestId};
 use crate::project::{Globs, Settings, Tree};
-use crate::suite::{Descent, Needs, Provenance, Suite};
+use crate::suite::{Descent, Needs, Provenance, Suite, UNSETTLED};
 
 /// More reasons than this are not kept for a test.
 const MOST_GROUNDS: usize = 4;
+pub(super) const CHANGED_DURING_RUN: &str = "changed while the tests ran";
 
 pub(crate) struct Finder<'a> {
     pub(super) rules: &'a dyn Rules,
@@ -19,7 +20,7 @@ pub(crate) struct Finder<'a> {
     pub test_files: Globs,
     pub names: Names<'a>,
     pub edits: Edits,
-    settings: &'a Settings,
+    pub(super) settings: &'a Settings,
     imports: FxHashMap<&'a str, SetupId>,
 }
 
@@ -57,16 +58,24 @@ impl<'a> Finder<'a> {
         let settings = self.settings;
         for old in self.suite.recording.files.iter().filter(|file| !settings.ignore.matches(&file.id)) {
             let Some(new) = tree.files.get(&old.id).filter(|&new| new != old) else { continue };
-            match &old.source {
-                Some(source) => self.source(
-                    &old.id,
-                    source,
-                    new.source.as_deref(),
-                    tree.syntax_errors.get(&old.id).copied(),
-                ),
-                None => self.data(&old.id, old.digest.is_some(), new.digest.is_some(), Vec::new()),
+            let has_same_bytes = new.digest.is_some() && new.digest == old.digest;
+            let is_unsettled = old.is_unsettled || new.is_unsettled;
+            match (&old.source, old.text()) {
+                (Some(_), _) if !is_unsettled && (has_same_bytes || old.has_text(new.source.as_deref())) => {}
+                (Some(_), Some(text)) if !is_unsettled => {
+                    self.source(
+                        &old.id,
+                        text,
+                        new.source.as_deref(),
+                        tree.syntax_errors.get(&old.id).copied(),
+                    );
+                }
+                (Some(_), _) => self.uncomparable_source(&old.id, new.source.as_deref(), is_unsettled),
+                (None, _) if is_unsettled && old.digest == new.digest => self.unsettled_data(&old.id),
+                (None, _) => self.data(&old.id, old.digest.is_some(), new.digest.is_some(), Vec::new()),
             }
         }
+        self.links(tree);
         tree.new_texts.iter().for_each(|(path, text)| self.new_file(path, text));
         let old = self.provenance.configuration.clone();
         let paths = old.keys().chain(tree.configuration.keys().filter(|path| !old.contains_key(*path)));
@@ -81,6 +90,9 @@ impl<'a> Finder<'a> {
             .filter(|&path| old.get(path) != tree.configuration.get(path) && !settings.ignore.matches(path))
         {
             self.configuration(path, Vec::new());
+            if old.get(path).is_some_and(|digest| digest == UNSETTLED) {
+                self.set_detail(CHANGED_DURING_RUN);
+            }
         }
         tree.environment.iter().for_each(|environment| self.environment(environment));
     }
@@ -93,6 +105,14 @@ impl<'a> Finder<'a> {
         match &change.texts {
             _ if self.settings.ignore.matches(path) => {}
             _ if self.settings.triggers.matches(path) => self.configuration(path, change.diff.clone()),
+            _ if let Some(folder) = path.strip_suffix('/') => {
+                self.replaced(folder, folder, "changed in ways that git cannot show here")
+            }
+            _ if let Some(target) =
+                self.provenance.links.as_ref().and_then(|links| links.get(path)).cloned() =>
+            {
+                self.replaced(path, &target, "leads elsewhere");
+            }
             Some([old, new]) if self.rules.is_source(path) && self.names.are_by_syntax(path) => {
                 self.source(path, old.as_deref().unwrap_or(""), new.as_deref(), None);
             }
@@ -179,6 +199,17 @@ impl<'a> Finder<'a> {
         }
         if !exists {
             self.forget_tests_in(path);
+        }
+    }
+
+    fn unsettled_data(&mut self, path: &str) {
+        self.begin(Edit { detail: Some(CHANGED_DURING_RUN.into()), ..Edit::new(Kind::Data, path) });
+        self.mark_needing(Link::Reads, |needs| needs.reads.iter().any(|read| read == path));
+    }
+
+    fn set_detail(&mut self, detail: &str) {
+        if let Some(edit) = self.edits.list.last_mut() {
+            edit.detail = Some(detail.into());
         }
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod diff;
 mod finder;
 mod git;
 mod libraries;
+mod links;
 mod names;
 mod patch;
 mod sources;
@@ -13,8 +14,8 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 
 pub(crate) use diff::{DiffLine, Sign, mutation_diff, same_lines};
-pub(crate) use git::since;
-pub(crate) use patch::read as read_patch;
+pub(crate) use git::{Base, since, submodule_patch};
+pub(crate) use patch::{Project as PatchedProject, read as read_patch};
 
 pub(crate) use self::finder::Finder;
 pub(crate) use self::names::{Names, Source, User};
@@ -152,10 +153,17 @@ pub(crate) struct Edits {
 
 /// One file of a change that git or a patch names.
 pub(crate) struct FileChange {
+    /// One that ends in `/` is a submodule in which any file may have changed.
     pub path: String,
     /// Before and after, if they are known. `None` stands for no file.
     pub texts: Option<[Option<String>; 2]>,
     pub diff: Vec<DiffLine>,
+}
+
+impl FileChange {
+    fn whole_folder(path: &str) -> Self {
+        Self { path: format!("{path}/"), texts: None, diff: Vec::new() }
+    }
 }
 
 impl Edits {

@@ -54,6 +54,11 @@ impl<'a> Names<'a> {
         Self { suite, sources: sources.collect(), by_file }
     }
 
+    /// The paths of the files that hold methods.
+    pub fn files(&self) -> Vec<&'a str> {
+        self.by_file.keys().copied().collect()
+    }
+
     pub fn methods_in(&self, path: &str) -> &[MethodId] {
         self.by_file.get(path).map_or(&[], Vec::as_slice)
     }

@@ -5,26 +5,46 @@ use std::io::Read;
 use anyhow::{Result, anyhow, bail};
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::{DiffLine, FileChange, Sign};
+use super::{DiffLine, FileChange, Sign, is_under};
+use crate::project::files;
 use crate::text::printable;
 
 const MOST_BYTES: u64 = 1 << 26;
 const REMEDY: &str = "Make it with `git diff` or `diff -u`, and do not edit it.";
 
+/// Starts the one line that stands for a submodule's content.
+const SUBMODULE_LINE: &str = "Subproject commit ";
+
+/// How a file's two names relate, if they differ.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Relation {
+    /// As in `diff -u old/a.py new/a.py`.
+    #[default]
+    SameFile,
+    Renamed,
+    Copied,
+}
+
 #[derive(Default)]
 struct Section {
     /// Before and after. `None` stands for no file.
     paths: [Option<String>; 2],
+    relation: Relation,
     has_header: bool,
     lines: Vec<DiffLine>,
+    /// For a submodule, its commits before and after. With one, the working tree comes after.
+    commits: Vec<String>,
 }
 
-/// `versions` gives a path as the dataset spells it, and the texts at hand that may be either side.
-pub(crate) fn read(
-    name: &str,
-    input: impl Read,
-    versions: impl Fn(&str) -> (String, Vec<String>),
-) -> Result<Vec<FileChange>> {
+/// What a patch is laid against.
+pub(crate) trait Project {
+    /// A path as the dataset spells it, and the texts at hand that may be either side of the patch.
+    fn versions(&self, path: &str) -> (String, Vec<String>);
+    /// The patch between a submodule's commits, if git has them.
+    fn submodule_patch(&self, path: &str, commits: &[&str]) -> Option<Vec<u8>>;
+}
+
+pub(crate) fn read(name: &str, input: impl Read, project: &dyn Project) -> Result<Vec<FileChange>> {
     let (name, mut bytes) = (printable(name), Vec::new());
     DecodeReaderBytes::new(input.take(MOST_BYTES + 1))
         .read_to_end(&mut bytes)
@@ -39,36 +59,63 @@ pub(crate) fn read(
     if sections.is_empty() && !text.trim().is_empty() {
         bail!("{name} is no patch: no line `--- FILE` has a line `+++ FILE` after it.\n  {REMEDY}");
     }
-    let changes = sections.into_iter().flat_map(|Section { paths: [old, new], lines, .. }| {
-        // A renamed file is one that goes and one that comes.
-        let is_renamed = old.is_some()
-            && new.is_some()
-            && old != new
-            && !old.as_ref().is_some_and(|old| old.ends_with(".orig"));
-        let moved = old.as_ref().filter(|_| is_renamed).map(|old| versions(old));
-        let (path, known) = versions(new.as_ref().or(old.as_ref()).map_or("", String::as_str));
-        let is_renamed = is_renamed && moved.as_ref().is_some_and(|(old, _)| *old != path);
-        let side = |sign| {
-            lines
-                .iter()
-                .filter(|line| line.sign != sign)
-                .map(|line| format!("{}\n", line.text))
-                .collect::<String>()
-        };
-        let texts = match (&old, &new) {
-            (None, _) => Some([None, Some(side(Sign::Removed))]),
-            (_, None) => Some([Some(side(Sign::Added)), None]),
-            _ if is_renamed => Some([None, Some(known.first().cloned().unwrap_or_default())]),
-            _ => known.iter().find_map(|text| both_sides(text, &lines)).map(|texts| texts.map(Some)),
-        };
-        let gone = moved.filter(|_| is_renamed).map(|(path, _)| FileChange {
-            path,
-            texts: Some([Some(String::new()), None]),
-            diff: Vec::new(),
-        });
-        gone.into_iter().chain([FileChange { path, texts, diff: lines }])
-    });
-    Ok(changes.collect())
+    let mut changes = Vec::new();
+    for section in sections {
+        if section.commits.is_empty() {
+            changes.extend(file_changes(section, project));
+        } else {
+            changes.extend(submodule_changes(&section, project));
+        }
+    }
+    Ok(changes)
+}
+
+fn submodule_changes(section: &Section, project: &dyn Project) -> Vec<FileChange> {
+    let (path, _) = project.versions(section.paths.iter().flatten().next().map_or("", String::as_str));
+    let commits = Vec::from_iter(section.commits.iter().map(String::as_str));
+    let is_on_both_sides = section.paths.iter().all(Option::is_some);
+    let patch = if is_on_both_sides { project.submodule_patch(&path, &commits) } else { None };
+    patch
+        .and_then(|patch| read(&path, &patch[..], project).ok())
+        .unwrap_or_else(|| vec![FileChange::whole_folder(&path)])
+}
+
+fn file_changes(Section { paths, relation, lines, .. }: Section, project: &dyn Project) -> Vec<FileChange> {
+    let text_without = |sign| {
+        let kept = lines.iter().filter(|line| line.sign != sign);
+        kept.map(|line| format!("{}\n", line.text)).collect::<String>()
+    };
+    let mut changes = Vec::new();
+    let (path, texts) = match &paths {
+        [None, None] => return changes,
+        [None, Some(new)] => (project.versions(new).0, Some([None, Some(text_without(Sign::Removed))])),
+        [Some(old), None] => (project.versions(old).0, Some([Some(text_without(Sign::Added)), None])),
+        [Some(old), Some(new)] if relation == Relation::SameFile => {
+            // `diff -r` puts each side's top folder first.
+            let below_top =
+                new.split_once('/').map(|parts| parts.1).filter(|rest| old != new && old.ends_with(rest));
+            let mut names =
+                [new.as_str(), old].into_iter().chain(below_top).map(|name| project.versions(name));
+            let (path, known) = names
+                .find(|found| !found.1.is_empty())
+                .unwrap_or_else(|| project.versions(below_top.unwrap_or(new)));
+            (path, known.iter().find_map(|text| both_sides(text, &lines)).map(|texts| texts.map(Some)))
+        }
+        [Some(old), Some(new)] => {
+            let ((old_path, originals), (path, known)) = (project.versions(old), project.versions(new));
+            if relation == Relation::Renamed {
+                changes.push(FileChange {
+                    path: old_path,
+                    texts: Some([Some(String::new()), None]),
+                    diff: Vec::new(),
+                });
+            }
+            let patched = originals.iter().find_map(|text| applied(text, &lines, Sign::Added));
+            (path, Some([None, Some(known.into_iter().next().or(patched).unwrap_or_default())]))
+        }
+    };
+    changes.push(FileChange { path, texts, diff: lines });
+    changes
 }
 
 /// If a text is one side of the patch. It may fit both by chance, and is then the one with more lines to fit.
@@ -111,41 +158,63 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
         if let Some(names) = line.strip_prefix("diff --git ") {
             // Without a rename, the two halves name one file.
             let path = names.get(names.len() / 2 + 1..).and_then(path_of);
+            // `--submodule=diff` gives a submodule's files after its commits.
+            found.pop_if(|last| {
+                let holds = |folder: &String| path.as_ref().is_some_and(|path| is_under(path, folder));
+                !last.commits.is_empty() && last.paths.iter().flatten().any(holds)
+            });
             found.push(Section { paths: [path.clone(), path], ..Section::default() });
+        } else if let Some(section) = submodule_summary(line) {
+            found.push(section);
         } else if let Some(old) = line.strip_prefix("--- ")
             && let Some((_, new)) = lines.next_if(|next| next.1.starts_with("+++ "))
         {
-            found.pop_if(|section| {
-                !section.has_header && section.paths.contains(&path_of(&new[4..]).or(path_of(old)))
-            });
-            found.push(Section {
-                paths: [path_of(old), path_of(&new[4..])],
-                has_header: true,
-                lines: Vec::new(),
-            });
+            let paths = [path_of(old), path_of(&new[4..])];
+            let named = paths[1].clone().or(paths[0].clone());
+            let announced = found.pop_if(|section| !section.has_header && section.paths.contains(&named));
+            let relation = announced.map(|section| section.relation).unwrap_or_default();
+            found.push(Section { paths, relation, has_header: true, ..Section::default() });
         } else if line.starts_with("@@") {
             let section = found
                 .last_mut()
                 .filter(|section| section.has_header)
                 .ok_or((number, "a hunk comes before any file"))?;
             hunk(line, &mut lines, &mut section.lines).map_err(|what| (number, what))?;
+            if section.lines.iter().all(|line| line.text.starts_with(SUBMODULE_LINE)) {
+                let commits = section.lines.iter().map(|line| &line.text[SUBMODULE_LINE.len()..]);
+                section.commits =
+                    commits.filter(|commit| !commit.ends_with("-dirty")).map(Into::into).collect();
+            }
         } else if line.starts_with("\x1b[") && line.contains("diff --git") {
             return Err((number, "the patch is coloured; git leaves that out with --no-color"));
         } else if let Some(section) = found.last_mut().filter(|section| !section.has_header) {
-            match line.split_at_checked(line.find(" from ").or(line.find(" to ")).unwrap_or(0)) {
-                Some(("rename", rest)) if rest.starts_with(" from ") => {
-                    section.paths[0] = Some(unquoted(&rest[6..]))
-                }
-                Some(("rename" | "copy", rest)) if rest.starts_with(" to ") => {
-                    section.paths[1] = Some(unquoted(&rest[4..]))
-                }
-                _ if line.starts_with("new file") || line.starts_with("copy from") => section.paths[0] = None,
-                _ if line.starts_with("deleted file") => section.paths[1] = None,
-                _ => {}
+            let after = |start| line.strip_prefix(start).map(unquoted);
+            if let Some(path) = after("rename from ") {
+                (section.paths[0], section.relation) = (Some(path), Relation::Renamed);
+            } else if let Some(path) = after("copy from ") {
+                (section.paths[0], section.relation) = (Some(path), Relation::Copied);
+            } else if let Some(path) = after("rename to ").or_else(|| after("copy to ")) {
+                section.paths[1] = Some(path);
+            } else if line.starts_with("new file") {
+                section.paths[0] = None;
+            } else if line.starts_with("deleted file") {
+                section.paths[1] = None;
             }
         }
     }
     Ok(found)
+}
+
+/// `Submodule lib 1a2b3c4..5d6e7f8:`, as `git diff --submodule` writes it.
+fn submodule_summary(line: &str) -> Option<Section> {
+    let rest = line.strip_prefix("Submodule ")?;
+    let rest = rest.rsplit_once(" (").map_or(rest, |parts| parts.0).trim_end_matches(':');
+    let (path, range) = rest.rsplit_once(' ')?;
+    let (old, new) = range.split_once("..")?;
+    let commits = vec![old.to_owned(), new.trim_start_matches('.').to_owned()];
+    let is_range =
+        commits.iter().all(|commit| commit.len() >= 7 && commit.chars().all(|c| c.is_ascii_hexdigit()));
+    is_range.then(|| Section { paths: [Some(path.into()), Some(path.into())], commits, ..Section::default() })
 }
 
 fn hunk<'a>(
@@ -219,5 +288,5 @@ fn unquoted(word: &str) -> String {
         bytes.push(byte);
         rest = after;
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    files::spell_bytes(&bytes)
 }

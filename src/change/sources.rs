@@ -1,6 +1,6 @@
 //! What whytest asks of a language when its source is edited, and what holds for all languages.
 
-use super::finder::{Finder, relying_on};
+use super::finder::{CHANGED_DURING_RUN, Finder, relying_on};
 use super::{Edit, Kind, Link, User, diff};
 use crate::ids::{Id, TestId};
 use crate::project::{Environment, Toolchain};
@@ -51,6 +51,26 @@ impl Finder<'_> {
         };
         self.begin(edit);
         self.rules.whole_file(self, path);
+    }
+
+    /// For a source whose earlier text is private, or is not known to be what the tests saw.
+    pub(super) fn uncomparable_source(&mut self, path: &str, new: Option<&str>, is_unsettled: bool) {
+        self.data(path, true, new.is_some(), Vec::new());
+        let Some(new) = new else {
+            self.begin(Edit::new(Kind::DeletedFile, path));
+            return self.rules.whole_file(self, path);
+        };
+        let detail = if is_unsettled {
+            CHANGED_DURING_RUN
+        } else {
+            "changed, and git ignores it, so its earlier text was not kept"
+        };
+        self.begin(Edit { detail: Some(detail.into()), ..Edit::new(Kind::Data, path) });
+        self.rules.whole_file(self, path);
+        if is_unsettled && self.import_of(path).is_none() {
+            // It may have appeared only after the tests had looked for it.
+            self.rules.new_file(self, path, new);
+        }
     }
 
     pub(super) fn new_file(&mut self, path: &str, text: &str) {

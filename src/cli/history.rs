@@ -1,13 +1,14 @@
 //! `whytest history`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
 use super::flags::HistoryArgs;
 use super::output::write_page;
-use super::store::{Opened, show, spinner};
-use crate::dataset::store;
+use super::store::{self, Opened, show, spinner};
 use crate::explain::history_page;
 use crate::history::{self, Search};
 use crate::page::Charset;
@@ -17,8 +18,9 @@ use crate::text::thousands;
 const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
 const SWEEP: usize = 10;
 
-pub(super) fn history(opened: Opened, flags: &HistoryArgs, charset: Charset) -> Result<ExitCode> {
-    let Opened { mut suite, file, root } = opened;
+pub(super) fn history(data: &[PathBuf], flags: &HistoryArgs, charset: Charset) -> Result<ExitCode> {
+    let writer = store::lock(&store::find(data, "history")?, &AtomicBool::default())?;
+    let Opened { mut suite, root, .. } = store::open(writer.file.clone(), "history")?;
     let settings = Settings::load(&root)?;
     let search = Search {
         pattern: match (&flags.pattern, settings.fix_pattern) {
@@ -36,7 +38,7 @@ pub(super) fn history(opened: Opened, flags: &HistoryArgs, charset: Charset) -> 
         }
     })?;
     findings.enter(&mut suite);
-    store::update(&suite, &file)?;
+    writer.save(&mut suite, Some(&root))?;
     drop(progress);
     write_page(&mut std::io::stdout(), &history_page(&suite, &search, &findings), charset)?;
     Ok(ExitCode::SUCCESS)

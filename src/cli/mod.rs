@@ -60,18 +60,16 @@ fn run(cli: Cli) -> Result<ExitCode> {
         }
         #[cfg(unix)]
         Some(Command::Seed(flags)) => seed::seed(
-            store::open(&cli.named_data(), "seed")?,
+            store::open(store::find(&cli.named_data(), "seed")?, "seed")?,
             flags,
             &cli.question,
             cli.charset.unwrap_or_default(),
         ),
         #[cfg(not(unix))]
         Some(Command::Seed(_)) => bail!("seeding needs Linux or macOS.\n  On Windows, seed under WSL."),
-        Some(Command::History(flags)) => history::history(
-            store::open(&cli.named_data(), "history")?,
-            flags,
-            cli.charset.unwrap_or_default(),
-        ),
+        Some(Command::History(flags)) => {
+            history::history(&cli.named_data(), flags, cli.charset.unwrap_or_default())
+        }
         Some(Command::Import { inputs, output }) => {
             store::import(inputs, output, cli.charset.unwrap_or_default())
         }
@@ -86,7 +84,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
 fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
     let charset = cli.charset.unwrap_or_default();
-    let Imported { dataset: Dataset { suite, warnings }, summary, .. } = store::read(&origin, true)?;
+    let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = store::read(&origin, true)?;
+    if let Some(Command::Export { .. }) = cli.command {
+        let root = origin.root_of_any(&suite);
+        crate::project::private::redact(&mut suite, root.as_deref());
+    }
     if let (None, Some(summary)) = (&cli.command, summary) {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use super::flags::QuestionArgs;
-use crate::change::{self, Edits, FileChange};
+use crate::change::{self, Base, Edits, FileChange, PatchedProject};
 use crate::dataset::Demo;
 use crate::origin::Origin;
 use crate::project::{Settings, files};
@@ -15,6 +15,30 @@ use crate::question::{Change, Question};
 use crate::suite::Suite;
 use crate::text::quoted;
 use crate::working::Working;
+
+struct PatchTarget<'a> {
+    suite: &'a Suite,
+    root: &'a Path,
+}
+
+impl PatchedProject for PatchTarget<'_> {
+    fn versions(&self, mut path: &str) -> (String, Vec<String>) {
+        let Self { suite, root } = self;
+        if !files::at(root, path).exists() {
+            // A patch starts at the top of its repository, which may lie above the project.
+            let below = root
+                .ancestors()
+                .filter_map(|top| Path::new(path).strip_prefix(root.strip_prefix(top).ok()?).ok());
+            path = below.filter_map(Path::to_str).last().unwrap_or(path);
+        }
+        let recorded = suite.recording.source(path).map(str::to_owned);
+        (path.to_owned(), recorded.into_iter().chain(files::text(&files::at(root, path))).collect())
+    }
+
+    fn submodule_patch(&self, path: &str, commits: &[&str]) -> Option<Vec<u8>> {
+        change::submodule_patch(self.root, path, commits)
+    }
+}
 
 impl QuestionArgs {
     /// Those that come after the command add to the lists, and replace the settings.
@@ -67,23 +91,24 @@ impl QuestionArgs {
 
     /// What `--since` or `--diff` names, if either is given.
     pub fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Option<Vec<FileChange>>> {
-        // A patch starts at the top of its repository, which may lie above the project.
-        let versions = |path: &str| {
-            let below = root
-                .ancestors()
-                .filter_map(|top| Path::new(path).strip_prefix(root.strip_prefix(top).ok()?).ok());
-            let path =
-                below.filter_map(Path::to_str).filter(|_| !root.join(path).exists()).last().unwrap_or(path);
-            let texts = suite
-                .recording
-                .source(path)
-                .map(str::to_owned)
-                .into_iter()
-                .chain(files::text(&root.join(path)));
-            (path.to_owned(), texts.collect())
-        };
+        let versions = &PatchTarget { suite, root };
         match (&self.since, &self.diff) {
-            (Some(reference), _) => change::since(root, reference).map(Some),
+            (Some(reference), _) => {
+                let commit = match Base::find(root, reference)? {
+                    Base::MergeBase(commit) => commit,
+                    Base::Unrelated(commit) => {
+                        super::tell(
+                            "warning",
+                            &format!(
+                                "git cannot tell where this branch left {0}, so every difference from {0} counts.\n  In a shallow clone, fetch more history.",
+                                quoted(reference)
+                            ),
+                        );
+                        commit
+                    }
+                };
+                change::since(root, &commit).map(Some)
+            }
             (_, Some(path)) if path == Path::new("-") => {
                 change::read_patch("standard input", io::stdin().lock(), versions).map(Some)
             }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::mpsc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
@@ -92,6 +93,10 @@ impl Host for Console {
             _ => {}
         }
     }
+
+    fn warn(&self, message: &str) {
+        tell("warning", message);
+    }
 }
 
 pub(super) fn run(
@@ -111,8 +116,15 @@ pub(super) fn run(
         shard: flags.shard.unwrap_or_default(),
         is_quiet: console.is_json,
     };
-    let run = Run { root, store, options: &options, host: &console };
-    if flags.watch { keep_running(&run, &console) } else { Ok(console.close(&run.run()?)) }
+    let run = |stop: &AtomicBool| {
+        let writer = super::store::lock(&store, stop)?;
+        Run { root: root.clone(), writer, options: &options, host: &console }.run()
+    };
+    if flags.watch {
+        keep_running(&root, &store, &console, run)
+    } else {
+        Ok(console.close(&run(&AtomicBool::default())?))
+    }
 }
 
 /// The project's folder, and its recording's file.
@@ -139,41 +151,49 @@ fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
     };
     let root = match store.parent().filter(|folder| folder.ends_with(store::FOLDER)).and_then(Path::parent) {
         Some(root) if data.is_none() || !store.exists() => root.canonicalize().unwrap_or(here),
-        _ if store.exists() => {
-            project::root_of(&store, &dataset::open(&store)?.suite.recording).unwrap_or(here)
+        _ if let Ok(opened) = dataset::open(&store) => {
+            project::root_of(&store, &opened.suite.recording).unwrap_or(here)
         }
-        _ => here,
+        above => above.map_or(here, Path::to_owned),
     };
     Ok((root, store))
 }
 
-fn keep_running(run: &Run<'_>, console: &Console) -> Result<ExitCode> {
-    let (wake, wakes) = mpsc::channel();
+fn keep_running(
+    root: &Path,
+    store: &Path,
+    console: &Console,
+    run: impl Fn(&AtomicBool) -> Result<Summary>,
+) -> Result<ExitCode> {
+    let ((wake, wakes), stop) = (mpsc::channel(), Arc::new(AtomicBool::default()));
     let on_save = wake.clone();
-    watch::project(&run.root, move || on_save.send(true).is_ok())
+    watch::project(root, move || on_save.send(true).is_ok())
         .context("the project's files cannot be watched")?;
     #[cfg(unix)]
     {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
         let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::flag::register(signal, Arc::clone(&stop))?;
+        }
         std::thread::spawn(move || signals.forever().try_for_each(|_| wake.send(false)));
     }
     loop {
-        let before = glance(run);
-        match run.run() {
+        let before = glance(root, store);
+        match run(&stop) {
             Ok(summary) if summary.was_interrupted => return Ok(console.close(&summary)),
             Ok(summary) => _ = console.close(&summary),
-            Err(error) if run.store.exists() => tell("error", &format!("{error:#}")),
+            Err(error) if store.exists() => tell("error", &format!("{error:#}")),
             Err(error) => return Err(error),
         }
         _ = writeln!(io::stderr(), "Watching for edits. Ctrl-C ends it.");
         // What the run itself wrote is in the recording, and a failure alone is no reason to run again.
-        let settled =
-            glance(run).filter(|now| now.1 || before.as_ref().is_some_and(|before| before.0 == now.0));
+        let settled = glance(root, store)
+            .filter(|now| now.1 || before.as_ref().is_some_and(|before| before.0 == now.0));
         loop {
             if wakes.recv() != Ok(true) {
                 return Ok(ExitCode::SUCCESS);
-            } else if settled.is_none() || glance(run) != settled {
+            } else if settled.is_none() || glance(root, store) != settled {
                 break;
             }
         }
@@ -181,10 +201,10 @@ fn keep_running(run: &Run<'_>, console: &Console) -> Result<ExitCode> {
 }
 
 /// The files as they are now, and whether that is how they were recorded.
-fn glance(run: &Run<'_>) -> Option<(Tree, bool)> {
-    let (suite, settings) = (dataset::open(&run.store).ok()?.suite, Settings::load(&run.root).ok()?);
+fn glance(root: &Path, store: &Path) -> Option<(Tree, bool)> {
+    let (suite, settings) = (project::stored::open(store).ok()?, Settings::load(root).ok()?);
     let language = crate::language::of(&suite.recording);
-    let tree = Tree::read(&run.root, &suite.recording, &Survey::new(&run.root, &settings, language));
+    let tree = Tree::read(root, &suite.recording, &Survey::new(root, &settings, language));
     let is_recorded =
         crate::change::Edits::find(&suite, &settings, language, Some(&tree), &[]).list.is_empty();
     Some((tree, is_recorded))

@@ -52,7 +52,7 @@ pub(super) fn seed(
             .run();
     drop((meter, suite));
     let summary = summary?;
-    let page = seeding_page(&crate::dataset::open(&file)?.suite, &options, &summary, started.elapsed());
+    let page = seeding_page(&crate::project::stored::open(&file)?, &options, &summary, started.elapsed());
     write_page(&mut io::stdout(), &page, charset)?;
     Ok(if summary.was_interrupted { ExitCode::from(INTERRUPTED) } else { ExitCode::SUCCESS })
 }
@@ -69,6 +69,7 @@ impl Meter {
         let mut is_news = true;
         let words = match progress {
             Progress::Copying => "Copying the project".to_owned(),
+            Progress::Waiting => "Waiting for another whytest, which is writing the recording".to_owned(),
             Progress::Checking(tests) => {
                 format!("Running {} on the copy, with no fault", counted(tests, "test"))
             }

@@ -3,23 +3,26 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::{output, tell};
 use crate::choice::Choice;
+use crate::dataset::output::Readers;
 use crate::dataset::store;
 use crate::explain::dropped_faults;
 use crate::ids::{ChainId, Id};
 use crate::import::{Imported, Summary};
 use crate::origin::Origin;
 use crate::page::Charset;
-use crate::project::{Settings, Survey, files};
+use crate::project::stored::{self, Writer};
+use crate::project::{Settings, Survey, files, private};
 use crate::record::{self, News, Recorded, Request};
-use crate::suite::{Outcome, Suite, Unit};
-use crate::text::{counted, printable, thousands};
+use crate::suite::{Due, Outcome, Suite, Unit};
+use crate::text::{agree, counted, printable, quoted, thousands};
 
 /// It shows only on a terminal, and goes when it is dropped.
 pub(super) fn spinner() -> ProgressBar {
@@ -49,7 +52,8 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         plan: None,
         is_quiet: false,
     };
-    let (output, progress) = (output.unwrap_or(Path::new(store::FOLDER)), spinner());
+    let output = output.unwrap_or(Path::new(store::FOLDER));
+    let (Destination { writer, name: place }, progress) = (Destination::lock(output)?, spinner());
     let listener = |news: News<'_>| {
         if let News::Exited = news {
             show(&progress, "Compressing the last traces".into());
@@ -61,18 +65,16 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             record::require_tests(&recorded)?;
             record::require_code(&recorded, &request).map(|()| recorded)
         });
-    let Recorded { suite, observed, .. } = recorded.map_err(|error| match Origin::named(output) {
-        Ok(Origin::File(earlier)) if earlier.is_file() => {
-            anyhow!("{error:#}\n  The earlier recording stays as it was.")
-        }
-        _ => error,
-    })?;
-    let suite = match Origin::named(output) {
-        Ok(Origin::File(file)) if let Ok(earlier) = crate::dataset::open(&file) => {
-            let suite = crate::history::inherit(&earlier.suite, suite);
-            let dropped = earlier.suite.faults.len() - suite.faults.len();
-            let [were, are] = [&earlier.suite, &suite]
-                .map(|suite| suite.faults.iter().filter(|fault| fault.is_dated).count());
+    let Recorded { suite, observed, .. } = match recorded {
+        Err(error) if writer.file.is_file() => bail!("{error:#}\n  The earlier recording stays as it was."),
+        recorded => recorded?,
+    };
+    let mut suite = match stored::open(&writer.file) {
+        Ok(earlier) => {
+            let suite = crate::history::inherit(&earlier, suite);
+            let dropped = earlier.faults.len() - suite.faults.len();
+            let [were, are] =
+                [&earlier, &suite].map(|suite| suite.faults.iter().filter(|fault| fault.is_dated).count());
             let dated = (are > were).then(|| {
                 format!(
                     "For {}, code that their tests run has changed. `whytest seed` or a new report updates them.",
@@ -85,9 +87,17 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
                 .for_each(|note| progress.suspend(|| tell("note", note)));
             suite
         }
-        _ => suite,
+        Err(error) => {
+            if let Some(damage) = error.damage {
+                let note = writer.set_aside(&damage)?;
+                progress.suspend(|| tell("warning", &note));
+            }
+            suite
+        }
     };
-    let place = save(&suite, output, progress)?;
+    show(&progress, format!("Saving {place}"));
+    writer.save(&mut suite, Some(&request.root))?;
+    drop(progress);
     let incomplete = suite.tests.iter().filter_map(|test| Some((test, test.needs.incomplete.as_ref()?)));
     if let Some((test, why)) = incomplete.clone().next() {
         let count = counted(incomplete.count(), "test");
@@ -118,24 +128,29 @@ pub(super) struct Opened {
     pub root: PathBuf,
 }
 
-pub(super) fn open(data: &[PathBuf], command: &str) -> Result<Opened> {
+/// The file of the recording that a command adds to.
+pub(super) fn find(data: &[PathBuf], command: &str) -> Result<PathBuf> {
     let origin = one_place(data)?.map(Origin::named).transpose()?.or_else(Origin::nearest);
     let needs = format!("`whytest {command}` needs a recorded project");
     let remedy = format!("Record first, in the project's folder: {}", crate::language::first_run("."));
-    let origin =
-        origin.with_context(|| format!("{needs}, and there is no .whytest/ here or above.\n  {remedy}"))?;
-    let Origin::File(file) = &origin else {
-        bail!("{needs}, which a demo or standard input is not.\n  {remedy}")
-    };
-    let suite = crate::dataset::open(file)?.suite;
+    match origin {
+        Some(Origin::File(file)) => Ok(file),
+        Some(_) => bail!("{needs}, which a demo or standard input is not.\n  {remedy}"),
+        None => bail!("{needs}, and there is no .whytest/ here or above.\n  {remedy}"),
+    }
+}
+
+pub(super) fn open(file: PathBuf, command: &str) -> Result<Opened> {
+    let needs = format!("`whytest {command}` needs a recorded project");
+    let suite = stored::open(&file)?;
     ensure!(
         suite.recording.provenance.is_some(),
         "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
     );
-    let root = origin.root(&suite).with_context(|| {
+    let root = crate::project::root_of(&file, &suite.recording).with_context(|| {
         format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
     })?;
-    Ok(Opened { suite, file: file.clone(), root })
+    Ok(Opened { suite, file, root })
 }
 
 pub(super) fn one_place(data: &[PathBuf]) -> Result<Option<&Path>> {
@@ -157,7 +172,9 @@ pub(super) fn read(origin: &Origin, compresses: bool) -> Result<Imported> {
 
 pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Result<ExitCode> {
     let is_json = store::is_json(output) && !output.is_dir();
-    let Imported { dataset, summary, traces } = read(&Origin::of(inputs)?, !is_json)?;
+    let Destination { writer, name: place } = Destination::lock(output)?;
+    let origin = Origin::of(inputs)?;
+    let Imported { mut dataset, summary, traces } = read(&origin, !is_json)?;
     let is_a_report = |path: &str| {
         Path::new(path).canonicalize().is_ok_and(|path| output.canonicalize().is_ok_and(|out| out == path))
     };
@@ -166,12 +183,17 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
         "{} is one of the reports, and stays as it was.\n  Give -o another name.",
         output.display()
     );
-    let place = save_with(output, spinner(), |file| match &traces {
+    let (root, progress) = (origin.root_of_any(&dataset.suite), spinner());
+    show(&progress, format!("Saving {place}"));
+    match &traces {
         Some(traces) => {
-            store::replace_file(file, |out| crate::dataset::write_traced(&dataset.suite, traces, out))
+            private::redact(&mut dataset.suite, root.as_deref());
+            let readers = Readers::of_dataset(&dataset.suite);
+            writer.write(readers, |out| crate::dataset::write_traced(&dataset.suite, traces, out))?;
         }
-        None => store::save_as(&dataset.suite, file),
-    })?;
+        None => writer.save(&mut dataset.suite, root.as_deref())?,
+    }
+    drop(progress);
     let mut page = summary.map(|summary| summary.page(&dataset.suite)).unwrap_or_default();
     let faults = Some(dataset.suite.faults.len()).filter(|&count| count > 0);
     let faults = faults.map_or(String::new(), |count| format!(", with {}", counted(count, "fault")));
@@ -184,37 +206,65 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
 }
 
 pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
+    let Destination { writer, name: place } = Destination::lock(output)?;
     let (mut shards, progress) = (Vec::new(), spinner());
     for (index, input) in inputs.iter().enumerate() {
         show(&progress, format!("Reading {} of {}: {}", index + 1, inputs.len(), input.display()));
-        let dataset = Origin::named(input)?.load()?;
+        let origin = Origin::named(input)?;
+        let mut dataset = origin.load()?;
         progress.suspend(|| dataset.warnings.iter().for_each(|warning| tell("warning", warning)));
+        let root = origin.root_of_any(&dataset.suite);
+        private::redact(&mut dataset.suite, root.as_deref());
         shards.push((input.display().to_string(), dataset.suite));
     }
     show(&progress, "Merging".into());
-    let suite = crate::merge::merge(&shards)?;
-    let place = save(&suite, output, progress)?;
+    let mut suite = crate::merge::merge(&shards)?;
+    writer.save(&mut suite, None)?;
+    drop(progress);
     _ = writeln!(std::io::stderr(), "Merged {} into {place}.", contents(&suite));
+    let pending: Vec<_> = suite.tests.iter().filter(|test| test.due == Some(Due::NotReached)).collect();
+    if let Some(first) = pending.first() {
+        let (tests, first) = (counted(pending.len(), "test"), quoted(&first.id));
+        let they_stay = agree(pending.len(), "It stays", "They stay");
+        tell(
+            "warning",
+            &format!(
+                "no shard ran {tests} that had to run, such as {first}. {they_stay} pending.\n  `whytest run` runs what is pending. Start all shards from the same recording, and merge them all."
+            ),
+        );
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn save(suite: &Suite, output: &Path, progress: ProgressBar) -> Result<String> {
-    save_with(output, progress, |file| store::save_as(suite, file))
+/// Waits for any other command that writes the file, and says so. Setting `stop` ends the wait.
+pub(super) fn lock(file: &Path, stop: &AtomicBool) -> Result<Writer> {
+    Writer::lock(file, stop, || {
+        tell(
+            "note",
+            &format!("waiting for another whytest, which is writing {}.", quoted(&file.to_string_lossy())),
+        );
+    })
 }
 
-/// Returns where it went. A folder that holds other things gets a store inside it.
-fn save_with(
-    output: &Path,
-    progress: ProgressBar,
-    write: impl FnOnce(&Path) -> std::io::Result<()>,
-) -> Result<String> {
-    show(&progress, format!("Saving {}", output.display()));
-    let is_store = output.ends_with(store::FOLDER) || output.join(store::FILE).is_file();
-    let is_occupied = !is_store && output.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
-    let place = printable(&path.to_string_lossy()).into_owned();
-    let saved = write(&if store::is_json(&path) { path } else { path.join(store::FILE) });
-    saved.with_context(|| format!("{place} cannot be written, and stays as it was")).map(|()| place)
+/// What `-o` names.
+struct Destination {
+    writer: Writer,
+    /// For messages.
+    name: String,
+}
+
+impl Destination {
+    /// A folder that holds other things gets a store inside it.
+    fn lock(output: &Path) -> Result<Self> {
+        let is_store = output.ends_with(store::FOLDER) || output.join(store::FILE).is_file();
+        let mut entries = output.read_dir().into_iter().flatten().flatten();
+        let is_being_written = output.join(crate::dataset::lock::name(store::FILE.as_ref())).exists();
+        let is_occupied = !is_store && !is_being_written && entries.next().is_some();
+        let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
+        let name = printable(&path.to_string_lossy()).into_owned();
+        let file = if store::is_json(&path) { path } else { path.join(store::FILE) };
+        Ok(Self { writer: lock(&file, &AtomicBool::default())?, name })
+    }
 }
 
 fn contents(suite: &Suite) -> String {

@@ -120,6 +120,7 @@ impl Document {
                 "seconds",
                 "outcome",
                 "due",
+                "ran_at",
                 "process",
                 "turn",
                 "inherits",
@@ -141,7 +142,7 @@ impl Document {
                 "incomplete",
                 "abridged",
             ],
-            "files" => &["id", "source", "digest"],
+            "files" => &["id", "source", "digest", "private", "unsettled"],
             _ => &["id", "method", "detected_by", "mutation", "hangs", "dated"],
         };
         fields.0.iter().for_each(|(key, _)| self.odd_keys.check(key, known, place));
@@ -184,6 +185,7 @@ impl Document {
                     time,
                     outcome,
                     due: recorded::due(fields)?,
+                    ran_at: recorded::ran_at(fields)?,
                     process,
                     turn,
                     needs,

@@ -7,6 +7,8 @@ mod fields;
 #[path = "../../tests/generated/mod.rs"]
 pub(crate) mod generated;
 mod link;
+pub(crate) mod lock;
+pub(crate) mod output;
 mod problem;
 mod recorded;
 pub(crate) mod store;

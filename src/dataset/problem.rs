@@ -10,8 +10,12 @@ use crate::text::{printable, quoted};
 
 /// A dataset that cannot be used. Its text gives the file, the place and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct DatasetError(String);
+#[error("{text}")]
+pub struct DatasetError {
+    text: String,
+    /// What is wrong, if it is a recording that was cut short or altered.
+    pub(crate) damage: Option<String>,
+}
 
 /// An entry of one of the dataset's lists.
 #[derive(Clone, Copy)]
@@ -39,11 +43,18 @@ pub(crate) struct Problem {
     place: Vec<String>,
     what: String,
     remedy: String,
+    damage: Option<String>,
 }
 
 impl Problem {
     pub fn new(what: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { place: Vec::new(), what: what.into(), remedy: remedy.into() }
+        Self { place: Vec::new(), what: what.into(), remedy: remedy.into(), damage: None }
+    }
+
+    pub(super) fn damaged_recording(why: String) -> Self {
+        let problem =
+            Self::new(format!("the recording is damaged: {why}"), "Record again: whytest run -- COMMAND");
+        Self { damage: Some(why), ..problem }
     }
 
     /// Adds the next wider place.
@@ -93,6 +104,7 @@ impl Problem {
     pub fn in_file(self, file: &str) -> DatasetError {
         let place =
             if self.place.is_empty() { String::new() } else { format!("{}: ", self.place.join(", ")) };
-        DatasetError(format!("{}: {place}{}\n  {}", printable(file), self.what, self.remedy))
+        let text = format!("{}: {place}{}\n  {}", printable(file), self.what, self.remedy);
+        DatasetError { text, damage: self.damage }
     }
 }

@@ -1,5 +1,7 @@
 //! The keys that recordings add, read and written side by side.
 
+use std::time::SystemTime;
+
 use serde_json::{Value, json};
 
 use super::fields::Fields;
@@ -44,7 +46,19 @@ pub(super) fn setup(id: String, fields: &mut Fields) -> Result<UnlinkedSetup, Pr
 }
 
 pub(super) fn file(id: String, fields: &mut Fields) -> Result<File, Problem> {
-    Ok(File { id, source: fields.text("source")?, digest: fields.text("digest")? })
+    let private = fields.text("private")?;
+    Ok(File {
+        id,
+        source: if private.is_some() { Some(String::new()) } else { fields.text("source")? },
+        digest: fields.text("digest")?,
+        private,
+        is_unsettled: fields.switch("unsettled")?,
+    })
+}
+
+pub(super) fn ran_at(fields: &mut Fields) -> Result<Option<SystemTime>, Problem> {
+    let wanted = r#"a time such as "2026-01-31T09:30:00Z""#;
+    fields.take("ran_at", wanted, |value| humantime::parse_rfc3339(value.as_str()?).ok())
 }
 
 pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Problem> {
@@ -78,7 +92,8 @@ pub(super) fn fault(id: String, fields: &mut Fields) -> Result<Fault, Problem> {
 pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
     let also_runs: Vec<_> = test.also_runs.iter().map(|&method| suite.method_id(method)).collect();
     let also_runs = Some(also_runs).filter(|methods| !methods.is_empty());
-    let entry = json!({"outcome": test.outcome.map(Outcome::key), "due": test.due.map(Due::key), "process": test.process, "turn": test.turn, "also_runs": also_runs});
+    let ran_at = test.ran_at.map(|time| humantime::format_rfc3339_millis(time).to_string());
+    let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.due.map(Due::key), "process": test.process, "turn": test.turn, "also_runs": also_runs});
     with_needs(suite, entry, &test.needs)
 }
 
@@ -92,7 +107,9 @@ pub(super) fn setup_entry(suite: &Suite, setup: &Setup) -> Value {
 }
 
 pub(super) fn file_entry(file: &File) -> Value {
-    json!({"id": file.id, "digest": file.digest, "source": file.source})
+    let source = if file.private.is_some() { None } else { file.source.as_ref() };
+    let unsettled = file.is_unsettled.then_some(true);
+    json!({"id": file.id, "digest": file.digest, "source": source, "private": file.private, "unsettled": unsettled})
 }
 
 fn with_needs(suite: &Suite, mut entry: Value, needs: &Needs) -> Value {

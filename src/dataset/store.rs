@@ -1,11 +1,11 @@
 //! A suite in one compact file. `docs/architecture.md` gives the layout.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use serde_json::de::SliceRead;
 
-use super::problem::Problem;
+use super::problem::{DatasetError, Problem};
 use super::write::{Bulk, write_with};
 use super::{document, link};
 use crate::grammar::{GrammarError, Stored};
@@ -20,48 +20,11 @@ use crate::suite::{Parts, Suite};
 pub(crate) const FOLDER: &str = ".whytest";
 pub(crate) const FILE: &str = "recording";
 pub(crate) const MAGIC: [u8; 8] = *b"\x89whytest";
-const FORMAT: u32 = 1;
-
-/// Replaces the recording in `folder` at one stroke, or not at all.
-fn save(suite: &Suite, folder: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let ignore = folder.join(".gitignore");
-    if !ignore.exists() {
-        std::fs::write(ignore, "*\n")?;
-    }
-    replace_file(&folder.join(FILE), |out| write(suite, out))
-}
+/// Format 2 has the layout of format 1, and keys that a reader must not ignore.
+const FORMAT: u32 = 2;
 
 pub(crate) fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-}
-
-/// In the form that the file's name calls for.
-pub(crate) fn save_as(suite: &Suite, file: &Path) -> io::Result<()> {
-    match file.parent().filter(|_| file.ends_with(FILE)) {
-        Some(folder) => save(suite, folder),
-        None if is_json(file) => replace_file(file, |out| super::write(suite, out)),
-        None => replace_file(file, |out| write(suite, out)),
-    }
-}
-
-/// As `save_as`, with a message for the user.
-pub(crate) fn update(suite: &Suite, file: &Path) -> anyhow::Result<()> {
-    let place = crate::text::quoted(&file.to_string_lossy());
-    save_as(suite, file)
-        .map_err(|error| anyhow::anyhow!("{place} cannot be written, and stays as it was: {error}"))
-}
-
-pub(crate) fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    let mut out = BufWriter::new(draft.as_file_mut());
-    write(&mut out)?;
-    out.into_inner()?.sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
 }
 
 pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
@@ -91,15 +54,28 @@ fn write_content(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     suite.grammar.write_to(out)
 }
 
-pub(super) fn read(mut input: impl Read) -> Result<Suite, Problem> {
+fn read_format(mut input: impl Read) -> Option<u32> {
     let mut header = [0; MAGIC.len() + 4];
-    let is_whole = input.read_exact(&mut header).is_ok();
+    input.read_exact(&mut header).ok()?;
     let [magic @ .., a, b, c, d] = header;
-    match u32::from_le_bytes([a, b, c, d]) {
-        _ if !is_whole || magic != MAGIC => return Err(damaged("it does not start as a recording does")),
-        FORMAT => {}
-        0 => return Err(damaged("it names no format")),
-        newer => return Err(too_new(newer)),
+    (magic == MAGIC).then(|| u32::from_le_bytes([a, b, c, d]))
+}
+
+/// Fails if the file is a store that only a newer whytest can read.
+pub(crate) fn refuse_newer(file: &Path) -> Result<(), DatasetError> {
+    let opened = if file.is_file() { std::fs::File::open(file).ok() } else { None };
+    match opened.and_then(read_format) {
+        Some(format) if format > FORMAT => Err(too_new(format).in_file(&file.to_string_lossy())),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn read(mut input: impl Read) -> Result<Suite, Problem> {
+    match read_format(&mut input) {
+        None => return Err(damaged("it does not start as a recording does")),
+        Some(0) => return Err(damaged("it names no format")),
+        Some(1..=FORMAT) => {}
+        Some(newer) => return Err(too_new(newer)),
     }
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(|error| Problem::unreadable(&error))?;
@@ -172,13 +148,10 @@ fn of_grammar(error: GrammarError) -> Problem {
 }
 
 fn damaged(why: impl ToString) -> Problem {
-    Problem::new(
-        format!("the recording is damaged: {}", why.to_string()),
-        "Record again: whytest record -- COMMAND",
-    )
+    Problem::damaged_recording(why.to_string())
 }
 
 fn too_new(format: u32) -> Problem {
-    let what = format!("the recording has format {format}, and this whytest reads format {FORMAT}");
-    Problem::new(what, "Install a newer whytest, or record again.")
+    let what = format!("the recording has format {format}, and this whytest reads up to format {FORMAT}");
+    Problem::new(what, "Install a newer whytest, or remove the file and record again.")
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{assert_helps, cases, harmed, harms};
 use crate::answer::ask;
-use crate::change::{Edits, FileChange, read_patch};
+use crate::change::{Edits, FileChange, PatchedProject, read_patch};
 use crate::dataset::generated::check;
 use crate::explain::Teller;
 use crate::project::Settings;
 use crate::question::Question;
+use crate::suite::Recording;
 use crate::suite::Suite;
 
 const SETTINGS: &str = "command = [\"pytest\", \"-q\"]\nsource = [\"src\"]\nstrategy = \"timed\"\nphi1 = 0.25\n\
@@ -27,13 +28,21 @@ fn selected(suite: &Suite, changes: &[FileChange]) -> usize {
     answer.selected().len()
 }
 
+impl PatchedProject for Recording {
+    fn versions(&self, path: &str) -> (String, Vec<String>) {
+        (path.into(), self.source(path).map(String::from).into_iter().collect())
+    }
+
+    fn submodule_patch(&self, _: &str, _: &[&str]) -> Option<Vec<u8>> {
+        None
+    }
+}
+
 #[test]
 fn a_harmed_patch_is_refused_or_selects() {
     let (suite, valid) = (checkout(), std::fs::read("demo-data/checkout-edit.diff").unwrap());
-    let versions =
-        |path: &str| (path.into(), suite.recording.source(path).map(String::from).into_iter().collect());
     check(cases(300), harms(), |harms, hard| {
-        let outcome = read_patch("harmed", &harmed(valid.clone(), &harms)[..], versions);
+        let outcome = read_patch("harmed", &harmed(valid.clone(), &harms)[..], &suite.recording);
         hard.note("refused", outcome.is_err());
         match outcome {
             Ok(changes) => hard.note("tests selected", selected(&suite, &changes) > 0),

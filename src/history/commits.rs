@@ -191,8 +191,7 @@ impl Walk {
         let (methods, mut heirs, mut versions) = (suite.methods_by_id(), Heirs::default(), Vec::new());
         for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
             // A strict editable install imports links to the files that git knows.
-            let real = root
-                .join(&file.id)
+            let real = files::at(root, &file.id)
                 .canonicalize()
                 .map_or(file.id.clone(), |real| files::relative(&real, root));
             let Some(path) = from_top(prefix, &real) else { continue };

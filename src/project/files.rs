@@ -3,67 +3,63 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Globs;
+use crate::dataset::{lock, store};
 use crate::suite::File;
 
 /// Running tests makes these, so they are no part of a folder's listing.
-const LEFTOVERS: [&str; 4] = ["__pycache__", ".pytest_cache", ".coverage", crate::dataset::store::FOLDER];
+const LEFTOVERS: [&str; 4] = ["__pycache__", ".pytest_cache", ".coverage", store::FOLDER];
 
-/// Tools make these. Like hidden ones, they hold none of the project's sources.
-const FOREIGN_FOLDERS: [&str; 7] =
-    ["__pycache__", "node_modules", "site-packages", "build", "dist", "venv", "CVS"];
-/// A folder that holds one of these is a tool's.
-const FOREIGN_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+/// Starts the escape of a byte that is not UTF-8. Python spells it so too.
+const BYTE_ESCAPE: &str = "\\udc";
 
 pub(crate) fn is_leftover(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| LEFTOVERS.iter().any(|leftover| name == *leftover))
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    LEFTOVERS.contains(&&*name) || name.ends_with(lock::ENDING)
 }
 
-#[derive(Default)]
-pub(crate) struct Listing {
-    /// From the root.
-    pub files: Vec<String>,
-    pub folders: Vec<PathBuf>,
-}
-
-pub(crate) fn walk(root: &Path, ignore: &Globs) -> Listing {
-    let is_foreign = |folder: &DirEntry| {
-        let name = folder.file_name().to_string_lossy();
-        let is_in_sources = || {
-            ["/src/main/", "/src/test/"]
-                .iter()
-                .any(|set| format!("/{}", relative(folder.path(), root)).contains(set))
-        };
-        let is_package = || folder.path().join("__init__.py").exists() || is_in_sources();
-        name.starts_with('.')
-            || (FOREIGN_FOLDERS.contains(&&*name) && !is_package())
-            || (name == "target" && folder.path().with_file_name("pom.xml").exists())
-            || FOREIGN_MARKS.iter().any(|mark| folder.path().join(mark).exists())
-    };
-    let is_own = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_type().is_dir() && is_foreign(entry)
-                || ignore.matches(&relative(entry.path(), root)))
-    };
-    let mut listing = Listing::default();
-    for entry in WalkDir::new(root).into_iter().filter_entry(is_own).flatten() {
-        match entry.file_type().is_dir() {
-            true => listing.folders.push(entry.into_path()),
-            false => listing.files.push(relative(entry.path(), root)),
+/// A name as text, with an escape such as `\udce9` for each byte that is not UTF-8.
+pub(crate) fn spell_bytes(name: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in name.utf8_chunks() {
+        text += chunk.valid();
+        for byte in chunk.invalid() {
+            text += &format!("{BYTE_ESCAPE}{byte:02x}");
         }
     }
-    listing
+    text
 }
 
-/// The matches in folders that `walk` may leave out, where a pattern starts with such a folder's name.
-pub(super) fn named_matches(root: &Path, globs: &Globs) -> Vec<String> {
-    let tops = globs.patterns.iter().filter_map(|pattern| pattern.trim_start_matches("./").split('/').next());
-    let entries = tops.filter(|top| !top.is_empty()).flat_map(|top| WalkDir::new(root.join(top))).flatten();
-    let paths = entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| relative(entry.path(), root));
-    paths.filter(|path| globs.matches(path)).collect()
+pub(crate) fn spell(path: impl AsRef<Path>) -> String {
+    spell_bytes(path.as_ref().as_os_str().as_encoded_bytes())
+}
+
+/// The path that `spell` gave this text.
+#[cfg(unix)]
+pub(crate) fn unspell(text: &str) -> PathBuf {
+    use std::os::unix::ffi::OsStringExt;
+
+    let mut parts = text.split(BYTE_ESCAPE);
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        let Some(byte) = part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) else {
+            return text.into();
+        };
+        bytes.push(byte);
+        bytes.extend(part[2..].bytes());
+    }
+    std::ffi::OsString::from_vec(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn unspell(text: &str) -> PathBuf {
+    text.into()
+}
+
+/// The file that has this path in a recording.
+pub(crate) fn at(root: &Path, path: &str) -> PathBuf {
+    root.join(unspell(path))
 }
 
 /// With one kind of line end, and no byte order mark. A byte that is no UTF-8 stays itself, so that its edit shows.
@@ -82,12 +78,17 @@ pub(crate) fn text(path: &Path) -> Option<String> {
 
 /// A recorded file as it is now. Source in another encoding than UTF-8 is known again by its digest.
 pub(super) fn read_like(root: &Path, recorded: &File) -> File {
-    let path = root.join(&recorded.id);
-    let digest = (recorded.source.is_none() || recorded.digest.is_some()).then(|| digest(&path)).flatten();
-    let is_same = digest.is_some() && digest == recorded.digest;
-    let source =
-        recorded.source.as_ref().and_then(|old| if is_same { Some(old.clone()) } else { text(&path) });
-    File { id: recorded.id.clone(), source, digest }
+    let path = at(root, &recorded.id);
+    let mut now = File { id: recorded.id.clone(), ..File::default() };
+    if recorded.source.is_none() || recorded.digest.is_some() {
+        now.digest = digest(&path);
+    }
+    if recorded.source.is_some() {
+        now.source = text(&path);
+    }
+    let has_same_bytes = now.digest.is_some() && now.digest == recorded.digest;
+    let has_same_text = now.source.is_some() && recorded.has_text(now.source.as_deref());
+    if has_same_bytes || has_same_text { File { is_unsettled: false, ..recorded.clone() } } else { now }
 }
 
 /// Both are absolute.
@@ -95,20 +96,7 @@ pub(crate) fn relative(path: &Path, root: &Path) -> String {
     let common = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();
     let up = root.components().skip(common).map(|_| Component::ParentDir);
     let path: PathBuf = up.chain(path.components().skip(common)).collect();
-    if path == Path::new("") { ".".into() } else { path.to_string_lossy().into_owned() }
-}
-
-/// A word of a command, with an absolute path in it made relative. One that is far from the root keeps only its end.
-pub(crate) fn portable_word(word: &str, root: &Path) -> String {
-    let start = if word.starts_with('/') { Some(0) } else { word.find("=/").map(|at| at + 1) };
-    let Some((head, path)) = start.map(|start| word.split_at(start)) else { return word.to_owned() };
-    let path = Path::new(path);
-    match path.file_name() {
-        Some(name) if path.components().nth(1) != root.components().nth(1) => {
-            format!("{head}{}", name.display())
-        }
-        _ => format!("{head}{}", relative(path, root)),
-    }
+    if path == Path::new("") { ".".into() } else { spell(path) }
 }
 
 /// Of a file's bytes, or of the names in a folder. `None` if it is neither.
@@ -145,6 +133,14 @@ pub(crate) fn sources(folder: &Path, names: &[impl AsRef<Path>]) -> anyhow::Resu
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    #[cfg(unix)]
+    fn a_name_that_is_not_utf_8_is_found_again() {
+        let spelling = super::spell_bytes(b"caf\xe9/\xc3\xa9");
+        assert_eq!(spelling, "caf\\udce9/é");
+        assert_eq!(super::unspell(&spelling).as_os_str().as_encoded_bytes(), b"caf\xe9/\xc3\xa9");
+    }
+
     #[test]
     fn letters_of_latin_1_stay_apart() {
         assert_eq!(super::decode(b"\xef\xbb\xbf\xe9\xe8\r\n\xc3\xa9"), "éè\né");

@@ -6,6 +6,11 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
 
+use crate::dataset::output::restrict_to_owner;
+
+/// The path of a socket in the folder may have about 100 bytes.
+const MOST_BYTES: usize = 70;
+
 /// It reads until whytest has gone, and keeps the last line: a process to end, if any. Interrupting that
 /// first lets the tests clean up.
 const GUARD: &str = r#"
@@ -21,12 +26,27 @@ pub(crate) struct Scratch {
     guard: Child,
 }
 
+/// `TMPDIR`, unless its path is too long for a socket, or could not be passed in `PYTHONPATH` or to a Java agent.
+fn place() -> Result<PathBuf> {
+    let named = std::env::temp_dir();
+    let real = named.canonicalize().with_context(|| {
+        format!("the temporary folder {} is not there.\n  Make it, or set TMPDIR to another", named.display())
+    })?;
+    let fits =
+        real.to_str().is_some_and(|path| path.len() <= MOST_BYTES && !path.contains([':', ',', '=', '"']));
+    Ok(if fits { real } else { "/tmp".into() })
+}
+
 impl Scratch {
     pub fn new() -> Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix("whytest")
-            .tempdir()
-            .context("no temporary folder can be made")?;
+        let place = place()?;
+        let folder = tempfile::Builder::new().prefix("whytest").tempdir_in(&place).with_context(|| {
+            format!(
+                "no temporary folder can be made in {}.\n  Set TMPDIR to one that can be written",
+                place.display()
+            )
+        })?;
+        restrict_to_owner(folder.path())?;
         let (path, mut command) = (folder.path().canonicalize()?, Command::new("/bin/sh"));
         command
             .args(["-c", GUARD, "whytest"])

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use notify::{Event, RecursiveMode, Watcher};
 
-use super::{Globs, files};
+use super::{Globs, files, walk};
 
 /// A save is several writes, and counts as done after this much quiet.
 const QUIET: Duration = Duration::from_millis(100);
@@ -15,7 +15,7 @@ const QUIET: Duration = Duration::from_millis(100);
 /// Calls `on_save` until that returns false.
 pub(crate) fn project(root: &Path, on_save: impl Fn() -> bool + Send + 'static) -> Result<()> {
     let root = root.to_owned();
-    let list = move || files::walk(&root, &Globs::default()).folders;
+    let list = move || walk::walk(&root, &Globs::default()).folders;
     folders(list, |path| !files::is_leftover(path), on_save)
 }
 

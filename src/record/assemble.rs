@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +26,7 @@ pub(super) fn suite(
     mut processes: Vec<Process>,
     observed: &Observed,
     root: &Path,
+    started: SystemTime,
 ) -> Result<Suite> {
     let imports = Imports::new(&processes, catalogue.recorder);
     let sources: BTreeMap<_, _> = processes
@@ -68,6 +69,7 @@ pub(super) fn suite(
             time: Some(activity.time),
             outcome: run.outcome,
             due: None,
+            ran_at: Some(started),
             process: Some(number as u32),
             turn: Some(turn.0),
             needs: linker.needs(activity),
@@ -78,7 +80,8 @@ pub(super) fn suite(
         let owner = test.id.split("::").next().unwrap_or_default();
         let inherits =
             [SESSION.to_owned(), format!("collect {owner}"), format!("collect {}", test.id)].into();
-        tests.push(Test { needs: linker.needs(Activity { inherits, ..Activity::default() }), ..test });
+        let needs = linker.needs(Activity { inherits, ..Activity::default() });
+        tests.push(Test { needs, ran_at: test.outcome.map(|_| started), ..test });
         covers.push([]);
         picks.push((processes.len(), TestId(0)));
     }
@@ -101,7 +104,7 @@ pub(super) fn suite(
         .chain([Source::new(&blank)])
         .collect();
     Ok(Suite::new(Parts {
-        name: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        name: files::spell(root.file_name().unwrap_or_default()),
         unit: Unit::DuChain,
         methods,
         chains,
@@ -250,25 +253,24 @@ fn sorted_chains(
     (chains.collect(), places)
 }
 
-fn snapshot(root: &Path, sources: BTreeMap<String, String>, reads: BTreeSet<&String>) -> Vec<File> {
-    let read = reads.into_iter().filter(|path| !sources.contains_key(*path));
-    let read: Vec<_> = read
-        .map(|path| File { id: path.clone(), source: None, digest: files::digest(&root.join(path)) })
-        .collect();
-    sources
-        .into_iter()
-        .map(|(id, source)| {
-            let path = root.join(&id);
-            let is_in_other_encoding =
-                !source.is_ascii() && std::fs::read(&path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
-            File {
-                digest: is_in_other_encoding.then(|| files::digest(&path)).flatten(),
-                id,
-                source: Some(source),
-            }
-        })
-        .chain(read)
-        .collect()
+fn snapshot(root: &Path, sources: BTreeMap<String, String>, mut reads: BTreeSet<&String>) -> Vec<File> {
+    let mut snapshot = Vec::new();
+    for (id, source) in sources {
+        let path = files::at(root, &id);
+        let is_in_other_encoding =
+            !source.is_ascii() && std::fs::read(&path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
+        let digest = if is_in_other_encoding { files::digest(&path) } else { None };
+        reads.remove(&id);
+        snapshot.push(File { id, source: Some(source), digest, ..File::default() });
+    }
+    for id in reads {
+        snapshot.push(File {
+            id: id.clone(),
+            digest: files::digest(&files::at(root, id)),
+            ..File::default()
+        });
+    }
+    snapshot
 }
 
 struct Linker(FxHashMap<String, SetupId>);

@@ -9,9 +9,9 @@ mod imports;
 mod instances;
 mod lanes;
 mod memory;
-
 mod observed;
 mod process;
+mod races;
 mod recorder;
 mod replay;
 mod stream;
@@ -24,6 +24,7 @@ mod unmet;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -32,8 +33,10 @@ use self::catalogue::Catalogue;
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
 pub(crate) use self::observed::{Listener, News, Observed};
 pub(crate) use self::process::{Ending, Facts};
+use self::races::{Races, SourceUse};
 pub(crate) use self::recorder::{Imported, Recorder, Site, Sources, Span, Words};
-use crate::project::{Environment, Scratch, Survey, files, machine};
+use crate::project::command::StoredCommand;
+use crate::project::{Environment, Scratch, Survey, files};
 use crate::suite::{Provenance, Suite};
 
 #[derive(Clone)]
@@ -84,11 +87,13 @@ pub(crate) struct Recorded {
     pub environment: Option<Environment>,
     /// The test files that the plan kept from being collected.
     pub unneeded_files: BTreeSet<String>,
+    /// The files and links that changed while the tests ran.
+    pub unsettled: BTreeSet<String>,
 }
 
 /// `survey` is from before the run, so that a file made meanwhile still counts as new.
 pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>) -> Result<Recorded> {
-    let scratch = Scratch::new()?;
+    let (scratch, started) = (Scratch::new()?, SystemTime::now());
     let socket = scratch.path().join("socket");
     let mut command = Command::new(&request.command[0]);
     command.args(&request.command[1..]).current_dir(&request.folder).env("PWD", &request.folder);
@@ -98,7 +103,8 @@ pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>)
     let sources = request
         .recorder
         .prepare(&mut command, &Site { scratch: scratch.path(), socket: &socket, request, survey })?;
-    if let Some(plan) = request.plan.as_ref().filter(|_| !sources.is_empty()) {
+    let is_built = !sources.is_empty();
+    if let Some(plan) = request.plan.as_ref().filter(|_| is_built) {
         // A build has many runners, of which none knows the total.
         plan.has_recording().then(|| listener(News::Planned(plan.order.len())));
     }
@@ -109,27 +115,32 @@ pub(crate) fn record(request: &Request, survey: &Survey, listener: Listener<'_>)
     let unmet = unmet::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
     let environment =
         observed.facts.as_ref().map(|facts| survey.complete(request.recorder.environment(facts, request)));
-    let mut suite = assemble::suite(catalogue, processes, &observed, &request.root)?;
+    let sources = SourceUse::new(&processes, is_built);
+    let mut suite = assemble::suite(catalogue, processes, &observed, &request.root, started)?;
     if let Some((facts, environment)) = observed.facts.as_ref().zip(environment.as_ref()) {
         let mut provenance = provenance(request, facts, environment);
-        provenance.others = survey.others(&provenance, |path| suite.recording.source(path).is_some());
+        provenance.others = survey.others(&provenance, |path| suite.recording.has_source(path));
+        provenance.links = Some(survey.links.clone());
         provenance.configuration = survey.configuration(&request.root, &provenance);
         let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !facts.is_narrowed);
         provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unmet).collect();
         suite.recording.provenance = Some(provenance);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
-    Ok(Recorded { suite, observed, environment, unneeded_files })
+    let unsettled = Races { request, survey, observed: &observed, sources }.unsettled(&suite);
+    suite.recording.unsettle(&unsettled);
+    Ok(Recorded { suite, observed, environment, unneeded_files, unsettled })
 }
 
 fn provenance(request: &Request, facts: &Facts, environment: &Environment) -> Provenance {
-    let relative = |path: &PathBuf| files::relative(path, &request.root);
-    let (command, paths_key) = machine::portable_command(&request.command, &request.root);
+    let relative = |path: &String| files::relative(&files::unspell(path), &request.root);
+    let command = StoredCommand::new(&request.command, &request.root);
     Provenance {
-        latest_command: command.clone(),
-        command,
-        paths_key,
-        sources: request.sources.iter().map(relative).collect(),
+        latest_command: command.words.clone(),
+        latest_key: command.key.clone(),
+        command: command.words,
+        paths_key: command.key,
+        sources: request.sources.iter().map(|source| files::relative(source, &request.root)).collect(),
         runtime: environment.runtime.clone(),
         packages: environment.versions(),
         loaded: facts.loaded.clone(),

@@ -7,6 +7,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::process::{Collector, Ending, Facts, Process};
+use super::races::FileState;
+use crate::project::with_folders;
 use crate::suite::Outcome;
 
 /// Told as it happens.
@@ -38,7 +40,9 @@ pub(crate) struct Observed {
     pub met_project: bool,
     pub collectors: BTreeMap<String, Collector>,
     pub collected: FxHashMap<String, Collected>,
-    pub written: BTreeSet<String>,
+    written: BTreeSet<String>,
+    /// Each file that was read, with the states in which it was found.
+    pub(super) seen: BTreeMap<String, Vec<FileState>>,
 }
 
 impl Observed {
@@ -64,8 +68,13 @@ impl Observed {
             joined.children.extend(one.children.iter().cloned());
             joined.outcome = if one.outcome.is_failure() { one.outcome } else { joined.outcome };
         }
+        let mut seen: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (path, states) in processes.iter().flat_map(|process| &process.seen) {
+            seen.entry(path.clone()).or_default().extend_from_slice(states);
+        }
         Self {
             status,
+            seen,
             was_interrupted: was_interrupted
                 || facts.as_ref().is_some_and(|facts| facts.ending == Ending::Interrupted),
             facts,
@@ -79,6 +88,11 @@ impl Observed {
                 .collect(),
             written: processes.iter().flat_map(|process| process.written.iter().cloned()).collect(),
         }
+    }
+
+    /// Whether the tests themselves wrote, made or removed it, or a folder that holds it.
+    pub fn has_written(&self, path: &str) -> bool {
+        with_folders(path).any(|place| self.written.contains(place))
     }
 
     pub fn ending(&self) -> Option<Ending> {

@@ -1,7 +1,6 @@
 //! What one process has reported.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -9,6 +8,7 @@ use serde::Deserialize;
 
 use super::activity::Activities;
 use super::catalogue::SourceFile;
+use super::races::FileState;
 use crate::grammar::Grammar;
 use crate::ids::ChainId;
 use crate::suite::Outcome;
@@ -38,10 +38,11 @@ pub(crate) struct Facts {
     /// Whether the command line itself picks tests, as `-k` does.
     pub is_narrowed: bool,
     pub runtime: String,
-    pub executable: PathBuf,
-    pub library_folders: Vec<PathBuf>,
-    pub rootdir: Option<PathBuf>,
-    pub configuration: Option<PathBuf>,
+    /// These paths are absolute, and spelled as by `files::spell`.
+    pub executable: String,
+    pub library_folders: Vec<String>,
+    pub rootdir: Option<String>,
+    pub configuration: Option<String>,
     pub test_files: Vec<String>,
     pub doctests: bool,
     /// Top-level modules that do not come with the language.
@@ -80,6 +81,8 @@ pub(super) struct Process {
     pub collected: Vec<(String, bool)>,
     pub collectors: Vec<(String, Collector)>,
     pub written: BTreeSet<String>,
+    /// Each file that it read, with the states in which it found it.
+    pub seen: BTreeMap<String, Vec<FileState>>,
     /// Libraries, each with a file that it has read and keeps.
     pub kept: BTreeSet<(String, String)>,
     /// Each child, with the activity in which it was first seen.

@@ -1,5 +1,6 @@
 //! The messages of one process. `docs/architecture.md` lists them.
 
+use std::fs::File;
 use std::io::{BufReader, Read};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -11,6 +12,7 @@ use super::activity::{Note, cache_of, import_of};
 use super::catalogue::{Catalogue, Probe};
 use super::observed::{Listener, News};
 use super::process::{Collector, Process, TestRun};
+use super::races::FileState;
 use super::replay::Replay;
 use crate::choice::Choice;
 use crate::ids::MethodId;
@@ -28,13 +30,13 @@ struct Reader<'a> {
     output: String,
 }
 
-/// Reads to the end. A message that is cut short was the last of a process that died.
+/// Reads to the end. If a runner's stream ends early, `find_rest` may have more of it for its process id.
 pub(super) fn read(
     input: impl Read,
+    find_rest: impl FnOnce(u32) -> Option<File>,
     catalogue: &Mutex<Catalogue>,
     listener: Listener<'_>,
 ) -> Result<Process> {
-    let mut input = BufReader::with_capacity(1 << 18, input);
     let mut reader = Reader {
         catalogue,
         process: Process::default(),
@@ -43,15 +45,13 @@ pub(super) fn read(
         listener,
         output: String::new(),
     };
-    let (mut header, mut payload) = ([0; 5], Vec::new());
-    while input.read_exact(&mut header).is_ok() {
-        let [length @ .., tag] = header;
-        let length = u32::from_le_bytes(length).into();
-        payload.clear();
-        if !input.by_ref().take(length).read_to_end(&mut payload).is_ok_and(|read| read as u64 == length) {
-            break;
-        }
-        reader.message(tag, &payload).context("the recorder sent something that whytest cannot follow")?;
+    reader.messages(input)?;
+    if !reader.process.is_child
+        && reader.process.id != 0
+        && reader.process.facts.is_none()
+        && let Some(rest) = find_rest(reader.process.id)
+    {
+        reader.messages(rest)?;
     }
     while !reader.process.is_child && reader.replay.sit_at_open_activity() {
         reader.replay.current().incomplete = Some("its process died".into());
@@ -79,6 +79,23 @@ pub(super) fn read(
 }
 
 impl Reader<'_> {
+    /// A message that is cut short was the last of a process that died.
+    fn messages(&mut self, input: impl Read) -> Result<()> {
+        let mut input = BufReader::with_capacity(1 << 18, input);
+        let (mut header, mut payload) = ([0; 5], Vec::new());
+        while input.read_exact(&mut header).is_ok() {
+            let [length @ .., tag] = header;
+            let length = u32::from_le_bytes(length).into();
+            payload.clear();
+            if !input.by_ref().take(length).read_to_end(&mut payload).is_ok_and(|read| read as u64 == length)
+            {
+                break;
+            }
+            self.message(tag, &payload).context("the recorder sent something that whytest cannot follow")?;
+        }
+        Ok(())
+    }
+
     fn message(&mut self, tag: u8, payload: &[u8]) -> Result<()> {
         let mut numbers = payload.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
         match tag {
@@ -147,6 +164,14 @@ impl Reader<'_> {
                 if let Some((_, hit)) = self.cache_at(&value) {
                     self.replay.memory.late_note(hit.clone());
                     self.replay.current().note(hit);
+                }
+            }
+            "saw" => {
+                let (path, state) = value.split_once('\0').context("a file has no state")?;
+                let (states, state) =
+                    (self.process.seen.entry(path.into()).or_default(), FileState::parse(state));
+                if states.last() != Some(&state) {
+                    states.push(state);
                 }
             }
             "wrote" => _ = self.process.written.insert(value),

@@ -29,15 +29,22 @@ pub(super) fn run(
 ) -> Result<Harvest> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
-    use std::sync::{Arc, Mutex, Weak};
+    use std::sync::{Arc, Mutex, OnceLock, Weak};
 
     use anyhow::Context;
 
-    let listener = UnixListener::bind(socket)
-        .with_context(|| format!("{} cannot be a socket; set TMPDIR to a short path", socket.display()))?;
+    let listener = UnixListener::bind(socket).with_context(|| {
+        format!("{} cannot be a socket.\n  Set TMPDIR to a folder on a local disk", socket.display())
+    })?;
+    crate::dataset::output::restrict_to_owner(socket)?;
     // A connection from this name says that the command has ended, and that all earlier ones are in.
     let last = socket.with_file_name("last");
-    let catalogue = Mutex::new(catalogue);
+    let (catalogue, command_end) = (Mutex::new(catalogue), OnceLock::new());
+    // A runner goes on in a file once a test has closed its socket.
+    let find_rest = |process: u32| {
+        command_end.wait();
+        std::fs::File::open(socket.with_file_name(format!("rest-{process}"))).ok()
+    };
     let (status, processes) = std::thread::scope(|scope| {
         let (catalogue, listener, last) = (&catalogue, &listener, &last);
         let acceptor = scope.spawn(move || {
@@ -46,8 +53,10 @@ pub(super) fn run(
                 _ = connection.set_nonblocking(false);
                 let connection = Arc::new(connection);
                 let handle = Arc::downgrade(&connection);
-                readers
-                    .push((handle, scope.spawn(move || super::stream::read(&*connection, catalogue, hear))));
+                readers.push((
+                    handle,
+                    scope.spawn(move || super::stream::read(&*connection, find_rest, catalogue, hear)),
+                ));
                 if last.exists() && listener.set_nonblocking(true).is_err() {
                     break;
                 }
@@ -62,6 +71,7 @@ pub(super) fn run(
         });
         let status = wait_for(command, scratch);
         scratch.guard(None);
+        command_end.get_or_init(|| ());
         hear(super::News::Exited);
         _ = std::fs::write(last, "");
         _ = UnixStream::connect(socket);

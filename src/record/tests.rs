@@ -5,6 +5,7 @@ use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -64,9 +65,9 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
         Vec::from_iter(messages.iter().flat_map(framed)),
         Mutex::new(Catalogue::new(python(), Sources::new())),
     );
-    let processes = vec![stream::read(&bytes[..], &catalogue, &|_| ())?];
+    let processes = vec![stream::read(&bytes[..], |_| None, &catalogue, &|_| ())?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
-    assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root)
+    assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root, SystemTime::now())
 }
 
 #[test]

@@ -16,8 +16,8 @@ use self::plan::Planner;
 pub(crate) use self::summary::Summary;
 use crate::answer::{Answer, ask};
 use crate::change::FileChange;
-use crate::dataset::{self, store};
-use crate::project::files;
+use crate::project::stored::{self, Writer};
+use crate::project::{Settings, files, private};
 use crate::question::Question;
 use crate::rank::Shard;
 use crate::record::{self, Ending, Listener, News, Plan, Recorded, Recorder, Request};
@@ -43,12 +43,13 @@ pub(crate) trait Host: Sync {
     fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()>;
     fn answered(&self, suite: &Suite, answer: &Answer);
     fn hear(&self, news: News<'_>);
+    fn warn(&self, message: &str);
 }
 
 pub(crate) struct Run<'a> {
     pub root: PathBuf,
-    /// The recording's file, which need not exist yet.
-    pub store: PathBuf,
+    /// Of the recording, which need not exist yet.
+    pub writer: Writer,
     pub options: &'a Options,
     pub host: &'a dyn Host,
 }
@@ -56,14 +57,31 @@ pub(crate) struct Run<'a> {
 impl Run<'_> {
     pub fn run(&self) -> Result<Summary> {
         let mut summary = Summary::default();
-        if !self.store.exists() {
+        let Some(suite) = self.open()? else {
             return self.first(&mut summary).map(|()| summary);
-        }
+        };
         // Only the runner may be able to tell that its libraries have changed, which calls for more tests.
-        if self.pass(&mut summary)? {
-            self.pass(&mut summary)?;
+        if self.pass(suite, &mut summary)? {
+            self.pass(stored::open(&self.writer.file)?, &mut summary)?;
         }
         Ok(summary)
+    }
+
+    /// A damaged recording counts as none, if there is a command to make a new one with.
+    fn open(&self) -> Result<Option<Suite>> {
+        if !self.writer.file.exists() {
+            return Ok(None);
+        }
+        let error = match stored::open(&self.writer.file) {
+            Ok(suite) => return Ok(Some(suite)),
+            Err(error) => error,
+        };
+        let has_command = !self.options.command.is_empty() || Settings::load(&self.root)?.command.is_some();
+        match &error.damage {
+            Some(damage) if has_command => self.host.warn(&self.writer.set_aside(damage)?),
+            _ => return Err(error.into()),
+        }
+        Ok(None)
     }
 
     fn first(&self, summary: &mut Summary) -> Result<()> {
@@ -74,7 +92,7 @@ impl Run<'_> {
             crate::language::first_run(&self.root)
         );
         let request = self.request(&working, &working.settings.sources, plan::everything(self.options))?;
-        let recorded = self.start(&request, &working, summary)?;
+        let mut recorded = self.start(&request, &working, summary)?;
         let has_tests = recorded.observed.facts.is_some() && !recorded.observed.collected.is_empty();
         if summary.was_interrupted && !has_tests {
             return Ok(());
@@ -86,12 +104,13 @@ impl Run<'_> {
             record::require_code(&recorded, &request)?;
         }
         summary.is_first = true;
-        self.save(&recorded.suite, summary)
+        self.save(&mut recorded.suite, summary)
     }
 
     /// Tells whether the run has shown that more tests are due.
-    fn pass(&self, summary: &mut Summary) -> Result<bool> {
-        let suite = dataset::open(&self.store)?.suite;
+    fn pass(&self, mut suite: Suite, summary: &mut Summary) -> Result<bool> {
+        // An older store may hold secrets, and its command must compare equal to the same one today.
+        private::redact_commands(&mut suite.recording, &self.root);
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
         let working = Working::read(&self.root, &suite.recording, &self.options.command)?;
         summary.command = self
@@ -118,6 +137,7 @@ impl Run<'_> {
             summary.count(&suite, |test| edits.gone.contains(&test));
             return Ok(false);
         };
+        working.require_command(&suite)?;
         let sources =
             if working.settings.sources.is_empty() { &provenance.sources } else { &working.settings.sources };
         let recorded = self.start(&self.request(&working, sources, plan)?, &working, summary)?;
@@ -134,10 +154,12 @@ impl Run<'_> {
             summary.count(&suite, |test| edits.gone.contains(&test));
             return Ok(false);
         }
-        let mut updated = update::update(&suite, &recorded, &working, &summary.results)?;
+        // Until the shards are merged, the other shards' tests have not run.
+        let owed = if self.options.shard.count > 1 { answer.selected() } else { &[] };
+        let mut updated = update::update(&suite, &recorded, &working, &summary.results, owed)?;
         summary.blamed.extend(crate::history::count_failures(&suite, &mut updated, &answer.impact.changed));
         summary.dropped_faults += suite.faults.len() - updated.faults.len();
-        self.save(&updated, summary)?;
+        self.save(&mut updated, summary)?;
         let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
         let is_newly_due = updated
             .tests
@@ -205,8 +227,8 @@ impl Run<'_> {
         Ok(recorded)
     }
 
-    fn save(&self, suite: &Suite, summary: &mut Summary) -> Result<()> {
+    fn save(&self, suite: &mut Suite, summary: &mut Summary) -> Result<()> {
         summary.count(suite, |_| false);
-        store::update(suite, &self.store)
+        self.writer.save(suite, Some(&self.root))
     }
 }

@@ -6,7 +6,8 @@ use super::Options;
 use crate::answer::Answer;
 use crate::change::Edits;
 use crate::ids::TestId;
-use crate::project::{Globs, machine};
+use crate::project::command::StoredCommand;
+use crate::project::{Globs, files};
 use crate::record::Plan;
 use crate::suite::{Due, Provenance, Suite};
 use crate::working::Working;
@@ -35,8 +36,8 @@ impl Planner<'_> {
     /// `None` if starting the runner could run nothing. Tests that are `done` do not run again.
     pub fn plan(&self, is_done: impl Fn(&str) -> bool) -> Option<Plan> {
         let Self { suite, provenance, working, answer, edits, options } = *self;
-        let command = machine::portable_command(&working.command, &working.root).0;
-        let is_latest = command == provenance.latest_command;
+        let command = StoredCommand::new(&working.command, &working.root);
+        let is_latest = command.is_same(&StoredCommand::latest(provenance));
         let is_idle = |test: TestId| {
             let is_left_out = is_latest && suite.tests[test].due == Some(Due::LeftOut);
             is_done(suite.test_id(test)) || (is_left_out && edits.grounds(test).is_empty())
@@ -44,7 +45,7 @@ impl Planner<'_> {
         let needed = answer.ranking.order().filter(|&test| !is_idle(test));
         let mut files: BTreeSet<_> = needed.map(|test| provenance.file_of(suite.test_id(test))).collect();
         files.extend(edits.new_tests.iter().chain(&edits.reshaped).map(|id| provenance.file_of(id)));
-        let is_familiar = is_latest || command == provenance.command;
+        let is_familiar = is_latest || command.is_same(&StoredCommand::usual(provenance));
         files.extend(provenance.partly_run.iter().filter(|_| !is_familiar).cloned());
         let test_files = Globs::lenient(&provenance.test_files);
         let has_unseen_tests = provenance.others.iter().any(|path| test_files.matches(path));
@@ -59,7 +60,7 @@ impl Planner<'_> {
         let skipped = suite.all_tests().filter(|test| !chosen.contains(test) && !edits.gone.contains(test));
         let keep_order = options.keep_order || working.settings.keep_order;
         let known: BTreeSet<_> = suite.tests.iter().map(|test| provenance.file_of(&test.id)).collect();
-        let is_file = |path: &&String| working.root.join(path).is_file();
+        let is_file = |path: &&String| files::at(&working.root, path).is_file();
         Some(Plan {
             order: order
                 .iter()

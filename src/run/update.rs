@@ -15,7 +15,8 @@ use crate::grammar::{Grammar, Source};
 use crate::ids::{Id, SetupId, TestId};
 use crate::impact::{self, Impact};
 use crate::lists::{Lists, unite};
-use crate::project::{Tree, files, machine};
+use crate::project::command::StoredCommand;
+use crate::project::{Tree, files};
 use crate::question::Question;
 use crate::record::{Ending, Recorded};
 use crate::suite::{Due, File, Needs, Outcome, Parts, Provenance, Recording, Setup, Suite, Test};
@@ -37,7 +38,9 @@ struct Update<'a> {
     run: &'a Recorded,
     working: &'a Working,
     provenance: &'a Provenance,
-    command: Vec<String>,
+    command: StoredCommand,
+    /// Tests that must run, though no edit in the working tree may call for them.
+    owed: &'a [TestId],
 }
 
 /// `done` has all tests that have run since the working tree was read.
@@ -46,11 +49,12 @@ pub(super) fn update(
     run: &Recorded,
     working: &Working,
     done: &FxHashMap<String, Outcome>,
+    owed: &[TestId],
 ) -> Result<Suite> {
     let (fresh, blank) = (&run.suite, Provenance::default());
     let provenance = old.recording.provenance.as_ref().unwrap_or(&blank);
-    let command = machine::portable_command(&working.command, &working.root).0;
-    let update = Update { sides: [old, fresh], run, working, provenance, command };
+    let command = StoredCommand::new(&working.command, &working.root);
+    let update = Update { sides: [old, fresh], run, working, provenance, command, owed };
     let tree = update.tree();
     let described: FxHashSet<_> = fresh
         .recording
@@ -91,7 +95,8 @@ pub(super) fn update(
     let grammar = Grammar::splice(&[before, after, Source::new(&untraced)], &picks)?;
     let needs = tests.iter().map(|test| &test.needs).chain(setups.iter().map(|setup| &setup.needs));
     let files = update.files(&tree, &kept, needs.flat_map(|needs| &needs.reads).collect());
-    let recording = Recording { provenance: Some(update.provenance(tree, &files)), setups, files };
+    let mut recording = Recording { provenance: Some(update.provenance(tree, &files)), setups, files };
+    recording.unsettle(&run.unsettled);
     let Rebased { methods, chains, .. } = rebased;
     let updated = Suite::new(Parts {
         name: old.name.clone(),
@@ -111,8 +116,13 @@ impl Update<'_> {
     /// What the tests really met, which differs if a file was saved meanwhile.
     fn tree(&self) -> Tree {
         let mut tree = self.working.tree.clone();
-        for file in self.run.suite.recording.files.iter().filter(|file| file.source.is_some()) {
-            if self.sides[OLD].recording.source(&file.id).is_some() {
+        let old: FxHashMap<_, _> =
+            self.sides[OLD].recording.files.iter().map(|file| (&file.id, file)).collect();
+        for file in &self.run.suite.recording.files {
+            let is_same_kind =
+                old.get(&file.id).is_some_and(|old| old.source.is_some() == file.source.is_some());
+            let is_output = file.source.is_none() && self.run.observed.has_written(&file.id);
+            if is_same_kind && !is_output {
                 tree.files.insert(file.id.clone(), file.clone());
             }
         }
@@ -158,7 +168,8 @@ impl Update<'_> {
                 test.turn.is_none() && self.is_outside_the_usual_command(&test.id) && !test.id.contains("::");
             if !(ran.contains(test.id.as_str()) || is_gone || is_stand_in || has_vanished(&test.id)) {
                 let is_stale = stale.binary_search(&id).is_ok();
-                let is_due = (is_stale || needed.binary_search(&id).is_ok()) && !done.contains_key(&test.id);
+                let is_needed = needed.binary_search(&id).is_ok() || self.owed.binary_search(&id).is_ok();
+                let is_due = (is_stale || is_needed) && !done.contains_key(&test.id);
                 let due = is_due.then(|| self.due(&test.id, test.due));
                 entries.push(Entry {
                     test: Test { due, ..test.clone() },
@@ -193,7 +204,7 @@ impl Update<'_> {
     }
 
     fn is_usual_command(&self) -> bool {
-        self.command == self.provenance.command
+        self.command.is_same(&StoredCommand::usual(self.provenance))
             || self.working.settings.command.as_ref() == Some(&self.working.command)
     }
 
@@ -211,7 +222,7 @@ impl Update<'_> {
         let is_left_out = match observed.collected.get(id) {
             Some(found) => found.is_left_out,
             None if self.run.unneeded_files.contains(&self.provenance.file_of(id)) => {
-                before == Some(Due::LeftOut) && self.command == self.provenance.latest_command
+                before == Some(Due::LeftOut) && self.command.is_same(&StoredCommand::latest(self.provenance))
             }
             None => {
                 has_finished && !observed.collectors.values().any(|collector| collector.outcome.is_failure())
@@ -285,16 +296,21 @@ impl Update<'_> {
             .filter(|file| kept.contains(file.id.as_str()))
             .chain(fresh.iter().filter(|file| file.source.is_some()));
         let mut files: BTreeMap<_, _> = sources.map(|file| (&file.id, file.clone())).collect();
+        let fresh: FxHashMap<_, _> = fresh.iter().map(|file| (&file.id, file)).collect();
         for path in read {
-            // What was saved during the run must still count as an edit, unless the tests wrote it.
-            let is_input = !path.ends_with('/') && !self.run.observed.written.contains(path);
-            let before = tree.files.get(path).filter(|file| is_input && file.source.is_none());
-            let now = || File {
-                id: path.clone(),
-                source: None,
-                digest: files::digest(&self.working.root.join(path)),
-            };
-            files.entry(path).or_insert_with(|| before.cloned().unwrap_or_else(now));
+            // What this run did not read keeps its state from before the run, so that a save meanwhile is an edit.
+            let before = tree
+                .files
+                .get(path)
+                .filter(|file| file.source.is_none() && !self.run.observed.has_written(path));
+            files.entry(path).or_insert_with(|| match fresh.get(path).copied().or(before) {
+                Some(known) => known.clone(),
+                None => File {
+                    id: path.clone(),
+                    digest: files::digest(&files::at(&self.working.root, path)),
+                    ..File::default()
+                },
+            });
         }
         files.into_values().collect()
     }
@@ -303,19 +319,23 @@ impl Update<'_> {
         let (old, fresh) = (self.provenance, self.run.suite.recording.provenance.as_ref());
         let mut provenance = match fresh {
             Some(fresh) if self.is_usual_command() => fresh.clone(),
-            _ => Provenance { configuration: tree.configuration, ..old.clone() },
+            _ => Provenance { configuration: tree.configuration, links: Some(tree.links), ..old.clone() },
         };
         provenance
             .loaded
             .extend(old.loaded.iter().chain(fresh.iter().flat_map(|fresh| &fresh.loaded)).cloned());
         let partly_run = old.partly_run.iter().chain(fresh.iter().flat_map(|fresh| &fresh.partly_run));
         provenance.partly_run =
-            partly_run.filter(|path| self.working.root.join(path).is_file()).cloned().collect();
+            partly_run.filter(|path| files::at(&self.working.root, path).is_file()).cloned().collect();
         let sources: FxHashSet<_> =
             files.iter().filter(|file| file.source.is_some()).map(|file| &file.id).collect();
         provenance.others =
             self.working.survey.others(&provenance, |path| sources.contains(&path.to_owned()));
-        provenance.latest_command = if fresh.is_some() { self.command.clone() } else { Vec::new() };
+        if StoredCommand::usual(old).is_completed_by(&self.command) {
+            provenance.paths_key.clone_from(&self.command.key);
+        }
+        let latest = if fresh.is_some() { self.command.clone() } else { StoredCommand::default() };
+        (provenance.latest_command, provenance.latest_key) = (latest.words, latest.key);
         if let Some(environment) = tree.environment {
             (provenance.packages, provenance.runtime) = (environment.versions(), environment.runtime);
         }

@@ -4,17 +4,18 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::ids::MethodId;
-use crate::suite::{Fault, Suite};
+use crate::suite::{Fault, File, Suite};
 
 /// Every fault that could be planted in the methods, in an order that the seed decides. Each method has one
 /// before any has two, so a large method gets no more than its share, and a larger count only adds to a smaller.
 pub(super) fn candidates(suite: &Suite, methods: &[MethodId], seed: u64) -> Vec<Fault> {
     let wanted: FxHashMap<_, _> = methods.iter().map(|&method| (suite.method_id(method), method)).collect();
     let lot = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
-    // A file with a digest is not UTF-8, and could not be written back as it was.
     let language = crate::language::of(&suite.recording);
+    // A file with a digest is not UTF-8, and could not be written back as it was. A fault would quote a private one.
+    let can_be_mutated = |file: &&File| file.digest.is_none() && file.private.is_none();
     let files =
-        suite.recording.files.iter().filter(|file| language.is_source(&file.id) && file.digest.is_none());
+        suite.recording.files.iter().filter(|file| language.is_source(&file.id)).filter(can_be_mutated);
     let mut found = Vec::new();
     for (path, source) in files.filter_map(|file| Some((&file.id, file.source.as_ref()?))) {
         for (name, mutations) in language.seeder().into_iter().flat_map(|seeder| seeder.mutations(source)) {

@@ -60,12 +60,13 @@ impl Original {
         let root = &working.root;
         let named = recording.provenance.iter().flat_map(|made| made.sources.iter().chain(&made.ini));
         let recorded: Vec<_> = recording.files.iter().map(|file| &file.id).chain(named).collect();
-        let mut recorded: Vec<_> = recorded.iter().map(|id| under("/".as_ref(), &root.join(id))).collect();
+        let mut recorded: Vec<_> =
+            recorded.iter().map(|id| under("/".as_ref(), &files::at(root, id))).collect();
         let targets = recording
             .files
             .iter()
             .filter(|file| file.source.is_some())
-            .flat_map(|file| root.join(&file.id).canonicalize());
+            .flat_map(|file| files::at(root, &file.id).canonicalize());
         recorded.extend(targets);
         let is_spare = |path: &Path| {
             let is_ignored = working.settings.ignore.matches(&files::relative(path, root));

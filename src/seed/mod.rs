@@ -20,11 +20,11 @@ use self::copy::Original;
 use self::judge::Judge;
 use self::runner::Interrupted;
 use self::worker::{Site, Worker};
-use crate::dataset::{self, store};
 use crate::history::{Succession, forget_seeded};
 use crate::ids::{MethodId, TestId};
 use crate::impact::{self, Impact};
 use crate::project::Scratch;
+use crate::project::stored::{self, Writer};
 use crate::question::{Change, Question};
 use crate::suite::{Fault, Suite};
 use crate::text::quoted;
@@ -45,6 +45,8 @@ pub(crate) struct Options {
 
 pub(crate) enum Progress {
     Copying,
+    /// Another command is writing the store.
+    Waiting,
     /// So many tests are run without a fault.
     Checking(usize),
     Planting {
@@ -94,6 +96,7 @@ impl Seeding<'_> {
                 quoted(&edit.place)
             );
         }
+        self.working.require_command(suite)?;
         let mut faults = self.choose()?;
         let mut summary =
             Summary { chosen: faults.iter().map(|fault| fault.id.clone()).collect(), ..Summary::default() };
@@ -236,7 +239,8 @@ impl Seeding<'_> {
 
     /// The store is read anew, as a run may have brought it up to date meanwhile.
     fn save(&self, tried: &[Fault]) -> Result<()> {
-        let mut suite = dataset::open(self.store)?.suite;
+        let writer = Writer::lock(self.store, self.stop, || (self.progress)(Progress::Waiting))?;
+        let mut suite = stored::open(self.store)?;
         let tried = Succession::new(self.suite, &suite).faults(tried);
         let ids: FxHashSet<_> = tried.iter().map(|fault| fault.id.clone()).collect();
         suite
@@ -247,6 +251,6 @@ impl Seeding<'_> {
             fault.mutation.as_ref().map(|at| (fault.method, at.line, fault.id.clone()))
         });
         forget_seeded(&mut suite);
-        store::update(&suite, self.store)
+        writer.save(&mut suite, Some(&self.working.root))
     }
 }

@@ -13,6 +13,7 @@ use super::copy::{Copy, Original};
 use super::runner::{Event, Runner, Trial};
 use crate::change::is_under;
 use crate::ids::TestId;
+use crate::project::files;
 use crate::suite::{Provenance, Suite};
 use crate::working::Working;
 
@@ -81,7 +82,7 @@ impl<'a> Worker<'a> {
         File::create(self.home.join("log"))?;
         let mut is_loaded_early = false;
         if let Some((path, text)) = task.mutant {
-            let path = self.site.working.root.join(path);
+            let path = files::at(&self.site.working.root, path);
             is_loaded_early = {
                 let own = self.copy.of(&path);
                 self.runner()?.loaded.contains(&own)
@@ -133,7 +134,7 @@ impl<'a> Worker<'a> {
             other_cases: others().filter(|id| functions.contains(function(id))).collect(),
             unneeded_files: unneeded
                 .iter()
-                .map(|path| self.copy.of(&working.root.join(path)))
+                .map(|path| self.copy.of(&files::at(&working.root, path)))
                 .filter(|path| path.is_file())
                 .collect(),
             is_reversed: task.is_reversed,

@@ -9,7 +9,7 @@ pub(crate) mod short_names;
 mod traced;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ pub(crate) use descent::Descent;
 pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, SHORT_HASH};
 pub use find::LookupError;
 pub(crate) use find::nearest;
-pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Setup};
+pub(crate) use recording::{Due, File, Needs, Outcome, Provenance, Recording, Setup, UNSETTLED, text_digest};
 use traced::Traced;
 
 use crate::grammar::{Grammar, Marks};
@@ -92,6 +92,8 @@ pub(crate) struct Test {
     pub time: Option<Duration>,
     pub outcome: Option<Outcome>,
     pub due: Option<Due>,
+    /// When the run that gave it its outcome began.
+    pub ran_at: Option<SystemTime>,
     /// The process that ran it, and how many tests that had run before.
     pub process: Option<u32>,
     pub turn: Option<u32>,

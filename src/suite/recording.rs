@@ -96,24 +96,53 @@ pub(crate) struct File {
     pub id: String,
     pub source: Option<String>,
     pub digest: Option<String>,
+    /// For a source that git ignores, the digest of its text. The text itself is never stored, so `source`
+    /// is empty unless the working tree still has it.
+    pub private: Option<String>,
+    /// It changed while the tests ran, so what they saw of it is not known.
+    pub is_unsettled: bool,
 }
+
+impl File {
+    pub fn has_text(&self, text: Option<&str>) -> bool {
+        match &self.private {
+            Some(digest) => text.is_some_and(|text| text_digest(text) == *digest),
+            None => self.source.as_deref() == text,
+        }
+    }
+
+    /// The source as the tests saw it, if that is known.
+    pub fn text(&self) -> Option<&str> {
+        self.source.as_deref().filter(|text| self.private.is_none() || self.has_text(Some(text)))
+    }
+}
+
+pub(crate) fn text_digest(text: &str) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(text.as_bytes()))
+}
+
+/// Stands for a digest or a link's target that changed while the tests ran. No real one equals it.
+pub(crate) const UNSETTLED: &str = "";
 
 /// How a recording was made.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Provenance {
+    /// Without secrets or absolute paths.
     pub command: Vec<String>,
     /// What `--source` named.
     pub sources: Vec<String>,
     pub runtime: String,
     /// Each installed library's version.
     pub packages: BTreeMap<String, String>,
-    /// Finds the command's absolute paths on the machine that recorded it.
+    /// Finds the whole command on the machine that recorded it.
     #[serde(skip_serializing_if = "is_default")]
     pub paths_key: Option<String>,
     /// The command of the last run.
     #[serde(skip_serializing_if = "is_default")]
     pub latest_command: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest_key: Option<String>,
     /// The top-level modules that the runner had loaded, besides the language's own.
     #[serde(skip_serializing_if = "is_default")]
     pub loaded: BTreeSet<String>,
@@ -138,6 +167,9 @@ pub(crate) struct Provenance {
     /// Digests of the files that bear on all tests.
     #[serde(skip_serializing_if = "is_default")]
     pub configuration: BTreeMap<String, String>,
+    /// Each link, with the path of what it led to. `None` in a store of format 1, which did not follow links.
+    #[serde(skip_serializing_if = "is_default")]
+    pub links: Option<BTreeMap<String, String>>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -175,6 +207,25 @@ impl Recording {
     }
 
     pub fn source(&self, path: &str) -> Option<&str> {
-        self.files.iter().find(|file| file.id == path)?.source.as_deref()
+        self.files.iter().find(|file| file.id == path)?.text()
+    }
+
+    pub fn has_source(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file.id == path && file.source.is_some())
+    }
+
+    /// Makes these files and links count as changed, whatever they hold from now on.
+    pub fn unsettle(&mut self, paths: &BTreeSet<String>) {
+        for file in &mut self.files {
+            file.is_unsettled |= paths.contains(&file.id);
+        }
+        let Some(provenance) = &mut self.provenance else { return };
+        provenance.others.retain(|path| !paths.contains(path));
+        for (path, value) in provenance.configuration.iter_mut().chain(provenance.links.iter_mut().flatten())
+        {
+            if paths.contains(path) {
+                *value = UNSETTLED.into();
+            }
+        }
     }
 }

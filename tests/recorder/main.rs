@@ -10,10 +10,13 @@ mod flows;
 mod java;
 mod killed;
 mod named;
+mod odd_places;
+mod races;
 mod safety;
 mod schema;
 mod seeding;
 mod sharing;
+mod store;
 mod transparency;
 
 use std::collections::BTreeSet;
@@ -23,6 +26,9 @@ use std::process::{Command, Output};
 use serde_json::Value;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_whytest");
+/// Defines `commit MESSAGE` for a script.
+const COMMIT: &str =
+    "commit() { git add -A && git -c user.name=a -c user.email=a@example.com commit -qm \"$1\"; }";
 
 struct Project(tempfile::TempDir);
 
@@ -48,6 +54,7 @@ impl Project {
         let python = std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into());
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path()).env_remove("PYTHONDONTWRITEBYTECODE");
+        command.env("GIT_CONFIG_GLOBAL", "/dev/null");
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command.env("MAVEN_OPTS", java::QUICK).env("GRADLE_OPTS", java::QUICK);
         command.env("W", PROGRAM).env("T", format!("{python} -m pytest")).env("PY", python);

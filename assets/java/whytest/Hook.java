@@ -10,6 +10,8 @@ public enum Hook {
     READ("java/io/FileInputStream", When.ENTRY, "open"),
     READ_ANYWHERE("java/io/RandomAccessFile", When.ENTRY, "open"),
     WRITE("java/io/FileOutputStream", When.ENTRY, "open"),
+    REMOVE("java/io/File", When.ENTRY, "delete", "renameTo"),
+    MOVE("sun/nio/fs/UnixFileSystemProvider", When.ENTRY, "implDelete", "move"),
     LIST("java/io/File", When.ENTRY, "normalizedList"),
     OPEN("sun/nio/fs/UnixFileSystemProvider", When.ENTRY,
             "newByteChannel", "newFileChannel", "newAsynchronousFileChannel", "newDirectoryStream", "copy"),
@@ -110,6 +112,8 @@ public enum Hook {
             switch (this) {
                 case READ, READ_ANYWHERE, OPEN -> Inputs.open(values[0], values.length > 1 ? values[1] : null);
                 case WRITE -> Inputs.write(values[0]);
+                case REMOVE -> Inputs.move(self, values.length > 0 ? values[0] : null);
+                case MOVE -> Inputs.move(values[0], values[1]);
                 case LIST -> Inputs.open(self, null);
                 case RESOURCE, CLASS_RESOURCE -> Inputs.resource((String) values[0]);
                 case BUNDLE -> Inputs.bundle((String) values[0]);

@@ -1,14 +1,18 @@
 package whytest;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,14 +23,23 @@ final class Inputs {
             Pattern.compile("(?:target/(?:test-)?classes|build/(?:classes/[^/]+|resources)/[^/]+)(?:/(.*))?");
     private static final Map<String, Set<String>> ORIGINALS = new ConcurrentHashMap<>();
 
+    /** Of {@code RandomAccessFile}'s modes. */
+    private static final int READ_AND_WRITE = 2;
+
     private Inputs() {}
 
     /** {@code file} is a name, a {@code File} or a {@code Path}. */
     static void open(Object file, Object options) {
-        if (options instanceof Set<?> given && !given.contains(StandardOpenOption.READ)
+        if (options instanceof Set<?> given
                 && (given.contains(StandardOpenOption.WRITE) || given.contains(StandardOpenOption.APPEND))) {
             write(file);
-            return;
+            if (!given.contains(StandardOpenOption.READ)) {
+                return;
+            }
+        } else if (options instanceof Integer mode && (mode & READ_AND_WRITE) != 0) {
+            write(file);
+        } else if (options instanceof Path copy) {
+            write(copy);
         }
         String path = relative(file);
         if (path == null) {
@@ -39,7 +52,26 @@ final class Inputs {
         } else if (copy.matches()) {
             resource(copy.group(1) == null ? "" : copy.group(1));
         } else if (!OUTPUT.matcher(inModule).matches()) {
-            Activities.note("read", isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path);
+            String name = isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path;
+            Activities.note("read", name);
+            Activities.note("saw", name + "\0" + state(new File(Project.get().root + path)));
+        }
+    }
+
+    /** Changes with every save. docs/architecture.md gives its form, which whytest compares after the run. */
+    private static String state(File file) {
+        String[] names = file.list();
+        if (names != null) {
+            return "/" + String.join("/", names);
+        } else if (!file.isFile()) {
+            return "";
+        }
+        try {
+            Map<String, Object> status = Files.readAttributes(file.toPath(), "unix:ino,size,ctime");
+            long changed = ((FileTime) status.get("ctime")).to(TimeUnit.NANOSECONDS);
+            return Long.toUnsignedString((Long) status.get("ino")) + " " + status.get("size") + " " + changed;
+        } catch (IOException hasGone) {
+            return "";
         }
     }
 
@@ -50,10 +82,18 @@ final class Inputs {
         }
     }
 
+    /** A file that is deleted has no target. */
+    static void move(Object file, Object target) {
+        write(file);
+        if (target instanceof File || target instanceof Path) {
+            write(target);
+        }
+    }
+
     private static String relative(Object file) {
         try {
             String absolute = Path.of(String.valueOf(file)).toAbsolutePath().normalize().toString();
-            return (absolute + "/").equals(Project.get().root) ? "" : Project.get().relative(absolute);
+            return Project.get().relative(absolute);
         } catch (InvalidPathException nowhere) {
             return null;
         }

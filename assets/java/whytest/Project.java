@@ -27,6 +27,8 @@ final class Project {
 
     /** By their package and file name, which several modules may share. */
     private final Map<String, List<String>> sources = new HashMap<>();
+    /** The project's names for the places outside it that its links lead to. */
+    private final Map<String, String> links = new HashMap<>();
     private final Set<String> packages = new HashSet<>();
 
     private static final class Holder {
@@ -44,6 +46,7 @@ final class Project {
                 case "agent" -> agent = Path.of(record[1]);
                 case "module" -> modules.add(record[1]);
                 case "file" -> files.add(record[1]);
+                case "link" -> links.put(record[1], record[2]);
                 case "test" -> testCode.add(record[1]);
                 default -> addSource(record[1], record[2]);
             }
@@ -69,7 +72,15 @@ final class Project {
 
     /** Null for a path outside the project. */
     String relative(String absolute) {
-        return absolute.startsWith(root) ? absolute.substring(root.length()) : null;
+        if ((absolute + "/").startsWith(root)) {
+            return absolute.substring(Math.min(root.length(), absolute.length()));
+        }
+        for (Map.Entry<String, String> link : links.entrySet()) {
+            if ((absolute + "/").startsWith(link.getKey() + "/")) {
+                return link.getValue() + absolute.substring(link.getKey().length());
+            }
+        }
+        return null;
     }
 
     /** The innermost. */

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 
+from .files import Files
 from .probes import PROBES
-from .project import RECORDER, Project
+from .project import RECORDER, spelled
 from .system import os
 
 TYPE_CHECKING = False
@@ -15,20 +16,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 # These read source and list folders for their own ends, which imports and collection account for.
-MACHINERY = (
-    "importlib._",
-    "importlib.metadata",
+MACHINERY = {
     "importlib_metadata",
     "pkg_resources",
-    "_frozen_importlib",
     "zipimport",
     "linecache",
     "tokenize",
     "_pytest",
     "iniconfig",
     "coverage",
-    "whytest_",
-)
+}
+MACHINERY_PREFIXES = ("importlib._", "importlib.metadata", "_frozen_importlib", "whytest_")
 # whytest compares these by what they mean to pytest, and not byte by byte.
 COMPARED = (".py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 # These only pass a caller's request on.
@@ -41,7 +39,10 @@ SHELLS = ("sh", "bash", "dash", "zsh", "env")
 def is_machinery(frame: FrameType | None) -> bool:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in GO_BETWEENS:
         frame = frame.f_back
-    return frame is None or frame.f_globals.get("__name__", "").startswith(MACHINERY)
+    if frame is None:
+        return True
+    module: str = frame.f_globals.get("__name__", "")
+    return module.partition(".")[0] in MACHINERY or module.startswith(MACHINERY_PREFIXES)
 
 
 def libraries_keeping(frame: FrameType | None) -> set[str]:
@@ -77,8 +78,9 @@ def watch_threads() -> None:
 
 
 class Auditor:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.project = files.project
 
     def hook(self) -> Callable[[str, tuple[Any, ...]], None]:
         handlers: dict[str, Callable[..., None]] = {
@@ -86,7 +88,16 @@ class Auditor:
             "os.listdir": self.listed,
             "os.scandir": self.listed,
             "sqlite3.connect": self.connected,
-            "os.rename": lambda old, new, *_: self.wrote(new),
+            "os.rename": self.renamed,
+            "os.link": self.renamed,
+            "os.symlink": lambda target, link, folder: self.wrote(link, folder),
+            "os.mkdir": lambda path, mode, folder: None if os.path.exists(path) else self.wrote(path, folder),
+            "os.remove": self.wrote,
+            "os.rmdir": self.wrote,
+            "shutil.rmtree": self.wrote,
+            "os.truncate": lambda path, length: self.wrote(path),
+            "os.chmod": lambda path, mode, folder: self.touched(path, folder),
+            "os.utime": lambda path, times, nanoseconds, folder: self.touched(path, folder),
             "cpython.run_file": self.read,
             "import": lambda module, file, *_: self.read(file),
             "subprocess.Popen": self.started,
@@ -106,59 +117,81 @@ class Auditor:
 
         return hook
 
-    def name(self, path: Any, folder: str | None = None) -> str | None:
+    def names(self, path: Any, folder: str | None = None) -> list[str]:
+        """The file's own name, and the one that was asked for if that leads through a link."""
         if path is None or isinstance(path, int):
-            return None
+            return []
         text = os.fsdecode(path)
-        return self.project.name(
-            os.path.normpath(text if text.startswith("/") else f"{folder or os.getcwd()}/{text}")
-        )
+        whole = os.path.normpath(text if text.startswith("/") else f"{folder or os.getcwd()}/{text}")
+        name = self.project.name(whole)
+        if name is None:
+            return []
+        asked = spelled(whole.removeprefix(f"{self.project.root}/"))
+        return [name] if asked == name or asked.startswith("/") else [name, asked]
 
     def read(self, path: Any) -> None:
-        name = self.name(path)
-        if name and not os.path.basename(name).startswith((".coverage", ":memory:")):
-            PROBES.note("read", name)
+        for name in self.names(path):
+            if not os.path.basename(name).startswith((".coverage", ":memory:")):
+                self.files.read(name)
 
-    def wrote(self, path: Any) -> None:
-        name = self.name(path)
-        if name:
-            PROBES.note("wrote", name)
+    def wrote(self, path: Any, folder: int | None = None) -> None:
+        """A path that starts at an open `folder` cannot be placed."""
+        if folder is None or folder < 0:
+            for name in self.names(path):
+                self.files.wrote(name)
+
+    def touched(self, path: Any, folder: int | None) -> None:
+        if os.path.isfile(path):
+            self.wrote(path, folder)
+
+    def renamed(self, old: Any, new: Any, old_folder: int | None, new_folder: int | None) -> None:
+        self.wrote(old, old_folder)
+        self.wrote(new, new_folder)
 
     def connected(self, path: Any) -> None:
         self.read(path)
-        self.wrote(path)
+        for name in self.names(path):
+            self.files.may_write(name)
 
     def opened(self, path: Any, mode: str | None, flags: int) -> None:
         # shutil opens names relative to a folder that the event does not give.
         if mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil":
             return
-        if flags & (os.O_WRONLY | os.O_RDWR):
-            self.wrote(path)
-        name = None if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT) else self.name(path)
-        if name and not (name.endswith(COMPARED) and is_machinery(sys._getframe(2))):
-            self.read(path)
-            for library in libraries_keeping(sys._getframe(2)):
-                PROBES.note("kept", f"{library} {name}")
+        if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
+            # A temporary file with no name is opened by its folder.
+            if not os.path.isdir(path):
+                self.wrote(path)
+            return
+        for name in self.names(path):
+            if flags & os.O_RDWR and os.path.isfile(path):
+                self.files.may_write(name)
+            if not (name.endswith(COMPARED) and is_machinery(sys._getframe(2))):
+                self.read(path)
+                for library in libraries_keeping(sys._getframe(2)):
+                    PROBES.note("kept", f"{library} {name}")
 
     def listed(self, path: Any) -> None:
-        name = None if isinstance(path, int) else self.name(os.fsdecode(path or ".") + "/entry")
-        if name and not is_machinery(sys._getframe(2)):
-            PROBES.note("read", name.removesuffix("entry") or "./")
+        if isinstance(path, int):
+            return
+        for name in self.names(os.fsdecode(path or ".") + "/entry"):
+            if not is_machinery(sys._getframe(2)):
+                self.files.read(name.removesuffix("entry") or "./")
 
     def started(self, program: Any, arguments: Any, folder: Any, env: Mapping[Any, Any] | None) -> None:
         words = [os.fsdecode(word) for word in arguments]
         if os.path.basename(words[0]) in SHELLS and words[1:2] == ["-c"]:
             words = words[2].replace("'", " ").replace('"', " ").split()
-        name = os.path.basename(words[0])
+        # A shell's line may start with variables, whose values may be secrets.
+        program = next((word for word in words if "=" not in word.partition("/")[0]), "sh")
+        name = os.path.basename(program)
         PROBES.note("spawn", name)
         start = os.path.join(os.getcwd(), os.fsdecode(folder or ""))
-        files = [self.name(word, start) for word in words]
-        files = [file if file and os.path.isfile(f"{self.project.root}/{file}") else None for file in files]
-        for file in filter(None, files):
-            PROBES.note("read", file)
-        is_script = files[0] is not None or (
-            sys.prefix != "/usr" and os.path.isfile(f"{sys.prefix}/bin/{name}")
-        )
+        is_script = sys.prefix != "/usr" and os.path.isfile(f"{sys.prefix}/bin/{name}")
+        for word in words:
+            for file in self.names(word, start):
+                if os.path.isfile(self.project.path(file)):
+                    self.files.read(file)
+                    is_script = is_script or word == program
         may_run_python = (
             is_script or name in SHELLS or any("python" in os.path.basename(word).lower() for word in words)
         )

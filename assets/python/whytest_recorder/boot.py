@@ -8,6 +8,7 @@ import sys
 from . import children
 from .audit import Auditor, watch_threads
 from .channel import CHANNEL
+from .files import Files
 from .loader import GetCode, Loader
 from .probes import PROBES
 from .project import Project
@@ -19,12 +20,16 @@ WORKER_SCRIPT = "import sys;exec(eval(sys.stdin.readline()))"
 def start() -> None:
     if "WHYTEST_SOCKET" not in os.environ:
         return
-    project = Project(os.environ["WHYTEST_ROOT"], os.environ.get("WHYTEST_SOURCES", ""))
+    try:
+        files = Files(Project(f"{CHANNEL.folder}/project"))
+    except OSError:
+        # The run has ended, and this process was started by one that lingers.
+        return
     is_worker = WORKER_SCRIPT in sys.orig_argv and children.TESTING not in os.environ
     if children.FOLDER in os.environ and not is_worker:
         become_child()
-    GetCode(Loader(project), join_pytest).install()
-    sys.addaudithook(Auditor(project).hook())
+    GetCode(Loader(files), join_pytest).install()
+    sys.addaudithook(Auditor(files).hook())
     os.register_at_fork(after_in_child=after_fork)
 
 

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 RECORDER_VERSION = os.environ.get("WHYTEST_RECORDER", "")
 
 
+def open_for_owner(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 def cached(path: str, key: tuple[object, ...], make: Callable[[], Instrumented]) -> Instrumented:
     place = cache_from_source(path).removesuffix(".pyc") + ".whytest"
     if sys.dont_write_bytecode:
@@ -35,7 +39,8 @@ def cached(path: str, key: tuple[object, ...], make: Callable[[], Instrumented])
     result = make()
     try:
         os.makedirs(os.path.dirname(place), exist_ok=True)
-        with OPEN[0](f"{place}.{os.getpid()}", "wb") as draft:
+        # It holds the source, which others may not be allowed to read.
+        with OPEN[0](f"{place}.{os.getpid()}", "wb", opener=open_for_owner) as draft:
             draft.write(marshal.dumps((key, result)))  # type: ignore[arg-type]
         os.replace(draft.name, place)
     except (OSError, ValueError):

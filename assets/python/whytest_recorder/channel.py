@@ -16,6 +16,7 @@ SEND_BYTES = 1 << 15
 class Channel:
     def __init__(self) -> None:
         self.address = os.environ.get("WHYTEST_SOCKET", "")
+        self.folder = os.path.dirname(self.address)
         self.lock = RLock()
         self.is_child = False
         self.is_closed = False
@@ -39,6 +40,8 @@ class Channel:
         if self.is_closed:
             return
         try:
+            if self.is_child and not self.has_descriptor():
+                self.drop_writer()
             writer = self.writer or self.connect()
             self.waiting += writer.write(len(payload).to_bytes(4, "little") + tag + payload)
         except OSError as error:
@@ -51,15 +54,28 @@ class Channel:
         if self.writer is None:
             return
         try:
-            # A test may have closed the descriptor, and opened a file under its number.
-            if os.fstat(self.writer.fileno()).st_ino == self.inode:
-                self.writer.flush()
-                self.waiting = 0
-                return
+            if not self.has_descriptor():
+                self.continue_in_file(self.writer)
+            self.writer.flush()
+            self.waiting = 0
         except OSError as error:
             self.close(error)
-        self.is_closed = True
-        self.drop_writer()
+            self.drop_writer()
+
+    def has_descriptor(self) -> bool:
+        """A test may have closed it, and opened a file under its number."""
+        try:
+            return self.writer is not None and os.fstat(self.writer.fileno()).st_ino == self.inode
+        except OSError:
+            return False
+
+    def continue_in_file(self, writer: BufferedWriter) -> None:
+        """whytest reads the file after the run, as the rest of this process's stream."""
+        path = f"{self.folder}/rest-{os.getpid()}"
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self.inode = os.fstat(descriptor).st_ino
+        # This keeps what waits in the buffer.
+        FileIO.__init__(writer.raw, descriptor, "w", closefd=False)  # type: ignore[arg-type]
 
     def close(self, error: OSError) -> None:
         """A wrapper that was told to end may not have passed that on."""

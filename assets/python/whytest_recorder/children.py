@@ -21,7 +21,7 @@ class Children:
     """From now on, the processes that this one starts are its children."""
 
     def __init__(self) -> None:
-        self.folder = f"{os.path.dirname(CHANNEL.address)}/children-{os.getpid()}"
+        self.folder = f"{CHANNEL.folder}/children-{os.getpid()}"
         os.makedirs(self.folder, exist_ok=True)
         os.environ[FOLDER] = self.folder
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from .project import Project
+from .project import Project, spelled
 from .system import os
 
 NARROWING = ("-k", "-m", "--deselect", "--lf", "--last-failed", "--sw", "--stepwise")
@@ -24,13 +24,15 @@ def facts(session: Any, project: Project, is_interrupted: bool) -> dict[str, obj
         "is_worker": hasattr(config, "workerinput"),
         "is_narrowed": any(str(word).startswith(NARROWING) for word in config.invocation_params.args),
         "runtime": f"{sys.implementation.name} {sys.version.split()[0]}",
-        "executable": sys.executable,
-        "library_folders": project.library_folders,
-        "rootdir": os.path.realpath(config.rootpath),
-        "configuration": config.inipath and os.path.realpath(config.inipath),
+        "executable": spelled(sys.executable),
+        "library_folders": [spelled(folder) for folder in project.library_folders],
+        "rootdir": spelled(os.path.realpath(config.rootpath)),
+        "configuration": config.inipath and spelled(os.path.realpath(config.inipath)),
         "test_files": [*config.getini("python_files"), *texts],
         "doctests": has_doctests and config.getoption("doctestmodules"),
-        "loaded": sorted({name.partition(".")[0] for name in list(sys.modules)} - sys.stdlib_module_names),
+        "loaded": sorted(
+            {spelled(name.partition(".")[0]) for name in list(sys.modules)} - sys.stdlib_module_names
+        ),
         "standard": sorted(sys.stdlib_module_names),
         "installed": project.installed_copies(),
     }

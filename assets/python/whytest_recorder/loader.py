@@ -10,9 +10,9 @@ import sys
 from _frozen_importlib_external import SourceFileLoader, SourceLoader, cache_from_source
 
 from .cache import cached
+from .files import Files
 from .placeholders import link
 from .probes import EVENTS, PROBES
-from .project import Project
 from .system import os, read_bytes
 
 TYPE_CHECKING = False
@@ -41,8 +41,9 @@ class Recipe:
 
 
 class Loader:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.project = files.project
         self.names: set[str] = set()
         self.bases: dict[tuple[str, str], int] = {}
 
@@ -54,7 +55,8 @@ class Loader:
         try:
             code, description, owners = self.instrument(path, name, recipe)
         except (OSError, SyntaxError, ValueError):
-            PROBES.send(b"N", "read", name, at_once=True)
+            self.files.read(name)
+            PROBES.send(at_once=True)
             return None
         except Exception:
             PROBES.note("incomplete", f"it imports {name}, which could not be given probes")
@@ -65,6 +67,7 @@ class Loader:
         self.names.add(name)
         if code is None:
             PROBES.note("inherit", f"import {name}")
+            self.files.saw(name)
         else:
             code = link(code, path, EVENTS, self.bases[module, description])
         PROBES.overhead = overhead + PROBES.now() - started
@@ -93,10 +96,10 @@ class Loader:
 
     def list_unloaded(self, wanted: list[str]) -> None:
         for name in sorted({*self.project.files_beside(self.names), *wanted} - self.names):
+            if not os.path.isfile(self.project.path(name)):
+                continue
             try:
-                _, description, owners = self.instrument(
-                    f"{self.project.root}/{name}", name, Recipe("listed")
-                )
+                _, description, owners = self.instrument(self.project.path(name), name, Recipe("listed"))
             except (OSError, SyntaxError, ValueError, RecursionError):
                 continue
             PROBES.add_file("", "listed", description, owners)

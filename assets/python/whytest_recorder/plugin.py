@@ -15,11 +15,20 @@ from .facts import facts
 from .loader import Loader
 from .plan import Plan
 from .probes import PROBES
+from .project import spelled
 from .stopwatch import Stopwatch
 from .system import os
 
 Wrapper = Generator[None, Any, None]
 PLAN = "WHYTEST_PLAN"
+
+
+@hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> None:
+    """pytest has just read its configuration, which may lie outside the project."""
+    if early_config.inipath and not Recording.is_active:
+        files = Recording.loader.files
+        files.saw(spelled(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
 
 
 @hookimpl(tryfirst=True)
@@ -67,6 +76,7 @@ class Recording:
         PROBES.on_flush()
         if not CHANNEL.is_child:
             self.children.report()
+        self.loader.files.report_writes()
         # A test that ran in a fork has only pytest's own time.
         seconds = stopwatch.seconds() or (self.reported_seconds if outcome else 0.0)
         PROBES.send(b"D", outcome, f"{seconds:.6f}", at_once=outcome in ("failed", "error"))
@@ -173,6 +183,7 @@ class Recording:
         yield
         if CHANNEL.is_child:
             return
+        self.loader.files.report_writes()
         self.loader.list_unloaded(self.plan.terms["describe"] if self.plan else [])
         PROBES.send(b"Z", json.dumps(facts(session, self.loader.project, self.is_interrupted)), at_once=True)
 

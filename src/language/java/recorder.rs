@@ -33,10 +33,15 @@ impl Recorder for Java {
         };
         let texts = survey.paths.iter().filter(is_own);
         let sources: Sources =
-            texts.filter_map(|path| Some((path.clone(), files::text(&root.join(path))?))).collect();
+            texts.filter_map(|path| Some((path.clone(), files::text(&files::at(root, path))?))).collect();
         ensure!(
             !sources.is_empty(),
             "there is no Java source here.\n  Record from the project's top folder."
+        );
+        ensure!(
+            root.to_str().is_some(),
+            "the path {} is not UTF-8, so Java cannot name the files in it.\n  Rename the folder.",
+            files::spell(root)
         );
         let home = agent::home(scratch)?;
         write(&scratch.join("project"), project(site, &home, &sources))?;
@@ -95,6 +100,9 @@ fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
     let mut records =
         vec![record("root", site.request.root.join("").display()), record("agent", home.display())];
     records.push(record("module", ""));
+    for (path, name) in &site.survey.outside {
+        records.push(["link".into(), files::spell(path), name.clone()]);
+    }
     records.extend(sources.keys().filter(|path| Java.is_test_code(path)).map(|path| record("test", path)));
     for path in &site.survey.paths {
         let name = file_name(path);

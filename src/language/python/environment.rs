@@ -1,15 +1,18 @@
 //! The interpreter and the installed libraries that a command would run with.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::project::{Environment, Library};
+use crate::project::{Environment, Library, files};
 
 /// Prints what the recorder reports as `runtime` and `library_folders`.
-const PROBE: &str =
-    "import sys; print(sys.implementation.name, sys.version.split()[0]); print(*sys.path[1:], sep='\\n')";
+const PROBE: &str = "import sys
+sys.stdout.reconfigure(encoding='utf-8', errors='backslashreplace')
+print(sys.implementation.name, sys.version.split()[0])
+print(*sys.path[1:], sep='\\n')";
 
 /// Prints the line of each file's syntax error, or 0. Nothing in them runs.
 const COMPILE: &str = "import sys
@@ -27,7 +30,8 @@ pub(super) fn syntax_errors(
     command.args(["-I", "-S", "-c", COMPILE]).current_dir(root);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    _ = child.stdin.take()?.write_all(paths.join("\0").as_bytes());
+    let names = Vec::from_iter(paths.iter().map(|path| files::unspell(path).into_os_string()));
+    _ = child.stdin.take()?.write_all(names.join(OsStr::new("\0")).as_encoded_bytes());
     let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     let lines = paths
         .iter()
@@ -46,7 +50,7 @@ pub(super) fn probe(interpreter: &Path, root: &Path, folders: Option<&[PathBuf]>
     let output = command.args(["-c", PROBE]).current_dir(root).stdin(Stdio::null()).output().ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
-    let own: Vec<_> = own.lines().map(|folder| root.join(folder)).collect();
+    let own: Vec<_> = own.lines().map(|folder| files::at(root, folder)).collect();
     Some(installed(runtime.to_owned(), folders.unwrap_or(&own)))
 }
 

@@ -38,8 +38,8 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
     let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
     let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
     Some(key(&(
-        root,
-        locate(command.first()?, folder)?.canonicalize().ok()?,
+        files::spell(root),
+        files::spell(locate(command.first()?, folder)?.canonicalize().ok()?),
         before_pytest,
         variables,
         locks,
@@ -51,12 +51,14 @@ pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
     if let Some(interpreter) = interpreter(command, folder) {
         return Some((probe(&interpreter, folder, None)?, interpreter));
     }
-    let (interpreter, folders): (PathBuf, Vec<PathBuf>) = recall(&wrapper_key(command, folder, root)?)?;
+    let (interpreter, folders): (String, Vec<String>) = recall(&wrapper_key(command, folder, root)?)?;
+    let interpreter = files::unspell(&interpreter);
+    let folders = Vec::from_iter(folders.iter().map(|folder| files::unspell(folder)));
     Some((probe(&interpreter, folder, Some(&folders))?, interpreter))
 }
 
 /// Notes what a wrapper has turned out to start.
-pub(super) fn learn(command: &[String], folder: &Path, root: &Path, found: (&Path, &[PathBuf])) {
+pub(super) fn learn(command: &[String], folder: &Path, root: &Path, found: (&str, &[String])) {
     let is_wrapper = interpreter(command, folder).is_none();
     is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
 }

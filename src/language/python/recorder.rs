@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Python;
 use crate::language::{embedded, unpack};
-use crate::project::{Environment, machine};
+use crate::project::{Environment, files, machine};
 use crate::record::{Facts, Imported, Recorder, Request, Site, Sources, Span, Words};
 use crate::syntax::own_name;
 
@@ -24,6 +24,7 @@ const FILES: &[(&str, &str)] = embedded![
     "whytest_recorder/children.py",
     "whytest_recorder/collection.py",
     "whytest_recorder/facts.py",
+    "whytest_recorder/files.py",
     "whytest_recorder/head_start.py",
     "whytest_recorder/instrument/__init__.py",
     "whytest_recorder/instrument/expressions.py",
@@ -57,6 +58,18 @@ pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
     Ok(machine::key(&FILES))
 }
 
+/// For the root, each named source and each linked place outside: a key, its real path and its name.
+fn places(Site { request, survey, .. }: &Site<'_>) -> String {
+    let mut places = vec![["root".into(), files::spell(&request.root), ".".into()]];
+    for (path, name) in &survey.outside {
+        places.push(["link".into(), files::spell(path), name.clone()]);
+    }
+    for source in &request.sources {
+        places.push(["source".into(), files::spell(source), files::relative(source, &request.root)]);
+    }
+    places.concat().join("\0")
+}
+
 impl Recorder for Python {
     fn words(&self) -> &'static Words {
         &Words {
@@ -72,12 +85,12 @@ impl Recorder for Python {
     fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources> {
         let Site { scratch, socket, request, .. } = *site;
         let version = install(command, scratch)?;
+        std::fs::write(scratch.join("project"), places(site))
+            .context("the recorder's orders cannot be written")?;
         command
             .env("WHYTEST_RECORDER", version)
             .env_remove("WHYTEST_COPY")
             .env("WHYTEST_SOCKET", socket)
-            .env("WHYTEST_ROOT", &request.root)
-            .env("WHYTEST_SOURCES", std::env::join_paths(&request.sources)?)
             .env_remove("WHYTEST_CHILDREN")
             .env_remove("WHYTEST_TESTING")
             .env_remove("WHYTEST_PLAN");
@@ -90,9 +103,10 @@ impl Recorder for Python {
     }
 
     fn environment(&self, facts: &Facts, request: &Request) -> Environment {
-        let found = (facts.executable.as_path(), &facts.library_folders[..]);
+        let found = (facts.executable.as_str(), &facts.library_folders[..]);
         super::interpreter::learn(&request.command, &request.folder, &request.root, found);
-        super::environment::installed(facts.runtime.clone(), &facts.library_folders)
+        let folders = Vec::from_iter(facts.library_folders.iter().map(|folder| files::unspell(folder)));
+        super::environment::installed(facts.runtime.clone(), &folders)
     }
 
     fn functions(&self, _: &str, described: &[Span]) -> Vec<(Span, bool)> {

@@ -47,12 +47,16 @@ enum Message {
 
 /// Whether there is a terminal to read keys from and to draw on.
 pub(crate) fn has_keyboard() -> bool {
-    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    !is_dumb && (io::stdin().is_terminal() || std::fs::File::open("/dev/tty").is_ok())
+    !is_dumb() && (io::stdin().is_terminal() || std::fs::File::open("/dev/tty").is_ok())
+}
+
+/// Such a terminal understands no escape sequence.
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
 }
 
 pub(crate) fn wants_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    !is_dumb() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 pub(crate) fn explore(start: Start) -> Result<()> {

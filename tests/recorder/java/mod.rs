@@ -2,6 +2,7 @@
 
 mod builds;
 mod flows;
+mod races;
 mod runners;
 mod safety;
 
