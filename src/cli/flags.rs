@@ -106,7 +106,7 @@ pub(super) struct QuestionArgs {
     /// A changed method: its id, a unique ending such as Cart.total, or file:line; repeat for more
     #[arg(short, long, value_name = "METHOD")]
     pub changed: Vec<String>,
-    /// Take the change from git: all that differs from this branch, tag or commit
+    /// Take the change from git: all that this branch has changed since it left that branch, tag or commit
     #[arg(long, value_name = "REF", conflicts_with = "diff")]
     pub since: Option<String>,
     /// Take the change from a patch, or from - for standard input

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use include_dir::Dir;
 
 use crate::change::Rules;
 use crate::record::Recorder;
@@ -32,20 +33,17 @@ pub(crate) trait Seeder {
     fn prepare(&self, command: &mut Command, home: &Path) -> Result<()>;
 }
 
-/// The files of a folder in `assets/`, each with its text.
-macro_rules! embedded {
-    ($folder:literal: $($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/", $folder, "/", $name)))),*]
-    };
+/// Writes out a folder of `assets/`.
+fn unpack(files: &Dir<'_>, folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| files.extract(folder))
+        .context("the recorder cannot be unpacked")
 }
-use embedded;
 
-fn unpack(files: &[(&str, &str)], folder: &Path) -> Result<()> {
-    let write = |(name, text): &(&str, &str)| {
-        let file = folder.join(name);
-        std::fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| std::fs::write(&file, text))
-    };
-    files.iter().try_for_each(write).context("the recorder cannot be unpacked")
+/// Tells the versions of a folder of `assets/` apart.
+fn digest(files: &Dir<'_>) -> String {
+    let own = files.files().map(|file| (file.path(), file.contents_utf8()));
+    crate::project::machine::key(&(Vec::from_iter(own), Vec::from_iter(files.dirs().map(digest))))
 }
 
 fn file_name(path: &str) -> &str {

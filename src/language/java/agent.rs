@@ -5,58 +5,19 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
 
 use super::build::launcher;
-use crate::language::embedded;
+use crate::language::{digest, unpack};
 use crate::project::machine;
 use crate::text::printable;
 
 pub(super) const JAR: &str = "whytest-agent.jar";
-const FILES: &[(&str, &str)] = embedded![
-    "java":
-    "Builder.java",
-    "init.gradle",
-    "whytest/Abridger.java",
-    "whytest/Activities.java",
-    "whytest/Activity.java",
-    "whytest/Agent.java",
-    "whytest/Builds.java",
-    "whytest/Channel.java",
-    "whytest/Children.java",
-    "whytest/Classes.java",
-    "whytest/Classic.java",
-    "whytest/Descriptor.java",
-    "whytest/Farewell.java",
-    "whytest/Foreign.java",
-    "whytest/Hook.java",
-    "whytest/Inputs.java",
-    "whytest/Lane.java",
-    "whytest/Names.java",
-    "whytest/Plan.java",
-    "whytest/Platform.java",
-    "whytest/Probes.java",
-    "whytest/Project.java",
-    "whytest/Recorder.java",
-    "whytest/Reflection.java",
-    "whytest/Roster.java",
-    "whytest/Spring.java",
-    "whytest/Weaver.java",
-    "whytest/weave/AsmWeaver.java",
-    "whytest/weave/Chains.java",
-    "whytest/weave/Code.java",
-    "whytest/weave/Description.java",
-    "whytest/weave/Detail.java",
-    "whytest/weave/Flow.java",
-    "whytest/weave/Hooker.java",
-    "whytest/weave/Instrumenter.java",
-    "whytest/weave/Lambdas.java",
-    "whytest/weave/Node.java",
-    "whytest/weave/Variables.java",
-];
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/java");
 
 /// Its folder. Without a cache folder, it is built for this run alone.
 pub(super) fn home(scratch: &Path) -> Result<PathBuf> {
-    let kept = machine::entry(&machine::key(&FILES));
+    let kept = machine::entry(&digest(&FILES));
     let home = kept.unwrap_or_else(|| scratch.join("agent"));
     if !home.join(JAR).is_file() {
         let draft = tempfile::tempdir_in(home.parent().unwrap_or(scratch))?;
@@ -73,7 +34,7 @@ pub(super) fn home(scratch: &Path) -> Result<PathBuf> {
 
 fn build(folder: &Path) -> Result<()> {
     _ = writeln!(std::io::stderr(), "Building the Java agent, this once.");
-    crate::language::unpack(FILES, folder)?;
+    unpack(&FILES, folder)?;
     let remedy = "Set JAVA_HOME to a JDK of version 17 or later.";
     let mut command = Command::new(launcher());
     let output = command.arg(folder.join("Builder.java")).arg(folder).stdin(Stdio::null()).output();

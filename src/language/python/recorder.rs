@@ -4,58 +4,25 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
 
 use super::Python;
-use crate::language::{embedded, unpack};
-use crate::project::{Environment, files, machine};
+use crate::language::{digest, unpack};
+use crate::project::{Environment, files};
 use crate::record::{Facts, Imported, Recorder, Request, Site, Sources, Span, Words};
 use crate::syntax::own_name;
 
 const FOLDER: &str = "python";
-const FILES: &[(&str, &str)] = embedded![
-    "python":
-    "sitecustomize.py",
-    "whytest_recorder/__init__.py",
-    "whytest_recorder/assertions.py",
-    "whytest_recorder/audit.py",
-    "whytest_recorder/boot.py",
-    "whytest_recorder/cache.py",
-    "whytest_recorder/channel.py",
-    "whytest_recorder/children.py",
-    "whytest_recorder/collection.py",
-    "whytest_recorder/facts.py",
-    "whytest_recorder/files.py",
-    "whytest_recorder/head_start.py",
-    "whytest_recorder/instrument/__init__.py",
-    "whytest_recorder/instrument/expressions.py",
-    "whytest_recorder/instrument/graph.py",
-    "whytest_recorder/instrument/scopes.py",
-    "whytest_recorder/instrument/statements.py",
-    "whytest_recorder/instrument/syntax.py",
-    "whytest_recorder/loader.py",
-    "whytest_recorder/placeholders.py",
-    "whytest_recorder/plan.py",
-    "whytest_recorder/plugin.py",
-    "whytest_recorder/probes.py",
-    "whytest_recorder/project.py",
-    "whytest_recorder/shortcuts.py",
-    "whytest_recorder/stopwatch.py",
-    "whytest_recorder/system.py",
-    "whytest_seeder/__init__.py",
-    "whytest_seeder/redirect.py",
-    "whytest_seeder/server.py",
-    "whytest_seeder/trial.py",
-    "whytest_seeder/watchdog.py",
-];
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/python");
 
 /// Puts whytest's Python on the command's path. Returns a digest of it.
 pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
     let folder = scratch.join(FOLDER);
-    unpack(FILES, &folder)?;
+    unpack(&FILES, &folder)?;
     let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
     let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
     command.env("PYTHONPATH", std::env::join_paths(paths)?);
-    Ok(machine::key(&FILES))
+    Ok(digest(&FILES))
 }
 
 /// For the root, each named source and each linked place outside: a key, its real path and its name.
