@@ -10,7 +10,7 @@ use super::spool::Spool;
 use crate::dataset::Problem;
 use crate::limits::{MAX_ENTRIES, MAX_ID_BYTES};
 use crate::suite::{Outcome, Unit};
-use crate::text::{quoted, thousands};
+use crate::text::{printable, quoted, thousands};
 
 /// Places in the lists of `Facts`.
 pub(super) type TestRef = usize;
@@ -174,6 +174,10 @@ pub(super) struct Facts {
     pub outside: Vec<MethodRef>,
     /// The unit, length and file of each list of numbered rows.
     pub row_lists: Vec<(Unit, usize, usize)>,
+    /// What the readers decided, for the summary.
+    pub notes: Vec<String>,
+    /// What they did not understand.
+    pub warnings: Vec<String>,
 }
 
 impl Facts {
@@ -192,6 +196,14 @@ impl Facts {
 
     pub fn input_name(&self) -> &str {
         &self.inputs[self.input()]
+    }
+
+    pub fn note(&mut self, what: String) {
+        self.notes.push(format!("{}: {what}", printable(self.input_name())));
+    }
+
+    pub fn warn(&mut self, what: String, remedy: &str) {
+        self.warnings.push(format!("{}: {what}\n  {remedy}", printable(self.input_name())));
     }
 
     /// For a format whose every file spells names in its own way.

@@ -36,7 +36,8 @@ impl Found {
     pub fn open(&self) -> io::Result<(Head, Text)> {
         let raw: Box<dyn Read> =
             if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
-        open(&self.name(), raw)
+        let (head, text) = open(&self.name(), raw)?;
+        Ok((Head { is_named: self.is_named, ..head }, text))
     }
 }
 
@@ -81,9 +82,18 @@ pub(super) struct Head {
     pub text: String,
     /// In lower case, without `.gz`.
     pub extension: String,
+    /// As in `Found`. What a folder happens to hold must say what it is.
+    pub is_named: bool,
 }
 
 impl Head {
+    /// It is neither empty nor binary, JSON or XML.
+    pub fn is_plain_text(&self) -> bool {
+        self.lines().next().is_some()
+            && !self.bytes.contains(&0)
+            && !self.text.trim_start().starts_with(['{', '[', '<'])
+    }
+
     /// The lines that hold something, trimmed.
     pub fn lines(&self) -> impl Iterator<Item = &str> + Clone {
         self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
@@ -97,7 +107,7 @@ pub(super) fn open(name: &str, raw: Box<dyn Read>) -> io::Result<(Head, Text)> {
     let (bytes, text) = peek(text, HEAD_BYTES)?;
     let extension = Path::new(without_gz(name)).extension().unwrap_or_default();
     let extension = extension.to_string_lossy().to_lowercase();
-    let head = Head { text: String::from_utf8_lossy(&bytes).into_owned(), bytes, extension };
+    let head = Head { text: String::from_utf8_lossy(&bytes).into_owned(), bytes, extension, is_named: true };
     Ok((head, Box::new(BufReader::with_capacity(1 << 16, text))))
 }
 

@@ -124,6 +124,8 @@ impl Importer {
         facts.tests.iter_mut().for_each(|test| crate::lists::unite(&mut test.covers, []));
         let near_miss_count = near_misses.len();
         let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
+        warnings.extend(remarks::of_readers(std::mem::take(&mut facts.warnings)));
+        summary.notes = remarks::of_readers(std::mem::take(&mut facts.notes));
         let mut traces = None;
         let suite = match base {
             Some((_, dataset)) if summary.reports().next().is_none() && near_miss_count == 0 => {

@@ -16,15 +16,56 @@ use crate::text::{agree, counted, printable, quoted, thousands};
 /// Of one kind of remark, and of the names in one.
 const MOST: usize = 3;
 
-/// `"a", "b", "c" and 4 more`.
-pub(super) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let mut names = names.into_iter();
-    let first: Vec<String> = names.by_ref().take(MOST).map(quoted).collect();
-    match (names.count(), first.split_last()) {
+/// Of the columns, rows or files that are left out.
+const MOST_LEFT_OUT: usize = 25;
+
+fn listed(first: &[String], more: usize) -> String {
+    match (more, first.split_last()) {
         (0, Some((last, others @ [_, ..]))) => format!("{} and {last}", others.join(", ")),
         (0, _) => first.concat(),
-        (more, _) => format!("{} and {} more", first.join(", "), thousands(more)),
+        _ => format!("{} and {} more", first.join(", "), thousands(more)),
     }
+}
+
+fn first_of<'a>(most: usize, mut names: impl Iterator<Item = &'a str>) -> String {
+    let first: Vec<String> = names.by_ref().take(most).map(quoted).collect();
+    listed(&first, names.count())
+}
+
+/// `"a", "b", "c" and 4 more`.
+pub(super) fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    first_of(MOST, names.into_iter())
+}
+
+/// As `some_of`, for names that the user should see all of.
+pub(super) fn all_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    first_of(MOST_LEFT_OUT, names.into_iter())
+}
+
+/// The parts of a file that are left out, which may be very many.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    first: Vec<String>,
+    more: usize,
+}
+
+impl LeftOut {
+    pub fn add(&mut self, name: impl FnOnce() -> String) {
+        if self.first.len() < MOST_LEFT_OUT { self.first.push(name()) } else { self.more += 1 }
+    }
+
+    pub fn sentence(&self) -> Option<String> {
+        (!self.first.is_empty()).then(|| listed(&self.first, self.more))
+    }
+}
+
+/// What the readers said of their files.
+pub(super) fn of_readers(mut remarks: Vec<String>) -> Vec<String> {
+    if remarks.len() > MOST_LEFT_OUT {
+        let more = remarks.split_off(MOST_LEFT_OUT).len();
+        remarks.push(format!("{} of this kind.", counted(more, "more remark")));
+    }
+    remarks
 }
 
 /// As `some_of`, each by the end of its name.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::facts::{Facts, Style};
 use super::join::{Joined, Joins, Match};
-use super::remarks::some_briefly;
+use super::remarks::{all_of, some_briefly};
 use crate::page::{Column, Page, Phrase, Styled, say};
 use crate::suite::{Suite, Unit};
 use crate::text::{counted, plural, thousands};
@@ -112,7 +112,7 @@ impl Summary {
         page.heading("Read");
         page.table([Column::name("file"), Column::text("format"), Column::text("gave")], self.file_rows());
         if !self.passed_over.is_empty() {
-            let names = some_briefly(self.passed_over.iter().map(String::as_str));
+            let names = all_of(self.passed_over.iter().map(String::as_str));
             page.text(format!("Passed over, as no report: {names}.").dim());
         }
         if !self.matches.is_empty() {

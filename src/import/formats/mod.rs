@@ -61,6 +61,7 @@ const FORMATS: &[Format] = &[
     rows::FORMAT,
     table::FORMAT,
     notation::FORMAT,
+    table::LISTS,
 ];
 
 pub(super) fn recognise(head: &Head) -> Option<&'static Format> {

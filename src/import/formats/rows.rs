@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::scanner::Scanner;
 use super::table::unit_named_in;
-use super::{Format, Reading};
+use super::{Format, Reading, Refusal};
 use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style};
 use crate::import::input::{Head, Text, stem};
@@ -23,7 +23,17 @@ fn recognises(head: &Head) -> bool {
 
 fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     refuse_a_matrix(head)?;
-    let unit = unit_named_in(stem(facts.input_name())).unwrap_or(Unit::Line);
+    let name = stem(facts.input_name());
+    let named = unit_named_in(name).or(name.to_lowercase().contains("cov").then_some(Unit::Line));
+    if named.is_none() {
+        const REMEDY: &str =
+            "If row N lists what test N covers, put line, function or branch in the file's name.";
+        if !head.is_named {
+            return Err(Refusal::NearMiss(Problem::new("nothing says what these numbers are", REMEDY)));
+        }
+        facts.warn("nothing says what these numbers are, so they are read as lines.".into(), REMEDY);
+    }
+    let unit = named.unwrap_or(Unit::Line);
     let (mut scanner, mut tests) = (Scanner::new(text), Vec::new());
     // Each id's place, and the last row that has it.
     let mut entities: FxHashMap<u64, (usize, usize)> = FxHashMap::default();

@@ -2,8 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::cells::{METHOD, Role, count, mark, role, role_of_label, roles_in};
+use super::cells::{METHOD, Role, label_stem, role, role_of_label, roles_in};
+use super::marks::mark;
+use super::numbers::count;
 use super::sheet::Row;
+use super::strangers::without_strangers;
 
 pub(super) enum Layout {
     List(Columns),
@@ -28,7 +31,7 @@ impl Columns {
     }
 
     pub fn time(&self) -> Option<(usize, Role)> {
-        self.0.iter().copied().find(|column| matches!(column.1, Role::Seconds | Role::Milliseconds))
+        self.0.iter().copied().find(|column| matches!(column.1, Role::Time(_)))
     }
 }
 
@@ -70,7 +73,19 @@ fn columns(header: &Row, body: &[&Row]) -> Columns {
     let mut columns = Columns(
         header.cells.iter().enumerate().filter_map(|(column, cell)| Some((column, role(cell)?))).collect(),
     );
-    columns.0.retain(|&(column, role)| role != Role::Mark || all(column, |cell| mark(cell).is_some()));
+    let has_max = header.cells.iter().any(|cell| cell.eq_ignore_ascii_case("max"));
+    // Under `lines` or `faults`, beside other columns, a lone number says how many and not which.
+    let is_a_tally = |column: usize| {
+        header.cells.len() > 2
+            && header.cell(column).ends_with(['s', 'S'])
+            && all(column, |cell| count(cell).is_ok())
+    };
+    let has_tests = columns.has(Role::Test);
+    columns.0.retain(|&(column, role)| match role {
+        Role::Time(_) => !(has_max && header.cell(column).eq_ignore_ascii_case("min")),
+        Role::Test | Role::Fault | Role::Covered(_) => !(has_tests && column > 0 && is_a_tally(column)),
+        _ => true,
+    });
     if columns.has(METHOD) && !columns.has(Role::Test) && !columns.has(Role::PastFaults) {
         // `method,faults` and `method,count` count past faults, while `method,fault` says where one lies.
         let is_a_count = |&&mut (column, role): &&mut (usize, Role)| {
@@ -94,8 +109,15 @@ fn other_layout(header: &Row, body: &[&Row]) -> Option<Layout> {
     let has_places = columns.has(METHOD)
         && (columns.has(Role::Fault) || columns.covered()?.1 != crate::suite::Unit::Method);
     let is_a_list = !body.is_empty() && (has_places || (columns.has(Role::Test) && columns.time().is_some()));
+    // Beside a list, columns such as `retries` and `size` make no matrix.
+    let has_marks = |grid: &Grid| {
+        let mut cells = body.iter().flat_map(|row| grid.marks.iter().map(|&column| row.cell(column)));
+        grid.marks.iter().any(|&column| {
+            label_stem(header.cell(column)).is_some() || role_of_label(header.cell(column)).is_some()
+        }) || (grid.marks.len() > 1 && !cells.any(|cell| count(cell).is_ok_and(|count| count > 1)))
+    };
     match grid(header, body) {
-        Some(grid) if !is_a_list || grid.marks.len() > 1 => Some(Layout::Matrix(grid)),
+        Some(grid) if !is_a_list || has_marks(&grid) => Some(Layout::Matrix(grid)),
         _ => is_a_list.then_some(Layout::List(columns)),
     }
 }
@@ -116,20 +138,32 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
         is_split || role(cell).is_some_and(|role| role != METHOD && names_an_axis(role))
     };
     let is_unheaded = |&column: &usize| header.cell(column).is_empty() && filled(column).count() > 0;
+    let is_a_qualifier = |column: usize| matches!(role(header.cell(column)), Some(Role::Qualifier(_)));
     let labels = (all.clone().find(is_corner))
         .or_else(|| all.clone().filter(is_unheaded).find(is_text))
         .or_else(|| all.clone().take(1).find(is_unheaded))
+        .or_else(|| all.clone().filter(|&column| !is_a_qualifier(column)).find(is_text))
         .or_else(|| all.clone().find(is_text))
         .or_else(|| all.clone().find(is_unheaded))?;
     let has_corner = is_corner(&labels) || header.cell(labels).is_empty();
     let mut others = columns(header, body);
-    others.0.retain(|&(column, role)| column != labels && role != Role::Mark);
+    // A method may be called `path` or `min`, and then has marks under it.
+    let has_only_marks = |column| {
+        filled(column).all(|cell| {
+            matches!(cell, "0" | "1")
+                || (mark(cell).is_some() && count(cell).is_err() && !cell.starts_with(char::is_numeric))
+        })
+    };
+    others.0.retain(|&(column, role)| {
+        let may_be_code =
+            matches!(role, Role::Qualifier(_) | Role::UnitOfTime) || header.cell(column) == "min";
+        column != labels && !(may_be_code && has_only_marks(column))
+    });
+    let is_in_a_series =
+        |label: &str| label_stem(label).is_some_and(|stem| stem.len() == 1 || role_of_label(label).is_some());
     let is_of_marks = |&column: &usize| {
         column != labels
-            && (!is_text(&column)
-                || (has_corner
-                    && role_of_label(header.cell(column)).is_some()
-                    && header.cell(column).len() < 8))
+            && (!is_text(&column) || (has_corner && is_in_a_series(header.cell(column))))
             && !header.cell(column).is_empty()
             && others.0.iter().all(|other| other.0 != column)
     };
@@ -152,9 +186,9 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
         marks.iter().flat_map(|&column| filled(column)).any(|cell| count(cell).is_ok_and(|n| n > 1));
     let looks_like_one = has_corner || (starts_well && (has_tests || !has_counts));
     let is_matrix = looks_like_one && is_mostly_marks && !is_data && !(0..=width).any(is_unexplained);
-    (is_matrix && marks.iter().any(|&column| filled(column).count() > 0)).then_some(Grid {
-        labels,
-        marks,
-        others,
-    })
+    if !is_matrix {
+        return None;
+    }
+    let marks = without_strangers(marks, header, body);
+    marks.iter().any(|&column| filled(column).count() > 0).then_some(Grid { labels, marks, others })
 }

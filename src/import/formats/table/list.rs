@@ -1,96 +1,21 @@
 //! A table with named columns, in any order: pairs, places, times or past faults.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{self, METHOD, Role, is_a_total, role_of_label};
+use super::cells::{self, METHOD, Role, role_of_label};
+use super::items::{Places, tally};
+use super::kinds::Kind;
 use super::layout::Columns;
-use super::sheet::{Row, Sheet};
+use super::marks::{Marks, is_an_outcome, mark};
+use super::numbers::count;
+use super::qualifiers;
+use super::sheet::Row;
+use super::totals::Sieve;
+use super::{Table, TimeColumn};
 use crate::dataset::Problem;
-use crate::import::facts::{Facts, MethodRef, Style, TestRef};
+use crate::import::facts::{Facts, Style};
 use crate::suite::Unit;
 use crate::text::{counted, quoted};
-
-/// Something that a test covers or detects.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item {
-    Fault(usize),
-    Spot(u32),
-    Method(MethodRef),
-}
-
-impl Item {
-    /// A fault, if `unit` is none.
-    pub fn named(unit: Option<Unit>, name: &str, facts: &mut Facts) -> Result<Self, Problem> {
-        let name = &*cells::name(name)?;
-        match unit {
-            None => facts.fault(name, name).map(Self::Fault),
-            Some(Unit::Method) => facts.method(Style::Label, None, name).map(Self::Method),
-            Some(unit) => facts.named_spot(unit, name).map(Self::Spot),
-        }
-    }
-
-    pub fn pair_with(self, test: TestRef, facts: &mut Facts) {
-        match self {
-            Self::Fault(fault) => facts.faults[fault].detected_by.push(test),
-            Self::Spot(spot) => facts.tests[test].covers.push(spot),
-            Self::Method(method) => facts.tests[test].calls.push(method),
-        }
-    }
-
-    /// Takes its method, variable and lines from a row.
-    pub fn describe(self, row: &Row, columns: &Columns, facts: &mut Facts) -> Result<(), Problem> {
-        let line = |role| read_cell(row, columns.of(role), cells::count);
-        match self {
-            Self::Fault(fault) => {
-                facts.faults[fault].method =
-                    method(row, columns, Style::Label, facts)?.or(facts.faults[fault].method)
-            }
-            Self::Spot(spot) => {
-                let method = method(row, columns, Style::Label, facts)?;
-                let spot = &mut facts.spots[spot as usize];
-                spot.method = method.or(spot.method);
-                spot.var =
-                    read_cell(row, columns.of(Role::Var), |name| Ok(name.to_owned()))?.or(spot.var.take());
-                (spot.def_line, spot.line) =
-                    (line(Role::Def)?.or(spot.def_line), line(Role::Use)?.or(spot.line));
-            }
-            Self::Method(_) => {}
-        }
-        Ok(())
-    }
-}
-
-/// Nothing, if the column is missing or the cell is empty.
-fn read_cell<T>(
-    row: &Row,
-    column: Option<usize>,
-    read: impl FnOnce(&str) -> Result<T, Problem>,
-) -> Result<Option<T>, Problem> {
-    let column = column.filter(|&column| !row.cell(column).is_empty());
-    column.map(|column| read(row.cell(column)).map_err(|problem| row.place(column, problem))).transpose()
-}
-
-fn method(
-    row: &Row,
-    columns: &Columns,
-    style: Style,
-    facts: &mut Facts,
-) -> Result<Option<MethodRef>, Problem> {
-    let file = read_cell(row, columns.of(Role::File), |path| facts.file(path))?;
-    read_cell(row, columns.of(METHOD), |name| facts.method(style, file, &cells::name(name)?))
-}
-
-pub(super) fn read_time(
-    row: &Row,
-    columns: &Columns,
-    test: TestRef,
-    facts: &mut Facts,
-) -> Result<(), Problem> {
-    let Some((column, unit)) = columns.time() else { return Ok(()) };
-    facts.tests[test].time =
-        read_cell(row, Some(column), |cell| cells::time(cell, unit))?.or(facts.tests[test].time);
-    Ok(())
-}
 
 /// A column of names.
 #[derive(Clone, Copy)]
@@ -132,95 +57,160 @@ impl Names {
     }
 }
 
-pub(super) fn read(
-    header: &Row,
-    columns: &Columns,
-    mut sheet: Sheet,
-    facts: &mut Facts,
-) -> Result<Vec<String>, Problem> {
-    let testers = columns.of(Role::Test).map(|column| Names::new(header, column));
-    let is_history = testers.is_none() && columns.of(Role::PastFaults).or(columns.of(Role::FanIn)).is_some();
-    // With a fault beside it, a method is where the fault lies.
-    let subject = columns
-        .of(Role::Fault)
-        .map(|column| (column, None))
-        .or(columns.covered().map(|(column, unit)| (column, Some(unit))));
-    let (subjects, unit) =
-        (subject.map(|subject| Names::new(header, subject.0)), subject.and_then(|subject| subject.1));
-    let style = if unit.is_some() { Style::Label } else { Style::Mention };
-    let (mut tests, mut items, mut pairs) = (FxHashSet::default(), FxHashSet::default(), 0);
-    while let Some(row) = sheet.next_row(header)? {
-        if row.cells.len() > header.cells.len() {
+/// The columns of what the tests detect or cover.
+fn subjects(header: &Row, columns: &Columns) -> Vec<(Names, Kind)> {
+    let faults = columns.of(Role::Fault).map(|column| (Names::new(header, column), None));
+    let covered = columns.covered().map(|(column, unit)| (Names::new(header, column), Some(unit)));
+    // Beside a fault, one method or line is where the fault lies.
+    faults.into_iter().chain(covered.filter(|covered| faults.is_none() || covered.0.is_plural)).collect()
+}
+
+/// The column that says whether a row's pair holds.
+fn mark_column(columns: &Columns, sample: &[&Row], are_faults: bool) -> Option<usize> {
+    let is_a_mark =
+        |cell: &str| !cell.is_empty() && mark(cell).is_some() && (are_faults || !is_an_outcome(cell));
+    let has_marks = |&column: &usize| sample.iter().any(|row| is_a_mark(row.cell(column)));
+    let others = [Role::Status, Role::Total].map(|role| columns.of(role));
+    columns.of(Role::Mark).or(others.into_iter().flatten().find(has_marks))
+}
+
+fn next_row(table: &mut Table, sieve: &mut Sieve, facts: &mut Facts) -> Result<Option<Row>, Problem> {
+    while let Some(row) = table.sheet.next_row(&table.header)? {
+        if row.cells.len() > table.header.cells.len() {
             let remedy = "Put quotes round a name that holds the separator, or head the column.";
-            return Err(row.place(header.cells.len(), Problem::new("this cell has no header", remedy)));
+            return Err(row.place(table.header.cells.len(), Problem::new("this cell has no header", remedy)));
         }
-        if is_history {
-            items.extend(read_history(&row, columns, &items, facts)?);
+        if sieve.is_data(&row, &table.header, facts) {
+            return Ok(Some(row));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) fn read(mut table: Table, columns: &Columns, facts: &mut Facts) -> Result<Vec<String>, Problem> {
+    let testers = columns.of(Role::Test).map(|column| Names::new(&table.header, column));
+    if let (None, Some(methods)) = (testers, columns.of(METHOD))
+        && columns.of(Role::PastFaults).or(columns.of(Role::FanIn)).is_some()
+    {
+        return read_history(table, columns, methods, facts);
+    }
+    let subjects = subjects(&table.header, columns);
+    let first = subjects.first().map(|(names, kind)| (names.column, *kind));
+    let code = columns.of(METHOD).map(|column| (column, Some(Unit::Method))).or(first);
+    let tests_column = testers.map(|names| names.column);
+    let paths = qualifiers::assign(&table.header, columns, &table.sample(), tests_column, code, facts)?;
+    let places = Places { columns, path: &paths.of_code };
+    let are_pairs = testers.is_some() && first.is_some();
+    let are_faults = matches!(first, Some((_, None)));
+    let marked = if are_pairs { mark_column(columns, &table.sample(), are_faults) } else { None };
+    let times = if testers.is_some() { TimeColumn::new(&table, columns, facts) } else { None };
+
+    let mut names: Vec<usize> = subjects.iter().map(|subject| subject.0.column).chain(tests_column).collect();
+    names.sort_unstable();
+    let mut used: Vec<usize> = names.iter().copied().chain(marked).chain(paths.of_tests.columns()).collect();
+    used.extend(subjects.iter().flat_map(|subject| places.used(subject.1)));
+    used.extend(times.iter().flat_map(TimeColumn::columns));
+    table.name_unused_columns(used, facts);
+
+    let label = names.first().copied().unwrap_or_default();
+    let figures =
+        names.iter().copied().chain(columns.of(METHOD)).chain(times.as_ref().map(|times| times.column));
+    let of_rows = columns.0.iter().find(|column| column.0 == label).map_or(Role::Test, |column| column.1);
+    let mut sieve = Sieve::new(label, of_rows, figures, first.is_some());
+    let style =
+        if subjects.iter().any(|subject| subject.1.is_some()) { Style::Label } else { Style::Mention };
+    let (mut tests, mut items, mut pairs) = (FxHashSet::default(), FxHashMap::default(), 0);
+    let (mut marks, mut have_paths) = (Marks::new(are_faults), (false, false));
+    while let Some(row) = next_row(&mut table, &mut sieve, facts)? {
+        if row.cell(label).is_empty() {
+            require_a_nameless_row(&row, &names, times.as_ref())?;
+            sieve.leave_out(&row);
             continue;
         }
-        if is_a_total(row.cell(0)) && row.cells[1..].iter().all(|cell| cells::mark(cell).is_some()) {
-            continue;
-        }
-        if let Some((one, other)) = testers.zip(subjects) {
-            let (left, right) = (one.column.min(other.column), one.column.max(other.column));
-            if row.cell(left).is_empty() && !row.cell(right).is_empty() {
-                let remedy = "If it is merged with the one above, repeat the name. For none, write -.";
-                return Err(row.place(left, Problem::new("this cell is empty", remedy)));
+        let mut named = Vec::new();
+        for &(names, kind) in &subjects {
+            for item in names.read(&row, |name| places.item(&row, kind, name, facts))? {
+                places.describe(item, &row, facts)?;
+                items.insert(item, kind);
+                named.push(item);
             }
         }
-        let named = subjects.map_or(Ok(Vec::new()), |names| read_items(&row, columns, names, unit, facts))?;
-        let mark = read_cell(&row, columns.of(Role::Mark), cells::require_mark)?;
-        let holds = mark.unwrap_or(columns.of(Role::Mark).is_none());
-        for test in testers
-            .map_or(Ok(Vec::new()), |names| names.read(&row, |name| facts.test(style, &cells::name(name)?)))?
+        if code.is_some_and(|code| !row.cell(code.0).is_empty()) && !named.is_empty() {
+            paths.of_code.require_filled(&row, &mut have_paths.1)?;
+        }
+        if let Some(column) = marked
+            && !marks.read(&row, column)?
         {
-            read_time(&row, columns, test, facts)?;
-            named.iter().filter(|_| holds).for_each(|item| item.pair_with(test, facts));
-            pairs += if holds { named.len() } else { 0 };
+            named.clear();
+        }
+        let Some(testers) = testers else { continue };
+        for test in testers.read(&row, |name| facts.test(style, &paths.of_tests.name(&row, name)?))? {
+            paths.of_tests.require_filled(&row, &mut have_paths.0)?;
+            if let Some(times) = &times {
+                times.read(&row, test, facts)?;
+            }
+            for item in &named {
+                item.pair_with(test, facts);
+            }
+            pairs += named.len();
             tests.insert(test);
         }
-        items.extend(named);
     }
-    Ok(match (subjects.map(|_| unit.map_or("fault", Unit::noun)), testers) {
-        _ if is_history => vec![format!("the history of {}", counted(items.len(), "method"))],
-        (None, _) => vec![format!("the times of {}", counted(tests.len(), "test"))],
-        (Some(noun), None) => vec![format!("the methods of {}", counted(items.len(), noun))],
-        (Some(noun), _) => {
-            vec![counted(tests.len(), "test"), counted(items.len(), noun), counted(pairs, "pair")]
-        }
+    marks.finish(facts)?;
+    sieve.finish(facts);
+    let (tests, items) =
+        (counted(tests.len(), "test"), first.map(|first| tally(items.values().copied(), first.1)));
+    Ok(match (items, testers) {
+        (None, _) => vec![format!("the times of {tests}")],
+        (Some(items), None) => vec![format!("the methods of {items}")],
+        (Some(items), Some(_)) => vec![tests, items, counted(pairs, "pair")],
     })
 }
 
-fn read_items(
-    row: &Row,
-    columns: &Columns,
-    names: Names,
-    unit: Option<Unit>,
-    facts: &mut Facts,
-) -> Result<Vec<Item>, Problem> {
-    let file = read_cell(row, columns.of(Role::File).filter(|_| unit.is_some()), |path| facts.file(path))?;
-    let items = names.read(row, |name| match (unit, file) {
-        (Some(Unit::Line), Some(file)) => facts.line(file, cells::count(name)?).map(Item::Spot),
-        (Some(Unit::Method), Some(_)) => facts.method(Style::Label, file, name).map(Item::Method),
-        _ => Item::named(unit, name, facts),
-    })?;
-    items.iter().try_for_each(|item| item.describe(row, columns, facts)).map(|()| items)
+/// A row whose first name is missing can be left out only if that changes how no other row is read.
+fn require_a_nameless_row(row: &Row, names: &[usize], times: Option<&TimeColumn>) -> Result<(), Problem> {
+    if names.iter().any(|&column| !row.cell(column).is_empty()) {
+        let remedy = "If it is merged with the one above, repeat the name. For none, write -.";
+        return Err(row.place(names[0], Problem::new("this cell is empty", remedy)));
+    }
+    match times {
+        Some(times) if row.cell(times.column).contains(char::is_alphabetic) => {
+            let remedy = "If it holds units, move them into the header, as in `time (ms)`.";
+            Err(row.place(times.column, Problem::new("this row has no name", remedy)))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn read_history(
-    row: &Row,
+    mut table: Table,
     columns: &Columns,
-    earlier: &FxHashSet<Item>,
+    methods: usize,
     facts: &mut Facts,
-) -> Result<Option<Item>, Problem> {
-    let Some(found) = method(row, columns, Style::Mention, facts)? else { return Ok(None) };
-    let entry = &mut facts.methods[found];
-    if earlier.contains(&Item::Method(found)) {
-        let problem =
-            Problem::new(format!("{} has a row already", quoted(&entry.name)), "Join the two rows.");
-        return Err(row.place(columns.of(METHOD).unwrap_or(0), problem));
+) -> Result<Vec<String>, Problem> {
+    let code = Some((methods, Some(Unit::Method)));
+    let path = qualifiers::assign(&table.header, columns, &table.sample(), None, code, facts)?.of_code;
+    let places = Places { columns, path: &path };
+    let (past_faults, fan_in) = (columns.of(Role::PastFaults), columns.of(Role::FanIn));
+    let figures = past_faults.into_iter().chain(fan_in);
+    table.name_unused_columns(places.used(Some(Unit::Method)).chain(figures.clone()).collect(), facts);
+    let (mut sieve, mut seen, mut has_path) =
+        (Sieve::new(methods, METHOD, figures, false), FxHashSet::default(), false);
+    while let Some(row) = next_row(&mut table, &mut sieve, facts)? {
+        let Some(method) = places.method(&row, Style::Mention, facts)? else {
+            sieve.leave_out(&row);
+            continue;
+        };
+        path.require_filled(&row, &mut has_path)?;
+        let entry = &mut facts.methods[method];
+        if !seen.insert(method) {
+            let remedy = "Join the two rows. If these are two methods, tell them apart in a column headed class or file.";
+            return Err(row
+                .place(methods, Problem::new(format!("{} has a row already", quoted(&entry.name)), remedy)));
+        }
+        entry.past_faults = row.read(past_faults, count)?;
+        entry.fan_in = row.read(fan_in, count)?.map(|count| count.max(1));
     }
-    entry.past_faults = read_cell(row, columns.of(Role::PastFaults), cells::count)?;
-    entry.fan_in = read_cell(row, columns.of(Role::FanIn), cells::count)?.map(|count| count.max(1));
-    Ok(Some(Item::Method(found)))
+    sieve.finish(facts);
+    Ok(vec![format!("the history of {}", counted(seen.len(), "method"))])
 }

@@ -1,152 +1,184 @@
-//! A matrix of tests against chains or faults, either way round.
+//! A matrix of tests against chains, faults or both, either way round.
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{self, Role, is_a_total, role_of_label, roles_in};
+use super::cells::{self, Role, role, roles_in};
+use super::items::{Item, Places, tally};
+use super::kinds::{Clues, Kind, Kinds, kinds_in, role_of_axis};
 use super::layout::Grid;
-use super::list::{Item, read_time};
-use super::sheet::{Row, Sheet};
+use super::marks::Marks;
+use super::numbers::figure;
+use super::qualifiers;
+use super::sheet::Row;
+use super::times::Times;
+use super::totals::{Sieve, is_a_total};
+use super::{Table, TimeColumn};
 use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style, TestRef};
-use crate::import::input::stem;
-use crate::suite::Unit;
 use crate::text::{counted, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Entry {
     Test(TestRef),
-    Item(Item),
+    Item(Item, Kind),
 }
 
-/// What most of an axis's labels look like.
-fn role_of_axis<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Option<Role> {
-    let roles = labels.clone().filter_map(role_of_label);
-    roles.clone().next().filter(|&first| roles.filter(|&role| role == first).count() * 2 > labels.count())
+pub(super) struct Axes {
+    are_rows_tests: bool,
+    kinds: Kinds,
 }
 
-/// Whether the rows are the tests, and the unit of the other axis, which is none for faults.
-fn axes(above: &[Row], header: &Row, grid: &Grid, sheet: &Sheet, file: &str) -> (bool, Option<Unit>) {
-    let is_an_item = |role: &Role| matches!(role, Role::Fault | Role::Covered(_));
-    let corner: Vec<Role> =
-        roles_in(header.cell(grid.labels)).filter(|role| is_an_item(role) || *role == Role::Test).collect();
-    let across = role_of_axis(grid.marks.iter().map(|&column| header.cell(column)));
-    let down = role_of_axis(sheet.sample.iter().map(|row| row.cell(grid.labels)));
-    let are_rows_tests = match (down, across) {
-        (Some(Role::Test), other) if other != down => true,
-        (other, Some(Role::Test)) if other != across && corner != [Role::Test] => false,
-        _ => corner.first().or(down.as_ref()).is_none_or(|&role| role == Role::Test),
+pub(super) fn axes(table: &Table, grid: &Grid, facts: &mut Facts) -> Result<Axes, Problem> {
+    let Table { header, sheet, .. } = table;
+    let corner = header.cell(grid.labels);
+    let is_an_axis = |role: &Role| matches!(role, Role::Test | Role::Fault | Role::Covered(_));
+    let said: Vec<Role> = match role(corner) {
+        Some(Role::Test) => vec![Role::Test],
+        _ => roles_in(corner).filter(is_an_axis).collect(),
     };
-    let titles = above.iter().flat_map(|row| &row.cells).flat_map(|cell| roles_in(cell));
-    let labelled = if are_rows_tests { across } else { down };
-    // `f1` is a function where the file says so, and else a fault.
-    let is_coverage = file.to_lowercase().contains("cover");
-    let named = roles_in(file).filter(is_an_item).last();
-    let clues = corner
-        .into_iter()
-        .chain(labelled.filter(|&role| role != Role::Fault))
-        .chain(named)
-        .chain(labelled.filter(|_| !is_coverage));
-    match clues.chain(titles).find(is_an_item) {
-        Some(Role::Fault) => (are_rows_tests, None),
-        Some(Role::Covered(unit)) => (are_rows_tests, Some(unit)),
-        _ => (are_rows_tests, Some(Unit::DuChain)),
-    }
-}
-
-fn refuse_two_kinds(header: &Row, grid: &Grid) -> Result<(), Problem> {
-    let label = |column: usize| header.cell(column);
-    let is_a_fault =
-        |&column: &usize| label(column).starts_with('F') && role_of_label(label(column)) == Some(Role::Fault);
-    let is_a_chain = |&column: &usize| {
-        matches!(role_of_label(label(column)), Some(Role::Covered(_)))
-            || label(column).strip_prefix('c').is_some_and(|rest| rest.parse::<u32>().is_ok())
+    let across: Vec<&str> = grid.marks.iter().map(|&column| header.cell(column)).collect();
+    let data = sheet.sample.iter().filter(|row| !is_a_total(row.cell(grid.labels)));
+    let is_a_label = |label: &&str| !label.is_empty() && role(label).is_none();
+    let down: Vec<&str> = data.clone().map(|row| row.cell(grid.labels)).filter(is_a_label).collect();
+    let are_rows_tests = match (role_of_axis(&down), role_of_axis(&across)) {
+        (Some(Role::Test), other) if other != Some(Role::Test) => true,
+        (other, Some(Role::Test)) if other != Some(Role::Test) && said != [Role::Test] => false,
+        (down, _) => said.first().or(down.as_ref()).is_none_or(|&role| role == Role::Test),
     };
-    match (grid.marks.iter().copied().find(is_a_fault), grid.marks.iter().copied().find(is_a_chain)) {
-        (Some(fault), Some(chain)) => {
-            let what = format!(
-                "{} looks like a fault, and {} like a chain",
-                quoted(label(fault)),
-                quoted(label(chain))
-            );
-            Err(header
-                .place(fault.max(chain), Problem::new(what, "Save the faults and the chains as two files.")))
-        }
-        _ => Ok(()),
-    }
+    let mut cells = data.flat_map(|row| grid.marks.iter().map(|&column| row.cell(column)));
+    let clues = Clues {
+        labels: if are_rows_tests { &across } else { &down },
+        corner: kinds_in(corner).next().filter(|_| said != [Role::Test]),
+        title: &table.title,
+        may_be_chains: table.is_named
+            && (corner.is_empty() || !said.is_empty())
+            && !cells.any(|cell| figure(cell).is_some_and(|count| count != 0.0 && count != 1.0)),
+        remedy: match are_rows_tests {
+            true => "Head the column of tests `test\\fault` or `test\\chain`. Times go under `seconds`.",
+            false => "Head the first column `fault`, `chain`, `line` or `method`.",
+        },
+    };
+    let kinds = Kinds::new(&clues, facts).map_err(|problem| header.place(grid.labels, problem))?;
+    Ok(Axes { are_rows_tests, kinds })
 }
 
 pub(super) fn read(
-    above: &[Row],
-    header: &Row,
+    mut table: Table,
     grid: &Grid,
-    mut sheet: Sheet,
+    axes: &Axes,
     facts: &mut Facts,
 ) -> Result<Vec<String>, Problem> {
-    let (are_rows_tests, unit) = axes(above, header, grid, &sheet, stem(facts.input_name()));
-    refuse_two_kinds(header, grid)?;
-    let mut seen = FxHashSet::default();
-    let mut entry = |row: &Row, column: usize, is_test: bool, facts: &mut Facts| {
+    let &Axes { are_rows_tests, ref kinds } = axes;
+    let (tests, code) =
+        if are_rows_tests { (Some(grid.labels), None) } else { (None, Some((grid.labels, kinds.usual()))) };
+    let paths = qualifiers::assign(&table.header, &grid.others, &table.sample(), tests, code, facts)?;
+    let places = Places { columns: &grid.others, path: &paths.of_code };
+    let times = if are_rows_tests { TimeColumn::new(&table, &grid.others, facts) } else { None };
+    let mut used: Vec<usize> = grid.marks.iter().copied().chain([grid.labels]).collect();
+    match are_rows_tests {
+        true => used.extend(paths.of_tests.columns().chain(times.iter().flat_map(TimeColumn::columns))),
+        false => used.extend(places.used(kinds.usual())),
+    }
+    table.name_unused_columns(used, facts);
+
+    let (mut seen, mut items) = (FxHashSet::default(), Vec::new());
+    let mut entry = |row: &Row, column: usize, is_header: bool, facts: &mut Facts| {
         let name = row.cell(column);
-        let entry = match is_test {
-            _ if name.is_empty() => {
-                Err(Problem::new("this row has no name", "Name it, or remove it if it holds units or notes."))
-            }
-            true => cells::name(name).and_then(|name| facts.test(Style::Label, &name)).map(Entry::Test),
-            false => Item::named(unit, name, facts).map(Entry::Item),
+        if name.is_empty() {
+            return Err(Problem::new(
+                "this row has no name",
+                "Name it, or remove it if it holds units or notes.",
+            ));
+        }
+        let kind = kinds.of(name);
+        let entry = match (is_header, are_rows_tests) {
+            (true, true) => Entry::Item(Item::named(kind, name, facts)?, kind),
+            (true, false) => Entry::Test(facts.test(Style::Label, &cells::name(name)?)?),
+            (false, true) => Entry::Test(facts.test(Style::Label, &paths.of_tests.name(row, name)?)?),
+            (false, false) => Entry::Item(places.item(row, kind, name, facts)?, kind),
         };
-        let once = |entry| match seen.insert(entry) {
-            true => Ok(entry),
-            false => {
-                Err(Problem::new(format!("{} comes twice", quoted(name)), "Rename or remove one of the two."))
-            }
-        };
-        entry.and_then(once).map_err(|problem| row.place(column, problem))
+        if !seen.insert(entry) {
+            return Err(Problem::new(
+                format!("{} comes twice", quoted(name)),
+                "Rename or remove one of the two.",
+            ));
+        }
+        if let Entry::Item(..) = entry {
+            items.push(kind);
+        }
+        Ok(entry)
     };
-    let across: Vec<Entry> = grid
-        .marks
-        .iter()
-        .map(|&column| entry(header, column, !are_rows_tests, facts))
-        .collect::<Result<_, _>>()?;
-    let (mut rows, mut marks, mut totals) = (0, 0, Vec::new());
-    while let Some(row) = sheet.next_row(header)? {
-        if is_a_total(row.cell(grid.labels)) {
-            totals.push(format!("row {} left out", quoted(row.cell(grid.labels))));
+    let mut across = Vec::new();
+    for &column in &grid.marks {
+        across.push(
+            entry(&table.header, column, true, facts)
+                .map_err(|problem| table.header.place(column, problem))?,
+        );
+    }
+    let of_rows = if are_rows_tests { Role::Test } else { kinds.usual().map_or(Role::Fault, Role::Covered) };
+    let mut sieve = Sieve::new(grid.labels, of_rows, grid.marks.iter().copied(), false);
+    let (mut of_faults, mut of_coverage, mut marks) = (Marks::new(true), Marks::new(false), 0);
+    let (path, mut has_path) = (if are_rows_tests { &paths.of_tests } else { &paths.of_code }, false);
+    while let Some(row) = table.sheet.next_row(&table.header)? {
+        if !are_rows_tests && read_row_of_times(&row, grid, &across, &table, facts)? {
             continue;
         }
-        let down = entry(&row, grid.labels, are_rows_tests, facts)?;
-        match down {
-            Entry::Test(test) => read_time(&row, &grid.others, test, facts)?,
-            Entry::Item(item) => item.describe(&row, &grid.others, facts)?,
+        if !sieve.is_data(&row, &table.header, facts) {
+            continue;
+        }
+        let down =
+            entry(&row, grid.labels, false, facts).map_err(|problem| row.place(grid.labels, problem))?;
+        path.require_filled(&row, &mut has_path)?;
+        match (down, &times) {
+            (Entry::Test(test), Some(times)) => times.read(&row, test, facts)?,
+            (Entry::Test(_), None) => {}
+            (Entry::Item(item, _), _) => places.describe(item, &row, facts)?,
         }
         for (&column, &other) in grid.marks.iter().zip(&across) {
-            let is_marked =
-                cells::require_mark(row.cell(column)).map_err(|problem| row.place(column, problem))?;
-            if let ((Entry::Test(test), Entry::Item(item)) | (Entry::Item(item), Entry::Test(test)), true) =
-                ((down, other), is_marked)
-            {
+            let ((Entry::Test(test), Entry::Item(item, kind)) | (Entry::Item(item, kind), Entry::Test(test))) =
+                (down, other)
+            else {
+                continue;
+            };
+            let reader = if kind.is_none() { &mut of_faults } else { &mut of_coverage };
+            if reader.read(&row, column)? {
                 item.pair_with(test, facts);
                 marks += 1;
             }
         }
-        rows += 1;
     }
-    let (tests, items) = if are_rows_tests { (rows, across.len()) } else { (across.len(), rows) };
-    let mut gave = vec![
-        format!("{} by {}", counted(tests, "test"), counted(items, unit.map_or("fault", Unit::noun))),
-        counted(marks, "mark"),
-    ];
-    let is_used = |column: &usize| {
-        *column == grid.labels
-            || grid.marks.binary_search(column).is_ok()
-            || grid
-                .others
-                .0
-                .iter()
-                .any(|other| other.0 == *column && !matches!(other.1, Role::Remark | Role::Total))
-    };
-    let unused =
-        (0..header.cells.len()).filter(|column| !is_used(column) && !header.cell(*column).is_empty());
-    gave.extend(unused.take(3).map(|column| format!("column {} left out", quoted(header.cell(column)))));
-    gave.extend(totals.into_iter().take(3));
+    of_faults.finish(facts)?;
+    of_coverage.finish(facts)?;
+    sieve.finish(facts);
+    let tests = counted(seen.len() - items.len(), "test");
+    let mut gave =
+        vec![format!("{tests} by {}", tally(items.iter().copied(), kinds.usual())), counted(marks, "mark")];
+    if times.is_some() {
+        gave.push("times".into());
+    }
     Ok(gave)
+}
+
+/// Whether it is one. Where the tests are the columns, their times are a row.
+fn read_row_of_times(
+    row: &Row,
+    grid: &Grid,
+    tests: &[Entry],
+    table: &Table,
+    facts: &mut Facts,
+) -> Result<bool, Problem> {
+    let label = row.cell(grid.labels);
+    let Some(Role::Time(unit)) = role(label) else { return Ok(false) };
+    let cells = grid.marks.iter().map(|&column| row.cell(column));
+    // A method may be called `time` or `min`.
+    if cells.clone().all(|cell| matches!(cell, "0" | "1") || !cell.starts_with(char::is_numeric)) {
+        return Ok(false);
+    }
+    let times = Times::new(label, unit.or(table.unit_of_time(facts)), cells, facts);
+    for (&column, entry) in grid.marks.iter().zip(tests) {
+        if let &Entry::Test(test) = entry {
+            times.read(row, column, "", test, facts)?;
+        }
+    }
+    Ok(true)
 }

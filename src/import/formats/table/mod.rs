@@ -1,19 +1,34 @@
 //! Tables from a spreadsheet: a matrix of tests against chains or faults, or a list with named columns.
+//! A column or a row that is not understood is named and left out.
 
 mod cells;
+mod items;
+mod kinds;
+mod labelled;
 mod layout;
 mod list;
+mod marks;
 mod matrix;
+mod numbers;
+mod qualifiers;
 mod sheet;
+mod strangers;
+mod times;
+mod totals;
 
 pub(super) use cells::unit_named_in;
+pub(super) use labelled::FORMAT as LISTS;
 
-use self::layout::Layout;
-use self::sheet::Sheet;
+use self::cells::{Role, role};
+use self::layout::{Columns, Layout};
+use self::sheet::{Row, Sheet};
+use self::times::{TimeUnit, Times, unit_named_by};
 use super::{Format, Reading, Refusal};
 use crate::dataset::Problem;
-use crate::import::facts::Facts;
-use crate::import::input::{Head, Text};
+use crate::import::facts::{Facts, TestRef};
+use crate::import::input::{Head, Text, stem};
+use crate::import::remarks::LeftOut;
+use crate::text::quoted;
 
 pub(super) const FORMAT: Format = Format { name: "table", recognises, read };
 
@@ -22,10 +37,21 @@ fn recognises(head: &Head) -> bool {
         let sheet = Sheet::open(head, Box::new(std::io::Cursor::new(head.text.clone())));
         sheet.is_ok_and(|sheet| layout::find(&sheet.sample).is_some())
     };
-    let is_text = head.lines().next().is_some()
-        && !head.bytes.contains(&0)
-        && !head.text.trim_start().starts_with(['{', '[', '<']);
-    is_text && (matches!(&*head.extension, "csv" | "tsv") || has_a_layout())
+    // A folder's README may show a table as an example.
+    let is_a_page = !head.is_named
+        && head.extension == "md"
+        && head.lines().filter(|line| !line.contains('|')).count() > 2;
+    let is_named_so = matches!(&*head.extension, "csv" | "tsv") || (head.is_named && head.extension == "md");
+    head.is_plain_text() && !is_a_page && (is_named_so || has_a_layout())
+}
+
+struct Table {
+    /// What stands above the header.
+    title: String,
+    header: Row,
+    sheet: Sheet,
+    /// The user named the file itself.
+    is_named: bool,
 }
 
 fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
@@ -34,15 +60,90 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     let Some((place, layout)) = layout::find(&sheet.sample) else {
         let problem = Problem::new(
             "no header row says what this table holds, or no row follows it",
-            "Head its columns `fault,test`, `test,chain` or `method,past faults`. For a matrix, name the tests in the first column and the chains or faults in the first row, and mark cells with 1 or x.",
+            "Head its columns `fault,test`, `test,chain`, `test,seconds` or `method,past faults`. For a matrix, name the tests in the first column and the chains or faults in the first row, and mark cells with 1 or x.",
         );
         return Err(Refusal::Unknown(problem.at("row 1")));
     };
     let mut above: Vec<_> = sheet.sample.drain(..=place).collect();
     let header = above.remove(place);
+    let titles: Vec<String> = above.iter().map(|row| row.cells.join(" ")).collect();
+    let table = Table { title: titles.join(" "), header, sheet, is_named: head.is_named };
     facts.speak_for_this_file();
-    Ok(match layout {
-        Layout::List(columns) => list::read(&header, &columns, sheet, facts)?,
-        Layout::Matrix(grid) => matrix::read(&above, &header, &grid, sheet, facts)?,
-    })
+    let gave = match layout {
+        Layout::List(columns) => list::read(table, &columns, facts)?,
+        Layout::Matrix(grid) => match matrix::axes(&table, &grid, facts) {
+            Ok(axes) => matrix::read(table, &grid, &axes, facts)?,
+            Err(problem) if head.is_named => return Err(Refusal::Broken(problem)),
+            Err(problem) => return Err(Refusal::NearMiss(problem)),
+        },
+    };
+    if !titles.is_empty() {
+        let titles = crate::import::remarks::all_of(titles.iter().map(String::as_str));
+        facts.note(format!("above the header, and read as a title: {titles}."));
+    }
+    Ok(gave)
+}
+
+impl Table {
+    fn sample(&self) -> Vec<&Row> {
+        self.sheet.sample.iter().collect()
+    }
+
+    fn unit_of_time(&self, facts: &Facts) -> Option<TimeUnit> {
+        unit_named_by(&self.title).or_else(|| unit_named_by(stem(facts.input_name())))
+    }
+
+    fn name_unused_columns(&self, mut used: Vec<usize>, facts: &mut Facts) {
+        used.sort_unstable();
+        let (mut bookkeeping, mut unknown) = (LeftOut::default(), LeftOut::default());
+        for (column, title) in self.header.cells.iter().enumerate() {
+            let is_empty =
+                title.is_empty() && self.sheet.sample.iter().all(|row| row.cell(column).is_empty());
+            if is_empty || used.binary_search(&column).is_ok() {
+                continue;
+            }
+            match role(title) {
+                Some(Role::Remark | Role::Total) => bookkeeping.add(|| format!("column {}", quoted(title))),
+                _ if title.is_empty() => {
+                    unknown.add(|| format!("column {}, which has no header", column + 1))
+                }
+                _ => unknown.add(|| format!("column {}", quoted(title))),
+            }
+        }
+        if let Some(columns) = bookkeeping.sentence() {
+            facts.note(format!("left out as totals or remarks: {columns}."));
+        }
+        if let Some(columns) = unknown.sentence() {
+            let remedy =
+                "If that is data, label it like the columns beside it, or give it a table of its own.";
+            facts.warn(format!("not understood here, and left out: {columns}."), remedy);
+        }
+    }
+}
+
+/// The tests' times, and perhaps a column with the unit of each.
+struct TimeColumn {
+    column: usize,
+    units: Option<usize>,
+    times: Times,
+}
+
+impl TimeColumn {
+    fn new(table: &Table, columns: &Columns, facts: &mut Facts) -> Option<Self> {
+        let (column, Role::Time(named)) = columns.time()? else { return None };
+        let units = columns.of(Role::UnitOfTime).filter(|_| named.is_none());
+        let cell = |row: &Row| format!("{} {}", row.cell(column), units.map_or("", |units| row.cell(units)));
+        let sample: Vec<String> = table.sheet.sample.iter().map(cell).collect();
+        let unit = named.or(table.unit_of_time(facts));
+        let times = Times::new(table.header.cell(column), unit, sample.iter().map(String::as_str), facts);
+        Some(Self { column, units, times })
+    }
+
+    fn columns(&self) -> impl Iterator<Item = usize> + use<> {
+        self.units.into_iter().chain([self.column])
+    }
+
+    fn read(&self, row: &Row, test: TestRef, facts: &mut Facts) -> Result<(), Problem> {
+        self.times.read(row, self.column, self.units.map_or("", |units| row.cell(units)), test, facts)
+    }
 }

@@ -1,4 +1,4 @@
-//! The rows of a CSV file that hold something, whatever separates its cells.
+//! The rows of a CSV file or a Markdown table that hold something, whatever separates its cells.
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -26,6 +26,20 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
+    /// Nothing, if the column is missing or the cell is empty.
+    pub fn read<T>(
+        &self,
+        column: Option<usize>,
+        read: impl FnOnce(&str) -> Result<T, Problem>,
+    ) -> Result<Option<T>, Problem> {
+        match column {
+            Some(column) if !self.cell(column).is_empty() => {
+                read(self.cell(column)).map(Some).map_err(|problem| self.place(column, problem))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Gives a problem the cell's place, as a spreadsheet shows it.
     pub fn place(&self, column: usize, problem: Problem) -> Problem {
         let numbers = std::iter::successors(Some(column), |number| (number / 26).checked_sub(1));
@@ -38,12 +52,17 @@ pub(super) struct Sheet {
     /// The first rows, which `next_row` has yet to give.
     pub sample: VecDeque<Row>,
     records: StringRecordsIntoIter<Rationed<Text>>,
+    is_markdown: bool,
+    /// Of Markdown, which has one under each table's header.
+    rules: usize,
 }
 
 impl Sheet {
     pub fn open(head: &Head, text: Text) -> Result<Self, Problem> {
         let text = Rationed::new(text, "this row", MAX_ROW_BYTES);
-        let mut sheet = Self { sample: VecDeque::new(), records: records(separator(head), text) };
+        let is_markdown = head.lines().take(SAMPLE_ROWS).any(|line| line.contains('|') && is_a_rule(line));
+        let records = records(if is_markdown { b'|' } else { separator(head) }, text);
+        let mut sheet = Self { sample: VecDeque::new(), records, is_markdown, rules: 0 };
         while sheet.sample.len() < SAMPLE_ROWS
             && let Some(row) = sheet.read_row()?
         {
@@ -83,15 +102,40 @@ impl Sheet {
                 _ => malformed(error.to_string()),
             })?;
             let mut cells: Vec<String> = record.iter().map(|cell| unquoted(cell).to_owned()).collect();
+            let number = record.position().map_or(0, |position| position.line().max(position.record() + 1));
+            if self.is_markdown {
+                if cells.len() > 1 && is_a_rule(&cells.concat()) {
+                    self.rules += 1;
+                    if self.rules > 1 {
+                        let problem =
+                            Problem::new("a second table starts here", "Give each table a file of its own.");
+                        return Err(problem.at(format_args!("row {number}")));
+                    }
+                    continue;
+                }
+                cells = markdown_cells(&cells);
+            }
             cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
             if cells.first().is_some_and(|first| !first.starts_with("```")) {
-                let number =
-                    record.position().map_or(0, |position| position.line().max(position.record() + 1));
                 return Ok(Some(Row { number, cells }));
             }
         }
         Ok(None)
     }
+}
+
+/// Such as `|---|:-:|`.
+fn is_a_rule(text: &str) -> bool {
+    text.contains('-') && text.chars().all(|c| "|-: ".contains(c))
+}
+
+/// Without the bar that opens the row, and without bold or code marks.
+fn markdown_cells(cells: &[String]) -> Vec<String> {
+    let plain = |cell: &String| {
+        let inner = ["**", "`"].iter().find_map(|mark| cell.strip_prefix(mark)?.strip_suffix(mark));
+        inner.unwrap_or(cell).replace("\\_", "_")
+    };
+    cells.iter().skip(usize::from(cells.first().is_some_and(String::is_empty))).map(plain).collect()
 }
 
 /// After a separator and a space, quotes reach us as text.
@@ -116,5 +160,5 @@ fn separator(head: &Head) -> u8 {
             records(separator, head.text.as_bytes()).flatten().take(SAMPLE_ROWS).map(|row| row.len());
         widths.fold((0, 0), |(rows, cells), width| (rows + usize::from(width > 1), cells + width))
     };
-    [b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
+    [b'|', b'\t', b';', b','].into_iter().max_by_key(score).unwrap_or(b',')
 }

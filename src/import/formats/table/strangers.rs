@@ -1,0 +1,59 @@
+//! Columns of a matrix that are filled like its marks, but hold something else: a count of retries, or a sum.
+
+use rustc_hash::FxHashMap;
+
+use super::cells::{label_stem, role_of_label};
+use super::numbers::figure;
+use super::sheet::Row;
+use super::totals::value;
+
+/// Those of `columns` that are like the others, by their labels and by their cells.
+pub(super) fn without_strangers(mut columns: Vec<usize>, header: &Row, body: &[&Row]) -> Vec<usize> {
+    let mut stems: FxHashMap<String, usize> = FxHashMap::default();
+    for stem in columns.iter().filter_map(|&column| label_stem(header.cell(column))) {
+        *stems.entry(stem).or_default() += 1;
+    }
+    let is_known = |label: &str| label_stem(label).is_some() && role_of_label(label).is_some();
+    let is_in_a_series = |label: &str| {
+        is_known(label) || label_stem(label).is_some_and(|stem| stem.len() == 1 || stems[&stem] > 1)
+    };
+    let labels = || columns.iter().map(|&column| header.cell(column));
+    let in_series = labels().filter(|label| is_in_a_series(label) || label.parse::<u32>().is_ok()).count();
+    let is_numbered = labels().any(is_known) || (in_series > 1 && in_series * 2 >= columns.len());
+    let is_suspect = |label: &str| !is_in_a_series(label) && label.parse::<u32>().is_err();
+    if is_numbered {
+        // `Cart.add` and `x_3_7` are names of code, and `F2b` is one of its series.
+        columns.retain(|&column| {
+            let label = header.cell(column);
+            let is_code = label.contains(['.', ':']) && !label.contains(' ') && !label.ends_with(['.', ':']);
+            let is_odd_member =
+                label.contains(char::is_numeric) && label_stem(label).is_none() && !label.contains(' ');
+            !is_suspect(label) || is_code || is_odd_member
+        });
+    }
+    let rows: Vec<&Row> = body
+        .iter()
+        .copied()
+        .filter(|row| !row.cells.iter().any(|cell| super::totals::is_a_total(cell)))
+        .collect();
+    let has_figures = |column: usize, is_odd: fn(f64) -> bool| {
+        rows.iter().any(|row| figure(row.cell(column)).is_some_and(is_odd))
+    };
+    let counted: Vec<usize> = columns
+        .iter()
+        .copied()
+        .filter(|&column| has_figures(column, |value| value != 0.0 && value != 1.0))
+        .collect();
+    let sums: Vec<f64> =
+        rows.iter().map(|row| columns.iter().map(|&column| value(row.cell(column))).sum()).collect();
+    let plain = columns.len() - counted.len();
+    let is_a_stranger = |column: usize| {
+        let is_a_sum = columns.len() > 2
+            && rows.iter().zip(&sums).all(|(row, sum)| value(row.cell(column)) * 2.0 == *sum);
+        is_suspect(header.cell(column))
+            && (is_a_sum || plain > counted.len() || has_figures(column, |value| value.fract() != 0.0))
+    };
+    let strangers: Vec<usize> = counted.iter().copied().filter(|&column| is_a_stranger(column)).collect();
+    columns.retain(|column| strangers.binary_search(column).is_err());
+    columns
+}
