@@ -1,8 +1,9 @@
 //! Readers that stop at a limit, for parsers that would gather an endless string, row or nesting in memory.
 
+use std::cell::Cell;
 use std::io::{self, ErrorKind, Read};
 
-use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+use crate::limits::{MAX_ENTRY_BYTES, MAX_NESTING, MAX_TEXT_BYTES};
 use crate::text::thousands;
 
 /// The kind of error that tells a limit from a fault of the disk.
@@ -39,9 +40,55 @@ impl<R: Read> Read for Rationed<R> {
     }
 }
 
-/// Passes JSON on, up to the byte that makes it too deep or a value too long.
-pub(crate) struct BoundedJson<R> {
+/// How much JSON a parser may gather as one entry. It renews this whenever it has let go of one.
+pub(crate) struct Allowance {
+    most_values: usize,
+    values: Cell<usize>,
+    bytes: Cell<usize>,
+    is_waived: Cell<bool>,
+}
+
+impl Allowance {
+    pub fn new(most_values: usize) -> Self {
+        Self { most_values, values: Cell::new(0), bytes: Cell::new(0), is_waived: Cell::new(false) }
+    }
+
+    pub fn renew(&self) {
+        self.values.set(0);
+        self.bytes.set(0);
+    }
+
+    /// For a part that `read` does not gather.
+    pub fn waived<T>(&self, read: impl FnOnce() -> T) -> T {
+        self.is_waived.set(true);
+        let outcome = read();
+        self.is_waived.set(false);
+        outcome
+    }
+
+    fn spend(&self, values: usize, bytes: usize) {
+        if !self.is_waived.get() {
+            self.values.set(self.values.get() + values);
+            self.bytes.set(self.bytes.get() + bytes);
+        }
+    }
+
+    fn check(&self) -> io::Result<()> {
+        if self.values.get() > self.most_values {
+            let what = format!("one entry holds more than {} keys and values", thousands(self.most_values));
+            Err(io::Error::new(PAST_LIMIT, what))
+        } else if self.bytes.get() > MAX_ENTRY_BYTES {
+            Err(too_long("one entry", MAX_ENTRY_BYTES))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Passes JSON on, up to the byte that makes it too deep, a value too long or an entry too large.
+pub(crate) struct BoundedJson<'a, R> {
     input: R,
+    allowance: &'a Allowance,
     at: JsonPlace,
 }
 
@@ -51,6 +98,8 @@ struct JsonPlace {
     is_escaped: bool,
     depth: isize,
     value_bytes: usize,
+    /// Since the last read.
+    values: usize,
 }
 
 impl JsonPlace {
@@ -61,6 +110,7 @@ impl JsonPlace {
         // Square and curly brackets differ in one bit.
         let step = isize::from(byte | 0x20 == b'{') - isize::from(byte | 0x20 == b'}');
         self.depth += step * isize::from(!self.in_string);
+        self.values += usize::from(!self.in_string & ((step > 0) | (byte == b',') | (byte == b':')));
         let goes_on = self.in_string | (byte > b' ') & (byte != b',') & (byte != b':');
         self.value_bytes = (self.value_bytes + 1) * usize::from(goes_on);
     }
@@ -76,20 +126,22 @@ impl JsonPlace {
     }
 }
 
-impl<R> BoundedJson<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, at: JsonPlace::default() }
+impl<'a, R> BoundedJson<'a, R> {
+    pub fn new(input: R, allowance: &'a Allowance) -> Self {
+        Self { input, allowance, at: JsonPlace::default() }
     }
 }
 
-impl<R: Read> Read for BoundedJson<R> {
+impl<R: Read> Read for BoundedJson<'_, R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         self.at.check()?;
+        self.allowance.check()?;
         let (count, mut at) = (self.input.read(into)?, self.at);
         let last = into[..count].iter().position(|&byte| {
             at.pass(byte);
             at.depth > MAX_NESTING as isize
         });
+        self.allowance.spend(std::mem::take(&mut at.values), count);
         self.at = at;
         Ok(last.map_or(count, |last| last + 1))
     }
@@ -100,7 +152,7 @@ mod tests {
     use super::*;
 
     fn passed(json: &str) -> io::Result<u64> {
-        io::copy(&mut BoundedJson::new(json.as_bytes()), &mut io::sink())
+        io::copy(&mut BoundedJson::new(json.as_bytes(), &Allowance::new(usize::MAX)), &mut io::sink())
     }
 
     #[test]

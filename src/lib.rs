@@ -15,6 +15,7 @@
 
 mod answer;
 mod bounded;
+mod budget;
 mod change;
 mod choice;
 mod cli;

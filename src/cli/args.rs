@@ -139,11 +139,13 @@ Each time, the commits take the place of those found before.")]
     History(HistoryArgs),
     /// Join other tools' coverage, traces, results and faults into one dataset
     #[command(after_help = "Each file is recognised by its content, and may be packed with gzip:
-  coverage   LCOV, coverage.py JSON with contexts, JaCoCo XML, ba-dua XML, PIT's linecoverage.xml
+  coverage   LCOV, coverage.py JSON with contexts, JaCoCo XML, ba-dua XML, PIT's linecoverage.xml,
+             GZoltar's sfl/txt folder, Teamscale's testwise JSON
   traces     Chrome Trace Event JSON; text such as `A B r r x`, a run to a line
   results    JUnit XML
   faults     PIT's mutations.xml, Stryker JSON, CSV of fault,test
-  tables     CSV: a test-by-chain or test-by-fault matrix, test,chain pairs, or method,past faults;
+  tables     CSV or Markdown: a test-by-chain or test-by-fault matrix, test,chain pairs, or
+             method,past faults; lists such as `t1: du1 du2`;
              rows of numbers, where row N lists what test N covers
 A file that names no test is one test, named after the file.
 

@@ -9,6 +9,8 @@ use super::fields::{Fields, OddKeys, repeated_key};
 use super::problem::{Place, Problem};
 use super::recorded::{self, UnlinkedSetup};
 use super::tests_list::{self, Tests};
+use crate::bounded::Allowance;
+use crate::budget::{Budget, ENTRY_BYTES};
 use crate::limits::MAX_ENTRIES;
 use crate::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::text::{quoted, thousands};
@@ -53,10 +55,21 @@ pub(super) struct Document {
     problem: Option<Problem>,
 }
 
+/// For a store, which must open however large a suite was recorded.
 pub(super) fn parse<'de>(input: impl serde_json::de::Read<'de>) -> Result<Document, Problem> {
+    parse_within(input, Budget::of(usize::MAX), &Allowance::new(usize::MAX))
+}
+
+/// `allowance` is that of the reader behind `input`.
+pub(super) fn parse_within<'de>(
+    input: impl serde_json::de::Read<'de>,
+    budget: Budget,
+    allowance: &Allowance,
+) -> Result<Document, Problem> {
     let mut document = Document::default();
+    document.tests.budget = budget;
     let mut json = serde_json::Deserializer::new(input);
-    if let Err(error) = json.deserialize_map(&mut document).and_then(|()| json.end()) {
+    if let Err(error) = json.deserialize_map(Outermost(&mut document, allowance)).and_then(|()| json.end()) {
         return Err(match document.problem.or_else(|| document.tests.take_problem()) {
             Some(problem) => problem.at(format_args!("near line {}", error.line())),
             None => Problem::from_json(error),
@@ -90,6 +103,7 @@ impl Document {
     }
 
     fn setting(&mut self, key: &'static str, mut fields: Fields) -> Result<(), Problem> {
+        self.tests.budget.spend(fields.kept_bytes(KEYS))?;
         match key {
             "version" => match fields.count(key)? {
                 Some(VERSION) => {}
@@ -151,7 +165,13 @@ impl Document {
                 "Split the dataset.",
             ));
         }
-        self.add(list, &mut fields).map_err(|problem| problem.at(place))
+        let weight = if let "tests" | "setups" = list { 2 * ENTRY_BYTES } else { ENTRY_BYTES };
+        let added = self
+            .tests
+            .budget
+            .spend(weight + fields.kept_bytes(known))
+            .and_then(|()| self.add(list, &mut fields));
+        added.map_err(|problem| problem.at(place))
     }
 
     fn add(&mut self, list: &str, fields: &mut Fields) -> Result<(), Problem> {
@@ -214,7 +234,9 @@ fn unit(name: &str) -> Result<Unit, Problem> {
     })
 }
 
-impl<'de> Visitor<'de> for &mut Document {
+struct Outermost<'a>(&'a mut Document, &'a Allowance);
+
+impl<'de> Visitor<'de> for Outermost<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -222,21 +244,23 @@ impl<'de> Visitor<'de> for &mut Document {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self(document, allowance) = self;
         while let Some(spelled) = map.next_key::<String>()? {
-            self.odd_keys.check(&spelled, KEYS, "top level");
+            allowance.renew();
+            document.odd_keys.check(&spelled, KEYS, "top level");
             let Some(&key) = KEYS.iter().find(|key| key.eq_ignore_ascii_case(&spelled)) else {
-                map.next_value::<IgnoredAny>()?;
+                allowance.waived(|| map.next_value::<IgnoredAny>())?;
                 continue;
             };
-            if self.present.contains(&key) {
-                return self.stop_on(Err(repeated_key(key)));
+            if document.present.contains(&key) {
+                return document.stop_on(Err(repeated_key(key)));
             }
-            self.present.push(key);
+            document.present.push(key);
             if let "$schema" | "version" | "name" | "unit" | "recording" = key {
-                let outcome = self.setting(key, Fields(vec![(spelled, map.next_value()?)]));
-                self.stop_on(outcome)?;
+                let outcome = document.setting(key, Fields(vec![(spelled, map.next_value()?)]));
+                document.stop_on(outcome)?;
             } else {
-                map.next_value_seed(List { document: self, key })?;
+                map.next_value_seed(List { document, key, allowance })?;
             }
         }
         Ok(())
@@ -246,6 +270,7 @@ impl<'de> Visitor<'de> for &mut Document {
 struct List<'a> {
     document: &'a mut Document,
     key: &'static str,
+    allowance: &'a Allowance,
 }
 
 impl<'de> DeserializeSeed<'de> for List<'_> {
@@ -269,15 +294,16 @@ impl<'de> Visitor<'de> for List<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let Self { document, key } = self;
+        let Self { document, key, allowance } = self;
         match key {
             "methods" => document.methods = Some(Vec::new()),
             "chains" => document.chains = Some(Vec::new()),
             _ => {}
         }
         for index in 0.. {
+            allowance.renew();
             let fields = match key {
-                "tests" => entries.next_element_seed(tests_list::Entry(&mut document.tests))?,
+                "tests" => entries.next_element_seed(tests_list::Entry(&mut document.tests, allowance))?,
                 _ => entries.next_element()?,
             };
             let Some(fields) = fields else { break };

@@ -56,6 +56,12 @@ impl Fields {
         }
     }
 
+    /// About how much memory the values of the `known` keys take once they are read.
+    pub fn kept_bytes(&self, known: &[&str]) -> usize {
+        let is_known = |key: &str| known.iter().any(|known| known.eq_ignore_ascii_case(key));
+        self.0.iter().filter(|field| is_known(&field.0)).map(|field| kept_bytes(&field.1)).sum()
+    }
+
     /// The id, for a message about this entry.
     pub fn peek_id(&self) -> Option<String> {
         self.0
@@ -109,6 +115,19 @@ impl Fields {
         self.take(key, wanted, |value| {
             value.as_f64().filter(in_range).map(|seconds| Duration::from_secs_f64(seconds.abs()))
         })
+    }
+}
+
+fn kept_bytes(value: &Value) -> usize {
+    const ITEM_BYTES: usize = 40;
+    match value {
+        // The allocator rounds up, and an id is copied into an index.
+        Value::String(text) => 24 + text.len() + text.len().min(1 << 10) / 2,
+        Value::Array(items) => items.iter().map(|item| ITEM_BYTES + kept_bytes(item)).sum(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, item)| 2 * ITEM_BYTES + key.len() + kept_bytes(item)).sum()
+        }
+        _ => 0,
     }
 }
 

@@ -28,7 +28,9 @@ pub use problem::DatasetError;
 pub(crate) use problem::Problem;
 pub(crate) use write::{Traces, write, write_traced};
 
-use crate::bounded::BoundedJson;
+use crate::bounded::{Allowance, BoundedJson};
+use crate::budget::Budget;
+use crate::limits::MAX_ENTRY_VALUES;
 use crate::suite::Suite;
 use crate::text::printable;
 
@@ -71,9 +73,10 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
         return read_recording(name, reader);
     }
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    let mut document =
-        document::parse(IoRead::new(BufReader::with_capacity(1 << 16, BoundedJson::new(text))))
-            .map_err(|problem| problem.in_file(name))?;
+    let allowance = Allowance::new(MAX_ENTRY_VALUES);
+    let json = IoRead::new(BufReader::with_capacity(1 << 16, BoundedJson::new(text, &allowance)));
+    let mut document = document::parse_within(json, Budget::default(), &allowance)
+        .map_err(|problem| problem.in_file(name))?;
     let warnings =
         document.take_warnings().map(|warning| format!("{}: {warning}", printable(name))).collect();
     let stem = Path::new(name).file_stem().map_or(name.into(), |stem| stem.to_string_lossy());

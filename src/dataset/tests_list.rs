@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use super::fields::{Fields, repeated_key};
 use super::problem::Problem;
+use crate::bounded::Allowance;
+use crate::budget::Budget;
 use crate::grammar::{Event, GrammarBuilder, GrammarError};
 use crate::ids::{ChainId, MethodId, TestId};
 use crate::limits::MAX_ENTRIES;
@@ -19,6 +21,9 @@ use crate::text::thousands;
 
 /// After a problem, so many items are passed over on the way to the test's id.
 const MOST_SKIPPED: usize = 1 << 20;
+
+/// The memory of a method that a trace calls by its number, apart from its entry in `methods`.
+const CALLEE_BYTES: usize = 200;
 
 /// Where a name first comes: the test, and the item of its list, from 1.
 #[derive(Clone, Copy)]
@@ -42,6 +47,8 @@ pub(super) struct Tests {
     /// Its chain `n` is `chain_names[n]`.
     pub covers: Lists<TestId, ChainId>,
     pub chain_names: Vec<(String, FirstUse)>,
+    /// That of the whole dataset.
+    pub budget: Budget,
     callee_by_index: FxHashMap<u64, u32>,
     callee_by_name: FxHashMap<String, u32>,
     chain_by_name: FxHashMap<String, u32>,
@@ -93,24 +100,40 @@ impl Tests {
         FirstUse { test: self.tests.len(), item }
     }
 
+    /// Stops the test if the budget is spent.
+    fn afforded<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+        outcome.map_err(|problem| _ = self.current.problem.get_or_insert(problem)).ok()
+    }
+
     fn call_by_index(&mut self, index: u64) {
-        let entry = (Callee::Index(index), self.here(self.current.events + 1));
-        let slot = slot(&mut self.callee_by_index, &index, &mut self.callees, || entry);
-        self.push(Event::Call(MethodId(slot)));
+        let here = self.here(self.current.events + 1);
+        let entry = || self.budget.spend(CALLEE_BYTES).map(|()| (Callee::Index(index), here));
+        let slot = slot(&mut self.callee_by_index, &index, &mut self.callees, entry);
+        self.call(slot);
     }
 
     fn token(&mut self, token: &str) {
         self.has_text_trace = true;
         let here = self.here(self.current.events + 1);
-        let event = match token {
-            "r" => Event::Return,
-            "x" => Event::Exit,
+        match token {
+            _ if self.current.problem.is_some() => {}
+            "r" => self.push(Event::Return),
+            "x" => self.push(Event::Exit),
             name => {
-                let entry = || (Callee::Name(name.to_owned()), here);
-                Event::Call(MethodId(slot(&mut self.callee_by_name, name, &mut self.callees, entry)))
+                let entry = || {
+                    self.budget.spend_on_entries(2, 2 * name.len())?;
+                    Ok((Callee::Name(name.to_owned()), here))
+                };
+                let slot = slot(&mut self.callee_by_name, name, &mut self.callees, entry);
+                self.call(slot);
             }
-        };
-        self.push(event);
+        }
+    }
+
+    fn call(&mut self, slot: Result<u32, Problem>) {
+        if let Some(slot) = self.afforded(slot) {
+            self.push(Event::Call(MethodId(slot)));
+        }
     }
 
     fn push(&mut self, event: Event) {
@@ -152,8 +175,13 @@ impl Tests {
             return;
         }
         let here = self.here(self.current.covers.len() as u64 + 1);
-        let slot = slot(&mut self.chain_by_name, name, &mut self.chain_names, || (name.to_owned(), here));
-        self.current.covers.push(ChainId(slot));
+        let slot = self.budget.spend_on_pairs(1).and_then(|()| {
+            let entry = || self.budget.spend_on_entries(1, name.len()).map(|()| (name.to_owned(), here));
+            slot(&mut self.chain_by_name, name, &mut self.chain_names, entry)
+        });
+        if let Some(slot) = self.afforded(slot) {
+            self.current.covers.push(ChainId(slot));
+        }
     }
 }
 
@@ -161,20 +189,21 @@ fn slot<K, Q, T>(
     slots: &mut FxHashMap<K, u32>,
     key: &Q,
     entries: &mut Vec<T>,
-    entry: impl FnOnce() -> T,
-) -> u32
+    entry: impl FnOnce() -> Result<T, Problem>,
+) -> Result<u32, Problem>
 where
     K: Borrow<Q> + Hash + Eq,
     Q: ToOwned<Owned = K> + Hash + Eq + ?Sized,
 {
-    slots.get(key).copied().unwrap_or_else(|| {
-        entries.push(entry());
-        *slots.entry(key.to_owned()).or_insert(entries.len() as u32 - 1)
-    })
+    if let Some(&slot) = slots.get(key) {
+        return Ok(slot);
+    }
+    entries.push(entry()?);
+    Ok(*slots.entry(key.to_owned()).or_insert(entries.len() as u32 - 1))
 }
 
 /// One test. It yields the keys that are not streamed, and `null` for those that are.
-pub(super) struct Entry<'a>(pub &'a mut Tests);
+pub(super) struct Entry<'a>(pub &'a mut Tests, pub &'a Allowance);
 
 impl<'de> DeserializeSeed<'de> for Entry<'_> {
     type Value = Fields;
@@ -202,8 +231,10 @@ impl<'de> Visitor<'de> for Entry<'_> {
             };
             if fields.0.iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(name)) {
                 self.0.current.problem = Some(repeated_key(name));
+                self.1.waived(|| map.next_value::<de::IgnoredAny>())?;
+                continue;
             }
-            map.next_value_seed(Stream(self.0, part))?;
+            self.1.waived(|| map.next_value_seed(Stream(self.0, part)))?;
             fields.0.push((key, Value::Null));
         }
         Ok(fields)

@@ -7,6 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::spool::Spool;
+use crate::budget::{Budget, ENTRY_BYTES};
 use crate::dataset::Problem;
 use crate::limits::{MAX_ENTRIES, MAX_ID_BYTES};
 use crate::suite::{Outcome, Unit};
@@ -55,6 +56,8 @@ pub(super) struct TestFacts {
     pub input: usize,
     /// What it is matched by if its name matches nothing.
     pub alias: Option<String>,
+    /// The suites that hold it, which go before its name if another test has the same.
+    pub suite: Option<String>,
     pub time: Option<Duration>,
     pub outcome: Option<Outcome>,
     pub covers: Vec<SpotRef>,
@@ -147,6 +150,22 @@ impl<K: Hash + Eq, T> Listed<K, T> {
         let what = format!("more than {} tests, methods, chains or faults", thousands(MAX_ENTRIES));
         Err(Problem::new(what, "Import a part of the project."))
     }
+
+    /// A new entry takes `cost` from the budget.
+    fn place_within(
+        &mut self,
+        budget: &mut Budget,
+        cost: usize,
+        key: K,
+        entry: impl FnOnce() -> T,
+    ) -> Result<usize, Problem> {
+        let known = self.len();
+        let place = self.place(key, entry)?;
+        if place == known {
+            budget.spend(cost)?;
+        }
+        Ok(place)
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -174,6 +193,8 @@ pub(super) struct Facts {
     pub outside: Vec<MethodRef>,
     /// The unit, length and file of each list of numbered rows.
     pub row_lists: Vec<(Unit, usize, usize)>,
+    pub gzoltar: super::formats::Unjoined,
+    pub budget: Budget,
     /// What the readers decided, for the summary.
     pub notes: Vec<String>,
     /// What they did not understand.
@@ -217,14 +238,38 @@ impl Facts {
     }
 
     pub fn test(&mut self, style: Style, name: &str) -> Result<TestRef, Problem> {
+        let key = if style == Style::Line { format!("{} {name}", self.input()) } else { name.to_owned() };
+        self.test_with_key(style, key, name)
+    }
+
+    /// Unless its name `is_unique`, it is another test than its namesake in another suite.
+    pub fn test_in_suite(&mut self, suite: &str, name: &str, is_unique: bool) -> Result<TestRef, Problem> {
+        let key = if is_unique { name.to_owned() } else { format!("{suite}\0{name}") };
+        let test = self.test_with_key(Style::Full, key, name)?;
+        if !suite.is_empty() && self.tests[test].suite.is_none() {
+            self.tests[test].suite = Some(checked(suite)?.to_owned());
+        }
+        Ok(test)
+    }
+
+    fn test_with_key(&mut self, style: Style, key: String, name: &str) -> Result<TestRef, Problem> {
         let (dialect, input, name) = (self.dialect(style)?, self.input(), checked(name)?);
-        let key = if style == Style::Line { format!("{input} {name}") } else { name.to_owned() };
-        self.tests.place((dialect, key), || TestFacts {
-            dialect,
-            input,
-            name: name.into(),
-            ..Default::default()
-        })
+        let entry = || TestFacts { dialect, input, name: name.into(), ..Default::default() };
+        self.tests.place_within(&mut self.budget, matching_cost(name), (dialect, key), entry)
+    }
+
+    /// Puts their suites before the names that several tests have.
+    pub fn tell_namesakes_apart(&mut self) {
+        let mut namesakes: FxHashMap<(usize, &str), Vec<TestRef>> = FxHashMap::default();
+        for (index, test) in self.tests.iter().enumerate().filter(|test| test.1.suite.is_some()) {
+            namesakes.entry((test.dialect, &test.name)).or_default().push(index);
+        }
+        let shared: Vec<TestRef> =
+            namesakes.into_values().filter(|tests| tests.len() > 1).flatten().collect();
+        for test in shared {
+            let test = &mut self.tests[test];
+            test.name = format!("{}::{}", test.suite.take().unwrap_or_default(), test.name);
+        }
     }
 
     pub fn test_of_this_file(&mut self) -> Result<TestRef, Problem> {
@@ -235,14 +280,14 @@ impl Facts {
     pub fn method(&mut self, style: Style, file: Option<FileRef>, name: &str) -> Result<MethodRef, Problem> {
         let (dialect, name) = (self.dialect(style)?, checked(name)?);
         let entry = || MethodFacts { dialect, file, name: name.into(), ..MethodFacts::default() };
-        self.methods.place((dialect, file, name.into()), entry)
+        self.methods.place_within(&mut self.budget, matching_cost(name), (dialect, file, name.into()), entry)
     }
 
     pub fn file(&mut self, path: &str) -> Result<FileRef, Problem> {
         let path = super::names::tidy_path(checked(path)?);
         let style = if super::names::is_absolute(&path) { Style::Label } else { Style::Full };
         let entry = (self.dialect(style)?, path);
-        self.files.place(entry.clone(), || entry)
+        self.files.place_within(&mut self.budget, matching_cost(&entry.1), entry.clone(), || entry)
     }
 
     pub fn line(&mut self, file: FileRef, line: u32) -> Result<SpotRef, Problem> {
@@ -260,13 +305,17 @@ impl Facts {
     }
 
     pub fn spot(&mut self, key: SpotKey, entry: impl FnOnce() -> Spot) -> Result<SpotRef, Problem> {
-        self.spots.place(key, entry).map(|place| place as SpotRef)
+        let text = if let SpotKey::Named(_, id) = &key { id.len() } else { 0 };
+        self.spots
+            .place_within(&mut self.budget, ENTRY_BYTES + 4 * text, key, entry)
+            .map(|place| place as SpotRef)
     }
 
     /// Faults with the same key are the same.
     pub fn fault(&mut self, key: &str, id: &str) -> Result<usize, Problem> {
         let id = checked(id)?;
-        self.faults.place(key.into(), || FaultFacts { id: id.into(), ..FaultFacts::default() })
+        let entry = || FaultFacts { id: id.into(), ..FaultFacts::default() };
+        self.faults.place_within(&mut self.budget, ENTRY_BYTES + key.len() + 3 * id.len(), key.into(), entry)
     }
 
     pub fn style_of(&self, dialect: usize) -> Style {
@@ -290,6 +339,11 @@ impl MethodFacts {
     pub fn starts_by(&mut self, line: u32) {
         self.start = Some(self.start.map_or(line, |start| start.min(line)));
     }
+}
+
+/// A name that is matched across reports is copied often, and indexed by each of its endings.
+fn matching_cost(name: &str) -> usize {
+    3 * ENTRY_BYTES + 16 * name.len()
 }
 
 /// An id is made of up to three names, and must fit a dataset.

@@ -26,7 +26,7 @@ use crate::dataset::{self, Dataset, DatasetError, Problem, store};
 use crate::suite::Suite;
 use crate::text::{counted, printable};
 
-const FORMATS: &str = "whytest reads LCOV, coverage.py JSON, JaCoCo, ba-dua, Chrome traces, JUnit XML, PIT, Stryker, CSV tables, row lists and traces such as `A B r r x`. See `whytest import --help`.";
+const FORMATS: &str = "whytest reads LCOV, coverage.py JSON, JaCoCo, ba-dua, GZoltar, Teamscale, Chrome traces, JUnit XML, PIT, Stryker, CSV tables, row lists and traces such as `A B r r x`. See `whytest import --help`.";
 
 pub(crate) struct Imported {
     pub dataset: Dataset,
@@ -114,6 +114,8 @@ impl Importer {
 
     fn finish(self, paths: &[PathBuf]) -> Result<Imported, DatasetError> {
         let Self { mut facts, mut summary, base, mut near_misses } = self;
+        formats::require_whole_folders(&facts)?;
+        facts.tell_namesakes_apart();
         let all = paths.iter().take(3).map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
         let has_coverage = facts.tests.iter().any(|test| test.tells_what_it_runs());
         let is_fatal =

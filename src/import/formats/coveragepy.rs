@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::MapAccess;
 
+use super::json::{Relay, Report};
 use super::near_miss::CONTEXTS;
 use super::{Format, Reading, Refusal, json, share};
 use crate::dataset::Problem;
@@ -48,11 +50,25 @@ struct Tally {
     covered: usize,
 }
 
+struct Reader<'a>(&'a mut Facts, &'a mut Tally);
+
+impl Report for Reader<'_> {
+    fn take<'de, A: MapAccess<'de>>(
+        &mut self,
+        key: &str,
+        map: &mut A,
+        relay: &Relay,
+    ) -> Result<(), A::Error> {
+        match key {
+            "files" => relay.each_entry(map, |path, file| read_file(&path, file, self.0, self.1)),
+            _ => relay.skip(map),
+        }
+    }
+}
+
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let mut tally = Tally::default();
-    json::read_report::<_, serde::de::IgnoredAny>(text, &[], |path, file| {
-        read_file(&path, file, facts, &mut tally)
-    })?;
+    json::read_report(text, &mut Reader(facts, &mut tally))?;
     let tests: rustc_hash::FxHashSet<_> = tally.tests.values().collect();
     if tests.is_empty() {
         return Err(Refusal::NearMiss(Problem::new(
@@ -90,6 +106,7 @@ fn read_file(path: &str, report: File, facts: &mut Facts, tally: &mut Tally) -> 
                 facts.outside.extend(owner);
                 continue;
             };
+            facts.budget.spend_on_pairs(1)?;
             facts.tests[test].covers.push(spot);
             is_covered = true;
         }

@@ -5,13 +5,16 @@ use std::fmt;
 use std::io::BufReader;
 use std::marker::PhantomData;
 
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::error::Category;
 
 use super::{malformed, not_utf8};
-use crate::bounded::BoundedJson;
+use crate::bounded::{Allowance, BoundedJson};
 use crate::dataset::Problem;
 use crate::import::input::{Head, Text, unreadable};
+use crate::limits::MAX_REPORT_VALUES;
 
 /// The keys of the outermost object, as far as the head goes.
 pub(super) fn top_keys(head: &Head) -> Vec<String> {
@@ -37,20 +40,55 @@ pub(super) fn top_keys(head: &Head) -> Vec<String> {
 }
 
 /// Carries a reader's own problem past serde, which adds the place.
-#[derive(Default)]
-pub(super) struct Relay(Cell<Option<Problem>>);
+pub(super) struct Relay {
+    problem: Cell<Option<Problem>>,
+    pub allowance: Allowance,
+}
 
 impl Relay {
+    /// One entry may hold so many values.
+    pub fn new(most_values: usize) -> Self {
+        Self { problem: Cell::default(), allowance: Allowance::new(most_values) }
+    }
+
+    /// Passes over the next value, which takes no memory however large it is.
+    pub fn skip<'de, A: MapAccess<'de>>(&self, map: &mut A) -> Result<(), A::Error> {
+        self.allowance.waived(|| map.next_value::<IgnoredAny>()).map(drop)
+    }
+
+    /// Hands `take` each item of the next value, a list.
+    pub fn each_item<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
+        &self,
+        map: &mut A,
+        mut take: impl FnMut(T) -> Result<(), Problem>,
+    ) -> Result<(), A::Error> {
+        map.next_value_seed(Each {
+            relay: self,
+            is_a_list: true,
+            take: |_, item| take(item),
+            item: PhantomData,
+        })
+    }
+
+    /// Hands `take` each key of the next value, an object, and what is under it.
+    pub fn each_entry<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
+        &self,
+        map: &mut A,
+        take: impl FnMut(String, T) -> Result<(), Problem>,
+    ) -> Result<(), A::Error> {
+        map.next_value_seed(Each { relay: self, is_a_list: false, take, item: PhantomData })
+    }
+
     pub fn pass<T, E: de::Error>(&self, result: Result<T, Problem>) -> Result<T, E> {
         result.map_err(|problem| {
-            self.0.set(Some(problem));
+            self.problem.set(Some(problem));
             E::custom("")
         })
     }
 
     pub fn problem(&self, error: serde_json::Error) -> Problem {
         let (place, what) = Problem::place_and_text(&error);
-        let problem = self.0.take().unwrap_or_else(|| match error.classify() {
+        let problem = self.problem.take().unwrap_or_else(|| match error.classify() {
             Category::Io => unreadable(&error.into()),
             Category::Eof => malformed("the JSON ends too soon"),
             Category::Syntax if what.contains("unicode") => not_utf8(),
@@ -61,79 +99,86 @@ impl Relay {
     }
 }
 
-pub(super) fn parse<'de, V: Visitor<'de>>(text: Text, visitor: V) -> serde_json::Result<V::Value> {
+pub(super) fn parse<'de, V: Visitor<'de>>(
+    text: Text,
+    relay: &Relay,
+    visitor: V,
+) -> serde_json::Result<V::Value> {
     // serde_json takes a byte at a time, which only a concrete reader makes cheap.
-    let mut json =
-        serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, BoundedJson::new(text)));
+    let mut json = serde_json::Deserializer::from_reader(BufReader::with_capacity(
+        1 << 16,
+        BoundedJson::new(text, &relay.allowance),
+    ));
     let value = json.deserialize_any(visitor)?;
     json.end().map(|()| value)
 }
 
-/// Reads a report whose `files` are many. Each goes to `take` in turn, and the `wanted` keys are returned.
-pub(super) fn read_report<T: de::DeserializeOwned, Rest: de::DeserializeOwned>(
-    text: Text,
-    wanted: &[&str],
-    take: impl FnMut(String, T) -> Result<(), Problem>,
-) -> Result<Rest, Problem> {
-    let relay = Relay::default();
-    let rest = parse(text, Report(Files { take, relay: &relay, file: PhantomData }, wanted));
-    let rest = rest.map_err(|error| relay.problem(error))?;
-    Rest::deserialize(serde_json::Value::Object(rest))
-        .map_err(|error| malformed(Problem::place_and_text(&error).1))
+/// A report that is one object.
+pub(super) trait Report {
+    /// Reads or skips the value under `key`.
+    fn take<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A, relay: &Relay)
+    -> Result<(), A::Error>;
 }
 
-struct Files<'a, T, F> {
-    take: F,
-    relay: &'a Relay,
-    file: PhantomData<T>,
+pub(super) fn read_report(text: Text, report: &mut impl Report) -> Result<(), Problem> {
+    let relay = Relay::new(MAX_REPORT_VALUES);
+    parse(text, &relay, Outermost(report, &relay)).map_err(|error| relay.problem(error))
 }
 
-struct Report<'a, T, F>(Files<'a, T, F>, &'a [&'a str]);
+struct Outermost<'a, R>(&'a mut R, &'a Relay);
 
-impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visitor<'de> for Report<'_, T, F> {
-    type Value = serde_json::Map<String, serde_json::Value>;
+impl<'de, R: Report> Visitor<'de> for Outermost<'_, R> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a report")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut rest = serde_json::Map::new();
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            if key == "files" {
-                map.next_value_seed(&mut self.0)?;
-            } else if self.1.contains(&key.as_str()) {
-                rest.insert(key, map.next_value()?);
-            } else {
-                map.next_value::<IgnoredAny>()?;
-            }
+            self.1.allowance.renew();
+            self.0.take(&key, &mut map, self.1)?;
         }
-        Ok(rest)
+        Ok(())
     }
 }
 
+struct Each<'a, T, F> {
+    relay: &'a Relay,
+    is_a_list: bool,
+    take: F,
+    item: PhantomData<T>,
+}
+
 impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> DeserializeSeed<'de>
-    for &mut Files<'_, T, F>
+    for Each<'_, T, F>
 {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
+        if self.is_a_list { deserializer.deserialize_seq(self) } else { deserializer.deserialize_map(self) }
     }
 }
 
-impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visitor<'de>
-    for &mut Files<'_, T, F>
-{
+impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visitor<'de> for Each<'_, T, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object with a key for each file")
+        f.write_str(if self.is_a_list { "a list" } else { "an object with a key for each file" })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((path, file)) = map.next_entry()? {
-            self.relay.pass((self.take)(path, file))?;
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.relay.pass((self.take)(String::new(), item))?;
+            self.relay.allowance.renew();
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
+        while let Some((key, item)) = map.next_entry()? {
+            self.relay.pass((self.take)(key, item))?;
+            self.relay.allowance.renew();
         }
         Ok(())
     }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::xml::{self, Element, Node};
 use super::{Format, Reading, some};
 use crate::dataset::Problem;
-use crate::import::facts::{Facts, Style};
+use crate::import::facts::Facts;
 use crate::import::input::{Head, Text};
 use crate::limits::MAX_SECONDS;
 use crate::suite::Outcome;
@@ -21,16 +21,32 @@ fn recognises(head: &Head) -> bool {
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     let (mut tests, mut current, mut outcome) = (FxHashSet::default(), None, Outcome::Passed);
-    let (mut is_pytest, mut repeats) = (false, 0);
+    let (mut suites, mut repeats) = (Vec::<String>::new(), 0);
+    let mut first_homes = FxHashMap::default();
     xml::walk(text, |node| {
         match node {
             Node::Open(suite) if suite.name == "testsuite" => {
-                is_pytest = suite.get("name")?.as_deref() == Some("pytest")
+                suites.push(suite.get("name")?.unwrap_or_default().trim().to_owned());
             }
+            Node::Close("testsuite", _) => _ = suites.pop(),
             Node::Open(case) if case.name == "testcase" => {
                 let class = case.get("classname")?.unwrap_or_default();
+                let is_pytest = suites.last().is_some_and(|suite| suite == "pytest");
                 let class = if is_pytest && !class.is_empty() { pytest_place(&class) } else { class.into() };
-                let test = facts.test(Style::Full, &test_name(class.trim(), case.require("name")?.trim()))?;
+                let (own, file) = (case.require("name")?, case.get("file")?.unwrap_or_default());
+                let name = test_name(class.trim(), own.trim());
+                let home: Vec<&str> = suites
+                    .iter()
+                    .map(String::as_str)
+                    .chain([&*file])
+                    .filter(|part| !part.is_empty())
+                    .collect();
+                let home = home.join("::");
+                // With its class, a name is the same test in another report, whatever that calls its suites.
+                let has_a_class = name != own.trim().trim_end_matches("()");
+                let is_its_first_home =
+                    *first_homes.entry(name.clone()).or_insert_with(|| home.clone()) == home;
+                let test = facts.test_in_suite(&home, &name, has_a_class && is_its_first_home)?;
                 // A test comes again for a rerun or a failed teardown, each part of what it costs.
                 let earlier = facts.tests[test].time.filter(|_| tests.contains(&test)).unwrap_or_default();
                 if let Some(time) = time(&case)? {

@@ -22,6 +22,17 @@ pub(super) fn method(
 ) -> Result<MethodRef, Problem> {
     let parameters = parameters(descriptor)
         .ok_or_else(|| malformed(format!("{} is no method descriptor", quoted(descriptor))))?;
+    method_with(facts, file, class, name, &parameters)
+}
+
+/// `parameters` are as Java writes them.
+pub(super) fn method_with(
+    facts: &mut Facts,
+    file: FileRef,
+    class: &str,
+    name: &str,
+    parameters: &str,
+) -> Result<MethodRef, Problem> {
     let method =
         facts.method(Style::Full, None, &format!("{}.{name}({parameters})", class.replace('/', ".")))?;
     let entry = &mut facts.methods[method];

@@ -3,10 +3,12 @@
 mod badua;
 mod chrome;
 mod coveragepy;
+mod gzoltar;
 mod jacoco;
 mod json;
 mod junit;
 mod jvm;
+mod labels;
 mod lcov;
 mod mutants;
 mod near_miss;
@@ -16,8 +18,10 @@ mod rows;
 mod scanner;
 mod stryker;
 mod table;
+mod teamscale;
 mod xml;
 
+pub(super) use gzoltar::{Unjoined, require_whole_folders};
 pub(super) use near_miss::{near_miss, whole_run_cure};
 
 use super::facts::Facts;
@@ -49,6 +53,7 @@ impl From<Problem> for Refusal {
 
 /// The loosest come last.
 const FORMATS: &[Format] = &[
+    teamscale::FORMAT,
     coveragepy::FORMAT,
     chrome::FORMAT,
     stryker::FORMAT,
@@ -58,6 +63,10 @@ const FORMATS: &[Format] = &[
     pit::MUTATIONS,
     pit::COVERAGE,
     lcov::FORMAT,
+    gzoltar::MATRIX,
+    gzoltar::SPECTRA,
+    gzoltar::TESTS,
+    gzoltar::SCORES,
     rows::FORMAT,
     table::FORMAT,
     notation::FORMAT,

@@ -1,7 +1,8 @@
 //! Traces in the papers' notation, a run to a line: `A C G r r r x`, or `t1: A C G r r r x`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::labels::{Bare, Label, MOST_WORDS, is_an_end, is_numbered, take_label, unspaced};
 use super::scanner::Scanner;
 use super::{Format, Reading};
 use crate::dataset::Problem;
@@ -9,9 +10,10 @@ use crate::grammar::{Event, GrammarError};
 use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
+use crate::import::remarks::LeftOut;
 use crate::import::spool::packed;
 use crate::limits::MAX_CALL_DEPTH;
-use crate::text::{counted, thousands};
+use crate::text::{counted, quoted, thousands};
 
 pub(super) const FORMAT: Format = Format { name: "traces", recognises, read };
 
@@ -19,13 +21,22 @@ pub(super) const FORMAT: Format = Format { name: "traces", recognises, read };
 fn recognises(head: &Head) -> bool {
     let runs = head.lines().filter(|line| !line.starts_with('#'));
     let words = runs.clone().flat_map(str::split_ascii_whitespace);
-    let ends = words.clone().filter(|word| matches!(*word, "r" | "x")).count();
-    let is_a_name = |word: &str| word.starts_with(|c: char| c.is_alphanumeric() || "_<~$/".contains(c));
-    let closed = runs.clone().filter(|run| run.ends_with(" x") || run.ends_with(" r")).count();
-    let is_a_document = head.text.trim_start().starts_with(['<', '{', '[']) || head.bytes.contains(&0);
-    ends > 0
-        && !is_a_document
-        && words.clone().take(1).all(is_a_name)
+    let ends = words.clone().filter(|word| is_an_end(word)).count();
+    let is_closed = |run: &&str| {
+        let last = run.rsplit([' ', '\t', ':']).next().unwrap_or(run);
+        (is_an_end(last) && last != *run) || unspaced(last).is_some_and(|events| events.contains(&"r"))
+    };
+    let closed = runs.clone().filter(is_closed).count();
+    let start = head.text.trim_start();
+    let is_numbered = start
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once("] "))
+        .is_some_and(|parts| parts.0.parse::<u32>().is_ok());
+    let starts_well =
+        |word: &str| word.starts_with(|c: char| c.is_alphanumeric() || "_<~$/([（-*+•–".contains(c));
+    (head.is_plain_text() || is_numbered)
+        && ends + closed > 0
+        && words.clone().take(1).all(starts_well)
         && (ends * 4 >= words.count() || closed * 2 >= runs.count())
 }
 
@@ -42,42 +53,165 @@ struct Reader<'a> {
     methods: FxHashMap<String, MethodRef>,
     run: Option<Run>,
     runs: usize,
+    bare: Bare,
+    /// The words of the first lines that return or exit, which tell a trace with neither from a heading.
+    known: FxHashSet<&'a str>,
+    /// A label with no trace after it. It may be that of the next line.
+    lone: Option<Label>,
+    left_out: LeftOut,
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let (mut scanner, mut comment, start) = (Scanner::new(text), 0, facts.events.len());
-    let mut reader = Reader { facts, methods: FxHashMap::default(), run: None, runs: 0 };
+/// A line's first words, among which its label is.
+#[derive(Default)]
+struct Start {
+    line: usize,
+    words: Vec<String>,
+    /// How many stand before a tab.
+    tab: Option<usize>,
+}
+
+fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let (mut scanner, mut comment, first_event) = (Scanner::new(text), 0, facts.events.len());
+    let runs = head.lines().map(str::split_ascii_whitespace).filter(|words| words.clone().any(is_an_end));
+    let mut reader = Reader {
+        facts,
+        methods: FxHashMap::default(),
+        run: None,
+        runs: 0,
+        bare: Bare::of(head),
+        known: runs.flatten().collect(),
+        lone: None,
+        left_out: LeftOut::default(),
+    };
+    let mut start = Start::default();
     while let Some((line, word)) = scanner.next_word()? {
-        if word.starts_with('#') {
+        if line != start.line {
+            reader.start_run(std::mem::replace(&mut start, Start { line, ..Start::default() }))?;
+        }
+        if word.is_empty() || line == comment {
+            continue;
+        }
+        let number = word.strip_prefix('#').map(|rest| rest.trim_end_matches([':', '.']));
+        if let Some(number) = number.filter(|number| start.words.is_empty() && number.parse::<u32>().is_ok())
+        {
+            start.words.push(format!("{number}."));
+        } else if number.is_some() {
             comment = line;
-        } else if !word.is_empty() && line != comment {
-            reader.word(line, word).map_err(|problem| scanner.place(problem))?;
+        } else if reader.run.as_ref().is_some_and(|run| run.line == line) {
+            reader.event(word).map_err(|problem| scanner.place(problem))?;
+        } else {
+            start.words.push(word.to_owned());
+            if scanner.is_at_a_tab() {
+                start.tab.get_or_insert(start.words.len());
+            }
+            if start.words.len() > MOST_WORDS {
+                reader.start_run(std::mem::replace(&mut start, Start { line, ..Start::default() }))?;
+            }
         }
     }
+    reader.start_run(start)?;
+    reader.end_lone_label()?;
     reader.end_run()?;
-    let events = reader.facts.events.len() - start;
+    if let Some(lines) = reader.left_out.sentence() {
+        reader.facts.warn(
+            format!("not understood, and left out: {lines}."),
+            "End a trace with x, and start a comment with #.",
+        );
+    }
+    let events = reader.facts.events.len() - first_event;
     Ok(vec![counted(reader.runs, "run"), counted(reader.methods.len(), "method"), counted(events, "event")])
 }
 
 impl Reader<'_> {
-    fn word(&mut self, line: usize, word: &str) -> Result<(), Problem> {
-        if self.run.as_ref().is_none_or(|run| run.line != line) {
-            self.end_run()?;
-            self.runs += 1;
-            let label = word.strip_suffix(':').filter(|label| !label.is_empty());
-            let test = match label {
-                Some(label) => self.facts.test(Style::Label, label)?,
-                None => self.facts.test(Style::Line, &format!("t{}", self.runs))?,
-            };
-            self.run = Some(Run { test, line, start: self.facts.events.len(), depth: 0, last: None });
-            if label.is_some() {
-                return Ok(());
+    fn start_run(&mut self, start: Start) -> Result<(), Problem> {
+        let line = start.line;
+        self.read_start(start).map_err(|problem| problem.at(format_args!("line {line}")))
+    }
+
+    fn read_start(&mut self, Start { line, mut words, tab }: Start) -> Result<(), Problem> {
+        if words.is_empty() {
+            return Ok(());
+        }
+        let (is_whole, text) = (words.len() <= MOST_WORDS, words.join(" "));
+        let has_events = words.iter().any(|word| is_an_end(word) || unspaced(word).is_some());
+        let mut label =
+            take_label(&mut words, tab, if has_events || !is_whole { self.bare } else { Bare::No });
+        if words.is_empty() {
+            self.end_lone_label()?;
+            self.lone = Some(label);
+            return Ok(());
+        }
+        let is_a_tests = matches!(&label, Label::Name(name) if is_numbered(name) || name.starts_with("test"));
+        if is_whole
+            && !has_events
+            && !is_a_tests
+            && !words.iter().all(|word| self.known.contains(word.as_str()))
+        {
+            self.left_out.add(|| format!("line {line} ({})", quoted(&text)));
+            return Ok(());
+        }
+        match (&label, self.lone.take()) {
+            (Label::None, Some(Label::Name(heading))) if heading.ends_with('s') => {
+                self.left_out.add(|| quoted(&heading))
+            }
+            (Label::None, Some(above)) => label = above,
+            (Label::None, None) if self.bare == Bare::Unsure && self.runs == 0 => {
+                let what = format!(
+                    "each line's first word, such as {}, is read as a call that never returns.",
+                    quoted(&words[0])
+                );
+                self.facts.warn(what, "If it names the test, put a colon after it.");
+            }
+            (_, above) => {
+                self.lone = above;
+                self.end_lone_label()?;
             }
         }
+        self.open_run(line, &label)?;
+        let Some(pieces) = words.iter().map(|word| unspaced(word)).collect::<Option<Vec<_>>>() else {
+            return words.iter().try_for_each(|word| self.event(word));
+        };
+        // The papers print all traces as one word.
+        for event in pieces.into_iter().flatten() {
+            if matches!(label, Label::None)
+                && self.run.as_ref().is_some_and(|run| run.last == Some(Event::Exit))
+            {
+                self.open_run(line, &label)?;
+            }
+            self.event(event)?;
+        }
+        Ok(())
+    }
+
+    /// With no line of its own after it, it names a test that calls nothing.
+    fn end_lone_label(&mut self) -> Result<(), Problem> {
+        match self.lone.take() {
+            Some(Label::Name(heading)) if self.runs == 0 && !is_numbered(&heading) => {
+                self.left_out.add(|| quoted(&heading))
+            }
+            Some(Label::None) | None => {}
+            Some(label) => self.open_run(0, &label)?,
+        }
+        Ok(())
+    }
+
+    fn open_run(&mut self, line: usize, label: &Label) -> Result<(), Problem> {
+        self.end_run()?;
+        self.runs += 1;
+        let test = match label {
+            Label::Name(name) => self.facts.test(Style::Label, name)?,
+            Label::Number(number) => self.facts.test(Style::Line, &format!("t{number}"))?,
+            Label::None => self.facts.test(Style::Line, &format!("t{}", self.runs))?,
+        };
+        self.run = Some(Run { test, line, start: self.facts.events.len(), depth: 0, last: None });
+        Ok(())
+    }
+
+    fn event(&mut self, word: &str) -> Result<(), Problem> {
         let event = match word {
             "r" => Event::Return,
             "x" => Event::Exit,
-            "=" | ":" | "->" => {
+            "=" | ":" | "->" | "=>" | "→" | "-" | "–" | "..." | "…" => {
                 return Err(Problem::new(
                     format!("{word} is no method"),
                     "To name a line's test, start it like `t1: A r`.",

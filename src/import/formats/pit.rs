@@ -81,14 +81,40 @@ fn mutant(fields: &Fields, facts: &mut Facts) -> Result<Mutant, Problem> {
     })
 }
 
-/// PIT does not escape a bar within a parameter.
+/// PIT does not escape a bar within a parameter, and a parameter's brackets need not balance. So a bar parts
+/// two names only where one can end.
 fn split_tests(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0_usize;
-    let is_between = move |c| {
-        depth = if c == '[' { depth + 1 } else { depth.saturating_sub(usize::from(c == ']')) };
-        c == '|' && depth == 0
-    };
-    list.split(is_between).filter(|name| !name.is_empty())
+    let (mut names, mut start) = (Vec::new(), 0);
+    for (bar, _) in list.match_indices('|') {
+        if is_between_names(&list[start..bar], &list[bar + 1..]) {
+            names.push(&list[start..bar]);
+            start = bar + 1;
+        }
+    }
+    names.push(&list[start..]);
+    names.into_iter().filter(|name| !name.is_empty())
+}
+
+fn is_between_names(before: &str, after: &str) -> bool {
+    let is_of_a_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
+    let (path, parameters) = before.split_at(before.find(['[', '(']).unwrap_or(before.len()));
+    // JUnit 4 ends a name with its class, and JUnit 5 escapes the brackets within its own.
+    let class = path.rsplit_once('.').map_or(path, |parts| parts.0);
+    let ends_in_its_class = parameters
+        .strip_suffix(')')
+        .and_then(|rest| rest.strip_suffix(class))
+        .is_some_and(|rest| rest.ends_with('('));
+    if parameters.is_empty()
+        || ends_in_its_class
+        || (parameters.starts_with("[engine:") && parameters.ends_with(']'))
+    {
+        return true;
+    }
+    let (next, rest) = after.split_at(after.find(|c| !is_of_a_name(c)).unwrap_or(after.len()));
+    let starts_a_name = next.contains('.')
+        && next.starts_with(char::is_alphabetic)
+        && (rest.is_empty() || rest.starts_with(['[', '(', '|']));
+    parameters.ends_with([']', ')']) && starts_a_name
 }
 
 /// As Surefire names it: `demo.Outer$Inner.sorts(int)[2]`.
@@ -172,6 +198,10 @@ mod tests {
         let jupiter = "a.T.[engine:junit-jupiter]/[class:a.T]";
         let cases = [
             ("a.T.sums[1|2](a.T)".into(), "a.T.sums[1|2]"),
+            ("a.T.x[range [0,1)](a.T)".into(), "a.T.x[range [0,1)]"),
+            ("a.T.x[(0,1]|(2,3]](a.T)".into(), "a.T.x[(0,1]|(2,3]]"),
+            ("a.T.x[[](a.Base)".into(), "a.T.x[[]"),
+            ("a.T".into(), "a.T"),
             (format!("{jupiter}/[method:sums()]"), "a.T.sums"),
             (format!("{jupiter}/[nested-class:In]/[method:sums()]"), "a.T$In.sums"),
             (

@@ -30,6 +30,11 @@ impl Scanner {
         self.next(|byte| byte.is_ascii_whitespace())
     }
 
+    /// Whether a tab ended the last word.
+    pub fn is_at_a_tab(&self) -> bool {
+        self.end == Some(b'\t')
+    }
+
     pub fn place(&self, problem: Problem) -> Problem {
         problem.at(format_args!("line {}", self.line))
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::MapAccess;
 
+use super::json::{Relay, Report};
 use super::mutants::{Fate, Mutant, Mutants};
 use super::{Format, Reading, Refusal, json, malformed};
 use crate::dataset::Problem;
@@ -31,7 +33,7 @@ struct File {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
-    id: serde_json::Value,
+    id: MutantId,
     mutator_name: String,
     replacement: Option<String>,
     status: String,
@@ -40,6 +42,14 @@ struct Entry {
     is_static: Option<bool>,
     covered_by: Option<Vec<String>>,
     killed_by: Option<Vec<String>>,
+}
+
+/// Older reports number their mutants.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a mutant's id to be text or a number")]
+enum MutantId {
+    Text(String),
+    Number(u64),
 }
 
 #[derive(Debug, Deserialize)]
@@ -54,13 +64,10 @@ struct Position {
     column: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Rest {
-    #[serde(default)]
-    test_files: BTreeMap<String, TestFile>,
-    #[serde(default)]
-    config: serde_json::Value,
+struct Config {
+    disable_bail: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -98,7 +105,10 @@ fn unresolved(
     };
     let (Location { start, end }, file) = (entry.location, facts.file(path)?);
     let change = entry.replacement.as_ref().filter(|text| text.len() <= 40 && !text.contains('\n'));
-    let number = entry.id.as_str().map_or_else(|| entry.id.to_string(), str::to_owned);
+    let number = match entry.id {
+        MutantId::Text(text) => text,
+        MutantId::Number(number) => number.to_string(),
+    };
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     Ok(Mutant {
         key: format!(
@@ -118,15 +128,53 @@ fn unresolved(
     })
 }
 
+struct Reader<'a> {
+    facts: &'a mut Facts,
+    pending: Vec<Mutant>,
+    ids: FxHashMap<String, usize>,
+    test_files: BTreeMap<String, TestFile>,
+    config: Option<Config>,
+}
+
+impl Report for Reader<'_> {
+    fn take<'de, A: MapAccess<'de>>(
+        &mut self,
+        key: &str,
+        map: &mut A,
+        relay: &Relay,
+    ) -> Result<(), A::Error> {
+        match key {
+            "files" => relay.each_entry(map, |path, file: File| {
+                for entry in file.mutants {
+                    let known = self.ids.len();
+                    let mutant = unresolved(&path, entry, self.facts, &mut self.ids)?;
+                    self.facts
+                        .budget
+                        .spend_on_entries(1 + self.ids.len() - known, mutant.key.len() + mutant.id.len())?;
+                    self.facts.budget.spend_on_pairs(mutant.killers.len() + mutant.covered_by.len())?;
+                    self.pending.push(mutant);
+                }
+                Ok(())
+            }),
+            "testFiles" => relay.each_entry(map, |path, file: TestFile| {
+                let text = file.tests.iter().map(|test| test.id.len() + test.name.len()).sum();
+                self.facts.budget.spend_on_entries(1 + file.tests.len(), text)?;
+                self.test_files.insert(path, file);
+                Ok(())
+            }),
+            "config" => map.next_value().map(|config| self.config = config),
+            _ => relay.skip(map),
+        }
+    }
+}
+
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let (mut pending, mut ids) = (Vec::new(), FxHashMap::default());
-    let rest: Rest = json::read_report(text, &["testFiles", "config"], |path, file: File| {
-        file.mutants.into_iter().try_for_each(|entry| {
-            unresolved(&path, entry, facts, &mut ids).map(|mutant| pending.push(mutant))
-        })
-    })?;
+    let (pending, ids, test_files, config) = Default::default();
+    let mut reader = Reader { facts, pending, ids, test_files, config };
+    json::read_report(text, &mut reader)?;
+    let Reader { pending, ids, test_files, config, .. } = reader;
     let listed =
-        || rest.test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (path, test)));
+        || test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (path, test)));
     if listed().next().is_none() {
         let cure = "Use a test runner's plugin, not the command runner: stryker run --coverageAnalysis perTest --disableBail --reporters json";
         return Err(Refusal::NearMiss(Problem::new("this Stryker report names no test", cure)));
@@ -149,7 +197,7 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             .into());
     }
     let has_several = || pending.iter().any(|mutant: &Mutant| mutant.killers.len() > 1);
-    let lists_all_killers = rest.config["disableBail"].as_bool().unwrap_or_else(has_several);
+    let lists_all_killers = config.unwrap_or_default().disable_bail.unwrap_or_else(has_several);
     let resolved = |places: Vec<usize>| places.into_iter().filter_map(|place| tests[place]).collect();
     let mut mutants = Mutants::default();
     for mutant in pending {

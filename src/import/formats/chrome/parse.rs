@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use super::frames::Frame;
@@ -14,6 +14,7 @@ use crate::import::facts::{Facts, Listed};
 use crate::import::formats::json::{self, Relay};
 use crate::import::formats::malformed;
 use crate::import::input::Text;
+use crate::limits::MAX_ENTRY_VALUES;
 
 #[derive(Default)]
 pub(super) struct Trace {
@@ -63,11 +64,11 @@ struct Parser<'a> {
 }
 
 pub(super) fn parse(text: Text, facts: &mut Facts) -> Result<Trace, Problem> {
-    let relay = Relay::default();
+    let relay = Relay::new(MAX_ENTRY_VALUES);
     let (frames, threads, processes) = Default::default();
     let trace = Trace { frames: vec![Frame::default()], ..Trace::default() };
     let mut parser = Parser { trace, facts, relay: &relay, frames, threads, processes, may_end: false };
-    match json::parse(text, Document(&mut parser)) {
+    match json::parse(text, &relay, Document(&mut parser)) {
         Err(error) if !(error.is_eof() && parser.may_end) => Err(relay.problem(error)),
         _ => Ok(Trace {
             threads: parser.threads.iter().filter(|&&has_calls| has_calls).count(),
@@ -93,8 +94,12 @@ impl Parser<'_> {
             Some(name) => self.frame((name, event.file), event.line, is_python)?,
             None => 0,
         };
+        if [&event.pid, &event.tid].iter().any(|id| id.is_array() || id.is_object()) {
+            return Err(malformed("\"pid\" or \"tid\" is no number or text"));
+        }
         let thread = self.threads.place((event.pid.clone(), event.tid), || false)?;
         if thread == self.trace.processes.len() {
+            self.facts.budget.spend_on_entries(2, 0)?;
             self.trace.processes.push(self.processes.place(event.pid, || ())? as u32);
         }
         let entry = &mut self.trace.frames[frame as usize];
@@ -123,6 +128,7 @@ impl Parser<'_> {
         if let Some(&frame) = self.frames.get(&key) {
             return Ok(frame);
         }
+        self.facts.budget.spend_on_entries(1, key.0.len())?;
         let place = key.1.as_deref().filter(|file| !file.is_empty()).map(|file| (file, line));
         self.trace.frames.push(Frame::new(&key.0, place, is_python, self.facts)?);
         Ok(*self.frames.entry(key).or_insert(self.trace.frames.len() as u32 - 1))
@@ -151,12 +157,13 @@ impl<'de> Visitor<'de> for Document<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
+            self.0.relay.allowance.renew();
             match &*key {
                 "traceEvents" => map.next_value_seed(Events { parser: self.0, is_bare: false })?,
                 "viztracer_metadata" => {
                     self.0.trace.has_overflowed = map.next_value::<Value>()?["overflow"] == true
                 }
-                _ => _ = map.next_value::<IgnoredAny>()?,
+                _ => self.0.relay.skip(&mut map)?,
             }
         }
         Ok(())
@@ -186,6 +193,7 @@ impl<'de> Visitor<'de> for Events<'_, '_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut events: A) -> Result<(), A::Error> {
         while let Some(event) = events.next_element_seed(OneEvent(&mut self.parser.may_end))? {
             self.parser.relay.pass(self.parser.take(event))?;
+            self.parser.relay.allowance.renew();
             self.parser.may_end = self.is_bare;
         }
         Ok(())

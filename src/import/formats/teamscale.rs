@@ -1,0 +1,227 @@
+//! Teamscale's testwise coverage. In version 1 each test names its files, and in version 2 it numbers them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+use serde::de::MapAccess;
+
+use super::json::{self, Relay, Report};
+use super::{Format, Reading, line_number, malformed, some};
+use crate::dataset::Problem;
+use crate::import::facts::{Facts, FileRef, SpotRef, Style, TestRef};
+use crate::import::input::{Head, Text};
+use crate::import::remarks::all_of;
+use crate::limits::MAX_SECONDS;
+use crate::suite::Outcome;
+use crate::text::{counted, quoted};
+
+pub(super) const FORMAT: Format = Format { name: "Teamscale", recognises, read };
+
+fn recognises(head: &Head) -> bool {
+    let has_key = |key: &str| head.text.split(key).skip(1).any(|rest| rest.trim_start().starts_with(':'));
+    let keys = json::top_keys(head);
+    let has = |wanted: &str| keys.iter().any(|key| key == wanted);
+    // The list of files may fill the head.
+    let has_only_files = has("version")
+        && keys.last().is_some_and(|key| key == "files")
+        && has_key("\"path\"")
+        && !has_key("\"id\"");
+    (has("tests") || has("executionUnits")) && has_key("\"uniformPath\"") || has_only_files
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Test {
+    uniform_path: String,
+    parameters: Option<Vec<Parameter>>,
+    duration: Option<f64>,
+    result: Option<String>,
+    /// Version 1.
+    paths: Option<Vec<Folder>>,
+    /// Version 2: the lines of each file, by its place in `files`.
+    coverage: Option<BTreeMap<usize, String>>,
+}
+
+#[derive(Deserialize)]
+struct Parameter {
+    value: String,
+}
+
+#[derive(Deserialize)]
+struct Folder {
+    path: Option<String>,
+    files: Vec<CoveredFile>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CoveredFile {
+    file_name: String,
+    covered_lines: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedFile {
+    path: String,
+    coverable_lines: Option<String>,
+}
+
+struct Reader<'a> {
+    facts: &'a mut Facts,
+    files: Vec<FileRef>,
+    /// Numbered coverage that came before the files.
+    pending: Vec<(TestRef, BTreeMap<usize, String>)>,
+    tests: FxHashSet<TestRef>,
+    units: Vec<String>,
+}
+
+fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+    let mut reader = Reader {
+        facts,
+        files: Vec::new(),
+        pending: Vec::new(),
+        tests: FxHashSet::default(),
+        units: Vec::new(),
+    };
+    json::read_report(text, &mut reader)?;
+    for (test, coverage) in std::mem::take(&mut reader.pending) {
+        reader
+            .cover(test, &coverage)
+            .map_err(|problem| problem.at(quoted(&reader.facts.tests[test].name)))?;
+    }
+    let Reader { facts, tests, units, .. } = reader;
+    if !units.is_empty() {
+        let units = all_of(units.iter().map(String::as_str));
+        facts.warn(
+            format!(
+                "each execution unit is read as one test, and the tests within it are left out: {units}."
+            ),
+            "To select those, list them under \"tests\" with their own coverage.",
+        );
+    }
+    let tests = || tests.iter().map(|&test| &facts.tests[test]);
+    let lines: FxHashSet<&SpotRef> = tests().flat_map(|test| &test.covers).collect();
+    let failed =
+        tests().filter(|test| matches!(test.outcome, Some(Outcome::Failed | Outcome::Error))).count();
+    Ok([counted(tests().count(), "test"), counted(lines.len(), "covered line")]
+        .into_iter()
+        .chain(some(failed, "failed"))
+        .collect())
+}
+
+impl Report for Reader<'_> {
+    fn take<'de, A: MapAccess<'de>>(
+        &mut self,
+        key: &str,
+        map: &mut A,
+        relay: &Relay,
+    ) -> Result<(), A::Error> {
+        match key {
+            "version" => match map.next_value()? {
+                1 | 2 => Ok(()),
+                other => relay.pass(Err(Problem::new(
+                    format!("this is version {other} of testwise coverage"),
+                    "Write version 1 or 2.",
+                ))),
+            },
+            "files" => relay.each_item(map, |file| self.file(&file)),
+            "tests" => relay.each_item(map, |test| self.test(test).map(drop)),
+            "executionUnits" => relay.each_item(map, |unit| {
+                let unit = self.test(unit)?;
+                self.units.push(self.facts.tests[unit].name.clone());
+                Ok(())
+            }),
+            _ => relay.skip(map),
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn file(&mut self, listed: &ListedFile) -> Result<(), Problem> {
+        let file = self.facts.file(&listed.path)?;
+        self.facts.budget.spend(size_of::<FileRef>())?;
+        self.files.push(file);
+        self.lines(file, listed.coverable_lines.as_deref().unwrap_or("")).map(drop)
+    }
+
+    fn test(&mut self, said: Test) -> Result<TestRef, Problem> {
+        let mut name = said.uniform_path;
+        let values: Vec<String> =
+            said.parameters.into_iter().flatten().map(|parameter| parameter.value).collect();
+        if !values.is_empty() {
+            name = format!("{}[{}]", name.trim_end_matches("()"), values.join(", "));
+        }
+        let test = self.facts.test(Style::Full, &name)?;
+        self.tests.insert(test);
+        let outcome = match said.result.as_deref() {
+            Some("PASSED") => Some(Outcome::Passed),
+            Some("FAILURE") => Some(Outcome::Failed),
+            Some("ERROR") => Some(Outcome::Error),
+            Some("IGNORED" | "SKIPPED") => Some(Outcome::Skipped),
+            Some("INCONCLUSIVE") | None => None,
+            Some(other) => return Err(malformed(format!("{} is no result of Teamscale's", quoted(other)))),
+        };
+        if let Some(seconds) = said.duration.filter(|seconds| !(0.0..=MAX_SECONDS).contains(seconds)) {
+            return Err(malformed(format!("{seconds} is no duration")));
+        }
+        let entry = &mut self.facts.tests[test];
+        entry.time = said.duration.map(|seconds| Duration::from_secs_f64(seconds.abs())).or(entry.time);
+        if !matches!(entry.outcome, Some(Outcome::Failed | Outcome::Error)) {
+            entry.outcome = outcome.or(entry.outcome);
+        }
+        for folder in said.paths.into_iter().flatten() {
+            for covered in folder.files {
+                let path = match folder.path.as_deref() {
+                    None | Some("") => covered.file_name,
+                    Some(folder) => format!("{folder}/{}", covered.file_name),
+                };
+                let file = self.facts.file(&path)?;
+                let lines = self.lines(file, &covered.covered_lines)?;
+                self.facts.tests[test].covers.extend(lines);
+            }
+        }
+        match said.coverage {
+            Some(coverage) if self.files.is_empty() => {
+                self.facts.budget.spend(coverage.values().map(|ranges| 400 + ranges.len()).sum())?;
+                self.pending.push((test, coverage));
+            }
+            Some(coverage) => self.cover(test, &coverage)?,
+            None => {}
+        }
+        Ok(test)
+    }
+
+    fn cover(&mut self, test: TestRef, coverage: &BTreeMap<usize, String>) -> Result<(), Problem> {
+        for (&index, ranges) in coverage {
+            let unknown = || {
+                malformed(format!(
+                    "\"coverage\" names files[{index}], but the list has {}",
+                    counted(self.files.len(), "file")
+                ))
+            };
+            let lines = self.lines(*self.files.get(index).ok_or_else(unknown)?, ranges)?;
+            self.facts.tests[test].covers.extend(lines);
+        }
+        Ok(())
+    }
+
+    /// Those of `10-12,15`.
+    fn lines(&mut self, file: FileRef, ranges: &str) -> Result<Vec<SpotRef>, Problem> {
+        let mut lines = Vec::new();
+        for range in ranges.split(',').filter(|range| !range.trim().is_empty()) {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            let (first, last) = (line_number(first)?, line_number(last)?);
+            if first > last {
+                return Err(malformed(format!("{} is no range of lines", quoted(range))));
+            }
+            self.facts.budget.spend_on_pairs((last - first) as usize + 1)?;
+            for line in first.max(1)..=last {
+                lines.push(self.facts.line(file, line)?);
+            }
+        }
+        Ok(lines)
+    }
+}
