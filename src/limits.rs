@@ -17,7 +17,7 @@ pub(crate) const MAX_SECONDS: f64 = 1e8;
 pub(crate) const MAX_TEXT_BYTES: usize = 1 << 27;
 /// JSON's lists and objects, or XML's elements, inside each other.
 pub(crate) const MAX_NESTING: usize = 1000;
-/// The memory that a JSON dataset or one import may take, as `Budget` counts it. A store has no such limit.
+/// The memory that a JSON dataset or one report may take, as `Budget` counts it. A store has no such limit.
 pub(crate) const MAX_KEPT_BYTES: usize = 1280 << 20;
 /// Keys and values in one entry of a dataset or one event of a trace, which is held whole.
 pub(crate) const MAX_ENTRY_VALUES: usize = 1 << 21;

@@ -313,3 +313,37 @@ impl<'de> Visitor<'de> for List<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::de::StrRead;
+
+    use super::*;
+
+    #[test]
+    fn every_list_is_refused_once_the_budget_is_spent_but_not_in_a_store() {
+        let many = |item: &str, between: &str| {
+            Vec::from_iter((0..2000).map(|n| item.replace('N', &n.to_string()))).join(between)
+        };
+        let (entries, ids) = (many(r#"{"id": "eN"}"#, ","), many(r#""eN""#, ","));
+        let lists = ["methods", "chains", "faults", "setups", "files"]
+            .map(|list| format!(r#""tests": [], "{list}": [{entries}]"#));
+        let others = [
+            format!(r#""tests": [{entries}]"#),
+            format!(r#""tests": [{{"id": "t", "covers": [{ids}]}}]"#),
+            format!(r#""tests": [{{"id": "t", "reads": [{ids}]}}]"#),
+            format!(r#""tests": [{{"id": "t", "trace": "{}"}}]"#, many("eN r", " ")),
+            format!(r#""tests": [{{"id": "t", "trace": [{}]}}]"#, many("N, -1", ",")),
+        ];
+        for content in lists.iter().chain(&others) {
+            let json = format!(r#"{{"version": 1, {content}}}"#);
+            let refused = parse_within(StrRead::new(&json), Budget::of(100_000), &Allowance::new(usize::MAX));
+            let message = refused.err().unwrap().in_file("a.json").to_string();
+            assert!(
+                message.starts_with("a.json: near line 1, ") && message.contains("too many entries"),
+                "{message}"
+            );
+            assert!(parse(StrRead::new(&json)).is_ok());
+        }
+    }
+}

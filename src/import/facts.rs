@@ -194,6 +194,7 @@ pub(super) struct Facts {
     /// The unit, length and file of each list of numbered rows.
     pub row_lists: Vec<(Unit, usize, usize)>,
     pub gzoltar: super::formats::Unjoined,
+    /// That of the file being read.
     pub budget: Budget,
     /// What the readers decided, for the summary.
     pub notes: Vec<String>,
@@ -205,6 +206,7 @@ impl Facts {
     pub fn start(&mut self, file: &str, format: &str) {
         self.inputs.push(file.into());
         self.source = format.into();
+        self.budget = Budget::default();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -343,7 +345,8 @@ impl MethodFacts {
 
 /// A name that is matched across reports is copied often, and indexed by each of its endings.
 fn matching_cost(name: &str) -> usize {
-    3 * ENTRY_BYTES + 16 * name.len()
+    let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).count();
+    2 * ENTRY_BYTES + 300 * parts.min(16) + 8 * name.len()
 }
 
 /// An id is made of up to three names, and must fit a dataset.

@@ -83,7 +83,7 @@ fn a_few(remarks: impl Iterator<Item = String>, kind: &str) -> std::vec::IntoIte
 }
 
 pub(super) fn of_near_misses(misses: impl Iterator<Item = DatasetError>) -> Vec<String> {
-    a_few(misses.map(|miss| miss.to_string().replacen("\n  ", ". It is left out.\n  ", 1)), "files").collect()
+    of_readers(misses.map(|miss| miss.to_string().replacen("\n  ", ". It is left out.\n  ", 1)).collect())
 }
 
 pub(super) fn of_import(

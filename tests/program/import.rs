@@ -209,3 +209,64 @@ fn a_dataset_takes_faults_and_a_failed_import_leaves_it_alone() {
         assert_eq!((&read("out.json"), &read("runs.json")), (&saved, &trace));
     }
 }
+
+#[test]
+fn tables_as_people_type_them_give_their_right_answers() {
+    let table = |name: &str| dataset(&format!("../tables/{name}"));
+    let fact = |name: &str, list: &str, key: &str| {
+        each(&table(name)[list], |entry| entry[key].to_string().replace('"', "")).join(" ")
+    };
+    for (name, list, key, expected) in [
+        ("test-class-column.csv", "tests", "id", "CartTest.testAdd OrderTest.testAdd"),
+        ("method-class-column.csv", "methods", "id", "Cart.add Order.add"),
+        ("nested-suites.xml", "tests", "outcome", "passed failed"),
+        ("total-row.csv", "methods", "id", "Cart.add Cart.tax Cart.total"),
+        ("minutes.csv", "tests", "seconds", "900.0 120.0"),
+        ("numbered-traces.txt", "methods", "id", "A B C G"),
+        ("tabbed-traces.txt", "methods", "id", "A B C G"),
+        ("one-sheet.csv", "tests", "covers", "[du1,du2] [du2,du3] [du3,du4]"),
+        ("one-sheet.csv", "tests", "seconds", "3.0 1.0 2.0"),
+        ("one-sheet.csv", "faults", "detected_by", "[t1] [t3]"),
+        ("lists.txt", "tests", "covers", "[du1,du2,du3] [du2,du4] [du5]"),
+        ("markdown.md", "faults", "detected_by", "[t1] [t2] [t2]"),
+        ("ten-faults.csv", "faults", "detected_by", "[A,B,C] [C] [C] [C] [A,B,C,D] [B,C] [B,C] [E] [E] [E]"),
+    ] {
+        assert_eq!(fact(name, list, key), expected, "{name}");
+    }
+    let paper = table("unspaced-trace.txt");
+    assert_eq!(
+        [0, 1, 2].map(|test| trace(&paper, test)),
+        ["A C G r r B F I r H r r r r", "A C D r r r", "A C F H r r r r"]
+    );
+    for (name, cause, remedy) in [
+        ("tick-and-cross.csv", "two kinds of mark", "Write 1 or x"),
+        ("thousands.csv", "\"1,500\" is ambiguous", "Write 1500 or 1.5"),
+        ("unknown-headers.csv", "for coverage or for faults", "test\\fault"),
+    ] {
+        let (status, message) = complaints(&format!("export ../tables/{name}"));
+        assert!(status == Some(2) && message.contains(cause) && message.contains(remedy), "{message}");
+    }
+}
+
+#[test]
+fn a_folders_other_files_are_named_and_are_no_coverage() {
+    let folder = tempfile::tempdir().unwrap();
+    let strays = [
+        ("seeds.txt", "17 4\n23 9\n"),
+        ("flags.csv", ",a,b\nlinux,1,0\nmac,0,1\n"),
+        ("results.txt", "t1: passed\nt2: failed\n"),
+        (
+            "README.md",
+            "# Data\nSay, for example:\n\n| test | line |\n|---|---|\n| t9 | 4 |\n\nThat is all.\n",
+        ),
+    ];
+    for (name, text) in [("a.csv", "test,chain\nt1,du1\nt2,du2\n")].iter().chain(&strays) {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let output = run_in(folder.path(), "import . -o out.json");
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(strays.iter().all(|stray| said.contains(stray.0)), "{said}");
+    let saved: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("out.json")).unwrap()).unwrap();
+    assert_eq!(covered(&saved), ["t1 1", "t2 1"]);
+}

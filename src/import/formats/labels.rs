@@ -14,6 +14,11 @@ pub(super) enum Label {
     Name(String),
 }
 
+/// `#1` is a number.
+pub(super) fn is_a_comment(line: &str) -> bool {
+    line.strip_prefix('#').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 pub(super) fn is_an_end(word: &str) -> bool {
     matches!(word, "r" | "x")
 }
@@ -77,7 +82,7 @@ pub(super) enum Bare {
 impl Bare {
     pub fn of(head: &Head) -> Self {
         let is_a_run = |line: &&str| {
-            !line.starts_with('#')
+            !is_a_comment(line)
                 && line.split_whitespace().any(|word| is_an_end(word) || unspaced(word).is_some())
         };
         let lines: Vec<&str> = head.lines().filter(is_a_run).take(100).collect();
@@ -139,7 +144,7 @@ pub(super) fn take_label(words: &mut Vec<String>, tab: Option<usize>, bare: Bare
     {
         let is_a_sign = index > 0 && matches!(&**word, "=" | "->" | "=>" | "→" | "-" | "–" | "|" | ":=");
         let split = word
-            .split_once([':', '=', '：'])
+            .split_once([':', '=', '：', ',', ';'])
             .filter(|parts| is_numbered(parts.0) && !parts.1.starts_with(':'));
         let (name, rest) = match (word.strip_suffix([':', '：']), split) {
             _ if is_a_sign => ("", ""),

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::labels::{Bare, Label, MOST_WORDS, is_an_end, is_numbered, take_label, unspaced};
+use super::labels::{Bare, Label, MOST_WORDS, is_a_comment, is_an_end, is_numbered, take_label, unspaced};
 use super::scanner::Scanner;
 use super::{Format, Reading};
 use crate::dataset::Problem;
@@ -19,7 +19,7 @@ pub(super) const FORMAT: Format = Format { name: "traces", recognises, read };
 
 /// Prose and code have an `r` or an `x` here and there. Traces are full of them.
 fn recognises(head: &Head) -> bool {
-    let runs = head.lines().filter(|line| !line.starts_with('#'));
+    let runs = head.lines().filter(|line| !is_a_comment(line));
     let words = runs.clone().flat_map(str::split_ascii_whitespace);
     let ends = words.clone().filter(|word| is_an_end(word)).count();
     let is_closed = |run: &&str| {
@@ -33,7 +33,7 @@ fn recognises(head: &Head) -> bool {
         .and_then(|rest| rest.split_once("] "))
         .is_some_and(|parts| parts.0.parse::<u32>().is_ok());
     let starts_well =
-        |word: &str| word.starts_with(|c: char| c.is_alphanumeric() || "_<~$/([（-*+•–".contains(c));
+        |word: &str| word.starts_with(|c: char| c.is_alphanumeric() || "_<~$/#([（-*+•–".contains(c));
     (head.is_plain_text() || is_numbered)
         && ends + closed > 0
         && words.clone().take(1).all(starts_well)
@@ -155,7 +155,7 @@ impl Reader<'_> {
                 self.left_out.add(|| quoted(&heading))
             }
             (Label::None, Some(above)) => label = above,
-            (Label::None, None) if self.bare == Bare::Unsure && self.runs == 0 => {
+            (Label::None, None) if self.bare == Bare::Unsure && self.runs == 0 && text == words.join(" ") => {
                 let what = format!(
                     "each line's first word, such as {}, is read as a call that never returns.",
                     quoted(&words[0])

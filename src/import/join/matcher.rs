@@ -59,7 +59,8 @@ impl Matcher {
                 let family = keys.last().copied().filter(|_| is_family);
                 for (index, &key) in keys.iter().enumerate() {
                     let hit = Hit { entry, is_whole: index + 1 == keys.len(), family, parts: parts.len() };
-                    self.hits.entry(key).or_default().push(hit);
+                    // Most keys have one hit, and an empty list would make room for four.
+                    self.hits.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(hit);
                 }
             }
         }

@@ -31,6 +31,11 @@ const TEXTS: &[&str] = &[
     "fault,test,method\nF1,t1,A\nF2,\"t2\",B\n",
     "test,chain,method,var,def,use\nt1,du1,A,x,1,2\nt2,du2,B,y,3,4\n",
     "file,method,past faults,fan in\na.c,A,2,1\na.c,B,0,3\n",
+    "class,test,du1,F1,time (ms)\nA,t,1,x,\"1,500.5\"\nB,t,0,,2 min\nTotal,,1,1,\n",
+    "| test | F1 | F2 |\n|---|---|---|\n| t1 | x | |\n| t2 | | x |\n",
+    "t1: du1 du2\nt2: du2, du3\n",
+    "(1) A B r r x\nTrace 2:\nACrrxABrrx\nt3\tA r\n",
+    r#"{"version": 2, "tests": [{"uniformPath": "a/t", "duration": 1, "coverage": {"0": "1-3,7"}}], "files": [{"path": "a.c"}]}"#,
     "1 2 3\n2 4\n\n17 4\n",
     "# runs\nt1: A B r r x\nA C r x A r\n",
 ];

@@ -1,6 +1,9 @@
 //! The readers, on files that exist only in memory.
 
 mod damage;
+mod limits;
+mod meanings;
+mod reports;
 mod tables;
 mod traces;
 

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::{coverage, refusal, suite, try_import};
 use crate::suite::{Suite, Unit};
 
-fn detections(suite: &Suite) -> Vec<String> {
+pub(super) fn detections(suite: &Suite) -> Vec<String> {
     let tests = |fault: &crate::suite::Fault| {
         fault.detected_by.iter().map(|&test| suite.test_id(test)).collect::<Vec<_>>().join(" ")
     };
@@ -56,7 +56,7 @@ fn assert_every_save(table: &str, tell: impl Fn(&Suite) -> Vec<String>, expected
 fn coverage_survives_every_way_of_saving() {
     for table in [
         "test,du1,du2,du3\nt1,1,0,1\nt2,0,1,0\n",
-        ",du1,du2,du3\nt1,x,,✓\nt2,,X,\n",
+        ",du1,du2,du3\nt1,x,,×\nt2,,X,\n",
         "Chain,t1,t2\ndu1,TRUE,FALSE\ndu2,FALSE,TRUE\ndu3,TRUE,FALSE\n",
         "Test ID,DU Chain\nt1,du1\nt2,du2\nt1,du3\n",
         "test,chain,covered\nt1,du1,1\nt1,du2,0\nt2,du2,1\nt1,du3,1\n",
@@ -126,7 +126,21 @@ fn what_is_ambiguous_is_refused_at_its_cell() {
         ("fault,test\n#REF!,t1\n", "row 2, column A: #REF! is a spreadsheet's error"),
         ("Test,F1,F2\nT1,1,?\nT2,1,0\nT3,0,1\n", "row 2, column C: \"?\" is no mark"),
         ("Test,F1,F2\nT1,1,o\nT2,1,o\n", "row 2, column C: \"o\" is no mark"),
-        ("Test,c1,F1\nT1,1,0\n", "row 1, column C: \"F1\" looks like a fault"),
+        ("Test,M1,F1\nT1,1,0\n", "row 1, column A: the labels are of two kinds"),
+        ("test,F1,F2\nt1,✓,X\nt2,X,✓\n", "row 2, column C: there are two kinds of mark"),
+        ("test,F1,F2\nt1,1,x\nt2,x,1\n", "row 2, column C: there are two kinds of mark"),
+        ("test,F1,F2\nt1,1,2\nt2,2,1\n", "there are two kinds of mark"),
+        ("test,fault,detected\nt1,F1,✓\nt2,F1,✗\n", "row 3, column C: \"✗\" is no mark"),
+        ("test,du1,du2\nt1,pass,fail\n", "row 2, column B: \"pass\" is a test's outcome"),
+        ("test,Fehler1,Fehler2\nt1,x,\nt2,,x\n", "row 1, column A: nothing says whether"),
+        ("test,flaky,slow\nt1,1,0\nt2,0,1\n", "row 1, column A: nothing says whether"),
+        ("test,time\nt1,1:30\n", "row 2, column B: \"1:30\" is ambiguous"),
+        ("test,time\nt1,20 ms\nt2,3\n", "row 3, column B: \"3\" has no unit"),
+        ("test,time\n,ms\nt1,3\n", "row 2, column B: this row has no name"),
+        ("Klasse,test,seconds\nA,t,1\nB,t,2\n", "row 3, column C: \"t\" has another time"),
+        ("class,test,seconds\nA,one,1\n,two,2\n", "row 3, column A: this cell is empty"),
+        ("class,test,method\nA,adds,f\nB,adds,f\n", "row 1, column A: \"class\" may be that of the test"),
+        ("method,fan in\nA,\"1,000\"\n", "row 2, column B: \"1,000\" is ambiguous"),
         ("test,chain\nt1,du1\n,du2\n", "row 3, column A: this cell is empty"),
         ("GROUP,CLASS,LINE_MISSED,LINE_COVERED\np,A,0,12\np,B,3,1\n", "row 1: no header row"),
         ("F1,t1\nF2,t2\n", "row 1: no header row"),

@@ -114,3 +114,37 @@ fn helpers_that_are_named_like_tests_do_not_cut_a_tests_own_file() {
     let expected = ["login: parse r test_bit r test_flag r x", "test_a: test_setup r test_a f r r x"];
     assert_eq!(traces(&suite(&[("login.json", &leaves), ("test_a.json", &named)])), expected);
 }
+
+#[test]
+fn a_number_or_a_label_is_no_method() {
+    for (one, other) in [
+        ("1. ", "2. "),
+        ("1)", "2)"),
+        ("(1) ", "(2) "),
+        ("[1] ", "[2] "),
+        ("1 ", "2 "),
+        ("1\t", "2\t"),
+        ("#1 ", "#2 "),
+        ("a) ", "b) "),
+        ("- ", "- "),
+        ("① ", "② "),
+        ("t1 ", "t2 "),
+        ("t1\t", "t2\t"),
+        ("t1:", "t2:"),
+        ("t1, ", "t2, "),
+        ("t1 = ", "t2 = "),
+        ("1. t1 -> ", "2. t2 -> "),
+        ("t1:\n", "t2:\n"),
+        ("My traces\n", ""),
+    ] {
+        let text = format!("{one}A B r r x\n{other}A r x\n");
+        assert_eq!(traces(&suite(&[("a.txt", &text)])), ["t1: A B r r x", "t2: A r x"], "{text}");
+    }
+    assert_eq!(
+        traces(&suite(&[("a.txt", "log in\tA r\nlog out\tB r")])),
+        ["log in: A r x", "log out: B r x"]
+    );
+    assert_eq!(traces(&suite(&[("a.txt", "Test 1 A r\nTest 2 B r")])), ["Test 1: A r x", "Test 2: B r x"]);
+    // A first word that returns is a call, whatever it looks like.
+    assert_eq!(traces(&suite(&[("a.txt", "t1 A r r\n1 2 r r")])), ["t1: t1 A r r x", "t2: 1 2 r r x"]);
+}

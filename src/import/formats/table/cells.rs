@@ -46,8 +46,10 @@ pub(super) fn role(header: &str) -> Option<Role> {
     let bare = bare.unwrap_or(&word);
     let known = [bare, bare.trim_end_matches('s')].into_iter().find_map(|word| {
         Some(match word {
-            "test" | "testcase" | "testmethod" | "testfunction" | "tc" | "detectedby" | "killedby"
-            | "coveredby" | "killingtest" | "failingtest" => Role::Test,
+            "test" | "testcase" | "tc" | "detectedby" | "killedby" | "coveredby" | "killingtest"
+            | "failingtest" => Role::Test,
+            // `test\method` is the corner of a matrix.
+            "testmethod" | "testfunction" if !header.contains(['\\', '/']) => Role::Test,
             "fault" | "mutant" | "mutation" | "bug" | "defect" | "detects" | "kills" => Role::Fault,
             "chain" | "du" | "duchain" | "dupair" | "defuse" | "defusechain" | "defusepair" | "covers" => {
                 Role::Covered(Unit::DuChain)
@@ -111,6 +113,11 @@ pub(super) fn label_stem(label: &str) -> Option<String> {
     let stem = label.trim_end_matches(char::is_numeric);
     let is_plain = stem.chars().all(|c| c.is_alphabetic() || " _-#".contains(c));
     (is_plain && stem.len() < label.len()).then(|| squeezed(stem)).filter(|stem| !stem.is_empty())
+}
+
+/// Such as `flaky` or `Lines hit`, and unlike `a`, `du1` or `Cart.add`.
+pub(super) fn is_plain_words(label: &str) -> bool {
+    label.len() > 2 && label.chars().all(|c| c.is_alphabetic() || " ?".contains(c))
 }
 
 /// What such a label is of.

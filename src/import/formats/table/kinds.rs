@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{Role, label_stem, role_of_label, roles_in};
+use super::cells::{Role, is_plain_words, label_stem, role_of_label, roles_in};
 use crate::dataset::Problem;
 use crate::import::facts::Facts;
 use crate::import::input::stem;
 use crate::import::remarks::some_of;
 use crate::suite::Unit;
-use crate::text::quoted;
+use crate::text::{agree, quoted};
 
 /// None for faults.
 pub(super) type Kind = Option<Unit>;
@@ -107,14 +107,16 @@ impl Kinds {
             .or((says_coverage(file) || says_coverage(clues.title)).then_some(Some(Unit::DuChain)));
         if said.is_none() {
             let what = format!(
-                "nothing says whether {} are chains or faults",
-                some_of(clues.labels.iter().copied())
+                "nothing says whether {} {} for coverage or for faults",
+                some_of(clues.labels.iter().copied()),
+                agree(clues.labels.len(), "stands", "stand")
             );
             // `Fehler1` names its kind, and `M1` is a mutant as often as a method.
             let names_a_kind = |stem: &String| stem.len() > 1 || matches!(&**stem, "m" | "b" | "e");
             let is_of_unknown_kind =
                 clues.labels.iter().all(|label| label_stem(label).is_some_and(|stem| names_a_kind(&stem)));
-            if !clues.may_be_chains || is_of_unknown_kind || clues.labels.len() < 2 {
+            let are_words = clues.labels.iter().all(|label| is_plain_words(label));
+            if !clues.may_be_chains || is_of_unknown_kind || are_words || clues.labels.len() < 2 {
                 return Err(Problem::new(what, clues.remedy));
             }
             facts.warn(format!("{what}, so they are read as chains."), clues.remedy);

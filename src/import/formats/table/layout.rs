@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::cells::{METHOD, Role, label_stem, role, role_of_label, roles_in};
+use super::cells::{METHOD, Role, is_plain_words, label_stem, role, role_of_label, roles_in};
 use super::marks::mark;
 use super::numbers::count;
 use super::sheet::Row;
@@ -109,12 +109,11 @@ fn other_layout(header: &Row, body: &[&Row]) -> Option<Layout> {
     let has_places = columns.has(METHOD)
         && (columns.has(Role::Fault) || columns.covered()?.1 != crate::suite::Unit::Method);
     let is_a_list = !body.is_empty() && (has_places || (columns.has(Role::Test) && columns.time().is_some()));
-    // Beside a list, columns such as `retries` and `size` make no matrix.
+    // Beside a list, columns such as `flaky` and `retries` make no matrix.
     let has_marks = |grid: &Grid| {
-        let mut cells = body.iter().flat_map(|row| grid.marks.iter().map(|&column| row.cell(column)));
-        grid.marks.iter().any(|&column| {
-            label_stem(header.cell(column)).is_some() || role_of_label(header.cell(column)).is_some()
-        }) || (grid.marks.len() > 1 && !cells.any(|cell| count(cell).is_ok_and(|count| count > 1)))
+        let labels = || grid.marks.iter().map(|&column| header.cell(column));
+        labels().any(|label| label_stem(label).is_some() || role_of_label(label).is_some())
+            || (grid.marks.len() > 1 && !labels().all(is_plain_words))
     };
     match grid(header, body) {
         Some(grid) if !is_a_list || has_marks(&grid) => Some(Layout::Matrix(grid)),
@@ -155,8 +154,8 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
         })
     };
     others.0.retain(|&(column, role)| {
-        let may_be_code =
-            matches!(role, Role::Qualifier(_) | Role::UnitOfTime) || header.cell(column) == "min";
+        let may_be_code = matches!(role, Role::Qualifier(_) | Role::UnitOfTime)
+            || matches!(header.cell(column), "min" | "total");
         column != labels && !(may_be_code && has_only_marks(column))
     });
     let is_in_a_series =

@@ -6,6 +6,8 @@ use crate::dataset::Problem;
 use crate::import::facts::Facts;
 use crate::text::quoted;
 
+const REMEDY: &str = "Write 1 or x for yes, and 0 or nothing for no.";
+
 /// Spellings of one way to say yes are one `Mark`.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -54,6 +56,13 @@ pub(super) fn is_an_outcome(cell: &str) -> bool {
     matches!(parse(cell), Some(Mark::Passed | Mark::Failed))
 }
 
+fn two_kinds(one: &str, other: &str) -> Problem {
+    Problem::new(
+        format!("there are two kinds of mark, {} and {}, and either may mean no", quoted(one), quoted(other)),
+        REMEDY,
+    )
+}
+
 /// Reads the marks of a table's faults, or of its coverage, and sees that only one kind of mark means yes.
 pub(super) struct Marks {
     are_of_faults: bool,
@@ -62,15 +71,16 @@ pub(super) struct Marks {
     /// The refusal at the second kind, which holds unless some cell says no.
     doubt: Option<Problem>,
     has_a_no: bool,
+    /// The first three different counts.
+    counts: Vec<String>,
 }
 
 impl Marks {
     pub fn new(are_of_faults: bool) -> Self {
-        Self { are_of_faults, yeses: Vec::new(), doubt: None, has_a_no: false }
+        Self { are_of_faults, yeses: Vec::new(), doubt: None, has_a_no: false, counts: Vec::new() }
     }
 
     pub fn read(&mut self, row: &Row, column: usize) -> Result<bool, Problem> {
-        const REMEDY: &str = "Write 1 or x for yes, and 0 or nothing for no.";
         let cell = row.cell(column);
         let refuse = |what: String| row.place(column, Problem::new(what, REMEDY));
         let mark = parse(cell).ok_or_else(|| refuse(format!("{} is no mark", quoted(cell))))?;
@@ -84,15 +94,14 @@ impl Marks {
             self.has_a_no = true;
             return Ok(false);
         }
+        if mark == Mark::Count && self.counts.len() < 3 && !self.counts.iter().any(|count| count == cell) {
+            self.counts.push(cell.to_owned());
+        }
         if self.yeses.iter().any(|yes| yes.0 == mark) {
             return Ok(true);
         }
         for (other, spelled) in &self.yeses {
-            let doubt = refuse(format!(
-                "there are two kinds of mark, {} and {}, and either may mean no",
-                quoted(spelled),
-                quoted(cell)
-            ));
+            let doubt = row.place(column, two_kinds(spelled, cell));
             // People use two symbols for opposites, even where they leave other cells empty.
             if ![mark, *other].iter().any(|mark| matches!(mark, Mark::Count | Mark::Word)) {
                 return Err(doubt);
@@ -101,6 +110,14 @@ impl Marks {
         }
         self.yeses.push((mark, cell.to_owned()));
         Ok(true)
+    }
+
+    /// A matrix that is full of 1 and 2 holds a code for yes and no rather than counts.
+    pub fn finish_matrix(self, facts: &mut Facts) -> Result<(), Problem> {
+        match &self.counts[..] {
+            [one, other] if !self.has_a_no => Err(two_kinds(one, other)),
+            _ => self.finish(facts),
+        }
     }
 
     pub fn finish(self, facts: &mut Facts) -> Result<(), Problem> {

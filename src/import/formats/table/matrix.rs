@@ -147,8 +147,8 @@ pub(super) fn read(
             }
         }
     }
-    of_faults.finish(facts)?;
-    of_coverage.finish(facts)?;
+    of_faults.finish_matrix(facts)?;
+    of_coverage.finish_matrix(facts)?;
     sieve.finish(facts);
     let tests = counted(seen.len() - items.len(), "test");
     let mut gave =

@@ -156,7 +156,9 @@ fn guess(
     (code, unit): (usize, Option<Unit>),
 ) -> Result<bool, Problem> {
     let is_named_for_tests = |row: &&&Row| {
-        cells::words(row.cell(column)).iter().any(|word| matches!(&**word, "test" | "tests" | "spec" | "it"))
+        let name = row.cell(column);
+        name.contains("Test")
+            || cells::words(name).iter().any(|word| matches!(&**word, "test" | "tests" | "spec" | "it"))
     };
     if sample.iter().filter(is_named_for_tests).count() * 2 > sample.len() {
         return Ok(true);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{label_stem, role_of_label};
+use super::cells::{Role, is_plain_words, label_stem, role, role_of_label};
 use super::numbers::figure;
 use super::sheet::Row;
 use super::totals::value;
@@ -21,21 +21,26 @@ pub(super) fn without_strangers(mut columns: Vec<usize>, header: &Row, body: &[&
     let in_series = labels().filter(|label| is_in_a_series(label) || label.parse::<u32>().is_ok()).count();
     let is_numbered = labels().any(is_known) || (in_series > 1 && in_series * 2 >= columns.len());
     let is_suspect = |label: &str| !is_in_a_series(label) && label.parse::<u32>().is_err();
+    // `Cart.add` and `a.c:12` are names of code, and `F2b` is one of its series.
+    let is_code =
+        |label: &str| label.contains(['.', ':']) && !label.contains(' ') && !label.ends_with(['.', ':']);
+    let is_odd_member =
+        |label: &str| label.contains(char::is_numeric) && label_stem(label).is_none() && !label.contains(' ');
     if is_numbered {
-        // `Cart.add` and `x_3_7` are names of code, and `F2b` is one of its series.
         columns.retain(|&column| {
             let label = header.cell(column);
-            let is_code = label.contains(['.', ':']) && !label.contains(' ') && !label.ends_with(['.', ':']);
-            let is_odd_member =
-                label.contains(char::is_numeric) && label_stem(label).is_none() && !label.contains(' ');
-            !is_suspect(label) || is_code || is_odd_member
+            !is_suspect(label) || is_code(label) || is_odd_member(label)
         });
+    } else if labels().filter(|label| is_code(label)).count() * 2 > columns.len() {
+        columns.retain(|&column| !is_plain_words(header.cell(column)));
     }
-    let rows: Vec<&Row> = body
-        .iter()
-        .copied()
-        .filter(|row| !row.cells.iter().any(|cell| super::totals::is_a_total(cell)))
-        .collect();
+    let has_figures_only = |row: &Row| {
+        row.cells
+            .iter()
+            .filter(|cell| cell.len() > 2)
+            .any(|cell| matches!(role(cell), Some(Role::Total | Role::Time(_) | Role::Remark)))
+    };
+    let rows: Vec<&Row> = body.iter().copied().filter(|row| !has_figures_only(row)).collect();
     let has_figures = |column: usize, is_odd: fn(f64) -> bool| {
         rows.iter().any(|row| figure(row.cell(column)).is_some_and(is_odd))
     };
