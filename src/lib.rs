@@ -13,57 +13,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod answer;
-mod bounded;
-mod budget;
-mod change;
-mod choice;
+mod analysis;
 mod cli;
-mod dataset;
-mod explain;
-mod extent;
 #[cfg(test)]
 mod fuzz;
-mod fuzzy;
 mod grammar;
-mod highlight;
-mod history;
-mod ids;
-mod impact;
 mod import;
-mod json;
 mod language;
-mod limits;
-mod lists;
-mod merge;
-mod origin;
-mod packed;
+mod model;
 mod page;
-mod parallel;
-mod project;
-mod question;
-mod rank;
-mod record;
 mod report;
-mod run;
-#[cfg(unix)]
-mod seed;
-mod study;
-mod suite;
-mod syntax;
-mod text;
+mod runner;
+mod store;
 mod tui;
-mod working;
+mod util;
+mod workspace;
 
-pub use answer::{Answer, ask, impact};
+pub use analysis::answer::{Answer, ask, impact};
+pub use analysis::impact::{Reach, Witness};
+pub use analysis::question::{Change, Question};
+pub use analysis::rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
 pub use cli::main;
-pub use dataset::{Dataset, DatasetError, open, read};
-pub use extent::{Faults, Scope, Select};
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
-pub use ids::{ChainId, MethodId, TestId};
-pub use impact::{Reach, Witness};
-pub use question::{Change, Question};
-pub use rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
-pub use suite::{LookupError, Suite};
+pub use model::options::{Faults, Scope, Select};
+pub use model::suite::{LookupError, Suite};
+pub use store::{Dataset, DatasetError, open, read};
 #[doc(hidden)]
 pub use tui::Headless;
+pub use util::ids::{ChainId, MethodId, TestId};

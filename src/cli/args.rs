@@ -7,8 +7,8 @@ use clap_complete::Shell;
 
 use super::flags::{HistoryArgs, PlaceArgs, QuestionArgs, RunArgs, SeedArgs, choice, formats};
 use super::output::Format;
+use crate::analysis::rank::Shard;
 use crate::page::Charset;
-use crate::rank::Shard;
 
 /// I changed these methods: which tests must run, in what order, and why?
 ///

@@ -7,10 +7,10 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::Format;
-use crate::choice::Choice;
-use crate::extent::{Faults, Scope, Select};
-use crate::rank::{Phi, Shard, Strategy};
+use crate::analysis::rank::{Phi, Shard, Strategy};
+use crate::model::options::{Faults, Scope, Select};
 use crate::tui::View;
+use crate::util::choice::Choice;
 
 #[derive(Args)]
 #[command(about = None, long_about = None)]

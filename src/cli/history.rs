@@ -9,11 +9,12 @@ use anyhow::Result;
 use super::flags::HistoryArgs;
 use super::output::write_page;
 use super::store::{self, Opened, show, spinner};
-use crate::explain::history_page;
-use crate::history::{self, Search};
 use crate::page::Charset;
-use crate::project::{Settings, fix_pattern};
-use crate::text::thousands;
+use crate::report::explain::history_page;
+use crate::util::text::thousands;
+use crate::workspace::history;
+use crate::workspace::history::Search;
+use crate::workspace::{Settings, fix_pattern};
 
 const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
 const SWEEP: usize = 10;

@@ -20,12 +20,12 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use self::flags::QuestionArgs;
-use crate::dataset::{DEMOS, Dataset, Demo};
 use crate::import::Imported;
 use crate::language::first_run;
-use crate::origin::Origin;
-use crate::text::{printable, quoted};
+use crate::store::{DEMOS, Dataset, Demo};
 use crate::tui::{self, Place, Start, View};
+use crate::util::text::{printable, quoted};
+use crate::workspace::origin::Origin;
 
 const BAD_INPUT: u8 = 2;
 /// As shells report a program that Ctrl-C has ended.
@@ -87,7 +87,7 @@ fn answer(cli: Cli) -> Result<()> {
     let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = store::read(&origin, true)?;
     if let Some(Command::Export { .. }) = cli.command {
         let root = origin.root_of_any(&suite);
-        crate::project::private::redact(&mut suite, root.as_deref());
+        crate::workspace::private::redact(&mut suite, root.as_deref());
     }
     if let (None, Some(summary)) = (&cli.command, summary) {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal, Write};
 
 use crossterm::style::{Attribute, Color, ContentStyle};
 
-use crate::choice::Choice;
 use crate::page::{Charset, Look, Page, Phrase, ascii};
 use crate::tui::wants_colour;
+use crate::util::choice::Choice;
 
 /// Prose in a pipe wraps here.
 const PIPE_WIDTH: usize = 100;

@@ -7,17 +7,18 @@ use anyhow::{Context, Result};
 use super::args::Command;
 use super::output::{Format, write_page};
 use super::tell;
-use crate::answer::ask;
-use crate::dataset;
-use crate::explain::Teller;
-use crate::ids::TestId;
-use crate::impact::Estimate;
-use crate::json::write_report;
+use crate::analysis::answer::ask;
+use crate::analysis::compare::Comparison;
+use crate::analysis::impact::Estimate;
+use crate::analysis::why::Why;
 use crate::page::{Block, Page, Phrase};
-use crate::report::{csv, dot, json, studies};
-use crate::study::{Comparison, Why};
-use crate::text::counted;
+use crate::report::explain::Explainer;
+use crate::report::{csv, dot, json, json_why};
+use crate::store;
 use crate::tui::{Start, tour_page};
+use crate::util::ids::TestId;
+use crate::util::json::write_report;
+use crate::util::text::counted;
 
 /// Rows of a table in `why`, unless all are asked for.
 const FEW_ROWS: usize = 6;
@@ -26,92 +27,100 @@ const WANTED: &str = "a study that is always wanted ends";
 pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Start) -> Result<()> {
     let Start { suite, origin, question, charset, .. } = start;
     if let Some(Command::Export { .. }) = command {
-        return Ok(dataset::write(suite, out)?);
+        return Ok(store::write(suite, out)?);
     }
     let answer = ask(suite, question);
     let shard = if let Some(Command::Select { shard, .. }) = command { shard } else { None };
-    let teller = Teller::new(suite, &answer).for_shard(shard.unwrap_or_default());
+    let explainer = Explainer::new(suite, &answer).for_shard(shard.unwrap_or_default());
     let compare = || Comparison::new(suite, &answer, &|| true).expect(WANTED);
     let mut page = Page::default();
     page.heading(suite.name.as_str());
-    page.text(teller.summary(false));
-    page.text(teller.what_if_words().map(|words| crate::page::say!["What if: ", words, "."]));
+    page.text(explainer.summary(false));
+    page.text(explainer.what_if_words().map(|words| crate::page::say!["What if: ", words, "."]));
     if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
-        page.text(teller.edits_sentence());
+        page.text(explainer.edits_sentence());
     }
     let format = match command {
         Some(Command::Impact { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &json::impact(teller))?);
+            return Ok(write_report(out, &json::impact(explainer))?);
         }
         Some(Command::Select { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &json::select(teller))?);
+            return Ok(write_report(out, &json::select(explainer))?);
         }
         Some(Command::Rank { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &json::rank(teller))?);
+            return Ok(write_report(out, &json::rank(explainer))?);
         }
         Some(Command::Rank { format: Format::Csv, .. }) => {
-            return Ok(csv::rank(warned(out, teller), teller)?);
+            return Ok(csv::rank(warned(out, explainer), explainer)?);
         }
         Some(Command::Select { format: Format::Ids, .. } | Command::Rank { format: Format::Ids, .. }) => {
-            return Ok(ids(warned(out, teller), teller)?);
+            return Ok(ids(warned(out, explainer), explainer)?);
         }
         Some(Command::Grammar { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &json::grammar(teller))?);
+            return Ok(write_report(out, &json::grammar(explainer))?);
         }
-        Some(Command::Grammar { format: Format::Dot, .. }) => return Ok(dot::write(out, teller)?),
+        Some(Command::Grammar { format: Format::Dot, .. }) => return Ok(dot::write(out, explainer)?),
         Some(Command::Compare { format: Format::Csv, .. }) => {
-            return Ok(csv::compare(out, teller, &compare())?);
+            return Ok(csv::compare(out, explainer, &compare())?);
         }
         Some(Command::Compare { format: Format::Json, .. }) => {
-            return Ok(write_report(out, &studies::compare(teller, &compare(), origin.about_faults(suite)))?);
+            return Ok(write_report(
+                out,
+                &json_why::compare(explainer, &compare(), origin.about_faults(suite)),
+            )?);
         }
         Some(Command::Compare { format, .. }) => {
-            page.append(teller.comparison_page(&compare(), origin.about_faults(suite)));
+            page.append(explainer.comparison_page(&compare(), origin.about_faults(suite)));
             format
         }
-        Some(Command::Why { test, format, .. }) if let Some(id) = teller.new_test_named(&test) => {
+        Some(Command::Why { test, format, .. }) if let Some(id) = explainer.new_test_named(&test) => {
             let explanation = format!("{id} is selected because it is new. New tests run before all others.");
             if format == Format::Json {
-                return Ok(write_report(out, &studies::why_new(teller, id, &explanation))?);
+                return Ok(write_report(out, &json_why::why_new(explainer, id, &explanation))?);
             }
             page.text(explanation);
             format
         }
         Some(Command::Why { test, versus, full, format, .. }) => {
-            let versus = versus.map(|name| find_ranked(teller, &name)).transpose()?.or(start.place.versus);
-            let why = Why::new(suite, &answer, find_ranked(teller, &test)?, versus, &|| true).expect(WANTED);
+            let versus = versus.map(|name| find_ranked(explainer, &name)).transpose()?.or(start.place.versus);
+            let why =
+                Why::new(suite, &answer, find_ranked(explainer, &test)?, versus, &|| true).expect(WANTED);
             if format == Format::Json {
-                return Ok(write_report(out, &studies::why(teller, &why, &compare()))?);
+                return Ok(write_report(out, &json_why::why(explainer, &why, &compare()))?);
             }
             page.heading("Why");
             page.append(
-                teller
+                explainer
                     .why_page(&why, Some(&compare()))
                     .abridged(if full { usize::MAX - 1 } else { FEW_ROWS }, "--full prints all"),
             );
             format
         }
         Some(Command::Grammar { format, .. }) => {
-            page.append(teller.grammar_page());
+            page.append(explainer.grammar_page());
             format
         }
         Some(Command::Impact { format, .. }) => {
-            impact(&mut page, teller);
+            impact(&mut page, explainer);
             format
         }
         Some(Command::Select { format, .. }) => {
             page.text(Phrase::join(
-                [teller.edits_sentence().into(), teller.selection_sentence(), teller.shard_sentence().into()],
+                [
+                    explainer.edits_sentence().into(),
+                    explainer.selection_sentence(),
+                    explainer.shard_sentence().into(),
+                ],
                 " ",
             ));
-            page.warnings(teller.warnings());
-            page.append(teller.edits_page());
-            page.append(teller.selection_page());
+            page.warnings(explainer.warnings());
+            page.append(explainer.edits_page());
+            page.append(explainer.selection_page());
             format
         }
         Some(Command::Rank { format, .. }) => {
-            page.warnings(teller.warnings());
-            page.append(teller.ranking_page());
+            page.warnings(explainer.warnings());
+            page.append(explainer.ranking_page());
             format
         }
         Some(Command::Tour) => {
@@ -120,10 +129,10 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
         }
         _ => {
             page.heading("Impact");
-            page.append(teller.impact_page());
+            page.append(explainer.impact_page());
             page.heading("Grammar");
-            page.text(teller.grammar_sentence());
-            page.append(teller.ranking_page());
+            page.text(explainer.grammar_sentence());
+            page.append(explainer.ranking_page());
             Format::Text
         }
     };
@@ -135,36 +144,37 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
 }
 
 /// For formats that have no place for warnings.
-fn warned<'a>(out: &'a mut dyn Write, teller: Teller<'_>) -> &'a mut dyn Write {
-    teller.warnings().iter().for_each(|warning| tell("warning", &warning.plain()));
+fn warned<'a>(out: &'a mut dyn Write, explainer: Explainer<'_>) -> &'a mut dyn Write {
+    explainer.warnings().iter().for_each(|warning| tell("warning", &warning.plain()));
     out
 }
 
-fn ids(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
-    out.write_all(teller.runner_lines().as_bytes())
+fn ids(out: &mut dyn Write, explainer: Explainer<'_>) -> io::Result<()> {
+    out.write_all(explainer.runner_lines().as_bytes())
 }
 
-fn impact(page: &mut Page, teller: Teller<'_>) {
-    page.append(teller.impact_page());
-    if teller.edits().is_some_and(|edits| !edits.list.is_empty()) {
+fn impact(page: &mut Page, explainer: Explainer<'_>) {
+    page.append(explainer.impact_page());
+    if explainer.edits().is_some_and(|edits| !edits.list.is_empty()) {
         page.heading("Edits");
-        page.append(teller.edits_page());
+        page.append(explainer.edits_page());
     }
-    if !teller.answer.impact().is_empty() {
+    if !explainer.answer.impact().is_empty() {
         page.heading("Simpler analyses of the same change");
-        page.blocks
-            .push(Block::Table(teller.estimates_table(&Estimate::all(teller.suite, &teller.answer.impact))));
+        page.blocks.push(Block::Table(
+            explainer.estimates_table(&Estimate::all(explainer.suite, &explainer.answer.impact)),
+        ));
     }
-    if teller.has_change() && !teller.answer.selected().is_empty() {
+    if explainer.has_change() && !explainer.answer.selected().is_empty() {
         page.heading("Tests to run");
-        page.append(teller.selection_page());
+        page.append(explainer.selection_page());
     }
 }
 
 /// A name comes before a position, since a test may be named by a number.
-fn find_ranked(teller: Teller<'_>, name: &str) -> Result<TestId> {
-    let steps = teller.answer.steps();
-    match (teller.suite.find_test(name), name.parse::<usize>()) {
+fn find_ranked(explainer: Explainer<'_>, name: &str) -> Result<TestId> {
+    let steps = explainer.answer.steps();
+    match (explainer.suite.find_test(name), name.parse::<usize>()) {
         (Err(_), Ok(position)) => {
             (position.checked_sub(1).and_then(|index| steps.get(index)).map(|step| step.test())).with_context(
                 || {

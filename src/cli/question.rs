@@ -7,14 +7,15 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 use super::flags::QuestionArgs;
-use crate::change::{self, Base, Edits, FileChange, PatchedProject};
-use crate::dataset::Demo;
-use crate::origin::Origin;
-use crate::project::{Settings, files};
-use crate::question::{Change, Question};
-use crate::suite::Suite;
-use crate::text::quoted;
-use crate::working::Working;
+use crate::analysis::question::{Change, Question};
+use crate::model::suite::Suite;
+use crate::runner::project::Project;
+use crate::store::Demo;
+use crate::util::text::quoted;
+use crate::workspace::edits;
+use crate::workspace::edits::{Base, Edits, FileChange, PatchedProject};
+use crate::workspace::origin::Origin;
+use crate::workspace::{Settings, files};
 
 struct PatchTarget<'a> {
     suite: &'a Suite,
@@ -36,7 +37,7 @@ impl PatchedProject for PatchTarget<'_> {
     }
 
     fn submodule_patch(&self, path: &str, commits: &[&str]) -> Option<Vec<u8>> {
-        change::submodule_patch(self.root, path, commits)
+        edits::submodule_patch(self.root, path, commits)
     }
 }
 
@@ -69,10 +70,10 @@ impl QuestionArgs {
         let settings = root.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
         let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
         let uses_tree = self.with_edits || (self.changed.is_empty() && named.is_none());
-        let working =
-            root.filter(|_| uses_tree).map(|root| Working::read(&root, &suite.recording, &[])).transpose()?;
-        let edits = (working.is_some() || named.is_some()).then(|| {
-            let tree = working.as_ref().map(|working| &working.tree);
+        let project =
+            root.filter(|_| uses_tree).map(|root| Project::read(&root, &suite.recording, &[])).transpose()?;
+        let edits = (project.is_some() || named.is_some()).then(|| {
+            let tree = project.as_ref().map(|project| &project.tree);
             let mut edits = Edits::find(
                 suite,
                 &settings,
@@ -107,21 +108,21 @@ impl QuestionArgs {
                         commit
                     }
                 };
-                change::since(root, &commit).map(Some)
+                edits::since(root, &commit).map(Some)
             }
             (_, Some(path)) if path == Path::new("-") => {
-                change::read_patch("standard input", io::stdin().lock(), versions).map(Some)
+                edits::read_patch("standard input", io::stdin().lock(), versions).map(Some)
             }
             (_, Some(path))
                 if let Ok(Origin::Demo(Demo { name, example: Some(example), .. })) = Origin::named(path) =>
             {
-                change::read_patch(name, example.patch.as_bytes(), versions).map(Some)
+                edits::read_patch(name, example.patch.as_bytes(), versions).map(Some)
             }
             (_, Some(path)) => {
                 let name = path.to_string_lossy();
                 let file = std::fs::File::open(path)
                     .map_err(|error| anyhow!("--diff {} cannot be read: {error}", quoted(&name)))?;
-                change::read_patch(&name, file, versions).map(Some)
+                edits::read_patch(&name, file, versions).map(Some)
             }
             _ => Ok(None),
         }

@@ -12,20 +12,22 @@ use serde_json::json;
 use super::flags::{QuestionArgs, RunArgs};
 use super::output::{Format, write_page_to_stderr};
 use super::{INTERRUPTED, tell};
-use crate::answer::Answer;
-use crate::change::FileChange;
-use crate::choice::Choice;
-use crate::dataset::{self, store};
-use crate::explain::{Teller, closing_line, learnt};
-use crate::json::write_compact;
-use crate::origin::Origin;
+use crate::analysis::answer::Answer;
+use crate::analysis::question::Question;
+use crate::model::suite::Suite;
 use crate::page::{Charset, Page, Phrase};
-use crate::project::{self, Settings, Survey, Tree, watch};
-use crate::question::Question;
-use crate::record::News;
-use crate::run::{Host, Options, Run, Summary};
-use crate::suite::Suite;
-use crate::text::printable;
+use crate::report::explain::{Explainer, closing_line, learnt};
+use crate::runner::record::News;
+use crate::runner::run::{Host, Options, Run, Summary};
+use crate::store;
+use crate::store::binary;
+use crate::util::choice::Choice;
+use crate::util::json::write_compact;
+use crate::util::text::printable;
+use crate::workspace;
+use crate::workspace::edits::FileChange;
+use crate::workspace::origin::Origin;
+use crate::workspace::{FileIndex, Settings, Tree, watch};
 
 struct Console {
     question: QuestionArgs,
@@ -50,7 +52,7 @@ impl Console {
         let line = closing_line(summary);
         self.event(&json!({
             "event": "end", "ran": summary.results.len(), "failed": summary.failures(), "skipped": summary.skipped,
-            "seconds_saved": summary.saved.as_secs_f64(), "due": summary.due + summary.left_out,
+            "seconds_saved": summary.saved.as_secs_f64(), "due": summary.pending + summary.left_out,
             "would_skip": summary.audited.as_ref().map(|audit| audit.0),
             "would_save": summary.audited.as_ref().map(|audit| audit.1.as_secs_f64()),
             "missed": missed, "past_faults": summary.blamed, "dropped_faults": summary.dropped_faults, "text": line.plain(),
@@ -76,11 +78,11 @@ impl Host for Console {
     }
 
     fn answered(&self, suite: &Suite, answer: &Answer) {
-        let (teller, mut page) = (Teller::new(suite, answer), Page::default());
-        if teller.edits().is_some_and(|edits| !edits.list.is_empty()) || !answer.selected().is_empty() {
-            page.text(Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
+        let (explainer, mut page) = (Explainer::new(suite, answer), Page::default());
+        if explainer.edits().is_some_and(|edits| !edits.list.is_empty()) || !answer.selected().is_empty() {
+            page.text(Phrase::join([explainer.edits_sentence().into(), explainer.selection_sentence()], " "));
         }
-        page.warnings(teller.safety_warnings());
+        page.warnings(explainer.safety_warnings());
         _ = write_page_to_stderr(&page, self.charset);
     }
 
@@ -134,14 +136,14 @@ fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
     let store = match origin {
         None => here
             .ancestors()
-            .find(|folder| folder.join(project::SETTINGS).is_file())
+            .find(|folder| folder.join(workspace::SETTINGS).is_file())
             .unwrap_or(&here)
-            .join(store::FOLDER)
-            .join(store::FILE),
-        Some(Origin::File(path)) if path.exists() || path.ends_with(store::FILE) => {
+            .join(binary::FOLDER)
+            .join(binary::FILE),
+        Some(Origin::File(path)) if path.exists() || path.ends_with(binary::FILE) => {
             std::path::absolute(path)?
         }
-        Some(Origin::File(path)) => std::path::absolute(path)?.join(store::FILE),
+        Some(Origin::File(path)) => std::path::absolute(path)?.join(binary::FILE),
         Some(_) => {
             bail!(
                 "a demo or standard input has no tests to run.\n  Run in a project: {}",
@@ -149,10 +151,10 @@ fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
             )
         }
     };
-    let root = match store.parent().filter(|folder| folder.ends_with(store::FOLDER)).and_then(Path::parent) {
+    let root = match store.parent().filter(|folder| folder.ends_with(binary::FOLDER)).and_then(Path::parent) {
         Some(root) if data.is_none() || !store.exists() => root.canonicalize().unwrap_or(here),
-        _ if let Ok(opened) = dataset::open(&store) => {
-            project::root_of(&store, &opened.suite.recording).unwrap_or(here)
+        _ if let Ok(opened) = store::open(&store) => {
+            workspace::root_of(&store, &opened.suite.recording).unwrap_or(here)
         }
         above => above.map_or(here, Path::to_owned),
     };
@@ -202,10 +204,10 @@ fn keep_running(
 
 /// The files as they are now, and whether that is how they were recorded.
 fn glance(root: &Path, store: &Path) -> Option<(Tree, bool)> {
-    let (suite, settings) = (project::stored::open(store).ok()?, Settings::load(root).ok()?);
+    let (suite, settings) = (workspace::stored::open(store).ok()?, Settings::load(root).ok()?);
     let language = crate::language::of(&suite.recording);
-    let tree = Tree::read(root, &suite.recording, &Survey::new(root, &settings, language));
+    let tree = Tree::read(root, &suite.recording, &FileIndex::new(root, &settings, language));
     let is_recorded =
-        crate::change::Edits::find(&suite, &settings, language, Some(&tree), &[]).list.is_empty();
+        crate::workspace::edits::Edits::find(&suite, &settings, language, Some(&tree), &[]).list.is_empty();
     Some((tree, is_recorded))
 }

@@ -15,11 +15,11 @@ use super::INTERRUPTED;
 use super::flags::{QuestionArgs, SeedArgs};
 use super::output::write_page;
 use super::store::{Opened, show, spinner};
-use crate::explain::seeding_page;
 use crate::page::Charset;
-use crate::seed::{Options, Progress, Seeding};
-use crate::text::{counted, duration, thousands};
-use crate::working::Working;
+use crate::report::explain::seeding_page;
+use crate::runner::project::Project;
+use crate::runner::seed::{Options, Progress, Seeding};
+use crate::util::text::{counted, duration, thousands};
 
 /// The least time between two lines of a log.
 const LOG_PAUSE: Duration = Duration::from_secs(10);
@@ -40,7 +40,7 @@ pub(super) fn seed(
         jobs: flags.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
         is_fresh: flags.fresh,
     };
-    let working = Working::read(&root, &suite.recording, &flags.command)?;
+    let project = Project::read(&root, &suite.recording, &flags.command)?;
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register(signal, Arc::clone(&stop))?;
@@ -48,11 +48,11 @@ pub(super) fn seed(
     let meter = Meter { bar: spinner(), logged: Cell::new(None), charset };
     let progress = &|progress| meter.show(progress);
     let summary =
-        Seeding { suite: &suite, store: &file, working: &working, options: &options, stop: &stop, progress }
+        Seeding { suite: &suite, store: &file, project: &project, options: &options, stop: &stop, progress }
             .run();
     drop((meter, suite));
     let summary = summary?;
-    let page = seeding_page(&crate::project::stored::open(&file)?, &options, &summary, started.elapsed());
+    let page = seeding_page(&crate::workspace::stored::open(&file)?, &options, &summary, started.elapsed());
     write_page(&mut io::stdout(), &page, charset)?;
     Ok(if summary.was_interrupted { ExitCode::from(INTERRUPTED) } else { ExitCode::SUCCESS })
 }

@@ -10,19 +10,21 @@ use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::{output, tell};
-use crate::choice::Choice;
-use crate::dataset::output::Readers;
-use crate::dataset::store;
-use crate::explain::dropped_faults;
-use crate::ids::{ChainId, Id};
 use crate::import::{Imported, Summary};
-use crate::origin::Origin;
+use crate::model::suite::{Outcome, Pending, Suite, Unit};
 use crate::page::Charset;
-use crate::project::stored::{self, Writer};
-use crate::project::{Settings, Survey, files, private};
-use crate::record::{self, News, Recorded, Request};
-use crate::suite::{Due, Outcome, Suite, Unit};
-use crate::text::{agree, counted, printable, quoted, thousands};
+use crate::report::explain::dropped_faults;
+use crate::runner::record;
+use crate::runner::record::{News, Recorded, Request};
+use crate::store::binary;
+use crate::store::output::Readers;
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, Id};
+use crate::util::text::{agree, counted, printable, quoted, thousands};
+use crate::workspace::origin::Origin;
+use crate::workspace::stored;
+use crate::workspace::stored::Writer;
+use crate::workspace::{FileIndex, Settings, files, private};
 
 /// It shows only on a terminal, and goes when it is dropped.
 pub(super) fn spinner() -> ProgressBar {
@@ -52,14 +54,14 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         plan: None,
         is_quiet: false,
     };
-    let output = output.unwrap_or(Path::new(store::FOLDER));
+    let output = output.unwrap_or(Path::new(binary::FOLDER));
     let (Destination { writer, name: place }, progress) = (Destination::lock(output)?, spinner());
     let listener = |news: News<'_>| {
         if let News::Exited = news {
             show(&progress, "Compressing the last traces".into());
         }
     };
-    let recorded = record::record(&request, &Survey::new(&request.root, &settings, language), &listener)
+    let recorded = record::record(&request, &FileIndex::new(&request.root, &settings, language), &listener)
         .and_then(|recorded| {
             record::require_a_runner(&recorded.observed, language)?;
             record::require_tests(&recorded)?;
@@ -71,10 +73,10 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     };
     let mut suite = match stored::open(&writer.file) {
         Ok(earlier) => {
-            let suite = crate::history::inherit(&earlier, suite);
+            let suite = crate::workspace::history::inherit(&earlier, suite);
             let dropped = earlier.faults.len() - suite.faults.len();
             let [were, are] =
-                [&earlier, &suite].map(|suite| suite.faults.iter().filter(|fault| fault.is_dated).count());
+                [&earlier, &suite].map(|suite| suite.faults.iter().filter(|fault| fault.is_stale).count());
             let dated = (are > were).then(|| {
                 format!(
                     "For {}, code that their tests run has changed. `whytest seed` or a new report updates them.",
@@ -98,7 +100,8 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     show(&progress, format!("Saving {place}"));
     writer.save(&mut suite, Some(&request.root))?;
     drop(progress);
-    let incomplete = suite.tests.iter().filter_map(|test| Some((test, test.needs.incomplete.as_ref()?)));
+    let incomplete =
+        suite.tests.iter().filter_map(|test| Some((test, test.dependencies.incomplete.as_ref()?)));
     if let Some((test, why)) = incomplete.clone().next() {
         let count = counted(incomplete.count(), "test");
         tell(
@@ -106,7 +109,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             &format!("{count} will always be selected, as the trace is incomplete. For {}, {why}.", test.id),
         );
     }
-    if let count @ 1.. = suite.tests.iter().filter(|test| test.needs.is_abridged).count() {
+    if let count @ 1.. = suite.tests.iter().filter(|test| test.dependencies.is_abridged).count() {
         let tests = counted(count, "test");
         tell(
             "note",
@@ -115,7 +118,8 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             ),
         );
     }
-    let next = if output == Path::new(store::FOLDER) { "whytest".into() } else { format!("whytest {place}") };
+    let next =
+        if output == Path::new(binary::FOLDER) { "whytest".into() } else { format!("whytest {place}") };
     _ = writeln!(std::io::stderr(), "Recorded {} in {place}. To explore: {next}", contents(&suite));
     let has_failure = suite.tests.iter().any(|test| test.has_failed());
     Ok(if has_failure || !observed.status.success() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -147,7 +151,7 @@ pub(super) fn open(file: PathBuf, command: &str) -> Result<Opened> {
         suite.recording.provenance.is_some(),
         "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
     );
-    let root = crate::project::root_of(&file, &suite.recording).with_context(|| {
+    let root = crate::workspace::root_of(&file, &suite.recording).with_context(|| {
         format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
     })?;
     Ok(Opened { suite, file, root })
@@ -171,7 +175,7 @@ pub(super) fn read(origin: &Origin, compresses: bool) -> Result<Imported> {
 }
 
 pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Result<ExitCode> {
-    let is_json = store::is_json(output) && !output.is_dir();
+    let is_json = binary::is_json(output) && !output.is_dir();
     let Destination { writer, name: place } = Destination::lock(output)?;
     let origin = Origin::of(inputs)?;
     let Imported { mut dataset, summary, traces } = read(&origin, !is_json)?;
@@ -189,7 +193,7 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
         Some(traces) => {
             private::redact(&mut dataset.suite, root.as_deref());
             let readers = Readers::of_dataset(&dataset.suite);
-            writer.write(readers, |out| crate::dataset::write_traced(&dataset.suite, traces, out))?;
+            writer.write(readers, |out| crate::store::write_traced(&dataset.suite, traces, out))?;
         }
         None => writer.save(&mut dataset.suite, root.as_deref())?,
     }
@@ -218,11 +222,12 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
         shards.push((input.display().to_string(), dataset.suite));
     }
     show(&progress, "Merging".into());
-    let mut suite = crate::merge::merge(&shards)?;
+    let mut suite = crate::store::merge::merge(&shards)?;
     writer.save(&mut suite, None)?;
     drop(progress);
     _ = writeln!(std::io::stderr(), "Merged {} into {place}.", contents(&suite));
-    let pending: Vec<_> = suite.tests.iter().filter(|test| test.due == Some(Due::NotReached)).collect();
+    let pending: Vec<_> =
+        suite.tests.iter().filter(|test| test.pending == Some(Pending::NotReached)).collect();
     if let Some(first) = pending.first() {
         let (tests, first) = (counted(pending.len(), "test"), quoted(&first.id));
         let they_stay = agree(pending.len(), "It stays", "They stay");
@@ -256,13 +261,13 @@ struct Destination {
 impl Destination {
     /// A folder that holds other things gets a store inside it.
     fn lock(output: &Path) -> Result<Self> {
-        let is_store = output.ends_with(store::FOLDER) || output.join(store::FILE).is_file();
+        let is_store = output.ends_with(binary::FOLDER) || output.join(binary::FILE).is_file();
         let mut entries = output.read_dir().into_iter().flatten().flatten();
-        let is_being_written = output.join(crate::dataset::lock::name(store::FILE.as_ref())).exists();
+        let is_being_written = output.join(crate::store::lock::name(binary::FILE.as_ref())).exists();
         let is_occupied = !is_store && !is_being_written && entries.next().is_some();
-        let path = if is_occupied { output.join(store::FOLDER) } else { output.to_owned() };
+        let path = if is_occupied { output.join(binary::FOLDER) } else { output.to_owned() };
         let name = printable(&path.to_string_lossy()).into_owned();
-        let file = if store::is_json(&path) { path } else { path.join(store::FILE) };
+        let file = if binary::is_json(&path) { path } else { path.join(binary::FILE) };
         Ok(Self { writer: lock(&file, &AtomicBool::default())?, name })
     }
 }

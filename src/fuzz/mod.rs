@@ -8,10 +8,10 @@ mod saved;
 
 pub(crate) use harm::{harmed, harms, swapped, swaps};
 
-use crate::dataset;
-use crate::suite::Suite;
-use crate::text::is_unprintable;
+use crate::model::suite::Suite;
+use crate::store;
 use crate::tui::Headless;
+use crate::util::text::is_unprintable;
 
 pub(crate) fn cases(usual: u32) -> u32 {
     usual * std::env::var("WHYTEST_FUZZ").map_or(1, |times| times.parse().unwrap())
@@ -19,8 +19,8 @@ pub(crate) fn cases(usual: u32) -> u32 {
 
 pub(crate) fn assert_opens_again(suite: &Suite) {
     let mut saved = Vec::new();
-    dataset::write(suite, &mut saved).unwrap();
-    let again = dataset::read("saved", &saved[..]).unwrap();
+    store::write(suite, &mut saved).unwrap();
+    let again = store::read("saved", &saved[..]).unwrap();
     assert_eq!((again.suite.tests.len(), again.warnings), (suite.tests.len(), vec![]));
 }
 

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{assert_helps, cases, harmed, harms};
-use crate::answer::ask;
-use crate::change::{Edits, FileChange, PatchedProject, read_patch};
-use crate::dataset::generated::check;
-use crate::explain::Teller;
-use crate::project::Settings;
-use crate::question::Question;
-use crate::suite::Recording;
-use crate::suite::Suite;
+use crate::analysis::answer::ask;
+use crate::analysis::question::Question;
+use crate::model::suite::Recording;
+use crate::model::suite::Suite;
+use crate::report::explain::Explainer;
+use crate::store::generated::check;
+use crate::workspace::Settings;
+use crate::workspace::edits::{Edits, FileChange, PatchedProject, read_patch};
 
 const SETTINGS: &str = "command = [\"pytest\", \"-q\"]\nsource = [\"src\"]\nstrategy = \"timed\"\nphi1 = 0.25\n\
     always = [\"tests/test_{a,b}*.py\"]\nignore = [\"docs/**\"]\nfix_pattern = \"(?i)\\\\bfix\"\nsweep = 20\n";
@@ -24,7 +24,7 @@ fn selected(suite: &Suite, changes: &[FileChange]) -> usize {
     let edits =
         Edits::find(suite, &Settings::default(), crate::language::of(&suite.recording), None, changes);
     let answer = ask(suite, &Question::default().only_what_is_needed().with_edits(Some(Arc::new(edits))));
-    Teller::new(suite, &answer).selection_page();
+    Explainer::new(suite, &answer).selection_page();
     answer.selected().len()
 }
 
@@ -70,7 +70,7 @@ fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
         check(cases(150), harms(), |harms, hard| {
             let source = String::from_utf8_lossy(&harmed(valid.into(), &harms)).into_owned();
             let language = crate::language::of(&suite.recording);
-            language.keepers(&source);
+            language.memoized(&source);
             language.definitions(&source);
             for mutation in
                 language.seeder().unwrap().mutations(&source).into_iter().flat_map(|(_, mutations)| mutations)
@@ -99,7 +99,7 @@ fn harmed_java_is_compared() {
         check(cases(60), harms(), |harms, hard| {
             let source = String::from_utf8_lossy(&harmed(valid.clone().into(), &harms)).into_owned();
             let language = crate::language::of(&suite.recording);
-            language.keepers(&source);
+            language.memoized(&source);
             language.definitions(&source);
             let texts = Some([Some(valid.clone()), Some(source)]);
             let change = FileChange { path: path.clone(), texts, diff: Vec::new() };

@@ -3,15 +3,16 @@
 use proptest::prelude::*;
 
 use super::{assert_helps, assert_usable, cases, harmed, harms, swapped, swaps};
-use crate::dataset::generated::{HardCases, check};
-use crate::dataset::{self, store};
+use crate::store;
+use crate::store::binary;
+use crate::store::generated::{HardCases, check};
 
 const VERSION_1: &str = include_str!("../../tests/data/version-1.json");
 const CHECKOUT: &str = include_str!("../../demo-data/checkout.json");
 const WORKED_EXAMPLE: &str = include_str!("../../demo-data/worked-example.json");
 
 fn assert_refused_or_usable(bytes: &[u8], hard: &HardCases) {
-    let outcome = dataset::read("harmed", bytes);
+    let outcome = store::read("harmed", bytes);
     hard.note("read", outcome.is_ok());
     hard.note("refused", outcome.is_err());
     match outcome {
@@ -44,7 +45,7 @@ fn unpacked(mut bytes: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
 #[test]
 fn a_harmed_store_is_refused_or_usable() {
     let mut valid = Vec::new();
-    store::write(&dataset::read("valid", CHECKOUT.as_bytes()).unwrap().suite, &mut valid).unwrap();
+    binary::write(&store::read("valid", CHECKOUT.as_bytes()).unwrap().suite, &mut valid).unwrap();
     let parts = unpacked(&valid);
     check(cases(160), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
         let (part, harms, swaps, as_text) = input;

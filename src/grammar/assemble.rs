@@ -1,9 +1,9 @@
 //! Checks a set of rules, and derives from them what searches need.
 
 use super::{Grammar, GrammarError, Packed, Shape, Symbol};
-use crate::ids::{Id, RuleId};
-use crate::limits::MAX_ENTRIES;
-use crate::lists::Lists;
+use crate::util::ids::{Id, RuleId};
+use crate::util::limits::MAX_ENTRIES;
+use crate::util::lists::Lists;
 
 const UNSEEN: u64 = u64::MAX;
 

@@ -3,8 +3,8 @@
 use super::lookahead::Lookahead;
 use super::symbol::Packed;
 use super::{Event, Grammar, GrammarError};
-use crate::ids::Id;
-use crate::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
+use crate::util::ids::Id;
+use crate::util::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
 
 /// Compresses traces as they arrive. Its memory follows the grammar, not the traces.
 ///

@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashSet;
 
 use super::{Grammar, Symbol};
-use crate::ids::{Id, MethodId, RuleId};
+use crate::util::ids::{Id, MethodId, RuleId};
 
 /// A node for each method, and a last one for the tests. Calls of a method to itself are left out.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::walk::Walk;
 use super::{Event, Grammar, Packed, Symbol};
-use crate::ids::{Id, MethodId, RuleId, TestId};
+use crate::util::ids::{Id, MethodId, RuleId, TestId};
 
 /// One call in the traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

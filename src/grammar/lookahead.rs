@@ -5,7 +5,7 @@
 use super::sequitur::Sequitur;
 use super::spellings::{LONGEST, Spellings};
 use super::symbol::{Packed, Symbol};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 /// Tokens wait until there are so many.
 const BATCH: usize = 16 * LONGEST;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::walk::USUAL_DEPTH;
 use super::{Call, Grammar, Packed, Symbol};
-use crate::ids::{Id, MethodId, RuleId, TestId};
+use crate::util::ids::{Id, MethodId, RuleId, TestId};
 
 /// A step of the climb costs about so many symbols read in order.
 const CLIMB_COST: usize = 32;

@@ -40,9 +40,9 @@ use symbol::Packed;
 pub(crate) use symbol::Symbol;
 pub(crate) use walk::Walk;
 
-use crate::ids::{Id, MethodId, NodeId, RuleId, TestId};
-use crate::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
-use crate::lists::Lists;
+use crate::util::ids::{Id, MethodId, NodeId, RuleId, TestId};
+use crate::util::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
+use crate::util::lists::Lists;
 
 /// Why events do not make a trace, or bytes a grammar.
 #[derive(Debug, thiserror::Error)]

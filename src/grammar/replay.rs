@@ -2,7 +2,7 @@
 
 use super::sequitur::{Repair, Sequitur};
 use super::{Event, Grammar};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 /// Each stage is replayed from the start, which stays within a frame for so many events.
 const MOST_EVENTS: usize = 20_000;

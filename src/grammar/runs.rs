@@ -1,7 +1,7 @@
 //! Where a run starts. A trace may hold several, each ended by an exit.
 
 use super::{Grammar, Symbol};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 impl Grammar {
     /// The offset just after the last exit before `offset`.

@@ -1,7 +1,7 @@
 //! What a stretch of trace does to the call stack, which lets a search step over a rule unopened.
 
 use super::GrammarError;
-use crate::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
+use crate::util::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Shape {

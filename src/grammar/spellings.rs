@@ -1,7 +1,7 @@
 //! A bounded cache of what rules spell, looked up by the tokens that they start with.
 
 use super::sequitur::Stamped;
-use crate::ids::Id;
+use crate::util::ids::Id;
 
 /// A rule is filed under so many of its first tokens: the most of these that it has.
 const PREFIXES: [usize; 4] = [4, 8, 16, 32];

@@ -2,8 +2,8 @@
 
 use super::sequitur::Sequitur;
 use super::{Grammar, GrammarError, Symbol};
-use crate::ids::{Id, MethodId, RuleId, TestId};
-use crate::limits::MAX_ENTRIES;
+use crate::util::ids::{Id, MethodId, RuleId, TestId};
+use crate::util::limits::MAX_ENTRIES;
 
 /// A grammar to take tests from. See [`Grammar::splice`].
 #[derive(Clone, Copy, Debug)]

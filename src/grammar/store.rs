@@ -4,10 +4,10 @@ use std::io::{self, Read, Write};
 
 use super::symbol::Packed;
 use super::{Event, Grammar, GrammarError};
-use crate::ids::{Id, RuleId, TestId};
-use crate::limits::MAX_ENTRIES;
-use crate::lists::Lists;
-use crate::packed::{Packer, Unpacker, next_part};
+use crate::util::ids::{Id, RuleId, TestId};
+use crate::util::limits::MAX_ENTRIES;
+use crate::util::lists::Lists;
+use crate::util::packed::{Packer, Unpacker, next_part};
 
 const MAGIC: [u8; 4] = *b"WPDG";
 const FORMAT: u32 = 1;

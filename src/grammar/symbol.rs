@@ -1,6 +1,6 @@
 //! What traces and rules are made of.
 
-use crate::ids::{Id, MethodId, NodeId, RuleId};
+use crate::util::ids::{Id, MethodId, NodeId, RuleId};
 
 /// One token of a call trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

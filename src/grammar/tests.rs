@@ -5,7 +5,7 @@ use proptest::prelude::{Strategy, any};
 use proptest::sample::Index;
 
 use super::*;
-use crate::dataset::generated::{EXIT, METHODS, RETURN, Trace, check, traces};
+use crate::store::generated::{EXIT, METHODS, RETURN, Trace, check, traces};
 
 fn event(number: i32) -> Event {
     match number {

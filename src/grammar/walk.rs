@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Event, Grammar, Symbol};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 /// Rules seldom nest deeper, so a path with this much room seldom has to grow.
 pub(super) const USUAL_DEPTH: usize = 32;

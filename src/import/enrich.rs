@@ -6,10 +6,10 @@ use super::build::{faults, make_distinct};
 use super::facts::{Facts, FaultFacts, Style};
 use super::join::{Joined, Match, Matcher, Spelling};
 use super::{Summary, remarks};
-use crate::dataset::{DatasetError, Problem};
-use crate::ids::{Id, MethodId, TestId};
-use crate::suite::Suite;
-use crate::text::printable;
+use crate::model::suite::Suite;
+use crate::store::{DatasetError, Problem};
+use crate::util::ids::{Id, MethodId, TestId};
+use crate::util::text::printable;
 
 pub(super) fn enrich(
     name: &str,

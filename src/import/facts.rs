@@ -7,11 +7,11 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::spool::Spool;
-use crate::budget::{Budget, ENTRY_BYTES};
-use crate::dataset::Problem;
-use crate::limits::{MAX_ENTRIES, MAX_ID_BYTES};
-use crate::suite::{Outcome, Unit};
-use crate::text::{printable, quoted, thousands};
+use crate::model::suite::{Outcome, Unit};
+use crate::store::Problem;
+use crate::util::budget::{Budget, ENTRY_BYTES};
+use crate::util::limits::{MAX_ENTRIES, MAX_ID_BYTES};
+use crate::util::text::{printable, quoted, thousands};
 
 /// Places in the lists of `Facts`.
 pub(super) type TestRef = usize;

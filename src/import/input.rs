@@ -9,8 +9,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::bounded::PAST_LIMIT;
-use crate::dataset::{DatasetError, Problem};
+use crate::store::{DatasetError, Problem};
+use crate::util::bounded::PAST_LIMIT;
 
 /// A format is told from this much of a file.
 const HEAD_BYTES: u64 = 1 << 17;

@@ -22,9 +22,10 @@ use self::facts::Facts;
 use self::formats::Refusal;
 use self::input::{Found, Head, Text};
 use self::traces::Spooled;
-use crate::dataset::{self, Dataset, DatasetError, Problem, store};
-use crate::suite::Suite;
-use crate::text::{counted, printable};
+use crate::model::suite::Suite;
+use crate::store;
+use crate::store::{Dataset, DatasetError, Problem, binary};
+use crate::util::text::{counted, printable};
 
 const FORMATS: &str = "whytest reads LCOV, coverage.py JSON, JaCoCo, ba-dua, GZoltar, Teamscale, Chrome traces, JUnit XML, PIT, Stryker, CSV tables, row lists and traces such as `A B r r x`. See `whytest import --help`.";
 
@@ -78,7 +79,7 @@ pub(crate) fn import(
 
 impl Importer {
     fn read(&mut self, file: &Found, head: &Head, text: Text) -> Result<(), DatasetError> {
-        let (name, is_recording) = (file.name(), head.bytes.starts_with(&store::MAGIC));
+        let (name, is_recording) = (file.name(), head.bytes.starts_with(&binary::MAGIC));
         let reading = match formats::recognise(head).filter(|_| !is_recording) {
             Some(format) => {
                 self.facts.start(&name, format.name);
@@ -103,7 +104,7 @@ impl Importer {
     }
 
     fn read_base(&mut self, name: String, text: Text) -> Result<(), DatasetError> {
-        let dataset = dataset::read(&name, text)?;
+        let dataset = store::read(&name, text)?;
         if let Some((other, _)) = &self.base {
             let what = format!("this is a dataset, and so is {}", printable(other));
             return Err(Problem::new(what, "Join them first with `whytest merge`.").in_file(&name));
@@ -123,7 +124,7 @@ impl Importer {
         if let Some(first) = near_misses.iter().position(|miss| is_fatal(miss.1)) {
             return Err(near_misses.swap_remove(first).0);
         }
-        facts.tests.iter_mut().for_each(|test| crate::lists::unite(&mut test.covers, []));
+        facts.tests.iter_mut().for_each(|test| crate::util::lists::unite(&mut test.covers, []));
         let near_miss_count = near_misses.len();
         let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
         warnings.extend(remarks::of_readers(std::mem::take(&mut facts.warnings)));

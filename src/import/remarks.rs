@@ -8,10 +8,10 @@ use super::build::{Findings, detectors};
 use super::facts::{Facts, Style};
 use super::formats::whole_run_cure;
 use super::join::{Joined, Joins, Match};
-use crate::dataset::DatasetError;
-use crate::ids::{MethodId, TestId};
-use crate::suite::{Outcome, Suite, short_names};
-use crate::text::{agree, counted, printable, quoted, thousands};
+use crate::model::suite::{Outcome, Suite, short_names};
+use crate::store::DatasetError;
+use crate::util::ids::{MethodId, TestId};
+use crate::util::text::{agree, counted, printable, quoted, thousands};
 
 /// Of one kind of remark, and of the names in one.
 const MOST: usize = 3;
@@ -232,7 +232,7 @@ pub(super) fn of_doubts(joined: &Joined, noun: &str) -> impl Iterator<Item = Str
 
 pub(super) fn of_faults(facts: &Facts, lost: &[String]) -> Vec<String> {
     let mut inputs = Vec::new();
-    crate::lists::unite(&mut inputs, facts.faults.iter().filter_map(|fault| fault.first_killer_in));
+    crate::util::lists::unite(&mut inputs, facts.faults.iter().filter_map(|fault| fault.first_killer_in));
     let biased = inputs.into_iter().map(|input| {
         format!(
             "{}: it lists only the first killer of each mutant, which biases APFD towards the tool's own order.\n  Run PIT with -DfullMutationMatrix=true, or Stryker with --disableBail.",

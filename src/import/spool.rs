@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use tempfile::SpooledTempFile;
 
-use crate::dataset::Problem;
 use crate::grammar::Event;
-use crate::ids::MethodId;
+use crate::store::Problem;
+use crate::util::ids::MethodId;
 
 /// Up to this much stays in memory.
 const IN_MEMORY: usize = 1 << 22;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::facts::{Facts, Style};
 use super::join::{Joined, Joins, Match};
 use super::remarks::{all_of, some_briefly};
+use crate::model::suite::{Suite, Unit};
 use crate::page::{Column, Page, Phrase, Styled, say};
-use crate::suite::{Suite, Unit};
-use crate::text::{counted, plural, thousands};
+use crate::util::text::{counted, plural, thousands};
 
 /// Of one format. The rest are counted.
 const MOST_FILES: usize = 25;

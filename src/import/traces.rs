@@ -7,9 +7,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::spool::{Spool, unpacked};
-use crate::dataset::{Problem, Traces};
 use crate::grammar::{Event, Grammar, GrammarBuilder, GrammarError};
-use crate::ids::{Id, MethodId, TestId};
+use crate::store::{Problem, Traces};
+use crate::util::ids::{Id, MethodId, TestId};
 
 #[derive(Default)]
 pub(super) struct Trace {

@@ -2,6 +2,7 @@
 
 mod java;
 mod python;
+pub(crate) mod syntax;
 
 use std::path::Path;
 use std::process::Command;
@@ -9,9 +10,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use include_dir::Dir;
 
-use crate::change::Rules;
-use crate::record::Recorder;
-use crate::suite::{Mutation, Recording};
+use crate::model::suite::{Mutation, Recording};
+use crate::runner::record::Recorder;
+use crate::workspace::edits::Rules;
 
 /// The first is taken where nothing tells.
 const ALL: [&dyn Language; 2] = [&python::Python, &java::Java];
@@ -43,7 +44,7 @@ fn unpack(files: &Dir<'_>, folder: &Path) -> Result<()> {
 /// Tells the versions of a folder of `assets/` apart.
 fn digest(files: &Dir<'_>) -> String {
     let own = files.files().map(|file| (file.path(), file.contents_utf8()));
-    crate::project::machine::key(&(Vec::from_iter(own), Vec::from_iter(files.dirs().map(digest))))
+    crate::workspace::machine::key(&(Vec::from_iter(own), Vec::from_iter(files.dirs().map(digest))))
 }
 
 fn file_name(path: &str) -> &str {

@@ -67,8 +67,10 @@ impl Page {
     pub fn abridged(self, most: usize, remedy: &str) -> Self {
         let blocks = self.blocks.into_iter().flat_map(|block| match block {
             Block::Table(table) if table.rows.len() > most + 1 => {
-                let note =
-                    format!("… and {} more; {remedy}.", crate::text::thousands(table.rows.len() - most));
+                let note = format!(
+                    "… and {} more; {remedy}.",
+                    crate::util::text::thousands(table.rows.len() - most)
+                );
                 vec![Block::Table(table.first_rows(most)), Block::Note(note.into())]
             }
             other => vec![other],

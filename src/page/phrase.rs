@@ -3,8 +3,8 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::grammar::Symbol;
-use crate::ids::{ChainId, FaultId, MethodId, RuleId, TestId};
-use crate::text::printable;
+use crate::util::ids::{ChainId, FaultId, MethodId, RuleId, TestId};
+use crate::util::text::printable;
 
 /// What a colour means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,7 +123,7 @@ impl Phrase {
     pub fn list(names: impl ExactSizeIterator<Item = Phrase>, most: usize) -> Self {
         let hidden = names.len().saturating_sub(most);
         let mut parts: Vec<_> = names.take(most).collect();
-        parts.extend((hidden > 0).then(|| format!("{} more", crate::text::thousands(hidden)).into()));
+        parts.extend((hidden > 0).then(|| format!("{} more", crate::util::text::thousands(hidden)).into()));
         let last = parts.pop().unwrap_or_default();
         Self::join([Self::join(parts, ", "), last], " and ")
     }

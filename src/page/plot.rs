@@ -11,7 +11,7 @@ pub(crate) enum Charset {
     Ascii,
 }
 
-impl crate::choice::Choice for Charset {
+impl crate::util::choice::Choice for Charset {
     const ALL: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Blocks, "blocks", "box and block characters, which every terminal font has"),
         (Self::Braille, "braille", "finer curves, if the font has braille"),

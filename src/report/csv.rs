@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use serde_json::Value;
 
-use super::{json, studies};
-use crate::explain::Teller;
-use crate::study::Comparison;
-use crate::text::printable;
+use super::explain::Explainer;
+use super::{json, json_why};
+use crate::analysis::compare::Comparison;
+use crate::util::text::printable;
 
-pub(crate) fn rank(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
+pub(crate) fn rank(out: &mut dyn Write, explainer: Explainer<'_>) -> io::Result<()> {
     let keys = [
         "position",
         "test",
@@ -22,10 +22,14 @@ pub(crate) fn rank(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
         "cause",
         "seconds",
     ];
-    write(out, &keys, &json::rank(teller)["steps"])
+    write(out, &keys, &json::rank(explainer)["steps"])
 }
 
-pub(crate) fn compare(out: &mut dyn Write, teller: Teller<'_>, comparison: &Comparison) -> io::Result<()> {
+pub(crate) fn compare(
+    out: &mut dyn Write,
+    explainer: Explainer<'_>,
+    comparison: &Comparison,
+) -> io::Result<()> {
     let keys = [
         "name",
         "apfd",
@@ -37,7 +41,7 @@ pub(crate) fn compare(out: &mut dyn Write, teller: Teller<'_>, comparison: &Comp
         "apfd_deviation",
         "coverage_area",
     ];
-    write(out, &keys, &studies::compare(teller, comparison, "")["strategies"])
+    write(out, &keys, &json_why::compare(explainer, comparison, "")["strategies"])
 }
 
 fn write(out: &mut dyn Write, keys: &[&str], objects: &Value) -> io::Result<()> {

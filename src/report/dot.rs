@@ -4,24 +4,24 @@ use std::io::{self, Write};
 
 use petgraph::visit::{EdgeRef, IntoNodeReferences};
 
-use crate::explain::Teller;
+use super::explain::Explainer;
 use crate::grammar::Symbol;
 use crate::page::Phrase;
 
 /// Graphviz refuses a quoted string of more than 16 KB.
 const WIDEST_LABEL: usize = 200;
 
-pub(crate) fn write(out: &mut dyn Write, teller: Teller<'_>) -> io::Result<()> {
-    let dag = teller.suite.grammar.merged_dag();
+pub(crate) fn write(out: &mut dyn Write, explainer: Explainer<'_>) -> io::Result<()> {
+    let dag = explainer.suite.grammar.merged_dag();
     writeln!(out, "digraph wpdag {{\n  ordering=out;\n  node [fontname=\"Helvetica\"];")?;
     for (node, &symbol) in dag.node_references() {
         let shape = if matches!(symbol, Symbol::Rule(_)) { "box" } else { "ellipse" };
-        let mark = if teller.holds_change(symbol) { ", style=filled, fillcolor=\"#ffd7af\"" } else { "" };
+        let mark = if explainer.holds_change(symbol) { ", style=filled, fillcolor=\"#ffd7af\"" } else { "" };
         writeln!(
             out,
             "  n{} [label=\"{}\", shape={shape}{mark}];",
             node.index(),
-            label(teller.symbol(symbol))
+            label(explainer.symbol(symbol))
         )?;
     }
     for edge in dag.edge_references() {

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::choice::Choice;
-use crate::explain::{Teller, reason_kind};
+use super::explain::{Explainer, reason_kind};
+use crate::analysis::impact::{Estimate, Reach};
+use crate::analysis::rank::Cause;
 use crate::grammar::Symbol;
-use crate::ids::{ChainId, Id, MethodId, RuleId, TestId};
-use crate::impact::{Estimate, Reach};
+use crate::model::suite::Suite;
 use crate::page::Phrase;
-use crate::rank::Cause;
-use crate::suite::Suite;
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, Id, MethodId, RuleId, TestId};
 
 pub(super) fn methods(suite: &Suite, methods: &[MethodId]) -> Value {
     methods.iter().map(|&method| suite.method_id(method)).collect()
@@ -23,30 +23,30 @@ pub(super) fn chains(suite: &Suite, chains: &[ChainId]) -> Value {
     chains.iter().map(|&chain| suite.chain_id(chain)).collect()
 }
 
-pub(super) fn reasons(teller: Teller<'_>, test: TestId) -> Value {
-    let reasons = teller.answer.reasons(teller.suite, test).into_iter();
-    reasons.map(|reason| json!({"kind": reason_kind(reason), "text": teller.with_whole_ids().reason(reason).plain()})).collect()
+pub(super) fn reasons(explainer: Explainer<'_>, test: TestId) -> Value {
+    let reasons = explainer.answer.reasons(explainer.suite, test).into_iter();
+    reasons.map(|reason| json!({"kind": reason_kind(reason), "text": explainer.with_whole_ids().reason(reason).plain()})).collect()
 }
 
-fn warnings(teller: Teller<'_>) -> Value {
-    teller.with_whole_ids().warnings().iter().map(Phrase::plain).collect()
+fn warnings(explainer: Explainer<'_>) -> Value {
+    explainer.with_whole_ids().warnings().iter().map(Phrase::plain).collect()
 }
 
-fn edits(teller: Teller<'_>) -> Value {
-    let edits = teller.edits().into_iter().flat_map(|edits| &edits.list).map(|edit| {
+fn edits(explainer: Explainer<'_>) -> Value {
+    let edits = explainer.edits().into_iter().flat_map(|edits| &edits.list).map(|edit| {
         json!({
             "kind": edit.kind.key(),
             "place": edit.place,
             "name": edit.name,
-            "method": edit.method.map(|method| teller.suite.method_id(method)),
-            "text": teller.with_whole_ids().event(edit).plain(),
+            "method": edit.method.map(|method| explainer.suite.method_id(method)),
+            "text": explainer.with_whole_ids().event(edit).plain(),
         })
     });
     edits.collect()
 }
 
-pub(crate) fn impact(teller: Teller<'_>) -> Value {
-    let Teller { suite, answer, .. } = teller;
+pub(crate) fn impact(explainer: Explainer<'_>) -> Value {
+    let Explainer { suite, answer, .. } = explainer;
     let witnesses = answer.impact().iter().filter_map(|&method| {
         let witness = answer.witness(method)?;
         let reach = match witness.reach {
@@ -68,19 +68,24 @@ pub(crate) fn impact(teller: Teller<'_>) -> Value {
         "tests": tests(suite, answer.selected().iter().copied()),
         "approximate": answer.is_approximate(),
         "witnesses": witnesses.collect::<Map<_, _>>(),
-        "edits": edits(teller),
+        "edits": edits(explainer),
         "simpler": simpler.collect::<Value>(),
-        "warnings": warnings(teller),
+        "warnings": warnings(explainer),
     })
 }
 
-pub(crate) fn select(teller: Teller<'_>) -> Value {
-    let Teller { suite, answer, .. } = teller;
-    let new =
-        teller.new_tests().into_iter().map(|id| (id.to_owned(), json!([{"kind": "new", "text": "is new"}])));
+pub(crate) fn select(explainer: Explainer<'_>) -> Value {
+    let Explainer { suite, answer, .. } = explainer;
+    let new = explainer
+        .new_tests()
+        .into_iter()
+        .map(|id| (id.to_owned(), json!([{"kind": "new", "text": "is new"}])));
     let reasons: Map<_, _> = new
         .chain(
-            teller.chosen().into_iter().map(|test| (suite.test_id(test).to_owned(), reasons(teller, test))),
+            explainer
+                .chosen()
+                .into_iter()
+                .map(|test| (suite.test_id(test).to_owned(), reasons(explainer, test))),
         )
         .collect();
     let escapes = answer.escapes.iter().map(|(fault, skipped)| {
@@ -90,16 +95,16 @@ pub(crate) fn select(teller: Teller<'_>) -> Value {
         "tests": reasons.keys().collect::<Vec<_>>(),
         "everything": !suite.tests.is_empty() && answer.selected().len() == suite.tests.len(),
         "reasons": reasons,
-        "edits": edits(teller),
-        "collect": teller.edits().map_or(json!([]), |edits| json!(edits.reshaped)),
+        "edits": edits(explainer),
+        "collect": explainer.edits().map_or(json!([]), |edits| json!(edits.reshaped)),
         "untested": methods(suite, answer.untested()),
         "escapes": escapes.collect::<Value>(),
-        "warnings": warnings(teller),
+        "warnings": warnings(explainer),
     })
 }
 
-pub(crate) fn rank(teller: Teller<'_>) -> Value {
-    let Teller { suite, answer, .. } = teller;
+pub(crate) fn rank(explainer: Explainer<'_>) -> Value {
+    let Explainer { suite, answer, .. } = explainer;
     let steps = answer.steps().iter().enumerate().map(|(index, step)| {
         let priority = answer.priority(step);
         json!({
@@ -116,7 +121,7 @@ pub(crate) fn rank(teller: Teller<'_>) -> Value {
         })
     });
     json!({
-        "strategy": teller.strategy().key(),
+        "strategy": explainer.strategy().key(),
         "order": tests(suite, answer.ranking.order()),
         "apfd": answer.apfd(),
         "apfdc": answer.apfdc(),
@@ -127,7 +132,7 @@ pub(crate) fn rank(teller: Teller<'_>) -> Value {
         "tail_start": answer.ranking.tail_start().map(|index| index + 1),
         "uncovered": chains(suite, &answer.uncovered()),
         "steps": steps.collect::<Value>(),
-        "warnings": teller.with_whole_ids().warnings().into_iter().chain(teller.nothing_to_rank_by()).map(|text| text.plain()).collect::<Value>(),
+        "warnings": explainer.with_whole_ids().warnings().into_iter().chain(explainer.nothing_to_rank_by()).map(|text| text.plain()).collect::<Value>(),
     })
 }
 
@@ -142,8 +147,8 @@ pub(super) fn cause(cause: Cause) -> &'static str {
     }
 }
 
-pub(crate) fn grammar(teller: Teller<'_>) -> Value {
-    let (suite, grammar) = (teller.suite, &teller.suite.grammar);
+pub(crate) fn grammar(explainer: Explainer<'_>) -> Value {
+    let (suite, grammar) = (explainer.suite, &explainer.suite.grammar);
     let symbol = |symbol| match symbol {
         Symbol::Rule(rule) => json!({"rule": rule.index()}),
         Symbol::Call(method) => json!({"call": suite.method_id(method)}),
@@ -156,7 +161,7 @@ pub(crate) fn grammar(teller: Teller<'_>) -> Value {
         "exits": grammar.whole().exits,
         "symbols": grammar.symbol_count(),
         "compression": grammar.compression(),
-        "marked": rules.clone().filter(|&rule| teller.holds_change(Symbol::Rule(rule))).map(Id::index).collect::<Value>(),
+        "marked": rules.clone().filter(|&rule| explainer.holds_change(Symbol::Rule(rule))).map(Id::index).collect::<Value>(),
         "rules": rules.map(|rule| grammar.body(rule).map(symbol).collect::<Value>()).collect::<Value>(),
     })
 }

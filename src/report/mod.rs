@@ -1,6 +1,8 @@
-//! Results in formats for other programs. The command line prints them and the explorer saves them.
+//! An answer as sentences, tables and files. The command line prints them, and the explorer shows or saves them.
 
 pub(crate) mod csv;
 pub(crate) mod dot;
+pub(crate) mod explain;
+pub(crate) mod highlight;
 pub(crate) mod json;
-pub(crate) mod studies;
+pub(crate) mod json_why;

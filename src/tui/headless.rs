@@ -12,10 +12,10 @@ use super::commands::NAMED_KEYS;
 use super::draw::draw;
 use super::state::{App, Start};
 use super::update::Effect;
-use crate::origin::Origin;
+use crate::analysis::question::Question;
+use crate::model::suite::Suite;
 use crate::page::Charset;
-use crate::question::Question;
-use crate::suite::Suite;
+use crate::workspace::origin::Origin;
 
 /// Not part of the stable interface.
 pub struct Headless {

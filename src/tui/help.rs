@@ -1,8 +1,8 @@
 //! The help page.
 
 use super::commands::GROUPS;
-use crate::explain::GLOSSARY;
 use crate::page::{Page, Styled, Tone, say};
+use crate::report::explain::GLOSSARY;
 
 pub(super) fn page() -> Page {
     let mut page = Page::default();

@@ -4,47 +4,48 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::state::{Finding, Job, Listing, Outcome, Player, Sought, Source, Study};
-use crate::answer::{Answer, Wanted, ask_while};
-use crate::change::Edits;
-use crate::explain::Teller;
-use crate::fuzzy;
-use crate::impact::Estimate;
-use crate::origin::Origin;
+use crate::analysis::answer::{Answer, Wanted, ask_while};
+use crate::analysis::compare::Comparison;
+use crate::analysis::impact::Estimate;
+use crate::analysis::question::Question;
+use crate::analysis::why::Why;
+use crate::model::suite::Suite;
 use crate::page::{Column, Page, Subject};
-use crate::question::Question;
-use crate::study::{Comparison, Why};
-use crate::suite::Suite;
-use crate::working::Working;
+use crate::report::explain::Explainer;
+use crate::runner::project::Project;
+use crate::util::fuzzy;
+use crate::workspace::edits::Edits;
+use crate::workspace::origin::Origin;
 
 impl Study {
     fn run(self, suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Finding> {
-        let teller = Teller::new(suite, answer);
+        let explainer = Explainer::new(suite, answer);
         Some(match self {
             Self::Seek(from, step) => {
                 Finding::Player(Arc::new(Player::at(&answer.ranking, from.playback.clone(), step)))
             }
             Self::Explain((test, versus), known, comparison) => {
                 let why = known.or_else(|| Why::new(suite, answer, test, versus, is_wanted).map(Arc::new))?;
-                let page = teller.why_page(&why, comparison.as_deref());
+                let page = explainer.why_page(&why, comparison.as_deref());
                 Finding::Why(why, page)
             }
             Self::Compare => Finding::Comparison(Arc::new(Comparison::new(suite, answer, is_wanted)?)),
             Self::Estimate => {
-                Finding::Estimates(teller.estimates_table(&Estimate::all(suite, &answer.impact)))
+                Finding::Estimates(explainer.estimates_table(&Estimate::all(suite, &answer.impact)))
             }
-            Self::Card(subject, origin) => Finding::Card(subject, card(teller, subject, &origin)),
+            Self::Card(subject, origin) => Finding::Card(subject, card(explainer, subject, &origin)),
         })
     }
 }
 
-fn card(teller: Teller<'_>, subject: Subject, origin: &Origin) -> Page {
-    let (mut page, (method, chain)) = (teller.card(subject), teller.method_and_chain(Some(subject)));
-    let source = method.map(|method| Source::load(teller.suite, origin, method));
+fn card(explainer: Explainer<'_>, subject: Subject, origin: &Origin) -> Page {
+    let (mut page, (method, chain)) = (explainer.card(subject), explainer.method_and_chain(Some(subject)));
+    let source = method.map(|method| Source::load(explainer.suite, origin, method));
     if let Some(source) = source.filter(|source| !source.lines.is_empty()) {
         page.heading("Source");
         page.table(
             [Column::text("")],
-            (0..source.lines.len()).map(|index| vec![source.line(teller.suite, index, chain)]),
+            (0..source.lines.len()).map(|index| vec![source.line(explainer.suite, index, chain)]),
         );
     }
     page
@@ -87,7 +88,7 @@ impl Job {
 }
 
 fn scan(suite: &Suite, root: &Path) -> anyhow::Result<Arc<Edits>> {
-    Ok(Arc::new(Working::read(root, &suite.recording, &[])?.edits(suite, &[])))
+    Ok(Arc::new(Project::read(root, &suite.recording, &[])?.edits(suite, &[])))
 }
 
 /// Short names are tried first, since almost any few letters occur somewhere in a long path.

@@ -26,7 +26,7 @@ pub(super) const STOPS: [Stop; 11] = [
     Stop {
         text: "Only the tests that run the change are selected. The methods that it can affect are its impact set. Press `p` to watch that set being found, and `→` until it holds A, or `End`.",
         keys: "p End",
-        is_reached: |app| matches!(lesson(app), Some((Topic::Search { visits, .. }, step)) if visits[..step].iter().any(|visit| visit.symbol == crate::grammar::Symbol::Call(crate::ids::MethodId(0)))),
+        is_reached: |app| matches!(lesson(app), Some((Topic::Search { visits, .. }, step)) if visits[..step].iter().any(|visit| visit.symbol == crate::grammar::Symbol::Call(crate::util::ids::MethodId(0)))),
     },
     Stop {
         text: "The search went forward for what runs after the change, and backward for the callers that it returns into. It read a compressed form of the traces. Press `2` to see that.",

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::state::{Job, Outcome, Study};
-use crate::suite::Suite;
+use crate::model::suite::Suite;
 
 /// An outcome that comes this soon is drawn in the same frame as its key.
 pub(super) const BRIEF: Duration = Duration::from_millis(10);
@@ -95,13 +95,13 @@ impl Lane {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::question::Question;
+    use crate::analysis::question::Question;
     use crate::tui::state::Finding;
 
     #[test]
     fn a_new_question_cancels_the_studies_of_the_last() {
         let json = include_bytes!("../../demo-data/worked-example.json");
-        let suite = Arc::new(crate::dataset::read("example", &json[..]).unwrap().suite);
+        let suite = Arc::new(crate::store::read("example", &json[..]).unwrap().suite);
         let answer = Arc::new(crate::ask(&suite, &Question::default()));
         // The first comparison holds up its thread until the gate opens, so the second is still waiting.
         let (gate, (sender, is_comparison)) = (Arc::new(std::sync::Mutex::new(())), mpsc::channel());

@@ -11,8 +11,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::symbol::{Packed, Symbol};
-use crate::ids::{Id, RuleId};
-use crate::lists::Lists;
+use crate::util::ids::{Id, RuleId};
+use crate::util::lists::Lists;
 
 type NodeId = u32;
 

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 
 use super::{GUARD, NodeId, Rule, Sequitur, digram_of};
 use crate::grammar::symbol::{Packed, Symbol};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 impl Sequitur {
     /// Appends to an open rule and restores both properties.

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::tests::Members;
-use crate::ids::{ChainId, Id, MethodId};
 use crate::import::facts::{Facts, Spot};
 use crate::import::join::Joins;
-use crate::suite::{Chain, Method, Unit};
+use crate::model::suite::{Chain, Method, Unit};
+use crate::util::ids::{ChainId, Id, MethodId};
 
 pub(super) struct Chains {
     pub unit: Unit,

@@ -1,10 +1,10 @@
 //! The faults of the suite.
 
-use crate::ids::{MethodId, TestId};
 use crate::import::facts::{Facts, FaultFacts, Style, TestRef};
 use crate::import::join::{Joined, Match};
-use crate::lists::unite;
-use crate::suite::Fault;
+use crate::model::suite::Fault;
+use crate::util::ids::{MethodId, TestId};
+use crate::util::lists::unite;
 
 /// Also the ids of those that are left out: with its only tests unknown, a fault would pass for undetected.
 pub(in crate::import) fn faults(

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, MethodRef};
 use crate::import::input::natural_order;
 use crate::import::join::{Joins, Match};
 use crate::import::names::{is_named_like_a_test, is_test_file};
-use crate::suite::Method;
+use crate::model::suite::Method;
+use crate::util::ids::{Id, MethodId};
 
 /// Where a report says that a method lies.
 #[derive(Clone, Copy, Default)]

@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use super::facts::{Facts, MethodRef, Style};
 use super::join::Joins;
 use super::traces::{Spooled, too_large};
-use crate::dataset::Problem;
-use crate::ids::{Id, MethodId, TestId};
-use crate::suite::{Parts, Recording};
+use crate::model::suite::{Parts, Recording};
+use crate::store::Problem;
+use crate::util::ids::{Id, MethodId, TestId};
 
 pub(super) use faults::{detectors, faults};
 
@@ -51,7 +51,7 @@ pub(super) fn build(
         |fault| fault.method.and_then(|method| methods.sure(method)).or_else(|| owners[fault.spot? as usize]),
     );
     let mut outside = Vec::new();
-    crate::lists::unite(&mut outside, facts.outside.iter().filter_map(|&method| methods.sure(method)));
+    crate::util::lists::unite(&mut outside, facts.outside.iter().filter_map(|&method| methods.sure(method)));
     let findings = Findings {
         unsure_methods: methods.unsure(),
         has_files_for_methods: methods.has_files,

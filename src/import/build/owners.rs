@@ -7,9 +7,9 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::methods::{Methods, Span};
-use crate::ids::{Id, MethodId};
 use crate::import::facts::Facts;
 use crate::import::join::Joins;
+use crate::util::ids::{Id, MethodId};
 
 /// So many methods before a line are considered.
 const MOST_CANDIDATES: usize = 8;

@@ -7,16 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chains::Chains;
 use super::methods::Methods;
-use crate::dataset::Problem;
 use crate::grammar::Event;
-use crate::ids::{ChainId, Id, MethodId, TestId};
 use crate::import::facts::{Facts, SpotRef, Style, TestFacts, TestRef};
 use crate::import::input::natural_order;
 use crate::import::join::{Joined, Joins, Match};
 use crate::import::spool::{no_room, unpacked};
 use crate::import::traces::Trace;
-use crate::lists::{Lists, unite};
-use crate::suite::Test;
+use crate::model::suite::Test;
+use crate::store::Problem;
+use crate::util::ids::{ChainId, Id, MethodId, TestId};
+use crate::util::lists::{Lists, unite};
 
 /// The spellings of one test.
 #[derive(Default)]

@@ -6,8 +6,8 @@ use super::xml::{self, Node};
 use super::{Format, Reading, jvm, share};
 use crate::import::facts::{Facts, Spot, SpotKey};
 use crate::import::input::{Head, Text};
-use crate::suite::Unit;
-use crate::text::counted;
+use crate::model::suite::Unit;
+use crate::util::text::counted;
 
 pub(super) const FORMAT: Format = Format { name: "ba-dua", recognises, read };
 

@@ -9,10 +9,10 @@ use serde::de::MapAccess;
 use super::json::{Relay, Report};
 use super::near_miss::CONTEXTS;
 use super::{Format, Reading, Refusal, json, share};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::text::counted;
+use crate::store::Problem;
+use crate::util::text::counted;
 
 pub(super) const FORMAT: Format = Format { name: "coverage.py", recognises, read };
 

@@ -8,12 +8,12 @@ use rustc_hash::FxHashSet;
 
 use super::scanner::Scanner;
 use super::{Format, Reading, jvm, malformed, share, some};
-use crate::dataset::{DatasetError, Problem};
 use crate::import::facts::{Facts, MethodRef, SpotRef, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::limits::MAX_SECONDS;
-use crate::suite::Outcome;
-use crate::text::{counted, quoted};
+use crate::model::suite::Outcome;
+use crate::store::{DatasetError, Problem};
+use crate::util::limits::MAX_SECONDS;
+use crate::util::text::{counted, quoted};
 
 const NAME: &str = "GZoltar";
 
@@ -249,7 +249,7 @@ fn join(
         let hit = hits.iter().map(|&column| &probes[column as usize]);
         test.lists_calls = true;
         test.covers.extend(hit.clone().filter_map(|probe| probe.line));
-        crate::lists::unite(&mut test.calls, hit.map(|probe| probe.method));
+        crate::util::lists::unite(&mut test.calls, hit.map(|probe| probe.method));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::xml::{self, Node};
 use super::{Format, Reading, jvm, line_number, share};
 use crate::import::facts::Facts;
 use crate::import::input::{Head, Text};
-use crate::text::counted;
+use crate::util::text::counted;
 
 pub(super) const FORMAT: Format = Format { name: "JaCoCo", recognises, read };
 

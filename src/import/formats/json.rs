@@ -11,10 +11,10 @@ use serde::de::{
 use serde_json::error::Category;
 
 use super::{malformed, not_utf8};
-use crate::bounded::{Allowance, BoundedJson};
-use crate::dataset::Problem;
 use crate::import::input::{Head, Text, unreadable};
-use crate::limits::MAX_REPORT_VALUES;
+use crate::store::Problem;
+use crate::util::bounded::{Allowance, BoundedJson};
+use crate::util::limits::MAX_REPORT_VALUES;
 
 /// The keys of the outermost object, as far as the head goes.
 pub(super) fn top_keys(head: &Head) -> Vec<String> {

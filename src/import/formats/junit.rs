@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::xml::{self, Element, Node};
 use super::{Format, Reading, some};
-use crate::dataset::Problem;
 use crate::import::facts::Facts;
 use crate::import::input::{Head, Text};
-use crate::limits::MAX_SECONDS;
-use crate::suite::Outcome;
-use crate::text::{counted, quoted};
+use crate::model::suite::Outcome;
+use crate::store::Problem;
+use crate::util::limits::MAX_SECONDS;
+use crate::util::text::{counted, quoted};
 
 pub(super) const FORMAT: Format = Format { name: "JUnit", recognises, read };
 

@@ -1,9 +1,9 @@
 //! Methods of the JVM, named as in Java: `demo.Stats$Range.clamp(int, int)`.
 
 use super::malformed;
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, FileRef, MethodRef, Style};
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 /// A class's source, from its package down. Without the file's name, that of the outermost class stands in.
 pub(super) fn source_file(facts: &mut Facts, class: &str, file: Option<&str>) -> Result<FileRef, Problem> {

@@ -4,11 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scanner::Scanner;
 use super::{Format, Reading, Refusal, line_number, malformed, share};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, FileRef, MethodRef, SpotRef, Style, TestRef};
 use crate::import::input::{Head, Text};
 use crate::import::names::{demangled, own_name};
-use crate::text::{counted, quoted};
+use crate::store::Problem;
+use crate::util::text::{counted, quoted};
 
 pub(super) const FORMAT: Format = Format { name: "LCOV", recognises, read };
 

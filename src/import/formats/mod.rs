@@ -26,7 +26,7 @@ pub(super) use near_miss::{near_miss, whole_run_cure};
 
 use super::facts::Facts;
 use super::input::{Head, Text};
-use crate::dataset::Problem;
+use crate::store::Problem;
 
 pub(super) struct Format {
     pub name: &'static str,
@@ -89,15 +89,17 @@ fn not_utf8() -> Problem {
 }
 
 fn line_number(text: &str) -> Result<u32, Problem> {
-    text.trim().parse().map_err(|_| malformed(format!("{} is no line number", crate::text::quoted(text))))
+    text.trim()
+        .parse()
+        .map_err(|_| malformed(format!("{} is no line number", crate::util::text::quoted(text))))
 }
 
 /// `3 of 7 methods`.
 fn share(part: usize, whole: usize, noun: &str) -> String {
-    format!("{} of {}", crate::text::thousands(part), crate::text::counted(whole, noun))
+    format!("{} of {}", crate::util::text::thousands(part), crate::util::text::counted(whole, noun))
 }
 
 /// `2 skipped`, unless there are none.
 fn some(count: usize, what: &str) -> Option<String> {
-    (count > 0).then(|| format!("{} {what}", crate::text::thousands(count)))
+    (count > 0).then(|| format!("{} {what}", crate::util::text::thousands(count)))
 }

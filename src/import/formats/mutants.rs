@@ -1,9 +1,9 @@
 //! What the reports of mutation tools have in common.
 
 use super::some;
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, MethodRef, SpotRef, TestRef};
-use crate::text::counted;
+use crate::store::Problem;
+use crate::util::text::counted;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fate {

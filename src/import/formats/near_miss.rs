@@ -1,8 +1,8 @@
 //! Files that people bring in good faith, and the command that writes what whytest can read.
 
 use super::{jacoco, json, lcov, xml};
-use crate::dataset::Problem;
 use crate::import::input::Head;
+use crate::store::Problem;
 
 pub(super) const CONTEXTS: &str =
     "Run `pytest --cov --cov-context=test`, then `coverage json --show-contexts`, and import coverage.json.";

@@ -5,15 +5,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::labels::{Bare, Label, MOST_WORDS, is_a_comment, is_an_end, is_numbered, take_label, unspaced};
 use super::scanner::Scanner;
 use super::{Format, Reading};
-use crate::dataset::Problem;
 use crate::grammar::{Event, GrammarError};
-use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
 use crate::import::remarks::LeftOut;
 use crate::import::spool::packed;
-use crate::limits::MAX_CALL_DEPTH;
-use crate::text::{counted, quoted, thousands};
+use crate::store::Problem;
+use crate::util::ids::{Id, MethodId};
+use crate::util::limits::MAX_CALL_DEPTH;
+use crate::util::text::{counted, quoted, thousands};
 
 pub(super) const FORMAT: Format = Format { name: "traces", recognises, read };
 
@@ -246,7 +246,7 @@ impl Reader<'_> {
         if let Some(&method) = self.methods.get(name) {
             return Ok(method);
         }
-        crate::dataset::require_spaces(name)?;
+        crate::store::require_spaces(name)?;
         let method = self.facts.method(Style::Label, None, name)?;
         self.methods.insert(name.into(), method);
         Ok(method)

@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::mutants::{Fate, Mutant, Mutants};
 use super::xml::{self, Node};
 use super::{Format, Reading, jvm, line_number, malformed};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::text::{counted, quoted};
+use crate::store::Problem;
+use crate::util::text::{counted, quoted};
 
 pub(super) const MUTATIONS: Format = Format {
     name: "PIT",

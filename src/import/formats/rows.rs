@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use super::scanner::Scanner;
 use super::table::unit_named_in;
 use super::{Format, Reading, Refusal};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style};
 use crate::import::input::{Head, Text, stem};
-use crate::suite::Unit;
-use crate::text::{counted, printable, quoted};
+use crate::model::suite::Unit;
+use crate::store::Problem;
+use crate::util::text::{counted, printable, quoted};
 
 pub(super) const FORMAT: Format = Format { name: "row lists", recognises, read };
 

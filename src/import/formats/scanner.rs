@@ -1,10 +1,10 @@
 //! Plain text, a line or a word at a time. Lines end with LF, CRLF or CR.
 
 use super::not_utf8;
-use crate::dataset::Problem;
 use crate::import::input::{Text, unreadable};
-use crate::limits::MAX_ID_BYTES;
-use crate::text::thousands;
+use crate::store::Problem;
+use crate::util::limits::MAX_ID_BYTES;
+use crate::util::text::thousands;
 
 pub(super) struct Scanner {
     text: Text,

@@ -9,10 +9,10 @@ use serde::de::MapAccess;
 use super::json::{Relay, Report};
 use super::mutants::{Fate, Mutant, Mutants};
 use super::{Format, Reading, Refusal, json, malformed};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 pub(super) const FORMAT: Format = Format { name: "Stryker", recognises, read };
 

@@ -9,13 +9,13 @@ use serde::de::MapAccess;
 
 use super::json::{self, Relay, Report};
 use super::{Format, Reading, line_number, malformed, some};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, FileRef, SpotRef, Style, TestRef};
 use crate::import::input::{Head, Text};
 use crate::import::remarks::all_of;
-use crate::limits::MAX_SECONDS;
-use crate::suite::Outcome;
-use crate::text::{counted, quoted};
+use crate::model::suite::Outcome;
+use crate::store::Problem;
+use crate::util::limits::MAX_SECONDS;
+use crate::util::text::{counted, quoted};
 
 pub(super) const FORMAT: Format = Format { name: "Teamscale", recognises, read };
 

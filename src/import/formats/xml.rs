@@ -8,11 +8,11 @@ use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Error, Reader, XmlVersion};
 
 use super::{line_number, malformed, not_utf8};
-use crate::bounded::Rationed;
-use crate::dataset::Problem;
 use crate::import::input::{Head, Text, unreadable};
-use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
-use crate::text::{printable, quoted};
+use crate::store::Problem;
+use crate::util::bounded::LimitedReader;
+use crate::util::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+use crate::util::text::{printable, quoted};
 
 pub(super) enum Node<'a> {
     Open(Element<'a>),
@@ -75,7 +75,7 @@ pub(super) fn walk(
     text: Text,
     mut visit: impl FnMut(Node<'_>) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
-    let text = BufReader::with_capacity(1 << 16, Rationed::new(text, "a tag or a text", MAX_TEXT_BYTES));
+    let text = BufReader::with_capacity(1 << 16, LimitedReader::new(text, "a tag or a text", MAX_TEXT_BYTES));
     let mut reader = Reader::from_reader(Placed { text, line: 1, column: 0 });
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut path, mut content) = (Vec::new(), Vec::<String>::new(), String::new());
@@ -152,7 +152,7 @@ fn problem(error: &Error) -> Problem {
 
 /// Text that knows how far it has been read.
 struct Placed {
-    text: BufReader<Rationed<Text>>,
+    text: BufReader<LimitedReader<Text>>,
     line: usize,
     column: usize,
 }

@@ -126,7 +126,7 @@ impl Matcher {
         }
         found.retain(|hit| hit.family.is_some() || !taken.contains(&hit.entry));
         let mut entries: Vec<usize> = Vec::new();
-        crate::lists::unite(&mut entries, found.iter().map(|hit| hit.entry));
+        crate::util::lists::unite(&mut entries, found.iter().map(|hit| hit.entry));
         // One spelling of the function must hold all its cases.
         let is_one_family = || {
             let members = |family| {

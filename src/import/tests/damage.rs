@@ -6,8 +6,8 @@ use std::path::Path;
 use super::super::formats::recognise;
 use super::super::input::Found;
 use super::try_import;
-use crate::dataset::generated;
 use crate::fuzz::{self, harmed, harms};
+use crate::store::generated;
 
 const REPORTS: &[&str] = &[
     "c/c-merged-lcov1.16.info",

@@ -1,7 +1,7 @@
 //! Lists without end are refused before they fill the memory.
 
 use super::{refusal, suite};
-use crate::limits::MAX_ENTRY_VALUES;
+use crate::util::limits::MAX_ENTRY_VALUES;
 
 #[test]
 fn an_entry_with_millions_of_values_is_refused_unless_it_is_skipped() {

@@ -2,7 +2,7 @@
 
 use super::tables::detections;
 use super::{coverage, suite, try_import};
-use crate::suite::Suite;
+use crate::model::suite::Suite;
 
 fn times(suite: &Suite) -> Vec<String> {
     suite.tests.iter().map(|test| format!("{} {}", test.id, test.time.unwrap().as_secs_f64())).collect()

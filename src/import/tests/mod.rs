@@ -10,7 +10,7 @@ mod traces;
 use std::io::{Cursor, Read};
 
 use super::{Found, Imported, Importer, input};
-use crate::suite::Suite;
+use crate::model::suite::Suite;
 
 fn try_import(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Imported, String> {
     let mut importer = Importer::default();

@@ -1,7 +1,7 @@
 //! GZoltar, Teamscale and JUnit, on reports that are made up after their specifications.
 
 use super::{coverage, refusal, suite, try_import};
-use crate::suite::{Outcome, Unit};
+use crate::model::suite::{Outcome, Unit};
 
 const MATRIX: (&str, &str) = ("txt/matrix.txt", "1 1 0 0 +\n1 0 1 1 -\n");
 const SPECTRA: (&str, &str) = (

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::{coverage, refusal, suite, try_import};
-use crate::suite::{Suite, Unit};
+use crate::model::suite::{Suite, Unit};
 
 pub(super) fn detections(suite: &Suite) -> Vec<String> {
-    let tests = |fault: &crate::suite::Fault| {
+    let tests = |fault: &crate::model::suite::Fault| {
         fault.detected_by.iter().map(|&test| suite.test_id(test)).collect::<Vec<_>>().join(" ")
     };
     let mut faults: Vec<_> =

@@ -2,9 +2,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::{refusal, suite};
-use crate::dataset::generated;
 use crate::grammar::Event;
-use crate::suite::Suite;
+use crate::model::suite::Suite;
+use crate::store::generated;
 
 /// `test: A r x`, for each test.
 fn traces(suite: &Suite) -> Vec<String> {

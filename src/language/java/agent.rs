@@ -9,8 +9,8 @@ use include_dir::{Dir, include_dir};
 
 use super::build::launcher;
 use crate::language::{digest, unpack};
-use crate::project::machine;
-use crate::text::printable;
+use crate::util::text::printable;
+use crate::workspace::machine;
 
 pub(super) const JAR: &str = "whytest-agent.jar";
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/java");

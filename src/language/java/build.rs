@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Java, file_name, source_set};
-use crate::project::{Environment, Toolchain};
+use crate::workspace::{Environment, Toolchain};
 
 /// The first three make a folder a module.
 pub(super) const BUILD_FILES: [&str; 5] =

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::build::BUILD_FILES;
 use super::{Java, agent, file_name, syntax};
-use crate::project::{Environment, Toolchain, files};
-use crate::record::{Facts, Imported, Plan, Recorder, Request, Site, Sources, Span, Words};
-use crate::syntax::{Syntax, own_name};
+use crate::language::syntax::{Syntax, own_name};
+use crate::runner::record::{Imported, Plan, Recorder, Request, RunnerReport, Site, Sources, Span, Words};
+use crate::workspace::{Environment, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
@@ -26,12 +26,12 @@ impl Recorder for Java {
     }
 
     fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources> {
-        let (Site { scratch, request, survey, .. }, root) = (*site, &site.request.root);
+        let (Site { scratch, request, file_index, .. }, root) = (*site, &site.request.root);
         let is_named = |path: &str| request.sources.iter().any(|source| root.join(path).starts_with(source));
         let is_own = |path: &&String| {
             self.is_source(path) && (request.sources.is_empty() || self.is_test_code(path) || is_named(path))
         };
-        let texts = survey.paths.iter().filter(is_own);
+        let texts = file_index.paths.iter().filter(is_own);
         let sources: Sources =
             texts.filter_map(|path| Some((path.clone(), files::text(&files::at(root, path))?))).collect();
         ensure!(
@@ -51,7 +51,7 @@ impl Recorder for Java {
         Ok(sources)
     }
 
-    fn environment(&self, _: &Facts, request: &Request) -> Environment {
+    fn environment(&self, _: &RunnerReport, request: &Request) -> Environment {
         self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0
     }
 
@@ -100,11 +100,11 @@ fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
     let mut records =
         vec![record("root", site.request.root.join("").display()), record("agent", home.display())];
     records.push(record("module", ""));
-    for (path, name) in &site.survey.outside {
+    for (path, name) in &site.file_index.outside {
         records.push(["link".into(), files::spell(path), name.clone()]);
     }
     records.extend(sources.keys().filter(|path| Java.is_test_code(path)).map(|path| record("test", path)));
-    for path in &site.survey.paths {
+    for path in &site.file_index.paths {
         let name = file_name(path);
         records.push(match sources.get(path) {
             Some(text) => ["source".into(), path.clone(), syntax::package_folder(text) + name],

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::project::{Environment, Library, files};
+use crate::workspace::{Environment, Library, files};
 
 /// Prints what the recorder reports as `runtime` and `library_folders`.
 const PROBE: &str = "import sys

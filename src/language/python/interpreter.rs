@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::environment::probe;
-use crate::project::machine::{key, locate, recall, remember};
-use crate::project::{Environment, files};
+use crate::workspace::machine::{key, locate, recall, remember};
+use crate::workspace::{Environment, files};
 
 /// These decide which Python a wrapper starts, and what it installs first.
 const VARIABLES: [&str; 4] = ["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"];

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Seeder};
-use crate::project::{Environment, Toolchain};
+use crate::workspace::{Environment, Toolchain};
 
 const PROGRAMS: [&str; 7] = ["python", "pytest", "py.test", "pypy", "tox", "nox", "uv"];
 const MARKS: [&str; 6] = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"];

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
 use super::Python;
+use crate::language::syntax::own_name;
 use crate::language::{digest, unpack};
-use crate::project::{Environment, files};
-use crate::record::{Facts, Imported, Recorder, Request, Site, Sources, Span, Words};
-use crate::syntax::own_name;
+use crate::runner::record::{Imported, Recorder, Request, RunnerReport, Site, Sources, Span, Words};
+use crate::workspace::{Environment, files};
 
 const FOLDER: &str = "python";
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/python");
@@ -26,9 +26,9 @@ pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
 }
 
 /// For the root, each named source and each linked place outside: a key, its real path and its name.
-fn places(Site { request, survey, .. }: &Site<'_>) -> String {
+fn places(Site { request, file_index, .. }: &Site<'_>) -> String {
     let mut places = vec![["root".into(), files::spell(&request.root), ".".into()]];
-    for (path, name) in &survey.outside {
+    for (path, name) in &file_index.outside {
         places.push(["link".into(), files::spell(path), name.clone()]);
     }
     for source in &request.sources {
@@ -69,11 +69,11 @@ impl Recorder for Python {
         Ok(Sources::new())
     }
 
-    fn environment(&self, facts: &Facts, request: &Request) -> Environment {
-        let found = (facts.executable.as_str(), &facts.library_folders[..]);
+    fn environment(&self, report: &RunnerReport, request: &Request) -> Environment {
+        let found = (report.executable.as_str(), &report.library_folders[..]);
         super::interpreter::learn(&request.command, &request.folder, &request.root, found);
-        let folders = Vec::from_iter(facts.library_folders.iter().map(|folder| files::unspell(folder)));
-        super::environment::installed(facts.runtime.clone(), &folders)
+        let folders = Vec::from_iter(report.library_folders.iter().map(|folder| files::unspell(folder)));
+        super::environment::installed(report.runtime.clone(), &folders)
     }
 
     fn functions(&self, _: &str, described: &[Span]) -> Vec<(Span, bool)> {

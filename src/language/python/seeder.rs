@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Python;
 use crate::language::Seeder;
-use crate::suite::Mutation;
+use crate::model::suite::Mutation;
 
 /// These find the environment by the project's place. They start there, and pytest moves to the copy.
 const MANAGERS: [&str; 9] = ["uv", "poetry", "pdm", "hatch", "pipenv", "pixi", "rye", "conda", "micromamba"];

@@ -7,8 +7,8 @@ use petgraph::visit::EdgeRef;
 use super::layout::{Layout, lay_out};
 use crate::grammar::{Grammar, Symbol};
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::text::thousands;
 use crate::tui::state::{DagCursor, Tier};
+use crate::util::text::thousands;
 
 /// No screen holds a grammar of more symbols, so none is tried.
 const LARGEST_WHOLE: usize = 300;

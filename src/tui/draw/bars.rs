@@ -3,13 +3,13 @@
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::canvas::{Canvas, indented, row};
-use crate::choice::Choice;
-use crate::extent::Faults;
+use crate::analysis::rank::{Measure, Strategy};
+use crate::model::options::Faults;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::rank::{Measure, Strategy};
-use crate::text::thousands;
 use crate::tui::commands::{self, Action, Number, Setting, View};
 use crate::tui::state::{App, Asking, Pane, Prompt, Sought, Target};
+use crate::util::choice::Choice;
+use crate::util::text::thousands;
 
 type Button = (Phrase, Action);
 
@@ -45,7 +45,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
         .then_some("  working…")
         .or(app.is_running().then_some("  running…"))
         .tone(Tone::Warning);
-    let summary = |terse| say![app.teller().summary(terse), working.clone()];
+    let summary = |terse| say![app.explainer().summary(terse), working.clone()];
     canvas.text(
         row(area, 1),
         Some(summary(false)).filter(|line| line.width() <= width).unwrap_or_else(|| summary(true)),
@@ -204,7 +204,7 @@ fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
             say![
                 noun,
                 " of ",
-                app.teller().method(method).shortened(usize::from(area.width) / 3),
+                app.explainer().method(method).shortened(usize::from(area.width) / 3),
                 format!(", now {}: ", now[method])
             ]
         }

@@ -4,12 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::Canvas;
-use crate::choice::Choice;
-use crate::explain::strategy_key;
+use crate::analysis::compare::{Comparison, SHUFFLES};
+use crate::analysis::rank::Strategy;
 use crate::page::{Phrase, Styled, say};
-use crate::rank::Strategy;
-use crate::study::{Comparison, SHUFFLES};
+use crate::report::explain::strategy_key;
 use crate::tui::state::{Pane, ShownList};
+use crate::util::choice::Choice;
 
 /// From this width, the chart of φ1 stands beside the table.
 const WIDE: u16 = 120;
@@ -17,16 +17,16 @@ const WIDE: u16 = 120;
 const LEAST_CHART: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
     let Some(comparison) = app
         .studies
         .comparison
         .as_ref()
-        .filter(|comparison| comparison.spread.is_some() && teller.curve().is_some())
+        .filter(|comparison| comparison.spread.is_some() && explainer.curve().is_some())
     else {
         let inside = canvas.pane(area, Some(Pane::Strategies), "Strategies");
-        let is_empty = teller.curve().is_none();
-        let why = say!["There is nothing to compare the strategies by. ", teller.why_no_apfd()];
+        let is_empty = explainer.curve().is_none();
+        let why = say!["There is nothing to compare the strategies by. ", explainer.why_no_apfd()];
         return canvas.placeholder(inside, if is_empty { why } else { "Trying every strategy…".into() });
     };
     if app.chart.is_zoomed {
@@ -36,10 +36,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let area = canvas.lead(area, say![Phrase::join(key, "  "), "  ↑↓ choose".dim()]);
         return charts(canvas, area, Rect::default(), comparison);
     }
-    let mut area = canvas.lead(area, teller.comparison_sentence(comparison));
-    let table = teller.comparison_table(comparison);
+    let mut area = canvas.lead(area, explainer.comparison_sentence(comparison));
+    let table = explainer.comparison_table(comparison);
     let table_rows = table.rows.len() as u16 + 3;
-    let source = teller.faults_sentence(app.origin.about_faults(&app.suite)).dim();
+    let source = explainer.faults_sentence(app.origin.about_faults(&app.suite)).dim();
     let source_rows = source.wrapped(usize::from(area.width).saturating_sub(2)).len() as u16;
     let is_tall = area.height >= table_rows + source_rows + 2 * LEAST_CHART;
     if is_tall {
@@ -62,9 +62,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.table(inside, Pane::Strategies, table.rows.len(), table.columns.clone(), |index| {
         table.rows[index].clone()
     });
-    let counts =
-        app.answer.fault_curve.is_some().then(|| format!("the dataset's faults: {}", teller.fault_counts()));
-    let counts = counts.unwrap_or_else(|| format!("{} covered, not APFD: no faults", teller.units()));
+    let counts = app
+        .answer
+        .fault_curve
+        .is_some()
+        .then(|| format!("the dataset's faults: {}", explainer.fault_counts()));
+    let counts = counts.unwrap_or_else(|| format!("{} covered, not APFD: no faults", explainer.units()));
     canvas.footnote(figures, [if is_tall { "enter uses a strategy".dim() } else { counts.dim() }]);
     if curves.height >= LEAST_CHART {
         charts(canvas, curves, phi, comparison);
@@ -72,14 +75,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn charts(canvas: &mut Canvas<'_>, curves: Rect, phi: Rect, comparison: &Comparison) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let inside = canvas.pane(curves, None, teller.curves_title(app.chart.by_time));
-    match teller.curves_plot(comparison, app.chosen_strategy(), app.chart.by_time) {
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
+    let inside = canvas.pane(curves, None, explainer.curves_title(app.chart.by_time));
+    match explainer.curves_plot(comparison, app.chosen_strategy(), app.chart.by_time) {
         Some(plot) => canvas.plot(inside, &plot),
         None => canvas.placeholder(inside, "Not every test has a time. Press t to count tests instead."),
     }
-    let title = Phrase::from(teller.phi_title(comparison));
+    let title = Phrase::from(explainer.phi_title(comparison));
     let inside =
         canvas.pane(phi, None, if title.width() + 4 <= phi.width.into() { title } else { "By φ1".into() });
-    teller.phi_plot(comparison).into_iter().for_each(|plot| canvas.plot(inside, &plot));
+    explainer.phi_plot(comparison).into_iter().for_each(|plot| canvas.plot(inside, &plot));
 }

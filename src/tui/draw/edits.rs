@@ -4,13 +4,13 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, warnings};
-use crate::change::{Edit, Kind};
-use crate::choice::Choice;
-use crate::explain::{Teller, diff_lines};
-use crate::ids::MethodId;
 use crate::page::{Column, Phrase, Styled, Tone, say, shortened_apart};
-use crate::text::thousands;
+use crate::report::explain::{Explainer, diff_lines};
 use crate::tui::state::{App, Pane};
+use crate::util::choice::Choice;
+use crate::util::ids::MethodId;
+use crate::util::text::thousands;
+use crate::workspace::edits::{Edit, Kind};
 
 /// From this width, the diff stands beside the list.
 const WIDE: u16 = 140;
@@ -18,14 +18,14 @@ const WIDE: u16 = 140;
 const LEAST_TESTS: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let Some(edits) = teller.edits().filter(|edits| !edits.list.is_empty()) else {
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
+    let Some(edits) = explainer.edits().filter(|edits| !edits.list.is_empty()) else {
         let inside = canvas.pane(area, Some(Pane::Edits), "Edits");
         return canvas.placeholder(inside, why_none(app));
     };
-    let area =
-        canvas.lead(area, Phrase::join([teller.edits_sentence().into(), teller.selection_sentence()], " "));
-    let area = warnings(canvas, area, teller.safety_warnings());
+    let area = canvas
+        .lead(area, Phrase::join([explainer.edits_sentence().into(), explainer.selection_sentence()], " "));
+    let area = warnings(canvas, area, explainer.safety_warnings());
     let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
     let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));
     let [list, side, below_diff] = lay_out(area, edits.list.len(), lines.len());
@@ -36,7 +36,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Column::number("selects").at_least(10),
         Column::name("").optional(),
     ];
-    canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| teller.edit_row(&edits.list[index]));
+    canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| {
+        explainer.edit_row(&edits.list[index])
+    });
     let inside = canvas.pane(
         side,
         Some(Pane::Diff),
@@ -47,7 +49,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.placeholder(
             inside,
             say![
-                teller.event(edit),
+                explainer.event(edit),
                 ".",
                 is_digest.then_some(" The recording holds only its digest, so there is no diff.")
             ],
@@ -56,7 +58,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.list(inside, Pane::Diff, lines.len(), |shown, _| lines[shown].to_vec());
     }
     if !below_diff.is_empty() {
-        selected_by(canvas, below_diff, teller, chosen);
+        selected_by(canvas, below_diff, explainer, chosen);
     }
 }
 
@@ -94,20 +96,20 @@ fn why_none(app: &App) -> &'static str {
 }
 
 /// The tests that one edit selects, in their order.
-fn selected_by(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, edit: usize) {
+fn selected_by(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, edit: usize) {
     let inside = canvas.panel(area, "It selects");
-    let tests = teller.tests_of_edit(edit);
+    let tests = explainer.tests_of_edit(edit);
     if tests.is_empty() {
         return canvas.placeholder(inside, "No recorded test.");
     }
-    let (room, digits) = (usize::from(inside.height), thousands(teller.answer.steps().len()).len());
+    let (room, digits) = (usize::from(inside.height), thousands(explainer.answer.steps().len()).len());
     let shown = if tests.len() > room { room.saturating_sub(1) } else { tests.len() };
-    let names: Vec<_> = tests[..shown].iter().map(|&(_, test)| teller.test(test)).collect();
+    let names: Vec<_> = tests[..shown].iter().map(|&(_, test)| explainer.test(test)).collect();
     let width = usize::from(inside.width).saturating_sub(digits + 2);
     let column = names.iter().map(Phrase::width).max().unwrap_or(0).min(width / 2);
     let lines = tests.iter().zip(shortened_apart(&names, column)).map(|(&(place, test), name)| {
         let place = thousands(place + 1).tone(Tone::Good).right_aligned(digits);
-        say![place, "  ", name.padded(column), "  ", teller.verdict(test).dim()]
+        say![place, "  ", name.padded(column), "  ", explainer.verdict(test).dim()]
     });
     let more = (tests.len() > shown)
         .then(|| format!("… and {} more; 1 lists all", thousands(tests.len() - shown)).dim());
@@ -117,11 +119,12 @@ fn selected_by(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, edit: us
 }
 
 pub(super) fn edit_of(app: &App, method: MethodId) -> Option<&Edit> {
-    app.teller().edits()?.list.iter().find(|edit| edit.method == Some(method) && !edit.diff.is_empty())
+    app.explainer().edits()?.list.iter().find(|edit| edit.method == Some(method) && !edit.diff.is_empty())
 }
 
 pub(super) fn preview(canvas: &mut Canvas<'_>, area: Rect, edit: &Edit) {
-    let inside = canvas.pane(area, None, say![edit.kind.meaning(), " · ", canvas.app.teller().edited(edit)]);
+    let inside =
+        canvas.pane(area, None, say![edit.kind.meaning(), " · ", canvas.app.explainer().edited(edit)]);
     canvas.lines(inside, diff_lines(&edit.diff));
     canvas.footnote(area, ["8 all edits · e edit".dim()]);
 }

@@ -4,11 +4,11 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below};
-use crate::explain::diff_lines;
-use crate::ids::FaultId;
 use crate::page::{Column, Phrase, Styled};
-use crate::text::thousands;
+use crate::report::explain::diff_lines;
 use crate::tui::state::Pane;
+use crate::util::ids::FaultId;
+use crate::util::text::thousands;
 
 /// From this width, the tests stand beside the diff.
 const WIDE: u16 = 140;
@@ -16,28 +16,28 @@ const WIDE: u16 = 140;
 const DIFF_ROWS: u16 = 8;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let faults = teller.fault_list(app.lists_only_survivors);
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
+    let faults = explainer.fault_list(app.lists_only_survivors);
     let title = if app.lists_only_survivors { "Survivors" } else { "Faults" };
     let Some(&chosen) = faults.get(app.cursor(Pane::Faults).index).or(faults.last()) else {
         let inside = canvas.pane(area, Some(Pane::Faults), title);
         let why = match app.suite.faults.is_empty() {
-            true => format!("No fault is known, and so there is no APFD. {}", teller.why_no_apfd()),
+            true => format!("No fault is known, and so there is no APFD. {}", explainer.why_no_apfd()),
             false => "No fault survives: a test detects each. Press t to list them all.".to_owned(),
         };
         return canvas.placeholder(inside, why);
     };
     let [lead, area] = Layout::vertical([Length((area.height / 8).min(2)), Fill(1)]).areas(area);
-    canvas.prose(lead.inner(Margin::new(1, 0)), teller.faults_summary());
+    canvas.prose(lead.inner(Margin::new(1, 0)), explainer.faults_summary());
     let is_wide = area.width >= WIDE;
     let rows = (faults.len() + 3).min(usize::from(area.height) * if is_wide { 3 } else { 2 } / 5) as u16;
     let [list, rest] = Layout::vertical([Length(rows), Fill(1)]).areas(area);
     let inside = canvas.pane(list, Some(Pane::Faults), format!("{title} · {}", thousands(faults.len())));
-    canvas.table(inside, Pane::Faults, faults.len(), teller.fault_columns(), |index| {
-        teller.fault_row(faults[index])
+    canvas.table(inside, Pane::Faults, faults.len(), explainer.fault_columns(), |index| {
+        explainer.fault_row(faults[index])
     });
 
-    let lines = diff_lines(&teller.fault_diff(chosen));
+    let lines = diff_lines(&explainer.fault_diff(chosen));
     let layout = match is_wide {
         _ if lines.is_empty() => Layout::vertical([Length(0), Fill(1)]),
         true => Layout::horizontal([Fill(1); 2]),
@@ -66,10 +66,10 @@ fn show_diff(canvas: &mut Canvas<'_>, area: Rect, id: FaultId, lines: Vec<Phrase
 }
 
 fn detectors(canvas: &mut Canvas<'_>, area: Rect, id: FaultId) {
-    let teller = canvas.app.teller();
-    let tests = teller.in_ranked_order(teller.suite.faults[id].detected_by.clone());
+    let explainer = canvas.app.explainer();
+    let tests = explainer.in_ranked_order(explainer.suite.faults[id].detected_by.clone());
     let inside = canvas.pane(area, Some(Pane::Detectors), "Who detects it");
-    let (sentence, text) = (teller.fault_sentence(id), inside.inner(Margin::new(1, 0)));
+    let (sentence, text) = (explainer.fault_sentence(id), inside.inner(Margin::new(1, 0)));
     let rows = sentence
         .wrapped(text.width.into())
         .len()
@@ -77,7 +77,7 @@ fn detectors(canvas: &mut Canvas<'_>, area: Rect, id: FaultId) {
     canvas.prose(Rect { height: rows as u16, ..text }, sentence);
     let columns = vec![Column::number("").at_least(7), Column::name(""), Column::number("").optional()];
     canvas.table(below(inside, rows), Pane::Detectors, tests.len(), columns, |index| {
-        teller.test_row(tests[index])
+        explainer.test_row(tests[index])
     });
     canvas.footnote(area, [(tests.len() + rows > inside.height.into()).then_some("tab to scroll").dim()]);
 }

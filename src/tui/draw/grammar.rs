@@ -5,21 +5,21 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, below, indented};
 use super::picture::{Lit, paint, room};
-use crate::explain::Teller;
 use crate::grammar::Symbol;
-use crate::ids::{Id, RuleId};
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::text::{counted, thousands};
+use crate::report::explain::Explainer;
 use crate::tui::dag::{Picture, Scene};
 use crate::tui::state::{App, DagCursor, Pane, Tier};
+use crate::util::ids::{Id, RuleId};
+use crate::util::text::{counted, thousands};
 
 /// The list of rules beside a whole DAG.
 const RULES_WIDTH: u16 = 34;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (teller, cursor) = (canvas.app.teller(), &canvas.app.dag);
-    let area = canvas.lead(area, teller.grammar_sentence());
-    if teller.suite.grammar.symbol_count() == 0 {
+    let (explainer, cursor) = (canvas.app.explainer(), &canvas.app.dag);
+    let area = canvas.lead(area, explainer.grammar_sentence());
+    if explainer.suite.grammar.symbol_count() == 0 {
         let inside = canvas.pane(area, Some(Pane::Graph), "Whole-path DAG");
         return canvas.placeholder(
             inside,
@@ -33,15 +33,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         _ => 9,
     };
     let [graph, detail] = Layout::vertical([Fill(1), Length(detail_rows)]).areas(area);
-    node_detail(canvas, detail, teller, cursor.focus());
+    node_detail(canvas, detail, explainer, cursor.focus());
     let scene = Scene {
-        grammar: &teller.suite.grammar,
-        name: &|symbol| teller.symbol(symbol),
-        is_marked: &|symbol| teller.holds_change(symbol),
+        grammar: &explainer.suite.grammar,
+        name: &|symbol| explainer.symbol(symbol),
+        is_marked: &|symbol| explainer.holds_change(symbol),
     };
     let [beside, rules] = Layout::horizontal([Fill(1), Length(RULES_WIDTH)]).areas(graph);
     if let Some(picture) = Picture::whole(scene, room(beside)) {
-        rule_list(canvas, rules, teller, cursor.focus());
+        rule_list(canvas, rules, explainer, cursor.focus());
         whole(canvas, beside, &picture);
     } else if let Some(picture) = Picture::whole(scene, room(graph)) {
         whole(canvas, graph, &picture);
@@ -66,7 +66,7 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, picture: &Picture) {
 }
 
 fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, scene: Scene<'_>, cursor: &DagCursor) {
-    let teller = canvas.app.teller();
+    let explainer = canvas.app.explainer();
     let place = |noun, index: usize, len| format!("{noun} {} of {}", thousands(index + 1), thousands(len));
     let place = match cursor.tier {
         Tier::Parents => place("parent", cursor.parent, cursor.parents.len()),
@@ -75,21 +75,24 @@ fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, scene: Scene<'_>, cursor: 
             format!("{} above, {} below", thousands(cursor.parents.len()), thousands(cursor.children.len()))
         }
     };
-    let centre = teller.symbol(cursor.centre).shortened(usize::from(area.width) / 3);
+    let centre = explainer.symbol(cursor.centre).shortened(usize::from(area.width) / 3);
     let inside = canvas.pane(area, Some(Pane::Graph), say!["DAG around ", centre, " · ", place]);
     match Picture::around(scene, cursor, room(area)) {
         Some(picture) => paint(canvas, area, &picture, &lit(canvas.app)),
         None => canvas.placeholder(
             inside,
-            say![teller.node_sentence(cursor.focus()), " A larger window shows the drawing."],
+            say![explainer.node_sentence(cursor.focus()), " A larger window shows the drawing."],
         ),
     }
     legend(canvas, area);
 }
 
 fn legend(canvas: &mut Canvas<'_>, area: Rect) {
-    let mark =
-        canvas.app.teller().has_change().then(|| say!["●".tone(Tone::Changed), " holds a change · ".dim()]);
+    let mark = canvas
+        .app
+        .explainer()
+        .has_change()
+        .then(|| say!["●".tone(Tone::Changed), " holds a change · ".dim()]);
     let terminals = "r return · x exit".dim();
     let more = (!canvas.map.shows_whole_dag).then_some("+n not drawn · ").dim();
     canvas.footnote(
@@ -98,22 +101,22 @@ fn legend(canvas: &mut Canvas<'_>, area: Rect) {
     );
 }
 
-fn node_detail(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, symbol: Symbol) {
-    let grammar = &teller.suite.grammar;
-    let inside = canvas.panel(area, teller.node_sentence(symbol));
+fn node_detail(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, symbol: Symbol) {
+    let grammar = &explainer.suite.grammar;
+    let inside = canvas.panel(area, explainer.node_sentence(symbol));
     let (width, rows) = (usize::from(inside.width).saturating_sub(9), usize::from(inside.height));
     // A node may have many thousands of uses, and a few lines' worth are enough to read.
     let users: Vec<_> = grammar.parents(symbol).map(|(rule, _)| rule).take(width * rows).collect();
     let mut terms = Vec::new();
     match symbol {
         Symbol::Rule(rule) => {
-            terms.push(("body", teller.symbols(grammar.body(rule), width * rows)));
+            terms.push(("body", explainer.symbols(grammar.body(rule), width * rows)));
             terms.extend(
-                (!users.is_empty()).then(|| ("used by", teller.symbols(users.iter().copied(), width))),
+                (!users.is_empty()).then(|| ("used by", explainer.symbols(users.iter().copied(), width))),
             );
-            terms.push(("expands", teller.expansion(rule, width * rows)));
+            terms.push(("expands", explainer.expansion(rule, width * rows)));
         }
-        _ => terms.push(("used by", teller.symbols(users.iter().copied(), width * rows))),
+        _ => terms.push(("used by", explainer.symbols(users.iter().copied(), width * rows))),
     }
     let mut area = inside;
     for (index, (term, text)) in terms.iter().enumerate() {
@@ -129,12 +132,13 @@ fn node_detail(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, symbol: 
 }
 
 /// The grammar as the papers print it.
-fn rule_list(canvas: &mut Canvas<'_>, area: Rect, teller: Teller<'_>, focus: Symbol) {
-    let (inside, grammar) = (canvas.panel(area, "Rules"), &teller.suite.grammar);
+fn rule_list(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, focus: Symbol) {
+    let (inside, grammar) = (canvas.panel(area, "Rules"), &explainer.suite.grammar);
     let width = usize::from(inside.width).saturating_sub(6);
     let lines = RuleId::all(grammar.rule_count()).flat_map(|rule| {
-        let light =
-            |symbol| if symbol == focus { teller.symbol(symbol).inverse() } else { teller.symbol(symbol) };
+        let light = |symbol| {
+            if symbol == focus { explainer.symbol(symbol).inverse() } else { explainer.symbol(symbol) }
+        };
         let body = Phrase::join(grammar.body(rule).map(light), " ").wrapped(width);
         let head = say![light(Symbol::Rule(rule)).right_aligned(3), " → ".dim()];
         body.into_iter()

@@ -6,8 +6,8 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, warnings};
 use super::{test_list, trace};
 use crate::page::{Column, Phrase, Styled, Tone, say};
-use crate::text::thousands;
 use crate::tui::state::{App, MethodRow, Pane, Source};
+use crate::util::text::thousands;
 
 /// From this width, the tests and the trace stand side by side.
 const SIDE_BY_SIDE: u16 = 80;
@@ -15,9 +15,9 @@ const SIDE_BY_SIDE: u16 = 80;
 const STACKED: u16 = 12;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let area = canvas.lead(area, teller.impact_paragraph());
-    let area = warnings(canvas, area, teller.warnings());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
+    let area = canvas.lead(area, explainer.impact_paragraph());
+    let area = warnings(canvas, area, explainer.warnings());
     let share = |pane| Fill(if app.focus == pane { 2 } else { 1 });
     let source = app.source.as_ref().filter(|source| !source.lines.is_empty());
     let [set, tests, tree] = if area.height < STACKED {
@@ -48,9 +48,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
-    let inside =
-        canvas.pane(area, Some(Pane::Impact), format!("Impact set · {}", thousands(teller.impacted_count())));
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
+    let inside = canvas.pane(
+        area,
+        Some(Pane::Impact),
+        format!("Impact set · {}", thousands(explainer.impacted_count())),
+    );
     if app.impact_rows.is_empty() {
         return canvas.placeholder(inside, invitation(app));
     }
@@ -59,23 +62,23 @@ fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.table(inside, Pane::Impact, app.impact_rows.len(), columns, |index| {
         let method = app.impact_rows[index];
         vec![
-            teller.method(method),
-            teller.reach(method),
-            app.answer.witness(method).map(|witness| teller.test(witness.test)).dim(),
+            explainer.method(method),
+            explainer.reach(method),
+            app.answer.witness(method).map(|witness| explainer.test(witness.test)).dim(),
         ]
     });
 }
 
 fn invitation(app: &App) -> Phrase {
     let key = |name: &str| name.tone(Tone::Accent).bold();
-    if app.teller().has_change() && app.question.changes.is_empty() {
+    if app.explainer().has_change() && app.question.changes.is_empty() {
         return say!["No method's body has changed. Press ", key("8"), " to see what has."];
     }
     let target = match app.method_row() {
         _ if app.suite.methods.is_empty() => {
             return "The dataset names no method, so none can be marked as changed.".into();
         }
-        Some(MethodRow::Method(method)) if app.focus == Pane::Methods => app.teller().method(method),
+        Some(MethodRow::Method(method)) if app.focus == Pane::Methods => app.explainer().method(method),
         Some(MethodRow::File(_)) if app.focus == Pane::Methods => "this file".into(),
         _ => "a method in the list".into(),
     };
@@ -83,7 +86,7 @@ fn invitation(app: &App) -> Phrase {
 }
 
 fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
-    let inside = canvas.pane(area, None, say!["Source · ", canvas.app.teller().method(source.method)]);
+    let inside = canvas.pane(area, None, say!["Source · ", canvas.app.explainer().method(source.method)]);
     let (suite, count) = (&canvas.app.suite, source.lines.len().min(inside.height.into()));
     canvas.lines(inside, (0..count).map(|index| source.line(suite, index, None)));
     canvas.footnote(area, ["7 in full · e edit".dim()]);

@@ -6,25 +6,25 @@ use ratatui::layout::{Layout, Margin, Rect};
 use super::canvas::{Canvas, below, row};
 use super::picture::{Lit, paint, room};
 use super::timeline;
-use crate::explain::reach_tone;
+use crate::analysis::impact::{Phase, Visit};
 use crate::grammar::{Deed, Grammar, Replay, Stage, Symbol};
-use crate::ids::{Id, RuleId};
-use crate::impact::{Phase, Visit};
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::text::{counted, thousands};
+use crate::report::explain::reach_tone;
 use crate::tui::dag::{Picture, Scene};
 use crate::tui::state::{DagCursor, Lesson, Topic};
+use crate::util::ids::{Id, RuleId};
+use crate::util::text::{counted, thousands};
 
 /// A picture needs so many rows, with its border.
 const LEAST_PICTURE: u16 = 9;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson) {
-    let teller = canvas.app.teller();
+    let explainer = canvas.app.explainer();
     let sentence = match &lesson.topic {
-        Topic::Sequitur { replay, stage } => teller.stage_sentence(stage, replay.events.len()),
+        Topic::Sequitur { replay, stage } => explainer.stage_sentence(stage, replay.events.len()),
         Topic::Search { visits } => lesson.step.checked_sub(1).map_or_else(
             || "WPDAGImpact starts at a run's first changed call. It searches forward for what is called later, then backward for the callers.".into(),
-            |index| teller.visit_sentence(&visits[index]),
+            |index| explainer.visit_sentence(&visits[index]),
         ),
     };
     let area = canvas.lead(area, sentence);
@@ -97,12 +97,12 @@ fn sequitur(
     replay: &Replay,
     stage: &Stage,
 ) {
-    let (teller, grammar, read) = (canvas.app.teller(), &stage.grammar, stage.events_read);
+    let (explainer, grammar, read) = (canvas.app.explainer(), &stage.grammar, stage.events_read);
     let source = lesson
         .test
-        .map_or("all traces".into(), |test| teller.test(test).shortened(usize::from(tape_area.width) / 2));
+        .map_or("all traces".into(), |test| explainer.test(test).shortened(usize::from(tape_area.width) / 2));
     let inside = canvas.panel(tape_area, say!["Input: ", source, replay.is_cut.then_some(", its start")]);
-    let token = |event: &crate::grammar::Event| teller.symbol((*event).into());
+    let token = |event: &crate::grammar::Event| explainer.symbol((*event).into());
     let (done, last) = replay.events[..read].split_at(read.saturating_sub(1));
     let here = last.first().map(|event| current(token(event))).unwrap_or_default();
     let line = tape(
@@ -127,7 +127,8 @@ fn sequitur(
         Some(_) if area.height >= 20 => Layout::vertical([Fill(3), Fill(2)]).areas(area),
         _ => Layout::horizontal([Fill(1), Length((area.width / 3).max(22))]).areas(area),
     };
-    let scene = Scene { grammar, name: &|symbol| teller.stage_symbol(stage, symbol), is_marked: &|_| false };
+    let scene =
+        Scene { grammar, name: &|symbol| explainer.stage_symbol(stage, symbol), is_marked: &|_| false };
     let around = match touched {
         Some(rule @ Symbol::Rule(_)) => (rule, None),
         _ => (Symbol::Rule(RuleId::START), touched.or(grammar.body(RuleId::START).last())),
@@ -138,7 +139,7 @@ fn sequitur(
 
 /// The start rule's end, then the rules that the move concerns, then the rest.
 fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Option<Symbol>) {
-    let (teller, grammar) = (canvas.app.teller(), &stage.grammar);
+    let (explainer, grammar) = (canvas.app.explainer(), &stage.grammar);
     let inside = canvas.panel(area, counted(grammar.rule_count(), "rule"));
     let (width, height) = (usize::from(inside.width).saturating_sub(7).max(1), usize::from(inside.height));
     let is_marked = |position: &usize| stage.marked.contains(position);
@@ -158,7 +159,7 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
         let symbols = positions.filter_map(|position| {
             let is_shown =
                 position >= recent || stage.marked.iter().any(|marked| marked.abs_diff(position) <= 1);
-            let name = || teller.stage_symbol(stage, grammar.symbol(position)).shortened(width.max(4));
+            let name = || explainer.stage_symbol(stage, grammar.symbol(position)).shortened(width.max(4));
             match (is_shown, std::mem::replace(&mut is_skipping, !is_shown)) {
                 (true, _) if is_marked(&position) => Some(name().tone(Tone::Warning).bold().inverse()),
                 (true, _) => Some(name()),
@@ -172,7 +173,7 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
             body.remove(plain);
         }
         body.resize(body.len().max(1), Phrase::default());
-        let name = teller.stage_symbol(stage, Symbol::Rule(rule));
+        let name = explainer.stage_symbol(stage, Symbol::Rule(rule));
         let head = say![
             if Some(Symbol::Rule(rule)) == touched { name.bold().underlined() } else { name }
                 .right_aligned(4),
@@ -186,10 +187,10 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
 }
 
 fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visit) {
-    let (teller, grammar) = (canvas.app.teller(), &canvas.app.suite.grammar);
+    let (explainer, grammar) = (canvas.app.explainer(), &canvas.app.suite.grammar);
     let test = grammar.test_at(visit.offset);
     let inside =
-        canvas.panel(area, say!["Trace of ", teller.test(test).shortened(usize::from(area.width) / 2)]);
+        canvas.panel(area, say!["Trace of ", explainer.test(test).shortened(usize::from(area.width) / 2)]);
     let (span, end) = (grammar.span(test), visit.offset + grammar.shape(visit.symbol).len);
     let run = done.iter().rev().take_while(|earlier| earlier.cause == visit.cause);
     let is_near = |earlier: &&Visit| {
@@ -199,7 +200,7 @@ fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visi
     };
     let run: Vec<_> = run.filter(is_near).collect();
     let token = |(offset, event): (u64, crate::grammar::Event)| {
-        let name = teller.symbol(event.into());
+        let name = explainer.symbol(event.into());
         match run.iter().find(|earlier| {
             (earlier.offset..earlier.offset + grammar.shape(earlier.symbol).len).contains(&offset)
         }) {
@@ -217,9 +218,13 @@ fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visi
     };
     let here = match visit.symbol {
         Symbol::Rule(rule) => {
-            say![teller.symbol(visit.symbol), ": ", teller.expansion(rule, usize::from(inside.width) / 3)]
+            say![
+                explainer.symbol(visit.symbol),
+                ": ",
+                explainer.expansion(rule, usize::from(inside.width) / 3)
+            ]
         }
-        terminal => teller.symbol(terminal),
+        terminal => explainer.symbol(terminal),
     };
     let here = if done.is_empty() { here } else { current(here) };
     let (before, after) = (
@@ -249,7 +254,7 @@ fn path_to(grammar: &Grammar, visit: &Visit) -> Vec<Symbol> {
 }
 
 fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) {
-    let (app, teller, grammar) = (canvas.app, canvas.app.teller(), &canvas.app.suite.grammar);
+    let (app, explainer, grammar) = (canvas.app, canvas.app.explainer(), &canvas.app.suite.grammar);
     let shows_estimates =
         area.height >= LEAST_PICTURE + 14 || lesson.step == 0 || lesson.step == lesson.steps();
     let [area, simpler] =
@@ -267,8 +272,8 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) 
         .map_or((Symbol::Rule(RuleId::START), None), |&[parent, child]| (parent, Some(child)));
     let scene = Scene {
         grammar,
-        name: &|symbol| teller.symbol(symbol),
-        is_marked: &|symbol| teller.holds_change(symbol),
+        name: &|symbol| explainer.symbol(symbol),
+        is_marked: &|symbol| explainer.holds_change(symbol),
     };
     picture(canvas, dag, scene, edge, &Lit { node: edge.1, path, is_cursor: false });
 
@@ -278,7 +283,7 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) 
     let title = format!("Impact set: {} of {}", thousands(found.len()), thousands(app.answer.impact().len()));
     let names = found.iter().rev().take(usize::from(set.width) * usize::from(set.height) / 2);
     let names = names.map(|visit| {
-        teller
+        explainer
             .symbol(visit.symbol)
             .tone(visit.reach.map_or(Tone::Plain, reach_tone))
             .restyled(|piece| piece.link = None)

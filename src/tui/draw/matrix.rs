@@ -3,11 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, indented, row};
-use crate::choice::Choice;
-use crate::ids::{ChainId, FaultId, Id, MethodId, TestId};
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
-use crate::text::{counted, plural, thousands};
 use crate::tui::state::{App, Columns, Pane, ShownList, Target};
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
+use crate::util::text::{counted, plural, thousands};
 
 /// Names of up to this width head their columns.
 const SHORT_NAME: usize = 3;
@@ -31,14 +31,14 @@ struct Map<'a> {
 
 impl Map<'_> {
     fn noun(&self) -> &'static str {
-        if self.kind == Columns::Chains { self.app.teller().unit() } else { self.kind.key() }
+        if self.kind == Columns::Chains { self.app.explainer().unit() } else { self.kind.key() }
     }
 
     fn name(&self, column: usize) -> Phrase {
         match self.kind {
-            Columns::Methods => self.app.teller().method(MethodId::new(column)),
-            Columns::Chains => self.app.teller().chain(ChainId::new(column)),
-            Columns::Faults => self.app.teller().fault(FaultId::new(column)),
+            Columns::Methods => self.app.explainer().method(MethodId::new(column)),
+            Columns::Chains => self.app.explainer().chain(ChainId::new(column)),
+            Columns::Faults => self.app.explainer().fault(FaultId::new(column)),
         }
     }
 
@@ -89,7 +89,7 @@ impl Map<'_> {
     }
 
     fn sentence(&self, test: TestId, column: usize) -> Phrase {
-        let (teller, first) = (self.app.teller(), self.first_holder(column));
+        let (explainer, first) = (self.app.explainer(), self.first_holder(column));
         let (name, (does, to_do)) = (
             self.name(column),
             if self.kind == Columns::Faults { ("detects", "detect") } else { ("covers", "cover") },
@@ -97,14 +97,14 @@ impl Map<'_> {
         let name = match self.app.suite.faults.get(column).filter(|_| self.kind == Columns::Faults) {
             Some(fault) => {
                 let method = fault.method.filter(|_| fault.mutation.is_none());
-                say!["fault ", name, method.map(|method| say![" in ", teller.method(method)])]
+                say!["fault ", name, method.map(|method| say![" in ", explainer.method(method)])]
             }
             None => name,
         };
         let first_test = first.map(|place| {
             say![
                 " ",
-                teller.test(self.app.answer.steps()[place].test()),
+                explainer.test(self.app.answer.steps()[place].test()),
                 format!(" is the first to, at step {}.", thousands(place + 1))
             ]
         });
@@ -112,9 +112,9 @@ impl Map<'_> {
         let what = match self.heats(test, &[column], &[first])[0] {
             Heat::None if self.kind == Columns::Methods => say![" does not run ", name, "."],
             Heat::None => say![format!(" does not {to_do} "), name, ".", others],
-            Heat::Runs(_, 0) => say![" runs ", name, format!(", which has no {}.", teller.units())],
+            Heat::Runs(_, 0) => say![" runs ", name, format!(", which has no {}.", explainer.units())],
             Heat::Runs(covered, all) => {
-                say![" runs ", name, format!(", and covers {covered} of its {}.", teller.chains(all))]
+                say![" runs ", name, format!(", and covers {covered} of its {}.", explainer.chains(all))]
             }
             Heat::Again => say![format!(" {does} "), name, ".", others],
             Heat::First => say![
@@ -123,7 +123,7 @@ impl Map<'_> {
                 format!(", of {} in all.", counted(self.holders(column).len(), "test"))
             ],
         };
-        say![teller.test(test), what]
+        say![explainer.test(test), what]
     }
 }
 
@@ -145,14 +145,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let area = canvas.lead(area, map.sentence(test, column));
     let inside = canvas.pane(area, Some(Pane::Tests), title);
     let legend = match map.kind {
-        Columns::Methods => format!("░▒▓█ few to all of its {}", app.teller().units()),
+        Columns::Methods => format!("░▒▓█ few to all of its {}", app.explainer().units()),
         _ => "█ first in the order  ░ again".into(),
     };
     canvas.footnote(area, [legend.dim()]);
 
     let digits = thousands(app.answer.steps().len()).len().max(2);
     let longest =
-        app.test_rows.iter().take(200).map(|&test| app.teller().test(test).width()).max().unwrap_or(0);
+        app.test_rows.iter().take(200).map(|&test| app.explainer().test(test).width()).max().unwrap_or(0);
     let label = digits + 2 + longest.min(usize::from(inside.width) * 3 / 10);
     let room = usize::from(inside.width).saturating_sub(label + 2);
     let widest = columns.iter().take(room).map(|&column| map.name(column).width()).max().unwrap_or(0);
@@ -190,7 +190,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let grid = below(inside, 1);
     let rows = canvas.window(grid, Pane::Tests, app.test_rows.len());
     let firsts: Vec<_> = shown.iter().map(|&column| map.first_holder(column)).collect();
-    let names: Vec<_> = app.test_rows[rows.clone()].iter().map(|&test| app.teller().test(test)).collect();
+    let names: Vec<_> = app.test_rows[rows.clone()].iter().map(|&test| app.explainer().test(test)).collect();
     for ((area, index), name) in grid.rows().zip(rows).zip(shortened_apart(&names, label - digits - 2)) {
         let (here, is_ranked) = (app.test_rows[index], index < app.answer.steps().len());
         let place = if is_ranked { thousands(index + 1).tone(Tone::Good) } else { "-".dim() };

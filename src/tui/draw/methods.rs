@@ -4,14 +4,14 @@ use ratatui::layout::Rect;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::canvas::Canvas;
-use crate::explain::reach_tone;
-use crate::fuzzy;
-use crate::ids::MethodId;
-use crate::impact::Reach;
+use crate::analysis::impact::Reach;
+use crate::model::suite::short_names::past_class_of;
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
-use crate::suite::short_names::past_class_of;
-use crate::text::{counted, thousands};
+use crate::report::explain::reach_tone;
 use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
+use crate::util::fuzzy;
+use crate::util::ids::MethodId;
+use crate::util::text::{counted, thousands};
 
 /// A space and the longest word that tells a method's state.
 const TAG: usize = 8;

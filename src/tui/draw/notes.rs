@@ -4,8 +4,8 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below};
-use crate::explain::figure;
 use crate::page::{Phrase, Styled, Tone, say, warning_lines};
+use crate::report::explain::figure;
 use crate::tui::tour::STOPS;
 
 /// Returns the room that is left for the panes.
@@ -16,7 +16,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
         let error = Phrase::join(error.lines().map(str::trim), ". ");
         lines = warning_lines(&say![error, " The last good data stays on screen."], width);
     }
-    if let Some((baseline, words)) = app.baseline.as_ref().zip(app.teller().what_if_words()) {
+    if let Some((baseline, words)) = app.baseline.as_ref().zip(app.explainer().what_if_words()) {
         let change = |name: &str, then: Option<f64>, now: Option<f64>| {
             let (then, now) = then.zip(now)?;
             let tone = if now > then {

@@ -5,17 +5,18 @@ use ratatui::layout::{Margin, Rect};
 
 use super::canvas::{Canvas, indented};
 use super::methods::matched;
-use crate::ids::{Id, TestId};
 use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
-use crate::text::{counted, ordinal};
 use crate::tui::state::{Card, Pane, Sought, Target};
+use crate::util::ids::{Id, TestId};
+use crate::util::text::{counted, ordinal};
 
 const HELP_WIDTH: u16 = 94;
 
 pub(super) fn card(canvas: &mut Canvas<'_>, area: Rect, card: &Card) {
     let (app, room) = (canvas.app, usize::from(area.width).saturating_sub(4));
-    let trail = Phrase::join(app.cards.iter().map(|card| app.teller().name(card.subject)), " › ");
-    let title = if trail.width() <= room { trail } else { app.teller().name(card.subject).shortened(room) };
+    let trail = Phrase::join(app.cards.iter().map(|card| app.explainer().name(card.subject)), " › ");
+    let title =
+        if trail.width() <= room { trail } else { app.explainer().name(card.subject).shortened(room) };
     let inside = canvas.pane(area, Some(Pane::Card), title);
     page(canvas, inside, Pane::Card, &card.page);
 }

@@ -5,11 +5,11 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, below, row};
 use super::{steps, timeline};
-use crate::explain::figure;
+use crate::analysis::rank::Waiting;
 use crate::page::{Styled, Tone, say};
-use crate::rank::Waiting;
-use crate::text::thousands;
+use crate::report::explain::figure;
 use crate::tui::state::Pane;
+use crate::util::text::thousands;
 
 /// From this width, the chains stand beside the tests.
 const WIDE: u16 = 130;
@@ -18,12 +18,12 @@ const TALL_ENOUGH: u16 = 14;
 const FORMULA_ROWS: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
     let (player, ranking) = (&app.player, &app.answer.ranking);
     let key = |name: &str| name.tone(Tone::Accent).bold();
     let invitation = (player.done == 0 && !ranking.steps.is_empty())
         .then(|| say![" Press ", key("→"), " to step, or ", key("p"), " to play."]);
-    let area = canvas.lead(area, say![teller.step_sentence(player.done, player.affected), invitation]);
+    let area = canvas.lead(area, say![explainer.step_sentence(player.done, player.affected), invitation]);
     let Some(chosen) =
         player.row(ranking, app.cursor(Pane::Steps).index.min(ranking.steps.len().saturating_sub(1)))
     else {
@@ -67,10 +67,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
-    let teller = canvas.app.teller();
+    let explainer = canvas.app.explainer();
     let inside = canvas
-        .panel(area, teller.test(chosen.after.test).shortened(usize::from(area.width).saturating_sub(4)));
-    let terms = teller.formula(chosen.before, chosen.after);
+        .panel(area, explainer.test(chosen.after.test).shortened(usize::from(area.width).saturating_sub(4)));
+    let terms = explainer.formula(chosen.before, chosen.after);
     let lines = terms.into_iter().map(|(name, value)| {
         let line = say![name.padded(8), " ", value];
         if line.width() > inside.width.into() {
@@ -85,10 +85,10 @@ fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
 }
 
 fn curve(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller, done) = (canvas.app, canvas.app.teller(), canvas.app.player.done);
-    let Some(curve) = teller.curve() else {
+    let (app, explainer, done) = (canvas.app, canvas.app.explainer(), canvas.app.player.done);
+    let Some(curve) = explainer.curve() else {
         let inside = canvas.pane(area, None, "No APFD");
-        return canvas.placeholder(inside, teller.why_no_apfd());
+        return canvas.placeholder(inside, explainer.why_no_apfd());
     };
     let counts_faults = app.answer.fault_curve.is_some();
     let found = format!("{} of {}", thousands(curve.found[done]), thousands(curve.targets));
@@ -98,19 +98,19 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
             [say!["Live APFD ", live.clone(), format!(" · {found} faults found")], say!["Live APFD ", live]]
         }
         false => [
-            say![format!("{found} {} covered · area ", teller.units()), live],
-            format!("{found} {} covered", teller.units()).into(),
+            say![format!("{found} {} covered · area ", explainer.units()), live],
+            format!("{found} {} covered", explainer.units()).into(),
         ],
     };
     let title = titles.iter().find(|title| title.width() + 4 <= area.width.into()).unwrap_or(&titles[1]);
     let mut inside = canvas.pane(area, None, title.clone());
     if counts_faults {
-        let counts = teller.fault_counts();
+        let counts = explainer.fault_counts();
         let unordered = format!("unordered {} · {counts}", figure(curve.live_apfd(0)));
         let terse = counts.replace(" · ", " ").replace("undetected", "missed");
         canvas.footnote(area, [unordered.dim(), counts.dim(), terse.dim()]);
     } else {
-        let note = say!["No APFD. ", teller.why_no_apfd()].dim();
+        let note = say!["No APFD. ", explainer.why_no_apfd()].dim();
         let rows = note
             .wrapped(usize::from(inside.width).saturating_sub(2))
             .len()
@@ -118,5 +118,5 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.placeholder(Rect { height: rows as u16, ..inside }, note);
         inside = below(inside, rows);
     }
-    canvas.plot(inside, &teller.curve_plot(curve, done));
+    canvas.plot(inside, &explainer.curve_plot(curve, done));
 }

@@ -4,12 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::Canvas;
-use crate::choice::Choice;
-use crate::explain::figure;
+use crate::model::suite::Outcome;
 use crate::page::{Column, Mark, Phrase, Plot, Series, Styled, Tone, say};
-use crate::suite::Outcome;
-use crate::text::{counted, duration, ordinal, thousands};
+use crate::report::explain::figure;
 use crate::tui::state::{Pane, RunLog};
+use crate::util::choice::Choice;
+use crate::util::text::{counted, duration, ordinal, thousands};
 
 /// From this width, the curve stands beside the results.
 const WITH_CURVE: u16 = 70;
@@ -18,9 +18,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
     let Some(run) = &app.run else {
         let inside = canvas.pane(area, Some(Pane::Results), "Run");
-        let due = Some(app.teller().due_tests()).filter(|&count| count > 0 && !app.question.has_change());
-        let tests =
-            counted(due.unwrap_or(app.answer.selected().len() + app.teller().new_tests().len()), "test");
+        let pending =
+            Some(app.explainer().pending_tests()).filter(|&count| count > 0 && !app.question.has_change());
+        let tests = counted(
+            pending.unwrap_or(app.answer.selected().len() + app.explainer().new_tests().len()),
+            "test",
+        );
         let invitation =
             say!["Press ", "r".tone(Tone::Accent).bold(), format!(" to run the {tests} in ranked order.")];
         let why_not = crate::tui::NOT_RUNNABLE;

@@ -4,17 +4,17 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, indented};
-use crate::ids::ChainId;
+use crate::model::suite::Unit;
 use crate::page::{Column, Phrase, Styled, Subject, Tone, say};
-use crate::suite::Unit;
-use crate::text::{counted, thousands};
 use crate::tui::state::{Pane, Source};
+use crate::util::ids::ChainId;
+use crate::util::text::{counted, thousands};
 
 /// From this width, the chains stand beside the code.
 const WIDE: u16 = 116;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
     let Some(source) = &app.source else {
         let inside = canvas.pane(area, Some(Pane::Code), "Source");
         return canvas.placeholder(inside, "Move to a method in the list to see its source.");
@@ -23,7 +23,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         source.chains.get(app.cursor(Pane::Flows).index).copied().filter(|_| app.focus == Pane::Flows);
     let area = canvas.lead(
         area,
-        chosen.map_or_else(|| teller.coverage_sentence(source.method), |chain| teller.flow_sentence(chain)),
+        chosen.map_or_else(
+            || explainer.coverage_sentence(source.method),
+            |chain| explainer.flow_sentence(chain),
+        ),
     );
     let rows = (source.chains.len().max(1) + 2).min(usize::from(area.height) * 2 / 5) as u16;
     let [code_area, list] = match source.lines.len() {
@@ -50,7 +53,7 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &Source, chosen: Option<Cha
             "Its source is not here. Start whytest in the project's folder, with data that gives files and lines.",
         );
     }
-    let has_gap = app.teller().uncovered_in(source.method) > 0;
+    let has_gap = app.explainer().uncovered_in(source.method) > 0;
     let gap = if suite.unit == Unit::DuChain { " uncovered use · " } else { " not covered · " };
     let legend = has_gap.then(|| say!["×".tone(Tone::Bad), gap.dim()]);
     canvas.footnote(area, [say![legend, "e edit".dim()], "e edit".dim()]);
@@ -97,9 +100,9 @@ fn lines_around(
 }
 
 fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
-    let (teller, suite) = (canvas.app.teller(), &canvas.app.suite);
-    let (count, uncovered) = (source.chains.len(), teller.uncovered_in(source.method));
-    let title = format!("{} of {} covered", thousands(count - uncovered), teller.chains(count));
+    let (explainer, suite) = (canvas.app.explainer(), &canvas.app.suite);
+    let (count, uncovered) = (source.chains.len(), explainer.uncovered_in(source.method));
+    let title = format!("{} of {} covered", thousands(count - uncovered), explainer.chains(count));
     let inside = canvas.pane(area, Some(Pane::Flows), title);
     if count == 0 {
         let why = if suite.methods[source.method].is_test_code {
@@ -112,8 +115,9 @@ fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
     let columns = vec![Column::text(""), Column::name("").at_least(16), Column::number("")];
     canvas.table(inside, Pane::Flows, count, columns, |index| {
         let chain = source.chains[index];
-        let name =
-            teller.flow(chain).map_or_else(|| teller.chain(chain), |flow| flow.link(Subject::Chain(chain)));
+        let name = explainer
+            .flow(chain)
+            .map_or_else(|| explainer.chain(chain), |flow| flow.link(Subject::Chain(chain)));
         match suite.covered_by[chain].len() {
             0 => vec!["×".tone(Tone::Bad).bold(), name, "no test".tone(Tone::Bad)],
             tests => vec!["✓".tone(Tone::Good), name, counted(tests, "test").dim()],

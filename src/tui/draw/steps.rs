@@ -4,12 +4,12 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::test_list::former_place;
-use crate::explain::figure;
-use crate::ids::ChainId;
+use crate::analysis::rank::{Cause, Measure, Waiting, faded, in_methods};
 use crate::page::{Column, Phrase, Styled, Tone, say, stacked_bar};
-use crate::rank::{Cause, Measure, Waiting, faded, in_methods};
-use crate::text::{ordinal, thousands};
+use crate::report::explain::figure;
 use crate::tui::state::{App, Pane};
+use crate::util::ids::ChainId;
+use crate::util::text::{ordinal, thousands};
 
 /// What has become of a chain, in the order in which a test's chains are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,17 +37,18 @@ fn by_fate(text: Phrase, fate: Fate) -> Phrase {
 }
 
 pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
     let (player, ranking) = (&app.player, &app.answer.ranking);
     let title = format!(
         "Step {} of {} · {}",
         thousands(player.done),
         thousands(ranking.steps.len()),
-        teller.settings()
+        explainer.settings()
     );
     let inside = canvas.pane(area, Some(Pane::Steps), say![title, app.is_playing.then_some(" · playing")]);
-    let is_measured = teller.nothing_to_rank_by().is_none() && teller.strategy().measure() != Measure::Place;
-    let has_priority = is_measured && teller.strategy().measure() == Measure::Priority;
+    let is_measured =
+        explainer.nothing_to_rank_by().is_none() && explainer.strategy().measure() != Measure::Place;
+    let has_priority = is_measured && explainer.strategy().measure() == Measure::Priority;
     let matrix = matrix_chains(app, inside.width.into());
     let bar_width = (usize::from(inside.width) / 7).clamp(12, 20);
     let cell_width = |chain| app.suite.chain_id(chain).len();
@@ -67,10 +68,10 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         Some(Column::number("#").at_least(thousands(ranking.steps.len()).len())),
         app.baseline.is_some().then(|| Column::number("was #").at_least(5)),
         Some(Column::name("test").at_least(if ranking.steps.len() > 30 { 48 } else { 0 })),
-        (is_measured && teller.strategy().is_greedy()).then(|| Column::number("was").at_least(digits)),
-        is_measured.then(|| Column::number(teller.measure_name()).at_least(digits + 2)),
-        (matrix.is_empty() && teller.strategy().measure() != Measure::Chains)
-            .then(|| Column::number(teller.units()).optional()),
+        (is_measured && explainer.strategy().is_greedy()).then(|| Column::number("was").at_least(digits)),
+        is_measured.then(|| Column::number(explainer.measure_name()).at_least(digits + 2)),
+        (matrix.is_empty() && explainer.strategy().measure() != Measure::Chains)
+            .then(|| Column::number(explainer.units()).optional()),
         has_priority.then(|| {
             Column::text(say!["■cover".tone(Tone::Coverage), " □risk".tone(Tone::Risk)])
                 .at_least(bar_width)
@@ -104,9 +105,10 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
             });
             let marks =
                 matrix.iter().map(|&chain| matrix_mark(app, index, row, chain).padded(cell_width(chain)));
-            let was = (before.tally != after.tally || teller.measured(before) != teller.measured(after))
-                .then(|| teller.measured(before));
-            let name = if is_picked { teller.test(after.test).bold() } else { teller.test(after.test) };
+            let was = (before.tally != after.tally
+                || explainer.measured(before) != explainer.measured(after))
+            .then(|| explainer.measured(before));
+            let name = if is_picked { explainer.test(after.test).bold() } else { explainer.test(after.test) };
             let cells = [
                 place,
                 former_place(app, after.test).into(),
@@ -124,7 +126,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         let left = format!(
             "{} of {} left",
             thousands(player.chains_left),
-            teller.chains(ranking.field.chains_in_scope)
+            explainer.chains(ranking.field.chains_in_scope)
         );
         let left = Phrase::from((ranking.field.chains_in_scope > 0).then_some(left));
         canvas.footnote(
@@ -175,20 +177,20 @@ fn matrix_mark(app: &App, index: usize, row: Waiting, chain: ChainId) -> Phrase 
 
 /// The test's measure, and which way the last step moved it.
 fn score(app: &App, Waiting { before, after }: Waiting) -> Phrase {
-    let (teller, field) = (app.teller(), &app.answer.ranking.field);
+    let (explainer, field) = (app.explainer(), &app.answer.ranking.field);
     let trend = match (field.priority(before), field.priority(after)) {
         (Some(old), Some(new)) => new.value.total_cmp(&old.value),
         _ => field.score(after).cmp(&field.score(before)),
     };
     match trend {
-        std::cmp::Ordering::Greater => say!["▲ ", teller.measured(after)].tone(Tone::Good),
-        std::cmp::Ordering::Less => say!["▼ ".tone(Tone::Bad), teller.measured(after)],
-        std::cmp::Ordering::Equal => teller.measured(after).into(),
+        std::cmp::Ordering::Greater => say!["▲ ", explainer.measured(after)].tone(Tone::Good),
+        std::cmp::Ordering::Less => say!["▼ ".tone(Tone::Bad), explainer.measured(after)],
+        std::cmp::Ordering::Equal => explainer.measured(after).into(),
     }
 }
 
 pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
-    let (app, teller, test) = (canvas.app, canvas.app.teller(), chosen.after.test);
+    let (app, explainer, test) = (canvas.app, canvas.app.explainer(), chosen.after.test);
     let ranking = &app.answer.ranking;
     let in_scope = app.suite.covers[test].iter().filter(|&&chain| ranking.field.is_in_scope(chain));
     let mut chains: Vec<_> = in_scope.map(|&chain| (fate(app, chain), chain)).collect();
@@ -202,18 +204,21 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
             if ranking.field.stakes.is_some() { "new" } else { "removed" }
         )
     });
-    let inside =
-        canvas.pane(area, Some(Pane::Chains), say![format!("Its {}", teller.chains(chains.len())), removed]);
+    let inside = canvas.pane(
+        area,
+        Some(Pane::Chains),
+        say![format!("Its {}", explainer.chains(chains.len())), removed],
+    );
     if chains.is_empty() {
         return canvas.placeholder(
             inside,
-            format!("It covers no {} in scope. Press O to widen the scope.", teller.unit()),
+            format!("It covers no {} in scope. Press O to widen the scope.", explainer.unit()),
         );
     }
     canvas.footnote(area, [format!("{} left", thousands(left)).dim()]);
     let round = ranking.round_start(app.player.done.saturating_sub(1));
     let columns = vec![
-        Column::name(teller.unit()),
+        Column::name(explainer.unit()),
         Column::text("taken by").optional(),
         Column::number(if ranking.field.stakes.is_some() { "stake" } else { "weight" }).optional(),
     ];
@@ -229,7 +234,7 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
             Fate::Gone => "· ".dim(),
         };
         vec![
-            say![mark, by_fate(teller.chain(chain), fate)],
+            say![mark, by_fate(explainer.chain(chain), fate)],
             ranking.taker(chain, round..app.player.done).map(|place| ordinal(place + 1)).dim(),
             figure(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim }),
         ]

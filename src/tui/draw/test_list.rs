@@ -3,13 +3,13 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::ids::TestId;
 use crate::page::{Column, Phrase, Styled, Tone, say};
-use crate::text::{duration, thousands};
 use crate::tui::state::{App, Pane};
+use crate::util::ids::TestId;
+use crate::util::text::{duration, thousands};
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
-    let (app, teller) = (canvas.app, canvas.app.teller());
+    let (app, explainer) = (canvas.app, canvas.app.explainer());
     let (selected, all) = (app.answer.selected().len(), app.test_rows.len());
     let title = format!("Tests · {} to run, {} skipped", thousands(selected), thousands(all - selected));
     let inside = canvas.pane(area, Some(Pane::Tests), title);
@@ -25,19 +25,19 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         app.baseline.is_some().then(|| Column::number("was").at_least(5)),
         Some(Column::name("test")),
         Some(Column::number("time")),
-        teller.has_change().then(|| Column::name("because it").optional()),
+        explainer.has_change().then(|| Column::name("because it").optional()),
     ];
     canvas.table(inside, Pane::Tests, all, columns.into_iter().flatten().collect(), |index| {
         let test = app.test_rows[index];
-        let shows_why = teller.has_change() && inside.width > 50;
+        let shows_why = explainer.has_change() && inside.width > 50;
         let failed = app.suite.tests[test]
             .outcome
             .filter(|outcome| outcome.is_failure())
             .map(|_| "failed ".tone(Tone::Bad));
         let cells = [
-            say![failed, teller.test(test)],
-            teller.time(test),
-            shows_why.then(|| teller.verdict(test)).into(),
+            say![failed, explainer.test(test)],
+            explainer.time(test),
+            shows_why.then(|| explainer.verdict(test)).into(),
         ];
         let place = if index < selected { thousands(index + 1).tone(Tone::Good) } else { "skip".dim() };
         let cells = cells.map(|cell| if index < selected { cell } else { cell.dim() });

@@ -3,17 +3,17 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::explain::{reach_tone, reach_words};
+use crate::analysis::impact::Reach;
 use crate::grammar::{Call, Event};
-use crate::impact::Reach;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::text::counted;
+use crate::report::explain::{reach_tone, reach_words};
 use crate::tui::state::{App, CallTree, Pane, ShownList, Target};
+use crate::util::text::counted;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, grammar) = (canvas.app, &canvas.app.suite.grammar);
     let name = app.tree.as_ref().map(|tree| {
-        say![" of ", app.teller().test(tree.test).shortened(usize::from(area.width).saturating_sub(13))]
+        say![" of ", app.explainer().test(tree.test).shortened(usize::from(area.width).saturating_sub(13))]
     });
     let inside = canvas.pane(area, Some(Pane::Trace), say!["Trace", name]);
     let Some(tree) = &app.tree else { return canvas.placeholder(inside, "There is no test to show.") };
@@ -64,7 +64,7 @@ fn call_row(app: &App, tree: &CallTree, call: Call, width: usize) -> Phrase {
         true => Reach::CalledAfter,
         false => Reach::ReturnedInto,
     });
-    let (name, tone) = (app.teller().method(call.method), reach.map_or(Tone::Dim, reach_tone));
+    let (name, tone) = (app.explainer().method(call.method), reach.map_or(Tone::Dim, reach_tone));
     let name = match reach {
         Some(Reach::Changed) => say!["● ", name].tone(tone).bold(),
         _ => name,

@@ -6,8 +6,8 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::Canvas;
 use super::{pages, test_list};
 use crate::page::{Styled, say};
-use crate::text::thousands;
 use crate::tui::state::Pane;
+use crate::util::text::thousands;
 
 /// From this width, the order always shows.
 const WIDE: u16 = 130;
@@ -31,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         [page, order] = Layout::vertical([Fill(1), Length(rows)]).areas(area);
     }
     test_list::draw(canvas, order);
-    let name = app.teller().test(test).shortened(usize::from(page.width).saturating_sub(10));
+    let name = app.explainer().test(test).shortened(usize::from(page.width).saturating_sub(10));
     let inside = canvas.pane(page, Some(Pane::Why), say!["Why ", name, "?"]);
     pages::page(canvas, inside, Pane::Why, &app.studies.why_page);
     let place =

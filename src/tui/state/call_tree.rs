@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::grammar::{Call, Grammar, Marks};
-use crate::ids::TestId;
+use crate::util::ids::TestId;
 
 /// A trace of up to so many events starts unfolded.
 const SHORT_TRACE: u64 = 80;

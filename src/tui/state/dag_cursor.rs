@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::grammar::{Grammar, Symbol};
-use crate::ids::RuleId;
+use crate::util::ids::RuleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Tier {

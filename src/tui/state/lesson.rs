@@ -1,9 +1,9 @@
 //! An algorithm that is being played move by move.
 
+use crate::analysis::impact::{Impact, Visit, walkthrough};
 use crate::grammar::{Replay, Stage};
-use crate::ids::{RuleId, TestId};
-use crate::impact::{Impact, Visit, walkthrough};
-use crate::suite::Suite;
+use crate::model::suite::Suite;
+use crate::util::ids::{RuleId, TestId};
 
 /// Traces of up to so many events in all are played whole. Of longer ones, one test is.
 const SMALL_DATA: u64 = 400;

@@ -1,10 +1,10 @@
 //! The lists that show an answer. They are long, so they are made with it, off the drawing thread.
 
 use super::{Columns, Matrix, Player};
-use crate::answer::Answer;
-use crate::explain::Teller;
-use crate::ids::{MethodId, TestId};
-use crate::suite::Suite;
+use crate::analysis::answer::Answer;
+use crate::model::suite::Suite;
+use crate::report::explain::Explainer;
+use crate::util::ids::{MethodId, TestId};
 
 pub(in crate::tui) struct Listing {
     pub player: Player,
@@ -20,7 +20,7 @@ impl Listing {
         Self {
             player: Player::new(&answer.ranking, step),
             matrix: Matrix::new(suite, answer, columns),
-            impact_rows: Teller::new(suite, answer).impact_order(),
+            impact_rows: Explainer::new(suite, answer).impact_order(),
             test_rows: answer.ranking.order().chain(skipped).collect(),
         }
     }

@@ -1,9 +1,9 @@
 //! What the Matrix view has as its columns.
 
-use crate::answer::Answer;
-use crate::choice::Choice;
-use crate::ids::Id;
-use crate::suite::Suite;
+use crate::analysis::answer::Answer;
+use crate::model::suite::Suite;
+use crate::util::choice::Choice;
+use crate::util::ids::Id;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::tui) enum Columns {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ids::{Id, MethodId};
-use crate::suite::Suite;
+use crate::model::suite::Suite;
+use crate::util::ids::{Id, MethodId};
 
 /// The room that test code is sure of, though its names do not widen the list.
 const TEST_NAME: usize = 16;

@@ -33,14 +33,14 @@ pub(super) use source::Source;
 pub(super) use studies::{Chart, Pair, Studies};
 
 use super::commands::{Number, View};
-use crate::answer::{Answer, ask};
-use crate::change::Edits;
-use crate::explain::Teller;
-use crate::ids::{MethodId, TestId};
-use crate::origin::Origin;
+use crate::analysis::answer::{Answer, ask};
+use crate::analysis::question::Question;
+use crate::model::suite::Suite;
 use crate::page::{Charset, Page, Phrase, Subject};
-use crate::question::Question;
-use crate::suite::Suite;
+use crate::report::explain::Explainer;
+use crate::util::ids::{MethodId, TestId};
+use crate::workspace::edits::Edits;
+use crate::workspace::origin::Origin;
 
 /// What the explorer opens on.
 pub(crate) struct Start {
@@ -258,8 +258,8 @@ impl App {
         }
     }
 
-    pub fn teller(&self) -> Teller<'_> {
-        Teller::new(&self.suite, &self.answer)
+    pub fn explainer(&self) -> Explainer<'_> {
+        Explainer::new(&self.suite, &self.answer)
     }
 
     pub fn is_running(&self) -> bool {

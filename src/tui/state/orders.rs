@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Columns, Listing, Pair, Player};
-use crate::answer::Answer;
-use crate::change::Edits;
-use crate::dataset::Dataset;
-use crate::origin::Origin;
+use crate::analysis::answer::Answer;
+use crate::analysis::compare::Comparison;
+use crate::analysis::question::Question;
+use crate::analysis::why::Why;
 use crate::page::{Page, Subject, Table};
-use crate::question::Question;
-use crate::study::{Comparison, Why};
+use crate::store::Dataset;
+use crate::workspace::edits::Edits;
+use crate::workspace::origin::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Sought {

@@ -1,7 +1,7 @@
 //! Where the Ranking view is in the log of steps.
 
-use crate::ids::TestId;
-use crate::rank::{Playback, Ranking, Waiting};
+use crate::analysis::rank::{Playback, Ranking, Waiting};
+use crate::util::ids::TestId;
 
 pub(in crate::tui) struct Player {
     /// The steps that are taken.

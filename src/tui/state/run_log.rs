@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::choice::Choice;
-use crate::dataset::Demo;
-use crate::origin::Origin;
-use crate::suite::{Outcome, Suite};
+use crate::model::suite::{Outcome, Suite};
+use crate::store::Demo;
+use crate::util::choice::Choice;
+use crate::workspace::origin::Origin;
 
 /// Of the runner's own output, only the end is kept.
 const MOST_LINES: usize = 2000;

@@ -4,11 +4,11 @@ use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
 
-use crate::highlight::highlight;
-use crate::ids::{ChainId, MethodId};
-use crate::origin::Origin;
+use crate::model::suite::{Suite, Unit};
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::suite::{Suite, Unit};
+use crate::report::highlight::highlight;
+use crate::util::ids::{ChainId, MethodId};
+use crate::workspace::origin::Origin;
 
 /// No more of a file is read than this.
 const MOST_BYTES: u64 = 1 << 24;

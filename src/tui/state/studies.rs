@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::ids::TestId;
+use crate::analysis::compare::Comparison;
+use crate::analysis::why::Why;
 use crate::page::{Page, Table};
-use crate::study::{Comparison, Why};
+use crate::util::ids::TestId;
 
 /// A test to explain, and another to set against it.
 pub(in crate::tui) type Pair = (TestId, Option<TestId>);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::text::quoted;
+use crate::util::text::quoted;
 
 pub(super) fn open(file: &Path, line: u32) -> Result<()> {
     let setting = ["VISUAL", "EDITOR"]

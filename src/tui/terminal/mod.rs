@@ -25,9 +25,9 @@ use super::draw::draw;
 use super::state::{App, Job, Outcome, RunEvent, Start};
 use super::update::Effect;
 use super::workers::{BRIEF, Receipt, Workers};
-use crate::origin::Origin;
-use crate::project::watch;
-use crate::suite::Suite;
+use crate::model::suite::Suite;
+use crate::workspace::origin::Origin;
+use crate::workspace::watch;
 
 enum Message {
     Input(Event),
@@ -74,18 +74,18 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     let mut workers =
         Workers::new(move |suite, outcome, receipt| _ = sender.send(Message::Done(suite, outcome, receipt)));
     let has_colour = wants_colour();
-    let (mut input_is_due, mut tick_at) = (true, None);
+    let (mut input_is_pending, mut tick_at) = (true, None);
     let mut type_ahead = TypeAhead::default();
     loop {
         let held = work_briefly(&mut app, &mut workers, &messages);
         let held = take_in_results(&mut app, held, &messages);
         app.is_working = workers.are_busy();
-        if input_is_due {
+        if input_is_pending {
             type_ahead.look();
         }
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
         app.absorb(screen);
-        if std::mem::take(&mut input_is_due) {
+        if std::mem::take(&mut input_is_pending) {
             _ = next_input.send(());
         }
         tick_at = app.pause().map(|pause| tick_at.unwrap_or_else(|| Instant::now() + pause));
@@ -95,7 +95,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
                 app.tick();
             }
             Some(Message::Input(event)) => {
-                input_is_due = true;
+                input_is_pending = true;
                 match app.handle(&event) {
                     Some(Effect::Quit) => return Ok(()),
                     Some(Effect::Run(arguments)) => runner.start(&arguments),

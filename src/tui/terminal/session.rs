@@ -42,7 +42,7 @@ impl Session {
 
     fn take(&mut self) -> io::Result<()> {
         #[cfg(unix)]
-        super::unix::wait_for_foreground();
+        wait_for_foreground();
         terminal::enable_raw_mode()?;
         IS_TAKEN.store(true, Ordering::SeqCst);
         execute!(io::stdout(), EnterAlternateScreen)?;
@@ -109,4 +109,11 @@ fn give_back() {
         _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
         _ = terminal::disable_raw_mode();
     }
+}
+
+/// After `bg`, the terminal's modes are the shell's, and must not be saved as the ones to restore.
+/// Draining from the background stops the process until it is in the foreground.
+#[cfg(unix)]
+fn wait_for_foreground() {
+    while rustix::termios::tcdrain(io::stdout()) == Err(rustix::io::Errno::INTR) {}
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
 use super::{Session, Start, explore};
-use crate::origin::Origin;
+use crate::workspace::origin::Origin;
 
 const INSIDE: &str = "WHYTEST_TEST_INSIDE_PTY";
 

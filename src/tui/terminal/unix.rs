@@ -41,9 +41,3 @@ pub(super) fn watch(messages: &Sender<Message>) -> io::Result<()> {
 pub(super) fn suspend() -> io::Result<()> {
     Ok(kill_current_process_group(Signal::TSTP)?)
 }
-
-/// After `bg`, the terminal's modes are the shell's, and must not be saved as the ones to restore.
-/// Draining from the background stops the process until it is in the foreground.
-pub(super) fn wait_for_foreground() {
-    while rustix::termios::tcdrain(io::stdout()) == Err(Errno::INTR) {}
-}

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::origin::Origin;
 use crate::tui::Headless;
 use crate::tui::state::{Job, RunEvent};
 use crate::tui::update::Effect;
+use crate::workspace::origin::Origin;
 
 const SOURCE: &str = "LIMIT = 1\ndef f():\n    return 1\ndef g():\n    return 2\n";
 

@@ -14,9 +14,9 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 use unicode_width::UnicodeWidthStr;
 
 use super::{Headless, Start};
-use crate::origin::Origin;
+use crate::analysis::question::Question;
 use crate::page::Charset;
-use crate::question::Question;
+use crate::workspace::origin::Origin;
 
 fn open(origin: Origin, width: u16, height: u16) -> Headless {
     let suite = origin.load().unwrap().suite;

@@ -6,11 +6,11 @@ use proptest::test_runner::{Config, RngSeed};
 use ratatui::style::{Color, Modifier};
 
 use super::{demo, from_json};
-use crate::choice::Choice;
 use crate::page::Charset;
-use crate::text::is_unprintable;
 use crate::tui::Headless;
 use crate::tui::commands::{Action, GROUPS, View, key_of};
+use crate::util::choice::Choice;
+use crate::util::text::is_unprintable;
 
 const AWKWARD_NAMES: &str = r#"{"version": 1, "name": "\u001b[2J购物",
   "methods": [{"id": "购物车.py::合计\u001b]0;x\u0007", "past_faults": 1}, {"id": "cafe\u0301\n\u202e👩‍👩‍👧"}],

@@ -1,8 +1,8 @@
 //! The lessons, the tour, and an example that is edited while it is on screen.
 
 use super::{Headless, demo, open};
-use crate::origin::Origin;
 use crate::tui::state::Job;
+use crate::workspace::origin::Origin;
 
 #[test]
 fn sequitur_plays_forward_and_back_to_the_known_grammar() {

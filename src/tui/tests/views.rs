@@ -3,8 +3,8 @@
 use crossterm::event::MouseEventKind;
 
 use super::{demo, from_json, open};
-use crate::origin::Origin;
 use crate::tui::update::Effect;
+use crate::workspace::origin::Origin;
 
 #[test]
 fn a_toggle_is_seen_in_every_view_and_can_be_undone() {

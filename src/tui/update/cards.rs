@@ -1,15 +1,16 @@
 //! Drilling down to a page of its own, or out to the editor.
 
 use super::Effect;
-use crate::change::Sign;
-use crate::origin::Origin;
+use crate::model::diff::Sign;
 use crate::page::{Page, Subject};
 use crate::tui::state::{App, Card, MethodRow, Pane};
+use crate::workspace::origin::Origin;
 
 impl App {
     pub(super) fn open(&mut self, subject: Subject) {
         let from = (self.focus, std::mem::take(self.cursor_mut(Pane::Card)));
-        let page = if let Subject::Test(_) = subject { self.teller().card(subject) } else { Page::default() };
+        let page =
+            if let Subject::Test(_) = subject { self.explainer().card(subject) } else { Page::default() };
         self.cards.push(Card { subject, page, is_asked: false, from });
         self.is_playing = false;
         self.studies.asked_why = None;
@@ -18,7 +19,7 @@ impl App {
 
     /// Starts the Source view on what was under the cursor, or else on the list's method.
     pub(super) fn open_source(&mut self, subject: Option<Subject>) {
-        let (method, chain) = self.teller().method_and_chain(subject);
+        let (method, chain) = self.explainer().method_and_chain(subject);
         let next = self.methods.rows.iter().skip(self.cursor(Pane::Methods).index);
         let listed = next
             .filter_map(|row| if let MethodRow::Method(method) = row { Some(*method) } else { None })
@@ -48,7 +49,7 @@ impl App {
 
     /// In the Edits view, the file as it is now, at the first changed line.
     fn place_of_edit(&self) -> Option<Effect> {
-        let edits = self.teller().edits().filter(|_| matches!(self.focus, Pane::Edits | Pane::Diff))?;
+        let edits = self.explainer().edits().filter(|_| matches!(self.focus, Pane::Edits | Pane::Diff))?;
         let edit = edits.list.get(self.cursor(Pane::Edits).index)?;
         let line = edit
             .diff
@@ -62,7 +63,7 @@ impl App {
         if let Some(effect) = self.place_of_edit() {
             return Some(effect);
         }
-        let (method, chain) = self.teller().method_and_chain(self.subject());
+        let (method, chain) = self.explainer().method_and_chain(self.subject());
         let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
         let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);

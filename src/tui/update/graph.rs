@@ -64,13 +64,13 @@ impl App {
 
     /// Goes to the next neighbour that holds a change.
     pub(super) fn next_marked_node(&mut self, by: isize) {
-        let teller = crate::explain::Teller::new(&self.suite, &self.answer);
+        let explainer = crate::report::explain::Explainer::new(&self.suite, &self.answer);
         let skipped = usize::from(self.dag.tier != Tier::Centre);
         let found = self.dag.sideways().and_then(|(symbols, index)| {
             let len = symbols.len();
             let mut around = (skipped..=len)
                 .map(|steps| (*index as isize + by * steps as isize).rem_euclid(len as isize) as usize);
-            *index = around.find(|&place| teller.holds_change(symbols[place]))?;
+            *index = around.find(|&place| explainer.holds_change(symbols[place]))?;
             Some(())
         });
         if found.is_none() {

@@ -22,10 +22,10 @@ use super::commands::{self, Action, View};
 use super::help;
 use super::state::{App, Asking, Cursor, Job, MethodRow, Outcome, Pane, ScreenMap, Sought, Start};
 use super::tour::STOPS;
-use crate::choice::Choice;
-use crate::origin::Origin;
+use crate::model::suite::Suite;
 use crate::page::{Phrase, Subject};
-use crate::suite::Suite;
+use crate::util::choice::Choice;
+use crate::workspace::origin::Origin;
 
 /// What only the terminal can do.
 #[derive(Debug, PartialEq)]

@@ -1,9 +1,9 @@
 //! Cursors, the focus, and the panes that follow them.
 
 use crate::grammar::{Call, Symbol};
-use crate::ids::{MethodId, TestId};
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, CallTree, Cursor, MethodRow, Pane, Source};
+use crate::util::ids::{MethodId, TestId};
 
 impl Motion {
     /// The new index in a list of `len`, of which a page shows `page`.

@@ -4,12 +4,12 @@ use crossterm::event::Event;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-use crate::ids::{Id, TestId};
+use crate::analysis::question::Change;
 use crate::page::say;
-use crate::question::Change;
-use crate::text::{is_unprintable, quoted, thousands};
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Asking, Job, MethodRow, Pane, Prompt, Search, Sought};
+use crate::util::ids::{Id, TestId};
+use crate::util::text::{is_unprintable, quoted, thousands};
 
 /// No more of a paste is taken than this.
 const LONGEST_PASTE: usize = 1000;
@@ -155,7 +155,7 @@ impl App {
         self.follow_cursor(Pane::Tests);
         self.follow_cursor(Pane::Steps);
         if self.view == View::Ranking && self.answer.ranking.place(test).is_none() {
-            self.notify(say![self.teller().test_sentence(test)]);
+            self.notify(say![self.explainer().test_sentence(test)]);
         }
     }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use crate::answer::Answer;
-use crate::change::Edits;
-use crate::choice::Choice;
-use crate::ids::{Id, MethodId};
+use crate::analysis::answer::Answer;
+use crate::analysis::question::{Change, Question};
+use crate::analysis::rank::{Measure, Phi, Strategy};
 use crate::page::{Styled, Subject, say};
-use crate::question::{Change, Question};
-use crate::rank::{Measure, Phi, Strategy};
 use crate::tui::commands::{Setting, View};
 use crate::tui::state::{App, Job, Listing, Matrix, Pane, Sought};
+use crate::util::choice::Choice;
+use crate::util::ids::{Id, MethodId};
+use crate::workspace::edits::Edits;
 
 /// In thousandths.
 const PHI_STEP: u16 = 50;

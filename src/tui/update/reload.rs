@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::change::Edits;
-use crate::dataset::Dataset;
-use crate::ids::{MethodId, TestId};
+use crate::analysis::question::{Change, Question};
+use crate::model::suite::Suite;
 use crate::page::say;
-use crate::question::{Change, Question};
-use crate::suite::Suite;
-use crate::text::counted;
+use crate::store::Dataset;
 use crate::tui::state::{App, MethodRow, Pane, Place, Start};
+use crate::util::ids::{MethodId, TestId};
+use crate::util::text::counted;
+use crate::workspace::edits::Edits;
 
 struct Renumbering<'a> {
     old: &'a Suite,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::ids::TestId;
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Cursor, Lesson, Pane, Study, Topic};
+use crate::util::ids::TestId;
 
 /// The pause between frames, and the steps in each: a few steps can be read as they play, and many take
 /// about `millis` in all.

@@ -3,12 +3,12 @@
 use std::mem::replace;
 use std::sync::Arc;
 
-use crate::choice::Choice;
-use crate::ids::TestId;
+use crate::analysis::rank::Strategy;
 use crate::page::Subject;
-use crate::rank::Strategy;
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Asking, Finding, Job, Lesson, Matrix, Pane, Sought, Study, Topic};
+use crate::util::choice::Choice;
+use crate::util::ids::TestId;
 
 impl App {
     /// The test that the page on screen is about.

@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Effect;
-use crate::choice::Choice;
-use crate::ids::{MethodId, TestId};
-use crate::json::write_report;
+use crate::analysis::question::Question;
 use crate::page::{Subject, say};
-use crate::project::Settings;
-use crate::question::Question;
 use crate::report::{csv, json};
-use crate::text::{counted, is_unprintable, quoted};
 use crate::tui::commands::View;
 use crate::tui::state::{App, MethodRow, Pane};
+use crate::util::choice::Choice;
+use crate::util::ids::{MethodId, TestId};
+use crate::util::json::write_report;
+use crate::util::text::{counted, is_unprintable, quoted};
+use crate::workspace::Settings;
 
 /// One word for a POSIX shell. Pasted control characters would act as keys, so they are spelled out.
 fn shell_word(word: &str) -> String {
@@ -102,7 +102,7 @@ impl App {
     pub(super) fn copy(&mut self) -> Option<Effect> {
         let text = match (self.subject(), self.method_row()) {
             (Some(Subject::Rule(rule)), _) => {
-                self.teller().with_whole_ids().symbols(self.suite.grammar.body(rule), usize::MAX).plain()
+                self.explainer().with_whole_ids().symbols(self.suite.grammar.body(rule), usize::MAX).plain()
             }
             (Some(Subject::Method(method)), _) => self.suite.method_id(method).to_owned(),
             (Some(Subject::Test(test)), _) => self.suite.test_id(test).to_owned(),
@@ -128,7 +128,7 @@ impl App {
 
     pub(super) fn copy_list(&mut self) -> Effect {
         self.notify(format!("Copied {}, one id to a line.", counted(self.answer.steps().len(), "test")));
-        Effect::Copy(self.teller().runner_lines())
+        Effect::Copy(self.explainer().runner_lines())
     }
 
     pub(super) fn save(&mut self, name: &str) {
@@ -148,14 +148,14 @@ impl App {
 
     /// The extension chooses the format. Returns what was written.
     fn write_new(&self, path: &Path) -> io::Result<String> {
-        let (mut bytes, teller) = (Vec::new(), self.teller());
+        let (mut bytes, explainer) = (Vec::new(), self.explainer());
         let mut what = counted(self.answer.steps().len(), "ranked test");
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => csv::rank(&mut bytes, teller)?,
-            Some("json") => write_report(&mut bytes, &json::rank(teller))?,
-            Some("md") => bytes = teller.ranking_page().markdown().into(),
+            Some("csv") => csv::rank(&mut bytes, explainer)?,
+            Some("json") => write_report(&mut bytes, &json::rank(explainer))?,
+            Some("md") => bytes = explainer.ranking_page().markdown().into(),
             Some("sh") => (bytes, what) = ((self.command_line() + "\n").into(), "the command line".into()),
-            _ => bytes = teller.runner_lines().into(),
+            _ => bytes = explainer.runner_lines().into(),
         }
         std::fs::File::create_new(path)?.write_all(&bytes).map(|()| what)
     }

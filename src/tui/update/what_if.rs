@@ -1,10 +1,10 @@
 //! What-ifs: pins, exclusions, and edits to a method's numbers.
 
-use crate::ids::{MethodId, TestId};
+use crate::analysis::question::Question;
 use crate::page::Subject;
-use crate::question::Question;
 use crate::tui::commands::{Number, View};
 use crate::tui::state::{App, Asking, Pane};
+use crate::util::ids::{MethodId, TestId};
 
 /// Adds the test to the list, or takes it off.
 fn flip(list: &mut Vec<TestId>, test: TestId) {
@@ -60,7 +60,7 @@ impl App {
     }
 
     pub(super) fn begin_number(&mut self, number: Number) {
-        match self.teller().method_and_chain(self.subject()).0 {
+        match self.explainer().method_and_chain(self.subject()).0 {
             Some(method) => self.begin_prompt(Asking::Number(number, method)),
             None => self.notify("Move to a method, or to one of its chains, first."),
         }

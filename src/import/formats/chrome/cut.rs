@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::nest::{Step, nest};
 use super::parse::Trace;
-use crate::dataset::Problem;
 use crate::grammar::Event;
-use crate::ids::{Id, MethodId};
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::input::stem;
 use crate::import::names::own_name;
 use crate::import::spool::packed;
+use crate::store::Problem;
+use crate::util::ids::{Id, MethodId};
 
 /// A test's frame that lies in no other's, with its fixtures where the runner's frames show them.
 struct Window {

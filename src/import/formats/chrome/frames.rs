@@ -1,8 +1,8 @@
 //! What a frame's name says: which method it is, whether it is a test, and whether it is the project's at all.
 
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, MethodRef, Style};
 use crate::import::names::{demangled, is_named_like_a_test, is_test_file, own_name, tidy_path};
+use crate::store::Problem;
 
 /// How the names of a compiled program's own machinery start.
 const RUNTIME: &[&str] = &[

@@ -7,10 +7,10 @@ mod parse;
 mod sorter;
 
 use super::{Format, Reading, Refusal, json, some};
-use crate::dataset::Problem;
 use crate::import::facts::Facts;
 use crate::import::input::{Head, Text};
-use crate::text::counted;
+use crate::store::Problem;
+use crate::util::text::counted;
 
 pub(super) const FORMAT: Format = Format { name: "Chrome trace", recognises, read };
 

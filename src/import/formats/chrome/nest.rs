@@ -3,9 +3,9 @@
 use super::frames::Frame;
 use super::parse::Trace;
 use super::sorter::{Phase, Record};
-use crate::dataset::Problem;
 use crate::grammar::GrammarError;
-use crate::limits::MAX_CALL_DEPTH;
+use crate::store::Problem;
+use crate::util::limits::MAX_CALL_DEPTH;
 
 pub(super) enum Step {
     Call {

@@ -9,12 +9,12 @@ use serde_json::Value;
 
 use super::frames::Frame;
 use super::sorter::{Phase, Record, Sorter};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Listed};
 use crate::import::formats::json::{self, Relay};
 use crate::import::formats::malformed;
 use crate::import::input::Text;
-use crate::limits::MAX_ENTRY_VALUES;
+use crate::store::Problem;
+use crate::util::limits::MAX_ENTRY_VALUES;
 
 #[derive(Default)]
 pub(super) struct Trace {

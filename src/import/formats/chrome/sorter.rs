@@ -4,8 +4,8 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
-use crate::dataset::Problem;
 use crate::import::spool::{Spool, no_room};
+use crate::store::Problem;
 
 const BATCH: usize = if cfg!(test) { 7 } else { 1 << 18 };
 /// Records of one batch that are read back at once.

@@ -6,8 +6,8 @@ use super::numbers::plain_number;
 use super::qualifiers::Qualifier;
 use super::times::{TimeUnit, unit_of_header};
 use super::totals::is_a_total;
-use crate::dataset::Problem;
-use crate::suite::Unit;
+use crate::model::suite::Unit;
+use crate::store::Problem;
 
 /// What a header says that its column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,10 +6,10 @@ use super::layout::Columns;
 use super::numbers::count;
 use super::qualifiers::Path;
 use super::sheet::Row;
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
-use crate::suite::Unit;
-use crate::text::counted;
+use crate::model::suite::Unit;
+use crate::store::Problem;
+use crate::util::text::counted;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Item {

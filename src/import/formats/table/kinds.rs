@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::cells::{Role, is_plain_words, label_stem, role_of_label, roles_in};
-use crate::dataset::Problem;
 use crate::import::facts::Facts;
 use crate::import::input::stem;
 use crate::import::remarks::some_of;
-use crate::suite::Unit;
-use crate::text::{agree, quoted};
+use crate::model::suite::Unit;
+use crate::store::Problem;
+use crate::util::text::{agree, quoted};
 
 /// None for faults.
 pub(super) type Kind = Option<Unit>;

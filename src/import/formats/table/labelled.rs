@@ -6,13 +6,13 @@ use super::cells::{self, Role, role_of_label};
 use super::items::{Item, tally};
 use super::kinds::{Clues, Kinds, role_of_axis};
 use super::totals::is_a_total;
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style};
 use crate::import::formats::scanner::Scanner;
 use crate::import::formats::{Format, Reading, Refusal};
 use crate::import::input::{Head, Text};
 use crate::import::remarks::LeftOut;
-use crate::text::{counted, quoted};
+use crate::store::Problem;
+use crate::util::text::{counted, quoted};
 
 pub(in crate::import::formats) const FORMAT: Format = Format { name: "lists", recognises, read };
 

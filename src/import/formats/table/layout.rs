@@ -26,8 +26,10 @@ impl Columns {
     }
 
     /// The finest thing that a test may cover here.
-    pub fn covered(&self) -> Option<(usize, crate::suite::Unit)> {
-        crate::suite::Unit::ALL.into_iter().find_map(|unit| Some((self.of(Role::Covered(unit))?, unit)))
+    pub fn covered(&self) -> Option<(usize, crate::model::suite::Unit)> {
+        crate::model::suite::Unit::ALL
+            .into_iter()
+            .find_map(|unit| Some((self.of(Role::Covered(unit))?, unit)))
     }
 
     pub fn time(&self) -> Option<(usize, Role)> {
@@ -107,7 +109,7 @@ fn list_of_pairs(header: &Row, body: &[&Row]) -> Option<Layout> {
 fn other_layout(header: &Row, body: &[&Row]) -> Option<Layout> {
     let columns = columns(header, body);
     let has_places = columns.has(METHOD)
-        && (columns.has(Role::Fault) || columns.covered()?.1 != crate::suite::Unit::Method);
+        && (columns.has(Role::Fault) || columns.covered()?.1 != crate::model::suite::Unit::Method);
     let is_a_list = !body.is_empty() && (has_places || (columns.has(Role::Test) && columns.time().is_some()));
     // Beside a list, columns such as `flaky` and `retries` make no matrix.
     let has_marks = |grid: &Grid| {

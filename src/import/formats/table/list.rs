@@ -12,10 +12,10 @@ use super::qualifiers;
 use super::sheet::Row;
 use super::totals::Sieve;
 use super::{Table, TimeColumn};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style};
-use crate::suite::Unit;
-use crate::text::{counted, quoted};
+use crate::model::suite::Unit;
+use crate::store::Problem;
+use crate::util::text::{counted, quoted};
 
 /// A column of names.
 #[derive(Clone, Copy)]

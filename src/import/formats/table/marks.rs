@@ -2,9 +2,9 @@
 
 use super::numbers::plain_number;
 use super::sheet::Row;
-use crate::dataset::Problem;
 use crate::import::facts::Facts;
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 const REMEDY: &str = "Write 1 or x for yes, and 0 or nothing for no.";
 

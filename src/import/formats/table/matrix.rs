@@ -13,9 +13,9 @@ use super::sheet::Row;
 use super::times::Times;
 use super::totals::{Sieve, is_a_total};
 use super::{Table, TimeColumn};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, Style, TestRef};
-use crate::text::{counted, quoted};
+use crate::store::Problem;
+use crate::util::text::{counted, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Entry {

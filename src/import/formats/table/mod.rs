@@ -24,11 +24,11 @@ use self::layout::{Columns, Layout};
 use self::sheet::{Row, Sheet};
 use self::times::{TimeUnit, Times, unit_named_by};
 use super::{Format, Reading, Refusal};
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, TestRef};
 use crate::import::input::{Head, Text, stem};
 use crate::import::remarks::LeftOut;
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 pub(super) const FORMAT: Format = Format { name: "table", recognises, read };
 

@@ -1,7 +1,7 @@
 //! Numbers as people write them, with a decimal point or a decimal comma.
 
-use crate::dataset::Problem;
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 /// 0 or more, with no thousands grouped.
 pub(super) fn plain_number(cell: &str) -> Option<f64> {

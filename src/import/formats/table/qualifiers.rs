@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::cells::{self, Role, label_stem};
 use super::layout::Columns;
 use super::sheet::Row;
-use crate::dataset::Problem;
 use crate::import::facts::Facts;
-use crate::suite::Unit;
-use crate::text::quoted;
+use crate::model::suite::Unit;
+use crate::store::Problem;
+use crate::util::text::quoted;
 
 /// The widest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,10 +5,10 @@ use std::io::Read;
 
 use csv::{ErrorKind, ReaderBuilder, StringRecordsIntoIter};
 
-use crate::bounded::Rationed;
-use crate::dataset::Problem;
 use crate::import::formats::malformed;
 use crate::import::input::{Head, Text, unreadable};
+use crate::store::Problem;
+use crate::util::bounded::LimitedReader;
 
 /// The layout is told from this many rows.
 const SAMPLE_ROWS: usize = 40;
@@ -51,7 +51,7 @@ impl Row {
 pub(super) struct Sheet {
     /// The first rows, which `next_row` has yet to give.
     pub sample: VecDeque<Row>,
-    records: StringRecordsIntoIter<Rationed<Text>>,
+    records: StringRecordsIntoIter<LimitedReader<Text>>,
     is_markdown: bool,
     /// Of Markdown, which has one under each table's header.
     rules: usize,
@@ -59,7 +59,7 @@ pub(super) struct Sheet {
 
 impl Sheet {
     pub fn open(head: &Head, text: Text) -> Result<Self, Problem> {
-        let text = Rationed::new(text, "this row", MAX_ROW_BYTES);
+        let text = LimitedReader::new(text, "this row", MAX_ROW_BYTES);
         let is_markdown = head.lines().take(SAMPLE_ROWS).any(|line| line.contains('|') && is_a_rule(line));
         let records = records(if is_markdown { b'|' } else { separator(head) }, text);
         let mut sheet = Self { sample: VecDeque::new(), records, is_markdown, rules: 0 };

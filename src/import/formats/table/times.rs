@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::cells::words;
 use super::numbers::{has_decimal_comma, number, plain_number};
 use super::sheet::Row;
-use crate::dataset::Problem;
 use crate::import::facts::{Facts, TestRef};
-use crate::limits::MAX_SECONDS;
-use crate::text::quoted;
+use crate::store::Problem;
+use crate::util::limits::MAX_SECONDS;
+use crate::util::text::quoted;
 
 /// In nanoseconds.
 pub(super) type TimeUnit = u64;

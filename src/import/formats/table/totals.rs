@@ -6,7 +6,7 @@ use super::numbers::figure;
 use super::sheet::Row;
 use crate::import::facts::Facts;
 use crate::import::remarks::LeftOut;
-use crate::text::quoted;
+use crate::util::text::quoted;
 
 const SUMS: &[&str] = &[
     "total",

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::change::Kind;
 use crate::language::java::syntax::{self, Member, Outline};
+use crate::workspace::edits::Kind;
 
 pub(super) struct Finding<'a> {
     pub kind: Kind,

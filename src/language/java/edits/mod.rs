@@ -10,9 +10,10 @@ use self::compare::{Finding, findings};
 use self::users::Users;
 use super::Java;
 use super::syntax::{self, Member, Outline};
-use crate::change::{Edit, Finder, Flaw, Kind, Link, Rules, diff};
-use crate::project::Environment;
-use crate::syntax::Syntax;
+use crate::language::syntax::Syntax;
+use crate::model::diff;
+use crate::workspace::Environment;
+use crate::workspace::edits::{Edit, Finder, Flaw, Kind, Link, Rules};
 
 impl Rules for Java {
     fn name(&self) -> &'static str {
@@ -98,8 +99,12 @@ fn mark(finder: &mut Finder<'_>, users: &mut Users<'_>, finding: &Finding<'_>, o
     }
     let (member, path) = (finding.member(), users.path);
     let sides = || finding.members.iter().flatten();
-    let is_listed =
-        finder.suite.recording.setups.iter().any(|setup| setup.id.strip_prefix("reflection ") == Some(path));
+    let is_listed = finder
+        .suite
+        .recording
+        .shared_work
+        .iter()
+        .any(|work| work.id.strip_prefix("reflection ") == Some(path));
     let [then, now] = finding
         .members
         .map(|side| side.filter(|side| !side.annotations.is_empty()).map(|side| side.annotated));

@@ -1,8 +1,8 @@
 //! Edits to tests themselves: which are new, which are gone, and which may have other cases.
 
 use super::compare::Finding;
-use crate::change::{Finder, Kind, Link, is_under};
 use crate::language::java::syntax::{self, Member, Outline};
+use crate::workspace::edits::{Finder, Kind, Link, is_under};
 
 /// As the agent names it: `file::Outer::Inner::test(int)`, with no brackets if it has no parameters.
 fn id_of(path: &str, member: &Member) -> String {

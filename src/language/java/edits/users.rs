@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::change::{Finder, Names, Source, User};
 use crate::language::java::syntax::{Kind, Member, Outline};
-use crate::syntax::{Mention, Role};
+use crate::language::syntax::{Mention, Role};
+use crate::workspace::edits::{Finder, Names, Source, User};
 
 /// Types of the JDK whose methods are all in `CALLED_BY_JDK`.
 const PLAIN_BASES: &str = "Object Serializable Cloneable Comparable Iterable AutoCloseable Closeable Flushable Runnable \
@@ -106,7 +106,7 @@ impl<'p> Users<'p> {
 
     /// Whether calls to another method may now end in this one. `outline` is that of its file.
     pub fn may_override(&mut self, finder: &Finder<'_>, method: &Member, outline: &Outline) -> bool {
-        let (name, class) = (method.own_name(), crate::syntax::own_name(method.holder()));
+        let (name, class) = (method.own_name(), crate::language::syntax::own_name(method.holder()));
         if CALLED_BY_JDK.split_whitespace().any(|known| known == name) {
             return true;
         } else if method.is_static || method.is_private {
@@ -128,7 +128,7 @@ impl<'p> Users<'p> {
                         ahead.extend(member.names.clone());
                     } else if next != class
                         && member.own_name() == name
-                        && crate::syntax::own_name(member.holder()) == next
+                        && crate::language::syntax::own_name(member.holder()) == next
                     {
                         return true;
                     }
@@ -154,7 +154,7 @@ impl Named {
     fn all(path: &str, member: &Member) -> impl Iterator<Item = Self> {
         let names =
             if member.kind == Kind::Field { member.names.clone() } else { vec![member.own_name().into()] };
-        let class = crate::syntax::own_name(member.holder());
+        let class = crate::language::syntax::own_name(member.holder());
         names.into_iter().map(move |name| Self { path: path.into(), class: class.into(), name })
     }
 }

@@ -5,8 +5,8 @@ use tree_sitter::Node;
 
 use super::Java;
 use super::members::{CONSTRUCTOR, Kind, declarations, has_modifier, modifiers};
-use crate::syntax::tree::{descend, field, is_field, lines, named_children, text};
-use crate::syntax::{Keeper, Keeping, Syntax, own_name};
+use crate::language::syntax::tree::{descend, field, is_field, lines, named_children, text};
+use crate::language::syntax::{Memoization, MemoizedFunction, Syntax, own_name};
 
 const CACHING_WORDS: [&str; 3] = ["cach", "memo", "lazy"];
 /// These look, and fill what is missing.
@@ -14,7 +14,7 @@ const FILLING: [&str; 4] = ["computeIfAbsent", "putIfAbsent", "compareAndSet", "
 const LOOKING: [&str; 6] = ["get", "getIfPresent", "containsKey", "contains", "isEmpty", "isPresent"];
 const STORING: [&str; 6] = ["put", "putAll", "set", "add", "addAll", "load"];
 
-pub(super) fn keepers(source: &str) -> Vec<Keeper> {
+pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     let tree = Java.parse(source);
     let all = declarations(tree.root_node(), source);
     let mut are_static = FxHashMap::default();
@@ -31,15 +31,19 @@ pub(super) fn keepers(source: &str) -> Vec<Keeper> {
             CACHING_WORDS.iter().any(|part| field(word, "name", source).to_lowercase().contains(part))
         };
         if modifiers(method.node).into_iter().any(is_caching) {
-            return Some(Keeper { line: method.line(), keeping: Keeping::Unseen, is_per_instance: false });
+            return Some(MemoizedFunction {
+                line: method.line(),
+                memoization: Memoization::Unseen,
+                is_per_instance: false,
+            });
         }
         // A method may leave the filling to another.
         let helpers = methods.iter().filter(|(other, _)| state.calls.contains(own_name(&other.name)));
         let stored: FxHashSet<_> = helpers.flat_map(|helper| &helper.1.stored).chain(&state.stored).collect();
         let kept = state.consulted.iter().filter(|name| stored.contains(name));
         let (is_static, name) = kept.filter_map(|&name| Some((*are_static.get(name)?, name))).max()?;
-        let keeping = Keeping::ByItself(lines(method.node), name.to_owned());
-        Some(Keeper { line: method.line(), keeping, is_per_instance: !is_static })
+        let memoization = Memoization::ByItself(lines(method.node), name.to_owned());
+        Some(MemoizedFunction { line: method.line(), memoization, is_per_instance: !is_static })
     });
     found.collect()
 }

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use crate::syntax::tree::{self, children, named_children, text};
+use crate::language::syntax::tree;
+use crate::language::syntax::tree::{children, named_children, text};
 
 #[derive(Default)]
 pub(super) struct Digester<'t> {

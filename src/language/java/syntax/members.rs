@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use crate::syntax::tree::{children, descend, field, line, named_children, text};
+use crate::language::syntax::tree::{children, descend, field, line, named_children, text};
 
 pub(super) const CONSTRUCTOR: &str = "<init>";
 pub(super) const INITIALISER: &str = "<clinit>";
@@ -105,7 +105,7 @@ pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declarati
 
 /// Local methods of one name on one line cannot be told apart once compiled. They stay part of the code around them.
 fn number_namesakes(mut all: Vec<Declaration<'_>>) -> Vec<Declaration<'_>> {
-    let key = |one: &Declaration<'_>| (crate::syntax::own_name(&one.name).to_owned(), one.line());
+    let key = |one: &Declaration<'_>| (crate::language::syntax::own_name(&one.name).to_owned(), one.line());
     let mut counts = FxHashMap::default();
     all.iter().for_each(|one| *counts.entry(key(one)).or_insert(0) += 1);
     all.retain(|one| !one.is_local || counts[&key(one)] == 1);

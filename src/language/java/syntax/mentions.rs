@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::Java;
-use crate::syntax::tree::{descend, field, is_field, line, text};
-use crate::syntax::{Mention, Role, Syntax};
+use crate::language::syntax::tree::{descend, field, is_field, line, text};
+use crate::language::syntax::{Mention, Role, Syntax};
 
 pub(super) fn mentions(source: &str) -> Vec<Mention> {
     let (tree, mut found) = (Java.parse(source), Vec::new());

@@ -17,9 +17,9 @@ pub(super) use self::members::Kind;
 pub(super) use self::outline::{Member, Outline};
 use super::build::is_resource;
 use super::{Java, file_name, source_set};
-use crate::project::Toolchain;
-use crate::syntax::tree::is_field;
-use crate::syntax::{Definition, Keeper, Mention, Syntax, Token, hash};
+use crate::language::syntax::tree::is_field;
+use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token, hash};
+use crate::workspace::Toolchain;
 
 const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
 
@@ -69,8 +69,8 @@ impl Syntax for Java {
         mentions::mentions(source)
     }
 
-    fn keepers(&self, source: &str) -> Vec<Keeper> {
-        caches::keepers(source)
+    fn memoized(&self, source: &str) -> Vec<MemoizedFunction> {
+        caches::memoized(source)
     }
 
     fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token> {

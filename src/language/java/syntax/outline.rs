@@ -5,8 +5,8 @@ use tree_sitter::Node;
 use super::Java;
 use super::digest::Digester;
 use super::members::{self, Declaration, Kind, declarations, erasure, has_modifier, modifiers};
-use crate::syntax::tree::{children, descend, field, is_field, line, lines, named_children};
-use crate::syntax::{Definition, Lines, Syntax, own_name};
+use crate::language::syntax::tree::{children, descend, field, is_field, line, lines, named_children};
+use crate::language::syntax::{Definition, Lines, Syntax, own_name};
 
 /// An annotation whose name ends so marks a test.
 const TEST_MARKS: [&str; 5] = ["Test", "TestFactory", "TestTemplate", "Theory", "Property"];

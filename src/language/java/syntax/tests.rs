@@ -1,5 +1,5 @@
 use super::*;
-use crate::syntax::{Keeping, Role};
+use crate::language::syntax::{Memoization, Role};
 
 fn outline(source: &str) -> Outline {
     let outline = Outline::new(source);
@@ -138,13 +138,13 @@ fn a_cache_is_state_that_is_filled_only_if_missing() {
         @Cacheable V load() { return null; }
         void set(int count) { this.count = count; }
         V local() { V made = null; if (made == null) { made = make(); } return made; } }";
-    let found = Java.keepers(source).into_iter().map(|one| (one.line, one.keeping, one.is_per_instance));
+    let found = Java.memoized(source).into_iter().map(|one| (one.line, one.memoization, one.is_per_instance));
     assert_eq!(
         Vec::from_iter(found),
         [
-            (2, Keeping::ByItself((2, 2), "one".into()), false),
-            (3, Keeping::ByItself((3, 3), "seen".into()), true),
-            (4, Keeping::Unseen, false)
+            (2, Memoization::ByItself((2, 2), "one".into()), false),
+            (3, Memoization::ByItself((3, 3), "seen".into()), true),
+            (4, Memoization::Unseen, false)
         ]
     );
 }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::change::Kind;
 use crate::language::python::syntax::{self, Item, Outline};
-use crate::syntax::Lines;
+use crate::language::syntax::Lines;
+use crate::workspace::edits::Kind;
 
 /// These wrap a function, and register it nowhere.
 const PLAIN_DECORATORS: [&str; 16] = [

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::super::environment::{is_pytest_plugin, provides};
 use super::Marker;
-use crate::change::Link;
-use crate::project::{Environment, Library};
-use crate::suite::Needs;
+use crate::model::suite::Dependencies;
+use crate::workspace::edits::Link;
+use crate::workspace::{Environment, Library};
 
 impl Marker<'_, '_> {
     pub fn library(&mut self, name: &str, now: &Environment) {
@@ -39,8 +39,9 @@ impl Marker<'_, '_> {
         // pytest's extras are for its own tests.
         provided.retain(|module| !module.ends_with("pytest"));
         let is_plugin = now.libraries.get(name).is_some_and(is_pytest_plugin);
-        let uses =
-            |needs: &Needs| needs.libraries.iter().chain(&needs.spawns).any(|used| provided.contains(used));
+        let uses = |dependencies: &Dependencies| {
+            dependencies.libraries.iter().chain(&dependencies.spawns).any(|used| provided.contains(used))
+        };
         let is_pytest = name == "pytest"
             || now
                 .libraries
@@ -57,7 +58,7 @@ impl Marker<'_, '_> {
     fn orphans(&self, now: &Environment) -> BTreeSet<String> {
         let provided: BTreeSet<_> = now.libraries.values().flat_map(provides).collect();
 
-        let used = self.suite.all_needs().flat_map(|needs| &needs.libraries);
+        let used = self.suite.all_dependencies().flat_map(|dependencies| &dependencies.libraries);
         used.filter(|module| self.provenance.loaded.contains(*module) && !provided.contains(*module))
             .cloned()
             .collect()

@@ -13,10 +13,11 @@ use self::compare::{Finding, findings};
 use self::names::{Lookup, module_name};
 use super::Python;
 use super::syntax::{self, Outline};
-use crate::change::{Edit, Finder, Flaw, Kind, Link, Rules, User, diff};
 use crate::language::file_name;
-use crate::project::Environment;
-use crate::syntax::Lines;
+use crate::language::syntax::Lines;
+use crate::model::diff;
+use crate::workspace::Environment;
+use crate::workspace::edits::{Edit, Finder, Flaw, Kind, Link, Rules, User};
 
 impl Rules for Python {
     fn name(&self) -> &'static str {
@@ -161,7 +162,8 @@ impl Marker<'_, '_> {
     }
 
     fn ran_at_import(&self, path: &str, finding: &Finding<'_>) -> bool {
-        let runs = self.import_of(path).map_or(&[][..], |import| &self.suite.recording.setups[import].runs);
+        let runs =
+            self.import_of(path).map_or(&[][..], |import| &self.suite.recording.shared_work[import].runs);
         let mut parts = finding.item().into_iter().flat_map(|item| item.all());
         parts.any(|part| self.names.method(path, &part.name).is_some_and(|method| runs.contains(&method)))
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-use crate::change::{Names, Source, User};
-use crate::syntax::{Mention, Role};
+use crate::language::syntax::{Mention, Role};
+use crate::workspace::edits::{Names, Source, User};
 
 /// With these, code reaches names that it does not spell.
 const REFLECTION: [&str; 6] = ["getattr", "dir", "vars", "getmembers", "__dict__", "globals"];

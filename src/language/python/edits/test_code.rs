@@ -3,10 +3,10 @@
 use super::Marker;
 use super::compare::Finding;
 use super::names::Lookup;
-use crate::change::{Kind, Link, User, is_under};
 use crate::language::python::Python;
 use crate::language::python::syntax::{self, Item, Outline};
-use crate::syntax::Syntax;
+use crate::language::syntax::Syntax;
+use crate::workspace::edits::{Kind, Link, User, is_under};
 
 /// pytest calls these by their names.
 const HOOKS: [&str; 4] = ["pytest_", "setup", "teardown", "load_tests"];

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::decorators;
-use crate::syntax::tree::{descend, field, is_field, line, lines, named_children, text};
-use crate::syntax::{Keeper, Keeping};
+use crate::language::syntax::tree::{descend, field, is_field, line, lines, named_children, text};
+use crate::language::syntax::{Memoization, MemoizedFunction};
 
 const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "singleton"];
 /// The recorder sees each hit of these.
@@ -15,7 +15,7 @@ const FALLBACKS: [&str; 2] = ["__getattr__", "__missing__"];
 const ABSENCES: [&str; 5] = ["KeyError", "AttributeError", "NameError", "IndexError", "LookupError"];
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
 
-pub(crate) fn keepers(source: &str) -> Vec<Keeper> {
+pub(crate) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     let (tree, mut functions) = (super::parse(source), Vec::new());
     descend(tree.root_node(), (), |node, parent, ()| {
         functions
@@ -46,26 +46,31 @@ pub(crate) fn keepers(source: &str) -> Vec<Keeper> {
                     .any(|name| state.is_lasting(name) && caller.consulted.contains_key(name))
         };
         let is_on_request = || requests.get(name).is_some_and(|callers| callers.iter().any(asks_for_it));
-        let keeping =
-            is_unseen.then_some(Keeping::Unseen).or_else(|| is_on_request().then_some(Keeping::OnRequest));
-        let keeping =
-            keeping.or_else(|| state.filling()).filter(|_| name != "__init__" || state.has_returned)?;
+        let memoization = is_unseen
+            .then_some(Memoization::Unseen)
+            .or_else(|| is_on_request().then_some(Memoization::OnRequest));
+        let memoization =
+            memoization.or_else(|| state.filling()).filter(|_| name != "__init__" || state.has_returned)?;
         let is_own = |name: &&str| name.split('.').next() == Some("self") && !name.contains("__class__");
-        let is_per_instance = match &keeping {
-            Keeping::ByItself(..) => state
+        let is_per_instance = match &memoization {
+            Memoization::ByItself(..) => state
                 .filled
                 .iter()
                 .map(|filled| filled.0)
                 .filter(|name| state.is_lasting(name))
                 .all(|name| is_own(&name)),
-            Keeping::OnRequest => state.stored.iter().filter(|name| state.is_lasting(name)).all(is_own),
-            Keeping::Unseen | Keeping::Fallback => {
+            Memoization::OnRequest => state.stored.iter().filter(|name| state.is_lasting(name)).all(is_own),
+            Memoization::Unseen | Memoization::Fallback => {
                 decorators(*parent, source).iter().any(|name| name.ends_with("cached_property"))
             }
         };
-        let is_fallback = FALLBACKS.contains(&name) && keeping.lines().is_none();
-        let keeping = if is_fallback { Keeping::Fallback } else { keeping };
-        Some(Keeper { line: line(*node), keeping, is_per_instance: is_per_instance && name != "__init__" })
+        let is_fallback = FALLBACKS.contains(&name) && memoization.lines().is_none();
+        let memoization = if is_fallback { Memoization::Fallback } else { memoization };
+        Some(MemoizedFunction {
+            line: line(*node),
+            memoization,
+            is_per_instance: is_per_instance && name != "__init__",
+        })
     });
     found.collect()
 }
@@ -145,7 +150,7 @@ impl<'a> State<'a> {
         !self.assigned.contains(root) || self.declared.contains(root) || (is_copy && root == name)
     }
 
-    fn filling(&self) -> Option<Keeping> {
+    fn filling(&self) -> Option<Memoization> {
         let spans = self.filled.iter().filter(|(name, _)| self.is_lasting(name) && !self.yields).filter_map(
             |&(name, last)| {
                 let copies = self.copies.iter().filter(|copy| copy.1 == name).map(|copy| copy.0);
@@ -154,7 +159,7 @@ impl<'a> State<'a> {
         );
         let (first, last, name) =
             spans.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1), one.2))?;
-        Some(Keeping::ByItself((first, last), name.to_owned()))
+        Some(Memoization::ByItself((first, last), name.to_owned()))
     }
 
     fn consult(&mut self, name: &'a str, place: Place) {

@@ -4,8 +4,8 @@ use tree_sitter::Node;
 
 use super::digest::digest;
 use super::{functions, parse, statements};
-use crate::syntax::tree::{children, named_children};
-use crate::syntax::{Definition, hash};
+use crate::language::syntax::tree::{children, named_children};
+use crate::language::syntax::{Definition, hash};
 
 pub(crate) fn definitions(source: &str) -> Vec<Definition> {
     let tree = parse(source);

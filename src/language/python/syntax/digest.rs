@@ -2,7 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::syntax::tree::{self, children, is_field, text};
+use crate::language::syntax::tree;
+use crate::language::syntax::tree::{children, is_field, text};
 
 /// In these, a comma after the only item makes a tuple.
 const COMMA_MATTERS: [&str; 6] =

@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::is_docstring;
-use crate::syntax::tree::{descend, field, is_field, line, text};
-use crate::syntax::{Mention, Role};
+use crate::language::syntax::tree::{descend, field, is_field, line, text};
+use crate::language::syntax::{Mention, Role};
 
 /// A longer string is no name.
 const LONGEST_NAME: usize = 200;

@@ -16,8 +16,8 @@ use tree_sitter::{Language, Node, Tree};
 pub(super) use self::mutations::mutations;
 pub(super) use self::outline::{Item, Kind, Outline};
 use super::Python;
-use crate::syntax::tree::{children, descend, field, is_field, named_children, text};
-use crate::syntax::{Definition, Keeper, Mention, Syntax, Token};
+use crate::language::syntax::tree::{children, descend, field, is_field, named_children, text};
+use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token};
 
 impl Syntax for Python {
     fn grammar(&self) -> Language {
@@ -53,8 +53,8 @@ impl Syntax for Python {
         mentions::mentions(source)
     }
 
-    fn keepers(&self, source: &str) -> Vec<Keeper> {
-        caches::keepers(source)
+    fn memoized(&self, source: &str) -> Vec<MemoizedFunction> {
+        caches::memoized(source)
     }
 
     fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token> {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::{functions, is_docstring, parse, statements};
-use crate::suite::Mutation;
-use crate::suite::MutationKind::{self, Condition, Constant, Operator, Return};
-use crate::syntax::tree::{children, descend, field, is_field, text};
+use crate::language::syntax::tree::{children, descend, field, is_field, text};
+use crate::model::suite::Mutation;
+use crate::model::suite::MutationKind;
+use crate::model::suite::MutationKind::{Condition, Constant, Operator, Return};
 
 /// A change to more is not small.
 const MOST_LINES: usize = 6;

@@ -5,8 +5,8 @@ use tree_sitter::Node;
 
 use super::digest::{digest, string};
 use super::{decorators, is_docstring};
-use crate::syntax::Lines;
-use crate::syntax::tree::{children, descend, field, is_field, lines, named_children, text};
+use crate::language::syntax::Lines;
+use crate::language::syntax::tree::{children, descend, field, is_field, lines, named_children, text};
 
 /// A `def` at any depth.
 #[derive(Debug)]
@@ -73,7 +73,7 @@ impl Outline {
 
 impl Item {
     pub fn own_name(&self) -> &str {
-        crate::syntax::own_name(&self.name)
+        crate::language::syntax::own_name(&self.name)
     }
 
     /// Itself, and its members at any depth.

@@ -1,4 +1,4 @@
-use super::caches::keepers;
+use super::caches::memoized;
 use super::*;
 
 fn digests(source: &str) -> (Vec<u64>, Vec<u64>) {
@@ -88,7 +88,8 @@ fn functions_are_named_as_the_recorder_names_them() {
 
 #[test]
 fn caches_are_told_from_plain_functions() {
-    let keeps = |body: &str| !keepers(&format!("def f(self, k):\n {}", body.replace('\n', "\n "))).is_empty();
+    let keeps =
+        |body: &str| !memoized(&format!("def f(self, k):\n {}", body.replace('\n', "\n "))).is_empty();
     for cache in [
         "global X\nif X is None:\n X = g()\nreturn X",
         "if k not in C:\n C[k] = g(k)\nreturn C[k]",

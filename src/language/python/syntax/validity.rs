@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::syntax::tree::{descend, is_field, line, named_children, text};
+use crate::language::syntax::tree::{descend, is_field, line, named_children, text};
 
 const CLAUSES: [&str; 5] =
     ["elif_clause", "else_clause", "except_clause", "except_group_clause", "finally_clause"];

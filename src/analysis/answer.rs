@@ -1,0 +1,195 @@
+//! The one function that the command line and the explorer both ask.
+
+use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
+
+use super::impact::{Impact, Witness};
+use super::question::{Change, Question};
+use super::rank::{Aim, Cause, Curve, Field, Priority, Ranking, Step, Weights};
+use super::select;
+use super::select::Reason;
+use crate::model::options::{Faults, Scope};
+use crate::model::suite::Suite;
+use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
+
+/// Which tests must run, in what order, and why. Lists that are not rankings are in dataset order.
+#[derive(Debug)]
+pub struct Answer {
+    pub(crate) question: Question,
+    pub(crate) impact: Impact,
+    pub(crate) ranking: Ranking,
+    /// `None` with no fault to count.
+    pub(crate) fault_curve: Option<Curve>,
+    /// Stands in where there is no fault curve.
+    pub(crate) chain_curve: Option<Curve>,
+    /// Faults that would count, but that no ranked test detects.
+    pub(crate) undetected: usize,
+    /// Faults in changed methods, each with the tests that detect it and are not selected.
+    pub(crate) escapes: Vec<(FaultId, Vec<TestId>)>,
+    pub(crate) totals: Totals,
+    apfdc: Option<f64>,
+}
+
+/// Sums that every frame shows.
+#[derive(Debug)]
+pub(crate) struct Totals {
+    /// The impact set by `Reach`, as `Impact::own_methods` has it.
+    pub reached: [usize; 4],
+    pub selected_time: Option<Duration>,
+    pub skipped_time: Option<Duration>,
+}
+
+/// Long work gives up once this turns false.
+pub(crate) type Wanted<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Answers a question.
+///
+/// # Panics
+/// If the question holds an id that the suite does not have.
+pub fn ask(suite: &Suite, question: &Question) -> Answer {
+    ask_while(suite, question, &|| true).expect("the answer is always wanted")
+}
+
+/// The impact set of some changed methods, in dataset order. [`ask`] gives it too, with the ranking.
+///
+/// # Panics
+/// If the suite does not have one of the methods.
+pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
+    let question =
+        Question { changes: changed.iter().copied().map(Change::Method).collect(), ..Question::default() };
+    Impact::new(suite, question.changed_methods()).methods
+}
+
+/// Gives up, with `None`, once `is_wanted` turns false.
+pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: Wanted<'_>) -> Option<Answer> {
+    let impact = Impact::new(suite, question.changed_methods());
+    let candidates = select::select(suite, question, &impact);
+    // An edit that is no method could matter anywhere in the tests that it selects.
+    let mut is_exposed = FixedBitSet::with_capacity(suite.chains.len());
+    for &test in
+        candidates.iter().filter(|test| question.edits.is_some() && impact.tests.binary_search(test).is_err())
+    {
+        is_exposed.extend(suite.covers[test].iter().map(|chain| chain.index()));
+    }
+    let in_scope = |chain: ChainId| match (question.scope, suite.chains[chain].method) {
+        _ if !question.has_change() => true,
+        (Scope::All, _) => true,
+        (Scope::Impact, _) if is_exposed.contains(chain.index()) => true,
+        (_, None) => false,
+        (Scope::Changed, Some(method)) => impact.is_changed(method),
+        (Scope::Impact, Some(method)) => impact.is_changed(method) || impact.witness(method).is_some(),
+    };
+    let weights = Weights::new(suite, &question.past_faults, &question.fan_in);
+    let aim = Aim {
+        changed: &impact.changed,
+        edited: question.edits.as_ref().map(|edits| edits.chains(suite)).unwrap_or_default(),
+    };
+    let field = Field::new(suite, question.ordering, candidates, weights, &aim, in_scope);
+    let pins = question.pins.iter().map(|&test| (test, Cause::Pinned));
+    let urgent = select::urgent(suite, question).into_iter().map(|test| (test, Cause::Urgent));
+    let ranking = Ranking::new(suite, field, &Vec::from_iter(pins.chain(urgent)), is_wanted)?;
+
+    let order: Vec<_> = ranking.order().collect();
+    let counted = counted_faults(suite, question, &impact);
+    let fault_curve = Curve::new(suite, &order, counted.clone());
+    let chains = || Curve::new(suite, &order, ranking.field.scope().map(|chain| &suite.covered_by[chain]));
+    let escapes = FaultId::all(suite.faults.len()).filter_map(|id| {
+        let fault = &suite.faults[id];
+        fault.method.filter(|&method| impact.is_changed(method) && !question.drops(fault))?;
+        let skipped: Vec<_> =
+            fault.detected_by.iter().copied().filter(|&test| ranking.place(test).is_none()).collect();
+        (!skipped.is_empty()).then_some((id, skipped))
+    });
+    let mut reached = [0; 4];
+    let witnesses = impact.own_methods(suite).filter_map(|method| impact.witness(method));
+    witnesses.for_each(|witness| reached[witness.reach as usize] += 1);
+    let skipped = suite.all_tests().filter(|&test| ranking.place(test).is_none());
+    let (selected_time, skipped_time) = (suite.time_of(ranking.order()), suite.time_of(skipped));
+    Some(Answer {
+        totals: Totals { reached, selected_time, skipped_time },
+        question: question.clone(),
+        undetected: counted.count() - fault_curve.as_ref().map_or(0, |curve| curve.targets),
+        apfdc: fault_curve.as_ref().and_then(|curve| curve.apfdc(suite, ranking.order())),
+        escapes: escapes.collect(),
+        chain_curve: if fault_curve.is_none() { chains() } else { None },
+        fault_curve,
+        impact,
+        ranking,
+    })
+}
+
+/// The detecting tests of each fault that the question counts.
+pub(crate) fn counted_faults<'a>(
+    suite: &'a Suite,
+    question: &'a Question,
+    impact: &'a Impact,
+) -> impl Iterator<Item = &'a [TestId]> + Clone {
+    (suite.faults.iter())
+        .filter(|fault| {
+            let is_in_change = fault.method.is_some_and(|method| impact.is_changed(method));
+            (is_in_change || question.faults == Faults::All) && !question.drops(fault)
+        })
+        .map(|fault| fault.detected_by.as_slice())
+}
+
+impl Answer {
+    /// The impact set.
+    pub fn impact(&self) -> &[MethodId] {
+        &self.impact.methods
+    }
+
+    /// Why a method is in the impact set, if it is.
+    pub fn witness(&self, method: MethodId) -> Option<Witness> {
+        self.impact.witness(method)
+    }
+
+    /// The changed methods that no test runs.
+    pub fn untested(&self) -> &[MethodId] {
+        &self.impact.untested
+    }
+
+    /// Whether some test runs a changed method in an order that its trace does not show.
+    pub fn is_approximate(&self) -> bool {
+        !self.impact.unordered_tests.is_empty()
+    }
+
+    /// The tests that must run.
+    pub fn selected(&self) -> &[TestId] {
+        &self.ranking.field.candidates
+    }
+
+    /// The ranking: one step for each selected test.
+    pub fn steps(&self) -> &[Step] {
+        &self.ranking.steps
+    }
+
+    /// The priority that a step reports, if the strategy has priorities.
+    pub fn priority(&self, step: &Step) -> Option<Priority> {
+        self.ranking.field.priority(step.standing)
+    }
+
+    /// The chains in scope that no selected test covers.
+    pub fn uncovered(&self) -> Vec<ChainId> {
+        self.ranking.uncovered().collect()
+    }
+
+    /// `None` with no fault to count.
+    pub fn apfd(&self) -> Option<f64> {
+        self.fault_curve.as_ref().map(Curve::apfd)
+    }
+
+    /// `None` with no fault to count, or unless every ranked test has a time and their sum is above 0.
+    pub fn apfdc(&self) -> Option<f64> {
+        self.apfdc
+    }
+
+    /// The APFD of the first `steps` picks followed by the waiting tests in dataset order.
+    pub fn live_apfd(&self, steps: usize) -> Option<f64> {
+        self.fault_curve.as_ref().map(|curve| curve.live_apfd(steps.min(curve.tests())))
+    }
+
+    pub(crate) fn reasons(&self, suite: &Suite, test: TestId) -> Vec<Reason> {
+        select::reasons(suite, &self.question, &self.impact, test)
+    }
+}

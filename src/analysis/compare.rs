@@ -1,0 +1,202 @@
+//! Every strategy, and every φ1, on the same candidates.
+
+use std::time::Duration;
+
+use super::answer::{Answer, Wanted, ask_while, counted_faults};
+use super::rank::{Curve, Measure, Ordering, Phi, Strategy, shuffle};
+use crate::model::suite::Suite;
+use crate::util::choice::Choice;
+use crate::util::ids::TestId;
+use crate::util::parallel;
+
+pub(crate) const SHUFFLES: usize = 200;
+/// φ1 is tried at every so many thousandths.
+const PHI_STEP: usize = 50;
+/// A curve keeps no more points than this, which is more than a screen has columns.
+const POINTS: usize = 400;
+
+/// How soon an order finds the faults or, with no fault to count, covers the chains.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Figures {
+    pub apfd: f64,
+    pub apfdc: Option<f64>,
+    /// Up to and including the first test that finds any.
+    pub tests_to_first: f64,
+    pub time_to_first: Option<Duration>,
+    /// The same for each one in turn, as a mean.
+    pub mean_tests: f64,
+    pub mean_time: Option<Duration>,
+    /// The share that is found, at even steps of the tests and of their time.
+    pub by_tests: Vec<f32>,
+    pub by_time: Vec<f32>,
+}
+
+pub(crate) struct Contender {
+    pub ordering: Ordering,
+    pub order: Vec<TestId>,
+    /// `None` if there is nothing to find. For `random` in the list of strategies, the mean of all shuffles.
+    pub figures: Option<Figures>,
+}
+
+/// How much shuffles differ.
+pub(crate) struct Spread {
+    /// The standard deviation of their APFD.
+    pub deviation: f64,
+    /// The middle 90% of their APFDs.
+    pub apfd: [f64; 2],
+    /// The same for each point of the curves.
+    pub by_tests: [Vec<f32>; 2],
+    pub by_time: [Vec<f32>; 2],
+}
+
+pub(crate) struct Comparison {
+    pub strategies: Vec<Contender>,
+    /// From 0 to 1, under the question's strategy if it has a φ1, and under `dynamic` if not.
+    pub phis: Vec<Contender>,
+    pub spread: Option<Spread>,
+}
+
+impl Contender {
+    pub fn place(&self, test: TestId) -> Option<usize> {
+        self.order.iter().position(|&ranked| ranked == test)
+    }
+}
+
+impl Comparison {
+    /// `None` if `is_wanted` turns false on the way.
+    pub fn new(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Self> {
+        let asked = answer.question.ordering;
+        let contend = |ordering: Ordering| {
+            let mut question = answer.question.clone();
+            question.ordering = ordering;
+            let other = is_wanted().then(|| ask_while(suite, &question, is_wanted))??;
+            let order: Vec<_> = other.ranking.order().collect();
+            let figures =
+                other.fault_curve.or(other.chain_curve).map(|curve| Figures::new(suite, &order, &curve));
+            Some(Contender { ordering, order, figures })
+        };
+        let swept =
+            if asked.strategy.measure() == Measure::Priority { asked.strategy } else { Strategy::Dynamic };
+        let phis = (0..=Phi::ONE).step_by(PHI_STEP).map(|phi| Ordering {
+            strategy: swept,
+            phi1: Phi::from_thousandths(phi),
+            ..asked
+        });
+        let orderings: Vec<_> =
+            Strategy::all().map(|strategy| Ordering { strategy, ..asked }).chain(phis).collect();
+        let mut strategies: Vec<_> =
+            parallel::map(&orderings, |&ordering| contend(ordering)).into_iter().collect::<Option<_>>()?;
+        let mut comparison =
+            Self { phis: strategies.split_off(Strategy::ALL.len()), strategies, spread: None };
+        let shuffled = shuffles(suite, answer, is_wanted)?;
+        if !shuffled.is_empty() {
+            comparison.strategies[Strategy::Random.place()].figures = Some(Figures::mean(&shuffled));
+            comparison.spread = Some(Spread::of(&shuffled));
+        }
+        Some(comparison)
+    }
+
+    pub fn figures(&self, strategy: Strategy) -> Option<&Figures> {
+        self.strategies[strategy.place()].figures.as_ref()
+    }
+
+    /// The strategies that do best by a figure, of which more is better. Empty if none has it.
+    pub fn best(&self, figure: impl Fn(&Figures) -> Option<f64>) -> Vec<Strategy> {
+        let of = |strategy| self.figures(strategy).and_then(&figure);
+        let most = Strategy::all().filter_map(of).fold(f64::NEG_INFINITY, f64::max);
+        Strategy::all().filter(|&strategy| of(strategy).is_some_and(|value| value >= most - 1e-12)).collect()
+    }
+}
+
+/// The figures of `random` with the question's seed and those after it. Empty if there is nothing to find.
+fn shuffles(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Vec<Figures>> {
+    let (question, ranking) = (&answer.question, &answer.ranking);
+    let targets: Vec<&[TestId]> = match answer.fault_curve {
+        Some(_) => counted_faults(suite, question, &answer.impact).collect(),
+        None => ranking.field.scope().map(|chain| &suite.covered_by[chain]).collect(),
+    };
+    let pins: Vec<_> = ranking.order().take_while(|test| question.pins.contains(test)).collect();
+    let rest = answer.selected().iter().copied().filter(|test| !pins.contains(test));
+    let unshuffled: Vec<_> = pins.iter().copied().chain(rest).collect();
+    let figures = parallel::map(&Vec::from_iter(0..SHUFFLES as u64), |&round| {
+        let mut order = is_wanted().then(|| unshuffled.clone())?;
+        shuffle(&mut order[pins.len()..], question.ordering.seed.wrapping_add(round));
+        Curve::new(suite, &order, targets.iter().copied()).map(|curve| Figures::new(suite, &order, &curve))
+    });
+    is_wanted().then(|| figures.into_iter().flatten().collect())
+}
+
+impl Figures {
+    fn new(suite: &Suite, order: &[TestId], curve: &Curve) -> Self {
+        let apfdc = curve.apfdc(suite, order.iter().copied());
+        let seconds = order.iter().map(|&test| suite.tests[test].time.map(|time| time.as_secs_f64()));
+        let ends: Option<Vec<f64>> = seconds
+            .scan(0.0, |sum, time| Some(time.map(|time| std::mem::replace(sum, *sum + time) + time)))
+            .collect();
+        let first = curve.found.partition_point(|&found| found == 0);
+        let finds = curve.found.windows(2).map(|pair| f64::from(pair[1] - pair[0]) / curve.targets as f64);
+        let share = |tests: usize| curve.found[tests] as f32 / curve.targets as f32;
+        let points = order.len().min(POINTS);
+        let by_time = ends.as_ref().filter(|_| apfdc.is_some()).map(|ends| {
+            let moment = |point: usize| ends[ends.len() - 1] * (point as f64 / POINTS as f64);
+            (1..=POINTS).map(|point| share(ends.partition_point(|&end| end <= moment(point)))).collect()
+        });
+        Self {
+            apfd: curve.apfd(),
+            apfdc,
+            tests_to_first: first as f64,
+            time_to_first: suite.time_of(order[..first].iter().copied()),
+            mean_tests: finds.clone().zip(1..).map(|(share, place)| share * f64::from(place)).sum(),
+            mean_time: ends
+                .as_ref()
+                .map(|ends| Duration::from_secs_f64(finds.zip(ends).map(|(share, end)| share * end).sum())),
+            by_tests: (1..=points).map(|point| share(point * order.len() / points)).collect(),
+            by_time: by_time.unwrap_or_default(),
+        }
+    }
+
+    fn mean(all: &[Self]) -> Self {
+        let mean = |figure: fn(&Self) -> Option<f64>| {
+            all.iter().map(figure).sum::<Option<f64>>().map(|sum| sum / all.len() as f64)
+        };
+        let curve = |of: fn(&Self) -> &Vec<f32>| {
+            (0..of(&all[0]).len())
+                .map(|point| all.iter().map(|one| of(one)[point]).sum::<f32>() / all.len() as f32)
+                .collect()
+        };
+        Self {
+            apfd: mean(|one| Some(one.apfd)).unwrap_or_default(),
+            apfdc: mean(|one| one.apfdc),
+            tests_to_first: mean(|one| Some(one.tests_to_first)).unwrap_or_default(),
+            time_to_first: mean(|one| Some(one.time_to_first?.as_secs_f64())).map(Duration::from_secs_f64),
+            mean_tests: mean(|one| Some(one.mean_tests)).unwrap_or_default(),
+            mean_time: mean(|one| Some(one.mean_time?.as_secs_f64())).map(Duration::from_secs_f64),
+            by_tests: curve(|one| &one.by_tests),
+            by_time: curve(|one| &one.by_time),
+        }
+    }
+}
+
+impl Spread {
+    fn of(all: &[Figures]) -> Self {
+        let middle = |mut values: Vec<f64>| {
+            values.sort_by(f64::total_cmp);
+            [values[values.len() / 20], values[values.len() - 1 - values.len() / 20]]
+        };
+        let band = |of: fn(&Figures) -> &Vec<f32>| {
+            let ends: Vec<_> = (0..of(&all[0]).len())
+                .map(|point| middle(all.iter().map(|one| of(one)[point].into()).collect()))
+                .collect();
+            [0, 1].map(|side| ends.iter().map(|pair| pair[side] as f32).collect())
+        };
+        let apfds: Vec<_> = all.iter().map(|one| one.apfd).collect();
+        let mean = apfds.iter().sum::<f64>() / all.len() as f64;
+        Self {
+            deviation: (apfds.iter().map(|apfd| (apfd - mean).powi(2)).sum::<f64>() / all.len() as f64)
+                .sqrt(),
+            apfd: middle(apfds),
+            by_tests: band(|one| &one.by_tests),
+            by_time: band(|one| &one.by_time),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What a change can affect, and which tests that selects.
+
+mod search;
+mod simpler;
+mod walkthrough;
+
+use fixedbitset::FixedBitSet;
+
+pub(crate) use simpler::Estimate;
+pub(crate) use walkthrough::{Phase, Visit, walkthrough};
+
+use crate::grammar::Marks;
+use crate::model::suite::{Dependents, Suite};
+use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
+
+/// How a change reaches a method. Where several hold, the first of these is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reach {
+    /// It is itself changed, and some test runs it.
+    Changed,
+    /// It is on the stack when a changed method is called.
+    ReturnedInto,
+    /// It is called after a changed method, in the same run.
+    CalledAfter,
+    /// A test runs both it and a changed method, in an order that no trace shows.
+    Unordered,
+}
+
+/// Why a method is in the impact set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Witness {
+    /// How the change reaches it.
+    pub reach: Reach,
+    /// A test that shows it.
+    pub test: TestId,
+    /// The changed method that the test runs.
+    pub cause: MethodId,
+    /// The call of the impacted method, unless no trace shows it.
+    pub(crate) offset: Option<u64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Impact {
+    /// All lists are in dataset order.
+    pub changed: Vec<MethodId>,
+    pub methods: Vec<MethodId>,
+    /// Changed methods that no test runs.
+    pub untested: Vec<MethodId>,
+    /// Tests that run a changed method.
+    pub tests: Vec<TestId>,
+    /// Those of them that run one which their trace does not show.
+    pub unordered_tests: Vec<TestId>,
+    pub marks: Marks,
+    /// The setups that run a changed method, and those whose record is incomplete.
+    pub changed_shared_work: Dependents,
+    pub incomplete_shared_work: Dependents,
+    witnesses: Vec<Option<Witness>>,
+    is_changed: FixedBitSet,
+}
+
+impl Impact {
+    pub fn new(suite: &Suite, changed: Vec<MethodId>) -> Self {
+        let mut is_changed = FixedBitSet::with_capacity(suite.methods.len());
+        is_changed.extend(changed.iter().map(|method| method.index()));
+        let marks = Marks::new(&suite.grammar, changed.iter().copied());
+        let mut witnesses = vec![None; suite.methods.len()];
+        search::Search::run(&suite.grammar, &is_changed, &marks, &mut witnesses);
+
+        let mut runs_change = FixedBitSet::with_capacity(suite.tests.len());
+        runs_change.extend(marks.tests(&suite.grammar).map(|(test, _)| test.index()));
+        let changed_shared_work = Dependents::running(suite, &changed);
+        // A test that fills a cache itself shows the order.
+        let is_shown = |&(test, work): &(TestId, SharedWorkId)| {
+            runs_change.contains(test.index()) && suite.recording.shared_work[work].id.starts_with("cache ")
+        };
+        let inherited =
+            changed_shared_work.tests(suite).filter(|heir| !is_shown(heir)).flat_map(|(test, work)| {
+                let runs = suite.recording.shared_work[work].runs.iter().copied();
+                runs.filter(|method| is_changed.contains(method.index()))
+                    .take(1)
+                    .map(move |cause| (test, cause))
+            });
+        let mut unordered: Vec<_> = inherited.collect();
+        for test in suite.tests_covering_any(&changed).ones().map(TestId::new) {
+            if runs_change.put(test.index()) && changed.len() == 1 {
+                continue;
+            }
+            let untraced = suite.untraced_methods(test);
+            unordered.extend(
+                untraced
+                    .iter()
+                    .find(|method| is_changed.contains(method.index()))
+                    .map(|&cause| (test, cause)),
+            );
+        }
+        unordered.sort_unstable();
+        unordered.dedup_by_key(|(test, _)| *test);
+        for &method in
+            changed.iter().filter(|_| !unordered.is_empty() && !suite.recording.shared_work.is_empty())
+        {
+            if witnesses[method].is_none() && suite.is_tested(method) {
+                let heir = Dependents::running(suite, &[method]).tests(suite).next();
+                witnesses[method] = heir.map(|(test, _)| Witness {
+                    reach: Reach::Changed,
+                    test,
+                    cause: method,
+                    offset: None,
+                });
+            }
+        }
+        for &(test, cause) in &unordered {
+            runs_change.insert(test.index());
+            for &method in suite.methods_run(test) {
+                let reach =
+                    if is_changed.contains(method.index()) { Reach::Changed } else { Reach::Unordered };
+                witnesses[method].get_or_insert(Witness { reach, test, cause, offset: None });
+            }
+        }
+        Self {
+            methods: suite.all_methods().filter(|&method| witnesses[method].is_some()).collect(),
+            untested: changed.iter().copied().filter(|&method| witnesses[method].is_none()).collect(),
+            tests: runs_change.ones().map(TestId::new).collect(),
+            changed,
+            unordered_tests: unordered.into_iter().map(|(test, _)| test).collect(),
+            marks,
+            changed_shared_work,
+            incomplete_shared_work: Dependents::new(suite, |work| work.dependencies.incomplete.is_some()),
+            witnesses,
+            is_changed,
+        }
+    }
+
+    /// Every change returns into test code, which says nothing.
+    pub fn is_worth_showing(&self, suite: &Suite, method: MethodId) -> bool {
+        !suite.methods[method].is_test_code || self.is_changed(method)
+    }
+
+    pub fn own_methods<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = MethodId> + 'a {
+        self.methods.iter().copied().filter(|&method| self.is_worth_showing(suite, method))
+    }
+
+    pub fn witness(&self, method: MethodId) -> Option<Witness> {
+        self.witnesses[method]
+    }
+
+    pub fn is_changed(&self, method: MethodId) -> bool {
+        self.is_changed.contains(method.index())
+    }
+}

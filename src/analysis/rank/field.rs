@@ -1,0 +1,246 @@
+//! What a ranking starts from: the candidates, the chains in scope, and how a test is scored.
+
+use std::ops::{AddAssign, SubAssign};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
+
+use super::ordering::{Measure, Ordering, Phi};
+use super::ratio::Ratio;
+use super::stakes::{Aim, FADES, Stakes, faded, in_methods};
+use super::weights::Weights;
+use crate::model::suite::{Bundles, Suite};
+use crate::util::ids::{BundleId, ChainId, Id, TestId};
+use crate::util::lists::Lists;
+
+/// The chains in scope that a test still has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    /// N.
+    pub chains: u32,
+    /// The sum of their ME × CM or, for `timed`, of the stakes of all its chains.
+    pub worth: u128,
+}
+
+impl Tally {
+    /// Whether there is anything left to gain.
+    pub fn is_live(self) -> bool {
+        self != Self::default()
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.chains += other.chains;
+        self.worth += other.worth;
+    }
+}
+
+impl SubAssign for Tally {
+    fn sub_assign(&mut self, other: Self) {
+        self.chains -= other.chains;
+        self.worth -= other.worth;
+    }
+}
+
+/// Everything that a test's score depends on at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Standing {
+    pub test: TestId,
+    pub tally: Tally,
+    /// max N.
+    pub most_chains: u32,
+}
+
+/// A priority and its two terms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Priority {
+    /// φ1 × coverage + (1 − φ1) × risk.
+    pub value: f64,
+    /// The test's chains, as a share of the most that any has.
+    pub coverage: f64,
+    /// The mean weight of its chains.
+    pub risk: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub ordering: Ordering,
+    /// In dataset order.
+    pub candidates: Vec<TestId>,
+    pub weights: Weights,
+    /// Only for `timed`.
+    pub stakes: Option<Stakes>,
+    pub chains_in_scope: usize,
+    /// The first max N.
+    pub most_chains: u32,
+    in_scope: FixedBitSet,
+    pub(super) bundles: Arc<Bundles>,
+    /// The chains in scope of each bundle.
+    pub(super) bundle_tallies: Vec<Tally>,
+    /// The candidates that cover each bundle, if they are few enough for an index of their own to pay.
+    own_holders: Option<Lists<BundleId, TestId>>,
+    pub(super) first_tallies: Vec<Tally>,
+    /// Stands in for a missing time.
+    median_time: Duration,
+    /// Stands in for a time of 0.
+    least_cost: Duration,
+    times: Vec<Option<Duration>>,
+}
+
+impl Field {
+    pub fn new(
+        suite: &Suite,
+        ordering: Ordering,
+        candidates: Vec<TestId>,
+        weights: Weights,
+        aim: &Aim<'_>,
+        in_scope: impl Fn(ChainId) -> bool,
+    ) -> Self {
+        let stakes =
+            (ordering.strategy.measure() == Measure::Gain).then(|| Stakes::new(suite, aim, &in_scope));
+        let bundles = match &stakes {
+            Some(stakes) if !stakes.stand_ins.is_empty() => Arc::new(stakes.bundles(suite, &candidates)),
+            _ => Arc::clone(&suite.covered_by),
+        };
+        let mut scope = FixedBitSet::with_capacity(suite.chains.len());
+        let mut bundle_tallies = vec![Tally::default(); bundles.count()];
+        for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
+            scope.insert(chain.index());
+            let weighed = suite.chains[chain].method.filter(|_| stakes.is_none());
+            let worth = weighed.map_or(0, |method| weights.product(method));
+            bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, worth: worth.into() };
+        }
+        for (&bundle, &stake) in
+            stakes.iter().flat_map(|stakes| bundles.of_chain.iter().zip(&stakes.of_chain))
+        {
+            bundle_tallies[bundle].worth += stake;
+        }
+        let own_holders = (candidates.len() * 2 < suite.tests.len()).then(|| {
+            let of_test = |&test: &TestId| bundles.of_test[test].iter().map(move |&bundle| (bundle, test));
+            let pairs = candidates.iter().flat_map(of_test);
+            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].is_live()))
+        });
+        let mut first_tallies = vec![Tally::default(); suite.tests.len()];
+        let mut tally = |test: TestId| {
+            let mut sum = Tally::default();
+            bundles.of_test[test].iter().for_each(|&bundle| sum += bundle_tallies[bundle]);
+            first_tallies[test] = sum;
+        };
+        match own_holders {
+            Some(_) => candidates.iter().copied().for_each(&mut tally),
+            None => suite.all_tests().for_each(&mut tally),
+        }
+        let times: Vec<_> = suite.tests.iter().map(|test| test.time).collect();
+        let shortest = candidates.iter().filter_map(|&test| times[test]).filter(|time| !time.is_zero()).min();
+        Self {
+            least_cost: shortest
+                .map_or(Duration::from_secs(1), |time| (time / 2).max(Duration::from_nanos(1))),
+            stakes,
+            chains_in_scope: scope.count_ones(..),
+            most_chains: candidates.iter().map(|&test| first_tallies[test].chains).max().unwrap_or(0),
+            median_time: median(candidates.iter().filter_map(|&test| times[test]).collect()),
+            ordering,
+            candidates,
+            weights,
+            in_scope: scope,
+            bundles,
+            bundle_tallies,
+            own_holders,
+            first_tallies,
+            times,
+        }
+    }
+
+    pub fn is_in_scope(&self, chain: ChainId) -> bool {
+        self.in_scope.contains(chain.index())
+    }
+
+    pub fn scope(&self) -> impl Iterator<Item = ChainId> {
+        self.in_scope.ones().map(ChainId::new)
+    }
+
+    /// The candidates that cover a bundle with a chain in scope, and perhaps other tests.
+    pub(super) fn holders(&self, bundle: BundleId) -> &[TestId] {
+        &self.own_holders.as_ref().unwrap_or(&self.bundles.tests)[bundle]
+    }
+
+    /// What the holders of a bundle lose when it is taken for the `nth` time, if anything.
+    pub(super) fn loss(&self, bundle: BundleId, nth: u32) -> Option<Tally> {
+        let Tally { chains, worth } = self.bundle_tallies[bundle];
+        let loss = match (&self.stakes, nth) {
+            (None, 1) => Tally { chains, worth },
+            (Some(_), 1..=FADES) => Tally {
+                chains: if nth == 1 { chains } else { 0 },
+                worth: faded(worth, nth - 1) - faded(worth, nth),
+            },
+            _ => return None,
+        };
+        loss.is_live().then_some(loss)
+    }
+
+    /// The time that `timed` divides by. It is never 0.
+    pub fn cost(&self, test: TestId) -> Duration {
+        self.time(test).max(self.least_cost)
+    }
+
+    /// The score as a number for people, in the strategy's own unit. `None` if it measures nothing.
+    pub fn value(&self, standing: Standing) -> Option<f64> {
+        match self.ordering.strategy.measure() {
+            Measure::Priority => self.priority(standing).map(|priority| priority.value),
+            Measure::Chains => Some(standing.tally.chains.into()),
+            Measure::Time => Some(self.time(standing.test).as_secs_f64()),
+            Measure::Gain => Some(in_methods(standing.tally.worth) / self.cost(standing.test).as_secs_f64()),
+            Measure::Place => None,
+        }
+    }
+
+    pub fn first_standing(&self, test: TestId) -> Standing {
+        Standing { test, tally: self.first_tallies[test], most_chains: self.most_chains }
+    }
+
+    /// The test's time, or else the median of the candidates'.
+    pub fn time(&self, test: TestId) -> Duration {
+        self.times[test].unwrap_or(self.median_time)
+    }
+
+    /// Higher goes first. Scores compare only at the same max N.
+    pub fn score(&self, standing: Standing) -> Ratio {
+        let Standing { test, tally, most_chains } = standing;
+        match self.ordering.strategy.measure() {
+            Measure::Priority if tally.chains > 0 => {
+                // The priority times 1000 × max N × max ME × max CM. The limits keep this below 2^123.
+                let share = |phi: Phi| u128::from(phi.thousandths());
+                let coverage = u128::from(tally.chains).pow(2) * u128::from(self.weights.scale());
+                let risk = tally.worth * u128::from(most_chains);
+                let above = share(self.ordering.phi1) * coverage + share(self.ordering.phi1.rest()) * risk;
+                Ratio { above, below: tally.chains.into() }
+            }
+            Measure::Chains => Ratio::whole(tally.chains),
+            Measure::Time => Ratio { above: 1, below: self.time(test).as_nanos() as u64 + 1 },
+            // With nothing at stake, the quicker test wins.
+            Measure::Gain => Ratio { above: tally.worth.max(1), below: self.cost(test).as_nanos() as u64 },
+            Measure::Priority | Measure::Place => Ratio::whole(0_u8),
+        }
+    }
+
+    /// `None` if the strategy has no priorities.
+    pub fn priority(&self, standing: Standing) -> Option<Priority> {
+        let Standing { tally, most_chains, .. } = standing;
+        let coverage = f64::from(tally.chains) / f64::from(most_chains.max(1));
+        let risk = tally.worth as f64 / (f64::from(tally.chains.max(1)) * self.weights.scale() as f64);
+        let value = self.ordering.phi1.value() * coverage + self.ordering.phi1.rest().value() * risk;
+        (self.ordering.strategy.measure() == Measure::Priority).then_some(Priority { value, coverage, risk })
+    }
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort_unstable();
+    if times.is_empty() {
+        Duration::ZERO
+    } else {
+        (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
+    }
+}

@@ -1,0 +1,164 @@
+//! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
+
+mod curve;
+mod field;
+mod ledger;
+mod ordering;
+mod playback;
+mod ranker;
+mod ratio;
+mod shard;
+mod stakes;
+#[cfg(test)]
+mod tests;
+mod tournament;
+mod weights;
+
+pub(crate) use curve::Curve;
+pub use field::Priority;
+pub(crate) use field::{Field, Standing};
+pub(crate) use ordering::Measure;
+pub use ordering::{Ordering, Phi, Strategy};
+pub(crate) use playback::{Playback, Waiting};
+pub(crate) use ranker::shuffle;
+pub(crate) use shard::Shard;
+pub(crate) use stakes::{Aim, faded, in_methods};
+pub(crate) use weights::Weights;
+
+use crate::model::suite::Suite;
+use crate::util::ids::{ChainId, TestId};
+
+/// What gave a test its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It was the best of the waiting tests by the strategy's measure.
+    Priority,
+    /// Another was as good, and came later in the dataset.
+    Tie,
+    /// It had no chain left, so its first priority placed it.
+    Tail,
+    /// The question pins it.
+    Pinned,
+    /// The strategy measures nothing: it keeps the dataset's order, or shuffles it.
+    Order,
+    /// It has never run, or it failed last time.
+    Urgent,
+}
+
+impl Cause {
+    /// Whether the test was put first before any score was looked at.
+    pub(crate) fn leads(self) -> bool {
+        matches!(self, Self::Pinned | Self::Urgent)
+    }
+}
+
+/// One pick of a ranking.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// What the pick was judged by.
+    pub(crate) standing: Standing,
+    pub(crate) cause: Cause,
+    /// The best of the others.
+    pub(crate) rival: Option<Standing>,
+    /// All chains were restored just before.
+    pub(crate) restored: bool,
+    pub(crate) removed: Box<[ChainId]>,
+}
+
+impl Step {
+    /// The test that was picked.
+    pub fn test(&self) -> TestId {
+        self.standing.test
+    }
+
+    /// What gave it this place.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    /// The chains in scope that it is the first to cover, since they were last restored.
+    pub fn removed(&self) -> &[ChainId] {
+        &self.removed
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Ranking {
+    pub field: Field,
+    pub steps: Vec<Step>,
+    /// Each test's index in `steps`.
+    places: Vec<Option<u32>>,
+    /// The steps before which all chains were restored.
+    restorations: Vec<usize>,
+}
+
+impl Ranking {
+    /// `None` if `is_wanted` turns false on the way.
+    pub fn new(
+        suite: &Suite,
+        field: Field,
+        leaders: &[(TestId, Cause)],
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Option<Self> {
+        let steps = ranker::Ranker::rank(suite, &field, leaders, is_wanted)?;
+        let mut places = vec![None; suite.tests.len()];
+        (0..).zip(&steps).for_each(|(place, step)| places[step.test()] = Some(place));
+        let restorations = (0..steps.len()).filter(|&index| steps[index].restored).collect();
+        Some(Self { field, steps, places, restorations })
+    }
+
+    pub fn order(&self) -> impl ExactSizeIterator<Item = TestId> + DoubleEndedIterator + Clone {
+        self.steps.iter().map(Step::test)
+    }
+
+    /// The test's index in `steps`.
+    pub fn place(&self, test: TestId) -> Option<usize> {
+        self.places[test].map(|place| place as usize)
+    }
+
+    /// The step from which chains count as taken when `steps[index]` is chosen.
+    pub fn round_start(&self, index: usize) -> usize {
+        self.restorations[..self.restorations.partition_point(|&start| start <= index)]
+            .last()
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// The chains in scope that a candidate covers. For `timed`, its stand-ins follow.
+    pub fn chains_of(&self, test: TestId) -> Vec<ChainId> {
+        let (field, bundles) = (&self.field, &self.field.bundles);
+        let has_stake =
+            |chain: ChainId| field.stakes.as_ref().is_some_and(|stakes| stakes.of_chain[chain] > 0);
+        let chains = bundles.of_test[test].iter().flat_map(|&bundle| &bundles.chains[bundle]).copied();
+        let mut chains: Vec<_> =
+            chains.filter(|&chain| field.is_in_scope(chain) || has_stake(chain)).collect();
+        chains.sort_unstable();
+        chains
+    }
+
+    /// The first of `steps` whose pick covers the chain.
+    pub fn taker(&self, chain: ChainId, steps: std::ops::Range<usize>) -> Option<usize> {
+        self.holders(chain).filter_map(|test| self.place(test)).filter(|place| steps.contains(place)).min()
+    }
+
+    /// The index of the tail's first step.
+    pub fn tail_start(&self) -> Option<usize> {
+        Some(self.steps.partition_point(|step| step.cause != Cause::Tail))
+            .filter(|&start| start < self.steps.len())
+    }
+
+    /// The candidates that cover a chain in scope, in dataset order.
+    pub fn holders(&self, chain: ChainId) -> impl Iterator<Item = TestId> {
+        self.field
+            .holders(self.field.bundles.of_chain[chain])
+            .iter()
+            .copied()
+            .filter(|&test| self.places[test].is_some())
+    }
+
+    /// The chains in scope that no candidate covers.
+    pub fn uncovered(&self) -> impl Iterator<Item = ChainId> {
+        self.field.scope().filter(|&chain| self.holders(chain).next().is_none())
+    }
+}

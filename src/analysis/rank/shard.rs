@@ -1,0 +1,51 @@
+//! One machine's share of a ranking.
+
+use std::str::FromStr;
+
+use super::Field;
+use crate::util::ids::TestId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shard {
+    /// From 1.
+    pub own: usize,
+    pub count: usize,
+}
+
+const MOST_SHARDS: usize = 4096;
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { own: 1, count: 1 }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split_once('/').and_then(|(own, count)| own.parse().ok().zip(count.parse().ok()));
+        let shard = numbers.filter(|&(own, count)| (1..=count).contains(&own) && count <= MOST_SHARDS);
+        shard
+            .map(|(own, count)| Self { own, count })
+            .ok_or(format!("give a shard from 1, and a count up to {MOST_SHARDS}, such as 2/8"))
+    }
+}
+
+impl Shard {
+    /// Each test in turn goes to the shard with the least time so far, so each starts with one of the best.
+    pub fn share(self, field: &Field, order: impl Iterator<Item = TestId>) -> Vec<TestId> {
+        let mut loads = vec![(0, 0); self.count];
+        let mut deal = |test: &TestId| {
+            let lightest = (0..self.count).min_by_key(|&shard| loads[shard]).unwrap_or(0);
+            loads[lightest] = (loads[lightest].0 + field.time(*test).as_nanos(), loads[lightest].1 + 1);
+            lightest + 1 == self.own
+        };
+        order.filter(|test| deal(test)).collect()
+    }
+
+    /// For tests with no known time.
+    pub fn takes_turn(self, turn: usize) -> bool {
+        turn % self.count + 1 == self.own
+    }
+}

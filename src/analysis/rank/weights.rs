@@ -1,0 +1,55 @@
+//! How much a method's chains weigh in the risk term.
+
+use std::collections::BTreeMap;
+
+use crate::model::suite::Suite;
+use crate::util::ids::MethodId;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Weights {
+    /// ME.
+    pub past_faults: Vec<u32>,
+    /// CM.
+    pub fan_in: Vec<u32>,
+    pub most_past_faults: u32,
+    /// Among methods with a past fault.
+    pub most_fan_in: u32,
+}
+
+impl Weights {
+    /// The maps replace values of the suite's.
+    pub fn new(
+        suite: &Suite,
+        past_faults: &BTreeMap<MethodId, u32>,
+        fan_in: &BTreeMap<MethodId, u32>,
+    ) -> Self {
+        let replaced = |mut values: Vec<u32>, edits: &BTreeMap<MethodId, u32>| {
+            edits.iter().for_each(|(&method, &value)| values[method] = value);
+            values
+        };
+        let past_faults =
+            replaced(suite.methods.iter().map(|method| method.past_faults).collect(), past_faults);
+        let fan_in = replaced(suite.fan_ins().to_vec(), fan_in);
+        let faulty = suite.all_methods().filter(|&method| past_faults[method] > 0);
+        Self {
+            most_fan_in: faulty.map(|method| fan_in[method]).max().unwrap_or(0),
+            most_past_faults: past_faults.iter().copied().max().unwrap_or(0),
+            past_faults,
+            fan_in,
+        }
+    }
+
+    /// ME × CM.
+    pub fn product(&self, method: MethodId) -> u64 {
+        u64::from(self.past_faults[method]) * u64::from(self.fan_in[method])
+    }
+
+    /// max ME × max CM. Where that is 0 every product is too, so 1 serves.
+    pub fn scale(&self) -> u64 {
+        (u64::from(self.most_past_faults) * u64::from(self.most_fan_in)).max(1)
+    }
+
+    pub fn weight(&self, method: MethodId) -> f64 {
+        self.product(method) as f64 / self.scale() as f64
+    }
+}

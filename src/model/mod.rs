@@ -1,0 +1,5 @@
+//! The data that all other layers work on: a suite, and edits to its code. No I/O.
+
+pub(crate) mod diff;
+pub(crate) mod options;
+pub(crate) mod suite;

@@ -1,0 +1,313 @@
+//! A test suite in memory: its methods, chains, tests and faults, and the grammar of its traces.
+
+mod bundles;
+mod dependents;
+mod faults;
+mod find;
+mod recording;
+pub(crate) mod short_names;
+mod traced;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+pub(crate) use bundles::Bundles;
+pub(crate) use dependents::Dependents;
+pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, SHORT_HASH};
+pub use find::LookupError;
+pub(crate) use find::nearest;
+pub(crate) use recording::{
+    Dependencies, File, Outcome, Pending, Provenance, Recording, SharedWork, UNSETTLED, text_digest,
+};
+use traced::Traced;
+
+use crate::grammar::{Grammar, Marks};
+use crate::util::ids::{ChainId, Id, MethodId, TestId};
+use crate::util::lists::Lists;
+use crate::util::parallel::both;
+
+/// What stands for a chain in data that has no def-use information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Unit {
+    #[default]
+    DuChain,
+    Line,
+    Branch,
+    Method,
+}
+
+impl Unit {
+    pub const ALL: [Self; 4] = [Self::DuChain, Self::Line, Self::Branch, Self::Method];
+
+    /// As a dataset spells it.
+    pub fn key(self) -> &'static str {
+        if self == Self::DuChain { "du-chain" } else { self.noun() }
+    }
+
+    /// As the screen says it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::DuChain => "chain",
+            Self::Line => "line",
+            Self::Branch => "branch",
+            Self::Method => "method",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Method {
+    pub id: String,
+    pub file: Option<String>,
+    /// The first and the last.
+    pub lines: Option<(u32, u32)>,
+    pub past_faults: u32,
+    /// What is known of them, the latest first.
+    pub history: Vec<Incident>,
+    /// As the dataset gives it. See `Suite::fan_in`.
+    pub fan_in: Option<u32>,
+    pub is_test_code: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chain {
+    pub id: String,
+    pub method: Option<MethodId>,
+    pub var: Option<String>,
+    pub def_line: Option<u32>,
+    pub use_line: Option<u32>,
+}
+
+impl Chain {
+    /// The id that a recording gives the chain at this place.
+    pub fn numbered(index: usize) -> String {
+        format!("du{}", index + 1)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Test {
+    pub id: String,
+    pub time: Option<Duration>,
+    pub outcome: Option<Outcome>,
+    pub pending: Option<Pending>,
+    /// When the run that gave it its outcome began.
+    pub ran_at: Option<SystemTime>,
+    /// The process that ran it, and how many tests that had run before.
+    pub process: Option<u32>,
+    pub turn: Option<u32>,
+    pub dependencies: Dependencies,
+    /// Methods that it is known to run, though no chain or trace shows it. In dataset order, each once.
+    pub also_runs: Vec<MethodId>,
+}
+
+impl Test {
+    pub fn has_failed(&self) -> bool {
+        self.outcome.is_some_and(Outcome::is_failure)
+    }
+
+    /// It is known to exist, and has never run.
+    pub fn is_new(&self) -> bool {
+        self.pending.is_some() && self.outcome.is_none()
+    }
+}
+
+/// What a reader hands over. Every reference is in range, and each list in `covers` is sorted and distinct.
+pub(crate) struct Parts {
+    pub name: String,
+    pub unit: Unit,
+    pub methods: Vec<Method>,
+    pub chains: Vec<Chain>,
+    pub tests: Vec<Test>,
+    pub faults: Vec<Fault>,
+    pub covers: Lists<TestId, ChainId>,
+    pub grammar: Grammar,
+    pub recording: Recording,
+}
+
+/// A test suite, ready to be asked questions. See [`crate::open`] and [`crate::ask`].
+#[derive(Debug)]
+pub struct Suite {
+    pub(crate) name: String,
+    pub(crate) unit: Unit,
+    pub(crate) methods: Vec<Method>,
+    pub(crate) chains: Vec<Chain>,
+    pub(crate) tests: Vec<Test>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) covers: Lists<TestId, ChainId>,
+    pub(crate) covered_by: Arc<Bundles>,
+    pub(crate) chains_of: Lists<MethodId, ChainId>,
+    pub(crate) grammar: Grammar,
+    pub(crate) recording: Recording,
+    run_in_shared_work: FixedBitSet,
+    also_run_by: Lists<MethodId, TestId>,
+    method_names: Vec<String>,
+    test_names: Vec<String>,
+    own_method_count: usize,
+    traced: Traced,
+}
+
+impl Suite {
+    pub(crate) fn new(parts: Parts) -> Self {
+        let Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording } = parts;
+        let (covered_by, [method_names, test_names]) = both(
+            || Arc::new(Bundles::new(chains.len(), &covers)),
+            || {
+                let method_names = short_names::of(methods.iter().map(|method| method.id.as_str()));
+                [method_names, short_names::of(tests.iter().map(|test| test.id.as_str()))]
+            },
+        );
+        let owners = ChainId::all(chains.len()).filter_map(|chain| Some((chains[chain].method?, chain)));
+        let also_run = TestId::all(tests.len())
+            .flat_map(|test| tests[test].also_runs.iter().map(move |&method| (method, test)));
+        Self {
+            also_run_by: Lists::group(methods.len(), also_run),
+            covered_by,
+            chains_of: Lists::group(methods.len(), owners),
+            method_names,
+            test_names,
+            own_method_count: methods.iter().filter(|method| !method.is_test_code).count(),
+            traced: Traced::new(tests.len()),
+            run_in_shared_work: recording
+                .shared_work
+                .iter()
+                .flat_map(|work| &work.runs)
+                .map(|method| method.index())
+                .collect(),
+            recording,
+            name,
+            unit,
+            methods,
+            chains,
+            tests,
+            faults,
+            covers,
+            grammar,
+        }
+    }
+
+    pub(crate) fn into_parts(self) -> Parts {
+        let Self { name, unit, methods, chains, tests, faults, covers, grammar, recording, .. } = self;
+        Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording }
+    }
+
+    /// The method's id in the dataset.
+    pub fn method_id(&self, method: MethodId) -> &str {
+        &self.methods[method].id
+    }
+
+    /// The test's id in the dataset.
+    pub fn test_id(&self, test: TestId) -> &str {
+        &self.tests[test].id
+    }
+
+    /// The chain's id in the dataset.
+    pub fn chain_id(&self, chain: ChainId) -> &str {
+        &self.chains[chain].id
+    }
+
+    /// The grammar of all traces.
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    /// A short, printable name that no other method has.
+    pub(crate) fn method_name(&self, method: MethodId) -> &str {
+        &self.method_names[method]
+    }
+
+    /// A short, printable name that no other test has.
+    pub(crate) fn test_name(&self, test: TestId) -> &str {
+        &self.test_names[test]
+    }
+
+    pub(crate) fn all_methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone + use<> {
+        (0..self.methods.len()).map(MethodId::new)
+    }
+
+    pub(crate) fn methods_by_id(&self) -> FxHashMap<&str, MethodId> {
+        self.all_methods().map(|method| (self.method_id(method), method)).collect()
+    }
+
+    pub(crate) fn tests_by_id(&self) -> FxHashMap<&str, TestId> {
+        self.all_tests().map(|test| (self.test_id(test), test)).collect()
+    }
+
+    /// The recorded text of a method's file.
+    pub(crate) fn source_of(&self, method: MethodId) -> Option<&str> {
+        self.recording.source(self.methods[method].file.as_deref()?)
+    }
+
+    /// The number of a method's first line, and its recorded lines.
+    pub(crate) fn lines_of(&self, method: MethodId) -> Option<(u32, Vec<&str>)> {
+        let (first, last) = self.methods[method].lines?;
+        let lines =
+            self.source_of(method)?.lines().take(last as usize).skip((first as usize).saturating_sub(1));
+        Some((first, lines.collect()))
+    }
+
+    /// Without test code.
+    pub(crate) fn own_method_count(&self) -> usize {
+        self.own_method_count
+    }
+
+    pub(crate) fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
+        (0..self.tests.len()).map(TestId::new)
+    }
+
+    pub(crate) fn tests_covering_any(&self, methods: &[MethodId]) -> FixedBitSet {
+        let mut seen = FixedBitSet::with_capacity(self.covered_by.count());
+        let mut tests = FixedBitSet::with_capacity(self.tests.len());
+        for &chain in methods.iter().flat_map(|&method| &self.chains_of[method]) {
+            if !seen.put(self.covered_by.of_chain[chain].index()) {
+                self.covered_by[chain].iter().for_each(|test| tests.insert(test.index()));
+            }
+        }
+        tests.extend(methods.iter().flat_map(|&method| &self.also_run_by[method]).map(|test| test.index()));
+        tests
+    }
+
+    /// The tests that run any of the methods, in dataset order.
+    pub(crate) fn tests_running(&self, methods: &[MethodId]) -> Vec<TestId> {
+        let mut tests = self.tests_covering_any(methods);
+        let others: Vec<_> = tests.zeroes().map(TestId::new).collect();
+        let events: u64 =
+            others.iter().map(|&test| self.grammar.span(test)).map(|span| span.end - span.start).sum();
+        // For an impact set, coverage often settles all but a few short traces, while a climb from its
+        // methods would cross the whole grammar.
+        if events < self.grammar.symbol_count() as u64 {
+            let wanted: FixedBitSet = methods.iter().map(|method| method.index()).collect();
+            let calls_one = |&test: &TestId| {
+                self.grammar.methods_called(test).iter().any(|method| wanted.contains(method.index()))
+            };
+            tests.extend(others.into_iter().filter(calls_one).map(TestId::index));
+        } else {
+            let marks = Marks::new(&self.grammar, methods.iter().copied());
+            tests.extend(marks.tests(&self.grammar).map(|(test, _)| test.index()));
+        }
+        tests.ones().map(TestId::new).collect()
+    }
+
+    pub(crate) fn is_tested(&self, method: MethodId) -> bool {
+        self.grammar.is_called(method)
+            || self.run_in_shared_work.contains(method.index())
+            || !self.also_run_by[method].is_empty()
+            || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
+    }
+
+    /// Of each test and each setup.
+    pub(crate) fn all_dependencies(&self) -> impl Iterator<Item = &Dependencies> {
+        self.tests
+            .iter()
+            .map(|test| &test.dependencies)
+            .chain(self.recording.shared_work.iter().map(|work| &work.dependencies))
+    }
+
+    /// The time of all these tests, if each has one.
+    pub(crate) fn time_of(&self, tests: impl IntoIterator<Item = TestId>) -> Option<Duration> {
+        tests.into_iter().map(|test| self.tests[test].time).sum()
+    }
+}

@@ -1,0 +1,213 @@
+//! A page for each method, test, chain, rule and fault. Its rows lead to one another's pages.
+
+use super::{Explainer, figure};
+use crate::analysis::impact::Reach;
+use crate::grammar::Symbol;
+use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::util::ids::{ChainId, MethodId, RuleId, TestId};
+use crate::util::text::{counted, ordinal, thousands};
+
+/// The start rule may be made of millions.
+const MOST_NODES: usize = 1000;
+
+impl Explainer<'_> {
+    pub fn card(self, subject: Subject) -> Page {
+        match subject {
+            Subject::Method(method) => self.method_card(method),
+            Subject::Test(test) => self.test_card(test),
+            Subject::Chain(chain) => self.chain_card(chain),
+            Subject::Rule(rule) => self.rule_card(rule),
+            Subject::Fault(fault) => self.fault_card(fault),
+        }
+    }
+
+    pub fn name(self, subject: Subject) -> Phrase {
+        match subject {
+            Subject::Method(method) => self.method(method),
+            Subject::Test(test) => self.test(test),
+            Subject::Chain(chain) => self.chain(chain),
+            Subject::Rule(rule) => self.symbol(Symbol::Rule(rule)),
+            Subject::Fault(fault) => self.fault(fault),
+        }
+    }
+
+    /// Whether and how the change reaches a method.
+    pub fn method_sentence(self, method: MethodId) -> Phrase {
+        let standing = match self.answer.witness(method) {
+            _ if !self.suite.is_tested(method) => " is run by no test.".tone(Tone::Bad),
+            None if self.has_change() => {
+                " is not impacted: no test runs it during or after a changed method.".into()
+            }
+            None => " is not changed.".into(),
+            Some(witness) => {
+                let (test, cause) = (self.test(witness.test), self.method(witness.cause));
+                match witness.reach {
+                    Reach::Changed => say![" is changed, and ", test, " runs it."],
+                    Reach::ReturnedInto => say![" is impacted: in ", test, ", ", cause, " returns into it."],
+                    Reach::CalledAfter => {
+                        say![" is impacted: in ", test, ", it is called after ", cause, "."]
+                    }
+                    Reach::Unordered => {
+                        say![" may be impacted: ", test, " runs it and ", cause, ", in an unknown order."]
+                    }
+                }
+            }
+        };
+        say![self.method(method), standing]
+    }
+
+    /// A method's weight, from its parts.
+    pub fn weight_sentence(self, method: MethodId) -> Phrase {
+        let weights = &self.answer.ranking.field.weights;
+        let (faults, fan_in) = (weights.past_faults[method], weights.fan_in[method]);
+        let weighs = say![
+            format!("Each of its {} weighs ", self.units()),
+            figure(weights.weight(method)).tone(Tone::Risk)
+        ];
+        match faults {
+            0 => say![weighs, format!(", as it has no past fault. Its fan-in is {fan_in}.")],
+            _ => {
+                let (most_faults, most_fan_in) = (weights.most_past_faults, weights.most_fan_in);
+                say![weighs, format!(": past faults {faults}/{most_faults} × fan-in {fan_in}/{most_fan_in}.")]
+            }
+        }
+    }
+
+    fn method_card(self, method: MethodId) -> Page {
+        let (mut page, suite) = (Page::default(), self.suite);
+        let data = &suite.methods[method];
+        page.text(self.method_sentence(method));
+        page.text(self.weight_sentence(method));
+        let lines = data.lines.map(|(first, last)| format!(", lines {first}-{last}"));
+        page.text(
+            (data.id != suite.method_name(method) || lines.is_some())
+                .then(|| say![data.id.as_str(), lines].dim()),
+        );
+        self.past_faults_section(&mut page, "Its past faults", &[method], false);
+        self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));
+        self.tests_section(&mut page, "Run by", suite.tests_running(&[method]));
+        self.shared_runs_section(&mut page, method);
+        let chains = &suite.chains_of[method];
+        page.heading(format!("Has {}", self.chains(chains.len())));
+        let rows = chains.iter().map(|&chain| {
+            let tests = suite.covered_by[chain].len();
+            let tone = if tests == 0 { Tone::Bad } else { Tone::Plain };
+            vec![
+                self.with_whole_ids().chain(chain),
+                self.flow(chain).into(),
+                counted(tests, "test").tone(tone),
+            ]
+        });
+        page.table([Column::name(""), Column::text("").optional(), Column::number("")], rows);
+        let callers = suite.call_graph().callers(method).map(|caller| ("called by", caller));
+        let callees = suite.call_graph().callees(method).map(|callee| ("calls", Some(callee)));
+        let calls: Vec<_> = (callers.chain(callees))
+            .map(|(how, other)| vec![how.dim(), other.map_or("the tests".into(), |other| self.method(other))])
+            .collect();
+        if !calls.is_empty() {
+            page.heading("In the traces");
+            page.table([Column::text(""), Column::name("")], calls);
+        }
+        page
+    }
+
+    /// Whether a test is selected, and where it ranks.
+    pub fn test_sentence(self, test: TestId) -> Phrase {
+        let ranked = self.answer.steps().len();
+        let place = match self.answer.ranking.place(test) {
+            Some(place) => say![" runs ", format!("{} of {}", ordinal(place + 1), thousands(ranked)).bold()],
+            None => " is skipped".bold(),
+        };
+        say![self.test(test), place, " (", self.verdict(test), ")."]
+    }
+
+    /// What can be said at once. `why_page` says the rest.
+    fn test_card(self, test: TestId) -> Page {
+        let mut page = Page::default();
+        page.text(self.test_sentence(test));
+        page
+    }
+
+    fn chain_card(self, id: ChainId) -> Page {
+        let (mut page, chain, ranking) = (Page::default(), &self.suite.chains[id], &self.answer.ranking);
+        let flow = chain.var.as_ref().map(|var| {
+            let from = chain.def_line.map(|line| format!(" from its definition on line {line}"));
+            say![
+                ", which carries ",
+                var.as_str().bold(),
+                from,
+                chain.use_line.map(|line| format!(" to its use on line {line}"))
+            ]
+        });
+        let owner = chain.method.map(|method| say![" of ", self.method(method)]);
+        page.text(say![chain.id.as_str().bold(), format!(" is a {}", self.unit()), owner, flow, "."]);
+        page.text(match ranking.taker(id, 0..usize::MAX) {
+            _ if !ranking.field.is_in_scope(id) => {
+                "It is out of scope, so it plays no part in the ranking.".into()
+            }
+            Some(place) => say![
+                self.test(ranking.steps[place].test()),
+                format!(" is the first to cover it, at step {}.", thousands(place + 1))
+            ],
+            None => "It is in scope, and no selected test covers it.".tone(Tone::Bad),
+        });
+        if let Some(method) = chain.method {
+            page.heading("Its method");
+            page.table([Column::name("")], [vec![self.method(method)]]);
+            page.text(self.weight_sentence(method));
+        }
+        self.tests_section(&mut page, "Covered by", self.suite.covered_by[id].to_vec());
+        page
+    }
+
+    fn rule_card(self, rule: RuleId) -> Page {
+        const EXPANSION_CELLS: usize = 2000;
+        let (mut page, grammar, symbol) = (Page::default(), &self.suite.grammar, Symbol::Rule(rule));
+        page.text(self.node_sentence(symbol));
+        let children = grammar.children(symbol).map(|child| (child, grammar.times_in(child, rule)));
+        let sections: [(_, Vec<_>); 2] = [
+            ("Made of", children.take(MOST_NODES + 1).collect()),
+            ("Used by", grammar.parents(symbol).take(MOST_NODES + 1).collect()),
+        ];
+        for (title, nodes) in sections.into_iter().filter(|(_, nodes)| !nodes.is_empty()) {
+            page.heading(title);
+            let rows = nodes.iter().take(MOST_NODES).map(|&(node, uses)| {
+                let length =
+                    matches!(node, Symbol::Rule(_)).then(|| counted(grammar.shape(node).len, "event"));
+                vec![self.symbol(node), (uses > 1).then(|| format!("×{uses}")).into(), length.dim()]
+            });
+            page.table([Column::name(""), Column::number(""), Column::number("")], rows);
+            page.text((nodes.len() > MOST_NODES).then_some("The Grammar view walks through the rest.").dim());
+        }
+        page.heading("Expands to");
+        page.text(self.expansion(rule, EXPANSION_CELLS));
+        page
+    }
+
+    pub fn method_and_chain(self, subject: Option<Subject>) -> (Option<MethodId>, Option<ChainId>) {
+        match subject {
+            Some(Subject::Method(method)) => (Some(method), None),
+            Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
+            Some(Subject::Fault(fault)) => (self.suite.faults[fault].method, None),
+            _ => (None, None),
+        }
+    }
+
+    /// Ranked tests first, in their order.
+    pub fn in_ranked_order(self, mut tests: Vec<TestId>) -> Vec<TestId> {
+        tests.sort_by_key(|&test| self.answer.ranking.place(test).unwrap_or(usize::MAX));
+        tests
+    }
+
+    /// Its place, its name and its time.
+    pub fn test_row(self, test: TestId) -> Vec<Phrase> {
+        let place = self.answer.ranking.place(test).map_or("skipped".into(), |place| ordinal(place + 1));
+        vec![place.dim(), self.test(test), self.time(test).dim()]
+    }
+
+    pub(super) fn tests_section(self, page: &mut Page, title: &str, tests: Vec<TestId>) {
+        page.heading(format!("{title} {}", counted(tests.len(), "test")));
+        let rows = self.in_ranked_order(tests).into_iter().map(|test| self.test_row(test));
+        page.table([Column::number(""), Column::name(""), Column::number("")], rows);
+    }
+}

@@ -1,0 +1,224 @@
+//! How the strategies compare, and where the paper's loses.
+
+use std::time::Duration;
+
+use super::{Explainer, figure};
+use crate::analysis::compare::{Comparison, Figures, SHUFFLES};
+use crate::analysis::rank::Strategy;
+use crate::model::options::Faults;
+use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
+use crate::util::choice::Choice;
+use crate::util::text::{counted, duration, ordinal, thousands};
+
+type Area = fn(&Figures) -> Option<f64>;
+
+fn strategy_tone(strategy: Strategy) -> Tone {
+    Tone::Series(strategy.place())
+}
+
+fn strategy_name(strategy: Strategy) -> Phrase {
+    strategy.key().tone(strategy_tone(strategy)).bold()
+}
+
+/// A sample of its curve, and its name.
+pub(crate) fn strategy_key(strategy: Strategy, is_heavy: bool) -> Phrase {
+    let sample = match strategy {
+        _ if is_heavy => "━",
+        Strategy::Random => "·",
+        _ => "─",
+    };
+    say![sample, NO_BREAK, strategy.key()].tone(strategy_tone(strategy))
+}
+
+fn tests_figure(tests: f64) -> String {
+    if tests.fract() == 0.0 { thousands(tests) } else { format!("{tests:.1}") }
+}
+
+impl Explainer<'_> {
+    /// What the two areas are called: without faults, they are not APFD.
+    pub fn area_names(self) -> [&'static str; 2] {
+        if self.answer.fault_curve.is_some() { ["APFD", "APFDc"] } else { ["by tests", "by time"] }
+    }
+
+    /// Who wins, and what beats the paper's algorithm.
+    pub fn comparison_sentence(self, comparison: &Comparison) -> Phrase {
+        let Some(paper) = comparison.figures(Strategy::Dynamic) else {
+            return say!["There is nothing to compare the strategies by. ", self.why_no_apfd()];
+        };
+        let goal = if self.answer.fault_curve.is_some() {
+            "finds faults".to_owned()
+        } else {
+            format!("covers {}", self.units())
+        };
+        let areas: [(_, Area); 2] = [
+            ("in the fewest tests", |figures| Some(figures.apfd)),
+            ("in the least time", |figures| figures.apfdc),
+        ];
+        let (mut wins, mut losses) = (Vec::new(), Vec::new());
+        for ((how, area), name) in areas.into_iter().zip(self.area_names()) {
+            let (Some(own), best) = (area(paper), comparison.best(area)) else { continue };
+            wins.push(match best.as_slice() {
+                [only] if wins.len() == 1 && comparison.best(areas[0].1) == best => {
+                    "in the least time".into()
+                }
+                [only] => say![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how],
+                all if all.len() == Strategy::ALL.len() => format!("all do alike on {name}").into(),
+                some => {
+                    say![Phrase::list(some.iter().copied().map(strategy_name), 3), format!(" tie on {name}")]
+                }
+            });
+            let is_better = |&other: &_| comparison.figures(other).and_then(area) > Some(own + 1e-12);
+            let better = Strategy::all().filter(is_better).count();
+            losses.extend((better > 0).then(|| format!("{} on {name}", ordinal(better + 1))));
+        }
+        let verdict = if losses.is_empty() {
+            "loses to none".into()
+        } else {
+            say!["loses: it is ", losses.join(" and ")]
+        };
+        say![
+            "Here ",
+            Phrase::join(wins, ", and "),
+            ". The paper's ",
+            strategy_name(Strategy::Dynamic),
+            " ",
+            verdict,
+            "."
+        ]
+    }
+
+    /// Where the faults come from. `about` says what is known of how they came about.
+    pub fn faults_sentence(self, about: &str) -> String {
+        if self.answer.fault_curve.is_none() {
+            return format!(
+                "These figures are for {} covered, and are not APFD. {}",
+                self.units(),
+                self.why_no_apfd()
+            );
+        }
+        let which = if self.answer.question.faults == Faults::Changed { ", in changed methods" } else { "" };
+        format!("The faults are the dataset's own list{which} ({}). {about}", self.fault_counts())
+    }
+
+    pub fn comparison_table(self, comparison: &Comparison) -> Table {
+        let least = |time: Option<Duration>| time.map(|time| -time.as_secs_f64() * 1e6);
+        let cell = |strategy, text: Option<String>, merit: &dyn Fn(&Figures) -> Option<f64>| {
+            let best = comparison.best(merit);
+            if best.contains(&strategy) && best.len() < Strategy::ALL.len() {
+                text.bold().underlined()
+            } else {
+                text.into()
+            }
+        };
+        let rows = Strategy::all().filter_map(|strategy| {
+            let figures = comparison.figures(strategy)?;
+            let spread = comparison.spread.as_ref().filter(|_| strategy == Strategy::Random);
+            Some(vec![
+                say![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
+                    .tone(strategy_tone(strategy)),
+                cell(strategy, Some(figure(figures.apfd)), &|other| Some(other.apfd)),
+                cell(strategy, figures.apfdc.map(figure), &|other| other.apfdc),
+                cell(strategy, Some(tests_figure(figures.tests_to_first)), &|other| {
+                    Some(-other.tests_to_first)
+                }),
+                cell(strategy, figures.time_to_first.map(duration), &|other| least(other.time_to_first)),
+                spread.map(|spread| format!("±{:.3}", spread.deviation)).dim(),
+                cell(strategy, Some(format!("{:.1}", figures.mean_tests)), &|other| Some(-other.mean_tests)),
+                cell(strategy, figures.mean_time.map(duration), &|other| least(other.mean_time)),
+            ])
+        });
+        let [by_tests, by_time] = self.area_names();
+        let first = if self.answer.fault_curve.is_some() { "1st fail" } else { "1st hit" };
+        let required = [by_tests, by_time, first, "after"].map(Column::number);
+        let optional = ["spread", "mean test", "mean time"].map(|title| Column::number(title).optional());
+        Table::new([&[Column::text("strategy")][..], &required, &optional].concat(), rows).without_blanks()
+    }
+
+    /// All curves over the band of the shuffles, with `chosen` on top.
+    pub fn curves_plot(self, comparison: &Comparison, chosen: Strategy, by_time: bool) -> Option<Plot> {
+        let (curve, spread) = (self.curve()?, comparison.spread.as_ref()?);
+        let values = |strategy| {
+            comparison
+                .figures(strategy)
+                .map(|figures| if by_time { figures.by_time.clone() } else { figures.by_tests.clone() })
+        };
+        let [lower, upper] = if by_time { &spread.by_time } else { &spread.by_tests }.clone();
+        let points = Some(upper.len()).filter(|&points| points > 0)?;
+        let others = Strategy::all()
+            .filter(|&other| other != chosen && other != Strategy::Random)
+            .map(|other| (other, Mark::Line));
+        let lines = (others.chain([(chosen, Mark::Heavy)])).filter_map(|(strategy, mark)| {
+            Some(Series { mark, tone: strategy_tone(strategy), values: values(strategy)? })
+        });
+        let end = self
+            .suite
+            .time_of(self.answer.ranking.order())
+            .filter(|_| by_time)
+            .map_or(counted(curve.tests(), "test"), duration);
+        Some(Plot {
+            series: [Series { mark: Mark::Band(lower), tone: Tone::Dim, values: upper }]
+                .into_iter()
+                .chain(lines)
+                .collect(),
+            points,
+            y_labels: [thousands(curve.targets), "0".into()],
+            x_labels: [
+                if by_time { "0" } else { "1" }.into(),
+                say![say!["━ ", chosen.key()].tone(strategy_tone(chosen)), "  ·· 90% of shuffles".dim()],
+                end.into(),
+            ],
+        })
+    }
+
+    pub fn phi_plot(self, comparison: &Comparison) -> Option<Plot> {
+        let areas: Vec<_> = comparison
+            .phis
+            .iter()
+            .map(|contender| Some(contender.figures.as_ref()?.apfd))
+            .collect::<Option<_>>()?;
+        let (least, most) =
+            (areas.iter().copied().fold(1.0, f64::min), areas.iter().copied().fold(0.0, f64::max));
+        let best = comparison.phis[areas.iter().position(|&area| area == most)?].ordering;
+        // A range of at least 0.02 keeps noise from looking like a trend.
+        let floor = least.min(most - 0.02).max(0.0);
+        let values = areas.iter().map(|area| ((area - floor) / (most - floor)) as f32).collect();
+        let verdict = if least == most { "no effect".to_owned() } else { format!("best at {}", best.phi1) };
+        Some(Plot {
+            series: vec![Series { mark: Mark::Line, tone: strategy_tone(best.strategy), values }],
+            points: areas.len(),
+            y_labels: [most, floor].map(|area| format!("{area:.3}")),
+            x_labels: ["0".into(), verdict.into(), "1".into()],
+        })
+    }
+
+    pub fn curves_title(self, by_time: bool) -> String {
+        let what = if self.answer.fault_curve.is_some() {
+            "Faults found".to_owned()
+        } else {
+            format!("Covered {}", self.units())
+        };
+        format!("{what}, by {}", if by_time { "time" } else { "tests run" })
+    }
+
+    pub fn phi_title(self, comparison: &Comparison) -> String {
+        let area = if self.answer.fault_curve.is_some() { "APFD" } else { "Area" };
+        format!("{area} of {} by φ1", comparison.phis[0].ordering.strategy.key())
+    }
+
+    pub fn comparison_page(self, comparison: &Comparison, about_faults: &str) -> Page {
+        let mut page = Page::default();
+        page.text(self.comparison_sentence(comparison));
+        let Some(curves) = self.curves_plot(comparison, self.strategy(), false) else { return page };
+        page.text(self.faults_sentence(about_faults));
+        page.blocks.push(Block::Table(self.comparison_table(comparison)));
+        let note = format!(
+            "Tests and time count up to the first find, and then as a mean over all finds. random is the mean of {SHUFFLES} shuffles; its spread is their standard deviation."
+        );
+        page.blocks.push(Block::Note(note.into()));
+        page.heading(self.curves_title(false));
+        page.plot(curves, 13);
+        page.heading(self.phi_title(comparison));
+        self.phi_plot(comparison).into_iter().for_each(|plot| page.plot(plot, 6));
+        page
+    }
+}

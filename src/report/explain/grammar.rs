@@ -1,0 +1,121 @@
+//! The grammar and its rules.
+
+use super::Explainer;
+use crate::grammar::Symbol;
+use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::util::ids::{Id, RuleId};
+use crate::util::text::{agree, counted, thousands};
+
+/// The papers call the start rule T.
+pub(crate) fn rule_name(rule: RuleId) -> String {
+    if rule == RuleId::START { "T".into() } else { format!("R{}", rule.index()) }
+}
+
+impl Explainer<'_> {
+    /// Whether the symbol is, or holds, a call of a changed method.
+    pub fn holds_change(self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Rule(rule) => self.answer.impact.marks.holds(rule),
+            Symbol::Call(method) => self.answer.impact.is_changed(method),
+            Symbol::Return | Symbol::Exit => false,
+        }
+    }
+
+    pub fn symbol(self, symbol: Symbol) -> Phrase {
+        match symbol {
+            Symbol::Rule(rule) => {
+                let tone = if self.holds_change(symbol) { Tone::Changed } else { Tone::Accent };
+                rule_name(rule).tone(tone).link(Subject::Rule(rule))
+            }
+            Symbol::Call(method) => self.method(method),
+            Symbol::Return => "r".dim(),
+            Symbol::Exit => "x".dim(),
+        }
+    }
+
+    /// Symbols in a row. No more are read than fill `room` cells.
+    pub fn symbols(self, symbols: impl Iterator<Item = Symbol>, room: usize) -> Phrase {
+        let (mut row, mut width) = (Phrase::default(), 0);
+        for symbol in symbols {
+            let name = say![(width > 0).then_some(" "), self.symbol(symbol)];
+            width += name.width();
+            row.push(name);
+            if width > room {
+                return row.cut(room);
+            }
+        }
+        row
+    }
+
+    pub fn expansion(self, rule: RuleId, room: usize) -> Phrase {
+        self.symbols(self.suite.grammar.events_in(rule, 0..u64::MAX).map(Symbol::from), room)
+    }
+
+    pub fn grammar_sentence(self) -> Phrase {
+        let grammar = &self.suite.grammar;
+        let Some(ratio) = grammar.compression() else {
+            return "No test has a trace, so the grammar is empty. Record the tests, or import traces, to see it."
+                .into();
+        };
+        let (whole, marked) = (grammar.whole(), self.answer.impact.marks.rule_count());
+        say![
+            "SEQUITUR folds ",
+            counted(whole.len - whole.exits, "event").bold(),
+            format!(" and {} into ", counted(whole.exits, "exit")),
+            counted(grammar.rule_count(), "rule").bold(),
+            format!(" of {}, ", counted(grammar.symbol_count(), "symbol")),
+            format!("{ratio:.1}× smaller").bold(),
+            ".",
+            self.has_change().then(|| format!(
+                " {} {} a change.",
+                counted(marked, "rule"),
+                agree(marked, "holds", "hold")
+            )),
+        ]
+    }
+
+    /// What a node of the DAG stands for, and how much it is used.
+    pub fn node_sentence(self, symbol: Symbol) -> Phrase {
+        let grammar = &self.suite.grammar;
+        let what = match symbol {
+            Symbol::Rule(RuleId::START) => {
+                return say![self.symbol(symbol), " is the start rule: all traces, one after another."];
+            }
+            Symbol::Rule(_) => format!(" stands for {}", counted(grammar.shape(symbol).len, "event")),
+            Symbol::Call(_) => " is a call".to_owned(),
+            Symbol::Return => " is a return".to_owned(),
+            Symbol::Exit => " ends a run".to_owned(),
+        };
+        let uses = match grammar.uses(symbol).len() {
+            1 => "once".to_owned(),
+            count => counted(count, "time"),
+        };
+        let change =
+            (matches!(symbol, Symbol::Rule(_)) && self.holds_change(symbol)).then_some(" It holds a change.");
+        say![self.symbol(symbol), what, format!(", and is used {uses}."), change.tone(Tone::Changed)]
+    }
+
+    pub fn grammar_page(self) -> Page {
+        let (mut page, grammar) = (Page::default(), &self.suite.grammar);
+        page.text(self.grammar_sentence());
+        let rows = RuleId::all(grammar.rule_count()).filter(|_| grammar.symbol_count() > 0).map(|rule| {
+            let symbol = Symbol::Rule(rule);
+            vec![
+                self.holds_change(symbol).then_some("●").tone(Tone::Changed),
+                thousands(grammar.shape(symbol).len).dim(),
+                (rule != RuleId::START).then(|| thousands(grammar.uses(symbol).len())).dim(),
+                self.symbol(symbol),
+                say!["→ ".dim(), self.symbols(grammar.body(rule), usize::MAX)],
+            ]
+        });
+        let columns = [
+            Column::text(""),
+            Column::number("length"),
+            Column::number("uses"),
+            Column::number("rule"),
+            Column::text(""),
+        ];
+        page.table(columns, rows);
+        page
+    }
+}

@@ -1,0 +1,133 @@
+//! The commits and runs behind a method's past faults.
+
+use std::cmp::Reverse;
+
+use super::Explainer;
+use crate::analysis::why::Why;
+use crate::model::suite::{Incident, IncidentKind, SHORT_HASH, Suite};
+use crate::page::{Block, Column, Page, Phrase, Styled, Tone, say};
+use crate::util::ids::MethodId;
+use crate::util::text::{agree, counted, thousands};
+use crate::workspace::history::{Findings, Search};
+
+const MOST_METHODS: usize = 10;
+const SUBJECT_CELLS: usize = 48;
+
+/// Where it is known from, and what happened.
+fn incident_cells(incident: &Incident) -> [Phrase; 2] {
+    let text = incident.text.as_str();
+    match incident.kind {
+        IncidentKind::Commit => [String::from_iter(incident.id.chars().take(SHORT_HASH)).dim(), text.into()],
+        IncidentKind::Run => {
+            ["a run".dim(), say![text.split_once("::").map_or(text, |parts| parts.1), " failed"]]
+        }
+        IncidentKind::Example => ["example".tone(Tone::Warning), text.into()],
+    }
+}
+
+impl Explainer<'_> {
+    /// The methods that a test runs and that have a history: first those in its risk, the heaviest first.
+    pub fn methods_with_history(self, why: &Why) -> Vec<MethodId> {
+        let has_history = |method: &MethodId| !self.suite.methods[*method].history.is_empty();
+        let mut methods: Vec<_> = why.runs.iter().copied().filter(has_history).collect();
+        let weights = &self.answer.ranking.field.weights;
+        methods.sort_by_cached_key(|&method| {
+            let is_held = why.holdings.iter().any(|holding| holding.method == Some(method));
+            Reverse((is_held, weights.weight(method).to_bits()))
+        });
+        methods
+    }
+
+    /// With several methods, each row names its own.
+    pub fn past_faults_section(self, page: &mut Page, title: &str, methods: &[MethodId], are_named: bool) {
+        let incidents = || {
+            methods.iter().flat_map(|&method| {
+                self.suite.methods[method].history.iter().map(move |incident| (method, incident))
+            })
+        };
+        if incidents().next().is_none() {
+            return;
+        }
+        page.heading(title);
+        let rows = incidents().map(|(method, incident)| {
+            let [source, text] = incident_cells(incident);
+            vec![are_named.then(|| self.method(method)).into(), incident.date.as_str().dim(), source, text]
+        });
+        page.table([Column::name(""), Column::text("").optional(), Column::text(""), Column::name("")], rows);
+        let unlisted: u64 =
+            methods.iter().map(|&method| u64::from(self.suite.methods[method].unlisted_faults())).sum();
+        let notes = [
+            incidents()
+                .any(|entry| entry.1.kind == IncidentKind::Example)
+                .then(|| "The examples are made up.".to_owned()),
+            (unlisted > 0)
+                .then(|| format!("The dataset counts {} more, with no entry.", thousands(unlisted))),
+        ];
+        page.blocks.extend(Some(Phrase::join(notes, " ")).filter(|note| !note.is_empty()).map(Block::Note));
+    }
+}
+
+/// What `whytest history` has found.
+pub(crate) fn history_page(suite: &Suite, search: &Search, findings: &Findings) -> Page {
+    let (mut page, commits, fixes) = (Page::default(), findings.commits, findings.fixes);
+    let older = findings.has_older.then_some(" There are older ones, which --last reaches.");
+    if fixes == 0 {
+        page.text(say![
+            format!("Of {}, no message matches {}.", counted(commits, "commit"), search.pattern),
+            older
+        ]);
+        page.text("Say what a bug fix looks like here with --pattern, or with fix_pattern in whytest.toml.");
+        return page;
+    }
+    page.text(say![
+        format!(
+            "Of {}, {} {} like a bug fix.",
+            counted(commits, "commit"),
+            thousands(fixes),
+            agree(fixes, "reads", "read")
+        ),
+        older
+    ]);
+    let kinds = [
+        (findings.counted, "counted".to_owned()),
+        (findings.elsewhere, "left out: only tests, other files, or methods that are gone".to_owned()),
+        (
+            findings.sweeping,
+            format!("left out as sweeping: more than {} or files", counted(search.sweep, "method")),
+        ),
+        (findings.scored, "left out: among the faults that are scored".to_owned()),
+    ];
+    let kinds = kinds
+        .into_iter()
+        .filter(|kind| kind.0 > 0)
+        .map(|(count, words)| vec![thousands(count).bold(), words.into()]);
+    page.table([Column::number(""), Column::text("")], kinds);
+    let mut methods: Vec<_> =
+        suite.all_methods().filter(|&method| suite.methods[method].past_faults > 0).collect();
+    if methods.is_empty() {
+        return page;
+    }
+    methods.sort_by_key(|&method| Reverse(suite.methods[method].past_faults));
+    page.heading(format!(
+        "{} of {} {} past faults",
+        thousands(methods.len()),
+        counted(suite.own_method_count(), "method"),
+        agree(methods.len(), "has", "have")
+    ));
+    let rows = methods.iter().map(|&id| {
+        let (method, latest) = (&suite.methods[id], suite.methods[id].history.first());
+        let [source, text] = latest.map(incident_cells).unwrap_or_default();
+        vec![
+            thousands(method.past_faults).tone(Tone::Risk),
+            suite.method_name(id).into(),
+            source,
+            text.cut(SUBJECT_CELLS),
+        ]
+    });
+    page.table(
+        [Column::number("faults"), Column::name("method"), Column::text("latest"), Column::name("")],
+        rows,
+    );
+    page.text("The ranking now counts them as risk. `whytest why TEST` lists those behind a test's place.");
+    page.abridged(MOST_METHODS, "the explorer has them all")
+}

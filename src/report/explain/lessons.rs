@@ -1,0 +1,96 @@
+//! What each move of SEQUITUR and of WPDAGImpact does.
+
+use super::{Explainer, rule_name};
+use crate::analysis::impact::{Phase, Visit};
+use crate::grammar::{Breach, Deed, Stage, Symbol};
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::util::ids::{Id, RuleId};
+use crate::util::text::{agree, counted};
+
+impl Explainer<'_> {
+    /// A symbol of a grammar that is still growing.
+    pub fn stage_symbol(self, stage: &Stage, symbol: Symbol) -> Phrase {
+        match symbol {
+            Symbol::Rule(rule) => rule_name(stage.numbers[rule]).tone(Tone::Accent),
+            terminal => self.symbol(terminal),
+        }
+    }
+
+    pub fn stage_sentence(self, stage: &Stage, events: usize) -> Phrase {
+        let name = |number| rule_name(number).tone(Tone::Accent).bold();
+        let spell = |symbols: Vec<Symbol>| {
+            Phrase::join(symbols.into_iter().map(|symbol| self.stage_symbol(stage, symbol)), " ").bold()
+        };
+        let body = |number| {
+            spell(
+                stage
+                    .numbers
+                    .binary_search(&number)
+                    .map(|index| stage.grammar.body(RuleId::new(index)).collect())
+                    .unwrap_or_default(),
+            )
+        };
+        let done = match stage.deed {
+            None => return "SEQUITUR reads one event at a time and keeps two promises: no digram, or pair of neighbours, occurs twice, and every rule is used at least twice.".into(),
+            Some(Deed::Read(event)) => say!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
+            Some(Deed::Made(rule)) => say!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
+            Some(Deed::Reused(rule)) => say!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
+            Some(Deed::Inlined(rule)) => say!["Inlined ".bold(), name(rule), ": its body took its place."],
+        };
+        let digram =
+            || spell(stage.marked.iter().take(2).map(|&position| stage.grammar.symbol(position)).collect());
+        let next = match stage.breach {
+            Some(Breach::Repeated) => {
+                say![" Now the digram ", digram(), " occurs twice, so it needs a rule."]
+            }
+            Some(Breach::Known(rule)) => say![
+                " Now the digram ",
+                digram(),
+                " occurs twice, and ",
+                name(rule),
+                " stands for it already."
+            ],
+            Some(Breach::UsedOnce(rule)) => say![" Now ", name(rule), " is used only once, so it must go."],
+            None if stage.events_read == events => format!(
+                " That is all: {} became {}. The Grammar view renumbers the rules by first use.",
+                counted(events, "token"),
+                counted(stage.grammar.symbol_count(), "symbol")
+            )
+            .into(),
+            None => " No digram repeats.".into(),
+        };
+        say![done, next]
+    }
+
+    pub fn visit_sentence(self, visit: &Visit) -> Phrase {
+        let Visit { phase, symbol, counter: (before, after), .. } = *visit;
+        let (name, shape) = (self.symbol(symbol), self.suite.grammar.shape(symbol));
+        let joins =
+            if visit.is_new { "it joins the impact set.".bold() } else { "it is in the set already.".into() };
+        let what = match (phase, symbol) {
+            (Phase::Start, _) => {
+                let test = self.test(self.suite.grammar.test_at(visit.offset));
+                return say!["In ", test, ", the first changed call is ", name, ": ", joins, " Both searches start here."];
+            }
+            (Phase::Forward, Symbol::Call(_)) => say![name, " is called after the change and may see what it did, so ", joins],
+            (Phase::Forward, Symbol::Rule(_)) => say![name, format!(" was read before, so its {} are stepped over.", counted(shape.len, "event"))],
+            (Phase::Forward, Symbol::Return) if after > before => format!("this return matches no call that was read, so it goes back into a caller. That makes {after}.").into(),
+            (Phase::Forward, Symbol::Return) => "this return ends a call that was just read.".into(),
+            (_, Symbol::Exit) => "the run ends at x. The backward search will name the callers.".into(),
+            (Phase::Backward, Symbol::Return) => format!("a return, so the call before it is over. Skip rises to {after}.").into(),
+            (Phase::Backward, Symbol::Call(_)) if before > 0 => say![name, format!(" had returned before the change, so it is skipped. Skip falls to {after}.")],
+            (Phase::Backward, Symbol::Call(_)) => say![name, " is met at skip 0, so it is on the stack. The change returns into it, and ", joins],
+            (Phase::Backward, Symbol::Rule(_)) => {
+                let skip = if before == after { format!("stays {after}") } else { format!("goes from {before} to {after}") };
+                let calls = format!("{} and {} {}", counted(shape.returns, "loose return"), shape.open, agree(shape.open as usize, "open call", "open calls"));
+                say![name, format!(" has {calls}, none of them on the stack. It is stepped over unread, and skip {skip}.")]
+            }
+        };
+        let heading = if phase == Phase::Forward {
+            "Forward: ".tone(Tone::CalledAfter)
+        } else {
+            "Backward: ".tone(Tone::ReturnedInto)
+        };
+        say![heading.bold(), what]
+    }
+}

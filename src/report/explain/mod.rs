@@ -1,0 +1,199 @@
+//! An answer put into words. The command line and the explorer both take their sentences from here.
+
+mod cards;
+mod comparison;
+mod diff;
+mod edits;
+mod faults;
+mod glossary;
+mod grammar;
+mod history;
+mod impact;
+mod lessons;
+mod place;
+mod ranking;
+mod recorded;
+mod run;
+#[cfg(unix)]
+mod seeding;
+mod why;
+
+pub(crate) use comparison::strategy_key;
+pub(crate) use diff::diff_lines;
+pub(crate) use glossary::GLOSSARY;
+pub(crate) use grammar::rule_name;
+pub(crate) use history::history_page;
+pub(crate) use impact::{reach_tone, reach_words, reason_kind};
+pub(crate) use place::decider_key;
+pub(crate) use ranking::{figure, significant};
+pub(crate) use run::{closing_line, dropped_faults, learnt};
+#[cfg(unix)]
+pub(crate) use seeding::seeding_page;
+
+use crate::analysis::answer::Answer;
+use crate::analysis::rank::Shard;
+use crate::model::suite::short_names::for_lists;
+use crate::model::suite::{Suite, Unit};
+use crate::page::{Phrase, Styled, Subject, Tone, say};
+use crate::runner::record::Words;
+use crate::util::ids::{ChainId, MethodId, TestId};
+use crate::util::text::{counted, duration, plural, thousands};
+
+/// Tells of one answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Explainer<'a> {
+    pub suite: &'a Suite,
+    pub answer: &'a Answer,
+    whole_ids: bool,
+    shard: Shard,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(suite: &'a Suite, answer: &'a Answer) -> Self {
+        Self { suite, answer, whole_ids: false, shard: Shard::default() }
+    }
+
+    /// For what languages call by different names.
+    pub fn words(self) -> &'static Words {
+        crate::language::of(&self.suite.recording).words()
+    }
+
+    /// One that names methods and tests by their ids, for output that is read away from the dataset.
+    pub fn with_whole_ids(self) -> Self {
+        Self { whole_ids: true, ..self }
+    }
+
+    /// One whose lists of selected tests hold only a shard's.
+    pub fn for_shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    pub fn method(self, method: MethodId) -> Phrase {
+        let name = if self.whole_ids { self.suite.method_id(method) } else { self.suite.method_name(method) };
+        self.named_method(method, name)
+    }
+
+    fn named_method(self, method: MethodId, name: &str) -> Phrase {
+        let tone = if self.answer.impact.is_changed(method) { Tone::Changed } else { Tone::Plain };
+        name.tone(tone).link(Subject::Method(method))
+    }
+
+    pub fn test(self, test: TestId) -> Phrase {
+        if self.whole_ids { self.suite.test_id(test) } else { self.suite.test_name(test) }
+            .link(Subject::Test(test))
+    }
+
+    fn listed_method(self, method: MethodId) -> Phrase {
+        self.named_method(method, for_lists(self.suite.method_id(method), self.suite.method_name(method)))
+    }
+
+    fn listed_test(self, test: TestId) -> Phrase {
+        for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(Subject::Test(test))
+    }
+
+    /// The id, where there are few enough to know them by it. Otherwise what it is: `Cart.total tax 11→15`.
+    pub fn chain(self, id: ChainId) -> Phrase {
+        let chain = &self.suite.chains[id];
+        let name = match (chain.method, self.flow(id)) {
+            (Some(method), Some(flow)) if !self.whole_ids && self.suite.chains.len() > 40 => {
+                format!("{} {flow}", self.suite.method_name(method))
+            }
+            _ if self.whole_ids => chain.id.clone(),
+            (Some(method), None)
+                if self.suite.unit == Unit::Method && chain.id == self.suite.method_id(method) =>
+            {
+                self.suite.method_name(method).to_owned()
+            }
+            (Some(method), None) if let (Unit::Line, Some(line)) = (self.suite.unit, chain.use_line) => {
+                format!("{}:{line}", self.suite.method_name(method))
+            }
+            _ => chain.id.clone(),
+        };
+        name.link(Subject::Chain(id))
+    }
+
+    /// `tax 11→15`, if the dataset says so much.
+    pub fn flow(self, chain: ChainId) -> Option<String> {
+        let chain = &self.suite.chains[chain];
+        Some(format!("{} {}→{}", chain.var.as_ref()?, chain.def_line?, chain.use_line?))
+    }
+
+    pub fn methods(self, methods: &[MethodId], most: usize) -> Phrase {
+        Phrase::list(methods.iter().map(|&method| self.method(method)), most)
+    }
+
+    pub fn tests(self, tests: &[TestId], most: usize) -> Phrase {
+        Phrase::list(tests.iter().map(|&test| self.test(test)), most)
+    }
+
+    /// The true word for a chain in this dataset.
+    pub fn unit(self) -> &'static str {
+        self.suite.unit.noun()
+    }
+
+    pub fn units(self) -> String {
+        plural(self.unit())
+    }
+
+    /// `3 chains`.
+    pub fn chains(self, count: impl ToString) -> String {
+        counted(count, self.unit())
+    }
+
+    pub fn time(self, test: TestId) -> Phrase {
+        self.suite.tests[test].time.map(duration).into()
+    }
+
+    pub fn has_change(self) -> bool {
+        self.answer.question.has_change()
+    }
+
+    /// The whole answer in one line. The terse form is for narrow screens.
+    pub fn summary(self, terse: bool) -> Phrase {
+        let Self { suite, answer, .. } = self;
+        let impact = &answer.impact;
+        let mut parts = Vec::new();
+        let others =
+            self.edits().map_or(0, |edits| edits.list.iter().filter(|edit| edit.method.is_none()).count());
+        if impact.changed.is_empty() && others > 0 {
+            parts.push(counted(others, "edit").tone(Tone::Changed).bold());
+        } else if !impact.changed.is_empty() {
+            let untested =
+                (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
+            let changed = format!("{} changed", thousands(impact.changed.len()));
+            parts.push(say![
+                changed.tone(Tone::Changed).bold(),
+                untested.tone(Tone::Bad).bold(),
+                (others > 0).then(|| format!(", {}", counted(others, "other edit"))).tone(Tone::Changed)
+            ]);
+            let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
+            let about = answer.is_approximate().then_some("about ");
+            parts.push(say![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
+        } else {
+            let pending = Some(self.pending_tests()).filter(|&count| count > 0);
+            parts.push(say![
+                "nothing changed",
+                pending.map(|count| format!(", {} failed or due", thousands(count))).tone(Tone::Bad)
+            ]);
+        }
+        let times = answer.totals.selected_time.zip(answer.totals.skipped_time);
+        let times = times.map(|(part, rest)| match terse || rest.is_zero() {
+            true => format!(", {}", duration(part)),
+            false => format!(", {} of {}", duration(part), duration(part + rest)),
+        });
+        let all = format!(" of {}", counted(suite.tests.len(), "test"));
+        let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);
+        parts.push(say![
+            thousands(answer.selected().len()).bold(),
+            all,
+            new.map(|count| format!(" + {count} new")),
+            times
+        ]);
+        parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
+        let stand_in = (suite.unit != Unit::DuChain).then(|| match terse {
+            true => format!(" · by {}", self.units()),
+            false => format!(" · {} stand in for chains", self.units()),
+        });
+        say![Phrase::join(parts, " › ".dim()), stand_in.dim()]
+    }
+}

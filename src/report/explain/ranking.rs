@@ -1,0 +1,349 @@
+//! The steps of a ranking, and how well it does.
+
+use std::time::Duration;
+
+use super::Explainer;
+use crate::analysis::rank::{Cause, Curve, Measure, Standing, Step, Strategy, in_methods};
+use crate::model::options::Faults;
+use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
+use crate::util::choice::Choice;
+use crate::util::text::{agree, counted, duration, ordinal, thousands};
+
+/// A priority or an APFD, to four places.
+pub(crate) fn figure(value: f64) -> String {
+    format!("{value:.4}")
+}
+
+/// A number that may be large or tiny, to four significant digits.
+pub(crate) fn significant(value: f64) -> String {
+    match value {
+        0.0 => "0".into(),
+        ..0.001 => format!("{value:.1e}"),
+        999.95.. => thousands(value.round()),
+        _ => format!("{value:.*}", (3.0 - value.log10().floor()).min(4.0) as usize),
+    }
+}
+
+impl<'a> Explainer<'a> {
+    pub fn strategy(self) -> Strategy {
+        self.answer.question.ordering.strategy
+    }
+
+    /// What the strategy compares tests by, as the title of a column.
+    pub fn measure_name(self) -> String {
+        match self.strategy().measure() {
+            Measure::Priority => "priority".into(),
+            Measure::Chains => self.units(),
+            Measure::Time => "time".into(),
+            Measure::Gain => "stake/s".into(),
+            Measure::Place => String::new(),
+        }
+    }
+
+    /// A value of that measure.
+    pub fn amount(self, value: f64) -> String {
+        match self.strategy().measure() {
+            Measure::Priority if value > 0.0 && value < 0.00005 => significant(value),
+            Measure::Priority => figure(value),
+            Measure::Chains => thousands(value),
+            Measure::Time => duration(Duration::from_secs_f64(value)),
+            Measure::Gain | Measure::Place => significant(value),
+        }
+    }
+
+    pub fn measured(self, standing: Standing) -> String {
+        self.answer.ranking.field.value(standing).map(|value| self.amount(value)).unwrap_or_default()
+    }
+
+    /// The same for a sentence: `priority 0.6250`, `5 chains`, `2 s`.
+    pub fn merit(self, standing: Standing) -> Phrase {
+        match self.strategy().measure() {
+            Measure::Priority => say!["priority ", self.measured(standing).bold()],
+            Measure::Chains => self.chains(standing.tally.chains).bold(),
+            Measure::Gain => say!["a stake of ", self.measured(standing).bold(), " a second"],
+            Measure::Time | Measure::Place => self.measured(standing).bold(),
+        }
+    }
+
+    /// Why the order says nothing, if so.
+    pub fn nothing_to_rank_by(self) -> Option<Phrase> {
+        let field = &self.answer.ranking.field;
+        let unit = self.unit();
+        let why = match self.strategy().measure() {
+            _ if field.candidates.is_empty() => {
+                return Some("No test is selected, so there is nothing to rank.".into());
+            }
+            Measure::Time | Measure::Gain | Measure::Place => return None,
+            _ if self.suite.chains.is_empty() => format!("The dataset has no {}", self.units()),
+            _ if field.chains_in_scope == 0 => format!("No {unit} is in scope"),
+            _ if field.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
+            _ => return None,
+        };
+        Some(format!("{why}, so there is nothing to rank by: the tests keep the dataset's order.").into())
+    }
+
+    /// What happened at step `done`, which took something from `moved` of the tests that wait.
+    pub fn step_sentence(self, done: usize, moved: usize) -> Phrase {
+        if let Some(nothing) = self.nothing_to_rank_by() {
+            return nothing;
+        }
+        let Some(step) = done.checked_sub(1).map(|index| &self.answer.steps()[index]) else {
+            return self.opening_sentence();
+        };
+        let ripple = match self.strategy().measure() {
+            _ if moved == 0 => None,
+            Measure::Priority => {
+                Some(format!(" {} {}.", counted(moved, "priority"), agree(moved, "changes", "change")))
+            }
+            _ => Some(format!(" {} {} some.", counted(moved, "test"), agree(moved, "loses", "lose"))),
+        };
+        say![self.pick_sentence(done - 1, step), ripple]
+    }
+
+    fn opening_sentence(self) -> Phrase {
+        let field = &self.answer.ranking.field;
+        let count = field.candidates.len();
+        say![
+            format!("{} {} to cover ", counted(count, "test"), agree(count, "waits", "wait")),
+            format!("{}. They go {}.", self.chains(field.chains_in_scope), self.strategy().meaning()),
+        ]
+    }
+
+    fn pick_sentence(self, index: usize, step: &Step) -> Phrase {
+        let goes = say![self.test(step.test()), format!(" goes {}", ordinal(index + 1))];
+        let rival = step.rival.map(|rival| self.test(rival.test));
+        let why = match step.cause {
+            Cause::Priority => say![" with ", self.merit(step.standing)],
+            Cause::Tie => say![
+                " with ",
+                self.merit(step.standing),
+                ", tied with ",
+                rival,
+                " but earlier in the dataset"
+            ],
+            Cause::Pinned => " because it is pinned".into(),
+            Cause::Urgent => say![" because it", self.urgency(step.test())],
+            Cause::Order if self.strategy() == Strategy::Random => " by the shuffle".into(),
+            Cause::Order => " by the dataset's order".into(),
+            Cause::Tail => {
+                let starts = (self.answer.ranking.tail_start() == Some(index)).then_some("The tail starts. ");
+                if self.strategy() == Strategy::Timed {
+                    return say![
+                        starts.bold(),
+                        goes,
+                        ": it has nothing at stake, so the quickest such test goes first."
+                    ];
+                }
+                let left =
+                    format!(": it has no {} left, so it is placed by what it had at first, ", self.unit());
+                return say![starts.bold(), goes, left, self.merit(step.standing), "."];
+            }
+        };
+        let restored =
+            step.restored.then(|| format!("No test had a {} left, so all are restored. ", self.unit()));
+        let all = self.chains(self.answer.ranking.field.chains_in_scope);
+        let removes =
+            match (step.removed.len(), self.strategy().is_greedy() && self.strategy() != Strategy::Timed) {
+                (0, _) => format!(", and covers no new {}.", self.unit()),
+                (count, true) => format!(", and removes {} of {all}.", thousands(count)),
+                (count, false) => format!(", and is the first to cover {} of {all}.", thousands(count)),
+            };
+        say![restored, goes, why, removes]
+    }
+
+    /// The terms of a test's score with its own numbers, each as a name and a value.
+    pub fn formula(self, before: Standing, after: Standing) -> Vec<(Phrase, Phrase)> {
+        let field = &self.answer.ranking.field;
+        let term = |text: &dyn Fn(Standing) -> String| match (text(before), text(after)) {
+            (old, new) if old == new => Phrase::from(new),
+            (old, new) => say![format!("{old} → ").dim(), new],
+        };
+        if self.strategy() == Strategy::Timed {
+            let stake = |standing: Standing| significant(in_methods(standing.tally.worth));
+            let quotient = say![stake(after).tone(Tone::Coverage), " / ", duration(field.cost(after.test))];
+            return vec![
+                ("stake".tone(Tone::Coverage), term(&stake)),
+                ("time".dim(), self.cost_words(after.test).into()),
+                (say![self.measured(after).bold(), " ="], quotient),
+            ];
+        }
+        let Some(priority) = field.priority(after).filter(|_| field.most_chains > 0) else {
+            let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
+            let chains = term(&|standing| thousands(standing.tally.chains));
+            return vec![(self.units().tone(Tone::Coverage), chains), ("time".dim(), time.into())];
+        };
+        let phi = field.ordering.phi1;
+        let risk =
+            |standing| field.priority(standing).map(|priority| figure(priority.risk)).unwrap_or_default();
+        let sum = say![
+            format!("{phi}×"),
+            figure(priority.coverage).tone(Tone::Coverage),
+            format!(" + {}×", phi.rest()),
+            figure(priority.risk).tone(Tone::Risk),
+        ];
+        vec![
+            (
+                "coverage".tone(Tone::Coverage),
+                term(&|standing| format!("{}/{}", standing.tally.chains, standing.most_chains)),
+            ),
+            ("risk".tone(Tone::Risk), term(&risk)),
+            (say![figure(priority.value).bold(), " ="], sum),
+        ]
+    }
+
+    /// The time that `timed` divides by, and why if it is not the test's own.
+    pub fn cost_words(self, test: crate::util::ids::TestId) -> String {
+        let cost = self.answer.ranking.field.cost(test);
+        match self.suite.tests[test].time {
+            Some(time) if time == cost => duration(cost),
+            Some(_) => format!("0, taken as {}", duration(cost)),
+            None => format!("unknown, taken as {}", duration(cost)),
+        }
+    }
+
+    /// The curve of faults found, or of chains covered where there is no fault to count.
+    pub fn curve(self) -> Option<&'a Curve> {
+        self.answer.fault_curve.as_ref().or(self.answer.chain_curve.as_ref())
+    }
+
+    /// The curve after `done` steps, beside that of the dataset's order.
+    pub fn curve_plot(self, curve: &Curve, done: usize) -> Plot {
+        let shares = |found: &[u32]| found.iter().map(|&found| found as f32 / curve.targets as f32).collect();
+        Plot {
+            series: vec![
+                Series { mark: Mark::Area, tone: Tone::Good, values: shares(&curve.found[1..=done]) },
+                Series { mark: Mark::Line, tone: Tone::Dim, values: shares(&curve.found_unordered[1..]) },
+            ],
+            points: curve.tests(),
+            y_labels: [thousands(curve.targets), "0".into()],
+            x_labels: [
+                "1".into(),
+                say!["█ ranked".tone(Tone::Good), "  ─ unordered".dim()],
+                counted(curve.tests(), "test").into(),
+            ],
+        }
+    }
+
+    /// n, m and the faults that are missed.
+    pub fn fault_counts(self) -> String {
+        let found = self.answer.fault_curve.as_ref().map_or(0, |curve| curve.targets);
+        let (tests, missed) = (self.answer.steps().len(), self.answer.undetected);
+        format!("n {} · m {} · {} undetected", thousands(tests), thousands(found), thousands(missed))
+    }
+
+    pub fn apfd_sentence(self) -> Phrase {
+        let answer = self.answer;
+        let Some(curve) = &answer.fault_curve else {
+            let instead = answer.chain_curve.as_ref().map(|curve| {
+                let (ranked, unordered) = (figure(curve.apfd()), figure(curve.live_apfd(0)));
+                format!(
+                    " The same measure for {} covered is {ranked}, against {unordered} unordered.",
+                    self.units()
+                )
+            });
+            return say!["There is no APFD. ", self.why_no_apfd(), instead];
+        };
+        let apfdc = answer.apfdc().map(|apfdc| say![", and APFDc ", figure(apfdc).bold()]);
+        let place = if answer.question.faults == Faults::Changed { " in changed methods" } else { "" };
+        let missed = match answer.undetected {
+            0 => "none goes undetected".to_owned(),
+            count => format!("{} more {} undetected", thousands(count), agree(count, "goes", "go")),
+        };
+        say![
+            "APFD is ",
+            figure(curve.apfd()).bold(),
+            format!(" ({} unordered)", figure(curve.live_apfd(0))),
+            apfdc,
+            format!(
+                ", over n = {} and m = {}{place}; {missed}.",
+                counted(curve.tests(), "test"),
+                counted(curve.targets, "fault")
+            ),
+        ]
+    }
+
+    pub fn why_no_apfd(self) -> String {
+        let recording = &self.suite.recording;
+        let can_seed = recording.provenance.is_some() && crate::language::of(recording).seeder().is_some();
+        match self.answer.undetected {
+            _ if self.suite.faults.is_empty() && can_seed => "To get one, plant faults: whytest seed".into(),
+            _ if self.suite.faults.is_empty() => {
+                "To get one, import faults: a mutation report, or a table of fault,test.".into()
+            }
+            0 if self.suite.faults.iter().any(|fault| self.answer.question.drops(fault)) => {
+                "A seeded fault is dropped when its method is edited, and no other one counts.".into()
+            }
+            0 => "No known fault is in a changed method, and only those are counted.".into(),
+            count => format!("No ranked test detects any of the {} that count.", counted(count, "fault")),
+        }
+    }
+
+    fn uncovered_warning(self) -> Option<Phrase> {
+        let chains = Some(self.answer.uncovered()).filter(|chains| !chains.is_empty())?;
+        let names = Phrase::list(chains.iter().map(|&chain| self.chain(chain)), 3);
+        Some(say![format!("No selected test covers {} in scope: ", self.chains(chains.len())), names, "."])
+    }
+
+    /// The strategy, with the settings that bear on it.
+    pub fn settings(self) -> String {
+        let ordering = self.answer.question.ordering;
+        let parts = [
+            Some(ordering.strategy.key().to_owned()),
+            (ordering.strategy.measure() == Measure::Priority).then(|| format!("φ1 {}", ordering.phi1)),
+            ordering.rescales().then(|| "rescale".to_owned()),
+            (ordering.restores() && ordering.strategy == Strategy::Dynamic).then(|| "reset".to_owned()),
+            (ordering.strategy == Strategy::Random).then(|| format!("seed {}", ordering.seed)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    pub fn ranking_page(self) -> Page {
+        let (mut page, steps) = (Page::default(), self.answer.steps());
+        page.heading(format!("Order: {}", self.settings()));
+        let nothing = self.nothing_to_rank_by();
+        let tail = self.answer.ranking.tail_start().filter(|_| nothing.is_none()).unwrap_or(steps.len());
+        let is_measured = nothing.is_none();
+        page.text(nothing);
+        self.steps_table(&mut page, 0..tail, is_measured);
+        if tail < steps.len() {
+            page.heading(format!("The tail: {}", counted(steps.len() - tail, "test")));
+            page.text(format!(
+                "These have no {} left to add, and follow by what they had at first.",
+                self.unit()
+            ));
+            self.steps_table(&mut page, tail..steps.len(), true);
+        }
+        if !steps.is_empty() {
+            page.text(self.apfd_sentence());
+        }
+        page.warnings(self.uncovered_warning());
+        page
+    }
+
+    fn steps_table(self, page: &mut Page, steps: std::ops::Range<usize>, is_measured: bool) {
+        let rows = steps.map(|index| {
+            let step = &self.answer.steps()[index];
+            let priority = self.answer.priority(step).filter(|_| is_measured);
+            let note = match step.cause {
+                Cause::Pinned => "pinned",
+                Cause::Urgent => self.urgency(step.test()).trim_start(),
+                _ if step.restored => "restored",
+                Cause::Tie if is_measured => "tie",
+                _ => "",
+            };
+            vec![
+                thousands(index + 1).dim(),
+                is_measured.then(|| self.measured(step.standing)).bold(),
+                priority.map(|priority| figure(priority.coverage)).tone(Tone::Coverage),
+                priority.map(|priority| figure(priority.risk)).tone(Tone::Risk),
+                (!step.removed.is_empty()).then(|| thousands(step.removed.len())).into(),
+                self.answer.live_apfd(index + 1).map(figure).into(),
+                note.dim(),
+                self.listed_test(step.test()),
+            ]
+        });
+        let new = format!("new {}", self.units());
+        let numbers = ["#", &self.measure_name(), "coverage", "risk", &new, "live APFD"].map(Column::number);
+        page.table([&numbers[..], &[Column::text(""), Column::name("test")]].concat(), rows);
+    }
+}

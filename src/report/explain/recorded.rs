@@ -1,0 +1,122 @@
+//! What tests leave uncovered, and what a recording knows besides the traces.
+
+use super::Explainer;
+use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
+use crate::util::text::{agree, counted, duration, thousands};
+
+impl Explainer<'_> {
+    pub fn work(self, work: SharedWorkId) -> Phrase {
+        let id = self.suite.recording.shared_work[work].id.as_str();
+        match id.split_once(' ') {
+            Some(("import", path)) => say!["the ", self.words().import, " of ", path],
+            Some(("collect", path)) => say!["the collection of ", path],
+            Some(("fixture", name)) => say!["the fixture ", name],
+            Some(("cache", method)) => {
+                say!["what ", method.rsplit("::").next(), " keeps from an earlier call"]
+            }
+            Some(("reflection", path)) => say!["reflection on ", path],
+            Some(("threads", owner)) => say!["the threads that ran beside ", owner],
+            Some(("process", owner)) => say!["a child process of ", owner],
+            _ => say!["the ", id],
+        }
+    }
+
+    /// How many of a method's chains no test covers.
+    pub fn uncovered_in(self, method: MethodId) -> usize {
+        self.suite.chains_of[method].iter().filter(|&&chain| self.suite.covered_by[chain].is_empty()).count()
+    }
+
+    pub fn coverage_sentence(self, method: MethodId) -> Phrase {
+        let (count, name) = (self.suite.chains_of[method].len(), self.method(method));
+        let shared = self.shared_work_running(method).next().map(|work| {
+            say![" It runs in ", self.work(work), ", whose ", self.units(), " are not recorded."]
+        });
+        match self.uncovered_in(method) {
+            _ if count == 0 || !self.suite.is_tested(method) => self.method_sentence(method),
+            0 => say!["Tests cover every ", self.unit(), " of ", name, ". Press Tab to follow one."],
+            some => {
+                let gap = format!("No test covers {} of the {}", thousands(some), self.chains(count));
+                say![
+                    gap.tone(Tone::Bad),
+                    " of ",
+                    name,
+                    ".",
+                    shared.unwrap_or(" Press Tab to follow one.".into())
+                ]
+            }
+        }
+    }
+
+    pub fn flow_sentence(self, id: ChainId) -> Phrase {
+        let (chain, tests) = (&self.suite.chains[id], &self.suite.covered_by[id]);
+        let what = match (&chain.var, chain.def_line, chain.use_line) {
+            (Some(var), Some(from), Some(to)) => say![
+                "the value that ",
+                var.as_str().bold(),
+                format!(" gets on line {from} to its use on line {to}.")
+            ],
+            _ => say![self.chain(id), "."],
+        };
+        let verb = if chain.var.is_some() { [" carries ", " carry "] } else { [" covers ", " cover "] };
+        let who = if tests.is_empty() { "No test".tone(Tone::Bad).bold() } else { self.tests(tests, 1) };
+        say![who, agree(tests.len().max(1), verb[0], verb[1]), what]
+    }
+
+    /// What a change leaves untested, in the changed methods that tests do run.
+    pub fn gaps_sentence(self) -> Option<Phrase> {
+        let changed =
+            self.answer.impact.changed.iter().copied().filter(|&method| self.suite.is_tested(method));
+        let methods: Vec<_> = changed.filter(|&method| self.uncovered_in(method) > 0).collect();
+        let count: usize = methods.iter().map(|&method| self.uncovered_in(method)).sum();
+        (count > 0).then(|| {
+            say![format!("No test covers {} of ", self.chains(count)), self.methods(&methods, 2), "."]
+        })
+    }
+
+    fn shared_work_running(self, method: MethodId) -> impl Iterator<Item = SharedWorkId> {
+        let shared_work = &self.suite.recording.shared_work;
+        SharedWorkId::all(shared_work.len())
+            .filter(move |&work| shared_work[work].runs.binary_search(&method).is_ok())
+    }
+
+    pub fn shared_runs_section(self, page: &mut Page, method: MethodId) {
+        let rows: Vec<_> = self.shared_work_running(method).map(|work| vec![self.work(work)]).collect();
+        if !rows.is_empty() {
+            page.heading("Also run, for the tests that rely on it, by");
+            page.table([Column::name("")], rows);
+        }
+    }
+
+    pub fn recorded_section(self, page: &mut Page, test: TestId) {
+        let test = &self.suite.tests[test];
+        let Some(outcome) = test.outcome else { return };
+        page.heading("As recorded");
+        let gap = test
+            .dependencies
+            .incomplete
+            .as_deref()
+            .map(|why| say![" Its trace is incomplete, as ", why, "."]);
+        let cut = test
+            .dependencies
+            .is_abridged
+            .then_some(" Its trace is abridged: past a million calls, repeats are left out.");
+        page.text(say!["It ", outcome.meaning(), ".", gap, cut]);
+        let own = [
+            ("reads", &test.dependencies.reads),
+            ("starts", &test.dependencies.spawns),
+            ("imports", &test.dependencies.libraries),
+        ];
+        let own = own.into_iter().flat_map(|(verb, names)| {
+            names.iter().map(move |name| vec![verb.dim(), name.as_str().into(), Phrase::default()])
+        });
+        let shared = test.dependencies.relies_on.iter().map(|&id| {
+            let work = &self.suite.recording.shared_work[id];
+            let runs =
+                (!work.runs.is_empty()).then(|| format!("runs {}", counted(work.runs.len(), "method")));
+            vec!["relies on".dim(), self.work(id), Phrase::join([runs, work.time.map(duration)], ", ").dim()]
+        });
+        page.table([Column::text(""), Column::name(""), Column::text("").optional()], own.chain(shared));
+    }
+}

@@ -1,0 +1,60 @@
+//! How a run went, in one line.
+
+use crate::page::{Phrase, Styled, Tone, say};
+use crate::runner::run::Summary;
+use crate::util::text::{agree, counted, duration, thousands};
+
+pub(crate) fn closing_line(summary: &Summary) -> Phrase {
+    let (ran, failures) = (summary.results.len(), summary.failures());
+    let verdict = match (&summary.trouble, failures) {
+        (Some(trouble), _) => Some(trouble.as_str().tone(Tone::Bad).bold()),
+        (None, 0) => (ran > 0).then(|| "none failed".tone(Tone::Good).bold()),
+        (None, count) => Some(format!("{} failed", thousands(count)).tone(Tone::Bad).bold()),
+    };
+    let start = if summary.was_interrupted { "Interrupted. Ran " } else { "Ran " };
+    let run = say![start, counted(ran, "test"), verdict.map(|verdict| say![", ", verdict])];
+    let spared = match &summary.audited {
+        Some((count, time, missed)) => {
+            let missed = match missed.len() {
+                0 => "missed no failure".tone(Tone::Good),
+                count => format!("missed {}", counted(count, "failure")).tone(Tone::Bad).bold(),
+            };
+            say![
+                format!("selection would have skipped {}, saved {} and ", thousands(count), duration(*time)),
+                missed
+            ]
+        }
+        None if summary.is_first => {
+            "recorded them, so the next `whytest run` runs only what your edits affect".into()
+        }
+        None => {
+            format!("skipped {}, which saved {}", thousands(summary.skipped), duration(summary.saved)).into()
+        }
+    };
+    let left_out = summary
+        .command
+        .as_ref()
+        .map_or("left out by the command".into(), |command| format!("left out by `{command}`"));
+    let waiting = [(summary.pending, "not reached"), (summary.left_out, &left_out)];
+    let waiting = waiting.into_iter().filter(|part| part.0 > 0).map(|(count, why)| {
+        format!("{} {why} {} selected", thousands(count), agree(count, "stays", "stay")).tone(Tone::Warning)
+    });
+    say![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
+}
+
+/// What a run has done to the faults and the history.
+pub(crate) fn learnt(summary: &Summary) -> Vec<String> {
+    let names = summary.blamed.iter().map(|id| Phrase::from(id.rsplit("::").next()));
+    let blamed = (!summary.blamed.is_empty())
+        .then(|| format!("The failure counts as a past fault of {}.", Phrase::list(names, 3).plain()));
+    blamed.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()
+}
+
+pub(crate) fn dropped_faults(count: usize) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "Dropped {} in code that has changed. `whytest seed` or a mutation report gives new ones.",
+            counted(count, "fault")
+        )
+    })
+}

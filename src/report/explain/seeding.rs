@@ -1,0 +1,77 @@
+//! What `whytest seed` has done.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use super::faults::change_words;
+use crate::model::suite::Suite;
+use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::runner::seed::{Options, Summary};
+use crate::util::text::{agree, counted, duration, thousands};
+
+const MOST_SURVIVORS: usize = 10;
+
+/// `suite` has the new faults.
+pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, time: Duration) -> Page {
+    let (mut page, known, tried) = (Page::default(), summary.known, summary.tried);
+    let chosen: FxHashSet<_> = summary.chosen.iter().collect();
+    let is_kept = !options.is_fresh || tried > 0;
+    let faults: Vec<_> = suite.faults.iter().filter(|fault| is_kept && chosen.contains(&fault.id)).collect();
+    let before = (known > 0).then(|| format!(", after {} from before", thousands(known)));
+    page.text(match tried {
+        _ if summary.was_interrupted => {
+            let how = if options.is_fresh && tried > 0 { ", without --fresh," } else { "" };
+            let kept = format!("{} of {}", thousands(known + tried), counted(chosen.len(), "fault"));
+            say!["Interrupted, with ", kept, format!(" stored. The same command{how} goes on from there.")]
+        }
+        0 => say![
+            counted(known, "fault"),
+            agree(known, " is", " are"),
+            " there already. For more, raise --count or change --seed."
+        ],
+        _ => say![format!("Tried {} in {}", counted(tried, "fault"), duration(time)), before, "."],
+    });
+    page.text(
+        (chosen.len() < options.count)
+            .then(|| format!("These methods allow no more than {}.", thousands(chosen.len()))),
+    );
+    if let [first, rest @ ..] = &summary.spoilt[..] {
+        let more = (!rest.is_empty()).then(|| format!(" and {}", counted(rest.len(), "more test")));
+        page.warnings([say![
+            first.as_str(),
+            more,
+            " failed on a copy with no fault, and so detected nothing. Such a test may need .git, a file outside the project, another test, or --jobs 1."
+        ]]);
+    }
+    page.warnings((summary.untried > 0).then(|| {
+        format!("Left out {}, as no test that runs the method passes.", counted(summary.untried, "fault"))
+            .into()
+    }));
+    if faults.is_empty() {
+        return page;
+    }
+    let survivors: Vec<_> = faults.iter().filter(|fault| fault.detected_by.is_empty()).collect();
+    let hanging = Some(faults.iter().filter(|fault| fault.hangs > 0).count()).filter(|&count| count > 0);
+    let others = Some(suite.faults.len() - faults.len()).filter(|&count| count > 0);
+    page.text(say![
+        "Tests detect ",
+        format!("{} of {}", thousands(faults.len() - survivors.len()), thousands(faults.len()))
+            .tone(Tone::Good)
+            .bold(),
+        hanging.map(|count| format!(", {} with a time-out", thousands(count))),
+        ".",
+        others.map(|count| format!(" The recording has {}.", counted(count, "other fault")))
+    ]);
+    if !survivors.is_empty() {
+        page.heading(counted(survivors.len(), "survivor"));
+    }
+    let rows = survivors.iter().filter_map(|fault| {
+        let (method, mutation) = (fault.method?, fault.mutation.as_ref()?);
+        let place = format!("{}:{}", suite.methods[method].file.as_ref()?, mutation.line);
+        Some([[Phrase::from(place), suite.method_name(method).into()], change_words(mutation)].concat())
+    });
+    page.table(["place", "method", "was", "becomes"].map(Column::name), rows);
+    page.text("To see each as a diff: whytest --view faults");
+    page.abridged(MOST_SURVIVORS, "the explorer has them all")
+}

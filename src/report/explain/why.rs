@@ -1,0 +1,340 @@
+//! The page on one test: sentences first, then the numbers behind them, and what would move it.
+
+use super::{Explainer, decider_key, figure, significant};
+use crate::analysis::compare::Comparison;
+use crate::analysis::head_to_head::Decider;
+use crate::analysis::rank::{Cause, Measure, Step, Strategy};
+use crate::analysis::why::{Holding, WhatIf, Why};
+use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Tone, say};
+use crate::util::choice::Choice;
+use crate::util::ids::TestId;
+use crate::util::text::{counted, ordinal, thousands};
+
+const CHART_ROWS: usize = 7;
+/// Scores that differ by more than this factor are charted by their logarithm.
+const LINEAR_RANGE: f64 = 20.0;
+
+impl Explainer<'_> {
+    /// Without a comparison, it says less of what would move the test.
+    pub fn why_page(self, why: &Why, comparison: Option<&Comparison>) -> Page {
+        let mut page = Page::default();
+        self.why_paragraphs(why).into_iter().for_each(|paragraph| page.text(paragraph));
+        let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
+        let is_movable = step.is_some_and(|step| !step.cause.leads());
+        page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
+        step.into_iter().for_each(|step| self.scores_section(&mut page, why, step));
+        self.moves_section(&mut page, why, comparison.filter(|_| is_movable));
+        if let Some(step) = step {
+            self.takings_section(&mut page, why);
+            self.holdings_section(&mut page, why, step);
+        }
+        self.past_faults_section(
+            &mut page,
+            "The past faults of the methods that it runs",
+            &self.methods_with_history(why),
+            true,
+        );
+        step.into_iter().for_each(|_| self.duels_section(&mut page, why));
+        self.recorded_section(&mut page, why.test);
+        page.heading(format!("It runs {}", counted(why.runs.len(), "method")));
+        let rows = why.runs.iter().map(|&method| {
+            vec![self.method(method), self.answer.witness(method).map(|_| self.reach(method)).into()]
+        });
+        page.table([Column::name(""), Column::text("")], rows);
+        page
+    }
+
+    /// What a reader who has not seen the papers needs, to follow the sentences.
+    fn rule_of_strategy(self) -> Option<Phrase> {
+        let (unit, units) = (self.unit(), self.units());
+        let rule = match self.strategy() {
+            Strategy::Dynamic => {
+                format!("Priority grows with a test's uncovered {units} and their methods' past faults.")
+            }
+            Strategy::Static => {
+                format!("Priority grows with a test's {units} and their methods' past faults.")
+            }
+            Strategy::Timed => {
+                format!("A {unit}'s stake is how likely it is to hold a fault that is still unseen.")
+            }
+            _ => return None,
+        };
+        let term = (unit == "chain").then_some(" A chain links a variable's definition to a use.");
+        Some(say![rule, term])
+    }
+
+    /// Its score at each greedy step, under that of the step's winner.
+    fn scores_section(self, page: &mut Page, why: &Why, step: &Step) {
+        let (ranking, field) = (&self.answer.ranking, &self.answer.ranking.field);
+        let greedy = why
+            .duels
+            .iter()
+            .take(ranking.tail_start().unwrap_or(usize::MAX))
+            .map(|duel| [duel.winner, duel.loser]);
+        let standings = greedy.chain((step.cause != Cause::Tail).then_some([step.standing; 2]));
+        let values: Vec<_> =
+            standings.map(|pair| pair.map(|standing| field.value(standing).unwrap_or(0.0))).collect();
+        let positive = values.iter().flatten().copied().filter(|&value| value > 0.0);
+        let (least, most) = (positive.clone().fold(f64::INFINITY, f64::min), positive.fold(0.0, f64::max));
+        if !self.strategy().is_greedy() || values.len() < 2 || most == 0.0 {
+            return;
+        }
+        let is_logarithmic = most > least * LINEAR_RANGE;
+        let height = |value: f64| match is_logarithmic {
+            true if value > 0.0 => 0.1 + 0.9 * (value / least).ln() / (most / least).ln(),
+            _ => value / most,
+        };
+        let series = |side: usize, mark, tone| Series {
+            mark,
+            tone,
+            values: values.iter().map(|pair| height(pair[side]) as f32).collect(),
+        };
+        page.heading(format!(
+            "Its {} at each step{}",
+            self.measure_name(),
+            if is_logarithmic { ", on a log scale" } else { "" }
+        ));
+        let plot = Plot {
+            series: vec![series(1, Mark::Area, Tone::Coverage), series(0, Mark::Line, Tone::Dim)],
+            points: values.len(),
+            y_labels: [self.amount(most), "0".into()],
+            x_labels: [
+                "1".into(),
+                say!["■ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
+                format!("step {}", thousands(values.len())).into(),
+            ],
+        };
+        page.plot(plot, CHART_ROWS);
+    }
+
+    pub fn edit_words(self, edit: WhatIf) -> Phrase {
+        match edit {
+            WhatIf::Exclude(test) => say!["without ", self.test(test)],
+            WhatIf::PastFaults(method, count) => {
+                say![format!("with {} in ", counted(count, "past fault")), self.method(method)]
+            }
+            WhatIf::Reset => "with reset, which leaves no tail".into(),
+            WhatIf::Select(select) => format!("with select {}", select.key()).into(),
+        }
+    }
+
+    /// Where the test would be, marked by whether that is sooner or later than now.
+    fn would_be(self, test: TestId, place: Option<usize>) -> Phrase {
+        let tone = match (place, self.answer.ranking.place(test)) {
+            (Some(then), now) if now.is_none_or(|now| then < now) => Tone::Good,
+            (then, now) if then == now => Tone::Plain,
+            _ => Tone::Bad,
+        };
+        place.map_or("skipped".into(), |place| ordinal(place + 1)).tone(tone).bold()
+    }
+
+    fn moves_section(self, page: &mut Page, why: &Why, comparison: Option<&Comparison>) {
+        let test = why.test;
+        let mut terms = Vec::new();
+        if let Some(Comparison { strategies, phis, .. }) = comparison {
+            let others = strategies.iter().filter(|other| other.ordering.strategy != self.strategy());
+            let others = others.map(|other| {
+                say![other.ordering.strategy.key(), NO_BREAK, self.would_be(test, other.place(test))]
+            });
+            terms.push(("strategy".dim(), Phrase::join(others, ", ")));
+            let runs = phis.chunk_by(|low, high| low.place(test) == high.place(test)).map(|run| {
+                let (from, to) = (run[0].ordering.phi1, run[run.len() - 1].ordering.phi1);
+                let range = if from == to { from.to_string() } else { format!("{from}-{to}") };
+                say![self.would_be(test, run[0].place(test)), NO_BREAK, "at", NO_BREAK, range]
+            });
+            let swept = phis[0].ordering.strategy;
+            terms.push((
+                "φ1".dim(),
+                say![
+                    (swept != self.strategy()).then(|| format!("under {}: ", swept.key())),
+                    Phrase::join(runs, ", ")
+                ],
+            ));
+        }
+        let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
+            let still = (place == self.answer.ranking.place(test)).then_some("still ");
+            say![still, self.would_be(test, place), " ", self.edit_words(edit)]
+        });
+        terms.extend(what_ifs.map(|what_if| ("what if".dim(), what_if)));
+        if !terms.is_empty() {
+            page.heading("What would move it");
+            page.terms(terms);
+        }
+    }
+
+    fn takings_section(self, page: &mut Page, why: &Why) {
+        if why.takings.is_empty() || !self.strategy().is_greedy() {
+            return;
+        }
+        page.heading(format!("Who covered its {} first", self.units()));
+        let rows = why.takings.iter().map(|(step, chains)| {
+            let which = Phrase::list(
+                chains.iter().map(|&chain| self.chain(chain)),
+                if self.suite.chains.len() > 40 { 1 } else { 6 },
+            );
+            vec![
+                thousands(step + 1).dim(),
+                thousands(chains.len()).into(),
+                self.test(self.answer.steps()[*step].test()),
+                which.dim(),
+            ]
+        });
+        page.table(
+            [Column::number("step"), Column::number("took"), Column::name("test"), Column::name("which")],
+            rows,
+        );
+    }
+
+    fn holdings_section(self, page: &mut Page, why: &Why, step: &Step) {
+        let (field, measure) = (&self.answer.ranking.field, self.strategy().measure());
+        if matches!(measure, Measure::Time | Measure::Place) || why.holdings.is_empty() {
+            return;
+        }
+        let when = if step.cause == Cause::Tail || !self.strategy().is_greedy() {
+            "at the start"
+        } else {
+            "when it was picked"
+        };
+        page.heading(format!("Its numbers {when}"));
+        let (count, most, weights) = (step.standing.tally.chains, step.standing.most_chains, &field.weights);
+        let sum: f64 = why.holdings.iter().map(|holding| holding.weight).sum();
+        if let Some(priority) = self.answer.priority(step) {
+            let (phi, coverage, risk) = (
+                field.ordering.phi1,
+                figure(priority.coverage).tone(Tone::Coverage),
+                figure(priority.risk).tone(Tone::Risk),
+            );
+            let weight = match weights.most_past_faults {
+                0 => "0 for all, as no method has a past fault".to_owned(),
+                most => format!("past faults / {most} × fan-in / {}", weights.most_fan_in),
+            };
+            page.terms([
+                (
+                    "priority".dim(),
+                    say![
+                        figure(priority.value).bold(),
+                        format!(" = {phi} × "),
+                        coverage.clone(),
+                        format!(" + {} × ", phi.rest()),
+                        risk.clone()
+                    ],
+                ),
+                (
+                    "coverage".dim(),
+                    say![
+                        coverage,
+                        format!(" = {} / {}, the most of any test", self.chains(count), thousands(most))
+                    ],
+                ),
+                ("risk".dim(), say![risk, format!(" = weights of {} / {}", figure(sum), self.chains(count))]),
+                ("weight".dim(), weight.into()),
+            ]);
+        } else if measure == Measure::Gain {
+            let shares = format!(
+                "A changed method has 1, split among its {}; the others in scope share a tenth as much.{}",
+                self.units(),
+                if self.edits().is_some() { " Those at an edited line get nearly all." } else { "" }
+            );
+            let shares = if self.has_change() {
+                shares
+            } else {
+                format!("Each method has 1, split among its {}.", self.units())
+            };
+            page.terms([
+                (
+                    "stake/s".dim(),
+                    say![
+                        self.measured(step.standing).bold(),
+                        format!(" = stakes of {} / time {}", significant(sum), self.cost_words(why.test))
+                    ],
+                ),
+                ("stake".dim(), format!("{shares} It fades to 1/3, 1/6, 1/10 … as tests cover it.").into()),
+            ]);
+        }
+        let numbers = ["faults", "fan-in", "weight", "covered", "stake"].map(Column::number);
+        let names = [Column::name(self.unit()), Column::name("method").optional()];
+        page.table(
+            [&names[..], &numbers].concat(),
+            why.holdings.iter().map(|holding| self.holding_row(holding)),
+        );
+    }
+
+    fn holding_row(self, holding: &Holding) -> Vec<Phrase> {
+        let weights = &self.answer.ranking.field.weights;
+        let (is_priority, is_timed) =
+            (self.strategy().measure() == Measure::Priority, self.strategy() == Strategy::Timed);
+        let weighed = holding.method.filter(|_| is_priority);
+        let chain = holding.chain.map_or_else(
+            || say!["running ", holding.method.map(|method| self.method(method))],
+            |chain| self.chain(chain),
+        );
+        let owner = holding
+            .method
+            .map(|method| self.method(method))
+            .filter(|owner| !chain.plain().contains(&owner.plain()) || chain.width() < 8);
+        vec![
+            chain,
+            owner.into(),
+            weighed.map(|method| thousands(weights.past_faults[method])).into(),
+            weighed.map(|method| thousands(weights.fan_in[method])).into(),
+            is_priority.then(|| figure(holding.weight)).tone(if holding.weight > 0.0 {
+                Tone::Risk
+            } else {
+                Tone::Dim
+            }),
+            is_timed.then(|| format!("{}×", holding.times_taken)).into(),
+            is_timed.then(|| significant(holding.weight)).tone(Tone::Coverage),
+        ]
+    }
+
+    fn duels_section(self, page: &mut Page, why: &Why) {
+        if why.duels.is_empty() || self.strategy().measure() == Measure::Place {
+            return;
+        }
+        page.heading("Who beat it at each step, the last first");
+        let rows = why.duels.iter().rev().map(|duel| {
+            let decider = match duel.decider {
+                Decider::NoChainLeft => "none left".to_owned(),
+                Decider::Chains => self.units(),
+                other => decider_key(other).to_owned(),
+            };
+            vec![
+                thousands(duel.step + 1).dim(),
+                self.test(duel.winner.test),
+                duel.margin.map(|margin| self.amount(margin)).into(),
+                decider.dim(),
+                self.measured(duel.winner).into(),
+                self.measured(duel.loser).into(),
+            ]
+        });
+        let columns =
+            [Column::number("step"), Column::name("winner"), Column::number("by"), Column::text("on")];
+        page.table(
+            [&columns[..], &["it had", "this test"].map(|title| Column::number(title).optional())].concat(),
+            rows,
+        );
+        if let Some(start) = self.answer.ranking.tail_start().filter(|&start| start < why.duels.len()) {
+            page.blocks.push(Block::Note(
+                format!("From step {}, the tail compares what the tests had at first.", thousands(start + 1))
+                    .into(),
+            ));
+        }
+    }
+
+    /// The pins, exclusions and edited values of the question, if it has any.
+    pub fn what_if_words(self) -> Option<Phrase> {
+        let question = &self.answer.question;
+        let pins = (!question.pins.is_empty()).then(|| say![self.tests(&question.pins, 2), " pinned"]);
+        let exclusions =
+            (!question.exclusions.is_empty()).then(|| say![self.tests(&question.exclusions, 2), " left out"]);
+        let faults = question.past_faults.iter().map(|(&method, count)| {
+            say![self.method(method), format!(" with {}", counted(count, "past fault"))]
+        });
+        let fan_in = question
+            .fan_in
+            .iter()
+            .map(|(&method, count)| say![self.method(method), format!(" with fan-in {count}")]);
+        Some(Phrase::join(pins.into_iter().chain(exclusions).chain(faults).chain(fan_in), "; "))
+            .filter(|words| !words.is_empty())
+    }
+}

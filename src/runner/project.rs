@@ -1,0 +1,77 @@
+//! A recording's project as it stands now, and the command that would test it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::language::{self, Language};
+use crate::model::suite::{Recording, Suite};
+use crate::util::parallel::both;
+use crate::workspace::command::{LocalCommand, StoredCommand};
+use crate::workspace::edits::{Edits, FileChange};
+use crate::workspace::{FileIndex, Settings, Tree};
+
+pub(crate) struct Project {
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub language: &'static dyn Language,
+    /// Empty if nothing names one.
+    pub command: Vec<String>,
+    /// Where the command runs.
+    pub folder: PathBuf,
+    pub file_index: FileIndex,
+    pub tree: Tree,
+}
+
+impl Project {
+    /// A `typed` command runs where it was typed. It beats that of `whytest.toml`, which beats the recorded one.
+    pub fn read(root: &Path, recording: &Recording, typed: &[String]) -> Result<Self> {
+        let settings = Settings::load(root)?;
+        let recorded =
+            recording.provenance.as_ref().map(|provenance| StoredCommand::usual(provenance).local(root));
+        let (usual, is_guess) = match (settings.command.clone(), recorded) {
+            (Some(command), _) | (None, Some(LocalCommand::Exact(command))) => (command, false),
+            (None, Some(LocalCommand::Guessed(command))) => (command, true),
+            (None, Some(LocalCommand::Incomplete) | None) => (Vec::new(), true),
+        };
+        let (command, folder) = match typed {
+            [] => (usual.clone(), root.to_owned()),
+            _ => (typed.to_vec(), std::env::current_dir()?),
+        };
+        let language = match recording.provenance {
+            Some(_) => language::of(recording),
+            None => language::of_command(&command, root),
+        };
+        let probe = || {
+            let own = (!typed.is_empty()).then(|| language.inspect(typed, &folder, root)).flatten();
+            own.or_else(|| (!is_guess).then(|| language.inspect(&usual, root, root))?)
+        };
+        let (environment, (mut tree, file_index)) = both(probe, || {
+            let file_index = FileIndex::new(root, &settings, language);
+            (Tree::read(root, recording, &file_index), file_index)
+        });
+        let mut edited = tree.edited_sources(recording);
+        edited.retain(|&path| tree.files[path].source.is_some());
+        if let Some((_, program)) = environment.as_ref().filter(|_| !edited.is_empty()) {
+            tree.syntax_errors = language.syntax_errors(program, root, &edited);
+        }
+        tree.environment = environment.map(|found| file_index.complete(found.0));
+        Ok(Self { root: root.to_owned(), settings, language, command, folder, file_index, tree })
+    }
+
+    pub fn require_command(&self, suite: &Suite) -> Result<()> {
+        if self.command.is_empty() {
+            let recorded =
+                suite.recording.provenance.iter().flat_map(|provenance| provenance.command.clone());
+            bail!(
+                "this machine does not have the whole of the recorded command `{}`, as its values may be secrets.\n  Give the command after `--`, or as `command` in whytest.toml.",
+                Vec::from_iter(recorded).join(" ")
+            );
+        }
+        Ok(())
+    }
+
+    pub fn edits(&self, suite: &Suite, named: &[FileChange]) -> Edits {
+        Edits::find(suite, &self.settings, self.language, Some(&self.tree), named)
+    }
+}

@@ -1,0 +1,293 @@
+//! From what all processes reported to one suite, in an order that does not depend on their timing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::activity::{Activity, SESSION};
+use super::catalogue::{Catalogue, ChainKey};
+use super::imports::Imports;
+use super::instances::Instances;
+use super::observed::Observed;
+use super::process::Process;
+use crate::grammar::{Grammar, Source};
+use crate::model::suite::{
+    Chain, Dependencies, File, Method, Outcome, Parts, Pending, Recording, SharedWork, Suite, Test, Unit,
+};
+use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
+use crate::util::limits::MAX_ID_BYTES;
+use crate::util::lists::Lists;
+use crate::util::text::{quoted, thousands};
+use crate::workspace::files;
+
+pub(super) fn suite(
+    catalogue: Catalogue,
+    mut processes: Vec<Process>,
+    observed: &Observed,
+    root: &Path,
+    started: SystemTime,
+) -> Result<Suite> {
+    let imports = Imports::new(&processes, catalogue.recorder);
+    let sources: BTreeMap<_, _> = processes
+        .iter()
+        .flat_map(|process| &process.files)
+        .map(|(_, file)| (file.path.clone(), file.source.to_string()))
+        .collect();
+    let mut shared_work = gather_shared_work(&mut processes, &imports);
+    for work in shared_work.values_mut() {
+        work.runs.extend(work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
+        imports.add_for_methods(work, work.runs.clone());
+    }
+    let instances = Instances::new(&processes, &shared_work, catalogue.recorder.constructor());
+    for work in shared_work.values_mut() {
+        instances.drop_own_caches(&mut work.relies_on, |method| work.runs.contains(&method));
+    }
+    shared_work
+        .retain(|name, work| name.starts_with("import ") || name.starts_with("fixture ") || !work.is_empty());
+    let linker = Linker(shared_work.keys().cloned().zip(SharedWorkId::all(shared_work.len())).collect());
+
+    let waiting = tests_without_trace(&processes, observed);
+    processes.retain(|process| process.grammar.is_some());
+    let (methods, method_map) = sorted_methods(catalogue.methods);
+    let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
+    let mut picks = tests_in_collected_order(&processes);
+    let (mut tests, mut covers) = (Vec::new(), Lists::default());
+    for &(number, turn) in &picks {
+        let process = &mut processes[number];
+        let run = &process.tests[turn];
+        let mut activity = std::mem::take(&mut process.activities.all[run.activity]);
+        let called = process.grammar.as_ref().map(|grammar| grammar.methods_called(turn)).unwrap_or_default();
+        imports.add_for_methods(&mut activity, called.iter().copied());
+        activity.relies_on.insert(SESSION.to_owned());
+        instances.drop_own_caches(&mut activity.relies_on, |method| called.binary_search(&method).is_ok());
+        covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
+        tests.push(Test {
+            also_runs: Vec::new(),
+            id: activity.name.clone(),
+            time: Some(activity.time),
+            outcome: run.outcome,
+            pending: None,
+            ran_at: Some(started),
+            process: Some(number as u32),
+            turn: Some(turn.0),
+            dependencies: linker.dependencies(activity),
+        });
+    }
+    let blank = Grammar::of_one_untraced_test();
+    for test in waiting {
+        let owner = test.id.split("::").next().unwrap_or_default();
+        let relies_on =
+            [SESSION.to_owned(), format!("collect {owner}"), format!("collect {}", test.id)].into();
+        let dependencies = linker.dependencies(Activity { relies_on, ..Activity::default() });
+        tests.push(Test { dependencies, ran_at: test.outcome.map(|_| started), ..test });
+        covers.push([]);
+        picks.push((processes.len(), TestId(0)));
+    }
+    let shared_work: Vec<_> = (shared_work.into_iter())
+        .map(|(id, work)| SharedWork {
+            id,
+            runs: sorted(work.runs.iter().map(|&method| method_map[method])),
+            time: Some(work.time).filter(|time| !time.is_zero()),
+            dependencies: linker.dependencies(work),
+        })
+        .collect();
+    let dependencies =
+        tests.iter().map(|test| &test.dependencies).chain(shared_work.iter().map(|work| &work.dependencies));
+    let files = snapshot(root, sources, dependencies.flat_map(|dependencies| &dependencies.reads).collect());
+    let ids = tests.iter().map(|test| &test.id).chain(shared_work.iter().map(|work| &work.id));
+    let ids = ids.chain(files.iter().map(|file| &file.id)).chain(methods.iter().map(|method| &method.id));
+    require_storable(ids.chain(chains.iter().map(|chain| &chain.id)))?;
+    let grammars = processes.iter().flat_map(|process| &process.grammar);
+    let grammars: Vec<_> = grammars
+        .map(|grammar| Source::renumbered(grammar, &method_map))
+        .chain([Source::new(&blank)])
+        .collect();
+    Ok(Suite::new(Parts {
+        name: files::spell(root.file_name().unwrap_or_default()),
+        unit: Unit::DuChain,
+        methods,
+        chains,
+        tests,
+        faults: Vec::new(),
+        covers,
+        grammar: Grammar::splice(&grammars, &picks)?,
+        recording: Recording { provenance: None, shared_work, files },
+    }))
+}
+
+/// A recording with any other id could be saved, but never opened.
+fn require_storable<'a>(mut ids: impl Iterator<Item = &'a String>) -> Result<()> {
+    let Some(id) = ids.find(|id| !(1..=MAX_ID_BYTES).contains(&id.len())) else { return Ok(()) };
+    bail!(
+        "{} cannot be recorded, as an id must have 1 to {} bytes.\n  Give a long parameter a short name, as pytest.param(value, id=\"short\") does.",
+        quoted(id),
+        thousands(MAX_ID_BYTES)
+    )
+}
+
+/// Takes the setups out of the processes. All that a child did is one setup, of whoever it lived beside.
+fn gather_shared_work(processes: &mut [Process], imports: &Imports) -> BTreeMap<String, Activity> {
+    let child_names = child_names(processes);
+    let mut shared_work: BTreeMap<_, _> =
+        imports.shared_work().map(|work| (work.name.clone(), work)).collect();
+    for process in processes.iter_mut().filter(|process| process.is_child || !process.is_only_in_charge()) {
+        for activity in &mut process.activities.all {
+            activity.relies_on.extend(activity.children.iter().map(|child| child_names[child].clone()));
+        }
+        for (name, index) in std::mem::take(&mut process.activities.shared_work) {
+            let name = match child_names.get(&process.id) {
+                _ if name != SESSION || !process.is_child => name,
+                Some(name) => name.clone(),
+                None => continue,
+            };
+            let joined =
+                shared_work.entry(name.clone()).or_insert_with(|| Activity { name, ..Activity::default() });
+            joined.absorb(std::mem::take(&mut process.activities.all[index]));
+        }
+    }
+    shared_work
+}
+
+/// Children share a name if they were started by the same activity, and lived beside the same ones.
+fn child_names(processes: &[Process]) -> FxHashMap<u32, String> {
+    let mut names = FxHashMap::default();
+    for process in processes {
+        let mut neighbours: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+        for (index, activity) in process.activities.all.iter().enumerate() {
+            activity.children.iter().for_each(|&child| neighbours.entry(child).or_default().push(index));
+        }
+        let mut kinds: FxHashMap<usize, Vec<&[usize]>> = FxHashMap::default();
+        for (child, &owner) in &process.parents {
+            let (known, own) = (kinds.entry(owner).or_default(), &neighbours[child][..]);
+            let number = known.iter().position(|other| *other == own).unwrap_or_else(|| {
+                known.push(own);
+                known.len() - 1
+            });
+            let suffix = if number == 0 { String::new() } else { format!(" #{}", number + 1) };
+            names.insert(*child, format!("process {}{suffix}", process.activities.all[owner].name));
+        }
+    }
+    names
+}
+
+/// Each as a process and its turn there. Of a test that ran twice, the later run is kept.
+fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
+    let runs = processes.iter().enumerate().flat_map(|(number, process)| {
+        let ended = process
+            .tests
+            .iter()
+            .zip(TestId::all(process.tests.len()))
+            .filter(|(run, _)| run.outcome.is_some());
+        ended.map(move |(run, turn)| (&process.activities.all[run.activity].name, (number, turn)))
+    });
+    let mut by_id: FxHashMap<_, _> = runs.clone().collect();
+    let collected = processes.iter().flat_map(|process| &process.collected).map(|(id, _)| id);
+    collected.chain(runs.map(|run| run.0)).filter_map(|id| by_id.remove(id)).collect()
+}
+
+/// Those that were collected and did not run. A file that failed or was skipped stands for its tests.
+/// Those that the project itself leaves out are not kept.
+fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> {
+    let is_narrowed = observed.report.as_ref().is_none_or(|report| report.is_narrowed);
+    let ran = processes.iter().flat_map(|process| {
+        process
+            .tests
+            .iter()
+            .filter(|run| run.outcome.is_some())
+            .map(|run| &process.activities.all[run.activity].name)
+    });
+    let mut seen: FxHashSet<_> = ran.collect();
+    let unrun = processes.iter().flat_map(|process| &process.collected);
+    let unrun = unrun.filter(|(id, is_left_out)| (is_narrowed || !is_left_out) && seen.insert(id));
+    let unrun = unrun.map(|(id, is_left_out)| Test {
+        id: id.clone(),
+        pending: Some(if *is_left_out { Pending::LeftOut } else { Pending::NotReached }),
+        ..Test::default()
+    });
+    let closed = observed.collectors.iter().filter(|(_, collector)| collector.outcome != Outcome::Passed);
+    let closed = closed.map(|(id, collector)| Test {
+        id: id.clone(),
+        outcome: Some(collector.outcome),
+        time: Some(Duration::ZERO),
+        ..Test::default()
+    });
+    unrun.chain(closed).collect()
+}
+
+fn sorted<I: Id>(ids: impl Iterator<Item = I>) -> Vec<I> {
+    let mut ids: Vec<_> = ids.collect();
+    ids.sort_unstable();
+    ids
+}
+
+/// With the new place of each. Test code comes last.
+fn sorted_methods(methods: Vec<Method>) -> (Vec<Method>, Vec<MethodId>) {
+    let mut methods: Vec<_> = methods.into_iter().enumerate().collect();
+    methods.sort_by(|(_, a), (_, b)| {
+        (a.is_test_code, &a.file, a.lines).cmp(&(b.is_test_code, &b.file, b.lines))
+    });
+    let mut places = vec![MethodId(0); methods.len()];
+    methods.iter().enumerate().for_each(|(new, (old, _))| places[*old] = MethodId::new(new));
+    (methods.into_iter().map(|(_, method)| method).collect(), places)
+}
+
+fn sorted_chains(
+    chains: FxHashMap<ChainKey, ChainId>,
+    method_map: &[MethodId],
+) -> (Vec<Chain>, Vec<ChainId>) {
+    let keyed = chains.into_iter().map(|((method, def_line, use_line, var), old)| {
+        ((method_map[method.index()], use_line, var, def_line), old)
+    });
+    let keyed: BTreeMap<_, _> = keyed.collect();
+    let mut places = vec![ChainId(0); keyed.len()];
+    let chains = keyed.into_iter().enumerate().map(|(new, ((method, use_line, var, def_line), old))| {
+        places[old] = ChainId::new(new);
+        Chain {
+            id: Chain::numbered(new),
+            method: Some(method),
+            var: Some(var),
+            def_line: Some(def_line),
+            use_line: Some(use_line),
+        }
+    });
+    (chains.collect(), places)
+}
+
+fn snapshot(root: &Path, sources: BTreeMap<String, String>, mut reads: BTreeSet<&String>) -> Vec<File> {
+    let mut snapshot = Vec::new();
+    for (id, source) in sources {
+        let path = files::at(root, &id);
+        let is_in_other_encoding =
+            !source.is_ascii() && std::fs::read(&path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
+        let digest = if is_in_other_encoding { files::digest(&path) } else { None };
+        reads.remove(&id);
+        snapshot.push(File { id, source: Some(source), digest, ..File::default() });
+    }
+    for id in reads {
+        snapshot.push(File {
+            id: id.clone(),
+            digest: files::digest(&files::at(root, id)),
+            ..File::default()
+        });
+    }
+    snapshot
+}
+
+struct Linker(FxHashMap<String, SharedWorkId>);
+
+impl Linker {
+    fn dependencies(&self, activity: Activity) -> Dependencies {
+        let relies_on = activity.relies_on.iter().filter(|name| **name != activity.name);
+        Dependencies {
+            relies_on: sorted(relies_on.filter_map(|name| self.0.get(name).copied())),
+            reads: activity.reads.into_iter().collect(),
+            libraries: activity.libraries.into_iter().collect(),
+            spawns: activity.spawns.into_iter().collect(),
+            incomplete: activity.incomplete,
+            is_abridged: activity.is_abridged,
+        }
+    }
+}

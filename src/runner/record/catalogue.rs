@@ -1,0 +1,292 @@
+//! The files that processes describe, with their methods and chains numbered once for all of them.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::flow;
+use super::flow::Access;
+use super::{Recorder, Sources, Span};
+use crate::language::syntax::{MemoizedFunction, own_name};
+use crate::model::suite::Method;
+use crate::util::ids::{ChainId, Id, MethodId};
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ProbeKind {
+    Import,
+    Imported,
+    Enter,
+    Exit,
+    Statement,
+    Assign,
+    Handler,
+    Branch,
+    Yield,
+    Await,
+    Touch,
+    /// A `Touch` of one chain, if the flow graph has that.
+    Chain,
+    /// Enters a lambda, which has variables of its own but is a part of its method.
+    Lambda,
+    /// Enters code that the compiler made up, which only shows that its file is needed.
+    #[serde(skip)]
+    Reach,
+    /// Any other probe of such code.
+    #[serde(skip)]
+    Idle,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Detail {
+    Assignments(usize),
+    Awaited(String),
+}
+
+/// A kind, a method, the nodes that it can follow, its accesses, a detail and a line.
+#[derive(Deserialize)]
+struct Node(ProbeKind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>, u32);
+
+/// Stands for the line of a function's name, which compiled code does not know.
+const HEADER: u32 = u32::MAX;
+
+impl Node {
+    /// Compiled code may hold lines from outside its function, as a constructor does those of fields.
+    fn fit(&mut self, function: Option<&Span>) {
+        let Some(&(_, first, last)) = function else {
+            self.0 = if matches!(self.0, ProbeKind::Enter | ProbeKind::Lambda) {
+                ProbeKind::Reach
+            } else {
+                ProbeKind::Idle
+            };
+            return;
+        };
+        self.3.retain_mut(|(_, def_line, use_line)| {
+            *def_line = if *def_line == HEADER { first } else { *def_line };
+            [*def_line, *use_line].iter().all(|line| *line == 0 || (first..=last).contains(line))
+        });
+    }
+}
+
+#[derive(Deserialize)]
+struct Description {
+    path: String,
+    /// A process that runs compiled code has none.
+    source: Option<String>,
+    #[serde(default)]
+    test_code: bool,
+    methods: Vec<Span>,
+    nodes: Vec<Node>,
+    imports: Vec<(String, Option<usize>)>,
+}
+
+pub(super) struct Probe {
+    pub kind: ProbeKind,
+    /// Meaningless for the kinds that belong to a module.
+    pub method: MethodId,
+    /// Of the statement that it starts, or 0.
+    pub line: u32,
+    pub variables: u32,
+    pub accesses: Box<[Access]>,
+    /// What the statement assigns if it ends well.
+    pub assignments: Box<[Access]>,
+    /// The module's path, the entered function's own name, or the name of what is awaited.
+    pub name: Box<str>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SourceFile {
+    pub path: String,
+    pub source: Arc<str>,
+    pub methods: Vec<MethodId>,
+    /// The name and the lines of each of those.
+    pub spans: Vec<Span>,
+    /// Those that are tests, and those that the probes are of.
+    pub tests: Vec<MethodId>,
+    pub described: Vec<MethodId>,
+    /// The methods that look as if they keep results.
+    pub memoized: Vec<(MethodId, MemoizedFunction)>,
+    pub probes: Vec<Arc<Probe>>,
+    /// Each with the method that imports it, unless the module's own code does.
+    pub imports: Vec<(String, Option<MethodId>)>,
+}
+
+impl SourceFile {
+    /// The place in `methods` of the one that starts at a line, or whose decorators do.
+    pub fn method_from(&self, line: u32) -> Option<usize> {
+        self.spans.iter().position(|span| span.1 >= line)
+    }
+
+    pub fn method_around(&self, line: u32) -> Option<MethodId> {
+        self.spans.iter().rposition(|span| (span.1..=span.2).contains(&line)).map(|place| self.methods[place])
+    }
+
+    /// By their text alone.
+    pub fn methods_naming(&self, name: &str) -> Vec<MethodId> {
+        let lines = (1..).zip(self.source.lines()).filter(|(_, text)| text.contains(name));
+        if self.source.contains(name) {
+            lines.filter_map(|(line, _)| self.method_around(line)).collect()
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+/// A method, the lines of a definition and a use, and the variable.
+pub(super) type ChainKey = (MethodId, u32, u32, String);
+
+pub(super) struct Catalogue {
+    pub recorder: &'static dyn Recorder,
+    pub methods: Vec<Method>,
+    pub method_by_id: FxHashMap<String, MethodId>,
+    pub chains: FxHashMap<ChainKey, ChainId>,
+    files: FxHashMap<u128, Arc<SourceFile>>,
+    sources: Sources,
+    listed: FxHashMap<String, Arc<SourceFile>>,
+}
+
+impl Catalogue {
+    pub fn new(recorder: &'static dyn Recorder, sources: Sources) -> Self {
+        let (methods, method_by_id, chains, files, listed) = Default::default();
+        Self { recorder, methods, method_by_id, chains, files, sources, listed }
+    }
+
+    pub fn add(&mut self, json: &str) -> Result<Arc<SourceFile>> {
+        let digest = xxh3_128(json.as_bytes());
+        if !self.files.contains_key(&digest) {
+            let file = self.describe(serde_json::from_str(json)?)?;
+            self.files.insert(digest, Arc::new(file));
+        }
+        Ok(Arc::clone(&self.files[&digest]))
+    }
+
+    /// The sources that were read before the run.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.sources.keys()
+    }
+
+    /// One of those, as a file without probes.
+    pub fn listed(&mut self, path: &str, described: &[Span]) -> Result<Arc<SourceFile>> {
+        if !self.listed.contains_key(path) {
+            let source = self.sources.get(path).context("a file has no source")?.as_str().into();
+            let file = self.list(path.into(), source, self.recorder.is_test_code(path), described);
+            self.listed.insert(path.into(), Arc::new(file));
+        }
+        Ok(Arc::clone(&self.listed[path]))
+    }
+
+    fn list(&mut self, path: String, source: Arc<str>, is_test_code: bool, described: &[Span]) -> SourceFile {
+        let (spans, are_tests): (Vec<_>, Vec<_>) =
+            self.recorder.functions(&source, described).into_iter().unzip();
+        let methods: Vec<_> = (spans.iter())
+            .map(|(name, first, last)| {
+                let id = format!("{path}::{name}");
+                *self.method_by_id.entry(id.clone()).or_insert_with(|| {
+                    let (file, lines) = (Some(path.clone()), Some((*first, *last.max(first))));
+                    self.methods.push(Method { id, file, lines, is_test_code, ..Method::default() });
+                    MethodId::new(self.methods.len() - 1)
+                })
+            })
+            .collect();
+        let memoized = self.recorder.memoized(&source).into_iter().filter_map(|memoized_function| {
+            Some((
+                methods[spans.iter().position(|span| span.1 == memoized_function.line)?],
+                memoized_function,
+            ))
+        });
+        let tests = methods.iter().zip(are_tests).filter(|found| is_test_code && found.1);
+        let (memoized, tests) = (memoized.collect(), tests.map(|found| *found.0).collect());
+        SourceFile { path, source, methods, spans, memoized, tests, ..SourceFile::default() }
+    }
+
+    /// For each node, how many variables its method has, and what it does with them.
+    fn solve(&mut self, nodes: &[Node], methods: &[Option<MethodId>]) -> Vec<(u32, Box<[Access]>)> {
+        let mut members = vec![Vec::new(); methods.len()];
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.0 != ProbeKind::Chain) {
+            node.1.into_iter().for_each(|method| members[method].push(index));
+        }
+        let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
+        for (members, method) in
+            members.iter().zip(methods).filter_map(|(members, &method)| Some((members, method?)))
+        {
+            let local = |node: &usize| members.binary_search(node).ok();
+            let graph: Vec<_> = (members.iter())
+                .map(|&index| flow::Node {
+                    after: nodes[index].2.iter().filter_map(local).collect(),
+                    accesses: &nodes[index].3,
+                })
+                .collect();
+            let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
+                let next = ChainId::new(self.chains.len());
+                *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
+            });
+            members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
+        }
+        for (node, solved) in nodes.iter().zip(&mut solved).filter(|(node, _)| node.0 == ProbeKind::Chain) {
+            let chain = |(variable, def_line, use_line): &(String, u32, u32)| {
+                self.chains.get(&(methods[node.1?]?, *def_line, *use_line, variable.clone())).copied()
+            };
+            solved.1 = node.3.iter().filter_map(chain).map(Access::Cover).collect();
+        }
+        solved
+    }
+
+    fn describe(&mut self, description: Description) -> Result<SourceFile> {
+        let Description { path, source, test_code, methods: described, mut nodes, imports } = description;
+        let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
+        ensure!(owners.flatten().all(|method| method < described.len()), "a method is out of range");
+        let is_sound =
+            |node: &Node| node.1.is_none() == matches!(node.0, ProbeKind::Import | ProbeKind::Imported);
+        ensure!(nodes.iter().all(is_sound), "a probe is in no method");
+        let is_compiled = source.is_none();
+        let file = match source {
+            Some(source) => self.list(path, source.into(), test_code, &described),
+            None => SourceFile::clone(&*self.listed(&path, &described)?),
+        };
+        let places: Vec<_> = (0..described.len())
+            .map(|place| self.recorder.function_of(&described, place, &file.spans))
+            .collect();
+        for node in nodes.iter_mut().filter(|_| is_compiled) {
+            node.1.into_iter().for_each(|owner| node.fit(places[owner].map(|place| &file.spans[place])));
+        }
+        let methods: Vec<_> = places.iter().map(|&place| Some(file.methods[place?])).collect();
+        let solved = self.solve(&nodes, &methods);
+        let probes = nodes.iter().zip(&solved).map(
+            |(Node(kind, method, _, _, detail, line), (variables, accesses))| {
+                let name = match (kind, method, detail) {
+                    (ProbeKind::Import | ProbeKind::Reach, ..) => file.path.as_str(),
+                    (ProbeKind::Enter, Some(method), _) => own_name(&described[*method].0),
+                    (_, _, Some(Detail::Awaited(name))) => name,
+                    _ => "",
+                };
+                let assignments = match detail {
+                    Some(Detail::Assignments(node))
+                        if nodes.get(*node).is_some_and(|node| node.1 == *method) =>
+                    {
+                        solved[*node].1.clone()
+                    }
+                    _ => Box::default(),
+                };
+                let method = method.and_then(|method| methods[method]).unwrap_or(MethodId(u32::MAX));
+                Arc::new(Probe {
+                    kind: *kind,
+                    method,
+                    line: *line,
+                    variables: *variables,
+                    accesses: accesses.clone(),
+                    assignments,
+                    name: name.into(),
+                })
+            },
+        );
+        let probes: Vec<_> = probes.collect();
+        let imports =
+            imports.into_iter().map(|(name, method)| (name, method.and_then(|method| methods[method])));
+        let (imports, described) = (imports.collect(), methods.into_iter().flatten().collect());
+        Ok(SourceFile { probes, imports, described, ..file })
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs a test command under a recorder, and makes a suite of what its processes report.
+
+mod activity;
+mod assemble;
+mod caches;
+mod catalogue;
+mod checks;
+mod flow;
+mod imports;
+mod instances;
+mod observed;
+mod process;
+mod races;
+mod recorder;
+mod replay;
+mod stream;
+mod supervise;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
+mod threads;
+mod unmet;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use self::catalogue::Catalogue;
+pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
+pub(crate) use self::observed::{Listener, News, Observed};
+pub(crate) use self::process::{Ending, RunnerReport};
+use self::races::{Races, SourceUse};
+pub(crate) use self::recorder::{Imported, Recorder, Site, Sources, Span, Words};
+use crate::model::suite::{Provenance, Suite};
+use crate::workspace::command::StoredCommand;
+use crate::workspace::{Environment, FileIndex, Scratch, files};
+
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub recorder: &'static dyn Recorder,
+    /// Canonical, as are the sources.
+    pub root: PathBuf,
+    pub sources: Vec<PathBuf>,
+    pub command: Vec<String>,
+    /// Where the command runs.
+    pub folder: PathBuf,
+    pub plan: Option<Plan>,
+    /// Keeps the command's output off standard output.
+    pub is_quiet: bool,
+}
+
+/// Which tests a runner runs. Those that it does not name run first.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Plan {
+    /// Each with its expected seconds.
+    pub order: Vec<(String, f64)>,
+    pub skip: Vec<String>,
+    /// Test files that need not be collected.
+    pub unneeded_files: BTreeSet<String>,
+    /// Source files to describe, even if nothing imports them.
+    pub describe: Vec<String>,
+    /// Those that the recording lacks.
+    pub new_files: Vec<String>,
+    pub keep_order: bool,
+    pub fail_fast: bool,
+    /// In seconds.
+    pub budget: Option<f64>,
+    /// From 1, and of how many.
+    pub shard: (usize, usize),
+}
+
+impl Plan {
+    /// Whether it knows any test.
+    pub fn has_recording(&self) -> bool {
+        !self.order.is_empty() || !self.skip.is_empty()
+    }
+}
+
+pub(crate) struct Recorded {
+    /// It has no provenance if no runner lived to its end.
+    pub suite: Suite,
+    pub observed: Observed,
+    pub environment: Option<Environment>,
+    /// The test files that the plan kept from being collected.
+    pub unneeded_files: BTreeSet<String>,
+    /// The files and links that changed while the tests ran.
+    pub unsettled: BTreeSet<String>,
+}
+
+/// `survey` is from before the run, so that a file made meanwhile still counts as new.
+pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: Listener<'_>) -> Result<Recorded> {
+    let (scratch, started) = (Scratch::new()?, SystemTime::now());
+    let socket = scratch.path().join("socket");
+    let mut command = Command::new(&request.command[0]);
+    command.args(&request.command[1..]).current_dir(&request.folder).env("PWD", &request.folder);
+    if request.is_quiet {
+        command.stdout(std::io::stderr());
+    }
+    let sources = request
+        .recorder
+        .prepare(&mut command, &Site { scratch: scratch.path(), socket: &socket, request, file_index })?;
+    let is_built = !sources.is_empty();
+    if let Some(plan) = request.plan.as_ref().filter(|_| is_built) {
+        // A build has many runners, of which none knows the total.
+        plan.has_recording().then(|| listener(News::Planned(plan.order.len())));
+    }
+    let ((status, was_interrupted), mut catalogue, mut processes) =
+        supervise::run(command, &scratch, &socket, Catalogue::new(request.recorder, sources), listener)?;
+    let observed =
+        Observed::new(&processes, status, was_interrupted, scratch.path().join("too-old").exists());
+    let unmet = unmet::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
+    let environment = observed
+        .report
+        .as_ref()
+        .map(|report| file_index.complete(request.recorder.environment(report, request)));
+    let sources = SourceUse::new(&processes, is_built);
+    let mut suite = assemble::suite(catalogue, processes, &observed, &request.root, started)?;
+    if let Some((report, environment)) = observed.report.as_ref().zip(environment.as_ref()) {
+        let mut provenance = provenance(request, report, environment);
+        provenance.others = file_index.others(&provenance, |path| suite.recording.has_source(path));
+        provenance.links = Some(file_index.links.clone());
+        provenance.configuration = file_index.configuration(&request.root, &provenance);
+        let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !report.is_narrowed);
+        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unmet).collect();
+        suite.recording.provenance = Some(provenance);
+    }
+    let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
+    let unsettled = Races { request, file_index, observed: &observed, sources }.unsettled(&suite);
+    suite.recording.unsettle(&unsettled);
+    Ok(Recorded { suite, observed, environment, unneeded_files, unsettled })
+}
+
+fn provenance(request: &Request, report: &RunnerReport, environment: &Environment) -> Provenance {
+    let relative = |path: &String| files::relative(&files::unspell(path), &request.root);
+    let command = StoredCommand::new(&request.command, &request.root);
+    Provenance {
+        latest_command: command.words.clone(),
+        latest_key: command.key.clone(),
+        command: command.words,
+        paths_key: command.key,
+        sources: request.sources.iter().map(|source| files::relative(source, &request.root)).collect(),
+        runtime: environment.runtime.clone(),
+        packages: environment.versions(),
+        loaded: report.loaded.clone(),
+        rootdir: report.rootdir.as_ref().map(relative).filter(|path| path != "."),
+        ini: report.configuration.as_ref().map(relative),
+        test_files: report.test_files.clone(),
+        doctests: report.doctests,
+        ..Provenance::default()
+    }
+}

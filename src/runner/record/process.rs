@@ -1,0 +1,98 @@
+//! What one process has reported.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use super::activity::Activities;
+use super::catalogue::SourceFile;
+use super::races::FileState;
+use crate::grammar::Grammar;
+use crate::model::suite::Outcome;
+use crate::util::ids::ChainId;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Ending {
+    #[default]
+    Finished,
+    /// By a failure, an error in collection, or a budget.
+    Stopped,
+    /// The runner did not accept its arguments.
+    Refused,
+    Broken,
+    Interrupted,
+}
+
+/// What a runner says as it ends.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct RunnerReport {
+    pub ending: Ending,
+    /// A build may stop before its next runner, and does not tell a runner which tests it leaves out.
+    pub is_in_a_build: bool,
+    pub is_worker: bool,
+    /// Whether the command line itself picks tests, as `-k` does.
+    pub is_narrowed: bool,
+    pub runtime: String,
+    /// These paths are absolute, and spelled as by `files::spell`.
+    pub executable: String,
+    pub library_folders: Vec<String>,
+    pub rootdir: Option<String>,
+    pub configuration: Option<String>,
+    pub test_files: Vec<String>,
+    pub doctests: bool,
+    /// Top-level modules that do not come with the language.
+    pub loaded: BTreeSet<String>,
+    /// Those that do.
+    pub standard: Vec<String>,
+    /// Modules that the project has, but that were imported from elsewhere.
+    pub installed: Vec<String>,
+}
+
+/// A file or a class, as it was collected.
+#[derive(Clone)]
+pub(crate) struct Collector {
+    pub outcome: Outcome,
+    pub children: FxHashSet<String>,
+}
+
+pub(super) struct TestRun {
+    pub activity: usize,
+    pub outcome: Option<Outcome>,
+    pub covers: Vec<ChainId>,
+}
+
+#[derive(Default)]
+pub(super) struct Process {
+    pub id: u32,
+    /// Started by a test, and not to run tests.
+    pub is_child: bool,
+    /// Each with its module's name, if it was imported.
+    pub files: Vec<(Option<String>, Arc<SourceFile>)>,
+    pub activities: Activities,
+    /// In the order in which they ran, which is that of `grammar`.
+    pub tests: Vec<TestRun>,
+    pub grammar: Option<Grammar>,
+    /// Each with whether the command itself leaves it out.
+    pub collected: Vec<(String, bool)>,
+    pub collectors: Vec<(String, Collector)>,
+    pub written: BTreeSet<String>,
+    /// Each file that it read, with the states in which it found it.
+    pub seen: BTreeMap<String, Vec<FileState>>,
+    /// Libraries, each with a file that it has read and keeps.
+    pub kept: BTreeSet<(String, String)>,
+    /// Each child, with the activity in which it was first seen.
+    pub parents: BTreeMap<u32, usize>,
+    pub report: Option<RunnerReport>,
+}
+
+impl Process {
+    /// As the process is that hands tests to workers.
+    pub fn is_only_in_charge(&self) -> bool {
+        self.tests.is_empty() && self.collected.is_empty() && self.collectors.is_empty()
+    }
+}

@@ -1,0 +1,141 @@
+//! Finds the files that changed while the tests ran, so that no result is credited to a version it did not see.
+//!
+//! A recorder reports the state in which it found each file that a test read. For what whytest or a build reads
+//! beforehand, the survey has the stamps. Either is compared with the file's state after the run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::process::Process;
+use super::{Observed, Request};
+use crate::model::suite::{Provenance, Suite};
+use crate::workspace::{FileIndex, Globs, Stamp, files, with_folders};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum FileState {
+    /// Or neither a file nor a folder.
+    Missing,
+    File(Stamp),
+    Folder(BTreeSet<String>),
+}
+
+impl FileState {
+    /// From a recorder's note `saw`.
+    pub(super) fn parse(text: &str) -> Self {
+        match text.strip_prefix('/') {
+            Some(names) => Self::Folder(names.split_terminator('/').map(Into::into).collect()),
+            None => Stamp::parse(text).map_or(Self::Missing, Self::File),
+        }
+    }
+
+    fn read(path: &Path) -> Self {
+        match path.read_dir() {
+            Ok(entries) => {
+                Self::Folder(entries.flatten().map(|entry| files::spell(entry.file_name())).collect())
+            }
+            Err(_) => Stamp::of_file(path).map_or(Self::Missing, Self::File),
+        }
+    }
+}
+
+/// How the processes of a run came by each source's text.
+#[derive(Default)]
+pub(super) struct SourceUse {
+    /// Those that some process loaded. The others were only described.
+    loaded: BTreeSet<String>,
+    /// Those of which two processes had different texts.
+    differing: BTreeSet<String>,
+    /// Whether a build compiled them, and copied resources, at a moment that no recorder saw.
+    is_built: bool,
+}
+
+impl SourceUse {
+    pub fn new(processes: &[Process], is_built: bool) -> Self {
+        let (mut sources, mut texts) = (Self { is_built, ..Self::default() }, BTreeMap::new());
+        for (module, file) in processes.iter().flat_map(|process| &process.files) {
+            if module.is_some() {
+                sources.loaded.insert(file.path.clone());
+            }
+            if **texts.entry(&file.path).or_insert(&file.source) != file.source {
+                sources.differing.insert(file.path.clone());
+            }
+        }
+        sources
+    }
+}
+
+pub(super) struct Races<'a> {
+    pub request: &'a Request,
+    pub file_index: &'a FileIndex,
+    pub observed: &'a Observed,
+    pub sources: SourceUse,
+}
+
+impl Races<'_> {
+    /// The files, folders and links whose recorded state may not be the one that the tests saw. The suite's
+    /// digests must have been taken already, so that a save after this check counts as a later edit.
+    pub fn unsettled(&self, suite: &Suite) -> BTreeSet<String> {
+        let mut unsettled = self.sources.differing.clone();
+        for (path, states) in &self.observed.seen {
+            let now = FileState::read(&files::at(&self.request.root, path));
+            if states.iter().any(|seen| self.differs(path, seen, &now)) {
+                unsettled.insert(path.clone());
+            }
+        }
+        let blank = Provenance::default();
+        let provenance = suite.recording.provenance.as_ref().unwrap_or(&blank);
+        let test_files = Globs::lenient(&provenance.test_files);
+        let recorded: BTreeMap<_, _> =
+            suite.recording.files.iter().map(|file| (file.id.as_str(), file)).collect();
+        for path in self.saved_since_file_index() {
+            let file = recorded.get(path);
+            let is_unneeded =
+                self.request.plan.as_ref().is_some_and(|plan| plan.unneeded_files.contains(path));
+            // The runner may have looked for its tests while it was away.
+            let may_be_overlooked =
+                test_files.matches(path) && !is_unneeded && !self.sources.loaded.contains(path);
+            // This digest was taken after the run, unlike the text.
+            let has_late_digest = file.is_some_and(|file| file.source.is_some() && file.digest.is_some());
+            let is_read_beforehand = self.sources.is_built
+                || self.file_index.configures(path)
+                || self.file_index.links.contains_key(path);
+            if is_read_beforehand || may_be_overlooked || has_late_digest {
+                unsettled.insert(path.to_owned());
+            }
+        }
+        for (&path, file) in &recorded {
+            let is_seen = self.observed.seen.contains_key(path)
+                || (self.sources.loaded.contains(path) && !self.sources.is_built);
+            let is_new = match path.strip_suffix('/') {
+                Some(folder) => self.file_index.stamps.has_other_entries(&self.request.root, folder),
+                None => self.file_index.lacks(path) && (file.source.is_some() || file.digest.is_some()),
+            };
+            if is_new && !is_seen {
+                unsettled.insert(path.to_owned());
+            }
+        }
+        unsettled.retain(|path| !self.observed.has_written(path));
+        unsettled
+    }
+
+    /// A folder may differ by what the tests and their runner leave in it.
+    fn differs(&self, path: &str, seen: &FileState, now: &FileState) -> bool {
+        let (FileState::Folder(seen), FileState::Folder(now)) = (seen, now) else { return seen != now };
+        let folder = path.trim_start_matches("./");
+        seen.symmetric_difference(now).any(|name| {
+            !files::is_leftover(name.as_ref()) && !self.observed.has_written(&format!("{folder}{name}"))
+        })
+    }
+
+    /// The files and links that the survey found, and that have been saved or moved since.
+    fn saved_since_file_index(&self) -> BTreeSet<&str> {
+        let Self { file_index, request, .. } = self;
+        let mut saved = BTreeSet::from_iter(file_index.stamps.saved_files(&request.root));
+        let moved = BTreeSet::from_iter(file_index.stamps.moved_folders_and_links(&request.root));
+        if !moved.is_empty() {
+            let paths = file_index.paths.iter().chain(file_index.links.keys()).map(String::as_str);
+            saved.extend(paths.filter(|path| with_folders(path).any(|place| moved.contains(place))));
+        }
+        saved
+    }
+}

@@ -1,0 +1,232 @@
+//! The messages of one process. `docs/architecture.md` lists them.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::activity::{Note, cache_of, import_of};
+use super::catalogue::{Catalogue, Probe};
+use super::observed::{Listener, News};
+use super::process::{Collector, Process, TestRun};
+use super::races::FileState;
+use super::replay::Replay;
+use crate::language::syntax::own_name;
+use crate::model::suite::Outcome;
+use crate::util::choice::Choice;
+use crate::util::ids::MethodId;
+use crate::util::limits::MAX_SECONDS;
+
+struct Reader<'a> {
+    catalogue: &'a Mutex<Catalogue>,
+    process: Process,
+    probes: Vec<Arc<Probe>>,
+    replay: Replay,
+    listener: Listener<'a>,
+    /// Of the current test's failure.
+    output: String,
+}
+
+/// Reads to the end. If a runner's stream ends early, `find_rest` may have more of it for its process id.
+pub(super) fn read(
+    input: impl Read,
+    find_rest: impl FnOnce(u32) -> Option<File>,
+    catalogue: &Mutex<Catalogue>,
+    listener: Listener<'_>,
+) -> Result<Process> {
+    let mut reader = Reader {
+        catalogue,
+        process: Process::default(),
+        probes: Vec::new(),
+        replay: Replay::new(),
+        listener,
+        output: String::new(),
+    };
+    reader.messages(input)?;
+    if !reader.process.is_child
+        && reader.process.id != 0
+        && reader.process.report.is_none()
+        && let Some(rest) = find_rest(reader.process.id)
+    {
+        reader.messages(rest)?;
+    }
+    while !reader.process.is_child && reader.replay.switch_to_open_activity() {
+        reader.replay.current().incomplete = Some("its process died".into());
+        reader.output = "Its process died.".into();
+        reader.end(Some(Outcome::Failed), Duration::ZERO)?;
+    }
+    let Reader { process, mut replay, .. } = reader;
+    let mut namers: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
+    for (memoized_function, runs, mut notes) in std::mem::take(&mut replay.caches).finish() {
+        // Of the caches that were being filled then, only one whose code names it can have made the hit.
+        notes.retain(|note| {
+            let Note::Hit(_, Some(name)) = note else { return true };
+            let namers = namers.entry(name.clone()).or_insert_with(|| {
+                process.files.iter().flat_map(|(_, file)| file.methods_naming(name)).collect()
+            });
+            runs.iter().chain([&memoized_function]).any(|method| namers.contains(method))
+        });
+        let name =
+            cache_of(&catalogue.lock().expect("a reader does not panic").methods[memoized_function].id);
+        let index = replay.activities.work(&name);
+        replay.activities.all[index].runs.extend(runs);
+        notes.into_iter().for_each(|note| replay.activities.all[index].note(note));
+    }
+    let grammar = (!process.tests.is_empty()).then(|| replay.grammar()).transpose()?;
+    Ok(Process { activities: replay.activities, grammar, ..process })
+}
+
+impl Reader<'_> {
+    /// A message that is cut short was the last of a process that died.
+    fn messages(&mut self, input: impl Read) -> Result<()> {
+        let mut input = BufReader::with_capacity(1 << 18, input);
+        let (mut header, mut payload) = ([0; 5], Vec::new());
+        while input.read_exact(&mut header).is_ok() {
+            let [length @ .., tag] = header;
+            let length = u32::from_le_bytes(length).into();
+            payload.clear();
+            if !input.by_ref().take(length).read_to_end(&mut payload).is_ok_and(|read| read as u64 == length)
+            {
+                break;
+            }
+            self.message(tag, &payload).context("the recorder sent something that whytest cannot follow")?;
+        }
+        Ok(())
+    }
+
+    fn message(&mut self, tag: u8, payload: &[u8]) -> Result<()> {
+        let mut numbers = payload.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+        match tag {
+            b'E' => self.replay.events(&self.probes, numbers.next().unwrap_or(0), numbers),
+            b'T' => numbers.try_for_each(|number| {
+                self.replay.touch(self.probes.get(number as usize).context("a probe is out of range")?)
+            }),
+            _ => self.text_message(tag, &String::from_utf8_lossy(payload)),
+        }
+    }
+
+    fn text_message(&mut self, tag: u8, text: &str) -> Result<()> {
+        let (first, rest) = text.split_once('\0').unwrap_or((text, ""));
+        match tag {
+            b'H' => (self.process.is_child, self.process.id) = (first == "child", rest.parse()?),
+            b'F' => self.file(first, rest)?,
+            // A test that forks leaves its child inside the runner's hooks.
+            b'B' | b'D' | b'C' | b'L' | b'K' | b'P' | b'Z' if self.process.is_child => {}
+            b'B' => self.replay.begin(text),
+            b'D' => {
+                let time = Duration::try_from_secs_f64(rest.parse::<f64>()?.min(MAX_SECONDS))?;
+                self.end(Outcome::from_key(first), time)?;
+            }
+            b'W' => self.replay.switch_worker(first.parse()?),
+            b'N' => self.note(first, rest.to_owned())?,
+            b'C' | b'L' => {
+                self.process.collected.extend(text.split_terminator('\0').map(|id| (id.into(), tag == b'L')))
+            }
+            b'K' => self.collector(first, rest),
+            b'P' => (self.listener)(News::Planned(first.parse()?)),
+            b'Z' => self.process.report = Some(serde_json::from_str(text)?),
+            _ => bail!("there is no message {tag}"),
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, module: &str, rest: &str) -> Result<()> {
+        let (state, description) = rest.split_once('\0').context("a file has no description")?;
+        let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
+        self.probes.extend(file.probes.iter().cloned());
+        if !self.process.is_child {
+            file.memoized.iter().for_each(|(method, memoized_function)| {
+                self.replay.caches.declare_memoized_function(*method, memoized_function.memoization.lines())
+            });
+            file.tests.iter().for_each(|&method| self.replay.caches.exempt(method));
+        }
+        if state == "opaque" {
+            let import = self.replay.activities.work(&import_of(&file.path));
+            self.replay.activities.all[import].runs.extend(&file.described);
+        }
+        self.process.files.push(((state != "listed").then(|| module.to_owned()), file));
+        Ok(())
+    }
+
+    fn note(&mut self, key: &str, value: String) -> Result<()> {
+        match key {
+            "run" => self.replay.current().named_runs.push(value),
+            "inherit" => self.replay.note(Note::RelyOn(value)),
+            "read" => self.replay.note(Note::Read(value)),
+            "import" => self.replay.note(Note::Import(value)),
+            "cache" => self
+                .cache_at(&value)
+                .into_iter()
+                .for_each(|found| self.replay.caches.declare_memoized_function(found.0, None)),
+            "hit" => {
+                if let Some((_, hit)) = self.cache_at(&value) {
+                    self.replay.caches.late_note(hit.clone());
+                    self.replay.current().note(hit);
+                }
+            }
+            "saw" => {
+                let (path, state) = value.split_once('\0').context("a file has no state")?;
+                let (states, state) =
+                    (self.process.seen.entry(path.into()).or_default(), FileState::parse(state));
+                if states.last() != Some(&state) {
+                    states.push(state);
+                }
+            }
+            "wrote" => _ = self.process.written.insert(value),
+            "kept" => self
+                .process
+                .kept
+                .extend(value.split_once(' ').map(|(library, path)| (library.into(), path.into()))),
+            "output" => self.output += &value,
+            "spawn" => _ = self.replay.current().spawns.insert(value),
+            "child" => {
+                self.process.parents.entry(value.parse()?).or_insert(self.replay.current_index());
+                self.replay.current().children.insert(value.parse()?);
+            }
+            "abridged" => self.replay.current().is_abridged = true,
+            "incomplete" => self.replay.current().incomplete = Some(value),
+            _ => bail!("there is no note {key}"),
+        }
+        Ok(())
+    }
+
+    /// A cached method, and what a hit notes. `place` is a path and the line of a `def` or its first decorator.
+    fn cache_at(&self, place: &str) -> Option<(MethodId, Note)> {
+        let (path, line) =
+            place.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)))?;
+        let (_, file) = self.process.files.iter().rfind(|(_, file)| file.path == path)?;
+        let found = file.method_from(line)?;
+        let (name, first, _) = &file.spans[found];
+        let is_decorated = line < *first;
+        Some((
+            file.methods[found],
+            Note::Hit(cache_of(&format!("{path}::{name}")), is_decorated.then(|| own_name(name).into())),
+        ))
+    }
+
+    fn collector(&mut self, id: &str, rest: &str) {
+        let (outcome, rest) = rest.split_once('\0').unwrap_or((rest, ""));
+        let outcome = Outcome::from_key(outcome).unwrap_or(Outcome::Error);
+        let children = rest.split_terminator('\0').filter(|_| outcome == Outcome::Passed).map(str::to_owned);
+        self.process.collectors.push((id.to_owned(), Collector { outcome, children: children.collect() }));
+        if outcome.is_failure() {
+            (self.listener)(News::Result(id, outcome, Duration::ZERO, rest));
+        }
+    }
+
+    /// A test that was interrupted has no outcome.
+    fn end(&mut self, outcome: Option<Outcome>, time: Duration) -> Result<()> {
+        let Some((activity, covers)) = self.replay.end()? else { return Ok(()) };
+        self.replay.activities.all[activity].time += time;
+        if let Some(covers) = covers {
+            let (name, output) =
+                (&self.replay.activities.all[activity].name, std::mem::take(&mut self.output));
+            outcome.inspect(|&outcome| (self.listener)(News::Result(name, outcome, time, &output)));
+            self.process.tests.push(TestRun { activity, outcome, covers });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! Which faults are planted.
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::model::suite::{Fault, File, Suite};
+use crate::util::ids::MethodId;
+
+/// Every fault that could be planted in the methods, in an order that the seed decides. Each method has one
+/// before any has two, so a large method gets no more than its share, and a larger count only adds to a smaller.
+pub(super) fn candidates(suite: &Suite, methods: &[MethodId], seed: u64) -> Vec<Fault> {
+    let wanted: FxHashMap<_, _> = methods.iter().map(|&method| (suite.method_id(method), method)).collect();
+    let lot = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
+    let language = crate::language::of(&suite.recording);
+    // A file with a digest is not UTF-8, and could not be written back as it was. A fault would quote a private one.
+    let can_be_mutated = |file: &&File| file.digest.is_none() && file.private.is_none();
+    let files =
+        suite.recording.files.iter().filter(|file| language.is_source(&file.id)).filter(can_be_mutated);
+    let mut found = Vec::new();
+    for (path, source) in files.filter_map(|file| Some((&file.id, file.source.as_ref()?))) {
+        for (name, mutations) in language.seeder().into_iter().flat_map(|seeder| seeder.mutations(source)) {
+            let id = format!("{path}::{name}");
+            let Some(&method) = wanted.get(id.as_str()) else { continue };
+            let faults = mutations.into_iter().zip(1..).map(|(mutation, number)| Fault {
+                id: format!("{id}~{number}"),
+                method: Some(method),
+                mutation: Some(mutation),
+                ..Fault::default()
+            });
+            let mut faults: Vec<_> = faults.collect();
+            faults.sort_by_key(lot);
+            let turn = xxh3_64_with_seed(id.as_bytes(), seed);
+            found.extend(faults.into_iter().enumerate().map(|(round, fault)| ((round, turn), fault)));
+        }
+    }
+    found.sort_by_key(|entry| entry.0);
+    found.into_iter().map(|entry| entry.1).collect()
+}

@@ -1,0 +1,151 @@
+//! A test runner that waits in a copy of the project, and runs one trial after another.
+//! `docs/architecture.md` gives its messages.
+
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde::{Deserialize, Serialize};
+
+use crate::workspace::machine;
+
+/// How often a wait looks up.
+const GLANCE: Duration = Duration::from_millis(10);
+/// A runner that is told to end has so long to end its tests' processes.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+#[derive(Serialize)]
+pub(super) struct Trial<'a> {
+    /// Each with its usual seconds, if those are known. Events name a test by its place here.
+    pub tests: Vec<(&'a str, Option<f64>)>,
+    /// The recorded cases of the same functions that are not to run.
+    pub other_cases: Vec<&'a str>,
+    pub unneeded_files: Vec<PathBuf>,
+    pub is_reversed: bool,
+    /// The seconds that a test gets on top of its own.
+    pub grace: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub(super) enum Event {
+    Ready { loaded: Vec<PathBuf> },
+    Broken { collector: String },
+    Collected { tests: Vec<usize> },
+    Start { test: usize },
+    Result { test: usize, failed: bool, hangs: bool, seconds: f64 },
+    Exit,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+pub(super) struct Interrupted;
+
+pub(super) struct Runner<'a> {
+    process: Child,
+    /// `None` if it has never connected, or has gone.
+    events: Option<BufReader<UnixStream>>,
+    line: Vec<u8>,
+    stop: &'a AtomicBool,
+    /// The files that it has read once for all trials.
+    pub loaded: Vec<PathBuf>,
+}
+
+impl<'a> Runner<'a> {
+    /// With no `patience`, it waits as long as the command lives.
+    pub fn start(
+        mut command: Command,
+        socket: &Path,
+        patience: Option<Duration>,
+        stop: &'a AtomicBool,
+    ) -> Result<Self> {
+        _ = std::fs::remove_file(socket);
+        let listener = UnixListener::bind(socket).with_context(|| {
+            format!("{} cannot be a socket; set TMPDIR to a short path", socket.display())
+        })?;
+        listener.set_nonblocking(true)?;
+        let (process, started) =
+            (machine::spawn(command.stdin(Stdio::null()).process_group(0))?, Instant::now());
+        let mut runner = Self { process, events: None, line: Vec::new(), stop, loaded: Vec::new() };
+        while runner.events.is_none()
+            && runner.process.try_wait()?.is_none()
+            && !runner.is_past(started, patience)?
+        {
+            match listener.accept() {
+                Ok((connection, _)) => {
+                    connection.set_nonblocking(false)?;
+                    connection.set_read_timeout(Some(GLANCE))?;
+                    runner.events = Some(BufReader::new(connection));
+                }
+                Err(_) => std::thread::sleep(GLANCE),
+            }
+        }
+        if let Some(Event::Ready { loaded }) = runner.next(None)? {
+            runner.loaded = loaded;
+        }
+        Ok(runner)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.events.is_some()
+    }
+
+    fn is_past(&self, since: Instant, patience: Option<Duration>) -> Result<bool> {
+        if self.stop.load(Ordering::Relaxed) {
+            bail!(Interrupted);
+        }
+        Ok(patience.is_some_and(|patience| since.elapsed() > patience))
+    }
+
+    /// If the runner has gone, the next event says so.
+    fn say(&mut self, line: &[u8]) {
+        _ = self.events.as_mut().map(|events| events.get_mut().write_all(&[line, b"\n"].concat()));
+    }
+
+    pub fn begin(&mut self, trial: &Trial<'_>) -> Result<()> {
+        serde_json::to_vec(trial).map(|line| self.say(&line)).context("the project's path is not UTF-8")
+    }
+
+    /// Ends the trial at once.
+    pub fn abort(&mut self) -> Result<()> {
+        self.say(b"");
+        while !matches!(self.next(None)?, Some(Event::Exit)) {}
+        Ok(())
+    }
+
+    /// `None` if nothing comes in time.
+    pub fn next(&mut self, patience: Option<Duration>) -> Result<Option<Event>> {
+        let started = Instant::now();
+        while !self.is_past(started, patience)? {
+            let Some(events) = &mut self.events else { return Ok(Some(Event::Exit)) };
+            match events.read_until(b'\n', &mut self.line) {
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
+                Ok(0) | Err(_) => self.events = None,
+                Ok(_) if let Ok(event) = serde_json::from_slice(&std::mem::take(&mut self.line)) => {
+                    return Ok(Some(event));
+                }
+                Ok(_) => {}
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
+        if let Some(events) = &mut self.events {
+            _ = events.get_ref().shutdown(Shutdown::Write);
+            _ = events.get_ref().set_read_timeout(Some(FAREWELL));
+            _ = std::io::copy(events, &mut std::io::sink());
+        }
+        _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
+        _ = self.process.wait();
+    }
+}

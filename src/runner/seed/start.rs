@@ -1,0 +1,37 @@
+//! How the runner is started on a copy, with the seeder in it.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::copy::Copy;
+use crate::language;
+use crate::runner::project::Project;
+use crate::workspace::machine;
+
+/// `home` is the worker's folder, and lies in the one that all workers share.
+pub(super) fn command(project: &Project, copy: &Copy<'_>, home: &Path, socket: &Path) -> Result<Command> {
+    let seeder = language::seeder_of(project.language)?;
+    let (typed, folder) = (&project.command[0], copy.of(&project.folder));
+    let program = machine::locate(typed, &project.folder).unwrap_or(typed.into());
+    let is_manager = seeder.starts_in_project(&program);
+    // A script of the project's runs from the copy. An interpreter must keep its place.
+    let own = Some(copy.of(&program))
+        .filter(|own| own.canonicalize().is_ok_and(|real| real.starts_with(&copy.top)));
+    let mut command = Command::new(own.unwrap_or(program));
+    command.args(
+        project.command[1..]
+            .iter()
+            .map(|word| if is_manager { word.clone() } else { copy.word(word, &project.root) }),
+    );
+    let start = if is_manager { &project.folder } else { &folder };
+    seeder.prepare(&mut command, home)?;
+    command
+        .current_dir(start)
+        .env("PWD", start)
+        .env("WHYTEST_COPY", &copy.top)
+        .env("WHYTEST_FOLDER", &folder)
+        .env("WHYTEST_TRIALS", socket);
+    Ok(command)
+}

@@ -1,0 +1,159 @@
+//! Who uses a name in the recorded source. A trace cannot show that for a name that is new, gone or never called.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::language::syntax::{Mention, Role, Syntax};
+use crate::model::suite::Suite;
+use crate::util::ids::MethodId;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum User {
+    Method(MethodId),
+    /// The code of this file that runs at import.
+    Module(String),
+}
+
+pub(crate) struct Source<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    syntax: &'a dyn Syntax,
+    mentions: OnceCell<Vec<Mention>>,
+}
+
+pub(crate) struct Names<'a> {
+    pub suite: &'a Suite,
+    pub sources: Vec<Source<'a>>,
+    by_file: FxHashMap<&'a str, Vec<MethodId>>,
+}
+
+impl Source<'_> {
+    pub fn mentions(&self) -> &[Mention] {
+        self.mentions.get_or_init(|| self.syntax.mentions(self.text))
+    }
+
+    pub fn line(&self, mention: &Mention) -> &str {
+        self.text.lines().nth(mention.line as usize - 1).unwrap_or_default()
+    }
+}
+
+impl<'a> Names<'a> {
+    pub fn new(suite: &'a Suite, syntax: &'a dyn Syntax) -> Self {
+        let mut by_file: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for method in suite.all_methods() {
+            suite.methods[method]
+                .file
+                .iter()
+                .for_each(|file| by_file.entry(file.as_str()).or_default().push(method));
+        }
+        let sources = suite.recording.files.iter().filter_map(|file| {
+            Some(Source { path: &file.id, text: file.source.as_ref()?, syntax, mentions: OnceCell::new() })
+        });
+        Self { suite, sources: sources.collect(), by_file }
+    }
+
+    /// The paths of the files that hold methods.
+    pub fn files(&self) -> Vec<&'a str> {
+        self.by_file.keys().copied().collect()
+    }
+
+    pub fn methods_in(&self, path: &str) -> &[MethodId] {
+        self.by_file.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn method(&self, path: &str, name: &str) -> Option<MethodId> {
+        let is_it = |id: &str| id.strip_prefix(path).and_then(|rest| rest.strip_prefix("::")) == Some(name);
+        self.methods_in(path).iter().copied().find(|&method| is_it(self.suite.method_id(method)))
+    }
+
+    /// The innermost.
+    pub fn method_at(&self, path: &str, line: u32) -> Option<MethodId> {
+        let spans = self
+            .methods_in(path)
+            .iter()
+            .filter_map(|&method| Some((self.suite.methods[method].lines?, method)));
+        spans
+            .filter(|((first, last), _)| (*first..=*last).contains(&line))
+            .min_by_key(|((first, last), _)| last - first)
+            .map(|found| found.1)
+    }
+
+    /// Whether the file is recorded, so that its methods have the ids that its syntax gives.
+    pub fn are_by_syntax(&self, path: &str) -> bool {
+        self.sources.iter().any(|source| source.path == path)
+    }
+
+    /// The dataset's own spelling of a path, which may start higher or lower, if only one fits.
+    pub fn known_path(&self, path: &str) -> Option<&'a str> {
+        let all = BTreeSet::from_iter(
+            self.by_file
+                .keys()
+                .copied()
+                .chain(self.suite.recording.files.iter().map(|file| file.id.as_str())),
+        );
+        let normal = |path: &str| {
+            format!("/{}", path.replace('\\', "/").trim_start_matches("./").trim_start_matches('/'))
+        };
+        let (wanted, is_recording) = (normal(path), self.suite.recording.provenance.is_some());
+        let is_a_copy = |path: &str| {
+            path.split('/').any(|folder| {
+                matches!(folder, "node_modules" | "vendor")
+                    || (folder.starts_with('.') && !folder.ends_with('.'))
+            })
+        };
+        let is_copy = is_a_copy(path);
+        let is_close = |known: &&str| {
+            !is_recording
+                && (is_copy == is_a_copy(known))
+                && (normal(known).ends_with(&wanted) || wanted.ends_with(&normal(known)))
+        };
+        let close: Vec<_> = all.iter().copied().filter(is_close).collect();
+        all.get(path).copied().or(if let [only] = close[..] { Some(only) } else { None })
+    }
+
+    /// Only files that hold `word` are parsed.
+    pub fn users(&self, word: &str, is_use: impl Fn(&Source<'_>, &Mention) -> bool) -> Vec<User> {
+        let sources = self.sources.iter().filter(|source| source.text.contains(word));
+        let uses = sources.flat_map(|source| source.mentions().iter().map(move |mention| (source, mention)));
+        let users = uses
+            .filter(|(source, mention)| is_use(source, mention))
+            .map(|(source, mention)| self.user(source, mention));
+        Vec::from_iter(BTreeSet::from_iter(users))
+    }
+
+    pub fn user(&self, source: &Source<'_>, mention: &Mention) -> User {
+        self.method_at(source.path, mention.line)
+            .map_or_else(|| User::Module(source.path.into()), User::Method)
+    }
+
+    /// The class, its aliases and its heirs, by their own names.
+    pub fn family(&self, class: &str) -> Vec<String> {
+        let (mut family, mut next) = (vec![class.to_owned()], 0);
+        while let Some(name) = family.get(next).cloned() {
+            let sources = self.sources.iter().filter(|source| source.text.contains(&name));
+            for mention in sources.flat_map(Source::mentions).filter(|mention| mention.word == name) {
+                if let Role::Base(other) | Role::Import(_, Some(other)) = &mention.role
+                    && !family.contains(other)
+                {
+                    family.push(other.clone());
+                }
+            }
+            next += 1;
+        }
+        family
+    }
+
+    pub fn subclassing_files(&self, class: &str) -> BTreeSet<String> {
+        let family = self.family(class);
+        let subclasses =
+            |mention: &Mention| matches!(mention.role, Role::Base(_)) && family.contains(&mention.word);
+        let sources =
+            self.sources.iter().filter(|source| family.iter().any(|name| source.text.contains(name)));
+        sources
+            .filter(|source| source.mentions().iter().any(subclasses))
+            .map(|source| source.path.to_owned())
+            .collect()
+    }
+}

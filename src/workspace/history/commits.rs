@@ -1,0 +1,263 @@
+//! Past faults from git: which of today's methods each bug-fix commit changed.
+//!
+//! The walk goes from today back. It hands each commit's parents a map from the functions that they had to
+//! today's methods, so a rename on one branch does not confuse another.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::git;
+use super::git::{Commit, Difference, Objects};
+use super::lineage::{Placed, ancestors};
+use super::recorded_functions;
+use crate::language::syntax::{Definition, Syntax};
+use crate::model::suite::{Incident, IncidentKind, Suite};
+use crate::util::ids::MethodId;
+use crate::workspace::files;
+
+/// So many parsed files are kept at a time.
+const MOST_PARSED: usize = 4000;
+
+pub(crate) struct Search {
+    pub pattern: Regex,
+    /// A commit that changes more methods, or more files of code, is sweeping.
+    pub sweep: usize,
+    pub most_commits: usize,
+    /// Only this commit and those before it count.
+    pub until: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub commits: usize,
+    /// Those whose message matches, each in one of the next four.
+    pub fixes: usize,
+    pub counted: usize,
+    pub sweeping: usize,
+    pub scored: usize,
+    pub elsewhere: usize,
+    pub has_older: bool,
+    incidents: Vec<(MethodId, Incident)>,
+}
+
+impl Findings {
+    /// These take the place of the commits that were found before.
+    pub fn enter(&self, suite: &mut Suite) {
+        let mut found = vec![Vec::new(); suite.methods.len()];
+        self.incidents.iter().for_each(|(method, incident)| found[*method].push(incident.clone()));
+        for (method, commits) in suite.methods.iter_mut().zip(found) {
+            method.edit_history(|history| {
+                history.retain(|incident| incident.kind != IncidentKind::Commit);
+                history.extend(commits);
+            });
+        }
+    }
+}
+
+/// For each file of one commit, what its functions are today.
+type Heirs = FxHashMap<String, Rc<FxHashMap<String, MethodId>>>;
+type Functions = Rc<Vec<Definition>>;
+
+/// A file before and after a commit.
+struct Versions {
+    path: String,
+    sides: [Functions; 2],
+}
+
+struct Walk {
+    syntax: &'static dyn Syntax,
+    objects: Objects,
+    parsed: FxHashMap<String, Functions>,
+    shapes: FxHashMap<String, u64>,
+}
+
+/// `progress` hears how many commits are done, and of how many.
+pub(crate) fn read(
+    suite: &Suite,
+    root: &Path,
+    search: &Search,
+    progress: impl Fn(usize, usize),
+) -> Result<Findings> {
+    let prefix = git::prefix(root)?;
+    let mut eligible = FxHashSet::default();
+    if let Some(reference) = &search.until {
+        let last = crate::workspace::git::commit(root, reference)?;
+        eligible.extend(
+            crate::workspace::git::text(root, &["rev-list", &last, "--"])?.lines().map(str::to_owned),
+        );
+    }
+    let mut commits = git::commits(root, search.most_commits.saturating_add(1))?;
+    let mut findings = Findings { has_older: commits.len() > search.most_commits, ..Findings::default() };
+    commits.truncate(search.most_commits);
+    let syntax = crate::language::of(&suite.recording);
+    let mut walk = Walk {
+        syntax,
+        objects: Objects::open(root)?,
+        parsed: FxHashMap::default(),
+        shapes: FxHashMap::default(),
+    };
+    let today = walk.heirs_at_head(suite, root, &prefix)?;
+    let mut waiting: FxHashMap<&str, Heirs> =
+        commits.first().map(|head| (head.id.as_str(), today)).into_iter().collect();
+    for (done, commit) in commits.iter().enumerate() {
+        progress(done, commits.len());
+        let heirs = waiting.remove(commit.id.as_str()).unwrap_or_default();
+        let counts = search.until.is_none() || eligible.contains(&commit.id);
+        let is_fix = counts && is_fix(commit, &search.pattern);
+        findings.commits += usize::from(counts);
+        for parent in &commit.parents {
+            let differences = walk.objects.differences(parent, &commit.id)?;
+            let code: Vec<_> = differences.into_iter().filter(|file| syntax.is_source(&file.path)).collect();
+            let file_count = code.iter().filter(|file| !syntax.is_test_code(&file.path)).count();
+            let versions = walk.versions(code, is_fix && file_count <= search.sweep)?;
+            let (earlier, edited) = step_back(syntax, &heirs, &versions);
+            if is_fix {
+                findings.add(suite, commit, &edited, file_count.max(edited.len()) > search.sweep);
+            }
+            // Where branches part, a function counts as today's if it became that on either.
+            let known = waiting.entry(parent).or_default();
+            for (path, functions) in earlier {
+                let own = known.entry(path).or_insert_with(|| Rc::clone(&functions));
+                if !Rc::ptr_eq(own, &functions) {
+                    functions.iter().for_each(|(name, &method)| {
+                        _ = Rc::make_mut(own).entry(name.clone()).or_insert(method)
+                    });
+                }
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// A merge only repeats its branch, and a revert quotes the message of what it undoes.
+fn is_fix(commit: &Commit, pattern: &Regex) -> bool {
+    commit.parents.len() == 1 && !commit.message.starts_with("Revert \"") && pattern.is_match(&commit.message)
+}
+
+impl Findings {
+    fn add(&mut self, suite: &Suite, commit: &Commit, edited: &[Option<MethodId>], is_sweeping: bool) {
+        let methods: BTreeSet<_> =
+            edited.iter().flatten().filter(|&&method| !suite.methods[method].is_test_code).collect();
+        self.fixes += 1;
+        if is_sweeping {
+            self.sweeping += 1;
+        } else if methods.is_empty() {
+            self.elsewhere += 1;
+        } else if suite.faults.iter().any(|fault| fault.is_commit(&commit.id)) {
+            self.scored += 1;
+        } else {
+            let text = commit.message.lines().next().unwrap_or_default().to_owned();
+            let incident = Incident {
+                kind: IncidentKind::Commit,
+                id: commit.id.clone(),
+                date: commit.date.clone(),
+                text,
+            };
+            self.incidents.extend(methods.into_iter().map(|&method| (method, incident.clone())));
+            self.counted += 1;
+        }
+    }
+}
+
+/// The heirs before a change. Also each function that it edited, outside test code, as today's method if it is one.
+fn step_back(syntax: &dyn Syntax, heirs: &Heirs, versions: &[Versions]) -> (Heirs, Vec<Option<MethodId>>) {
+    let [earlier, later] = [0, 1].map(|side| -> Vec<Placed<'_>> {
+        versions
+            .iter()
+            .flat_map(|file| file.sides[side].iter().map(|function| (file.path.as_str(), function)))
+            .collect()
+    });
+    let (mut before, mut edited) = (heirs.clone(), Vec::new());
+    versions.iter().for_each(|file| _ = before.remove(&file.path));
+    for (&(path, function), ancestor) in later.iter().zip(ancestors(&earlier, &later)) {
+        let Some((old_path, old)) = ancestor.map(|place| earlier[place]) else { continue };
+        let heir = heirs.get(path).and_then(|functions| functions.get(&function.name)).copied();
+        if let Some(method) = heir {
+            Rc::make_mut(before.entry(old_path.to_owned()).or_default()).insert(old.name.clone(), method);
+        }
+        edited.extend((old.digest != function.digest && !syntax.is_test_code(path)).then_some(heir));
+    }
+    (before, edited)
+}
+
+impl Walk {
+    /// The recorded sources may hold moves and renames that are not committed yet.
+    fn heirs_at_head(&mut self, suite: &Suite, root: &Path, prefix: &str) -> Result<Heirs> {
+        let mut committed: FxHashMap<_, _> =
+            git::head(root)?.into_iter().filter(|file| self.syntax.is_source(&file.0)).collect();
+        let (methods, mut heirs, mut versions) = (suite.methods_by_id(), Heirs::default(), Vec::new());
+        for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
+            // A strict editable install imports links to the files that git knows.
+            let real = files::at(root, &file.id)
+                .canonicalize()
+                .map_or(file.id.clone(), |real| files::relative(&real, root));
+            let Some(path) = from_top(prefix, &real) else { continue };
+            let (now, own): (Vec<_>, Vec<_>) =
+                recorded_functions(suite, &methods, &file.id).into_iter().unzip();
+            let own =
+                now.iter().zip(own).filter_map(|(function, method)| Some((function.name.clone(), method?)));
+            heirs.insert(path.clone(), Rc::new(own.collect()));
+            versions.push(Versions { sides: [self.functions(committed.remove(&path))?, Rc::new(now)], path });
+        }
+        let top = root.ancestors().nth(prefix.matches('/').count()).unwrap_or(root);
+        for (path, blob) in committed.into_iter().filter(|(path, _)| !top.join(path).exists()) {
+            versions.push(Versions { path, sides: [self.functions(Some(blob))?, Rc::default()] });
+        }
+        let heirs = step_back(self.syntax, &heirs, &versions).0;
+        ensure!(
+            !heirs.is_empty(),
+            "git's last commit has none of the recorded methods.\n  Commit the project, or record it in its own repository."
+        );
+        Ok(heirs)
+    }
+
+    /// Unless their edits matter, files that define the same names as before are left out.
+    fn versions(&mut self, files: Vec<Difference>, edits_matter: bool) -> Result<Vec<Versions>> {
+        let mut versions = Vec::new();
+        for Difference { path, blobs: [before, after] } in files {
+            let keeps_names = match (&before, &after) {
+                (Some(before), Some(after)) => self.shape(before)? == self.shape(after)?,
+                _ => false,
+            };
+            if !self.syntax.is_test_code(&path) && (edits_matter || !keeps_names) {
+                versions.push(Versions { path, sides: [self.functions(before)?, self.functions(after)?] });
+            }
+        }
+        Ok(versions)
+    }
+
+    fn shape(&mut self, blob: &str) -> Result<u64> {
+        if !self.shapes.contains_key(blob) {
+            self.shapes.insert(blob.to_owned(), self.syntax.shape(&self.objects.text(blob)?));
+        }
+        Ok(self.shapes[blob])
+    }
+
+    fn functions(&mut self, blob: Option<String>) -> Result<Functions> {
+        let Some(blob) = blob else { return Ok(Rc::default()) };
+        if !self.parsed.contains_key(&blob) {
+            if self.parsed.len() == MOST_PARSED {
+                self.parsed.clear();
+            }
+            self.parsed.insert(blob.clone(), Rc::new(self.syntax.definitions(&self.objects.text(&blob)?)));
+        }
+        Ok(Rc::clone(&self.parsed[&blob]))
+    }
+}
+
+/// A recorded file's path in the repository, unless it lies outside.
+fn from_top(prefix: &str, path: &str) -> Option<String> {
+    let mut parts: Vec<_> = prefix.split_terminator('/').collect();
+    for part in path.split('/') {
+        match part {
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

@@ -1,0 +1,81 @@
+//! Past faults from the failures of a run.
+
+use std::time::SystemTime;
+
+use rustc_hash::FxHashSet;
+
+use super::Succession;
+use crate::analysis::impact::Impact;
+use crate::model::suite::{Incident, IncidentKind, Mutation, Suite};
+use crate::util::ids::{MethodId, TestId};
+
+/// Gives one past fault to each changed method that a newly failing test ran. `marked` are methods of `old`
+/// that were named as changed. Returns the ids of the methods that got one.
+pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) -> Vec<String> {
+    let failed_before: FxHashSet<_> =
+        old.tests.iter().filter(|test| test.has_failed()).map(|test| &test.id).collect();
+    let (still, newly): (Vec<TestId>, Vec<TestId>) = (new.all_tests())
+        .filter(|&test| new.tests[test].has_failed())
+        .partition(|&test| failed_before.contains(&new.tests[test].id));
+    if newly.is_empty() {
+        return Vec::new();
+    }
+    let (succession, places) = (Succession::new(old, new), new.methods_by_id());
+    let mut changed: Vec<_> =
+        marked.iter().filter_map(|&method| places.get(old.method_id(method)).copied()).collect();
+    crate::util::lists::unite(&mut changed, succession.edited.keys().copied());
+    let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10].to_owned();
+    let incident = |method: MethodId| {
+        let own = &new.methods[method];
+        // While the test that showed a fault still fails, further failures are that fault's.
+        let is_open = |incident: &Incident| {
+            incident.kind == IncidentKind::Run && still.iter().any(|&test| new.test_id(test) == incident.text)
+        };
+        if own.is_test_code || own.history.iter().any(is_open) {
+            return None;
+        }
+        let runners = Impact::new(new, vec![method]).tests;
+        let test = newly.iter().find(|test| runners.binary_search(test).is_ok())?;
+        let version = succession.edited.get(&method).copied();
+        let version = version
+            .or_else(|| Some(xxhash_rust::xxh3::xxh3_64(new.lines_of(method)?.1.concat().as_bytes())))?;
+        let (id, text) = (version_id(version), new.test_id(*test).to_owned());
+        let is_seeded =
+            succession.ancestor(method).is_some_and(|before| seeded_versions(old, before).contains(&id));
+        let is_known = is_seeded || own.history.iter().any(|incident| incident.id == id);
+        (!is_known).then(|| (method, Incident { kind: IncidentKind::Run, id, date: date.clone(), text }))
+    };
+    let found: Vec<_> = changed.into_iter().filter_map(incident).collect();
+    let count = |(method, incident): (MethodId, Incident)| {
+        new.methods[method].edit_history(|history| history.insert(0, incident));
+        new.method_id(method).to_owned()
+    };
+    found.into_iter().map(count).collect()
+}
+
+/// For each of a method's seeded faults, the id that a failure of it would have.
+fn seeded_versions(suite: &Suite, method: MethodId) -> Vec<String> {
+    let faults = suite.faults.iter().filter(|fault| fault.method == Some(method));
+    let version = |mutation: &Mutation| {
+        let name = suite.method_id(method).rsplit("::").next()?;
+        let all = crate::language::of(&suite.recording)
+            .definitions(&mutation.applied_to(suite.source_of(method)?)?);
+        all.iter().find(|function| function.name == name).map(|function| version_id(function.digest))
+    };
+    faults.flat_map(|fault| &fault.mutation).filter_map(version).collect()
+}
+
+fn version_id(digest: u64) -> String {
+    format!("{digest:016x}")
+}
+
+/// A failure of the very code that is now a seeded fault is no longer history.
+pub(crate) fn forget_seeded(suite: &mut Suite) {
+    for method in suite.all_methods() {
+        if suite.methods[method].history.iter().any(|incident| incident.kind == IncidentKind::Run) {
+            let seeded = seeded_versions(suite, method);
+            suite.methods[method]
+                .edit_history(|history| history.retain(|incident| !seeded.contains(&incident.id)));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! What is learnt of a project over time: its methods' past faults, and what a new recording keeps of the last.
+
+mod commits;
+mod failures;
+mod git;
+mod lineage;
+mod succession;
+
+pub(crate) use commits::{Findings, Search, read};
+pub(crate) use failures::{count_failures, forget_seeded};
+pub(crate) use succession::{Succession, inherit};
+
+use crate::language::syntax::Definition;
+use crate::model::suite::Suite;
+use crate::util::ids::MethodId;
+
+/// The functions of a recorded file, each with its method.
+fn recorded_functions(
+    suite: &Suite,
+    methods: &rustc_hash::FxHashMap<&str, MethodId>,
+    path: &str,
+) -> Vec<(Definition, Option<MethodId>)> {
+    let with_method = |function: Definition| {
+        let method = methods.get(format!("{path}::{}", function.name).as_str()).copied();
+        (function, method)
+    };
+    let definitions = |source| crate::language::of(&suite.recording).definitions(source);
+    suite.recording.source(path).map(definitions).into_iter().flatten().map(with_method).collect()
+}

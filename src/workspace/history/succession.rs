@@ -1,0 +1,126 @@
+//! What a recording takes over from the one before it: each method's past, and the faults that still hold.
+
+use rustc_hash::FxHashMap;
+
+use super::lineage::{Placed, ancestors};
+use super::recorded_functions;
+use crate::model::diff::same_lines;
+use crate::model::suite::{Fault, Mutation, Suite};
+use crate::util::ids::{MethodId, TestId};
+use crate::util::lists::unite;
+
+/// How two recordings of one project relate.
+pub(crate) struct Succession<'a> {
+    old: &'a Suite,
+    new: &'a Suite,
+    /// For each old method, across moves and renames.
+    heirs: Vec<Option<MethodId>>,
+    /// The methods of the new one that are new or do something else, each with a digest of what it does.
+    pub(super) edited: FxHashMap<MethodId, u64>,
+    tests: Vec<Option<TestId>>,
+    /// For each new test: whether it is new, or runs anything that is edited.
+    has_changed: Vec<bool>,
+}
+
+/// `new` with the history and the faults of `old`.
+pub(crate) fn inherit(old: &Suite, new: Suite) -> Suite {
+    let succession = Succession::new(old, &new);
+    let (faults, heirs) = (succession.faults(&old.faults), succession.heirs);
+    let mut parts = new.into_parts();
+    for (method, heir) in old.methods.iter().zip(heirs).filter_map(|(method, heir)| Some((method, heir?))) {
+        let heir = &mut parts.methods[heir];
+        (heir.past_faults, heir.history, heir.fan_in) =
+            (method.past_faults, method.history.clone(), method.fan_in);
+    }
+    parts.faults = faults;
+    Suite::new(parts)
+}
+
+impl<'a> Succession<'a> {
+    pub fn new(old: &'a Suite, new: &'a Suite) -> Self {
+        let methods = [old, new].map(Suite::methods_by_id);
+        let mut heirs: Vec<_> =
+            old.methods.iter().map(|method| methods[1].get(method.id.as_str()).copied()).collect();
+        let sources = [old, new].map(|suite| {
+            FxHashMap::from_iter(
+                suite.recording.files.iter().filter_map(|file| Some((&file.id, file.source.as_ref()?))),
+            )
+        });
+        let [earlier, later] = [(old, 0), (new, 1)].map(|(suite, side)| {
+            let differing = suite
+                .recording
+                .files
+                .iter()
+                .filter(|file| sources[1 - side].get(&file.id).copied() != file.source.as_ref());
+            let functions = differing.flat_map(|file| {
+                recorded_functions(suite, &methods[side], &file.id)
+                    .into_iter()
+                    .map(|function| (file.id.as_str(), function))
+            });
+            functions.collect::<Vec<_>>()
+        });
+        let placed = [&earlier, &later].map(|side| {
+            side.iter().map(|(path, function)| (*path, &function.0)).collect::<Vec<Placed<'_>>>()
+        });
+        let mut edited = FxHashMap::default();
+        for ((_, (function, method)), ancestor) in later.iter().zip(ancestors(&placed[0], &placed[1])) {
+            let ancestor = ancestor.map(|place| &earlier[place].1);
+            if let Some(before) = ancestor.and_then(|ancestor| ancestor.1) {
+                heirs[before] = *method;
+            }
+            if ancestor.is_none_or(|ancestor| ancestor.0.digest != function.digest) {
+                edited.extend(method.map(|method| (method, function.digest)));
+            }
+        }
+        let places = new.tests_by_id();
+        let tests: Vec<_> = old.tests.iter().map(|test| places.get(test.id.as_str()).copied()).collect();
+        let mut has_changed = vec![true; new.tests.len()];
+        for (before, now) in old.tests.iter().zip(&tests).filter_map(|(before, now)| Some((before, (*now)?)))
+        {
+            has_changed[now] = before.is_new() && !new.tests[now].is_new();
+        }
+        new.tests_running(&Vec::from_iter(edited.keys().copied()))
+            .into_iter()
+            .for_each(|test| has_changed[test] = true);
+        Self { old, new, heirs, edited, tests, has_changed }
+    }
+
+    pub(super) fn ancestor(&self, method: MethodId) -> Option<MethodId> {
+        self.old.all_methods().find(|&old| self.heirs[old] == Some(method))
+    }
+
+    /// Faults of the old recording as the new one has them. Those whose method is edited, renamed or gone are dropped.
+    pub fn faults(&self, faults: &[Fault]) -> Vec<Fault> {
+        let mut dated = FxHashMap::default();
+        let kept = faults.iter().filter_map(|fault| {
+            let mut kept = Fault { detected_by: Vec::new(), ..fault.clone() };
+            unite(&mut kept.detected_by, fault.detected_by.iter().filter_map(|&test| self.tests[test]));
+            let Some(before) = fault.method else {
+                return (!kept.detected_by.is_empty() || fault.detected_by.is_empty()).then_some(kept);
+            };
+            let is_same = |now: &MethodId| {
+                !self.edited.contains_key(now) && self.new.method_id(*now) == self.old.method_id(before)
+            };
+            let now = self.heirs[before].filter(is_same)?;
+            kept.method = Some(now);
+            if let Some(mutation) = &mut kept.mutation {
+                mutation.line = self.moved_line(mutation, before, now).unwrap_or(mutation.line);
+                kept.is_stale |= kept.detected_by.len() < fault.detected_by.len()
+                    || *dated.entry(now).or_insert_with(|| {
+                        self.new.tests_running(&[now]).iter().any(|&test| self.has_changed[test])
+                    });
+            }
+            Some(kept)
+        });
+        kept.collect()
+    }
+
+    /// A line that was laid out anew keeps its distance from the method's start.
+    fn moved_line(&self, mutation: &Mutation, before: MethodId, now: MethodId) -> Option<u32> {
+        let ((old_first, old), (new_first, new)) = (self.old.lines_of(before)?, self.new.lines_of(now)?);
+        let offset = mutation.line.checked_sub(old_first)? as usize;
+        let same =
+            (old != new).then(|| same_lines(&old, &new).into_iter().find(|pair| pair.0 == offset)).flatten();
+        Some(new_first + same.map_or(offset, |pair| pair.1) as u32)
+    }
+}

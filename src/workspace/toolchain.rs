@@ -1,0 +1,51 @@
+//! What whytest asks of a language's tools: how they are configured, and what they would run with.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::language::syntax::Syntax;
+
+pub(crate) trait Toolchain: Syntax {
+    fn is_configuration(&self, path: &str) -> bool;
+    /// What such a file says that bears on tests, so that comments and others' settings select nothing.
+    fn settings(&self, path: &str, text: &str) -> Option<String>;
+    /// `folder` is where the command runs. `None` if only running it can tell.
+    fn inspect(&self, command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)>;
+
+    /// Patterns for configuration in folders that are otherwise passed over.
+    fn hidden_configuration(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The libraries that a file of configuration asks for, with their versions.
+    fn declared_libraries(&self, _path: &str, _text: &str) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The files that the program which `inspect` has found refuses, each with the line.
+    fn syntax_errors(&self, _program: &Path, _root: &Path, _paths: &[&str]) -> BTreeMap<String, u32> {
+        BTreeMap::new()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Environment {
+    pub runtime: String,
+    /// By their normal names.
+    pub libraries: BTreeMap<String, Library>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Library {
+    pub version: String,
+    /// The libraries that it needs, each with whether only an extra does.
+    pub requires: Vec<(String, bool)>,
+    /// Where its metadata lie, if it is installed.
+    pub folder: PathBuf,
+}
+
+impl Environment {
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        self.libraries.iter().map(|(name, library)| (name.clone(), library.version.clone())).collect()
+    }
+}
