@@ -46,6 +46,8 @@ struct Run {
     start: u64,
     depth: u32,
     last: Option<Event>,
+    /// A call right after an exit, until a return or an exit shows that it is no remark.
+    trailing: Option<MethodId>,
 }
 
 struct Reader<'a> {
@@ -70,6 +72,14 @@ struct Start {
     tab: Option<usize>,
 }
 
+impl Start {
+    fn note_tab(&mut self, scanner: &Scanner) {
+        if scanner.is_at_a_tab() && !self.words.is_empty() {
+            self.tab.get_or_insert(self.words.len());
+        }
+    }
+}
+
 fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     let (mut scanner, mut comment, first_event) = (Scanner::new(text), 0, facts.events.len());
     let runs = head.lines().map(str::split_ascii_whitespace).filter(|words| words.clone().any(is_an_end));
@@ -89,6 +99,7 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
             reader.start_run(std::mem::replace(&mut start, Start { line, ..Start::default() }))?;
         }
         if word.is_empty() || line == comment {
+            start.note_tab(&scanner);
             continue;
         }
         let number = word.strip_prefix('#').map(|rest| rest.trim_end_matches([':', '.']));
@@ -101,9 +112,7 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
             reader.event(word).map_err(|problem| scanner.place(problem))?;
         } else {
             start.words.push(word.to_owned());
-            if scanner.is_at_a_tab() {
-                start.tab.get_or_insert(start.words.len());
-            }
+            start.note_tab(&scanner);
             if start.words.len() > MOST_WORDS {
                 reader.start_run(std::mem::replace(&mut start, Start { line, ..Start::default() }))?;
             }
@@ -125,6 +134,9 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
 impl Reader<'_> {
     fn start_run(&mut self, start: Start) -> Result<(), Problem> {
         let line = start.line;
+        if !start.words.is_empty() {
+            self.end_run()?;
+        }
         self.read_start(start).map_err(|problem| problem.at(format_args!("line {line}")))
     }
 
@@ -203,7 +215,8 @@ impl Reader<'_> {
             Label::Number(number) => self.facts.test(Style::Line, &format!("t{number}"))?,
             Label::None => self.facts.test(Style::Line, &format!("t{}", self.runs))?,
         };
-        self.run = Some(Run { test, line, start: self.facts.events.len(), depth: 0, last: None });
+        self.run =
+            Some(Run { test, line, start: self.facts.events.len(), depth: 0, last: None, trailing: None });
         Ok(())
     }
 
@@ -238,6 +251,11 @@ impl Reader<'_> {
             Event::Return => run.depth - 1,
             Event::Exit => 0,
         };
+        run.trailing = match (run.last, event) {
+            (Some(Event::Exit), Event::Call(method)) => Some(method),
+            (_, Event::Call(_)) => run.trailing,
+            _ => None,
+        };
         run.last = Some(event);
         self.facts.events.push(packed(event))
     }
@@ -254,6 +272,14 @@ impl Reader<'_> {
 
     fn end_run(&mut self) -> Result<(), Problem> {
         let Some(run) = self.run.take() else { return Ok(()) };
+        if let Some(method) = run.trailing {
+            let what = format!(
+                "{} follows the last x, and nothing ends it",
+                quoted(&self.facts.methods[method.index()].name)
+            );
+            let remedy = "Put a test's name first and a remark after #, or end the run with x.";
+            return Err(Problem::new(what, remedy).at(format_args!("line {}", run.line)));
+        }
         if run.last != Some(Event::Exit) {
             self.facts.events.push(packed(Event::Exit))?;
         }

@@ -12,7 +12,7 @@ use super::{Format, Reading, line_number, malformed, some};
 use crate::dataset::Problem;
 use crate::import::facts::{Facts, FileRef, SpotRef, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::import::remarks::all_of;
+use crate::import::remarks::LeftOut;
 use crate::limits::MAX_SECONDS;
 use crate::suite::Outcome;
 use crate::text::{counted, quoted};
@@ -75,7 +75,7 @@ struct Reader<'a> {
     /// Numbered coverage that came before the files.
     pending: Vec<(TestRef, BTreeMap<usize, String>)>,
     tests: FxHashSet<TestRef>,
-    units: Vec<String>,
+    units: LeftOut,
 }
 
 fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
@@ -84,7 +84,7 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         files: Vec::new(),
         pending: Vec::new(),
         tests: FxHashSet::default(),
-        units: Vec::new(),
+        units: LeftOut::default(),
     };
     json::read_report(text, &mut reader)?;
     for (test, coverage) in std::mem::take(&mut reader.pending) {
@@ -93,8 +93,7 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             .map_err(|problem| problem.at(quoted(&reader.facts.tests[test].name)))?;
     }
     let Reader { facts, tests, units, .. } = reader;
-    if !units.is_empty() {
-        let units = all_of(units.iter().map(String::as_str));
+    if let Some(units) = units.sentence() {
         facts.warn(
             format!(
                 "each execution unit is read as one test, and the tests within it are left out: {units}."
@@ -131,7 +130,7 @@ impl Report for Reader<'_> {
             "tests" => relay.each_item(map, |test| self.test(test).map(drop)),
             "executionUnits" => relay.each_item(map, |unit| {
                 let unit = self.test(unit)?;
-                self.units.push(self.facts.tests[unit].name.clone());
+                self.units.add(|| quoted(&self.facts.tests[unit].name));
                 Ok(())
             }),
             _ => relay.skip(map),

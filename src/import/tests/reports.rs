@@ -95,6 +95,12 @@ fn both_versions_of_teamscale_give_the_same_and_join_junit() {
         refusal("a.json", &format!(r#"{{"version": 2, {tests}}}"#))
             .contains("names files[1], but the list has 0")
     );
+    let unit =
+        format!(r#"{{{files}, "executionUnits": [{{"uniformPath": "u", "coverage": {{"0": "2"}}}}]}}"#);
+    let dataset = try_import(&[("a.json", unit)]).unwrap().dataset;
+    assert!(
+        coverage(&dataset.suite) == ["u: shop/Tax.java:2"] && dataset.warnings[0].contains("execution unit")
+    );
     assert!(refusal("a.json", &format!(r#"{{"version": 3, {tests}}}"#)).contains("version 3"));
 }
 

@@ -145,6 +145,8 @@ fn a_number_or_a_label_is_no_method() {
         ["log in: A r x", "log out: B r x"]
     );
     assert_eq!(traces(&suite(&[("a.txt", "Test 1 A r\nTest 2 B r")])), ["Test 1: A r x", "Test 2: B r x"]);
+    assert_eq!(traces(&suite(&[("a.txt", " in \t A r \nout\tB r")])), ["in: A r x", "out: B r x"]);
+    assert!(refusal("a.txt", "A r x\tok\nB r x\tok").starts_with("a.txt: line 1: \"ok\" follows the last x"));
     // A first word that returns is a call, whatever it looks like.
     assert_eq!(traces(&suite(&[("a.txt", "t1 A r r\n1 2 r r")])), ["t1: t1 A r r x", "t2: 1 2 r r x"]);
 }
