@@ -36,6 +36,8 @@ fn a_time_has_the_unit_that_its_table_names() {
         "test,Time (h)\nt,0.025\n",
         "test,duration_ms\nt,90000\n",
         "test,runTime [µs]\nt,\"90,000,000\"\n",
+        "test,test_time\nt,90\n",
+        "test,t (min)\nt,1.5\n",
         "test;min\nt;1,5\n",
         "test,time\nt,1m30s\n",
         "test,seconds\nt,1.5 min\n",
@@ -51,7 +53,9 @@ fn a_time_has_the_unit_that_its_table_names() {
 
 #[test]
 fn a_total_is_left_out_and_a_method_of_that_name_is_not() {
-    for total in ["Total,6", "TOTAL:,9", "sum,6", "Grand total,6", "Average,2", "Yhteensä,6", "合计,6"] {
+    for total in
+        ["Total,6", "TOTAL:,9", "sum,6", "Grand total,6", "Average,2", "mean,2", "Yhteensä,6", "合计,6"]
+    {
         let (suite, remarks) = read(&format!("method,past faults\nadd,1\ntotal,0\nmax,5\n{total}\n"));
         assert!(suite.methods.iter().map(|method| &method.id).eq(["add", "max", "total"]), "{total}");
         assert!(remarks.contains("left out as totals: row 5"), "{remarks}");

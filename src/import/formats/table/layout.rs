@@ -146,7 +146,7 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
         .or_else(|| all.clone().find(is_unheaded))?;
     let has_corner = is_corner(&labels) || header.cell(labels).is_empty();
     let mut others = columns(header, body);
-    // A method may be called `path` or `min`, and then has marks under it.
+    // A method may be called `path` or `min`, or a test `test_time`, and then has marks under it.
     let has_only_marks = |column| {
         filled(column).all(|cell| {
             matches!(cell, "0" | "1")
@@ -155,7 +155,8 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     };
     others.0.retain(|&(column, role)| {
         let may_be_code = matches!(role, Role::Qualifier(_) | Role::UnitOfTime)
-            || matches!(header.cell(column), "min" | "total");
+            || matches!(header.cell(column), "min" | "total")
+            || (matches!(role, Role::Time(_)) && header.cell(column).starts_with("test"));
         column != labels && !(may_be_code && has_only_marks(column))
     });
     let is_in_a_series =

@@ -48,6 +48,7 @@ pub(super) fn unit_of_header(header: &str) -> Option<Option<TimeUnit>> {
         "in",
         "cost",
         "taken",
+        "t",
         "hh",
         "mm",
         "ss",
@@ -67,11 +68,7 @@ pub(super) fn unit_of_header(header: &str) -> Option<Option<TimeUnit>> {
     }
     let has_time = words.iter().any(|word| TIMES.contains(&word.as_str()));
     let is_known = |word: &String| TIMES.contains(&word.as_str()) || FILLERS.contains(&word.as_str());
-    // `test_time` and `testMin` are tests.
-    let is_a_test = header.starts_with("test")
-        && !header.contains(' ')
-        && words.len() + usize::from(named.is_some()) == 2;
-    ((has_time || named.is_some()) && words.iter().all(is_known) && !is_a_test).then_some(named)
+    ((has_time || named.is_some()) && words.iter().all(is_known)).then_some(named)
 }
 
 /// The unit in a title such as `Times in ms`, or in a file's name.

@@ -188,12 +188,13 @@ impl Sieve {
                 || ((has_no_name || stands_out && label.len() > 2) && self.adds_up(row));
         }
         let is_a_sum = SUMS.contains(&label.to_lowercase().as_str());
-        if is_a_sum && self.adds_up(row) {
+        let is_a_mean = matches!(label.to_lowercase().as_str(), "average" | "avg" | "mean");
+        if (is_a_sum && self.adds_up(row)) || (is_a_mean && self.is_the_mean(row)) {
             return true;
         }
-        if is_like_the_others && is_a_sum && !self.are_pairs {
+        if is_like_the_others && (is_a_sum || is_a_mean) && !self.are_pairs {
             facts.note(format!(
-                "row {} ({}) is read as data, as it is not the sum of the rows above.",
+                "row {} ({}) is read as data, as it does not sum up the rows above.",
                 row.number,
                 quoted(label)
             ));
@@ -206,6 +207,14 @@ impl Sieve {
         self.seen.rows > 1
             && filled.clone().any(|sum| sum.1 > 1.0)
             && filled.all(|&(column, sum)| (value(row.cell(column)) - sum).abs() <= sum * 1e-6)
+    }
+
+    /// A mean is mostly rounded.
+    fn is_the_mean(&self, row: &Row) -> bool {
+        let is_near = |&(column, sum): &(usize, f64)| {
+            (value(row.cell(column)) * self.seen.rows as f64 - sum).abs() <= sum * 0.05
+        };
+        self.seen.rows > 1 && self.sums.iter().any(|sum| sum.1 > 0.0) && self.sums.iter().all(is_near)
     }
 
     /// A note under the table, or a row such as `Weight` with figures where the others have marks.
