@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::rank::Ordering;
+use crate::model::edit::Edits;
 use crate::model::options::{Faults, Scope, Select};
 use crate::model::suite::Fault;
 use crate::util::ids::{MethodId, TestId};
-use crate::workspace::Settings;
-use crate::workspace::edits::Edits;
 
 /// Something that was edited.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,16 +41,11 @@ pub struct Question {
     pub fan_in: BTreeMap<MethodId, u32>,
     /// What was found to be edited. Its methods are among `changes`, unless the user has unmarked them.
     pub(crate) edits: Option<Arc<Edits>>,
-    /// With no edit, only the tests that are due anyway are selected, and not the whole suite.
+    /// With no edit, only the tests that are pending anyway are selected, and not the whole suite.
     pub(crate) is_strict: bool,
 }
 
 impl Question {
-    pub(crate) fn of_project(settings: &Settings) -> Self {
-        let Settings { select, scope, ordering, .. } = *settings;
-        Self { select, scope, ordering, ..Self::default() }
-    }
-
     /// The same question as the dataset has it, if this one pins, leaves out or edits anything.
     pub(crate) fn without_what_ifs(&self) -> Option<Self> {
         let Self { select, scope, ordering, faults, is_strict, .. } = *self;

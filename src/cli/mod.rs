@@ -11,6 +11,7 @@ mod run;
 #[cfg(unix)]
 mod seed;
 mod store;
+mod watch;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command};
 use self::flags::QuestionArgs;
 use crate::import::Imported;
-use crate::language::first_run;
+use crate::runner::first_run;
 use crate::store::{DEMOS, Dataset, Demo};
 use crate::tui::{self, Place, Start, View};
 use crate::util::text::{printable, quoted};

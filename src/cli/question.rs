@@ -13,7 +13,7 @@ use crate::runner::project::Project;
 use crate::store::Demo;
 use crate::util::text::quoted;
 use crate::workspace::edits;
-use crate::workspace::edits::{Base, Edits, FileChange, PatchedProject};
+use crate::workspace::edits::{Base, FileChange, PatchedProject};
 use crate::workspace::origin::Origin;
 use crate::workspace::{Settings, files};
 
@@ -74,18 +74,18 @@ impl QuestionArgs {
             root.filter(|_| uses_tree).map(|root| Project::read(&root, &suite.recording, &[])).transpose()?;
         let edits = (project.is_some() || named.is_some()).then(|| {
             let tree = project.as_ref().map(|project| &project.tree);
-            let mut edits = Edits::find(
+            let mut found = edits::find(
                 suite,
                 &settings,
-                crate::language::of(&suite.recording),
+                crate::runner::of(&suite.recording),
                 tree,
                 &named.unwrap_or_default(),
             );
             let patch = self.diff.as_ref().map(|path| ("--diff", path.display().to_string()));
-            edits.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
-            Arc::new(edits)
+            found.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
+            Arc::new(found)
         });
-        let mut question = Question::of_project(&settings).with_edits(edits);
+        let mut question = settings.question().with_edits(edits);
         self.apply(suite, &mut question)?;
         Ok(question)
     }

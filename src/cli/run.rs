@@ -4,30 +4,25 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, mpsc};
 
-use anyhow::{Context, Result, bail};
-use serde_json::json;
+use anyhow::{Result, bail};
 
 use super::flags::{QuestionArgs, RunArgs};
 use super::output::{Format, write_page_to_stderr};
-use super::{INTERRUPTED, tell};
+use super::{INTERRUPTED, tell, watch};
 use crate::analysis::answer::Answer;
 use crate::analysis::question::Question;
-use crate::model::suite::Suite;
+use crate::model::suite::{Recording, Suite};
 use crate::page::{Charset, Page, Phrase};
-use crate::report::explain::{Explainer, closing_line, learnt};
-use crate::runner::record::News;
-use crate::runner::run::{Host, Options, Run, Summary};
-use crate::store;
+use crate::report::explain::{Explainer, closing_line, fault_notes};
+use crate::runner::event::{Listener, RunEvent};
+use crate::runner::run::{FrontEnd, Options, Run, Summary};
 use crate::store::binary;
-use crate::util::choice::Choice;
 use crate::util::json::write_compact;
 use crate::util::text::printable;
-use crate::workspace;
 use crate::workspace::edits::FileChange;
 use crate::workspace::origin::Origin;
-use crate::workspace::{FileIndex, Settings, Tree, watch};
+use crate::workspace::{SETTINGS, stored};
 
 struct Console {
     question: QuestionArgs,
@@ -36,39 +31,39 @@ struct Console {
 }
 
 impl Console {
-    fn event(&self, event: &serde_json::Value) {
-        let mut line = Vec::new();
-        if self.is_json && write_compact(&mut line, event).is_ok() {
-            _ = io::stdout().write_all(&[&line[..], b"\n"].concat());
-        }
-    }
-
     fn close(&self, summary: &Summary) -> ExitCode {
-        let missed = summary.audited.as_ref().map(|audit| &audit.2);
-        for id in missed.into_iter().flatten() {
+        for id in summary.audit.iter().flat_map(|audit| &audit.missed) {
             tell("missed", &format!("{} failed, and selection would have skipped it.", printable(id)));
         }
-        learnt(summary).iter().for_each(|note| tell("note", note));
+        for note in fault_notes(summary) {
+            tell("note", &note);
+        }
         let line = closing_line(summary);
-        self.event(&json!({
-            "event": "end", "ran": summary.results.len(), "failed": summary.failures(), "skipped": summary.skipped,
-            "seconds_saved": summary.saved.as_secs_f64(), "due": summary.pending + summary.left_out,
-            "would_skip": summary.audited.as_ref().map(|audit| audit.0),
-            "would_save": summary.audited.as_ref().map(|audit| audit.1.as_secs_f64()),
-            "missed": missed, "past_faults": summary.blamed, "dropped_faults": summary.dropped_faults, "text": line.plain(),
-        }));
+        self.event(RunEvent::End(summary.totals(line.plain())));
         if !self.is_json {
             _ = super::output::write_line(&mut io::stdout(), &line);
         }
-        match summary.failures() > 0 || summary.trouble.is_some() {
-            _ if summary.was_interrupted => ExitCode::from(INTERRUPTED),
-            true => ExitCode::FAILURE,
-            false => ExitCode::SUCCESS,
+        if summary.was_interrupted {
+            ExitCode::from(INTERRUPTED)
+        } else if summary.failures() > 0 || summary.trouble.is_some() {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
         }
     }
 }
 
-impl Host for Console {
+impl Listener for Console {
+    fn event(&self, event: RunEvent) {
+        let mut line = Vec::new();
+        if self.is_json && write_compact(&mut line, &event).is_ok() {
+            line.push(b'\n');
+            _ = io::stdout().write_all(&line);
+        }
+    }
+}
+
+impl FrontEnd for Console {
     fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Vec<FileChange>> {
         Ok(self.question.named_changes(suite, root)?.unwrap_or_default())
     }
@@ -86,16 +81,6 @@ impl Host for Console {
         _ = write_page_to_stderr(&page, self.charset);
     }
 
-    fn hear(&self, news: News<'_>) {
-        match news {
-            News::Planned(tests) => self.event(&json!({"event": "start", "tests": tests})),
-            News::Result(test, outcome, time, output) if self.is_json => self.event(&json!({
-                "event": "result", "test": test, "outcome": outcome.key(), "seconds": time.as_secs_f64(), "output": output,
-            })),
-            _ => {}
-        }
-    }
-
     fn warn(&self, message: &str) {
         tell("warning", message);
     }
@@ -107,7 +92,7 @@ pub(super) fn run(
     question: QuestionArgs,
     charset: Charset,
 ) -> Result<ExitCode> {
-    let (root, store) = place(data)?;
+    let place = Place::new(data)?;
     let console = Console { is_json: flags.format == Format::JsonLines, charset, question };
     let options = Options {
         command: flags.command.clone(),
@@ -119,95 +104,57 @@ pub(super) fn run(
         is_quiet: console.is_json,
     };
     let run = |stop: &AtomicBool| {
-        let writer = super::store::lock(&store, stop)?;
-        Run { root: root.clone(), writer, options: &options, host: &console }.run()
+        let writer = super::store::lock(&place.store, stop)?;
+        let opened = place.store.exists().then(|| stored::open(&place.store));
+        let root = place.root(opened.as_ref().and_then(|opened| Some(&opened.as_ref().ok()?.recording)));
+        Run { root, writer, options: &options, front_end: &console }.run(opened)
     };
     if flags.watch {
-        keep_running(&root, &store, &console, run)
+        let recorded = if place.is_named { stored::open(&place.store).ok() } else { None };
+        let root = place.root(recorded.as_ref().map(|suite| &suite.recording));
+        watch::keep_running(&root, &place.store, run, |summary| console.close(summary))
     } else {
-        Ok(console.close(&run(&AtomicBool::default())?))
+        Ok(console.close(&run(&AtomicBool::default())?.summary))
     }
 }
 
-/// The project's folder, and its recording's file.
-fn place(data: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
-    let here = std::env::current_dir()?.canonicalize()?;
-    let origin = data.map(Origin::named).transpose()?.or_else(Origin::nearest);
-    let store = match origin {
-        None => here
-            .ancestors()
-            .find(|folder| folder.join(workspace::SETTINGS).is_file())
-            .unwrap_or(&here)
-            .join(binary::FOLDER)
-            .join(binary::FILE),
-        Some(Origin::File(path)) if path.exists() || path.ends_with(binary::FILE) => {
-            std::path::absolute(path)?
-        }
-        Some(Origin::File(path)) => std::path::absolute(path)?.join(binary::FILE),
-        Some(_) => {
-            bail!(
-                "a demo or standard input has no tests to run.\n  Run in a project: {}",
-                crate::language::first_run(".")
-            )
-        }
-    };
-    let root = match store.parent().filter(|folder| folder.ends_with(binary::FOLDER)).and_then(Path::parent) {
-        Some(root) if data.is_none() || !store.exists() => root.canonicalize().unwrap_or(here),
-        _ if let Ok(opened) = store::open(&store) => {
-            workspace::root_of(&store, &opened.suite.recording).unwrap_or(here)
-        }
-        above => above.map_or(here, Path::to_owned),
-    };
-    Ok((root, store))
+/// Where a project's recording is, or will be.
+struct Place {
+    store: PathBuf,
+    /// By `--data`, so that it may lie anywhere.
+    is_named: bool,
+    working_directory: PathBuf,
 }
 
-fn keep_running(
-    root: &Path,
-    store: &Path,
-    console: &Console,
-    run: impl Fn(&AtomicBool) -> Result<Summary>,
-) -> Result<ExitCode> {
-    let ((wake, wakes), stop) = (mpsc::channel(), Arc::new(AtomicBool::default()));
-    let on_save = wake.clone();
-    watch::project(root, move || on_save.send(true).is_ok())
-        .context("the project's files cannot be watched")?;
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, Arc::clone(&stop))?;
-        }
-        std::thread::spawn(move || signals.forever().try_for_each(|_| wake.send(false)));
-    }
-    loop {
-        let before = glance(root, store);
-        match run(&stop) {
-            Ok(summary) if summary.was_interrupted => return Ok(console.close(&summary)),
-            Ok(summary) => _ = console.close(&summary),
-            Err(error) if store.exists() => tell("error", &format!("{error:#}")),
-            Err(error) => return Err(error),
-        }
-        _ = writeln!(io::stderr(), "Watching for edits. Ctrl-C ends it.");
-        // What the run itself wrote is in the recording, and a failure alone is no reason to run again.
-        let settled = glance(root, store)
-            .filter(|now| now.1 || before.as_ref().is_some_and(|before| before.0 == now.0));
-        loop {
-            if wakes.recv() != Ok(true) {
-                return Ok(ExitCode::SUCCESS);
-            } else if settled.is_none() || glance(root, store) != settled {
-                break;
+impl Place {
+    fn new(data: Option<&Path>) -> Result<Self> {
+        let here = std::env::current_dir()?.canonicalize()?;
+        let store = match data.map(Origin::named).transpose()?.or_else(Origin::nearest) {
+            None => {
+                let root = here.ancestors().find(|folder| folder.join(SETTINGS).is_file()).unwrap_or(&here);
+                root.join(binary::FOLDER).join(binary::FILE)
             }
-        }
+            Some(Origin::File(path)) if path.exists() || path.ends_with(binary::FILE) => {
+                std::path::absolute(path)?
+            }
+            Some(Origin::File(path)) => std::path::absolute(path)?.join(binary::FILE),
+            Some(_) => bail!(
+                "a demo or standard input has no tests to run.\n  Run in a project: {}",
+                crate::runner::first_run(".")
+            ),
+        };
+        Ok(Self { store, is_named: data.is_some(), working_directory: here })
     }
-}
 
-/// The files as they are now, and whether that is how they were recorded.
-fn glance(root: &Path, store: &Path) -> Option<(Tree, bool)> {
-    let (suite, settings) = (workspace::stored::open(store).ok()?, Settings::load(root).ok()?);
-    let language = crate::language::of(&suite.recording);
-    let tree = Tree::read(root, &suite.recording, &FileIndex::new(root, &settings, language));
-    let is_recorded =
-        crate::workspace::edits::Edits::find(&suite, &settings, language, Some(&tree), &[]).list.is_empty();
-    Some((tree, is_recorded))
+    /// The project's folder.
+    fn root(&self, recording: Option<&Recording>) -> PathBuf {
+        let found = match recording {
+            Some(recording) if self.is_named => stored::root_of(&self.store, recording),
+            _ => {
+                let folder = self.store.parent().filter(|folder| folder.ends_with(binary::FOLDER));
+                folder.and_then(|folder| folder.parent()?.canonicalize().ok())
+            }
+        };
+        found.unwrap_or_else(|| self.working_directory.clone())
+    }
 }

@@ -14,8 +14,9 @@ use crate::import::{Imported, Summary};
 use crate::model::suite::{Outcome, Pending, Suite, Unit};
 use crate::page::Charset;
 use crate::report::explain::dropped_faults;
+use crate::runner::event::Listener;
 use crate::runner::record;
-use crate::runner::record::{News, Recorded, Request};
+use crate::runner::record::{Recorded, Request};
 use crate::store::binary;
 use crate::store::output::Readers;
 use crate::util::choice::Choice;
@@ -36,6 +37,14 @@ pub(super) fn show(progress: &ProgressBar, work: String) {
     progress.enable_steady_tick(Duration::from_millis(100));
 }
 
+struct SpinAfterCommand<'a>(&'a ProgressBar);
+
+impl Listener for SpinAfterCommand<'_> {
+    fn command_ended(&self) {
+        show(self.0, "Compressing the last traces".into());
+    }
+}
+
 pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Path>) -> Result<ExitCode> {
     let root = std::env::current_dir()?.canonicalize()?;
     let settings = Settings::load(&root)?;
@@ -44,9 +53,9 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     } else {
         files::sources(&root, sources)
     };
-    let language = crate::language::of_command(command, &root);
+    let runner = crate::runner::of_command(command, &root);
     let request = Request {
-        recorder: language,
+        recorder: runner,
         sources: sources?,
         command: command.to_vec(),
         folder: root.clone(),
@@ -56,14 +65,10 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     };
     let output = output.unwrap_or(Path::new(binary::FOLDER));
     let (Destination { writer, name: place }, progress) = (Destination::lock(output)?, spinner());
-    let listener = |news: News<'_>| {
-        if let News::Exited = news {
-            show(&progress, "Compressing the last traces".into());
-        }
-    };
-    let recorded = record::record(&request, &FileIndex::new(&request.root, &settings, language), &listener)
+    let listener = SpinAfterCommand(&progress);
+    let recorded = record::record(&request, &FileIndex::new(&request.root, &settings, runner), &listener)
         .and_then(|recorded| {
-            record::require_a_runner(&recorded.observed, language)?;
+            record::require_a_runner(&recorded.observed, runner)?;
             record::require_tests(&recorded)?;
             record::require_code(&recorded, &request).map(|()| recorded)
         });
@@ -73,7 +78,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     };
     let mut suite = match stored::open(&writer.file) {
         Ok(earlier) => {
-            let suite = crate::workspace::history::inherit(&earlier, suite);
+            let suite = crate::workspace::history::carry_over(&earlier, suite);
             let dropped = earlier.faults.len() - suite.faults.len();
             let [were, are] =
                 [&earlier, &suite].map(|suite| suite.faults.iter().filter(|fault| fault.is_stale).count());
@@ -136,7 +141,7 @@ pub(super) struct Opened {
 pub(super) fn find(data: &[PathBuf], command: &str) -> Result<PathBuf> {
     let origin = one_place(data)?.map(Origin::named).transpose()?.or_else(Origin::nearest);
     let needs = format!("`whytest {command}` needs a recorded project");
-    let remedy = format!("Record first, in the project's folder: {}", crate::language::first_run("."));
+    let remedy = format!("Record first, in the project's folder: {}", crate::runner::first_run("."));
     match origin {
         Some(Origin::File(file)) => Ok(file),
         Some(_) => bail!("{needs}, which a demo or standard input is not.\n  {remedy}"),
@@ -151,7 +156,7 @@ pub(super) fn open(file: PathBuf, command: &str) -> Result<Opened> {
         suite.recording.provenance.is_some(),
         "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
     );
-    let root = crate::workspace::root_of(&file, &suite.recording).with_context(|| {
+    let root = stored::root_of(&file, &suite.recording).with_context(|| {
         format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
     })?;
     Ok(Opened { suite, file, root })
@@ -222,7 +227,7 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
         shards.push((input.display().to_string(), dataset.suite));
     }
     show(&progress, "Merging".into());
-    let mut suite = crate::store::merge::merge(&shards)?;
+    let mut suite = crate::store::merge::merge_shards(&shards)?;
     writer.save(&mut suite, None)?;
     drop(progress);
     _ = writeln!(std::io::stderr(), "Merged {} into {place}.", contents(&suite));

@@ -10,7 +10,7 @@ use crate::model::suite::Suite;
 use crate::report::explain::Explainer;
 use crate::store::generated::check;
 use crate::workspace::Settings;
-use crate::workspace::edits::{Edits, FileChange, PatchedProject, read_patch};
+use crate::workspace::edits::{FileChange, PatchedProject, read_patch};
 
 const SETTINGS: &str = "command = [\"pytest\", \"-q\"]\nsource = [\"src\"]\nstrategy = \"timed\"\nphi1 = 0.25\n\
     always = [\"tests/test_{a,b}*.py\"]\nignore = [\"docs/**\"]\nfix_pattern = \"(?i)\\\\bfix\"\nsweep = 20\n";
@@ -21,8 +21,13 @@ fn checkout() -> Suite {
 
 /// How many tests the changes select.
 fn selected(suite: &Suite, changes: &[FileChange]) -> usize {
-    let edits =
-        Edits::find(suite, &Settings::default(), crate::language::of(&suite.recording), None, changes);
+    let edits = crate::workspace::edits::find(
+        suite,
+        &Settings::default(),
+        crate::runner::of(&suite.recording),
+        None,
+        changes,
+    );
     let answer = ask(suite, &Question::default().only_what_is_needed().with_edits(Some(Arc::new(edits))));
     Explainer::new(suite, &answer).selection_page();
     answer.selected().len()
@@ -72,9 +77,7 @@ fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
             let language = crate::language::of(&suite.recording);
             language.memoized(&source);
             language.definitions(&source);
-            for mutation in
-                language.seeder().unwrap().mutations(&source).into_iter().flat_map(|(_, mutations)| mutations)
-            {
+            for mutation in language.mutations(&source).into_iter().flat_map(|(_, mutations)| mutations) {
                 assert!(mutation.applied_to(&source).is_some(), "{mutation:?}");
             }
             let change = FileChange {

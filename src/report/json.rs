@@ -96,7 +96,7 @@ pub(crate) fn select(explainer: Explainer<'_>) -> Value {
         "everything": !suite.tests.is_empty() && answer.selected().len() == suite.tests.len(),
         "reasons": reasons,
         "edits": edits(explainer),
-        "collect": explainer.edits().map_or(json!([]), |edits| json!(edits.reshaped)),
+        "collect": explainer.edits().map_or(json!([]), |edits| json!(edits.to_collect)),
         "untested": methods(suite, answer.untested()),
         "escapes": escapes.collect::<Value>(),
         "warnings": warnings(explainer),

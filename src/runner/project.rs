@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::language::{self, Language};
-use crate::model::suite::{Recording, Suite};
+use super::Runner;
+use crate::model::edit::Edits;
+use crate::model::suite::{Provenance, Recording, Suite};
 use crate::util::parallel::both;
 use crate::workspace::command::{LocalCommand, StoredCommand};
-use crate::workspace::edits::{Edits, FileChange};
+use crate::workspace::edits::{self, FileChange};
 use crate::workspace::{FileIndex, Settings, Tree};
 
 pub(crate) struct Project {
     pub root: PathBuf,
     pub settings: Settings,
-    pub language: &'static dyn Language,
+    pub runner: &'static dyn Runner,
     /// Empty if nothing names one.
     pub command: Vec<String>,
+    pub stored_command: StoredCommand,
     /// Where the command runs.
     pub folder: PathBuf,
     pub file_index: FileIndex,
@@ -38,25 +40,42 @@ impl Project {
             [] => (usual.clone(), root.to_owned()),
             _ => (typed.to_vec(), std::env::current_dir()?),
         };
-        let language = match recording.provenance {
-            Some(_) => language::of(recording),
-            None => language::of_command(&command, root),
+        let runner = match recording.provenance {
+            Some(_) => super::of(recording),
+            None => super::of_command(&command, root),
         };
         let probe = || {
-            let own = (!typed.is_empty()).then(|| language.inspect(typed, &folder, root)).flatten();
-            own.or_else(|| (!is_guess).then(|| language.inspect(&usual, root, root))?)
+            let of_typed = if typed.is_empty() { None } else { runner.inspect(typed, &folder, root) };
+            if of_typed.is_some() || is_guess { of_typed } else { runner.inspect(&usual, root, root) }
         };
         let (environment, (mut tree, file_index)) = both(probe, || {
-            let file_index = FileIndex::new(root, &settings, language);
+            let file_index = FileIndex::new(root, &settings, runner);
             (Tree::read(root, recording, &file_index), file_index)
         });
         let mut edited = tree.edited_sources(recording);
         edited.retain(|&path| tree.files[path].source.is_some());
-        if let Some((_, program)) = environment.as_ref().filter(|_| !edited.is_empty()) {
-            tree.syntax_errors = language.syntax_errors(program, root, &edited);
+        if let Some((_, program)) = &environment
+            && !edited.is_empty()
+        {
+            tree.syntax_errors = runner.syntax_errors(program, root, &edited);
         }
         tree.environment = environment.map(|found| file_index.complete(found.0));
-        Ok(Self { root: root.to_owned(), settings, language, command, folder, file_index, tree })
+        Ok(Self {
+            root: root.to_owned(),
+            settings,
+            runner,
+            stored_command: StoredCommand::new(&command, root),
+            command,
+            folder,
+            file_index,
+            tree,
+        })
+    }
+
+    /// Whether the command is the recorded one, or that of `whytest.toml`.
+    pub fn has_usual_command(&self, provenance: &Provenance) -> bool {
+        self.stored_command.is_same(&StoredCommand::usual(provenance))
+            || self.settings.command.as_ref() == Some(&self.command)
     }
 
     pub fn require_command(&self, suite: &Suite) -> Result<()> {
@@ -72,6 +91,6 @@ impl Project {
     }
 
     pub fn edits(&self, suite: &Suite, named: &[FileChange]) -> Edits {
-        Edits::find(suite, &self.settings, self.language, Some(&self.tree), named)
+        edits::find(suite, &self.settings, self.runner, Some(&self.tree), named)
     }
 }

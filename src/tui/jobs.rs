@@ -9,12 +9,12 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::impact::Estimate;
 use crate::analysis::question::Question;
 use crate::analysis::why::Why;
+use crate::model::edit::Edits;
 use crate::model::suite::Suite;
 use crate::page::{Column, Page, Subject};
 use crate::report::explain::Explainer;
 use crate::runner::project::Project;
 use crate::util::fuzzy;
-use crate::workspace::edits::Edits;
 use crate::workspace::origin::Origin;
 
 impl Study {

@@ -91,6 +91,11 @@ pub(super) fn read_like(root: &Path, recorded: &File) -> File {
     if has_same_bytes || has_same_text { File { is_unsettled: false, ..recorded.clone() } } else { now }
 }
 
+/// `a/b/c`, then `a/b` and `a`.
+pub(crate) fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path.trim_end_matches('/')), |path| Some(path.rsplit_once('/')?.0))
+}
+
 /// Both are absolute.
 pub(crate) fn relative(path: &Path, root: &Path) -> String {
     let common = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();

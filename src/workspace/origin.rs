@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{files, private, root_of};
+use super::stored::root_of;
+use super::{files, private};
 use crate::import::{Imported, import};
 use crate::model::suite::Suite;
 use crate::store;

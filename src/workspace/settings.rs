@@ -10,7 +10,9 @@ use regex::{Regex, RegexBuilder};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::analysis::question::Question;
 use crate::analysis::rank::Ordering;
+use crate::model::names::TestName;
 use crate::model::options::{Scope, Select};
 use crate::model::suite::nearest;
 use crate::util::choice::Choice;
@@ -56,7 +58,7 @@ impl Globs {
         Ok(Self { patterns: patterns.to_vec(), set: set.build()? })
     }
 
-    /// For pytest's own patterns, which match the end of a path.
+    /// For a runner's own patterns, which match the end of a path.
     pub fn lenient(patterns: &[String]) -> Self {
         let endings = patterns
             .iter()
@@ -70,10 +72,11 @@ impl Globs {
 
     /// By its id, or by that of its function, its class or its file.
     pub fn matches_test(&self, id: &str) -> bool {
-        let ends = id.match_indices("::").chain(id.match_indices('[')).map(|(at, _)| at).chain([id.len()]);
-        let mut parts = ends.map(|end| &id[..end]);
-        !self.patterns.is_empty()
-            && parts.any(|part| self.matches(part) || self.patterns.iter().any(|plain| plain == part))
+        if self.patterns.is_empty() {
+            return false;
+        }
+        let mut parts = TestName::of(id).enclosing_ids().into_iter().chain([id]);
+        parts.any(|part| self.matches(part) || self.patterns.iter().any(|plain| plain == part))
     }
 }
 
@@ -128,6 +131,11 @@ impl Settings {
             settings.set(key.get_ref(), value).with_context(|| place(key.span().start))?;
         }
         Ok(settings)
+    }
+
+    /// The default question with these settings.
+    pub fn question(&self) -> Question {
+        Question { select: self.select, scope: self.scope, ordering: self.ordering, ..Question::default() }
     }
 
     fn set(&mut self, key: &str, value: &Spanned<DeValue<'_>>) -> Result<()> {

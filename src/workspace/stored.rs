@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{private, root_of};
-use crate::model::suite::Suite;
+use super::{files, private};
+use crate::model::suite::{Recording, Suite};
 use crate::store;
 use crate::store::lock::Lock;
 use crate::store::output;
@@ -17,6 +17,21 @@ use crate::store::{DatasetError, binary};
 use crate::util::text::quoted;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
+
+/// The folder whose working tree a recording is of, if that is at hand. `data` is the recording's file.
+pub(crate) fn root_of(data: &Path, recording: &Recording) -> Option<PathBuf> {
+    recording.provenance.as_ref()?;
+    let folder = data.canonicalize().or_else(|_| std::path::absolute(data)).ok()?.parent()?.to_owned();
+    let here = std::env::current_dir().ok();
+    let places = if folder.ends_with(binary::FOLDER) {
+        [folder.parent().map(Path::to_owned), here]
+    } else {
+        [here, Some(folder)]
+    };
+    let sources = || recording.files.iter().filter(|file| file.source.is_some());
+    let has_sources = |root: &PathBuf| sources().any(|file| files::at(root, &file.id).is_file());
+    places.into_iter().flatten().find(has_sources)?.canonicalize().ok()
+}
 
 /// With the text of its private sources, where the working tree still has it.
 pub(crate) fn open(file: &Path) -> Result<Suite, DatasetError> {

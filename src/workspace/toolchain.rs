@@ -1,15 +1,17 @@
-//! What whytest asks of a language's tools: how they are configured, and what they would run with.
+//! What whytest asks of a test runner's tools: how they are configured, and what they would run with.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::language::syntax::Syntax;
+use crate::language::Language;
 
-pub(crate) trait Toolchain: Syntax {
+pub(crate) trait Toolchain: Sync {
+    fn language(&self) -> &'static dyn Language;
     fn is_configuration(&self, path: &str) -> bool;
     /// What such a file says that bears on tests, so that comments and others' settings select nothing.
     fn settings(&self, path: &str, text: &str) -> Option<String>;
-    /// `folder` is where the command runs. `None` if only running it can tell.
+    /// What a command would run with, and the interpreter or JVM that it starts. `folder` is where it runs.
+    /// `None` if only running it can tell.
     fn inspect(&self, command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)>;
 
     /// Patterns for configuration in folders that are otherwise passed over.

@@ -10,7 +10,7 @@ pub(crate) use simpler::Estimate;
 pub(crate) use walkthrough::{Phase, Visit, walkthrough};
 
 use crate::grammar::Marks;
-use crate::model::suite::{Dependents, Suite};
+use crate::model::suite::{Dependents, Suite, WorkKind};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 
 /// How a change reaches a method. Where several hold, the first of these is kept.
@@ -72,7 +72,8 @@ impl Impact {
         let changed_shared_work = Dependents::running(suite, &changed);
         // A test that fills a cache itself shows the order.
         let is_shown = |&(test, work): &(TestId, SharedWorkId)| {
-            runs_change.contains(test.index()) && suite.recording.shared_work[work].id.starts_with("cache ")
+            runs_change.contains(test.index())
+                && suite.recording.shared_work[work].key.kind == WorkKind::Cache
         };
         let inherited =
             changed_shared_work.tests(suite).filter(|heir| !is_shown(heir)).flat_map(|(test, work)| {

@@ -1,14 +1,21 @@
-//! The candidate tests, and why each is one.
+//! Which tests are selected, and why. `join` finds the tests that depend on edits. This file adds those that run a
+//! changed method, and those that are selected whatever was edited.
+
+mod join;
+#[cfg(test)]
+mod tests;
 
 use fixedbitset::FixedBitSet;
 
+pub(crate) use self::join::{join, selects_any};
+
 use super::impact::Impact;
 use super::question::Question;
+use crate::model::edit::EditReason;
 use crate::model::options::Select;
 use crate::model::suite::{Pending, Suite};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 use crate::util::lists::unite;
-use crate::workspace::edits::EditReason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
@@ -17,9 +24,9 @@ pub(crate) enum Reason {
     Calls(MethodId),
     /// It covers a chain of this changed method, which its trace does not show.
     Covers(MethodId),
-    /// It inherits this setup, which runs this changed method.
+    /// It relies on this shared work, which runs this changed method.
     ReliesOn(SharedWorkId, MethodId),
-    /// Its own record has a gap, or that of this setup, which it inherits.
+    /// Its own record has a gap, or that of this shared work, which it relies on.
     Incomplete(TestId, Option<SharedWorkId>),
     /// An edit reaches it otherwise than through a changed method.
     Edit(EditReason),
@@ -44,94 +51,104 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec
         Select::All => selected.insert_range(..),
         Select::Changed => {}
         Select::Impacted => {
-            selected.extend(suite.tests_running(&impact.methods).iter().map(|test| test.index()))
+            selected.extend(suite.tests_running(&impact.methods).into_iter().map(TestId::index))
         }
     }
-    selected.extend(impact.tests.iter().map(|test| test.index()));
-    selected.extend(suite.all_tests().filter(|&test| gap(suite, impact, test).is_some()).map(TestId::index));
-    selected.extend(
-        suite
-            .all_tests()
-            .filter(|&test| besides_methods(suite, question, test).next().is_some())
-            .map(TestId::index),
-    );
-    question.edits.iter().flat_map(|edits| &edits.gone).for_each(|test| selected.remove(test.index()));
-    selected.extend(question.pins.iter().map(|test| test.index()));
-    question.exclusions.iter().for_each(|test| selected.remove(test.index()));
+    selected.extend(impact.tests.iter().chain(&question.pins).map(|test| test.index()));
+    for test in suite.all_tests() {
+        if incomplete_trace(suite, impact, test).is_some()
+            || !reasons_of_edits(suite, question, test).is_empty()
+        {
+            selected.insert(test.index());
+        }
+    }
+    let gone =
+        question.edits.iter().flat_map(|edits| &edits.gone).filter(|test| !question.pins.contains(test));
+    for test in gone.chain(&question.exclusions) {
+        selected.remove(test.index());
+    }
     selected.ones().map(TestId::new).collect()
 }
 
 /// Why a test is a candidate, or would be if it were not left out. Empty if nothing selects it.
 pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test: TestId) -> Vec<Reason> {
-    let mut reasons = Vec::from_iter(question.pins.contains(&test).then_some(Reason::Pinned));
+    let mut reasons = Vec::new();
     if !question.has_change() {
         reasons.push(Reason::NoChange);
-        return reasons;
-    }
-    if question.edits.as_ref().is_some_and(|edits| edits.gone.contains(&test)) {
-        return reasons;
-    }
-    let mut run = impact.marks.methods_called(&suite.grammar, test, impact.changed.len());
-    unite(&mut run, suite.untraced_methods(test).iter().copied().filter(|&method| impact.is_changed(method)));
-    let before = reasons.len();
-    reasons.extend(run.iter().map(|&method| {
-        if suite.untraced_methods(test).contains(&method) {
-            Reason::Covers(method)
-        } else {
-            Reason::Calls(method)
+    } else if !question.edits.as_ref().is_some_and(|edits| edits.gone.contains(&test)) {
+        reasons.extend(reasons_of_methods(suite, impact, test));
+        reasons.extend(reasons_of_edits(suite, question, test));
+        reasons.extend(incomplete_trace(suite, impact, test));
+        if reasons.is_empty() {
+            reasons.extend(reason_of_wider_selection(suite, question.select, impact, test));
         }
-    }));
-    reasons.extend(impact.changed_shared_work.origin(suite, test).and_then(|work| {
-        let method = suite.recording.shared_work[work]
-            .runs
-            .iter()
-            .find(|&&method| impact.is_changed(method) && !run.contains(&method))?;
-        Some(Reason::ReliesOn(work, *method))
-    }));
-    reasons.extend(besides_methods(suite, question, test));
-    reasons.extend(gap(suite, impact, test));
-    if reasons.len() == before {
-        reasons.extend(match question.select {
-            Select::Changed => None,
-            Select::Impacted => {
-                let mut impacted = suite
-                    .methods_run(test)
-                    .iter()
-                    .copied()
-                    .filter(|&method| impact.witness(method).is_some());
-                impacted.next().map(|first| Reason::RunsImpacted(first, impacted.count() + 1))
-            }
-            Select::All => Some(Reason::All),
-        });
+    }
+    if question.pins.contains(&test) {
+        reasons.insert(0, Reason::Pinned);
     }
     reasons
 }
 
 /// The tests that go before all others: the new ones, and then those that failed last time.
 pub(crate) fn urgent(suite: &Suite, question: &Question) -> Vec<TestId> {
-    let tests = || suite.all_tests().filter(|_| question.edits.is_some() && question.has_change());
-    tests()
-        .filter(|&test| suite.tests[test].is_new())
-        .chain(tests().filter(|&test| suite.tests[test].has_failed()))
-        .collect()
+    if question.edits.is_none() || !question.has_change() {
+        return Vec::new();
+    }
+    let new = suite.all_tests().filter(|&test| suite.tests[test].is_new());
+    new.chain(suite.all_tests().filter(|&test| suite.tests[test].has_failed())).collect()
 }
 
-/// These count only where edits are found, and not for methods that are merely marked.
-fn besides_methods(suite: &Suite, question: &Question, id: TestId) -> impl Iterator<Item = Reason> {
+/// The changed methods that a test runs, itself or through shared work.
+fn reasons_of_methods(suite: &Suite, impact: &Impact, test: TestId) -> Vec<Reason> {
+    let untraced = suite.untraced_methods(test);
+    let mut run = impact.marks.methods_called(&suite.grammar, test, impact.changed.len());
+    unite(&mut run, untraced.iter().copied().filter(|&method| impact.is_changed(method)));
+    let mut reasons = Vec::new();
+    for &method in &run {
+        reasons.push(if untraced.contains(&method) { Reason::Covers(method) } else { Reason::Calls(method) });
+    }
+    if let Some(work) = impact.changed_shared_work.origin(suite, test) {
+        let mut methods = suite.recording.shared_work[work].runs.iter();
+        if let Some(&method) = methods.find(|&&method| impact.is_changed(method) && !run.contains(&method)) {
+            reasons.push(Reason::ReliesOn(work, method));
+        }
+    }
+    reasons
+}
+
+/// These count only where edits were looked for, and not for methods that the user has merely marked.
+fn reasons_of_edits(suite: &Suite, question: &Question, id: TestId) -> Vec<Reason> {
+    let Some(edits) = &question.edits else { return Vec::new() };
+    let mut reasons = Vec::from_iter(edits.reasons[id].iter().copied().map(Reason::Edit));
     let test = &suite.tests[id];
-    let state = match test.pending {
-        _ if test.has_failed() => Some(Reason::Failed),
-        _ if test.is_new() => Some(Reason::New),
-        pending => pending.map(Reason::Pending),
-    };
-    question.edits.iter().flat_map(move |edits| {
-        let edit_reasons = edits.edit_reasons(id).iter().copied().map(Reason::Edit);
-        edit_reasons.chain(state).chain(edits.always.contains(&id).then_some(Reason::Always))
-    })
+    if test.has_failed() {
+        reasons.push(Reason::Failed);
+    } else if test.is_new() {
+        reasons.push(Reason::New);
+    } else if let Some(pending) = test.pending {
+        reasons.push(Reason::Pending(pending));
+    }
+    if edits.always.contains(&id) {
+        reasons.push(Reason::Always);
+    }
+    reasons
 }
 
-fn gap(suite: &Suite, impact: &Impact, test: TestId) -> Option<Reason> {
-    let own = suite.tests[test].dependencies.incomplete.as_ref().map(|_| None);
-    own.or_else(|| impact.incomplete_shared_work.origin(suite, test).map(Some))
-        .map(|work| Reason::Incomplete(test, work))
+fn incomplete_trace(suite: &Suite, impact: &Impact, test: TestId) -> Option<Reason> {
+    if suite.tests[test].dependencies.incomplete.is_some() {
+        return Some(Reason::Incomplete(test, None));
+    }
+    impact.incomplete_shared_work.origin(suite, test).map(|work| Reason::Incomplete(test, Some(work)))
+}
+
+fn reason_of_wider_selection(suite: &Suite, select: Select, impact: &Impact, test: TestId) -> Option<Reason> {
+    match select {
+        Select::Changed => None,
+        Select::Impacted => {
+            let mut impacted =
+                suite.methods_run(test).iter().filter(|&&method| impact.witness(method).is_some());
+            Some(Reason::RunsImpacted(*impacted.next()?, impacted.count() + 1))
+        }
+        Select::All => Some(Reason::All),
+    }
 }

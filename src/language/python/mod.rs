@@ -1,53 +1,47 @@
-//! Python, tested by pytest.
+//! Python.
 
-mod configuration;
-mod edits;
-mod environment;
-mod interpreter;
-mod recorder;
-mod seeder;
-mod syntax;
+pub(crate) mod edits;
+pub(crate) mod syntax;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use super::syntax::own_name;
+use super::{Imported, Language, LanguageWords, Span};
+use crate::model::suite::Mutation;
 
-use super::{Language, Seeder};
-use crate::workspace::{Environment, Toolchain};
-
-const PROGRAMS: [&str; 7] = ["python", "pytest", "py.test", "pypy", "tox", "nox", "uv"];
-const MARKS: [&str; 6] = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py"];
-pub(super) const COMMAND: &str = "pytest";
-
-pub(super) struct Python;
+pub(crate) struct Python;
 
 impl Language for Python {
-    fn is_its_program(&self, name: &str) -> bool {
-        PROGRAMS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    fn words(&self) -> &'static LanguageWords {
+        &LanguageWords { name: "Python", imports: "imports", import: "import" }
     }
 
-    fn usual_command(&self, root: &Path) -> Option<&'static str> {
-        MARKS.iter().any(|mark| root.join(mark).is_file()).then_some(COMMAND)
+    fn mutations(&self, source: &str) -> Vec<(String, Vec<Mutation>)> {
+        syntax::mutations(source)
     }
 
-    fn seeder(&self) -> Option<&dyn Seeder> {
-        Some(self)
-    }
-}
-
-impl Toolchain for Python {
-    fn is_configuration(&self, path: &str) -> bool {
-        configuration::is_configuration(path)
+    fn functions(&self, _: &str, described: &[Span]) -> Vec<(Span, bool)> {
+        described.iter().map(|span| (span.clone(), own_name(&span.0).starts_with("test"))).collect()
     }
 
-    fn settings(&self, path: &str, text: &str) -> Option<String> {
-        configuration::part(path, text)
+    fn function_of(&self, _: &[Span], place: usize, _: &[Span]) -> Option<usize> {
+        Some(place)
     }
 
-    fn inspect(&self, command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
-        interpreter::environment(command, folder, root)
-    }
-
-    fn syntax_errors(&self, program: &Path, root: &Path, paths: &[&str]) -> BTreeMap<String, u32> {
-        environment::syntax_errors(program, root, paths).unwrap_or_default()
+    /// `a.b.c` imports those of `a`, `a.b` and `a.b.c` that are modules.
+    fn imported(&self, name: &str, importer: &str) -> Vec<Imported> {
+        let parts = name.trim_start_matches('.');
+        let levels = name.len() - parts.len();
+        if levels == 0 {
+            let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+            let library = Imported::Library(name.split('.').next().unwrap_or(name).into());
+            return ends.map(|end| Imported::Module(name[..end].into())).chain([library]).collect();
+        }
+        let (mut path, mut found) = (Vec::from_iter(importer.split('/')), Vec::new());
+        path.truncate(path.len().saturating_sub(levels));
+        for part in [None].into_iter().chain(parts.split('.').map(Some)) {
+            path.extend(part);
+            let files = [format!("{}.py", path.join("/")), [&path[..], &["__init__.py"]].concat().join("/")];
+            found.extend(files.map(Imported::File));
+        }
+        found
     }
 }

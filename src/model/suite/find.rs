@@ -2,6 +2,7 @@
 
 use super::Suite;
 use super::short_names::without_locals;
+use crate::model::names::SEPARATOR;
 use crate::util::fuzzy;
 use crate::util::ids::{Id, MethodId, TestId};
 use crate::util::text::{counted, printable, quoted};
@@ -83,7 +84,7 @@ impl Suite {
 fn by_ending(ids: &[&str], name: &str) -> Vec<usize> {
     let ends_in_name = |id: &str| {
         id.strip_suffix(name)
-            .is_some_and(|head| head.is_empty() || head.ends_with(['/', '.']) || head.ends_with("::"))
+            .is_some_and(|head| head.is_empty() || head.ends_with(['/', '.']) || head.ends_with(SEPARATOR))
     };
     // The last is the name as the screen shows it.
     let readings: [&dyn Fn(&str) -> bool; 3] =

@@ -5,6 +5,7 @@ mod dependents;
 mod faults;
 mod find;
 mod recording;
+mod shared_work;
 pub(crate) mod short_names;
 mod traced;
 
@@ -19,9 +20,8 @@ pub(crate) use dependents::Dependents;
 pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, SHORT_HASH};
 pub use find::LookupError;
 pub(crate) use find::nearest;
-pub(crate) use recording::{
-    Dependencies, File, Outcome, Pending, Provenance, Recording, SharedWork, UNSETTLED, text_digest,
-};
+pub(crate) use recording::{File, Outcome, Pending, Provenance, Recording, UNSETTLED, text_digest};
+pub(crate) use shared_work::{Dependencies, SharedWork, WorkKey, WorkKind};
 use traced::Traced;
 
 use crate::grammar::{Grammar, Marks};
@@ -98,7 +98,7 @@ pub(crate) struct Test {
     pub ran_at: Option<SystemTime>,
     /// The process that ran it, and how many tests that had run before.
     pub process: Option<u32>,
-    pub turn: Option<u32>,
+    pub run_order: Option<u32>,
     pub dependencies: Dependencies,
     /// Methods that it is known to run, though no chain or trace shows it. In dataset order, each once.
     pub also_runs: Vec<MethodId>,
@@ -209,6 +209,16 @@ impl Suite {
         &self.chains[chain].id
     }
 
+    /// All methods, in dataset order.
+    pub fn all_methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone + use<> {
+        (0..self.methods.len()).map(MethodId::new)
+    }
+
+    /// All tests, in dataset order.
+    pub fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
+        (0..self.tests.len()).map(TestId::new)
+    }
+
     /// The grammar of all traces.
     pub fn grammar(&self) -> &Grammar {
         &self.grammar
@@ -222,10 +232,6 @@ impl Suite {
     /// A short, printable name that no other test has.
     pub(crate) fn test_name(&self, test: TestId) -> &str {
         &self.test_names[test]
-    }
-
-    pub(crate) fn all_methods(&self) -> impl ExactSizeIterator<Item = MethodId> + Clone + use<> {
-        (0..self.methods.len()).map(MethodId::new)
     }
 
     pub(crate) fn methods_by_id(&self) -> FxHashMap<&str, MethodId> {
@@ -252,10 +258,6 @@ impl Suite {
     /// Without test code.
     pub(crate) fn own_method_count(&self) -> usize {
         self.own_method_count
-    }
-
-    pub(crate) fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
-        (0..self.tests.len()).map(TestId::new)
     }
 
     pub(crate) fn tests_covering_any(&self, methods: &[MethodId]) -> FixedBitSet {
@@ -298,7 +300,7 @@ impl Suite {
             || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
     }
 
-    /// Of each test and each setup.
+    /// Of each test and each piece of shared work.
     pub(crate) fn all_dependencies(&self) -> impl Iterator<Item = &Dependencies> {
         self.tests
             .iter()

@@ -1,21 +1,26 @@
-//! What a recording knows besides traces and coverage: outcomes, shared work, and the files behind it all.
+//! What a recording knows besides traces and coverage: outcomes, files, and how it was made.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::Test;
+use super::shared_work::{SharedWork, WorkKind};
+use crate::model::names::TestName;
 use crate::util::choice::Choice;
-use crate::util::ids::{MethodId, SharedWorkId};
-use crate::util::lists::unite;
+use crate::util::ids::{Id, SharedWorkId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {
     Passed,
     Failed,
     Error,
     Skipped,
+    #[serde(rename = "xfailed")]
     ExpectedFailure,
+    #[serde(rename = "xpassed")]
     UnexpectedPass,
 }
 
@@ -50,45 +55,6 @@ impl Choice for Pending {
     ];
 }
 
-/// What a test or a setup depends on, besides the methods that it runs.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Dependencies {
-    pub relies_on: Vec<SharedWorkId>,
-    /// Paths from the project's root. One that ends in `/` is a folder that was listed.
-    pub reads: Vec<String>,
-    pub libraries: Vec<String>,
-    /// Programs that it starts.
-    pub spawns: Vec<String>,
-    /// Why some of what it ran is not known.
-    pub incomplete: Option<String>,
-    /// Whether its trace leaves out calls that repeat others.
-    pub is_abridged: bool,
-}
-
-impl Dependencies {
-    /// `place` gives the other's setups their numbers here.
-    pub fn absorb(&mut self, other: &Self, place: impl Fn(SharedWorkId) -> Option<SharedWorkId>) {
-        unite(&mut self.relies_on, other.relies_on.iter().filter_map(|&work| place(work)));
-        unite(&mut self.reads, other.reads.iter().cloned());
-        unite(&mut self.libraries, other.libraries.iter().cloned());
-        unite(&mut self.spawns, other.spawns.iter().cloned());
-        self.is_abridged |= other.is_abridged;
-        self.incomplete = self.incomplete.take().or(other.incomplete.clone());
-    }
-}
-
-/// Work that is done once for many tests, or outside their process.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct SharedWork {
-    /// A kind and a name: `session`, `import a.py`, `collect a.py`, `fixture a.py::db`,
-    /// `cache METHOD` or `process OWNER`.
-    pub id: String,
-    /// In dataset order, each once.
-    pub runs: Vec<MethodId>,
-    pub time: Option<Duration>,
-    pub dependencies: Dependencies,
-}
-
 /// A file as it was when the tests ran. With neither source nor digest, it did not exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct File {
@@ -111,6 +77,15 @@ impl File {
         }
     }
 
+    /// For two records of one source file, of which either may be private.
+    pub fn has_same_text_as(&self, other: &Self) -> bool {
+        match (&self.private, &other.private) {
+            (Some(own), Some(others)) => own == others,
+            (Some(_), None) => self.has_text(other.text()),
+            (None, _) => other.has_text(self.text()),
+        }
+    }
+
     /// The source as the tests saw it, if that is known.
     pub fn text(&self) -> Option<&str> {
         self.source.as_deref().filter(|text| self.private.is_none() || self.has_text(Some(text)))
@@ -126,7 +101,7 @@ pub(crate) const UNSETTLED: &str = "";
 
 /// How a recording was made.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct Provenance {
     /// Without secrets or absolute paths.
     pub command: Vec<String>,
@@ -146,18 +121,18 @@ pub(crate) struct Provenance {
     /// The top-level modules that the runner had loaded, besides the language's own.
     #[serde(skip_serializing_if = "is_default")]
     pub loaded: BTreeSet<String>,
-    /// Where test ids start, unless at the root.
-    #[serde(skip_serializing_if = "is_default")]
-    pub rootdir: Option<String>,
-    /// pytest's configuration file.
-    #[serde(skip_serializing_if = "is_default")]
-    pub ini: Option<String>,
+    /// The folder that the paths in test ids start at, unless that is the root.
+    #[serde(rename = "rootdir", skip_serializing_if = "is_default")]
+    pub id_folder: Option<String>,
+    /// The file that the runner took its settings from, which may have any name and lie anywhere.
+    #[serde(rename = "ini", skip_serializing_if = "is_default")]
+    pub settings_file: Option<String>,
     /// Patterns for the files that hold tests.
     #[serde(skip_serializing_if = "is_default")]
     pub test_files: Vec<String>,
-    /// Whether docstrings hold tests.
-    #[serde(skip_serializing_if = "is_default")]
-    pub doctests: bool,
+    /// The runner's switches that make it collect more kinds of test. Only the runner knows their names.
+    #[serde(flatten)]
+    pub switches: BTreeMap<String, bool>,
     /// Code and test files that were there, and that the run did not need.
     #[serde(skip_serializing_if = "is_default")]
     pub others: BTreeSet<String>,
@@ -177,14 +152,29 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Provenance {
-    /// The path of the file that holds a test.
+    /// The path, from the root, of the file that holds a test.
     pub fn file_of(&self, test: &str) -> String {
-        let file = test.split("::").next().unwrap_or(test);
-        let rootdir = self.rootdir.iter().flat_map(|rootdir| rootdir.split('/'));
-        match rootdir.clone().all(|part| part == "..") {
-            true => file.splitn(rootdir.count() + 1, '/').last().unwrap_or(file).to_owned(),
-            false => format!("{}/{file}", self.rootdir.as_deref().unwrap_or_default()),
+        let file = TestName::of(test).file;
+        match &self.id_folder {
+            None => file.to_owned(),
+            // The id starts above the root, so its first folders only lead down to that.
+            Some(folder) if folder.split('/').all(|part| part == "..") => {
+                file.splitn(folder.split('/').count() + 1, '/').last().unwrap_or(file).to_owned()
+            }
+            Some(folder) => format!("{folder}/{file}"),
         }
+    }
+
+    /// The reverse of `file_of`: how the ids of the tests in a file start. `tests` are the recorded ones.
+    pub fn id_of_file(&self, tests: &[Test], path: &str) -> String {
+        let Some(folder) = &self.id_folder else { return path.to_owned() };
+        let depth = folder.split('/').take_while(|&part| part == "..").count();
+        let way_to_root = tests.iter().take(1).flat_map(|test| test.id.split_inclusive('/').take(depth));
+        way_to_root.chain([path.strip_prefix(&format!("{folder}/")).unwrap_or(path)]).collect()
+    }
+
+    pub fn is_switched_on(&self, switch: &str) -> bool {
+        self.switches.get(switch) == Some(&true)
     }
 }
 
@@ -197,13 +187,14 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    /// The start of the ids of the tests in a file.
-    pub fn id_of_file(&self, tests: &[super::Test], path: &str) -> String {
-        let rootdir = self.provenance.as_ref().and_then(|provenance| provenance.rootdir.as_deref());
-        let Some(rootdir) = rootdir else { return path.to_owned() };
-        let depth = rootdir.split('/').take_while(|&part| part == "..").count();
-        let above = tests.iter().take(1).flat_map(|test| test.id.split_inclusive('/').take(depth));
-        above.chain([path.strip_prefix(&format!("{rootdir}/")).unwrap_or(path)]).collect()
+    /// The default stands in for that of a dataset.
+    pub fn provenance(&self) -> &Provenance {
+        static BLANK: LazyLock<Provenance> = LazyLock::new(Provenance::default);
+        self.provenance.as_ref().unwrap_or(&BLANK)
+    }
+
+    pub fn find_work(&self, kind: WorkKind, name: &str) -> Option<SharedWorkId> {
+        self.shared_work.iter().position(|work| work.key.name_if(kind) == Some(name)).map(SharedWorkId::new)
     }
 
     pub fn source(&self, path: &str) -> Option<&str> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use crate::model::names::{SEPARATOR, split_file};
 use crate::util::text::printable;
 
 pub(crate) fn of<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -36,7 +37,7 @@ pub(crate) fn past_class_of<'a>(file: &str, name: &'a str) -> Option<&'a str> {
 /// For lists: the id, less a file that only repeats its class. It is never shorter than the `short` name.
 pub(crate) fn for_lists<'a>(id: &'a str, short: &'a str) -> &'a str {
     let repeats = |(file, name): &(&str, &str)| file.contains('.') && past_class_of(file, name).is_some();
-    let name = id.split_once("::").filter(repeats).map_or(id, |parts| parts.1);
+    let name = split_file(id).filter(repeats).map_or(id, |parts| parts.1);
     if name.len() < short.len() && name != id { short } else { name }
 }
 
@@ -46,7 +47,7 @@ fn starts(id: &str) -> Vec<usize> {
     let path = &id[..id.find(['[', '(', ' ']).unwrap_or(id.len())];
     let after =
         |separator: &'static str| path.match_indices(separator).map(move |(at, _)| at + separator.len());
-    let mut starts: Vec<usize> = after("/").chain(after("::")).collect();
+    let mut starts: Vec<usize> = after("/").chain(after(SEPARATOR)).collect();
     if starts.is_empty() {
         // A dotted name keeps its class.
         starts.extend(after("."));

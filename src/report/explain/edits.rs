@@ -1,12 +1,13 @@
 //! What was edited, and why that selects a test.
 
 use super::Explainer;
+use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation};
+use crate::model::names::is_under;
 use crate::model::suite::{Pending, Test};
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{agree, counted, printable, thousands};
-use crate::workspace::edits::{Edit, EditReason, Edits, Kind, Link, is_under};
 
 impl<'a> Explainer<'a> {
     pub fn edits(self) -> Option<&'a Edits> {
@@ -26,11 +27,11 @@ impl<'a> Explainer<'a> {
     pub fn event(self, edit: &Edit) -> Phrase {
         let it = self.edited(edit);
         match edit.kind {
-            Kind::Signature => say!["the signature of ", it, " changed"],
-            Kind::Docstring => say!["the docstring of ", it, " changed"],
-            Kind::Module => say!["the module code of ", it, " changed"],
-            Kind::Class if edit.name.is_some() => say!["the declaration of ", it, " changed"],
-            Kind::Lines => say![it, " changed outside any method"],
+            EditKind::Signature => say!["the signature of ", it, " changed"],
+            EditKind::Docstring => say!["the docstring of ", it, " changed"],
+            EditKind::Module => say!["the module code of ", it, " changed"],
+            EditKind::Class if edit.name.is_some() => say!["the declaration of ", it, " changed"],
+            EditKind::Lines => say![it, " changed outside any method"],
             _ => say![it, " ", predicate(edit)],
         }
     }
@@ -44,34 +45,38 @@ impl<'a> Explainer<'a> {
         let via = edit_reason.via.map(|work| say!["relies on ", self.work(work), ", which "]);
         let which = say![", which ", predicate(edit)];
         let imports = self.words().imports;
-        let link = match edit_reason.link {
-            Link::Imports if self.suite.recording.shared_work.is_empty() => {
+        let how = match edit_reason.relation {
+            Relation::Imports if self.suite.recording.shared_work.is_empty() => {
                 say!["runs code of ", place, which]
             }
-            Link::Imports if edit.kind == Kind::Module => {
+            Relation::Imports if edit.kind == EditKind::Module => {
                 say![imports, " ", place, ", whose module code changed"]
             }
-            Link::Imports if edit.name.is_none() => say![imports, " ", place, which],
-            Link::Imports => say![imports, " ", place, ", where ", self.event(edit)],
-            Link::Runs(method) if self.suite.methods[method].is_test_code && via.is_none() => {
+            Relation::Imports if edit.name.is_none() => say![imports, " ", place, which],
+            Relation::Imports => say![imports, " ", place, ", where ", self.event(edit)],
+            Relation::Runs(method) if self.suite.methods[method].is_test_code && via.is_none() => {
                 say!["may notice, in ", self.method(method), ", that ", self.event(edit)]
             }
-            Link::Runs(method) => {
+            Relation::Runs(method) => {
                 say!["runs ", self.method(method), ", which may notice that ", self.event(edit)]
             }
-            Link::ImportsUser(work) => {
+            Relation::ImportsUser(work) => {
                 say!["relies on ", self.work(work), ", which may notice that ", self.event(edit)]
             }
-            Link::Reads => say![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which],
-            Link::BuiltWith => say!["is built with ", place, which],
-            Link::Uses => say!["uses ", place, which],
-            Link::Below if edit.kind == Kind::Configuration => say!["is configured by ", place, which],
-            Link::Below if edit.name.is_none() => say!["lies below ", place, which],
-            Link::Below => say!["lies below ", place, ", where ", self.event(edit)],
-            Link::Is if edit.kind == Kind::Docstring => say!["is a doctest, and ", self.event(edit)],
-            Link::Is => say!["was edited: ", self.event(edit)],
+            Relation::Reads => {
+                say![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which]
+            }
+            Relation::BuiltWith => say!["is built with ", place, which],
+            Relation::Uses => say!["uses ", place, which],
+            Relation::Below if edit.kind == EditKind::Configuration => {
+                say!["is configured by ", place, which]
+            }
+            Relation::Below if edit.name.is_none() => say!["lies below ", place, which],
+            Relation::Below => say!["lies below ", place, ", where ", self.event(edit)],
+            Relation::Is if edit.kind == EditKind::Docstring => say!["is a doctest, and ", self.event(edit)],
+            Relation::Is => say!["was edited: ", self.event(edit)],
         };
-        say![via, link]
+        say![via, how]
     }
 
     pub fn edits_sentence(self) -> Option<Phrase> {
@@ -116,11 +121,13 @@ impl<'a> Explainer<'a> {
     /// Edits that could break something, and that no test would see.
     pub fn unseen_edits_warning(self) -> Option<Phrase> {
         let is_unseen = |edit: &&Edit| {
-            edit.tests.is_clear()
-                && matches!(edit.kind, Kind::Module | Kind::Field | Kind::Class | Kind::Broken | Kind::Lines)
+            matches!(
+                edit.kind,
+                EditKind::Module | EditKind::Field | EditKind::Class | EditKind::Broken | EditKind::Lines
+            )
         };
         let unseen: Vec<_> =
-            self.edits()?.list.iter().filter(is_unseen).map(|edit| self.event(edit)).collect();
+            self.edits()?.without_tests().filter(is_unseen).map(|edit| self.event(edit)).collect();
         let it = agree(unseen.len(), "it", "them");
         (!unseen.is_empty()).then(|| {
             say![
@@ -132,8 +139,7 @@ impl<'a> Explainer<'a> {
     }
 
     pub fn unknown_code_warning(self) -> Option<Phrase> {
-        let unknown =
-            self.edits()?.list.iter().filter(|edit| edit.kind == Kind::Unknown && edit.tests.is_clear());
+        let unknown = self.edits()?.without_tests().filter(|edit| edit.kind == EditKind::Unknown);
         let files: Vec<_> = unknown.map(|edit| self.edited(edit)).collect();
         let it = agree(files.len(), "it", "them");
         let remedy = format!(", so no test is selected for {it}. Name the changed methods with -c.");
@@ -143,8 +149,12 @@ impl<'a> Explainer<'a> {
 
     /// A dataset that knows no imports cannot tell who relies on code outside methods.
     pub fn loose_lines_warning(self) -> Option<Phrase> {
-        let loose =
-            self.edits()?.list.iter().find(|edit| edit.kind == Kind::Lines && !edit.tests.is_clear())?;
+        let edits = self.edits()?;
+        let (loose, _) = edits
+            .list
+            .iter()
+            .zip(&edits.tests)
+            .find(|(edit, tests)| edit.kind == EditKind::Lines && !tests.is_clear())?;
         Some(say![
             self.event(loose),
             ". The tests that run its methods are selected, but others may depend on it."
@@ -153,8 +163,7 @@ impl<'a> Explainer<'a> {
 
     /// The ranked tests that an edit selects, each with its place.
     pub fn tests_of_edit(self, index: usize) -> Vec<(usize, TestId)> {
-        let tests =
-            self.edits().into_iter().flat_map(|edits| edits.list[index].tests.ones().map(TestId::new));
+        let tests = self.edits().into_iter().flat_map(|edits| edits.tests[index].ones().map(TestId::new));
         let mut ranked: Vec<_> =
             tests.filter_map(|test| Some((self.answer.ranking.place(test)?, test))).collect();
         ranked.sort_unstable();
@@ -162,10 +171,11 @@ impl<'a> Explainer<'a> {
     }
 
     /// Its kind, its subject, how many tests it selects, and where it is.
-    pub fn edit_row(self, edit: &Edit) -> Vec<Phrase> {
-        let reach = match edit.tests.count_ones(..) {
+    pub fn edit_row(self, edits: &Edits, index: usize) -> Vec<Phrase> {
+        let edit = &edits.list[index];
+        let reach = match edits.tests[index].count_ones(..) {
             0 if edit.method.is_some() => "no test".tone(Tone::Bad).bold(),
-            0 if self.edits().is_some_and(|edits| edits.brings_tests(edit)) => "itself".into(),
+            0 if !edit.new_tests.is_empty() => "itself".into(),
             0 => "no test".dim(),
             count => counted(count, "test").into(),
         };
@@ -175,7 +185,10 @@ impl<'a> Explainer<'a> {
 
     pub fn edits_page(self) -> Page {
         let mut page = Page::default();
-        let rows = self.edits().into_iter().flat_map(|edits| &edits.list).map(|edit| self.edit_row(edit));
+        let rows = self
+            .edits()
+            .into_iter()
+            .flat_map(|edits| (0..edits.list.len()).map(move |index| self.edit_row(edits, index)));
         page.table(
             [Column::text("edit"), Column::name("of"), Column::number("selects"), Column::name("")],
             rows,
@@ -185,9 +198,9 @@ impl<'a> Explainer<'a> {
 
     /// What to give the runner. A function or a file stands for its cases if those may have changed.
     fn runner_ids(self) -> Vec<&'a str> {
-        let reshaped = Vec::from_iter(self.edits().iter().flat_map(|edits| &edits.reshaped));
+        let to_collect = Vec::from_iter(self.edits().iter().flat_map(|edits| &edits.to_collect));
         let ranked = self.chosen().into_iter().map(|test| self.suite.test_id(test));
-        let own = reshaped
+        let own = to_collect
             .iter()
             .map(|id| id.as_str())
             .enumerate()
@@ -198,7 +211,7 @@ impl<'a> Explainer<'a> {
         }
         let mut seen = rustc_hash::FxHashSet::default();
         let ids = ids
-            .map(|id| reshaped.iter().find(|start| is_under(id, start)).map_or(id, |start| start.as_str()));
+            .map(|id| to_collect.iter().find(|start| is_under(id, start)).map_or(id, |start| start.as_str()));
         ids.filter(|id| seen.insert(*id)).collect()
     }
 
@@ -230,11 +243,11 @@ impl<'a> Explainer<'a> {
 
 fn predicate(edit: &Edit) -> &str {
     edit.detail.as_deref().unwrap_or(match edit.kind {
-        Kind::Added | Kind::NewFile => "is new",
-        Kind::Removed => "was removed",
-        Kind::DeletedFile => "was deleted",
-        Kind::Moved => "was moved",
-        Kind::Lines => "changed outside any method",
+        EditKind::Added | EditKind::NewFile => "is new",
+        EditKind::Removed => "was removed",
+        EditKind::DeletedFile => "was deleted",
+        EditKind::Moved => "was moved",
+        EditKind::Lines => "changed outside any method",
         _ => "changed",
     })
 }

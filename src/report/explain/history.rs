@@ -18,9 +18,7 @@ fn incident_cells(incident: &Incident) -> [Phrase; 2] {
     let text = incident.text.as_str();
     match incident.kind {
         IncidentKind::Commit => [String::from_iter(incident.id.chars().take(SHORT_HASH)).dim(), text.into()],
-        IncidentKind::Run => {
-            ["a run".dim(), say![text.split_once("::").map_or(text, |parts| parts.1), " failed"]]
-        }
+        IncidentKind::Run => ["a run".dim(), say![crate::model::names::without_file(text), " failed"]],
         IncidentKind::Example => ["example".tone(Tone::Warning), text.into()],
     }
 }

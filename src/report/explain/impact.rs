@@ -3,12 +3,12 @@
 use super::Explainer;
 use crate::analysis::impact::{Estimate, Reach};
 use crate::analysis::select::Reason;
+use crate::model::edit::Relation;
 use crate::model::options::Select;
 use crate::page::{Column, Page, Phrase, Styled, Table, Tone, say};
 use crate::util::choice::Choice;
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::{agree, counted, quoted, thousands};
-use crate::workspace::edits::Link;
 
 pub(crate) fn reach_words(reach: Reach) -> &'static str {
     match reach {
@@ -36,13 +36,13 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::Covers(_) => "covers",
         Reason::ReliesOn(..) => "inherits",
         Reason::Incomplete(..) => "incomplete",
-        Reason::Edit(edit_reason) => match edit_reason.link {
-            Link::Imports => "imports",
-            Link::Runs(_) | Link::ImportsUser(_) => "names",
-            Link::Reads => "reads",
-            Link::Uses | Link::BuiltWith => "environment",
-            Link::Below => "configuration",
-            Link::Is => "edited",
+        Reason::Edit(edit_reason) => match edit_reason.relation {
+            Relation::Imports => "imports",
+            Relation::Runs(_) | Relation::ImportsUser(_) => "names",
+            Relation::Reads => "reads",
+            Relation::Uses | Relation::BuiltWith => "environment",
+            Relation::Below => "configuration",
+            Relation::Is => "edited",
         },
         Reason::Failed => "failed",
         Reason::New => "new",

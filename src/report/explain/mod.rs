@@ -26,16 +26,16 @@ pub(crate) use history::history_page;
 pub(crate) use impact::{reach_tone, reach_words, reason_kind};
 pub(crate) use place::decider_key;
 pub(crate) use ranking::{figure, significant};
-pub(crate) use run::{closing_line, dropped_faults, learnt};
+pub(crate) use run::{closing_line, dropped_faults, fault_notes};
 #[cfg(unix)]
 pub(crate) use seeding::seeding_page;
 
 use crate::analysis::answer::Answer;
 use crate::analysis::rank::Shard;
+use crate::language::LanguageWords;
 use crate::model::suite::short_names::for_lists;
 use crate::model::suite::{Suite, Unit};
 use crate::page::{Phrase, Styled, Subject, Tone, say};
-use crate::runner::record::Words;
 use crate::util::ids::{ChainId, MethodId, TestId};
 use crate::util::text::{counted, duration, plural, thousands};
 
@@ -54,7 +54,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// For what languages call by different names.
-    pub fn words(self) -> &'static Words {
+    pub fn words(self) -> &'static LanguageWords {
         crate::language::of(&self.suite.recording).words()
     }
 

@@ -264,7 +264,7 @@ impl<'a> Explainer<'a> {
 
     pub fn why_no_apfd(self) -> String {
         let recording = &self.suite.recording;
-        let can_seed = recording.provenance.is_some() && crate::language::of(recording).seeder().is_some();
+        let can_seed = recording.provenance.is_some() && crate::runner::of(recording).seeder().is_some();
         match self.answer.undetected {
             _ if self.suite.faults.is_empty() && can_seed => "To get one, plant faults: whytest seed".into(),
             _ if self.suite.faults.is_empty() => {

@@ -1,6 +1,8 @@
 //! What tests leave uncovered, and what a recording knows besides the traces.
 
 use super::Explainer;
+use crate::model::names::without_file;
+use crate::model::suite::WorkKind;
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
 use crate::util::choice::Choice;
 use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
@@ -8,18 +10,17 @@ use crate::util::text::{agree, counted, duration, thousands};
 
 impl Explainer<'_> {
     pub fn work(self, work: SharedWorkId) -> Phrase {
-        let id = self.suite.recording.shared_work[work].id.as_str();
-        match id.split_once(' ') {
-            Some(("import", path)) => say!["the ", self.words().import, " of ", path],
-            Some(("collect", path)) => say!["the collection of ", path],
-            Some(("fixture", name)) => say!["the fixture ", name],
-            Some(("cache", method)) => {
-                say!["what ", method.rsplit("::").next(), " keeps from an earlier call"]
-            }
-            Some(("reflection", path)) => say!["reflection on ", path],
-            Some(("threads", owner)) => say!["the threads that ran beside ", owner],
-            Some(("process", owner)) => say!["a child process of ", owner],
-            _ => say!["the ", id],
+        let key = &self.suite.recording.shared_work[work].key;
+        let name = key.name.as_str();
+        match key.kind {
+            WorkKind::Import => say!["the ", self.words().import, " of ", name],
+            WorkKind::Collection => say!["the collection of ", name],
+            WorkKind::Fixture => say!["the fixture ", name],
+            WorkKind::Cache => say!["what ", without_file(name), " keeps from an earlier call"],
+            WorkKind::Reflection => say!["reflection on ", name],
+            WorkKind::Threads => say!["the threads that ran beside ", name],
+            WorkKind::Process => say!["a child process of ", name],
+            WorkKind::Session | WorkKind::Other => say!["the ", key.to_string()],
         }
     }
 

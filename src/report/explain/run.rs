@@ -1,7 +1,8 @@
 //! How a run went, in one line.
 
+use crate::model::names::without_file;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::runner::run::Summary;
+use crate::runner::run::{Audit, Summary};
 use crate::util::text::{agree, counted, duration, thousands};
 
 pub(crate) fn closing_line(summary: &Summary) -> Phrase {
@@ -13,8 +14,8 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
     };
     let start = if summary.was_interrupted { "Interrupted. Ran " } else { "Ran " };
     let run = say![start, counted(ran, "test"), verdict.map(|verdict| say![", ", verdict])];
-    let spared = match &summary.audited {
-        Some((count, time, missed)) => {
+    let spared = match &summary.audit {
+        Some(Audit { would_skip: count, would_save: time, missed }) => {
             let missed = match missed.len() {
                 0 => "missed no failure".tone(Tone::Good),
                 count => format!("missed {}", counted(count, "failure")).tone(Tone::Bad).bold(),
@@ -43,8 +44,8 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
 }
 
 /// What a run has done to the faults and the history.
-pub(crate) fn learnt(summary: &Summary) -> Vec<String> {
-    let names = summary.blamed.iter().map(|id| Phrase::from(id.rsplit("::").next()));
+pub(crate) fn fault_notes(summary: &Summary) -> Vec<String> {
+    let names = summary.blamed.iter().map(|id| Phrase::from(without_file(id)));
     let blamed = (!summary.blamed.is_empty())
         .then(|| format!("The failure counts as a past fault of {}.", Phrase::list(names, 3).plain()));
     blamed.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()

@@ -1,28 +1,42 @@
-//! What was done on behalf of one test or setup, while names are still text.
+//! What was done on behalf of one test or one piece of shared work, before the suite numbers anything.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::model::names::method_id;
+use crate::model::suite::{WorkKey, WorkKind};
 use crate::util::ids::MethodId;
 
-pub(super) const SESSION: &str = "session";
-
-pub(super) fn import_of(path: &str) -> String {
-    format!("import {path}")
+/// The cache that the method with this name in a file fills.
+pub(super) fn cache_of(path: &str, name: &str) -> WorkKey {
+    WorkKey::new(WorkKind::Cache, method_id(path, name))
 }
 
-pub(super) fn cache_of(method: &str) -> String {
-    format!("cache {method}")
+/// On whose behalf code runs.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Owner {
+    Test(String),
+    Shared(WorkKey),
+}
+
+impl Owner {
+    /// As a recorder names it.
+    pub fn parse(text: &str) -> Self {
+        match text.strip_prefix("test ") {
+            Some(id) => Self::Test(id.into()),
+            None => Self::Shared(WorkKey::parse(text)),
+        }
+    }
 }
 
 /// Something that an activity depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Note {
-    RelyOn(String),
+    RelyOn(WorkKey),
     /// A cache that was hit at some time in the activity, with the name by which code asks it, if that is known.
-    Hit(String, Option<String>),
+    Hit(WorkKey, Option<String>),
     Read(String),
     /// A module, by its dotted name.
     Import(String),
@@ -30,12 +44,13 @@ pub(super) enum Note {
 
 #[derive(Default)]
 pub(super) struct Activity {
+    /// A test's id, or the text of shared work's key.
     pub name: String,
     /// For a test, only what its trace does not hold.
     pub runs: FxHashSet<MethodId>,
     /// The same, by id.
     pub named_runs: Vec<String>,
-    pub relies_on: BTreeSet<String>,
+    pub relies_on: BTreeSet<WorkKey>,
     pub reads: BTreeSet<String>,
     /// Modules that were asked for by name.
     pub imports: BTreeSet<String>,
@@ -69,16 +84,19 @@ impl Activity {
     }
 
     pub fn is_empty(&self) -> bool {
-        let lists = [&self.relies_on, &self.reads, &self.libraries, &self.spawns];
-        self.runs.is_empty() && lists.iter().all(|list| list.is_empty()) && self.incomplete.is_none()
+        let lists = [&self.reads, &self.libraries, &self.spawns];
+        self.runs.is_empty()
+            && self.relies_on.is_empty()
+            && lists.iter().all(|list| list.is_empty())
+            && self.incomplete.is_none()
     }
 }
 
-/// Those of one process. A setup that comes again goes on where it was.
+/// The activities of one process. Shared work that is taken up again adds to its earlier activity.
 #[derive(Default)]
 pub(super) struct Activities {
     pub all: Vec<Activity>,
-    pub shared_work: FxHashMap<String, usize>,
+    pub shared_work: FxHashMap<WorkKey, usize>,
 }
 
 impl Activities {
@@ -91,10 +109,13 @@ impl Activities {
         self.all.len() - 1
     }
 
-    pub fn work(&mut self, name: &str) -> usize {
-        self.shared_work.get(name).copied().unwrap_or_else(|| {
-            let index = self.add(name);
-            *self.shared_work.entry(name.to_owned()).or_insert(index)
-        })
+    /// The place in `all` of some shared work.
+    pub fn work(&mut self, key: &WorkKey) -> usize {
+        if let Some(&index) = self.shared_work.get(key) {
+            return index;
+        }
+        let index = self.add(&key.to_string());
+        self.shared_work.insert(key.clone(), index);
+        index
     }
 }

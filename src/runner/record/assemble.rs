@@ -7,15 +7,17 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Activity, SESSION};
+use super::activity::Activity;
 use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
 use super::instances::Instances;
 use super::observed::Observed;
 use super::process::Process;
 use crate::grammar::{Grammar, Source};
+use crate::model::names::TestName;
 use crate::model::suite::{
     Chain, Dependencies, File, Method, Outcome, Parts, Pending, Recording, SharedWork, Suite, Test, Unit,
+    WorkKey, WorkKind,
 };
 use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
 use crate::util::limits::MAX_ID_BYTES;
@@ -30,7 +32,7 @@ pub(super) fn suite(
     root: &Path,
     started: SystemTime,
 ) -> Result<Suite> {
-    let imports = Imports::new(&processes, catalogue.recorder);
+    let imports = Imports::new(&processes, catalogue.language);
     let sources: BTreeMap<_, _> = processes
         .iter()
         .flat_map(|process| &process.files)
@@ -41,12 +43,12 @@ pub(super) fn suite(
         work.runs.extend(work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
         imports.add_for_methods(work, work.runs.clone());
     }
-    let instances = Instances::new(&processes, &shared_work, catalogue.recorder.constructor());
+    let instances = Instances::new(&processes, &shared_work, catalogue.language.constructor());
     for work in shared_work.values_mut() {
         instances.drop_own_caches(&mut work.relies_on, |method| work.runs.contains(&method));
     }
     shared_work
-        .retain(|name, work| name.starts_with("import ") || name.starts_with("fixture ") || !work.is_empty());
+        .retain(|key, work| matches!(key.kind, WorkKind::Import | WorkKind::Fixture) || !work.is_empty());
     let linker = Linker(shared_work.keys().cloned().zip(SharedWorkId::all(shared_work.len())).collect());
 
     let waiting = tests_without_trace(&processes, observed);
@@ -55,13 +57,14 @@ pub(super) fn suite(
     let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
     let mut picks = tests_in_collected_order(&processes);
     let (mut tests, mut covers) = (Vec::new(), Lists::default());
-    for &(number, turn) in &picks {
+    for &(number, run_order) in &picks {
         let process = &mut processes[number];
-        let run = &process.tests[turn];
+        let run = &process.tests[run_order];
         let mut activity = std::mem::take(&mut process.activities.all[run.activity]);
-        let called = process.grammar.as_ref().map(|grammar| grammar.methods_called(turn)).unwrap_or_default();
+        let called =
+            process.grammar.as_ref().map(|grammar| grammar.methods_called(run_order)).unwrap_or_default();
         imports.add_for_methods(&mut activity, called.iter().copied());
-        activity.relies_on.insert(SESSION.to_owned());
+        activity.relies_on.insert(WorkKey::SESSION);
         instances.drop_own_caches(&mut activity.relies_on, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
@@ -72,32 +75,34 @@ pub(super) fn suite(
             pending: None,
             ran_at: Some(started),
             process: Some(number as u32),
-            turn: Some(turn.0),
+            run_order: Some(run_order.0),
             dependencies: linker.dependencies(activity),
         });
     }
     let blank = Grammar::of_one_untraced_test();
     for test in waiting {
-        let owner = test.id.split("::").next().unwrap_or_default();
-        let relies_on =
-            [SESSION.to_owned(), format!("collect {owner}"), format!("collect {}", test.id)].into();
+        let [file, own] =
+            [TestName::of(&test.id).file, &test.id].map(|id| WorkKey::new(WorkKind::Collection, id));
+        let relies_on = [WorkKey::SESSION, file, own].into();
         let dependencies = linker.dependencies(Activity { relies_on, ..Activity::default() });
         tests.push(Test { dependencies, ran_at: test.outcome.map(|_| started), ..test });
         covers.push([]);
         picks.push((processes.len(), TestId(0)));
     }
-    let shared_work: Vec<_> = (shared_work.into_iter())
-        .map(|(id, work)| SharedWork {
-            id,
+    let shared_work = Vec::from_iter(shared_work.into_iter().map(|(key, mut work)| {
+        work.relies_on.remove(&key);
+        SharedWork {
+            key,
             runs: sorted(work.runs.iter().map(|&method| method_map[method])),
-            time: Some(work.time).filter(|time| !time.is_zero()),
+            time: if work.time.is_zero() { None } else { Some(work.time) },
             dependencies: linker.dependencies(work),
-        })
-        .collect();
+        }
+    }));
     let dependencies =
         tests.iter().map(|test| &test.dependencies).chain(shared_work.iter().map(|work| &work.dependencies));
     let files = snapshot(root, sources, dependencies.flat_map(|dependencies| &dependencies.reads).collect());
-    let ids = tests.iter().map(|test| &test.id).chain(shared_work.iter().map(|work| &work.id));
+    let keys = Vec::from_iter(shared_work.iter().map(|work| work.key.to_string()));
+    let ids = tests.iter().map(|test| &test.id).chain(&keys);
     let ids = ids.chain(files.iter().map(|file| &file.id)).chain(methods.iter().map(|method| &method.id));
     require_storable(ids.chain(chains.iter().map(|chain| &chain.id)))?;
     let grammars = processes.iter().flat_map(|process| &process.grammar);
@@ -128,36 +133,35 @@ fn require_storable<'a>(mut ids: impl Iterator<Item = &'a String>) -> Result<()>
     )
 }
 
-/// Takes the setups out of the processes. All that a child did is one setup, of whoever it lived beside.
-fn gather_shared_work(processes: &mut [Process], imports: &Imports) -> BTreeMap<String, Activity> {
-    let child_names = child_names(processes);
-    let mut shared_work: BTreeMap<_, _> =
-        imports.shared_work().map(|work| (work.name.clone(), work)).collect();
-    for process in processes.iter_mut().filter(|process| process.is_child || !process.is_only_in_charge()) {
+/// Takes the shared work out of the processes. All that a child process did is one piece, on which the tests
+/// that ran while it lived rely.
+fn gather_shared_work(processes: &mut [Process], imports: &Imports) -> BTreeMap<WorkKey, Activity> {
+    let child_keys = child_keys(processes);
+    let mut shared_work: BTreeMap<_, _> = imports.shared_work().collect();
+    for process in processes.iter_mut().filter(|process| process.is_child || !process.is_controller()) {
         for activity in &mut process.activities.all {
-            activity.relies_on.extend(activity.children.iter().map(|child| child_names[child].clone()));
+            activity.relies_on.extend(activity.children.iter().map(|child| child_keys[child].clone()));
         }
-        for (name, index) in std::mem::take(&mut process.activities.shared_work) {
-            let name = match child_names.get(&process.id) {
-                _ if name != SESSION || !process.is_child => name,
-                Some(name) => name.clone(),
-                None => continue,
-            };
-            let joined =
-                shared_work.entry(name.clone()).or_insert_with(|| Activity { name, ..Activity::default() });
-            joined.absorb(std::mem::take(&mut process.activities.all[index]));
+        for (mut key, index) in std::mem::take(&mut process.activities.shared_work) {
+            if process.is_child && key == WorkKey::SESSION {
+                let Some(own) = child_keys.get(&process.id) else { continue };
+                key = own.clone();
+            }
+            shared_work.entry(key).or_default().absorb(std::mem::take(&mut process.activities.all[index]));
         }
     }
     shared_work
 }
 
 /// Children share a name if they were started by the same activity, and lived beside the same ones.
-fn child_names(processes: &[Process]) -> FxHashMap<u32, String> {
+fn child_keys(processes: &[Process]) -> FxHashMap<u32, WorkKey> {
     let mut names = FxHashMap::default();
     for process in processes {
         let mut neighbours: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
         for (index, activity) in process.activities.all.iter().enumerate() {
-            activity.children.iter().for_each(|&child| neighbours.entry(child).or_default().push(index));
+            for &child in &activity.children {
+                neighbours.entry(child).or_default().push(index);
+            }
         }
         let mut kinds: FxHashMap<usize, Vec<&[usize]>> = FxHashMap::default();
         for (child, &owner) in &process.parents {
@@ -167,13 +171,16 @@ fn child_names(processes: &[Process]) -> FxHashMap<u32, String> {
                 known.len() - 1
             });
             let suffix = if number == 0 { String::new() } else { format!(" #{}", number + 1) };
-            names.insert(*child, format!("process {}{suffix}", process.activities.all[owner].name));
+            names.insert(
+                *child,
+                WorkKey::new(WorkKind::Process, format!("{}{suffix}", process.activities.all[owner].name)),
+            );
         }
     }
     names
 }
 
-/// Each as a process and its turn there. Of a test that ran twice, the later run is kept.
+/// Each as a process and its place in that one's run order. Of a test that ran twice, the later run is kept.
 fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
     let runs = processes.iter().enumerate().flat_map(|(number, process)| {
         let ended = process
@@ -181,7 +188,7 @@ fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
             .iter()
             .zip(TestId::all(process.tests.len()))
             .filter(|(run, _)| run.outcome.is_some());
-        ended.map(move |(run, turn)| (&process.activities.all[run.activity].name, (number, turn)))
+        ended.map(move |(run, run_order)| (&process.activities.all[run.activity].name, (number, run_order)))
     });
     let mut by_id: FxHashMap<_, _> = runs.clone().collect();
     let collected = processes.iter().flat_map(|process| &process.collected).map(|(id, _)| id);
@@ -230,7 +237,9 @@ fn sorted_methods(methods: Vec<Method>) -> (Vec<Method>, Vec<MethodId>) {
         (a.is_test_code, &a.file, a.lines).cmp(&(b.is_test_code, &b.file, b.lines))
     });
     let mut places = vec![MethodId(0); methods.len()];
-    methods.iter().enumerate().for_each(|(new, (old, _))| places[*old] = MethodId::new(new));
+    for (new, (old, _)) in methods.iter().enumerate() {
+        places[*old] = MethodId::new(new);
+    }
     (methods.into_iter().map(|(_, method)| method).collect(), places)
 }
 
@@ -276,13 +285,13 @@ fn snapshot(root: &Path, sources: BTreeMap<String, String>, mut reads: BTreeSet<
     snapshot
 }
 
-struct Linker(FxHashMap<String, SharedWorkId>);
+/// Gives shared work its ids.
+struct Linker(FxHashMap<WorkKey, SharedWorkId>);
 
 impl Linker {
     fn dependencies(&self, activity: Activity) -> Dependencies {
-        let relies_on = activity.relies_on.iter().filter(|name| **name != activity.name);
         Dependencies {
-            relies_on: sorted(relies_on.filter_map(|name| self.0.get(name).copied())),
+            relies_on: sorted(activity.relies_on.iter().filter_map(|key| self.0.get(key).copied())),
             reads: activity.reads.into_iter().collect(),
             libraries: activity.libraries.into_iter().collect(),
             spawns: activity.spawns.into_iter().collect(),

@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::Sources;
 use super::flow;
 use super::flow::Access;
-use super::{Recorder, Sources, Span};
+use crate::language::Language;
+use crate::language::Span;
 use crate::language::syntax::{MemoizedFunction, own_name};
+use crate::model::names::method_id;
 use crate::model::suite::Method;
 use crate::util::ids::{ChainId, Id, MethodId};
 
@@ -140,7 +143,7 @@ impl SourceFile {
 pub(super) type ChainKey = (MethodId, u32, u32, String);
 
 pub(super) struct Catalogue {
-    pub recorder: &'static dyn Recorder,
+    pub language: &'static dyn Language,
     pub methods: Vec<Method>,
     pub method_by_id: FxHashMap<String, MethodId>,
     pub chains: FxHashMap<ChainKey, ChainId>,
@@ -150,9 +153,9 @@ pub(super) struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(recorder: &'static dyn Recorder, sources: Sources) -> Self {
+    pub fn new(language: &'static dyn Language, sources: Sources) -> Self {
         let (methods, method_by_id, chains, files, listed) = Default::default();
-        Self { recorder, methods, method_by_id, chains, files, sources, listed }
+        Self { language, methods, method_by_id, chains, files, sources, listed }
     }
 
     pub fn add(&mut self, json: &str) -> Result<Arc<SourceFile>> {
@@ -173,7 +176,7 @@ impl Catalogue {
     pub fn listed(&mut self, path: &str, described: &[Span]) -> Result<Arc<SourceFile>> {
         if !self.listed.contains_key(path) {
             let source = self.sources.get(path).context("a file has no source")?.as_str().into();
-            let file = self.list(path.into(), source, self.recorder.is_test_code(path), described);
+            let file = self.list(path.into(), source, self.language.is_test_code(path), described);
             self.listed.insert(path.into(), Arc::new(file));
         }
         Ok(Arc::clone(&self.listed[path]))
@@ -181,10 +184,10 @@ impl Catalogue {
 
     fn list(&mut self, path: String, source: Arc<str>, is_test_code: bool, described: &[Span]) -> SourceFile {
         let (spans, are_tests): (Vec<_>, Vec<_>) =
-            self.recorder.functions(&source, described).into_iter().unzip();
+            self.language.functions(&source, described).into_iter().unzip();
         let methods: Vec<_> = (spans.iter())
             .map(|(name, first, last)| {
-                let id = format!("{path}::{name}");
+                let id = method_id(&path, name);
                 *self.method_by_id.entry(id.clone()).or_insert_with(|| {
                     let (file, lines) = (Some(path.clone()), Some((*first, *last.max(first))));
                     self.methods.push(Method { id, file, lines, is_test_code, ..Method::default() });
@@ -192,7 +195,7 @@ impl Catalogue {
                 })
             })
             .collect();
-        let memoized = self.recorder.memoized(&source).into_iter().filter_map(|memoized_function| {
+        let memoized = self.language.memoized(&source).into_iter().filter_map(|memoized_function| {
             Some((
                 methods[spans.iter().position(|span| span.1 == memoized_function.line)?],
                 memoized_function,
@@ -248,7 +251,7 @@ impl Catalogue {
             None => SourceFile::clone(&*self.listed(&path, &described)?),
         };
         let places: Vec<_> = (0..described.len())
-            .map(|place| self.recorder.function_of(&described, place, &file.spans))
+            .map(|place| self.language.function_of(&described, place, &file.spans))
             .collect();
         for node in nodes.iter_mut().filter(|_| is_compiled) {
             node.1.into_iter().for_each(|owner| node.fit(places[owner].map(|place| &file.spans[place])));

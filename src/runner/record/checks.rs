@@ -2,12 +2,13 @@
 
 use anyhow::{Result, bail};
 
-use super::{Ending, Observed, Recorded, Recorder, Request, Words};
+use super::{Ending, Observed, Recorded, Recorder, Request, RunnerWords};
+use crate::model::suite::WorkKind;
 use crate::util::text::{counted, quoted};
 
 /// Fails unless a runner ran under the recorder, and came to an orderly end.
 pub(crate) fn require_a_runner(observed: &Observed, recorder: &dyn Recorder) -> Result<()> {
-    let (status, Words { runner, oldest, requirement, after_crash, .. }) =
+    let (status, RunnerWords { runner, oldest, requirement, after_crash, .. }) =
         (observed.status, recorder.words());
     match observed.ending() {
         Some(Ending::Finished | Ending::Stopped) => Ok(()),
@@ -33,7 +34,7 @@ pub(crate) fn require_a_runner(observed: &Observed, recorder: &dyn Recorder) -> 
 
 pub(crate) fn require_tests(Recorded { suite, observed, .. }: &Recorded) -> Result<()> {
     match observed.collectors.iter().find(|(_, collector)| collector.outcome.is_failure()) {
-        _ if suite.tests.iter().any(|test| test.turn.is_some()) => Ok(()),
+        _ if suite.tests.iter().any(|test| test.run_order.is_some()) => Ok(()),
         Some((id, _)) => bail!(
             "no test ran: {} could not be collected.\n  Mend the error above, and record again.",
             quoted(id)
@@ -47,12 +48,13 @@ pub(crate) fn require_code(Recorded { suite, observed, .. }: &Recorded, request:
     let is_test_file = |path: &str| {
         suite.methods.iter().any(|method| method.is_test_code && method.file.as_deref() == Some(path))
     };
-    let mut imported = suite.recording.shared_work.iter().filter_map(|work| work.id.strip_prefix("import "));
+    let mut imported =
+        suite.recording.shared_work.iter().filter_map(|work| work.key.name_if(WorkKind::Import));
     let runs_code =
         suite.all_methods().any(|method| !suite.methods[method].is_test_code && suite.is_tested(method));
     let is_source = |path: &str| {
         !is_test_file(path)
-            && !request.recorder.is_test_code(path)
+            && !request.recorder.language().is_test_code(path)
             && suite.recording.source(path).is_some_and(|text| !text.trim().is_empty())
     };
     if runs_code || (installed.is_empty() && imported.any(is_source)) {

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Activity, cache_of, import_of};
+use super::activity::{Activity, cache_of};
 use super::catalogue::SourceFile;
 use super::process::Process;
-use super::{Imported, Recorder};
+use crate::language::Imported;
+use crate::language::Language;
 use crate::language::syntax::{Memoization, Role, own_name};
+use crate::model::suite::WorkKey;
 use crate::util::ids::MethodId;
 
 #[derive(Default)]
 struct Needed {
-    shared_work: BTreeSet<String>,
+    shared_work: BTreeSet<WorkKey>,
     libraries: BTreeSet<String>,
 }
 
@@ -29,14 +31,14 @@ pub(super) struct Imports {
 }
 
 struct Modules {
-    recorder: &'static dyn Recorder,
+    language: &'static dyn Language,
     by_name: FxHashMap<String, BTreeSet<String>>,
     paths: FxHashSet<String>,
     standard: FxHashSet<String>,
 }
 
 impl Imports {
-    pub fn new(processes: &[Process], recorder: &'static dyn Recorder) -> Self {
+    pub fn new(processes: &[Process], language: &'static dyn Language) -> Self {
         let files = processes.iter().flat_map(|process| &process.files);
         let loaded: Vec<(&str, &Arc<SourceFile>)> =
             files.filter_map(|(module, file)| Some((module.as_deref()?, file))).collect();
@@ -46,7 +48,7 @@ impl Imports {
             _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone())
         });
         let modules = Modules {
-            recorder,
+            language,
             by_name,
             paths: loaded.iter().map(|(_, file)| file.path.clone()).collect(),
             standard: report.flat_map(|report| &report.standard).cloned().collect(),
@@ -69,7 +71,7 @@ impl Imports {
                 own.shared_work.extend(outer.shared_work);
             }
             for &method in &file.methods {
-                imports.of_method.entry(method).or_default().shared_work.insert(import_of(&file.path));
+                imports.of_method.entry(method).or_default().shared_work.insert(WorkKey::import(&file.path));
             }
             for (name, method) in &file.imports {
                 let importer =
@@ -86,12 +88,13 @@ impl Imports {
         let shared_work: FxHashSet<_> =
             processes.iter().flat_map(|process| process.activities.shared_work.keys()).collect();
         // Each name with its cache, and with the only file that can mean it, if there is one.
-        let mut hidden: FxHashMap<&str, Vec<(String, Option<&str>)>> = FxHashMap::default();
+        let mut hidden: FxHashMap<&str, Vec<(WorkKey, Option<&str>)>> = FxHashMap::default();
         for (_, file) in loaded {
-            let caches =
-                file.spans.iter().zip(&file.methods).map(|(span, &method)| {
-                    (&span.0, method, cache_of(&format!("{}::{}", file.path, span.0)))
-                });
+            let caches = file
+                .spans
+                .iter()
+                .zip(&file.methods)
+                .map(|(span, &method)| (&span.0, method, cache_of(&file.path, &span.0)));
             for (name, method, cache) in caches.filter(|found| shared_work.contains(&found.2)) {
                 let mut users = vec![method];
                 match file
@@ -124,7 +127,7 @@ impl Imports {
             }
         }
         for (_, file) in loaded {
-            let is_in_reach = |entry: &&(String, Option<&str>)| entry.1.is_none_or(|home| home == file.path);
+            let is_in_reach = |entry: &&(WorkKey, Option<&str>)| entry.1.is_none_or(|home| home == file.path);
             if !hidden.iter().any(|(name, caches)| {
                 caches.iter().any(|entry| is_in_reach(&entry)) && file.source.contains(name)
             }) {
@@ -132,7 +135,7 @@ impl Imports {
             }
             for mention in self
                 .modules
-                .recorder
+                .language
                 .mentions(&file.source)
                 .iter()
                 .filter(|found| !matches!(found.role, Role::Import(..)))
@@ -148,12 +151,10 @@ impl Imports {
     }
 
     /// The import of each file that was loaded, with what its own code imports.
-    pub fn shared_work(&self) -> impl Iterator<Item = Activity> {
-        self.of_file.iter().map(|(path, imported)| Activity {
-            name: import_of(path),
-            relies_on: imported.shared_work.clone(),
-            libraries: imported.libraries.clone(),
-            ..Activity::default()
+    pub fn shared_work(&self) -> impl Iterator<Item = (WorkKey, Activity)> {
+        self.of_file.iter().map(|(path, needed)| {
+            let (relies_on, libraries) = (needed.shared_work.clone(), needed.libraries.clone());
+            (WorkKey::import(path), Activity { relies_on, libraries, ..Activity::default() })
         })
     }
 
@@ -164,22 +165,27 @@ impl Imports {
         by_name.shared_work.clear();
         for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)).chain([&by_name])
         {
-            for (known, more) in [
-                (&mut activity.relies_on, &imported.shared_work),
-                (&mut activity.libraries, &imported.libraries),
-            ] {
-                more.iter().for_each(|name| _ = known.contains(name) || known.insert(name.clone()));
-            }
+            add_missing(&mut activity.relies_on, &imported.shared_work);
+            add_missing(&mut activity.libraries, &imported.libraries);
         }
         let kept = self.kept.iter().filter(|(library, _)| activity.libraries.contains(library));
         activity.reads.extend(kept.map(|(_, path)| path.clone()));
     }
 }
 
+/// Most are there already, and are not cloned.
+fn add_missing<T: Ord + Clone>(known: &mut BTreeSet<T>, more: &BTreeSet<T>) {
+    for item in more {
+        if !known.contains(item) {
+            known.insert(item.clone());
+        }
+    }
+}
+
 impl Modules {
     fn resolve(&self, name: &str, importer: &str, needed: &mut Needed) {
         let mut is_own = false;
-        for imported in self.recorder.imported(name, importer) {
+        for imported in self.language.imported(name, importer) {
             let paths: Vec<_> = match &imported {
                 Imported::Module(name) => self.by_name.get(name).into_iter().flatten().collect(),
                 Imported::File(path) => self.paths.get(path).into_iter().collect(),
@@ -189,7 +195,7 @@ impl Modules {
                 }
             };
             is_own |= !paths.is_empty();
-            needed.shared_work.extend(paths.into_iter().map(|path| import_of(path)));
+            needed.shared_work.extend(paths.into_iter().map(|path| WorkKey::import(path)));
         }
     }
 }

@@ -9,6 +9,7 @@ mod flow;
 mod imports;
 mod instances;
 mod observed;
+mod plan;
 mod process;
 mod races;
 mod recorder;
@@ -19,22 +20,26 @@ mod supervise;
 #[cfg(unix)]
 mod tests;
 mod threads;
-mod unmet;
+mod unloaded;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use self::catalogue::Catalogue;
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
-pub(crate) use self::observed::{Listener, News, Observed};
+pub(crate) use self::observed::Observed;
+pub(crate) use self::plan::Plan;
 pub(crate) use self::process::{Ending, RunnerReport};
 use self::races::{Races, SourceUse};
-pub(crate) use self::recorder::{Imported, Recorder, Site, Sources, Span, Words};
+pub(crate) use self::recorder::{Recorder, RunnerWords, Site, Sources};
+use self::stream::Session;
+use self::supervise::Exit;
+use super::event::{Listener, RunEvent};
 use crate::model::suite::{Provenance, Suite};
 use crate::workspace::command::StoredCommand;
 use crate::workspace::{Environment, FileIndex, Scratch, files};
@@ -53,33 +58,6 @@ pub(crate) struct Request {
     pub is_quiet: bool,
 }
 
-/// Which tests a runner runs. Those that it does not name run first.
-#[derive(Clone, Default, Serialize)]
-pub(crate) struct Plan {
-    /// Each with its expected seconds.
-    pub order: Vec<(String, f64)>,
-    pub skip: Vec<String>,
-    /// Test files that need not be collected.
-    pub unneeded_files: BTreeSet<String>,
-    /// Source files to describe, even if nothing imports them.
-    pub describe: Vec<String>,
-    /// Those that the recording lacks.
-    pub new_files: Vec<String>,
-    pub keep_order: bool,
-    pub fail_fast: bool,
-    /// In seconds.
-    pub budget: Option<f64>,
-    /// From 1, and of how many.
-    pub shard: (usize, usize),
-}
-
-impl Plan {
-    /// Whether it knows any test.
-    pub fn has_recording(&self) -> bool {
-        !self.order.is_empty() || !self.skip.is_empty()
-    }
-}
-
 pub(crate) struct Recorded {
     /// It has no provenance if no runner lived to its end.
     pub suite: Suite,
@@ -92,7 +70,7 @@ pub(crate) struct Recorded {
 }
 
 /// `survey` is from before the run, so that a file made meanwhile still counts as new.
-pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: Listener<'_>) -> Result<Recorded> {
+pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn Listener) -> Result<Recorded> {
     let (scratch, started) = (Scratch::new()?, SystemTime::now());
     let socket = scratch.path().join("socket");
     let mut command = Command::new(&request.command[0]);
@@ -104,15 +82,21 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: Listen
         .recorder
         .prepare(&mut command, &Site { scratch: scratch.path(), socket: &socket, request, file_index })?;
     let is_built = !sources.is_empty();
-    if let Some(plan) = request.plan.as_ref().filter(|_| is_built) {
+    if let Some(plan) = &request.plan
+        && is_built
+        && plan.has_recording()
+    {
         // A build has many runners, of which none knows the total.
-        plan.has_recording().then(|| listener(News::Planned(plan.order.len())));
+        listener.event(RunEvent::Start { tests: plan.order.len() });
     }
-    let ((status, was_interrupted), mut catalogue, mut processes) =
-        supervise::run(command, &scratch, &socket, Catalogue::new(request.recorder, sources), listener)?;
+    let catalogue = Mutex::new(Catalogue::new(request.recorder.language(), sources));
+    let session = Session { catalogue: &catalogue, plan: request.plan.as_ref(), listener };
+    let (Exit { status, was_interrupted }, mut processes) =
+        supervise::run(command, &scratch, &socket, session)?;
+    let mut catalogue = catalogue.into_inner().expect("a reader does not panic");
     let observed =
         Observed::new(&processes, status, was_interrupted, scratch.path().join("too-old").exists());
-    let unmet = unmet::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
+    let unloaded = unloaded::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
     let environment = observed
         .report
         .as_ref()
@@ -125,7 +109,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: Listen
         provenance.links = Some(file_index.links.clone());
         provenance.configuration = file_index.configuration(&request.root, &provenance);
         let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !report.is_narrowed);
-        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unmet).collect();
+        provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unloaded).collect();
         suite.recording.provenance = Some(provenance);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
@@ -146,10 +130,10 @@ fn provenance(request: &Request, report: &RunnerReport, environment: &Environmen
         runtime: environment.runtime.clone(),
         packages: environment.versions(),
         loaded: report.loaded.clone(),
-        rootdir: report.rootdir.as_ref().map(relative).filter(|path| path != "."),
-        ini: report.configuration.as_ref().map(relative),
+        id_folder: report.id_folder.as_ref().map(relative).filter(|path| path != "."),
+        settings_file: report.configuration.as_ref().map(relative),
         test_files: report.test_files.clone(),
-        doctests: report.doctests,
+        switches: report.switches.clone(),
         ..Provenance::default()
     }
 }

@@ -2,26 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitStatus;
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::process::{Collector, Ending, Process, RunnerReport};
 use super::races::FileState;
-use crate::model::suite::Outcome;
-use crate::workspace::with_folders;
-
-/// Told as it happens.
-pub(crate) enum News<'a> {
-    /// So many tests will run.
-    Planned(usize),
-    /// A test or a collector has ended. A failure has output.
-    Result(&'a str, Outcome, Duration, &'a str),
-    /// The command has ended, and only whytest's own work is left.
-    Exited,
-}
-
-pub(crate) type Listener<'a> = &'a (dyn Fn(News<'_>) + Sync);
+use crate::model::names::TestName;
+use crate::workspace::files::with_folders;
 
 pub(crate) struct Collected {
     /// In the runner's own order.
@@ -103,19 +90,24 @@ impl Observed {
 
     /// Whether a test, or a file or class of them, has turned out not to exist under this id.
     pub fn has_vanished(&self, id: &str) -> bool {
+        if self.collected.contains_key(id) {
+            return false;
+        }
         // Where cases are found only as they run, their function is a collector, whose id ends in `[`.
-        let cases =
-            id.match_indices('[').map(|(at, _)| at + 1).filter(|&end| !id[end..].starts_with(']')).take(1);
-        let mut ends =
-            Vec::from_iter(id.match_indices("::").map(|(at, _)| at).chain(cases).chain([id.len()]));
-        ends.sort_unstable();
-        let is_gone_from = |(index, &end): (usize, &usize)| {
-            self.collectors.get(&id[..end]).is_some_and(|collector| {
-                let has_way = ends[index + 1..].iter().any(|&end| collector.children.contains(&id[..end]));
-                !collector.outcome.is_failure() && !has_way
+        if self.collectors.contains_key(&format!("{id}[")) {
+            return true;
+        }
+        let name = TestName::of(id);
+        let mut path = name.enclosing_ids();
+        if !name.case.is_empty() {
+            *path.last_mut().expect("an id has a part") = &id[..=name.function_id.len()];
+            path.push(id);
+        }
+        path.iter().enumerate().any(|(depth, outer)| {
+            self.collectors.get(*outer).is_some_and(|collector| {
+                let leads_to_test = path[depth + 1..].iter().any(|inner| collector.children.contains(*inner));
+                !collector.outcome.is_failure() && !leads_to_test
             })
-        };
-        let has_cases = self.collectors.contains_key(&format!("{id}["));
-        !self.collected.contains_key(id) && (has_cases || ends.iter().enumerate().any(is_gone_from))
+        })
     }
 }

@@ -41,13 +41,14 @@ pub(crate) struct RunnerReport {
     /// These paths are absolute, and spelled as by `files::spell`.
     pub executable: String,
     pub library_folders: Vec<String>,
-    pub rootdir: Option<String>,
+    pub id_folder: Option<String>,
     pub configuration: Option<String>,
     pub test_files: Vec<String>,
-    pub doctests: bool,
+    /// Those of `Provenance::switches` that are on.
+    pub switches: BTreeMap<String, bool>,
     /// Top-level modules that do not come with the language.
     pub loaded: BTreeSet<String>,
-    /// Those that do.
+    /// Top-level modules that do come with the language.
     pub standard: Vec<String>,
     /// Modules that the project has, but that were imported from elsewhere.
     pub installed: Vec<String>,
@@ -91,8 +92,8 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// As the process is that hands tests to workers.
-    pub fn is_only_in_charge(&self) -> bool {
+    /// Whether it neither collects nor runs tests, like the one that hands them to workers.
+    pub fn is_controller(&self) -> bool {
         self.tests.is_empty() && self.collected.is_empty() && self.collectors.is_empty()
     }
 }

@@ -1,15 +1,15 @@
 //! Finds the files that changed while the tests ran, so that no result is credited to a version it did not see.
 //!
 //! A recorder reports the state in which it found each file that a test read. For what whytest or a build reads
-//! beforehand, the survey has the stamps. Either is compared with the file's state after the run.
+//! beforehand, the file index has the stamps. Either is compared with the file's state after the run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::process::Process;
 use super::{Observed, Request};
-use crate::model::suite::{Provenance, Suite};
-use crate::workspace::{FileIndex, Globs, Stamp, files, with_folders};
+use crate::model::suite::Suite;
+use crate::workspace::{FileIndex, Globs, Stamp, files};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum FileState {
@@ -82,9 +82,7 @@ impl Races<'_> {
                 unsettled.insert(path.clone());
             }
         }
-        let blank = Provenance::default();
-        let provenance = suite.recording.provenance.as_ref().unwrap_or(&blank);
-        let test_files = Globs::lenient(&provenance.test_files);
+        let test_files = Globs::lenient(&suite.recording.provenance().test_files);
         let recorded: BTreeMap<_, _> =
             suite.recording.files.iter().map(|file| (file.id.as_str(), file)).collect();
         for path in self.saved_since_file_index() {
@@ -127,14 +125,14 @@ impl Races<'_> {
         })
     }
 
-    /// The files and links that the survey found, and that have been saved or moved since.
+    /// The files and links that the file index has, and that have been saved or moved since.
     fn saved_since_file_index(&self) -> BTreeSet<&str> {
         let Self { file_index, request, .. } = self;
         let mut saved = BTreeSet::from_iter(file_index.stamps.saved_files(&request.root));
         let moved = BTreeSet::from_iter(file_index.stamps.moved_folders_and_links(&request.root));
         if !moved.is_empty() {
             let paths = file_index.paths.iter().chain(file_index.links.keys()).map(String::as_str);
-            saved.extend(paths.filter(|path| with_folders(path).any(|place| moved.contains(place))));
+            saved.extend(paths.filter(|path| files::with_folders(path).any(|place| moved.contains(place))));
         }
         saved
     }

@@ -8,12 +8,13 @@ use anyhow::{Context, Result};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::activity::{Activities, Activity, Note, SESSION, import_of};
+use super::activity::{Activities, Activity, Note, Owner};
 use super::caches::{CacheTracker, Visit};
 use super::catalogue::{Probe, ProbeKind};
 use super::flow::Access;
 use super::threads::{Frame, Thread, Worker};
 use crate::grammar::{Event, Grammar, GrammarBuilder, Source};
+use crate::model::suite::{WorkKey, WorkKind};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 
 /// Numbers from here up name one generator or coroutine; those below name a probe.
@@ -26,7 +27,7 @@ pub(super) struct Replay {
     worker: Worker,
     other_workers: FxHashMap<u32, Worker>,
     /// The seat of each test that has ended.
-    turns: Vec<u32>,
+    ended_tests: Vec<u32>,
     is_tracing: bool,
     thread: Thread,
     thread_number: u32,
@@ -38,7 +39,7 @@ pub(super) struct Replay {
 impl Replay {
     pub fn new() -> Self {
         let mut replay = Self::default();
-        replay.activities.work(SESSION);
+        replay.activities.work(&WorkKey::SESSION);
         replay
     }
 
@@ -76,7 +77,7 @@ impl Replay {
     pub fn grammar(&mut self) -> Result<Grammar> {
         let workers =
             self.other_workers.drain().map(|entry| entry.1).chain([std::mem::take(&mut self.worker)]);
-        let workers = workers.filter(|worker| self.turns.contains(&worker.number));
+        let workers = workers.filter(|worker| self.ended_tests.contains(&worker.number));
         let (numbers, traces): (Vec<_>, Vec<_>) =
             workers.map(|worker| (worker.number, worker.traces)).unzip();
         let mut grammars = traces.into_iter().map(GrammarBuilder::finish).collect::<Result<Vec<_>, _>>()?;
@@ -84,8 +85,8 @@ impl Replay {
             return Ok(grammars.remove(0));
         }
         let mut counts = vec![0; grammars.len()];
-        let picks = self.turns.iter().filter_map(|turn| {
-            let worker = numbers.iter().position(|number| number == turn)?;
+        let picks = self.ended_tests.iter().filter_map(|run_order| {
+            let worker = numbers.iter().position(|number| number == run_order)?;
             counts[worker] += 1;
             Some((worker, TestId::new(counts[worker] - 1)))
         });
@@ -111,13 +112,17 @@ impl Replay {
         self.current().note(note);
     }
 
-    pub fn begin(&mut self, name: &str) {
+    pub fn begin(&mut self, owner: &Owner) {
         self.caches.next_activity();
-        let index = match name.strip_prefix("test ") {
-            Some(id) if self.worker.test.is_none() => {
-                self.worker.test.insert((self.activities.add(id), self.thread.stack.len())).0
+        let index = match owner {
+            Owner::Test(id) if self.worker.test.is_none() => {
+                let index = self.activities.add(id);
+                self.worker.test = Some((index, self.thread.stack.len()));
+                index
             }
-            _ => self.activities.work(name),
+            // A test that another test runs is only work of that one.
+            Owner::Test(id) => self.activities.work(&WorkKey::new(WorkKind::Other, format!("test {id}"))),
+            Owner::Shared(key) => self.activities.work(key),
         };
         self.worker.open.push(index);
         self.update_tracing();
@@ -137,7 +142,7 @@ impl Replay {
             self.worker.traces.end_test();
             self.thread.shown = 0;
             self.other_threads.get_mut(&self.worker.number).into_iter().for_each(|thread| thread.shown = 0);
-            self.turns.push(self.worker.number);
+            self.ended_tests.push(self.worker.number);
             chains = Some(self.worker.covered.ones().map(ChainId::new).collect());
             self.worker.covered.clear();
             self.worker.called.clear();
@@ -193,7 +198,7 @@ impl Replay {
         let probe = probes.get(number as usize).context("a probe is out of range")?;
         match probe.kind {
             ProbeKind::Import => {
-                let name = import_of(&probe.name);
+                let name = WorkKey::import(&probe.name);
                 self.note(Note::RelyOn(name.clone()));
                 self.thread.imports.push((self.activities.work(&name), self.thread.stack.len()));
                 self.update_tracing();
@@ -207,7 +212,7 @@ impl Replay {
             ProbeKind::Idle => return Ok(()),
             ProbeKind::Touch | ProbeKind::Chain => return self.touch(probe),
             ProbeKind::Reach => {
-                self.current().note(Note::RelyOn(import_of(&probe.name)));
+                self.current().note(Note::RelyOn(WorkKey::import(&probe.name)));
                 return Ok(());
             }
             ProbeKind::Lambda => self.enter(probe, None)?,

@@ -1,31 +1,44 @@
 //! The messages of one process. `docs/architecture.md` lists them.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::activity::{Note, cache_of, import_of};
+use super::activity::{Note, Owner, cache_of};
 use super::catalogue::{Catalogue, Probe};
-use super::observed::{Listener, News};
+use super::plan::Plan;
 use super::process::{Collector, Process, TestRun};
 use super::races::FileState;
 use super::replay::Replay;
 use crate::language::syntax::own_name;
-use crate::model::suite::Outcome;
+use crate::model::suite::{Outcome, WorkKey, WorkKind};
+use crate::runner::event::{Listener, RunEvent};
 use crate::util::choice::Choice;
 use crate::util::ids::MethodId;
 use crate::util::limits::MAX_SECONDS;
 
+/// Each recorder starts with this number. It changes whenever a message does.
+const PROTOCOL_VERSION: &str = "2";
+
+/// What the readers of all processes share.
+#[derive(Clone, Copy)]
+pub(super) struct Session<'a> {
+    pub catalogue: &'a Mutex<Catalogue>,
+    pub plan: Option<&'a Plan>,
+    pub listener: &'a dyn Listener,
+}
+
 struct Reader<'a> {
-    catalogue: &'a Mutex<Catalogue>,
+    session: Session<'a>,
+    /// Where the answer to a question goes.
+    reply: &'a mut dyn Write,
     process: Process,
     probes: Vec<Arc<Probe>>,
     replay: Replay,
-    listener: Listener<'a>,
     /// Of the current test's failure.
     output: String,
 }
@@ -33,16 +46,16 @@ struct Reader<'a> {
 /// Reads to the end. If a runner's stream ends early, `find_rest` may have more of it for its process id.
 pub(super) fn read(
     input: impl Read,
+    reply: &mut dyn Write,
     find_rest: impl FnOnce(u32) -> Option<File>,
-    catalogue: &Mutex<Catalogue>,
-    listener: Listener<'_>,
+    session: Session<'_>,
 ) -> Result<Process> {
     let mut reader = Reader {
-        catalogue,
+        session,
+        reply,
         process: Process::default(),
         probes: Vec::new(),
         replay: Replay::new(),
-        listener,
         output: String::new(),
     };
     reader.messages(input)?;
@@ -69,8 +82,10 @@ pub(super) fn read(
             });
             runs.iter().chain([&memoized_function]).any(|method| namers.contains(method))
         });
-        let name =
-            cache_of(&catalogue.lock().expect("a reader does not panic").methods[memoized_function].id);
+        let name = WorkKey::new(
+            WorkKind::Cache,
+            &session.catalogue.lock().expect("a reader does not panic").methods[memoized_function].id,
+        );
         let index = replay.activities.work(&name);
         replay.activities.all[index].runs.extend(runs);
         notes.into_iter().for_each(|note| replay.activities.all[index].note(note));
@@ -111,11 +126,12 @@ impl Reader<'_> {
     fn text_message(&mut self, tag: u8, text: &str) -> Result<()> {
         let (first, rest) = text.split_once('\0').unwrap_or((text, ""));
         match tag {
-            b'H' => (self.process.is_child, self.process.id) = (first == "child", rest.parse()?),
+            b'H' => self.hello(first, rest)?,
+            b'Q' => self.answer(first.parse()?, rest)?,
             b'F' => self.file(first, rest)?,
             // A test that forks leaves its child inside the runner's hooks.
             b'B' | b'D' | b'C' | b'L' | b'K' | b'P' | b'Z' if self.process.is_child => {}
-            b'B' => self.replay.begin(text),
+            b'B' => self.replay.begin(&Owner::parse(text)),
             b'D' => {
                 let time = Duration::try_from_secs_f64(rest.parse::<f64>()?.min(MAX_SECONDS))?;
                 self.end(Outcome::from_key(first), time)?;
@@ -126,16 +142,35 @@ impl Reader<'_> {
                 self.process.collected.extend(text.split_terminator('\0').map(|id| (id.into(), tag == b'L')))
             }
             b'K' => self.collector(first, rest),
-            b'P' => (self.listener)(News::Planned(first.parse()?)),
+            b'P' => self.session.listener.event(RunEvent::Start { tests: first.parse()? }),
             b'Z' => self.process.report = Some(serde_json::from_str(text)?),
             _ => bail!("there is no message {tag}"),
         }
         Ok(())
     }
 
+    fn hello(&mut self, version: &str, rest: &str) -> Result<()> {
+        ensure!(
+            version == PROTOCOL_VERSION,
+            "it speaks version {version} of the protocol, and not {PROTOCOL_VERSION}"
+        );
+        let (role, id) = rest.split_once('\0').context("a process has no id")?;
+        (self.process.is_child, self.process.id) = (role == "child", id.parse()?);
+        Ok(())
+    }
+
+    /// Tells a runner which of the tests that it has collected to run.
+    fn answer(&mut self, workers: usize, collected: &str) -> Result<()> {
+        let plan = self.session.plan.context("there is no plan to ask about")?;
+        let chosen = plan.choose(&Vec::from_iter(collected.split_terminator('\0')), workers);
+        // If the runner has gone meanwhile, its own stream says so.
+        _ = self.reply.write_all(&serde_json::to_vec(&chosen)?);
+        Ok(())
+    }
+
     fn file(&mut self, module: &str, rest: &str) -> Result<()> {
         let (state, description) = rest.split_once('\0').context("a file has no description")?;
-        let file = self.catalogue.lock().expect("a reader does not panic").add(description)?;
+        let file = self.session.catalogue.lock().expect("a reader does not panic").add(description)?;
         self.probes.extend(file.probes.iter().cloned());
         if !self.process.is_child {
             file.memoized.iter().for_each(|(method, memoized_function)| {
@@ -144,7 +179,7 @@ impl Reader<'_> {
             file.tests.iter().for_each(|&method| self.replay.caches.exempt(method));
         }
         if state == "opaque" {
-            let import = self.replay.activities.work(&import_of(&file.path));
+            let import = self.replay.activities.work(&WorkKey::import(&file.path));
             self.replay.activities.all[import].runs.extend(&file.described);
         }
         self.process.files.push(((state != "listed").then(|| module.to_owned()), file));
@@ -154,7 +189,7 @@ impl Reader<'_> {
     fn note(&mut self, key: &str, value: String) -> Result<()> {
         match key {
             "run" => self.replay.current().named_runs.push(value),
-            "inherit" => self.replay.note(Note::RelyOn(value)),
+            "inherit" => self.replay.note(Note::RelyOn(WorkKey::parse(&value))),
             "read" => self.replay.note(Note::Read(value)),
             "import" => self.replay.note(Note::Import(value)),
             "cache" => self
@@ -203,7 +238,7 @@ impl Reader<'_> {
         let is_decorated = line < *first;
         Some((
             file.methods[found],
-            Note::Hit(cache_of(&format!("{path}::{name}")), is_decorated.then(|| own_name(name).into())),
+            Note::Hit(cache_of(path, name), is_decorated.then(|| own_name(name).into())),
         ))
     }
 
@@ -213,7 +248,12 @@ impl Reader<'_> {
         let children = rest.split_terminator('\0').filter(|_| outcome == Outcome::Passed).map(str::to_owned);
         self.process.collectors.push((id.to_owned(), Collector { outcome, children: children.collect() }));
         if outcome.is_failure() {
-            (self.listener)(News::Result(id, outcome, Duration::ZERO, rest));
+            self.session.listener.event(RunEvent::Result {
+                test: id.into(),
+                outcome,
+                seconds: 0.0,
+                output: rest.into(),
+            });
         }
     }
 
@@ -224,7 +264,14 @@ impl Reader<'_> {
         if let Some(covers) = covers {
             let (name, output) =
                 (&self.replay.activities.all[activity].name, std::mem::take(&mut self.output));
-            outcome.inspect(|&outcome| (self.listener)(News::Result(name, outcome, time, &output)));
+            if let Some(outcome) = outcome {
+                self.session.listener.event(RunEvent::Result {
+                    test: name.clone(),
+                    outcome,
+                    seconds: time.as_secs_f64(),
+                    output,
+                });
+            }
             self.process.tests.push(TestRun { activity, outcome, covers });
         }
         Ok(())

@@ -5,17 +5,18 @@ use std::process::{Command, ExitStatus};
 
 use anyhow::Result;
 
-use super::catalogue::Catalogue;
-use super::observed::Listener;
 use super::process::Process;
+use super::stream::Session;
 use crate::workspace::Scratch;
 
-/// With whether whytest was told to stop.
-type Exit = (ExitStatus, bool);
-type Harvest = (Exit, Catalogue, Vec<Process>);
+pub(super) struct Exit {
+    pub status: ExitStatus,
+    /// Whether whytest was told to stop.
+    pub was_interrupted: bool,
+}
 
 #[cfg(not(unix))]
-pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Catalogue, _: Listener<'_>) -> Result<Harvest> {
+pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Session<'_>) -> Result<(Exit, Vec<Process>)> {
     anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
 }
 
@@ -24,12 +25,11 @@ pub(super) fn run(
     command: Command,
     scratch: &Scratch,
     socket: &Path,
-    catalogue: Catalogue,
-    hear: Listener<'_>,
-) -> Result<Harvest> {
+    session: Session<'_>,
+) -> Result<(Exit, Vec<Process>)> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
-    use std::sync::{Arc, Mutex, OnceLock, Weak};
+    use std::sync::{Arc, OnceLock, Weak};
 
     use anyhow::Context;
 
@@ -39,14 +39,14 @@ pub(super) fn run(
     crate::store::output::restrict_to_owner(socket)?;
     // A connection from this name says that the command has ended, and that all earlier ones are in.
     let last = socket.with_file_name("last");
-    let (catalogue, command_end) = (Mutex::new(catalogue), OnceLock::new());
+    let command_end = OnceLock::new();
     // A runner goes on in a file once a test has closed its socket.
     let find_rest = |process: u32| {
         command_end.wait();
         std::fs::File::open(socket.with_file_name(format!("rest-{process}"))).ok()
     };
     let (status, processes) = std::thread::scope(|scope| {
-        let (catalogue, listener, last) = (&catalogue, &listener, &last);
+        let (listener, last) = (&listener, &last);
         let acceptor = scope.spawn(move || {
             let mut readers: Vec<(Weak<UnixStream>, _)> = Vec::new();
             while let Ok((connection, _)) = listener.accept() {
@@ -55,29 +55,30 @@ pub(super) fn run(
                 let handle = Arc::downgrade(&connection);
                 readers.push((
                     handle,
-                    scope.spawn(move || super::stream::read(&*connection, find_rest, catalogue, hear)),
+                    scope.spawn(move || {
+                        super::stream::read(&*connection, &mut &*connection, find_rest, session)
+                    }),
                 ));
                 if last.exists() && listener.set_nonblocking(true).is_err() {
                     break;
                 }
             }
             // What has been sent is still read. A process that lingers is not waited for.
-            readers
-                .iter()
-                .filter_map(|reader| reader.0.upgrade())
-                .for_each(|open| _ = open.shutdown(Shutdown::Read));
+            for open in readers.iter().filter_map(|(connection, _)| connection.upgrade()) {
+                _ = open.shutdown(Shutdown::Read);
+            }
             let read = readers.into_iter().map(|(_, reader)| reader.join().expect("a reader does not panic"));
             read.collect::<Result<Vec<_>>>()
         });
         let status = wait_for(command, scratch);
         scratch.guard(None);
         command_end.get_or_init(|| ());
-        hear(super::News::Exited);
+        session.listener.command_ended();
         _ = std::fs::write(last, "");
         _ = UnixStream::connect(socket);
         (status, acceptor.join().expect("accepting does not panic"))
     });
-    Ok((status?, catalogue.into_inner().expect("a reader does not panic"), processes?))
+    Ok((status?, processes?))
 }
 
 /// The terminal sends Ctrl-C to the command too. A request to end is passed on.
@@ -93,7 +94,7 @@ fn wait_for(mut command: Command, scratch: &Scratch) -> Result<Exit> {
     let mut is_stopped = false;
     for signal in &mut signals {
         if let Some(status) = child.try_wait()? {
-            return Ok((status, is_stopped || signal != SIGCHLD));
+            return Ok(Exit { status, was_interrupted: is_stopped || signal != SIGCHLD });
         }
         if signal != SIGCHLD {
             is_stopped = true;
@@ -107,5 +108,5 @@ fn wait_for(mut command: Command, scratch: &Scratch) -> Result<Exit> {
             }
         }
     }
-    Ok((child.wait().context("the command was lost")?, is_stopped))
+    Ok(Exit { status: child.wait().context("the command was lost")?, was_interrupted: is_stopped })
 }

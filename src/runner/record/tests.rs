@@ -17,8 +17,12 @@ use crate::model::suite::Suite;
 use crate::store::generated::check;
 use crate::workspace::{FileIndex, Settings};
 
+struct Deaf;
+
+impl crate::runner::event::Listener for Deaf {}
+
 fn python() -> &'static dyn Recorder {
-    crate::language::of_path("flows.py").unwrap()
+    crate::runner::of_command(&["pytest".into()], Path::new("."))
 }
 
 /// Each message's tag and payload.
@@ -63,9 +67,10 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
     };
     let (bytes, catalogue) = (
         Vec::from_iter(messages.iter().flat_map(framed)),
-        Mutex::new(Catalogue::new(python(), Sources::new())),
+        Mutex::new(Catalogue::new(python().language(), Sources::new())),
     );
-    let processes = vec![stream::read(&bytes[..], |_| None, &catalogue, &|_| ())?];
+    let session = stream::Session { catalogue: &catalogue, plan: None, listener: &Deaf };
+    let processes = vec![stream::read(&bytes[..], &mut std::io::sink(), |_| None, session)?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
     assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root, SystemTime::now())
 }
@@ -108,4 +113,12 @@ fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
         hard.note("read", suite.is_ok());
         suite.into_iter().for_each(assert_usable);
     });
+}
+
+#[test]
+fn a_recorder_of_another_protocol_is_refused() {
+    let greet =
+        |version: &str| suite_of(&[(b'H', format!("{version}\0runner\x007").into())], Path::new("project"));
+    assert!(greet("2").is_ok());
+    assert!(greet("1").is_err_and(|error| format!("{error:#}").contains("version 1 of the protocol")));
 }

@@ -1,7 +1,7 @@
 //! Runs the selected tests, and brings the recording up to date with what they did.
 
+mod picks;
 mod plan;
-mod rebase;
 mod summary;
 mod update;
 
@@ -13,18 +13,19 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use self::plan::Planner;
-pub(crate) use self::summary::Summary;
+pub(crate) use self::summary::{Audit, Summary};
+use self::update::Update;
+use super::event::{Listener, RunEvent};
 use super::project::Project;
-use super::record;
-use super::record::{Ending, Listener, News, Plan, Recorded, Recorder, Request};
+use super::record::{self, Ending, Plan, Recorded, Recorder, Request};
 use crate::analysis::answer::{Answer, ask};
 use crate::analysis::question::Question;
 use crate::analysis::rank::Shard;
-use crate::model::suite::{Recording, Suite};
+use crate::model::suite::{Outcome, Recording, Suite};
+use crate::store::DatasetError;
 use crate::workspace::edits::FileChange;
-use crate::workspace::stored;
 use crate::workspace::stored::Writer;
-use crate::workspace::{Settings, files, private};
+use crate::workspace::{Settings, Tree, files, history, private};
 
 #[derive(Clone, Default)]
 pub(crate) struct Options {
@@ -39,12 +40,14 @@ pub(crate) struct Options {
     pub is_quiet: bool,
 }
 
-/// What the front end adds to a run, and hears of it.
-pub(crate) trait Host: Sync {
+/// What the front end adds to a run, and is told of it.
+pub(crate) trait FrontEnd: Listener {
+    /// What `--since` or `--diff` names.
     fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Vec<FileChange>>;
+    /// Applies the user's flags.
     fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()>;
+    /// Called before the selected tests run.
     fn answered(&self, suite: &Suite, answer: &Answer);
-    fn hear(&self, news: News<'_>);
     fn warn(&self, message: &str);
 }
 
@@ -53,155 +56,143 @@ pub(crate) struct Run<'a> {
     /// Of the recording, which need not exist yet.
     pub writer: Writer,
     pub options: &'a Options,
-    pub host: &'a dyn Host,
+    pub front_end: &'a dyn FrontEnd,
+}
+
+pub(crate) struct Finished {
+    pub summary: Summary,
+    /// The recording as it is stored now, if there is one.
+    pub suite: Option<Suite>,
+    /// The working tree from which the run started.
+    pub tree: Tree,
+}
+
+/// What a pass has done to the recording.
+enum Progress {
+    Unchanged,
+    Updated(Suite),
+    /// Only the runner could tell that its libraries have changed, which calls for a second pass.
+    NeedsAnotherPass(Suite),
 }
 
 impl Run<'_> {
-    pub fn run(&self) -> Result<Summary> {
-        let mut summary = Summary::default();
-        let Some(suite) = self.open()? else {
-            return self.first(&mut summary).map(|()| summary);
+    /// `opened` is the result of opening the recording, if its file is there.
+    pub fn run(&self, opened: Option<Result<Suite, DatasetError>>) -> Result<Finished> {
+        let mut suite = match opened {
+            Some(Ok(suite)) => suite,
+            Some(Err(error)) => return self.set_aside(error).and_then(|()| self.record_all()),
+            None => return self.record_all(),
         };
-        // Only the runner may be able to tell that its libraries have changed, which calls for more tests.
-        if self.pass(suite, &mut summary)? {
-            self.pass(stored::open(&self.writer.file)?, &mut summary)?;
+        // An older store may hold secrets, and its command must compare equal to the same one today.
+        private::redact_commands(&mut suite.recording, &self.root);
+        let (mut summary, mut is_last_pass) = (Summary::default(), false);
+        loop {
+            let project = Project::read(&self.root, &suite.recording, &self.options.command)?;
+            match self.pass(&suite, &project, &mut summary)? {
+                Progress::NeedsAnotherPass(updated) if !is_last_pass => {
+                    (suite, is_last_pass) = (updated, true);
+                    continue;
+                }
+                Progress::Updated(updated) | Progress::NeedsAnotherPass(updated) => suite = updated,
+                Progress::Unchanged => {}
+            }
+            return Ok(Finished { summary, suite: Some(suite), tree: project.tree });
         }
-        Ok(summary)
     }
 
-    /// A damaged recording counts as none, if there is a command to make a new one with.
-    fn open(&self) -> Result<Option<Suite>> {
-        if !self.writer.file.exists() {
-            return Ok(None);
-        }
-        let error = match stored::open(&self.writer.file) {
-            Ok(suite) => return Ok(Some(suite)),
-            Err(error) => error,
-        };
+    /// A damaged recording makes room for a new one, if there is a command to make that with.
+    fn set_aside(&self, error: DatasetError) -> Result<()> {
         let has_command = !self.options.command.is_empty() || Settings::load(&self.root)?.command.is_some();
-        match &error.damage {
-            Some(damage) if has_command => self.host.warn(&self.writer.set_aside(damage)?),
-            _ => return Err(error.into()),
-        }
-        Ok(None)
+        let (Some(damage), true) = (&error.damage, has_command) else { return Err(error.into()) };
+        self.front_end.warn(&self.writer.set_aside(damage)?);
+        Ok(())
     }
 
-    fn first(&self, summary: &mut Summary) -> Result<()> {
+    fn record_all(&self) -> Result<Finished> {
         let project = Project::read(&self.root, &Recording::default(), &self.options.command)?;
         ensure!(
             !project.command.is_empty(),
             "there is no recording yet, and no command to make one.\n  Give it once: {}",
-            crate::language::first_run(&self.root)
+            super::first_run(&self.root)
         );
         let request = self.request(&project, &project.settings.sources, plan::everything(self.options))?;
-        let mut recorded = self.start(&request, &project, summary)?;
+        let mut summary = Summary::default();
+        let mut recorded = self.start(&request, &project, &mut summary)?;
         let has_tests = recorded.observed.report.is_some() && !recorded.observed.collected.is_empty();
-        if summary.was_interrupted && !has_tests {
-            return Ok(());
-        } else if !summary.was_interrupted {
-            record::require_a_runner(&recorded.observed, project.language)?;
+        if !summary.was_interrupted {
+            record::require_a_runner(&recorded.observed, project.runner)?;
+        } else if !has_tests {
+            return Ok(Finished { summary, suite: None, tree: project.tree });
         }
         if !has_tests || !summary.results.is_empty() {
             record::require_tests(&recorded)?;
             record::require_code(&recorded, &request)?;
         }
         summary.is_first = true;
-        self.save(&mut recorded.suite, summary)
+        self.save(&mut recorded.suite, &mut summary)?;
+        Ok(Finished { summary, suite: Some(recorded.suite), tree: project.tree })
     }
 
-    /// Tells whether the run has shown that more tests are due.
-    fn pass(&self, mut suite: Suite, summary: &mut Summary) -> Result<bool> {
-        // An older store may hold secrets, and its command must compare equal to the same one today.
-        private::redact_commands(&mut suite.recording, &self.root);
+    /// Selects, runs and saves.
+    fn pass(&self, suite: &Suite, project: &Project, summary: &mut Summary) -> Result<Progress> {
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
-        let project = Project::read(&self.root, &suite.recording, &self.options.command)?;
-        summary.command = self
-            .options
-            .command
-            .is_empty()
-            .then(|| project.settings.command.as_ref().unwrap_or(&provenance.command).join(" "));
-        let edits = Arc::new(project.edits(&suite, &self.host.named_changes(&suite, &self.root)?));
-        let mut question = Question::of_project(&project.settings)
-            .with_edits(Some(Arc::clone(&edits)))
-            .only_what_is_needed();
-        self.host.refine(&suite, &mut question)?;
-        let answer = ask(&suite, &question);
-        self.host.answered(&suite, &answer);
-        let planner = Planner {
-            suite: &suite,
-            provenance,
-            project: &project,
-            answer: &answer,
-            edits: &edits,
-            options: self.options,
-        };
+        if self.options.command.is_empty() {
+            summary.command =
+                Some(project.settings.command.as_ref().unwrap_or(&provenance.command).join(" "));
+        }
+        let named = self.front_end.named_changes(suite, &self.root)?;
+        let edits = Arc::new(project.edits(suite, &named));
+        let mut question =
+            project.settings.question().with_edits(Some(Arc::clone(&edits))).only_what_is_needed();
+        self.front_end.refine(suite, &mut question)?;
+        let answer = ask(suite, &question);
+        self.front_end.answered(suite, &answer);
+
+        let planner =
+            Planner { suite, provenance, project, answer: &answer, edits: &edits, options: self.options };
         let Some(plan) = planner.plan(|id| summary.results.contains_key(id)) else {
-            summary.count(&suite, |test| edits.gone.contains(&test));
-            return Ok(false);
+            summary.count(suite, |test| edits.gone.contains(&test));
+            return Ok(Progress::Unchanged);
         };
-        project.require_command(&suite)?;
+        project.require_command(suite)?;
         let sources =
             if project.settings.sources.is_empty() { &provenance.sources } else { &project.settings.sources };
-        let recorded = self.start(&self.request(&project, sources, plan)?, &project, summary)?;
+        let run = self.start(&self.request(project, sources, plan)?, project, summary)?;
         if self.options.audit {
-            summary.audit(&suite, &answer);
+            summary.audit(suite, &answer);
         }
-        if let Some(trouble) = self.unusable(&recorded, &suite, project.language)? {
-            summary.trouble = Some(trouble).filter(|_| !summary.was_interrupted);
+        if let Some(trouble) = why_unusable(&run, suite, project.runner)? {
+            summary.trouble = if summary.was_interrupted { None } else { Some(trouble) };
             summary.pending = answer.selected().len();
-            return Ok(false);
+            return Ok(Progress::Unchanged);
         }
         // A failure that no test owns would be forgotten with the edit.
         if summary.trouble.is_some() && !summary.results.is_empty() && !edits.list.is_empty() {
-            summary.count(&suite, |test| edits.gone.contains(&test));
-            return Ok(false);
+            summary.count(suite, |test| edits.gone.contains(&test));
+            return Ok(Progress::Unchanged);
         }
+
         // Until the shards are merged, the other shards' tests have not run.
         let owed = if self.options.shard.count > 1 { answer.selected() } else { &[] };
-        let mut updated = update::update(&suite, &recorded, &project, &summary.results, owed)?;
-        summary.blamed.extend(crate::workspace::history::count_failures(
-            &suite,
-            &mut updated,
-            &answer.impact.changed,
-        ));
+        let tree_edits = named.is_empty().then_some(edits);
+        let mut updated =
+            Update { old: suite, run: &run, project, tree_edits, done: &summary.results, owed }.apply()?;
+        summary.blamed.extend(history::count_failures(suite, &mut updated, &answer.impact.changed));
         summary.dropped_faults += suite.faults.len() - updated.faults.len();
         self.save(&mut updated, summary)?;
-        let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
-        let is_newly_pending = updated.tests.iter().any(|test| {
-            test.pending.is_some() && test.outcome.is_some() && !selected.contains(test.id.as_str())
-        });
-        let has_finished = recorded.observed.ending() == Some(Ending::Finished);
-        Ok(is_newly_pending && has_finished && recorded.environment != project.tree.environment)
-    }
 
-    /// Why the recording cannot take in a run, if that is the project's doing. It is an error if it is the command's.
-    fn unusable(&self, recorded: &Recorded, old: &Suite, recorder: &dyn Recorder) -> Result<Option<String>> {
-        let observed = &recorded.observed;
-        let [then, now] =
-            [old, &recorded.suite].map(|suite| Some(&suite.recording.provenance.as_ref()?.rootdir));
-        if observed.report.is_none()
-            && observed.collected.is_empty()
-            && (observed.met_project || observed.was_interrupted)
-        {
-            return Ok(Some(format!(
-                "{} failed before it had collected the tests ({})",
-                recorder.words().runner,
-                observed.status
-            )));
-        } else if !observed.was_interrupted && (observed.report.is_some() || observed.collected.is_empty()) {
-            record::require_a_runner(observed, recorder)?;
-        }
-        ensure!(
-            now.is_none() || now == then,
-            "{0} took another folder for its rootdir than when it was recorded, so the tests have other ids.\n  Run from the project's top folder, give {0} --rootdir, or record again.",
-            recorder.words().runner
-        );
-        Ok(None)
+        let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
+        let mut pending =
+            updated.tests.iter().filter(|test| test.pending.is_some() && test.outcome.is_some());
+        let has_found_more = run.observed.ending() == Some(Ending::Finished)
+            && run.environment != project.tree.environment
+            && pending.any(|test| !selected.contains(test.id.as_str()));
+        Ok(if has_found_more { Progress::NeedsAnotherPass(updated) } else { Progress::Updated(updated) })
     }
 
     fn request(&self, project: &Project, sources: &[String], plan: Plan) -> Result<Request> {
         Ok(Request {
-            recorder: project.language,
+            recorder: project.runner,
             root: self.root.clone(),
             sources: files::sources(&self.root, sources)?,
             command: project.command.clone(),
@@ -212,21 +203,17 @@ impl Run<'_> {
     }
 
     fn start(&self, request: &Request, project: &Project, summary: &mut Summary) -> Result<Recorded> {
-        let results = Mutex::new(Vec::new());
-        let listener: Listener<'_> = &|news| {
-            if let News::Result(id, outcome, ..) = news {
-                results.lock().expect("a listener does not panic").push((id.to_owned(), outcome));
-            }
-            self.host.hear(news);
-        };
-        let recorded = record::record(request, &project.file_index, listener)?;
-        let (observed, results) =
-            (&recorded.observed, results.into_inner().expect("a listener does not panic"));
-        let is_out_of_time = self.options.budget.is_some() && observed.ending() == Some(Ending::Stopped);
-        let has_other_fault = !is_out_of_time && !observed.status.success();
-        summary.results.extend(results);
+        let listener = ResultLog { front_end: self.front_end, results: Mutex::default() };
+        let recorded = record::record(request, &project.file_index, &listener)?;
+        let observed = &recorded.observed;
+        summary.results.extend(listener.results.into_inner().expect("a listener does not panic"));
         summary.was_interrupted = observed.was_interrupted;
-        if has_other_fault && !observed.was_interrupted && summary.failures() == 0 {
+        let is_out_of_time = self.options.budget.is_some() && observed.ending() == Some(Ending::Stopped);
+        if !observed.status.success()
+            && !is_out_of_time
+            && !observed.was_interrupted
+            && summary.failures() == 0
+        {
             summary.trouble = Some(format!("the command failed ({})", observed.status));
         }
         Ok(recorded)
@@ -235,5 +222,43 @@ impl Run<'_> {
     fn save(&self, suite: &mut Suite, summary: &mut Summary) -> Result<()> {
         summary.count(suite, |_| false);
         self.writer.save(suite, Some(&self.root))
+    }
+}
+
+/// Why the recording cannot take in a run, if that is the project's doing. It is an error if it is the command's.
+fn why_unusable(run: &Recorded, old: &Suite, recorder: &dyn Recorder) -> Result<Option<String>> {
+    let (observed, words) = (&run.observed, recorder.words());
+    let has_died = observed.report.is_none();
+    if has_died && observed.collected.is_empty() && (observed.met_project || observed.was_interrupted) {
+        return Ok(Some(format!(
+            "{} failed before it had collected the tests ({})",
+            words.runner, observed.status
+        )));
+    } else if !observed.was_interrupted && (!has_died || observed.collected.is_empty()) {
+        record::require_a_runner(observed, recorder)?;
+    }
+    if let Some(fresh) = &run.suite.recording.provenance {
+        ensure!(
+            fresh.id_folder == old.recording.provenance().id_folder,
+            "{} {}",
+            words.runner,
+            words.other_id_folder
+        );
+    }
+    Ok(None)
+}
+
+/// Keeps each test's outcome, and passes all events on.
+struct ResultLog<'a> {
+    front_end: &'a dyn FrontEnd,
+    results: Mutex<Vec<(String, Outcome)>>,
+}
+
+impl Listener for ResultLog<'_> {
+    fn event(&self, event: RunEvent) {
+        if let RunEvent::Result { test, outcome, .. } = &event {
+            self.results.lock().expect("a listener does not panic").push((test.clone(), *outcome));
+        }
+        self.front_end.event(event);
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Options;
 use crate::analysis::answer::Answer;
+use crate::model::edit::Edits;
 use crate::model::suite::{Pending, Provenance, Suite};
 use crate::runner::project::Project;
 use crate::runner::record::Plan;
 use crate::util::ids::TestId;
 use crate::workspace::command::StoredCommand;
-use crate::workspace::edits::Edits;
 use crate::workspace::{Globs, files};
 
 /// For a project with no recording.
@@ -18,7 +18,7 @@ pub(super) fn everything(options: &Options) -> Plan {
         keep_order: true,
         fail_fast: options.fail_fast,
         budget: options.budget.map(|budget| budget.as_secs_f64()),
-        shard: (options.shard.own, options.shard.count),
+        shard: options.shard,
         ..Plan::default()
     }
 }
@@ -36,17 +36,19 @@ impl Planner<'_> {
     /// `None` if starting the runner could run nothing. Tests that are `done` do not run again.
     pub fn plan(&self, is_done: impl Fn(&str) -> bool) -> Option<Plan> {
         let Self { suite, provenance, project, answer, edits, options } = *self;
-        let command = StoredCommand::new(&project.command, &project.root);
+        let command = &project.stored_command;
         let is_latest = command.is_same(&StoredCommand::latest(provenance));
         let is_idle = |test: TestId| {
             let is_left_out = is_latest && suite.tests[test].pending == Some(Pending::LeftOut);
-            is_done(suite.test_id(test)) || (is_left_out && edits.edit_reasons(test).is_empty())
+            is_done(suite.test_id(test)) || (is_left_out && edits.reasons[test].is_empty())
         };
         let needed = answer.ranking.order().filter(|&test| !is_idle(test));
         let mut files: BTreeSet<_> = needed.map(|test| provenance.file_of(suite.test_id(test))).collect();
-        files.extend(edits.new_tests.iter().chain(&edits.reshaped).map(|id| provenance.file_of(id)));
+        files.extend(edits.new_tests.iter().chain(&edits.to_collect).map(|id| provenance.file_of(id)));
         let is_familiar = is_latest || command.is_same(&StoredCommand::usual(provenance));
-        files.extend(provenance.partly_run.iter().filter(|_| !is_familiar).cloned());
+        if !is_familiar {
+            files.extend(provenance.partly_run.iter().cloned());
+        }
         let test_files = Globs::lenient(&provenance.test_files);
         let has_unseen_tests = provenance.others.iter().any(|path| test_files.matches(path));
         let may_find_more = has_unseen_tests && !is_familiar;
@@ -61,18 +63,17 @@ impl Planner<'_> {
         let keep_order = options.keep_order || project.settings.keep_order;
         let known: BTreeSet<_> = suite.tests.iter().map(|test| provenance.file_of(&test.id)).collect();
         let is_file = |path: &&String| files::at(&project.root, path).is_file();
+        let mut unneeded_files = BTreeSet::new();
+        if !keep_order && !options.audit {
+            unneeded_files.extend(known.difference(&files).filter(is_file).cloned());
+        }
         Some(Plan {
             order: order
                 .iter()
                 .map(|&test| (suite.test_id(test).into(), answer.ranking.field.time(test).as_secs_f64()))
                 .collect(),
             skip: skipped.map(|test| suite.test_id(test).into()).collect(),
-            unneeded_files: known
-                .difference(&files)
-                .filter(|_| !keep_order && !options.audit)
-                .filter(is_file)
-                .cloned()
-                .collect(),
+            unneeded_files,
             describe: project.tree.edited_sources(&suite.recording).into_iter().map(Into::into).collect(),
             new_files: project.tree.new_texts.keys().cloned().collect(),
             keep_order,

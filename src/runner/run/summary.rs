@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::answer::Answer;
 use crate::model::suite::{Outcome, Pending, Suite};
+use crate::runner::event::RunTotals;
 use crate::util::ids::TestId;
 
 #[derive(Default)]
@@ -14,16 +15,15 @@ pub(crate) struct Summary {
     /// The tests that did not need to run, and their time.
     pub skipped: usize,
     pub saved: Duration,
-    /// Those that did need to, and have not.
+    /// How many had to run and were not reached, and how many the command left out.
     pub pending: usize,
     pub left_out: usize,
     /// The command, unless the user has just typed it.
     pub command: Option<String>,
-    /// In an audit: the tests that selection would have skipped, their time, and those of them that failed.
-    pub audited: Option<(usize, Duration, Vec<String>)>,
+    pub audit: Option<Audit>,
     /// The ids of the methods that have got a past fault.
     pub blamed: Vec<String>,
-    /// Those whose methods were edited.
+    /// How many faults went because their methods were edited.
     pub dropped_faults: usize,
     /// There was no recording before.
     pub is_first: bool,
@@ -32,7 +32,32 @@ pub(crate) struct Summary {
     pub trouble: Option<String>,
 }
 
+/// What selection would have done to a run of all tests.
+pub(crate) struct Audit {
+    pub would_skip: usize,
+    pub would_save: Duration,
+    /// The failed tests that it would have skipped.
+    pub missed: Vec<String>,
+}
+
 impl Summary {
+    pub fn totals(&self, closing_line: String) -> RunTotals {
+        let audit = self.audit.as_ref();
+        RunTotals {
+            ran: self.results.len(),
+            failed: self.failures(),
+            skipped: self.skipped,
+            seconds_saved: self.saved.as_secs_f64(),
+            pending: self.pending + self.left_out,
+            would_skip: audit.map(|audit| audit.would_skip),
+            would_save: audit.map(|audit| audit.would_save.as_secs_f64()),
+            missed: audit.map(|audit| audit.missed.clone()),
+            past_faults: self.blamed.clone(),
+            dropped_faults: self.dropped_faults,
+            text: closing_line,
+        }
+    }
+
     pub fn failures(&self) -> usize {
         self.results.values().filter(|outcome| outcome.is_failure()).count()
     }
@@ -44,8 +69,8 @@ impl Summary {
             .map(|test| &suite.tests[test]);
         let spared: Vec<_> = unselected.filter(|test| self.results.contains_key(&test.id)).collect();
         let missed = spared.iter().map(|test| test.id.clone()).filter(|id| self.results[id].is_failure());
-        self.audited =
-            Some((spared.len(), spared.iter().filter_map(|test| test.time).sum(), missed.collect()));
+        let would_save = spared.iter().filter_map(|test| test.time).sum();
+        self.audit = Some(Audit { would_skip: spared.len(), would_save, missed: missed.collect() });
     }
 
     pub(super) fn count(&mut self, suite: &Suite, is_gone: impl Fn(TestId) -> bool) {

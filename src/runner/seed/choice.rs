@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::model::names::method_id;
 use crate::model::suite::{Fault, File, Suite};
 use crate::util::ids::MethodId;
 
@@ -18,8 +19,8 @@ pub(super) fn candidates(suite: &Suite, methods: &[MethodId], seed: u64) -> Vec<
         suite.recording.files.iter().filter(|file| language.is_source(&file.id)).filter(can_be_mutated);
     let mut found = Vec::new();
     for (path, source) in files.filter_map(|file| Some((&file.id, file.source.as_ref()?))) {
-        for (name, mutations) in language.seeder().into_iter().flat_map(|seeder| seeder.mutations(source)) {
-            let id = format!("{path}::{name}");
+        for (name, mutations) in language.mutations(source) {
+            let id = method_id(path, &name);
             let Some(&method) = wanted.get(id.as_str()) else { continue };
             let faults = mutations.into_iter().zip(1..).map(|(mutation, number)| Fault {
                 id: format!("{id}~{number}"),

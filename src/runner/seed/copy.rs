@@ -58,15 +58,12 @@ fn is_environment(folder: &Path) -> bool {
 impl Original {
     pub fn take(project: &Project, recording: &Recording, scratch: &Path) -> Result<Self> {
         let root = &project.root;
-        let named = recording.provenance.iter().flat_map(|made| made.sources.iter().chain(&made.ini));
+        let named =
+            recording.provenance.iter().flat_map(|made| made.sources.iter().chain(&made.settings_file));
         let recorded: Vec<_> = recording.files.iter().map(|file| &file.id).chain(named).collect();
         let mut recorded: Vec<_> =
             recorded.iter().map(|id| under("/".as_ref(), &files::at(root, id))).collect();
-        let targets = recording
-            .files
-            .iter()
-            .filter(|file| file.source.is_some())
-            .flat_map(|file| files::at(root, &file.id).canonicalize());
+        let targets = recording.files.iter().flat_map(|file| files::at(root, &file.id).canonicalize());
         recorded.extend(targets);
         let is_spare = |path: &Path| {
             let is_ignored = project.settings.ignore.matches(&files::relative(path, root));

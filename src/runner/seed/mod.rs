@@ -3,7 +3,7 @@
 mod choice;
 mod copy;
 mod judge;
-mod runner;
+mod server;
 mod start;
 mod worker;
 
@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::copy::Original;
 use self::judge::Judge;
-use self::runner::Interrupted;
+use self::server::Interrupted;
 use self::worker::{Site, Worker};
 use super::project::Project;
 use crate::analysis::impact::Impact;
@@ -90,7 +90,7 @@ type Job<'a> = (&'a Fault, &'a [TestId]);
 impl Seeding<'_> {
     pub fn run(&self) -> Result<Summary> {
         let Self { suite, options, .. } = *self;
-        crate::language::seeder_of(self.project.language)?;
+        crate::runner::seeder_of(self.project.runner)?;
         let edits = self.project.edits(suite, &[]);
         if let Some(edit) = edits.list.first() {
             anyhow::bail!(

@@ -6,13 +6,12 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::copy::Copy;
-use crate::language;
 use crate::runner::project::Project;
 use crate::workspace::machine;
 
 /// `home` is the worker's folder, and lies in the one that all workers share.
 pub(super) fn command(project: &Project, copy: &Copy<'_>, home: &Path, socket: &Path) -> Result<Command> {
-    let seeder = language::seeder_of(project.language)?;
+    let seeder = crate::runner::seeder_of(project.runner)?;
     let (typed, folder) = (&project.command[0], copy.of(&project.folder));
     let program = machine::locate(typed, &project.folder).unwrap_or(typed.into());
     let is_manager = seeder.starts_in_project(&program);

@@ -10,11 +10,12 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
 use super::copy::{Copy, Original};
-use super::runner::{Event, Runner, Trial};
+use super::server::{Event, Server, Trial};
+use crate::model::names::TestName;
+use crate::model::names::is_under;
 use crate::model::suite::{Provenance, Suite};
 use crate::runner::project::Project;
 use crate::util::ids::TestId;
-use crate::workspace::edits::is_under;
 use crate::workspace::files;
 
 /// A step may take so many times its usual time, and a grace besides.
@@ -59,7 +60,7 @@ pub(super) struct Worker<'a> {
     site: &'a Site<'a>,
     home: PathBuf,
     copy: Copy<'a>,
-    runner: Option<Runner<'a>>,
+    server: Option<Server<'a>>,
     /// How long the first runner took to start.
     start_time: Option<Duration>,
 }
@@ -70,7 +71,7 @@ impl<'a> Worker<'a> {
             copy: Copy::new(&site.original, home.join("copy")),
             site,
             home,
-            runner: None,
+            server: None,
             start_time: None,
         }
     }
@@ -85,16 +86,16 @@ impl<'a> Worker<'a> {
             let path = files::at(&self.site.project.root, path);
             is_loaded_early = {
                 let own = self.copy.of(&path);
-                self.runner()?.loaded.contains(&own)
+                self.server()?.loaded.contains(&own)
             };
-            self.runner.take_if(|_| is_loaded_early);
+            self.server.take_if(|_| is_loaded_early);
             self.copy.write(&path, text)?;
         }
         let (mut outcomes, mut waiting) = (Outcomes::default(), task.tests.to_vec());
         while !waiting.is_empty() {
             waiting = self.attempt(Task { tests: &waiting, ..task }, &mut outcomes)?;
         }
-        self.runner.take_if(|_| is_loaded_early);
+        self.server.take_if(|_| is_loaded_early);
         Ok(outcomes)
     }
 
@@ -106,22 +107,22 @@ impl<'a> Worker<'a> {
         lines[lines.len().saturating_sub(LAST_LINES)..].iter().map(|line| format!("\n  | {line}")).collect()
     }
 
-    fn runner(&mut self) -> Result<&mut Runner<'a>> {
-        if !self.runner.as_ref().is_some_and(Runner::is_alive) {
+    fn server(&mut self) -> Result<&mut Server<'a>> {
+        if !self.server.as_ref().is_some_and(Server::is_alive) {
             let (socket, started) = (self.home.join("socket"), Instant::now());
             let mut command = super::start::command(self.site.project, &self.copy, &self.home, &socket)?;
             let log = File::options().append(true).open(self.home.join("log"))?;
             command.env("TMPDIR", self.home.join("tmp")).stdout(log.try_clone()?).stderr(log);
             let patience = self.start_time.map(|usual| usual * SLOWDOWN + GRACES[1]);
-            self.runner = Some(Runner::start(command, &socket, patience, self.site.stop)?);
+            self.server = Some(Server::start(command, &socket, patience, self.site.stop)?);
             self.start_time.get_or_insert(started.elapsed());
         }
-        self.runner.as_mut().context("there is no runner")
+        self.server.as_mut().context("there is no runner")
     }
 
     fn trial(&self, task: Task<'_>, grace: Duration) -> Trial<'a> {
         let Site { suite, provenance, project, .. } = *self.site;
-        let function = |id: &'a str| id.split('[').next().unwrap_or(id);
+        let function = |id: &'a str| TestName::of(id).function_id;
         let ids: FxHashSet<_> = task.tests.iter().map(|&test| suite.test_id(test)).collect();
         let functions: FxHashSet<_> = ids.iter().map(|id| function(id)).collect();
         let others = || suite.tests.iter().map(|test| test.id.as_str()).filter(|id| !ids.contains(id));
@@ -148,16 +149,16 @@ impl<'a> Worker<'a> {
         let slowest = task.usual.and_then(|usual| usual.passed.values().max().copied()).unwrap_or_default();
         let [computing, waiting, _] = GRACES.map(|least| least.max(slowest * 3));
         let (trial, suite) = (self.trial(task, computing), self.site.suite);
-        let runner = self.runner()?;
+        let server = self.server()?;
         let (started, mut unrun, mut current) = (Instant::now(), None::<BTreeSet<TestId>>, None);
-        runner.begin(&trial)?;
+        server.begin(&trial)?;
         let is_hung = loop {
             let patience = task.usual.map(|usual| match current.and_then(|test| usual.passed.get(&test)) {
                 Some(&own) => own * SLOWDOWN + if outcomes.hangs > 0 { GRACES[2] } else { waiting },
                 None => usual.lead_in * SLOWDOWN + waiting,
             });
-            let Some(event) = runner.next(patience)? else {
-                runner.abort()?;
+            let Some(event) = server.next(patience)? else {
+                server.abort()?;
                 break true;
             };
             match event {

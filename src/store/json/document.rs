@@ -200,7 +200,7 @@ impl Document {
             "tests" => {
                 let (dependencies, relies_on) = recorded::dependencies(fields)?;
                 let (time, outcome) = (fields.seconds("seconds")?, recorded::outcome(fields)?);
-                let (process, turn) = (fields.count("process")?, fields.count("turn")?);
+                let (process, run_order) = (fields.count("process")?, fields.count("turn")?);
                 self.named_by_tests.push((relies_on, fields.ids("also_runs")?));
                 self.tests.end_test(Test {
                     id,
@@ -209,7 +209,7 @@ impl Document {
                     pending: recorded::pending(fields)?,
                     ran_at: recorded::ran_at(fields)?,
                     process,
-                    turn,
+                    run_order,
                     dependencies,
                     also_runs: Vec::new(),
                 })?;

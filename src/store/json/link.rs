@@ -144,9 +144,10 @@ pub(in crate::store) fn link(document: Document, fallback_name: &str) -> Result<
     }
 
     Names::new("files", Some(recording.files.iter().map(|file| &file.id)))?;
-    let mut work_names = Names::new("setups", Some(shared_work.iter().map(|entry| &entry.work.id)))?;
+    let work_ids = Vec::from_iter(shared_work.iter().map(|entry| entry.work.key.to_string()));
+    let mut work_names = Names::new("setups", Some(work_ids.iter()))?;
     for (index, UnlinkedWork { mut work, runs, relies_on }) in shared_work.into_iter().enumerate() {
-        let place = Place::new("setups", index, &work.id);
+        let place = Place::new("setups", index, &work_ids[index]);
         work.runs = method_names.resolve_all(&runs, "runs", place)?;
         work.dependencies.relies_on = work_names.resolve_all(&relies_on, "inherits", place)?;
         recording.shared_work.push(work);

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::fields::Fields;
 use crate::model::suite::{
     Dependencies, Fault, File, Incident, Mutation, Outcome, Pending, Provenance, SharedWork, Suite, Test,
+    WorkKey,
 };
 use crate::store::problem::Problem;
 use crate::util::choice::Choice;
@@ -43,7 +44,12 @@ pub(super) fn pending(fields: &mut Fields) -> Result<Option<Pending>, Problem> {
 
 pub(super) fn work(id: String, fields: &mut Fields) -> Result<UnlinkedWork, Problem> {
     let (dependencies, relies_on) = dependencies(fields)?;
-    let work = SharedWork { id, runs: Vec::new(), time: fields.seconds("seconds")?, dependencies };
+    let work = SharedWork {
+        key: WorkKey::parse(&id),
+        runs: Vec::new(),
+        time: fields.seconds("seconds")?,
+        dependencies,
+    };
     Ok(UnlinkedWork { work, runs: fields.ids("runs")?, relies_on })
 }
 
@@ -99,7 +105,7 @@ pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
     let also_runs: Vec<_> = test.also_runs.iter().map(|&method| suite.method_id(method)).collect();
     let also_runs = Some(also_runs).filter(|methods| !methods.is_empty());
     let ran_at = test.ran_at.map(|time| humantime::format_rfc3339_millis(time).to_string());
-    let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.pending.map(Pending::key), "process": test.process, "turn": test.turn, "also_runs": also_runs});
+    let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.pending.map(Pending::key), "process": test.process, "turn": test.run_order, "also_runs": also_runs});
     with_dependencies(suite, entry, &test.dependencies)
 }
 
@@ -107,7 +113,7 @@ pub(super) fn work_entry(suite: &Suite, work: &SharedWork) -> Value {
     let runs: Vec<_> = work.runs.iter().map(|&method| suite.method_id(method)).collect();
     with_dependencies(
         suite,
-        json!({"id": work.id, "seconds": work.time.map(seconds), "runs": runs}),
+        json!({"id": work.key.to_string(), "seconds": work.time.map(seconds), "runs": runs}),
         &work.dependencies,
     )
 }
@@ -119,8 +125,11 @@ pub(super) fn file_entry(file: &File) -> Value {
 }
 
 fn with_dependencies(suite: &Suite, mut entry: Value, dependencies: &Dependencies) -> Value {
-    let relies_on: Vec<_> =
-        dependencies.relies_on.iter().map(|&work| suite.recording.shared_work[work].id.clone()).collect();
+    let relies_on: Vec<_> = dependencies
+        .relies_on
+        .iter()
+        .map(|&work| suite.recording.shared_work[work].key.to_string())
+        .collect();
     entry["incomplete"] = json!(dependencies.incomplete);
     entry["abridged"] = json!(dependencies.is_abridged.then_some(true));
     let lists = [

@@ -4,13 +4,14 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, warnings};
+use crate::model::edit::Edit;
+use crate::model::edit::EditKind;
 use crate::page::{Column, Phrase, Styled, Tone, say, shortened_apart};
 use crate::report::explain::{Explainer, diff_lines};
 use crate::tui::state::{App, Pane};
 use crate::util::choice::Choice;
 use crate::util::ids::MethodId;
 use crate::util::text::thousands;
-use crate::workspace::edits::{Edit, Kind};
 
 /// From this width, the diff stands beside the list.
 const WIDE: u16 = 140;
@@ -36,16 +37,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Column::number("selects").at_least(10),
         Column::name("").optional(),
     ];
-    canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| {
-        explainer.edit_row(&edits.list[index])
-    });
+    canvas.table(inside, Pane::Edits, edits.list.len(), columns, |index| explainer.edit_row(edits, index));
     let inside = canvas.pane(
         side,
         Some(Pane::Diff),
         Phrase::from(edit.place.as_str()).shortened(usize::from(side.width).saturating_sub(6)),
     );
     if lines.is_empty() {
-        let is_digest = matches!(edit.kind, Kind::Data | Kind::Configuration);
+        let is_digest = matches!(edit.kind, EditKind::Data | EditKind::Configuration);
         canvas.placeholder(
             inside,
             say![

@@ -92,7 +92,7 @@ fn results(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
             outcome if outcome.is_failure() => Tone::Bad,
             _ => Tone::Dim,
         };
-        let name = result.id.split_once("::").map_or(result.id.as_str(), |parts| parts.1);
+        let name = crate::model::names::without_file(&result.id);
         vec![
             thousands(result.turn + 1).dim(),
             result.outcome.key().tone(tone),

@@ -32,8 +32,11 @@ impl MethodList {
         let (mut files, mut places) = (Vec::new(), FxHashMap::default());
         for id in suite.all_methods() {
             let method = &suite.methods[id];
-            let file =
-                method.file.as_deref().or(method.id.split_once("::").map(|parts| parts.0)).unwrap_or("");
+            let file = method
+                .file
+                .as_deref()
+                .or(crate::model::names::split_file(&method.id).map(|parts| parts.0))
+                .unwrap_or("");
             let place = *places.entry(file).or_insert_with(|| {
                 files.push((file.to_owned(), Vec::new()));
                 files.len() - 1

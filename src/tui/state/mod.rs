@@ -27,7 +27,7 @@ pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
 pub(super) use orders::{Finding, Job, Outcome, Sought, Study};
 pub(super) use player::Player;
-pub(super) use run_log::{RunEvent, RunLog};
+pub(super) use run_log::{RunLog, RunOutput};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
 pub(super) use source::Source;
 pub(super) use studies::{Chart, Pair, Studies};
@@ -35,11 +35,11 @@ pub(super) use studies::{Chart, Pair, Studies};
 use super::commands::{Number, View};
 use crate::analysis::answer::{Answer, ask};
 use crate::analysis::question::Question;
+use crate::model::edit::Edits;
 use crate::model::suite::Suite;
 use crate::page::{Charset, Page, Phrase, Subject};
 use crate::report::explain::Explainer;
 use crate::util::ids::{MethodId, TestId};
-use crate::workspace::edits::Edits;
 use crate::workspace::origin::Origin;
 
 /// What the explorer opens on.

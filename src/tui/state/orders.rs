@@ -8,9 +8,9 @@ use crate::analysis::answer::Answer;
 use crate::analysis::compare::Comparison;
 use crate::analysis::question::Question;
 use crate::analysis::why::Why;
+use crate::model::edit::Edits;
 use crate::page::{Page, Subject, Table};
 use crate::store::Dataset;
-use crate::workspace::edits::Edits;
 use crate::workspace::origin::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

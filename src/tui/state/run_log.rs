@@ -3,35 +3,20 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use serde::Deserialize;
-
 use crate::model::suite::{Outcome, Suite};
+use crate::runner::event::RunEvent;
 use crate::store::Demo;
-use crate::util::choice::Choice;
 use crate::workspace::origin::Origin;
 
 /// Of the runner's own output, only the end is kept.
 const MOST_LINES: usize = 2000;
 
-/// A line of `whytest run --format jsonl`, or news of its process.
-#[derive(Debug, Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-pub(in crate::tui) enum RunEvent {
-    Start {
-        tests: usize,
-    },
-    Result {
-        test: String,
-        outcome: String,
-        seconds: f64,
-        output: String,
-    },
-    End {
-        text: String,
-    },
-    #[serde(skip)]
+/// What comes from the process that runs the tests.
+#[derive(Debug)]
+pub(in crate::tui) enum RunOutput {
+    Event(RunEvent),
+    /// A line of its standard error.
     Line(String),
-    #[serde(skip)]
     Exit,
 }
 
@@ -71,19 +56,16 @@ impl RunLog {
     pub fn of_demo(origin: &Origin, suite: &Suite) -> Option<Self> {
         let Origin::Demo(Demo { example: Some(example), .. }) = origin else { return None };
         let mut run = Self { is_stored: true, has_ended: true, ..Self::new(suite) };
-        example
-            .run
-            .lines()
-            .filter_map(|line| serde_json::from_str(line).ok())
-            .for_each(|event| run.add(event));
+        for event in example.run.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+            run.add(RunOutput::Event(event));
+        }
         Some(run)
     }
 
-    pub fn add(&mut self, event: RunEvent) {
-        match event {
-            RunEvent::Start { tests } => self.planned = Some(self.results.len() + tests),
-            RunEvent::Result { test, outcome, seconds, output } => {
-                let outcome = Outcome::from_key(&outcome).unwrap_or(Outcome::Error);
+    pub fn add(&mut self, output: RunOutput) {
+        match output {
+            RunOutput::Event(RunEvent::Start { tests }) => self.planned = Some(self.results.len() + tests),
+            RunOutput::Event(RunEvent::Result { test, outcome, seconds, output }) => {
                 let (turn, time) =
                     (self.results.len(), Duration::try_from_secs_f64(seconds).unwrap_or_default());
                 let result = TestResult {
@@ -97,12 +79,12 @@ impl RunLog {
                 self.results.insert(if outcome.is_failure() { self.failures } else { turn }, result);
                 self.failures += usize::from(outcome.is_failure());
             }
-            RunEvent::End { text } => self.closing_line = Some(text),
-            RunEvent::Line(line) => {
+            RunOutput::Event(RunEvent::End(totals)) => self.closing_line = Some(totals.text),
+            RunOutput::Line(line) => {
                 self.lines.push_back(line);
                 self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
             }
-            RunEvent::Exit => self.has_ended = true,
+            RunOutput::Exit => self.has_ended = true,
         }
     }
 

@@ -22,7 +22,7 @@ use self::input::{TypeAhead, next_message};
 use self::runner::Runner;
 use self::session::Session;
 use super::draw::draw;
-use super::state::{App, Job, Outcome, RunEvent, Start};
+use super::state::{App, Job, Outcome, RunOutput, Start};
 use super::update::Effect;
 use super::workers::{BRIEF, Receipt, Workers};
 use crate::model::suite::Suite;
@@ -37,7 +37,7 @@ enum Message {
     Saved,
     /// A file of the project was.
     Edited,
-    Ran(RunEvent),
+    Ran(RunOutput),
     /// The process was stopped and goes on, so the terminal may be in any state.
     #[cfg_attr(not(unix), expect(dead_code))]
     Continued,

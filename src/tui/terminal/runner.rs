@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::Message;
-use crate::tui::state::RunEvent;
+use crate::tui::state::RunOutput;
 
 const WIND_DOWN: Duration = Duration::from_secs(10);
 
@@ -22,11 +22,14 @@ impl Runner {
     }
 
     pub fn start(&mut self, arguments: &[String]) {
-        self.child.take().into_iter().for_each(|mut earlier| _ = earlier.wait());
+        if let Some(mut earlier) = self.child.take() {
+            _ = earlier.wait();
+        }
         if let Err(error) = self.spawn(arguments) {
-            let events =
-                [RunEvent::Line(format!("error: whytest cannot be started: {error}")), RunEvent::Exit];
-            events.into_iter().for_each(|event| _ = self.messages.send(Message::Ran(event)));
+            _ = self
+                .messages
+                .send(Message::Ran(RunOutput::Line(format!("error: whytest cannot be started: {error}"))));
+            _ = self.messages.send(Message::Ran(RunOutput::Exit));
         }
     }
 
@@ -38,17 +41,18 @@ impl Runner {
         let child = self
             .child
             .insert(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?);
-        let (events, log, messages) = (child.stdout.take(), child.stderr.take(), self.messages.clone());
-        let send = move |event| _ = messages.send(Message::Ran(event));
-        let send_line = send.clone();
-        std::thread::spawn(move || log.into_iter().flat_map(lines).map(RunEvent::Line).for_each(send_line));
+        let (Some(events), Some(log)) = (child.stdout.take(), child.stderr.take()) else { return Ok(()) };
+        let [for_log, for_events] = [self.messages.clone(), self.messages.clone()];
         std::thread::spawn(move || {
-            events
-                .into_iter()
-                .flat_map(lines)
-                .filter_map(|line| serde_json::from_str(&line).ok())
-                .for_each(&send);
-            send(RunEvent::Exit);
+            for line in lines(log) {
+                _ = for_log.send(Message::Ran(RunOutput::Line(line)));
+            }
+        });
+        std::thread::spawn(move || {
+            for event in lines(events).filter_map(|line| serde_json::from_str(&line).ok()) {
+                _ = for_events.send(Message::Ran(RunOutput::Event(event)));
+            }
+            _ = for_events.send(Message::Ran(RunOutput::Exit));
         });
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::tui::Headless;
-use crate::tui::state::{Job, RunEvent};
+use crate::tui::state::{Job, RunOutput};
 use crate::tui::update::Effect;
 use crate::workspace::origin::Origin;
 
@@ -38,7 +38,7 @@ impl Headless {
     }
 
     fn hear(&mut self, event: serde_json::Value) -> &mut Self {
-        self.app.receive_run_event(serde_json::from_value(event).unwrap());
+        self.app.receive_run_event(RunOutput::Event(serde_json::from_value(event).unwrap()));
         self.settle();
         self
     }
@@ -79,7 +79,7 @@ fn results_arrive_one_by_one_and_a_failure_can_be_read() {
         .shows("0.2500 in the usual order");
     insta::assert_snapshot!(explorer.screen());
     assert_eq!(explorer.press("r").shows("Stopping").effects.pop(), Some(Effect::StopRun));
-    explorer.app.receive_run_event(RunEvent::Exit);
+    explorer.app.receive_run_event(RunOutput::Exit);
     for (width, height) in [(1, 1), (30, 6), (70, 9), (200, 50)] {
         explorer.resize(width, height).press("9 Tab End Tab 8 Tab Tab 9");
     }

@@ -8,12 +8,12 @@ use fixedbitset::FixedBitSet;
 use crate::analysis::answer::Answer;
 use crate::analysis::question::{Change, Question};
 use crate::analysis::rank::{Measure, Phi, Strategy};
+use crate::model::edit::Edits;
 use crate::page::{Styled, Subject, say};
 use crate::tui::commands::{Setting, View};
 use crate::tui::state::{App, Job, Listing, Matrix, Pane, Sought};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
-use crate::workspace::edits::Edits;
 
 /// In thousandths.
 const PHI_STEP: u16 = 50;

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::question::{Change, Question};
+use crate::model::edit::Edits;
 use crate::model::suite::Suite;
 use crate::page::say;
 use crate::store::Dataset;
 use crate::tui::state::{App, MethodRow, Pane, Place, Start};
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::counted;
-use crate::workspace::edits::Edits;
 
 struct Renumbering<'a> {
     old: &'a Suite,

@@ -2,7 +2,7 @@
 
 use super::Effect;
 use crate::tui::commands::View;
-use crate::tui::state::{App, Job, Pane, RunEvent, RunLog};
+use crate::tui::state::{App, Job, Pane, RunLog, RunOutput};
 
 impl App {
     pub(super) fn run_or_stop(&mut self) -> Option<Effect> {
@@ -34,7 +34,7 @@ impl App {
         Some(Effect::Run(arguments))
     }
 
-    pub fn receive_run_event(&mut self, event: RunEvent) {
+    pub fn receive_run_event(&mut self, event: RunOutput) {
         self.run.iter_mut().zip([event]).for_each(|(run, event)| run.add(event));
     }
 }

@@ -26,7 +26,7 @@ fn program_name(word: &str) -> &str {
 
 /// A value that is harmless wherever it stands.
 fn is_plain_value(value: &str, root: &Path) -> bool {
-    let file = value.split("::").next().unwrap_or(value);
+    let file = crate::model::names::TestName::of(value).file;
     let is_known = is_in(TASK_RUNNERS, value) || is_in(COMMAND_WORDS, value);
     is_known || ["", "0", "1", HIDDEN].contains(&value) || (!file.is_empty() && root.join(file).exists())
 }
@@ -47,7 +47,7 @@ pub(super) fn hide(typed: &[String], mut shown: Vec<String>, root: &Path) -> Vec
         if is_kept {
             is_task_runner |= is_in(TASK_RUNNERS, program_name(word));
             option = None;
-        } else if let Some((name, value)) = word.split_once('=').filter(|(name, _)| is_name(name)) {
+        } else if let Some((name, value)) = assignment(word, option) {
             let is_harmless = is_in(HARMLESS_SETTINGS, name) && !value.contains("://");
             if !is_harmless && !is_plain_value(value, root) {
                 *shown = format!("{name}={HIDDEN}");
@@ -67,6 +67,15 @@ pub(super) fn hide(typed: &[String], mut shown: Vec<String>, root: &Path) -> Vec
         }
     }
     shown
+}
+
+/// The name and the value of `--name=value` or `NAME=value`. The second form could itself be a secret, if it ends as
+/// Base64 does or follows a long `option`.
+fn assignment<'a>(word: &'a str, option: Option<&str>) -> Option<(&'a str, &'a str)> {
+    let (name, value) = word.split_once('=')?;
+    let is_padding = value.trim_matches('=').is_empty() && option != Some("-o");
+    let is_variable = !is_padding && option.is_none_or(is_short_option);
+    (is_name(name) && (name.starts_with('-') || is_variable)).then_some((name, value))
 }
 
 fn is_short_option(option: &str) -> bool {
@@ -114,7 +123,7 @@ mod tests {
     fn any_other_value_is_hidden_wherever_it_stands() {
         for command in [
             "env DB_URL=postgres://u:XYZ@h/db ODD=XYZ pytest",
-            "pytest --api-key XYZ --colour=XYZ --pair XYZ XYZ -q",
+            "pytest --key XYZ= --key XYZ=a --api-key XYZ --colour=XYZ --pair XYZ XYZ -q",
             "pytest postgres://u:XYZ@h/db -o password=XYZ --cov=https://XYZ",
             "mvn -Dspring.datasource.password=XYZ -D a=XYZ test",
             "gradle -Ptoken=XYZ test",

@@ -1,61 +1,55 @@
-//! The tests that a link calls for when it leads elsewhere.
+//! Links that lead elsewhere than when the tests ran.
+//!
+//! A place outside the project is known by its link's path, so comparing its files shows any change. A place inside
+//! has a path of its own, and its files stay the same when the link leaves it. So the link itself is the edit.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::finder::{CHANGED_DURING_RUN, Finder};
-use super::{Edit, Kind, Link, is_under};
+use crate::model::edit::{Edit, EditKind, Relation, Target};
+use crate::model::names::is_under;
 use crate::model::suite::UNSETTLED;
-use crate::util::ids::{Id, TestId};
 use crate::workspace::Tree;
 
-impl Finder<'_> {
-    /// A place outside the project is known by its link's path, so comparing its files shows any change.
-    /// One inside has its own path, and its files stay the same when the link leaves them.
-    pub(super) fn links(&mut self, tree: &Tree) {
-        let Some(old) = self.provenance.links.clone() else {
-            return self.unrecorded_links(&tree.links);
+pub(super) fn edits(finder: &Finder<'_>, tree: &Tree) -> Vec<Edit> {
+    let Some(provenance) = &finder.context.suite.recording.provenance else { return Vec::new() };
+    let Some(recorded) = &provenance.links else {
+        // A store of format 1 says neither where links led, nor what tests read through them.
+        let first = tree.links.keys().next();
+        return Vec::from_iter(first.map(|link| {
+            retargeted(link, UNSETTLED).with_detail("is a link that the recording did not follow")
+        }));
+    };
+    let mut edits = Vec::new();
+    for link in BTreeSet::from_iter(recorded.keys().chain(tree.links.keys())) {
+        let (old, new) = (recorded.get(link), tree.links.get(link));
+        if old == new || finder.settings.ignore.matches(link) {
+            continue;
+        }
+        let mut edit = match old {
+            Some(old) if old != link => retargeted(link, old),
+            _ => Edit::new(EditKind::Data, link),
         };
-        for (link, target) in old.iter().filter(|(link, _)| !self.settings.ignore.matches(link)) {
-            match tree.links.get(link) {
-                _ if target == UNSETTLED => self.replaced(link, ".", CHANGED_DURING_RUN),
-                Some(now) if now == target => {}
-                _ if target == link => {}
-                Some(now) => self.replaced(link, target, &format!("now leads to {now}")),
-                None => self.replaced(link, target, "is no longer a link to the same place"),
+        if let Some(new) = new.filter(|new| *new != link) {
+            let is_test_file = |path: &String| is_under(path, new) && finder.context.test_files.matches(path);
+            if tree.files.keys().chain(&tree.others).any(is_test_file) {
+                edit.to_collect.push(finder.context.id_of_file(link));
             }
         }
-        for (link, target) in tree.links.iter().filter(|(link, target)| link != target) {
-            let is_test_file = |path: &String| is_under(path, target) && self.test_files.matches(path);
-            if old.get(link) != Some(target) && tree.files.keys().chain(&tree.others).any(is_test_file) {
-                self.edits.reshaped.insert(self.suite.recording.id_of_file(&self.suite.tests, link));
-            }
-        }
+        edits.push(edit.with_detail(match (old, new) {
+            (Some(old), _) if old == UNSETTLED => CHANGED_DURING_RUN.into(),
+            (_, Some(new)) => format!("now leads to {new}"),
+            _ => "is no longer a link to the same place".into(),
+        }));
     }
+    edits
+}
 
-    /// A store of format 1 says neither where links led, nor what tests read through them.
-    fn unrecorded_links(&mut self, links: &BTreeMap<String, String>) {
-        if let Some(link) = links.keys().next().filter(|_| self.suite.recording.provenance.is_some()) {
-            self.replaced(link, ".", "is a link that the recording did not follow");
-        }
-    }
-
-    /// `place` has changed so that any file at or below `folder` may be another. `.` stands for the whole project.
-    pub(super) fn replaced(&mut self, place: &str, folder: &str, detail: &str) {
-        self.begin(Edit { detail: Some(detail.into()), ..Edit::new(Kind::Data, place) });
-        if folder == "." {
-            return self.mark_tests(Link::Uses, |_, _| true);
-        }
-        let suite = self.suite;
-        let sources = suite.recording.files.iter().map(|file| file.id.as_str()).chain(self.names.files());
-        let inside: Vec<_> = sources.filter(|path| is_under(path, folder)).collect();
-        for path in inside {
-            for test in self.importers(path).ones() {
-                self.mark(TestId::new(test), Link::Uses, None);
-            }
-        }
-        self.mark_needing(Link::Uses, |dependencies| {
-            dependencies.reads.iter().any(|read| is_under(read, folder))
-        });
-        self.drop_if_idle();
-    }
+/// For a link that has left `old_target`.
+pub(super) fn retargeted(link: &str, old_target: &str) -> Edit {
+    let target = match old_target {
+        "." | UNSETTLED => Target::AllTests(Relation::Uses),
+        _ => Target::Subtree(old_target.into()),
+    };
+    Edit::new(EditKind::Data, link).with_detail("leads elsewhere").with_target(target)
 }

@@ -5,8 +5,9 @@ use std::io::Read;
 use anyhow::{Result, anyhow, bail};
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::{FileChange, is_under};
+use super::FileChange;
 use crate::model::diff::{DiffLine, Sign};
+use crate::model::names::is_under;
 use crate::util::text::printable;
 use crate::workspace::files;
 
@@ -18,7 +19,7 @@ const SUBMODULE_LINE: &str = "Subproject commit ";
 
 /// How a file's two names relate, if they differ.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Relation {
+enum NameChange {
     /// As in `diff -u old/a.py new/a.py`.
     #[default]
     SameFile,
@@ -30,7 +31,7 @@ enum Relation {
 struct Section {
     /// Before and after. `None` stands for no file.
     paths: [Option<String>; 2],
-    relation: Relation,
+    name_change: NameChange,
     has_header: bool,
     lines: Vec<DiffLine>,
     /// For a submodule, its commits before and after. With one, the working tree comes after.
@@ -38,14 +39,14 @@ struct Section {
 }
 
 /// What a patch is laid against.
-pub(crate) trait Project {
+pub(crate) trait PatchedProject {
     /// A path as the dataset spells it, and the texts at hand that may be either side of the patch.
     fn versions(&self, path: &str) -> (String, Vec<String>);
     /// The patch between a submodule's commits, if git has them.
     fn submodule_patch(&self, path: &str, commits: &[&str]) -> Option<Vec<u8>>;
 }
 
-pub(crate) fn read(name: &str, input: impl Read, project: &dyn Project) -> Result<Vec<FileChange>> {
+pub(crate) fn read(name: &str, input: impl Read, project: &dyn PatchedProject) -> Result<Vec<FileChange>> {
     let (name, mut bytes) = (printable(name), Vec::new());
     DecodeReaderBytes::new(input.take(MOST_BYTES + 1))
         .read_to_end(&mut bytes)
@@ -71,7 +72,7 @@ pub(crate) fn read(name: &str, input: impl Read, project: &dyn Project) -> Resul
     Ok(changes)
 }
 
-fn submodule_changes(section: &Section, project: &dyn Project) -> Vec<FileChange> {
+fn submodule_changes(section: &Section, project: &dyn PatchedProject) -> Vec<FileChange> {
     let (path, _) = project.versions(section.paths.iter().flatten().next().map_or("", String::as_str));
     let commits = Vec::from_iter(section.commits.iter().map(String::as_str));
     let is_on_both_sides = section.paths.iter().all(Option::is_some);
@@ -81,7 +82,10 @@ fn submodule_changes(section: &Section, project: &dyn Project) -> Vec<FileChange
         .unwrap_or_else(|| vec![FileChange::whole_folder(&path)])
 }
 
-fn file_changes(Section { paths, relation, lines, .. }: Section, project: &dyn Project) -> Vec<FileChange> {
+fn file_changes(
+    Section { paths, name_change, lines, .. }: Section,
+    project: &dyn PatchedProject,
+) -> Vec<FileChange> {
     let text_without = |sign| {
         let kept = lines.iter().filter(|line| line.sign != sign);
         kept.map(|line| format!("{}\n", line.text)).collect::<String>()
@@ -91,7 +95,7 @@ fn file_changes(Section { paths, relation, lines, .. }: Section, project: &dyn P
         [None, None] => return changes,
         [None, Some(new)] => (project.versions(new).0, Some([None, Some(text_without(Sign::Removed))])),
         [Some(old), None] => (project.versions(old).0, Some([Some(text_without(Sign::Added)), None])),
-        [Some(old), Some(new)] if relation == Relation::SameFile => {
+        [Some(old), Some(new)] if name_change == NameChange::SameFile => {
             // `diff -r` puts each side's top folder first.
             let below_top =
                 new.split_once('/').map(|parts| parts.1).filter(|rest| old != new && old.ends_with(rest));
@@ -104,7 +108,7 @@ fn file_changes(Section { paths, relation, lines, .. }: Section, project: &dyn P
         }
         [Some(old), Some(new)] => {
             let ((old_path, originals), (path, known)) = (project.versions(old), project.versions(new));
-            if relation == Relation::Renamed {
+            if name_change == NameChange::Renamed {
                 changes.push(FileChange {
                     path: old_path,
                     texts: Some([Some(String::new()), None]),
@@ -173,8 +177,8 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
             let paths = [path_of(old), path_of(&new[4..])];
             let named = paths[1].clone().or(paths[0].clone());
             let announced = found.pop_if(|section| !section.has_header && section.paths.contains(&named));
-            let relation = announced.map(|section| section.relation).unwrap_or_default();
-            found.push(Section { paths, relation, has_header: true, ..Section::default() });
+            let name_change = announced.map(|section| section.name_change).unwrap_or_default();
+            found.push(Section { paths, name_change, has_header: true, ..Section::default() });
         } else if line.starts_with("@@") {
             let section = found
                 .last_mut()
@@ -191,9 +195,9 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
         } else if let Some(section) = found.last_mut().filter(|section| !section.has_header) {
             let after = |start| line.strip_prefix(start).map(unquoted);
             if let Some(path) = after("rename from ") {
-                (section.paths[0], section.relation) = (Some(path), Relation::Renamed);
+                (section.paths[0], section.name_change) = (Some(path), NameChange::Renamed);
             } else if let Some(path) = after("copy from ") {
-                (section.paths[0], section.relation) = (Some(path), Relation::Copied);
+                (section.paths[0], section.name_change) = (Some(path), NameChange::Copied);
             } else if let Some(path) = after("rename to ").or_else(|| after("copy to ")) {
                 section.paths[1] = Some(path);
             } else if line.starts_with("new file") {

@@ -60,7 +60,7 @@ impl Findings {
 }
 
 /// For each file of one commit, what its functions are today.
-type Heirs = FxHashMap<String, Rc<FxHashMap<String, MethodId>>>;
+type Successors = FxHashMap<String, Rc<FxHashMap<String, MethodId>>>;
 type Functions = Rc<Vec<Definition>>;
 
 /// A file before and after a commit.
@@ -101,12 +101,12 @@ pub(crate) fn read(
         parsed: FxHashMap::default(),
         shapes: FxHashMap::default(),
     };
-    let today = walk.heirs_at_head(suite, root, &prefix)?;
-    let mut waiting: FxHashMap<&str, Heirs> =
+    let today = walk.successors_at_head(suite, root, &prefix)?;
+    let mut waiting: FxHashMap<&str, Successors> =
         commits.first().map(|head| (head.id.as_str(), today)).into_iter().collect();
     for (done, commit) in commits.iter().enumerate() {
         progress(done, commits.len());
-        let heirs = waiting.remove(commit.id.as_str()).unwrap_or_default();
+        let successors = waiting.remove(commit.id.as_str()).unwrap_or_default();
         let counts = search.until.is_none() || eligible.contains(&commit.id);
         let is_fix = counts && is_fix(commit, &search.pattern);
         findings.commits += usize::from(counts);
@@ -115,7 +115,7 @@ pub(crate) fn read(
             let code: Vec<_> = differences.into_iter().filter(|file| syntax.is_source(&file.path)).collect();
             let file_count = code.iter().filter(|file| !syntax.is_test_code(&file.path)).count();
             let versions = walk.versions(code, is_fix && file_count <= search.sweep)?;
-            let (earlier, edited) = step_back(syntax, &heirs, &versions);
+            let (earlier, edited) = step_back(syntax, &successors, &versions);
             if is_fix {
                 findings.add(suite, commit, &edited, file_count.max(edited.len()) > search.sweep);
             }
@@ -165,32 +165,37 @@ impl Findings {
 }
 
 /// The heirs before a change. Also each function that it edited, outside test code, as today's method if it is one.
-fn step_back(syntax: &dyn Syntax, heirs: &Heirs, versions: &[Versions]) -> (Heirs, Vec<Option<MethodId>>) {
+fn step_back(
+    syntax: &dyn Syntax,
+    successors: &Successors,
+    versions: &[Versions],
+) -> (Successors, Vec<Option<MethodId>>) {
     let [earlier, later] = [0, 1].map(|side| -> Vec<Placed<'_>> {
         versions
             .iter()
             .flat_map(|file| file.sides[side].iter().map(|function| (file.path.as_str(), function)))
             .collect()
     });
-    let (mut before, mut edited) = (heirs.clone(), Vec::new());
+    let (mut before, mut edited) = (successors.clone(), Vec::new());
     versions.iter().for_each(|file| _ = before.remove(&file.path));
     for (&(path, function), ancestor) in later.iter().zip(ancestors(&earlier, &later)) {
         let Some((old_path, old)) = ancestor.map(|place| earlier[place]) else { continue };
-        let heir = heirs.get(path).and_then(|functions| functions.get(&function.name)).copied();
-        if let Some(method) = heir {
+        let successor = successors.get(path).and_then(|functions| functions.get(&function.name)).copied();
+        if let Some(method) = successor {
             Rc::make_mut(before.entry(old_path.to_owned()).or_default()).insert(old.name.clone(), method);
         }
-        edited.extend((old.digest != function.digest && !syntax.is_test_code(path)).then_some(heir));
+        edited.extend((old.digest != function.digest && !syntax.is_test_code(path)).then_some(successor));
     }
     (before, edited)
 }
 
 impl Walk {
     /// The recorded sources may hold moves and renames that are not committed yet.
-    fn heirs_at_head(&mut self, suite: &Suite, root: &Path, prefix: &str) -> Result<Heirs> {
+    fn successors_at_head(&mut self, suite: &Suite, root: &Path, prefix: &str) -> Result<Successors> {
         let mut committed: FxHashMap<_, _> =
             git::head(root)?.into_iter().filter(|file| self.syntax.is_source(&file.0)).collect();
-        let (methods, mut heirs, mut versions) = (suite.methods_by_id(), Heirs::default(), Vec::new());
+        let (methods, mut successors, mut versions) =
+            (suite.methods_by_id(), Successors::default(), Vec::new());
         for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
             // A strict editable install imports links to the files that git knows.
             let real = files::at(root, &file.id)
@@ -201,19 +206,19 @@ impl Walk {
                 recorded_functions(suite, &methods, &file.id).into_iter().unzip();
             let own =
                 now.iter().zip(own).filter_map(|(function, method)| Some((function.name.clone(), method?)));
-            heirs.insert(path.clone(), Rc::new(own.collect()));
+            successors.insert(path.clone(), Rc::new(own.collect()));
             versions.push(Versions { sides: [self.functions(committed.remove(&path))?, Rc::new(now)], path });
         }
         let top = root.ancestors().nth(prefix.matches('/').count()).unwrap_or(root);
         for (path, blob) in committed.into_iter().filter(|(path, _)| !top.join(path).exists()) {
             versions.push(Versions { path, sides: [self.functions(Some(blob))?, Rc::default()] });
         }
-        let heirs = step_back(self.syntax, &heirs, &versions).0;
+        let successors = step_back(self.syntax, &successors, &versions).0;
         ensure!(
-            !heirs.is_empty(),
+            !successors.is_empty(),
             "git's last commit has none of the recorded methods.\n  Commit the project, or record it in its own repository."
         );
-        Ok(heirs)
+        Ok(successors)
     }
 
     /// Unless their edits matter, files that define the same names as before are left out.

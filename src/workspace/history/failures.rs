@@ -57,7 +57,7 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
 fn seeded_versions(suite: &Suite, method: MethodId) -> Vec<String> {
     let faults = suite.faults.iter().filter(|fault| fault.method == Some(method));
     let version = |mutation: &Mutation| {
-        let name = suite.method_id(method).rsplit("::").next()?;
+        let name = crate::model::names::without_file(suite.method_id(method));
         let all = crate::language::of(&suite.recording)
             .definitions(&mutation.applied_to(suite.source_of(method)?)?);
         all.iter().find(|function| function.name == name).map(|function| version_id(function.digest))

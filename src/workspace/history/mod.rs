@@ -8,7 +8,7 @@ mod succession;
 
 pub(crate) use commits::{Findings, Search, read};
 pub(crate) use failures::{count_failures, forget_seeded};
-pub(crate) use succession::{Succession, inherit};
+pub(crate) use succession::{Succession, carry_over};
 
 use crate::language::syntax::Definition;
 use crate::model::suite::Suite;
@@ -21,7 +21,7 @@ fn recorded_functions(
     path: &str,
 ) -> Vec<(Definition, Option<MethodId>)> {
     let with_method = |function: Definition| {
-        let method = methods.get(format!("{path}::{}", function.name).as_str()).copied();
+        let method = methods.get(crate::model::names::method_id(path, &function.name).as_str()).copied();
         (function, method)
     };
     let definitions = |source| crate::language::of(&suite.recording).definitions(source);

@@ -14,7 +14,7 @@ pub(crate) struct Succession<'a> {
     old: &'a Suite,
     new: &'a Suite,
     /// For each old method, across moves and renames.
-    heirs: Vec<Option<MethodId>>,
+    successors: Vec<Option<MethodId>>,
     /// The methods of the new one that are new or do something else, each with a digest of what it does.
     pub(super) edited: FxHashMap<MethodId, u64>,
     tests: Vec<Option<TestId>>,
@@ -23,13 +23,15 @@ pub(crate) struct Succession<'a> {
 }
 
 /// `new` with the history and the faults of `old`.
-pub(crate) fn inherit(old: &Suite, new: Suite) -> Suite {
+pub(crate) fn carry_over(old: &Suite, new: Suite) -> Suite {
     let succession = Succession::new(old, &new);
-    let (faults, heirs) = (succession.faults(&old.faults), succession.heirs);
+    let (faults, successors) = (succession.faults(&old.faults), succession.successors);
     let mut parts = new.into_parts();
-    for (method, heir) in old.methods.iter().zip(heirs).filter_map(|(method, heir)| Some((method, heir?))) {
-        let heir = &mut parts.methods[heir];
-        (heir.past_faults, heir.history, heir.fan_in) =
+    for (method, successor) in
+        old.methods.iter().zip(successors).filter_map(|(method, successor)| Some((method, successor?)))
+    {
+        let successor = &mut parts.methods[successor];
+        (successor.past_faults, successor.history, successor.fan_in) =
             (method.past_faults, method.history.clone(), method.fan_in);
     }
     parts.faults = faults;
@@ -39,7 +41,7 @@ pub(crate) fn inherit(old: &Suite, new: Suite) -> Suite {
 impl<'a> Succession<'a> {
     pub fn new(old: &'a Suite, new: &'a Suite) -> Self {
         let methods = [old, new].map(Suite::methods_by_id);
-        let mut heirs: Vec<_> =
+        let mut successors: Vec<_> =
             old.methods.iter().map(|method| methods[1].get(method.id.as_str()).copied()).collect();
         let sources = [old, new].map(|suite| {
             FxHashMap::from_iter(
@@ -66,7 +68,7 @@ impl<'a> Succession<'a> {
         for ((_, (function, method)), ancestor) in later.iter().zip(ancestors(&placed[0], &placed[1])) {
             let ancestor = ancestor.map(|place| &earlier[place].1);
             if let Some(before) = ancestor.and_then(|ancestor| ancestor.1) {
-                heirs[before] = *method;
+                successors[before] = *method;
             }
             if ancestor.is_none_or(|ancestor| ancestor.0.digest != function.digest) {
                 edited.extend(method.map(|method| (method, function.digest)));
@@ -82,11 +84,11 @@ impl<'a> Succession<'a> {
         new.tests_running(&Vec::from_iter(edited.keys().copied()))
             .into_iter()
             .for_each(|test| has_changed[test] = true);
-        Self { old, new, heirs, edited, tests, has_changed }
+        Self { old, new, successors, edited, tests, has_changed }
     }
 
     pub(super) fn ancestor(&self, method: MethodId) -> Option<MethodId> {
-        self.old.all_methods().find(|&old| self.heirs[old] == Some(method))
+        self.old.all_methods().find(|&old| self.successors[old] == Some(method))
     }
 
     /// Faults of the old recording as the new one has them. Those whose method is edited, renamed or gone are dropped.
@@ -101,7 +103,7 @@ impl<'a> Succession<'a> {
             let is_same = |now: &MethodId| {
                 !self.edited.contains_key(now) && self.new.method_id(*now) == self.old.method_id(before)
             };
-            let now = self.heirs[before].filter(is_same)?;
+            let now = self.successors[before].filter(is_same)?;
             kept.method = Some(now);
             if let Some(mutation) = &mut kept.mutation {
                 mutation.line = self.moved_line(mutation, before, now).unwrap_or(mutation.line);

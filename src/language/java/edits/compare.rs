@@ -2,23 +2,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::language::java::syntax::{self, Member, Outline};
-use crate::workspace::edits::Kind;
+use crate::language::java::syntax::{Member, MemberKind, Outline};
+use crate::model::edit::EditKind;
 
-pub(super) struct Finding<'a> {
-    pub kind: Kind,
+pub(crate) struct Difference<'a> {
+    pub kind: EditKind,
     /// Before and after. At least one is there.
     pub members: [Option<&'a Member>; 2],
 }
 
-impl<'a> Finding<'a> {
+impl<'a> Difference<'a> {
     pub fn member(&self) -> &'a Member {
         self.members[1].or(self.members[0]).expect("a finding has a side")
     }
 
     pub fn title(&self) -> String {
         match self.member() {
-            member if member.kind == syntax::Kind::Initialiser => {
+            member if member.kind == MemberKind::Initialiser => {
                 format!("an initialiser of {}", member.holder())
             }
             member => member.name.clone(),
@@ -28,7 +28,7 @@ impl<'a> Finding<'a> {
     /// Whether a line of one side belongs in its diff. Of a class that stays, only the head does.
     pub fn shows(&self, side: usize, line: u32) -> bool {
         self.members[side].is_some_and(|member| {
-            let last = if self.kind == Kind::Class { member.line + 1 } else { member.lines.1 };
+            let last = if self.kind == EditKind::Class { member.line + 1 } else { member.lines.1 };
             (member.lines.0..=last).contains(&line)
         })
     }
@@ -36,12 +36,12 @@ impl<'a> Finding<'a> {
 
 /// A field and a class may have one name.
 fn key(member: &Member) -> (&str, bool) {
-    (&member.name, member.kind == syntax::Kind::Class)
+    (&member.name, member.kind == MemberKind::Class)
 }
 
-pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline) -> Vec<Finding<'a>> {
+pub(crate) fn differences<'a>(old: &'a Outline, new: &'a Outline) -> Vec<Difference<'a>> {
     let written =
-        |outline: &'a Outline| outline.members.iter().filter(|member| member.kind != syntax::Kind::Implicit);
+        |outline: &'a Outline| outline.members.iter().filter(|member| member.kind != MemberKind::Implicit);
     let [earlier, later] =
         [old, new].map(|side| FxHashMap::from_iter(written(side).map(|member| (key(member), member))));
     // What is local, or in a class that is new or gone, is part of a larger finding.
@@ -52,30 +52,31 @@ pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline) -> Vec<Finding<'a
     for after in written(new) {
         let before = earlier.get(&key(after)).copied();
         let kinds = match before {
-            None => [stands_alone(after, old).then_some(Kind::Added), None],
+            None => [stands_alone(after, old).then_some(EditKind::Added), None],
             Some(before) => {
                 let kind = match after.kind {
-                    syntax::Kind::Class => Kind::Class,
-                    syntax::Kind::Field | syntax::Kind::Initialiser => Kind::Field,
-                    _ => Kind::Signature,
+                    MemberKind::Class => EditKind::Class,
+                    MemberKind::Field | MemberKind::Initialiser => EditKind::Field,
+                    _ => EditKind::Signature,
                 };
                 let has_other_head = before.head != after.head || before.kind != after.kind;
                 [
-                    (before.body != after.body).then_some(Kind::Body),
+                    (before.body != after.body).then_some(EditKind::Body),
                     (has_other_head && !after.is_local).then_some(kind),
                 ]
             }
         };
-        found
-            .extend(kinds.into_iter().flatten().map(|kind| Finding { kind, members: [before, Some(after)] }));
+        found.extend(
+            kinds.into_iter().flatten().map(|kind| Difference { kind, members: [before, Some(after)] }),
+        );
     }
     let removed =
         written(old).filter(|before| !later.contains_key(&key(before)) && stands_alone(before, new));
-    found.extend(removed.map(|before| Finding { kind: Kind::Removed, members: [Some(before), None] }));
+    found.extend(removed.map(|before| Difference { kind: EditKind::Removed, members: [Some(before), None] }));
     // Fields are set, and constants numbered, in their order.
     let [then, now] = [(old, &later), (new, &earlier)].map(|(side, other)| {
         let is_ordered = |member: &&Member| {
-            matches!(member.kind, syntax::Kind::Field | syntax::Kind::Initialiser)
+            matches!(member.kind, MemberKind::Field | MemberKind::Initialiser)
                 && other.contains_key(&key(member))
         };
         let mut ordered = Vec::from_iter(written(side).filter(is_ordered));
@@ -87,10 +88,10 @@ pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline) -> Vec<Finding<'a
         .iter()
         .zip(now)
         .filter(|(before, after)| before.name != after.name && classes.insert(after.holder()));
-    found.extend(moved.map(|(_, after)| Finding {
-        kind: Kind::Moved,
+    found.extend(moved.map(|(_, after)| Difference {
+        kind: EditKind::Moved,
         members: [earlier.get(&key(after)).copied(), Some(after)],
     }));
-    found.sort_by_key(|finding| finding.member().lines);
+    found.sort_by_key(|difference| difference.member().lines);
     found
 }

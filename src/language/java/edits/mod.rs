@@ -1,134 +1,147 @@
-//! The tests that an edit to Java source calls for, beyond those that run an edited method.
+//! Turns two texts of a Java file into edits, and finds the code that each edit touches.
 //!
 //! A test *uses* a file if it runs its code, code that names one of its classes, or a subclass.
 
 mod compare;
-mod test_code;
 mod users;
 
-use self::compare::{Finding, findings};
+pub(crate) use self::compare::Difference;
 use self::users::Users;
 use super::Java;
-use super::syntax::{self, Member, Outline};
+use super::syntax::{Member, MemberKind, Outline};
+use crate::language::ParseFailure;
+use crate::language::index::SourceIndex;
 use crate::language::syntax::Syntax;
 use crate::model::diff;
-use crate::workspace::Environment;
-use crate::workspace::edits::{Edit, Finder, Flaw, Kind, Link, Rules};
+use crate::model::edit::{Edit, EditKind, Relation, Target};
+use crate::model::suite::WorkKind;
 
-impl Rules for Java {
-    fn name(&self) -> &'static str {
-        "Java"
-    }
+/// A file's earlier and later text, parsed.
+pub(crate) struct Comparison<'a> {
+    users: Users<'a>,
+    texts: [&'a str; 2],
+    outlines: [Outline; 2],
+}
 
-    fn compare(&self, finder: &mut Finder<'_>, path: &str, texts: [&str; 2]) -> Result<(), Flaw> {
+impl<'a> Comparison<'a> {
+    pub fn new(index: &'a SourceIndex<'a>, path: &'a str, texts: [&'a str; 2]) -> Result<Self, ParseFailure> {
         let outlines = texts.map(Outline::new);
-        outlines[0].error.map_or(Ok(()), |_| Err(Flaw::Unreadable))?;
-        outlines[1].error.map_or(Ok(()), |line| Err(Flaw::Error(line)))?;
-        if outlines[0].surroundings != outlines[1].surroundings {
-            let is_head =
-                |line: &(u32, &str)| ["import ", "package "].iter().any(|word| line.1.starts_with(word));
-            let [from, to] = texts.map(|text| (1..).zip(text.lines()).filter(is_head).collect());
-            let detail = Some("has another package, or other wildcard imports".into());
-            finder.begin(Edit { detail, diff: diff::between(&from, &to), ..Edit::new(Kind::Class, path) });
-            finder.mark_importers(path);
-        }
-        let mut users = Users::new(path);
-        for finding in findings(&outlines[0], &outlines[1]) {
-            let [from, to] = [0, 1].map(|side| diff::numbered(texts[side], |line| finding.shows(side, line)));
-            let (suite, name) = (finder.suite, &finding.member().name);
-            let method = finder.names.method(path, name).filter(|&method| {
-                finding.member().is_function()
-                    && (suite.is_tested(method)
-                        || (finding.kind != Kind::Removed && !suite.methods[method].is_test_code))
-            });
-            let (name, diff) = (Some(finding.title()), diff::between(&from, &to));
-            finder.begin(Edit { name, method, diff, ..Edit::new(finding.kind, path) });
-            if !(self.is_test_code(path) && test_code::edited(finder, path, &finding, &outlines[1])) {
-                mark(finder, &mut users, &finding, &outlines[1]);
-            }
-        }
-        Ok(())
-    }
-
-    fn whole_file(&self, finder: &mut Finder<'_>, path: &str) {
-        let (kind, mut users) = (finder.edits.list.last().map(|edit| edit.kind), Users::new(path));
-        finder.mark_importers(path);
-        if kind == Some(Kind::Broken) {
-            return finder.mark_tests(Link::BuiltWith, |_, _| true);
-        }
-        let outline = Outline::new(finder.suite.recording.source(path).unwrap_or_default());
-        let shown =
-            outline.members.iter().filter(|member| member.kind == syntax::Kind::Class || member.is_constant);
-        shown.for_each(|member| users.mark_namers(finder, member));
-        if kind != Some(Kind::DeletedFile) && outline.members.iter().any(|member| member.is_test) {
-            finder.edits.reshaped.insert(path.into());
+        match [outlines[0].error, outlines[1].error] {
+            [Some(_), _] => Err(ParseFailure::Earlier),
+            [_, Some(line)] => Err(ParseFailure::Later(line)),
+            _ => Ok(Self { users: Users::new(index, path), texts, outlines }),
         }
     }
 
-    fn new_file(&self, finder: &mut Finder<'_>, path: &str, text: &str) {
-        let (outline, mut users) = (Outline::new(text), Users::new(path));
-        if outline.error.is_some() || path.ends_with("package-info.java") {
-            finder.mark_tests(Link::BuiltWith, |_, _| true);
+    pub fn later(&self) -> &Outline {
+        &self.outlines[1]
+    }
+
+    /// For another package or other wildcard imports, which may change the meaning of any name in the file.
+    pub fn edit_of_header(&self) -> Option<Edit> {
+        if self.outlines[0].surroundings == self.outlines[1].surroundings {
+            return None;
         }
-        // A class may hide another of its name, or answer a lookup that used to fail.
-        for class in outline
-            .members
-            .iter()
-            .filter(|member| member.kind == syntax::Kind::Class && member.holder().is_empty())
+        let is_header = |(_, line): &(u32, &str)| line.starts_with("import ") || line.starts_with("package ");
+        let [from, to] = self.texts.map(|text| (1..).zip(text.lines()).filter(is_header).collect());
+        let edit = Edit { diff: diff::between(&from, &to), ..Edit::new(EditKind::Class, self.users.path) };
+        Some(
+            edit.with_detail("has another package, or other wildcard imports")
+                .with_target(Target::Module(self.users.path.into())),
+        )
+    }
+
+    pub fn differences(&self) -> Vec<Difference<'_>> {
+        compare::differences(&self.outlines[0], &self.outlines[1])
+    }
+
+    /// The edit with its method and its diff, and as yet no targets.
+    pub fn edit(&self, difference: &Difference<'_>) -> Edit {
+        let Users { index, path, .. } = self.users;
+        let (suite, member) = (index.suite, difference.member());
+        let method = index.method(path, &member.name).filter(|&method| {
+            let is_own_code = difference.kind != EditKind::Removed && !suite.methods[method].is_test_code;
+            member.is_function() && (suite.is_tested(method) || is_own_code)
+        });
+        let [from, to] =
+            [0, 1].map(|side| diff::numbered(self.texts[side], |line| difference.shows(side, line)));
+        Edit {
+            name: Some(difference.title()),
+            method,
+            diff: diff::between(&from, &to),
+            ..Edit::new(difference.kind, path)
+        }
+    }
+
+    /// The code that may be compiled or run differently without calling the edited method.
+    pub fn targets(&self, difference: &Difference<'_>) -> Vec<Target> {
+        let mut targets = Vec::new();
+        if difference.kind == EditKind::Body {
+            return targets;
+        }
+        if self.bears_on_all_users(difference) {
+            targets.push(Target::Module(self.users.path.into()));
+        }
+        for member in difference.members.iter().flatten() {
+            targets.extend(self.users.naming(member));
+        }
+        // An annotation's default counts wherever the annotation stands.
+        if difference.member().kind == MemberKind::Abstract
+            && let Some(class) = self.later().class(difference.member().holder())
         {
-            users.mark_namers(finder, class);
-            if self.is_test_code(path) {
-                test_code::add_class(finder, path, class, &outline);
+            targets.extend(self.users.annotated_with(class));
+        }
+        targets
+    }
+
+    fn bears_on_all_users(&self, difference: &Difference<'_>) -> bool {
+        let (member, kind) = (difference.member(), difference.kind);
+        let mut sides = difference.members.iter().flatten();
+        let is_reflected_on =
+            self.users.index.suite.recording.find_work(WorkKind::Reflection, self.users.path).is_some();
+        let [annotations_before, annotations_after] = difference
+            .members
+            .map(|side| side.filter(|side| !side.annotations.is_empty()).map(|side| side.annotated));
+        match member.kind {
+            _ if is_reflected_on || annotations_before != annotations_after || kind == EditKind::Moved => {
+                true
             }
+            MemberKind::Field => !sides.all(|side| side.is_constant && side.is_static),
+            MemberKind::Class => kind != EditKind::Added,
+            MemberKind::Method if member.own_name() != Java.constructor() => {
+                let has_other_visibility =
+                    kind == EditKind::Signature && sides.any(|side| side.is_private != member.is_private);
+                (kind == EditKind::Added || has_other_visibility)
+                    && self.users.may_override(member, self.later())
+            }
+            _ => true,
         }
-    }
-
-    /// It may bring other versions of any library that it needs, which only the build can tell.
-    fn library(&self, finder: &mut Finder<'_>, _: &str, _: &Environment) {
-        finder.mark_tests(Link::BuiltWith, |_, _| true);
-    }
-
-    fn configures_only_below(&self, _: &Finder<'_>, _: &str) -> bool {
-        false
     }
 }
 
-fn mark(finder: &mut Finder<'_>, users: &mut Users<'_>, finding: &Finding<'_>, outline: &Outline) {
-    if finding.kind == Kind::Body {
-        return;
+/// For a file that is gone or cannot be compared. `outline` is that of its recorded text.
+pub(crate) fn targets_of_whole_file(index: &SourceIndex<'_>, path: &str, outline: &Outline) -> Vec<Target> {
+    let (users, mut targets) = (Users::new(index, path), vec![Target::Module(path.into())]);
+    for member in
+        outline.members.iter().filter(|member| member.kind == MemberKind::Class || member.is_constant)
+    {
+        targets.extend(users.naming(member));
     }
-    let (member, path) = (finding.member(), users.path);
-    let sides = || finding.members.iter().flatten();
-    let is_listed = finder
-        .suite
-        .recording
-        .shared_work
-        .iter()
-        .any(|work| work.id.strip_prefix("reflection ") == Some(path));
-    let [then, now] = finding
-        .members
-        .map(|side| side.filter(|side| !side.annotations.is_empty()).map(|side| side.annotated));
-    let bears_on_all = match member.kind {
-        _ if is_listed || then != now || finding.kind == Kind::Moved => true,
-        syntax::Kind::Field => !sides().all(|side| side.is_constant && side.is_static),
-        syntax::Kind::Class => finding.kind != Kind::Added,
-        syntax::Kind::Method if !is_constructor(member) => {
-            let is_reshaped =
-                finding.kind == Kind::Signature && sides().any(|side| side.is_private != member.is_private);
-            (finding.kind == Kind::Added || is_reshaped) && users.may_override(finder, member, outline)
-        }
-        _ => true,
-    };
-    if bears_on_all {
-        finder.mark_importers(path);
-    }
-    sides().for_each(|side| users.mark_namers(finder, side));
-    // An annotation's default counts wherever the annotation stands.
-    if let Some(class) = outline.class(member.holder()).filter(|_| member.kind == syntax::Kind::Abstract) {
-        users.mark_annotated(finder, class);
-    }
+    targets
 }
 
-fn is_constructor(member: &Member) -> bool {
-    member.own_name() == Java.constructor()
+/// A new class may hide another of its name, or answer a lookup that used to fail.
+pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str, outline: &Outline) -> Vec<Target> {
+    let (users, mut targets) = (Users::new(index, path), Vec::new());
+    if outline.error.is_some() || path.ends_with("package-info.java") {
+        targets.push(Target::AllTests(Relation::BuiltWith));
+    }
+    for class in top_classes(outline) {
+        targets.extend(users.naming(class));
+    }
+    targets
+}
+
+pub(crate) fn top_classes(outline: &Outline) -> impl Iterator<Item = &Member> {
+    outline.members.iter().filter(|member| member.kind == MemberKind::Class && member.holder().is_empty())
 }

@@ -1,12 +1,15 @@
 //! The code that may be compiled differently after an edit to another declaration, which no trace shows.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::language::java::syntax::{Kind, Member, Outline};
-use crate::language::syntax::{Mention, Role};
-use crate::workspace::edits::{Finder, Names, Source, User};
+use crate::language::index::{SourceIndex, SourceText};
+use crate::language::java::syntax::{Member, MemberKind, Outline};
+use crate::language::syntax::{Mention, Role, own_name};
+use crate::model::edit::Target;
 
 /// Types of the JDK whose methods are all in `CALLED_BY_JDK`.
 const PLAIN_BASES: &str = "Object Serializable Cloneable Comparable Iterable AutoCloseable Closeable Flushable Runnable \
@@ -14,106 +17,107 @@ const PLAIN_BASES: &str = "Object Serializable Cloneable Comparable Iterable Aut
 const CALLED_BY_JDK: &str = "toString equals hashCode clone finalize compareTo iterator forEach spliterator close flush \
     run get call readObject writeObject readResolve writeReplace readObjectNoData";
 
-pub(super) struct Users<'p> {
+pub(super) struct Users<'a> {
+    pub index: &'a SourceIndex<'a>,
     /// Of the edited file.
-    pub path: &'p str,
-    outlines: FxHashMap<String, Outline>,
+    pub path: &'a str,
+    /// Of the files that have been parsed so far.
+    outlines: RefCell<FxHashMap<String, Rc<Outline>>>,
 }
 
-impl<'p> Users<'p> {
-    pub fn new(path: &'p str) -> Self {
-        Self { path, outlines: FxHashMap::default() }
+impl<'a> Users<'a> {
+    pub fn new(index: &'a SourceIndex<'a>, path: &'a str) -> Self {
+        Self { index, path, outlines: RefCell::default() }
     }
 
-    fn outline(&mut self, source: &Source<'_>) -> &Outline {
-        self.outlines.entry(source.path.into()).or_insert_with(|| Outline::new(source.text))
+    fn outline(&self, source: &SourceText<'_>) -> Rc<Outline> {
+        let mut outlines = self.outlines.borrow_mut();
+        Rc::clone(outlines.entry(source.path.into()).or_insert_with(|| Rc::new(Outline::new(source.text))))
     }
 
-    /// Each place that holds a wanted mention of a name. A constant that is made of it is such a name too.
+    /// The code that holds a wanted mention of a name, and the constants that are made from that name.
     fn of(
-        &mut self,
-        names: &Names<'_>,
+        &self,
         name: &str,
-        is_wanted: &dyn Fn(&Source<'_>, &Mention) -> bool,
-    ) -> (Vec<User>, Vec<Named>) {
+        is_wanted: &dyn Fn(&SourceText<'_>, &Mention) -> bool,
+    ) -> (Vec<Target>, Vec<Named>) {
         let (mut users, mut constants) = (BTreeSet::new(), Vec::new());
-        for source in names.sources.iter().filter(|source| source.text.contains(name)) {
+        for source in self.index.sources.iter().filter(|source| source.text.contains(name)) {
             for mention in
                 source.mentions().iter().filter(|mention| mention.spells(name) && is_wanted(source, mention))
             {
                 let holds = |member: &&Member| {
-                    !matches!(member.kind, Kind::Class | Kind::Implicit)
+                    !matches!(member.kind, MemberKind::Class | MemberKind::Implicit)
                         && (member.lines.0..=member.lines.1).contains(&mention.line)
                 };
-                let around = Vec::from_iter(self.outline(source).members.iter().filter(holds));
+                let outline = self.outline(source);
+                let around = Vec::from_iter(outline.members.iter().filter(holds));
                 let is_in_methods =
-                    !around.is_empty() && around.iter().all(|member| member.kind == Kind::Method);
+                    !around.is_empty() && around.iter().all(|member| member.kind == MemberKind::Method);
                 for member in &around {
-                    users.extend(names.method(source.path, &member.name).map(User::Method));
-                    constants.extend(Named::all(source.path, member).filter(|_| member.is_constant));
+                    users.extend(self.index.method(source.path, &member.name).map(Target::Method));
+                    if member.is_constant {
+                        constants.extend(Named::all(source.path, member));
+                    }
                 }
                 let is_inlined =
                     around.iter().all(|member| member.is_constant && member.is_static) && !around.is_empty();
                 if mention.role == Role::Annotation || !(is_in_methods || is_inlined) {
-                    users.insert(User::Module(source.path.into()));
+                    users.insert(Target::ModuleCode(source.path.into()));
                 }
             }
         }
         (Vec::from_iter(users), constants)
     }
 
-    /// The tests that run code which names a class or a member.
-    pub fn mark_namers(&mut self, finder: &mut Finder<'_>, member: &Member) {
+    /// The code that names a class or a member, also by way of constants.
+    pub fn naming(&self, member: &Member) -> Vec<Target> {
         let mut ahead = match member.kind {
-            Kind::Class => {
-                let (users, _) = self.of(&finder.names, member.own_name(), &|_, _| true);
-                return finder.mark_users(&users, None);
-            }
-            Kind::Initialiser | Kind::Implicit => return,
+            MemberKind::Class => return self.of(member.own_name(), &|_, _| true).0,
+            MemberKind::Initialiser | MemberKind::Implicit => return Vec::new(),
             _ => Vec::from_iter(Named::all(self.path, member)),
         };
-        let mut seen = BTreeSet::new();
+        let (mut targets, mut seen) = (Vec::new(), BTreeSet::new());
         while let Some(named) = ahead.pop() {
             if !seen.insert(named.clone()) {
                 continue;
             }
-            let family = finder.names.family(&named.class);
+            let family = self.index.family(&named.class);
             let is_in_reach =
-                |source: &Source<'_>| source.path == named.path || !member.is_private || seen.len() > 1;
+                |source: &SourceText<'_>| source.path == named.path || !member.is_private || seen.len() > 1;
             // Through an object, only a test that uses the class can get at it.
-            let (near, _) = self.of(&finder.names, &named.name, &|source, mention| {
+            let (near, _) = self.of(&named.name, &|source, mention| {
                 is_in_reach(source) && (mention.role != Role::Text || source.path == named.path)
             });
-            finder.mark_users(&near, Some(&named.path));
-            let is_meant = |source: &Source<'_>, mention: &Mention| match &mention.role {
+            targets.push(Target::AmongImporters(named.path.clone(), near));
+            let is_meant = |source: &SourceText<'_>, mention: &Mention| match &mention.role {
                 Role::Attribute(owner) => family.contains(owner),
                 Role::Text => false,
                 _ => is_in_reach(source) && family.iter().any(|class| source.text.contains(class)),
             };
-            if member.is_static || member.kind == Kind::Field {
-                let (users, constants) = self.of(&finder.names, &named.name, &is_meant);
-                finder.mark_users(&users, None);
+            if member.is_static || member.kind == MemberKind::Field {
+                let (users, constants) = self.of(&named.name, &is_meant);
+                targets.extend(users);
                 ahead.extend(constants);
             }
         }
+        targets
     }
 
-    pub fn mark_annotated(&mut self, finder: &mut Finder<'_>, class: &Member) {
-        let (users, _) =
-            self.of(&finder.names, class.own_name(), &|_, mention| mention.role == Role::Annotation);
-        finder.mark_users(&users, None);
+    pub fn annotated_with(&self, class: &Member) -> Vec<Target> {
+        self.of(class.own_name(), &|_, mention| mention.role == Role::Annotation).0
     }
 
     /// Whether calls to another method may now end in this one. `outline` is that of its file.
-    pub fn may_override(&mut self, finder: &Finder<'_>, method: &Member, outline: &Outline) -> bool {
-        let (name, class) = (method.own_name(), crate::language::syntax::own_name(method.holder()));
+    pub fn may_override(&self, method: &Member, outline: &Outline) -> bool {
+        let (name, class) = (method.own_name(), own_name(method.holder()));
         if CALLED_BY_JDK.split_whitespace().any(|known| known == name) {
             return true;
         } else if method.is_static || method.is_private {
             return false;
         }
         // A subclass's other supertypes count too: this method may now stand in for one of theirs.
-        let mut ahead = finder.names.family(class);
+        let mut ahead = self.index.family(class);
         ahead.extend(outline.class(method.holder()).into_iter().flat_map(|own| own.names.clone()));
         let mut seen = BTreeSet::from_iter(PLAIN_BASES.split_whitespace().map(String::from));
         while let Some(next) = ahead.pop() {
@@ -121,14 +125,12 @@ impl<'p> Users<'p> {
                 continue;
             }
             let mut is_known = next == class;
-            for source in finder.names.sources.iter().filter(|source| source.text.contains(&next)) {
+            for source in self.index.sources.iter().filter(|source| source.text.contains(&next)) {
                 for member in &self.outline(source).members {
-                    if member.kind == Kind::Class && member.own_name() == next {
+                    if member.kind == MemberKind::Class && member.own_name() == next {
                         is_known = true;
                         ahead.extend(member.names.clone());
-                    } else if next != class
-                        && member.own_name() == name
-                        && crate::language::syntax::own_name(member.holder()) == next
+                    } else if next != class && member.own_name() == name && own_name(member.holder()) == next
                     {
                         return true;
                     }
@@ -152,9 +154,12 @@ struct Named {
 
 impl Named {
     fn all(path: &str, member: &Member) -> impl Iterator<Item = Self> {
-        let names =
-            if member.kind == Kind::Field { member.names.clone() } else { vec![member.own_name().into()] };
-        let class = crate::language::syntax::own_name(member.holder());
+        let names = if member.kind == MemberKind::Field {
+            member.names.clone()
+        } else {
+            vec![member.own_name().into()]
+        };
+        let class = own_name(member.holder());
         names.into_iter().map(move |name| Self { path: path.into(), class: class.into(), name })
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::Java;
-use super::members::{CONSTRUCTOR, Kind, declarations, has_modifier, modifiers};
+use super::members::{CONSTRUCTOR, MemberKind, declarations, has_modifier, modifiers};
 use crate::language::syntax::tree::{descend, field, is_field, lines, named_children, text};
 use crate::language::syntax::{Memoization, MemoizedFunction, Syntax, own_name};
 
@@ -18,13 +18,14 @@ pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     let tree = Java.parse(source);
     let all = declarations(tree.root_node(), source);
     let mut are_static = FxHashMap::default();
-    for field in all.iter().filter(|one| one.kind == Kind::Field) {
+    for field in all.iter().filter(|one| one.kind == MemberKind::Field) {
         let names = named_children(field.node).into_iter().map(|one| self::field(one, "name", source));
         names.for_each(|name| {
             *are_static.entry(name).or_insert(false) |= has_modifier(field.node, "static", source)
         });
     }
-    let methods = all.iter().filter(|one| one.kind == Kind::Method && own_name(&one.name) != CONSTRUCTOR);
+    let methods =
+        all.iter().filter(|one| one.kind == MemberKind::Method && own_name(&one.name) != CONSTRUCTOR);
     let methods: Vec<_> = methods.map(|one| (one, State::of(one.node, source))).collect();
     let found = methods.iter().filter_map(|(method, state)| {
         let is_caching = |word: Node<'_>| {

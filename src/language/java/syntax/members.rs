@@ -9,7 +9,7 @@ pub(super) const CONSTRUCTOR: &str = "<init>";
 pub(super) const INITIALISER: &str = "<clinit>";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum MemberKind {
     Class,
     /// Or a constant of an enum.
     Field,
@@ -24,7 +24,7 @@ pub(crate) enum Kind {
 }
 
 pub(super) struct Declaration<'t> {
-    pub kind: Kind,
+    pub kind: MemberKind,
     /// `Outer.Inner.max(int[])`, or `Outer.sort.<locals>.Comparator.compare(T, T)` in an anonymous class.
     pub name: String,
     pub node: Node<'t>,
@@ -62,17 +62,19 @@ pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declarati
             || parent.kind() == "enum_body_declarations";
         let own = field(node, "name", source);
         let (kind, own) = match node.kind() {
-            _ if is_class(node) => (Kind::Class, own),
+            _ if is_class(node) => (MemberKind::Class, own),
             "field_declaration" | "constant_declaration" => (
-                Kind::Field,
+                MemberKind::Field,
                 node.child_by_field_name("declarator").map_or("", |first| field(first, "name", source)),
             ),
-            "enum_constant" => (Kind::Field, own),
-            "static_initializer" => (Kind::Initialiser, "static"),
-            "block" if is_in_class => (Kind::Initialiser, "{}"),
-            "constructor_declaration" | "compact_constructor_declaration" => (Kind::Method, CONSTRUCTOR),
-            "method_declaration" if node.child_by_field_name("body").is_some() => (Kind::Method, own),
-            "method_declaration" | "annotation_type_element_declaration" => (Kind::Abstract, own),
+            "enum_constant" => (MemberKind::Field, own),
+            "static_initializer" => (MemberKind::Initialiser, "static"),
+            "block" if is_in_class => (MemberKind::Initialiser, "{}"),
+            "constructor_declaration" | "compact_constructor_declaration" => {
+                (MemberKind::Method, CONSTRUCTOR)
+            }
+            "method_declaration" if node.child_by_field_name("body").is_some() => (MemberKind::Method, own),
+            "method_declaration" | "annotation_type_element_declaration" => (MemberKind::Abstract, own),
             "class_body" if parent.kind() == "object_creation_expression" => {
                 let base = parent.child_by_field_name("type").map(|base| erasure(base, source, &[]));
                 let prefix = format!("{}{}.", outer.prefix, base.unwrap_or_default());
@@ -83,19 +85,19 @@ pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declarati
         let mut scope = Scope::clone(&outer);
         scope.add_type_variables(node, source);
         let mut name = format!("{}{own}", outer.prefix);
-        if kind == Kind::Class {
+        if kind == MemberKind::Class {
             (scope.prefix, scope.components) = (format!("{name}."), node.child_by_field_name("parameters"));
         } else {
             (scope.prefix, scope.is_local) = (format!("{name}.<locals>."), true);
         }
-        if matches!(kind, Kind::Method | Kind::Abstract) {
+        if matches!(kind, MemberKind::Method | MemberKind::Abstract) {
             let list = node.child_by_field_name("parameters").or(outer.components);
             name += &format!("({})", scope.parameters(list, source).join(", "));
         }
-        if !outer.is_local || kind == Kind::Method {
+        if !outer.is_local || kind == MemberKind::Method {
             found.push(Declaration { kind, name, node, is_local: outer.is_local });
         }
-        if kind == Kind::Class && !outer.is_local {
+        if kind == MemberKind::Class && !outer.is_local {
             found.extend(implicit(node, &scope, source));
         }
         Some(scope.into())
@@ -111,7 +113,7 @@ fn number_namesakes(mut all: Vec<Declaration<'_>>) -> Vec<Declaration<'_>> {
     all.retain(|one| !one.is_local || counts[&key(one)] == 1);
     let mut namesakes = FxHashMap::default();
     for one in &mut all {
-        let count = namesakes.entry((one.name.clone(), one.kind == Kind::Class)).or_insert(0);
+        let count = namesakes.entry((one.name.clone(), one.kind == MemberKind::Class)).or_insert(0);
         *count += 1;
         if *count > 1 {
             one.name += &format!("#{count}");
@@ -189,7 +191,7 @@ fn implicit<'t>(class: Node<'t>, scope: &Scope<'t>, source: &'t str) -> Vec<Decl
         members.iter().any(|&member| runs_at_loading(member, source)).then(|| format!("{INITIALISER}()")),
     ];
     let declare = |own| Declaration {
-        kind: Kind::Implicit,
+        kind: MemberKind::Implicit,
         name: format!("{}{own}", scope.prefix),
         node: class,
         is_local: false,

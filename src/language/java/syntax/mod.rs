@@ -13,13 +13,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::{Language, Node};
 
-pub(super) use self::members::Kind;
-pub(super) use self::outline::{Member, Outline};
-use super::build::is_resource;
-use super::{Java, file_name, source_set};
+pub(crate) use self::members::MemberKind;
+pub(crate) use self::outline::{Member, Outline};
+use super::{BUILD_FOLDERS, Java, is_resource, source_set};
+use crate::language::file_name;
 use crate::language::syntax::tree::is_field;
 use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token, hash};
-use crate::workspace::Toolchain;
 
 const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
 
@@ -30,7 +29,9 @@ impl Syntax for Java {
     }
 
     fn is_source(&self, path: &str) -> bool {
-        path.ends_with(".java") && !is_resource(path) && !self.is_configuration(path)
+        let steers_build = file_name(path) == "module-info.java"
+            || path.split('/').any(|folder| BUILD_FOLDERS.contains(&folder));
+        path.ends_with(".java") && !is_resource(path) && !steers_build
     }
 
     fn is_test_code(&self, path: &str) -> bool {
@@ -88,7 +89,7 @@ impl Syntax for Java {
 }
 
 /// `a/b/`, for a file in the package `a.b`. It costs far less than parsing the file.
-pub(super) fn package_folder(source: &str) -> String {
+pub(crate) fn package_folder(source: &str) -> String {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|\bpackage\s+([\w.$\s]+);|\b(import|class|interface|enum|record)\s"#;
         Regex::new(pattern).expect("the pattern is well formed")

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::Java;
 use super::digest::Digester;
-use super::members::{self, Declaration, Kind, declarations, erasure, has_modifier, modifiers};
+use super::members::{self, Declaration, MemberKind, declarations, erasure, has_modifier, modifiers};
 use crate::language::syntax::tree::{children, descend, field, is_field, line, lines, named_children};
 use crate::language::syntax::{Definition, Lines, Syntax, own_name};
 
@@ -15,7 +15,7 @@ const REMARKS: [&str; 3] = ["Override", "SuppressWarnings", "SafeVarargs"];
 
 #[derive(Debug)]
 pub(crate) struct Member {
-    pub kind: Kind,
+    pub kind: MemberKind,
     pub name: String,
     /// With its annotations.
     pub lines: Lines,
@@ -41,7 +41,7 @@ pub(crate) struct Member {
 
 impl Member {
     pub fn is_function(&self) -> bool {
-        matches!(self.kind, Kind::Method | Kind::Implicit)
+        matches!(self.kind, MemberKind::Method | MemberKind::Implicit)
     }
 
     pub fn own_name(&self) -> &str {
@@ -77,13 +77,13 @@ impl Outline {
     }
 
     pub fn class(&self, name: &str) -> Option<&Member> {
-        self.members.iter().find(|member| member.kind == Kind::Class && member.name == name)
+        self.members.iter().find(|member| member.kind == MemberKind::Class && member.name == name)
     }
 }
 
 fn read<'t>(root: Node<'t>, source: &'t str) -> (Vec<Declaration<'t>>, Digester<'t>) {
     let (declarations, mut digester) = (declarations(root, source), Digester::new(root, source));
-    let methods = declarations.iter().filter(|one| one.kind == Kind::Method);
+    let methods = declarations.iter().filter(|one| one.kind == MemberKind::Method);
     digester.apart.extend(methods.filter_map(|one| Some(one.node.child_by_field_name("body")?.id())));
     (declarations, digester)
 }
@@ -94,13 +94,13 @@ fn annotation_name<'t>(node: Node<'_>, source: &'t str) -> Option<&'t str> {
 
 fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -> Member {
     let (name_line, Declaration { kind, name, node, is_local }) = (declaration.line(), declaration);
-    let is_written = kind != Kind::Implicit;
+    let is_written = kind != MemberKind::Implicit;
     let mut words = if is_written { modifiers(node) } else { Vec::new() };
     words.retain(|&word| annotation_name(word, source).is_none_or(|name| !REMARKS.contains(&name)));
     let marks: Vec<_> = words.iter().copied().filter(|word| word.kind().ends_with("annotation")).collect();
     let annotations: Vec<_> =
         marks.iter().filter_map(|&mark| annotation_name(mark, source)).map(String::from).collect();
-    let has_body = matches!(kind, Kind::Class | Kind::Method);
+    let has_body = matches!(kind, MemberKind::Class | MemberKind::Method);
     let is_head =
         |part: &Node<'_>| part.kind() != "modifiers" && !(has_body && is_field(*part, node, "body"));
     words.extend(children(node).into_iter().filter(|part| is_written && is_head(part)));
@@ -118,14 +118,15 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
         lines: span,
         line: if is_written { name_line } else { span.0 },
         head: digester.digest(&words),
-        body: digester.digest(node.child_by_field_name("body").filter(|_| kind == Kind::Method).as_slice()),
+        body: digester
+            .digest(node.child_by_field_name("body").filter(|_| kind == MemberKind::Method).as_slice()),
         annotated: digester.digest(&marks),
         names: names(node, kind, source),
         is_static: has_modifier(node, "static", source),
         is_private: has_modifier(node, "private", source),
         is_abstract: has_modifier(node, "abstract", source) || node.kind() == "interface_declaration",
-        is_constant: kind == Kind::Field && members::is_constant(node, source),
-        is_test: kind == Kind::Method && !is_local && (is_marked || is_old_test),
+        is_constant: kind == MemberKind::Field && members::is_constant(node, source),
+        is_test: kind == MemberKind::Method && !is_local && (is_marked || is_old_test),
         annotations,
         kind,
         name,
@@ -133,10 +134,10 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
     }
 }
 
-fn names(node: Node<'_>, kind: Kind, source: &str) -> Vec<String> {
+fn names(node: Node<'_>, kind: MemberKind, source: &str) -> Vec<String> {
     let parts = named_children(node).into_iter();
     match kind {
-        Kind::Class => {
+        MemberKind::Class => {
             let clauses =
                 parts.filter(|part| part.kind() == "superclass" || part.kind().ends_with("_interfaces"));
             let listed = clauses.flat_map(named_children);
@@ -144,8 +145,8 @@ fn names(node: Node<'_>, kind: Kind, source: &str) -> Vec<String> {
                 .flat_map(|part| if part.kind() == "type_list" { named_children(part) } else { vec![part] });
             bases.map(|base| erasure(base, source, &[])).collect()
         }
-        Kind::Field if node.kind() == "enum_constant" => vec![field(node, "name", source).into()],
-        Kind::Field => {
+        MemberKind::Field if node.kind() == "enum_constant" => vec![field(node, "name", source).into()],
+        MemberKind::Field => {
             let declarators = parts.filter(|part| part.kind() == "variable_declarator");
             declarators.map(|one| field(one, "name", source).into()).collect()
         }
@@ -167,8 +168,8 @@ pub(super) fn definitions(source: &str) -> Vec<Definition> {
             }
         };
         let body = match kind {
-            Kind::Method => Vec::from_iter(node.child_by_field_name("body")),
-            Kind::Implicit => members::members(node).into_iter().filter(is_run).collect(),
+            MemberKind::Method => Vec::from_iter(node.child_by_field_name("body")),
+            MemberKind::Implicit => members::members(node).into_iter().filter(is_run).collect(),
             _ => return None,
         };
         Some(Definition::new(name, digester.digest(&body), &body, source))

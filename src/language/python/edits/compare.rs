@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::language::python::syntax::{self, Item, Outline};
+use crate::language::python::syntax::{Item, ItemKind, Outline};
 use crate::language::syntax::Lines;
-use crate::workspace::edits::Kind;
+use crate::model::edit::EditKind;
 
 /// These wrap a function, and register it nowhere.
 const PLAIN_DECORATORS: [&str; 16] = [
@@ -29,8 +29,8 @@ const GENERICS: [&str; 6] = ["list", "dict", "set", "frozenset", "tuple", "type"
 const BUILTINS: &str = "bool bytes complex dict float frozenset int list object set str tuple type range slice \
     bytearray len min max staticmethod classmethod property Exception ValueError TypeError KeyError RuntimeError";
 
-pub(super) struct Finding<'a> {
-    pub kind: Kind,
+pub(crate) struct Difference<'a> {
+    pub kind: EditKind,
     /// Empty for the module.
     pub name: &'a str,
     /// Before and after, if it is right in a module or a class.
@@ -41,15 +41,15 @@ pub(super) struct Finding<'a> {
     pub affects_import: bool,
 }
 
-impl<'a> Finding<'a> {
-    fn new(kind: Kind, name: &'a str) -> Self {
+impl<'a> Difference<'a> {
+    fn new(kind: EditKind, name: &'a str) -> Self {
         Self {
             kind,
             name,
             items: [None; 2],
             class: None,
             lines: [None; 2],
-            affects_import: kind == Kind::Module,
+            affects_import: kind == EditKind::Module,
         }
     }
 
@@ -58,30 +58,37 @@ impl<'a> Finding<'a> {
     }
 }
 
-pub(super) fn findings<'a>(old: &'a Outline, new: &'a Outline, old_source: &str) -> Vec<Finding<'a>> {
-    let mut comparison =
-        Comparison { module: &new.items, old_source, found: Vec::new(), has_other_code: false };
+pub(crate) fn differences<'a>(old: &'a Outline, new: &'a Outline, old_source: &str) -> Vec<Difference<'a>> {
+    let mut differ = Differ { module: &new.items, old_source, found: Vec::new(), has_other_code: false };
     let earlier: FxHashMap<_, _> = old.functions.iter().map(|function| (&function.name, function)).collect();
     for after in &new.functions {
         let Some(before) = earlier.get(&after.name) else { continue };
-        let kinds =
-            [(Kind::Body, before.body != after.body), (Kind::Docstring, before.docstring != after.docstring)];
+        let kinds = [
+            (EditKind::Body, before.body != after.body),
+            (EditKind::Docstring, before.docstring != after.docstring),
+        ];
         let lines = [Some(before.lines), Some(after.lines)];
         let kinds = kinds.into_iter().filter(|kind| kind.1);
-        comparison.found.extend(kinds.map(|(kind, _)| Finding { lines, ..Finding::new(kind, &after.name) }));
+        differ
+            .found
+            .extend(kinds.map(|(kind, _)| Difference { lines, ..Difference::new(kind, &after.name) }));
     }
-    comparison.scope(&old.items, &new.items, None);
-    let Comparison { mut found, has_other_code, .. } = comparison;
-    found.extend(has_other_code.then(|| Finding::new(Kind::Module, "")));
-    found.extend((old.docstring != new.docstring).then(|| Finding::new(Kind::Docstring, "")));
-    found.sort_by_key(|finding| finding.lines[1].or(finding.lines[0]));
+    differ.scope(&old.items, &new.items, None);
+    let Differ { mut found, has_other_code, .. } = differ;
+    if has_other_code {
+        found.push(Difference::new(EditKind::Module, ""));
+    }
+    if old.docstring != new.docstring {
+        found.push(Difference::new(EditKind::Docstring, ""));
+    }
+    found.sort_by_key(|difference| difference.lines[1].or(difference.lines[0]));
     found
 }
 
-struct Comparison<'a, 's> {
+struct Differ<'a, 's> {
     module: &'a [Item],
     old_source: &'s str,
-    found: Vec<Finding<'a>>,
+    found: Vec<Difference<'a>>,
     has_other_code: bool,
 }
 
@@ -92,7 +99,7 @@ fn keyed(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
     let mut counts = FxHashMap::default();
     let keys = items.iter().map(|item| {
         let (name, digest) = match item.kind {
-            syntax::Kind::Statement => ("", item.digest),
+            ItemKind::Statement => ("", item.digest),
             kind => (item.name.as_str(), kind as u64),
         };
         ((name, digest, *counts.entry((name, digest)).and_modify(|count| *count += 1).or_insert(0)), item)
@@ -100,10 +107,10 @@ fn keyed(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
     keys.collect()
 }
 
-impl<'a> Comparison<'a, '_> {
+impl<'a> Differ<'a, '_> {
     fn scope(&mut self, old: &'a [Item], new: &'a [Item], class: Option<&'a Item>) {
         let statements = |items: &'a [Item]| {
-            items.iter().filter(|item| item.kind == syntax::Kind::Statement).map(|item| item.digest)
+            items.iter().filter(|item| item.kind == ItemKind::Statement).map(|item| item.digest)
         };
         self.has_other_code |= !statements(old).eq(statements(new));
         let mut earlier: FxHashMap<_, _> =
@@ -113,23 +120,23 @@ impl<'a> Comparison<'a, '_> {
             let before = earlier.remove(&key);
             common.extend(before.map(|(place, before)| (place, before, after)));
             match (before.map(|found| found.1), after.kind) {
-                (_, syntax::Kind::Statement) => {}
-                (None, _) => self.add(Kind::Added, [None, Some(after)], class),
-                (Some(before), syntax::Kind::Class) => {
+                (_, ItemKind::Statement) => {}
+                (None, _) => self.add(EditKind::Added, [None, Some(after)], class),
+                (Some(before), ItemKind::Class) => {
                     self.has_other_code |= before.digest != after.digest;
                     if before.docstring != after.docstring {
-                        self.add(Kind::Docstring, [Some(before), Some(after)], class);
+                        self.add(EditKind::Docstring, [Some(before), Some(after)], class);
                     }
                     self.scope(&before.members, &after.members, Some(after));
                 }
                 (Some(before), _) if before.digest != after.digest => {
-                    self.add(Kind::Signature, [Some(before), Some(after)], class)
+                    self.add(EditKind::Signature, [Some(before), Some(after)], class)
                 }
                 _ => {}
             }
         }
-        let removed = earlier.into_values().filter(|(_, item)| item.kind != syntax::Kind::Statement);
-        removed.for_each(|(_, before)| self.add(Kind::Removed, [Some(before), None], class));
+        let removed = earlier.into_values().filter(|(_, item)| item.kind != ItemKind::Statement);
+        removed.for_each(|(_, before)| self.add(EditKind::Removed, [Some(before), None], class));
         self.moves(&common, class);
     }
 
@@ -147,17 +154,17 @@ impl<'a> Comparison<'a, '_> {
             let crossed =
                 common.iter().enumerate().filter(|(other, entry)| (*other < now) != (entry.0 < then));
             let crossed: Vec<_> = crossed.map(|(_, entry)| entry.2).collect();
-            if after.kind != syntax::Kind::Statement && !crossed.is_empty() {
+            if after.kind != ItemKind::Statement && !crossed.is_empty() {
                 let is_tied = |other: &&Item| {
-                    let are_both_busy = !is_inert(after) && !is_inert(other);
+                    let both_have_side_effects = !has_no_side_effects(after) && !has_no_side_effects(other);
                     uses(other, after)
                         || uses(after, other)
-                        || are_both_busy
+                        || both_have_side_effects
                         || other.binds.contains(&after.own_name().into())
                 };
                 // Whether it ran at import is for the recording to tell.
-                if crossed.iter().any(|other| is_tied(other) || !is_inert(other)) {
-                    self.add(Kind::Moved, [Some(before), Some(after)], class);
+                if crossed.iter().any(|other| is_tied(other) || !has_no_side_effects(other)) {
+                    self.add(EditKind::Moved, [Some(before), Some(after)], class);
                     self.found
                         .last_mut()
                         .into_iter()
@@ -167,17 +174,17 @@ impl<'a> Comparison<'a, '_> {
         }
     }
 
-    fn add(&mut self, kind: Kind, items: [Option<&'a Item>; 2], class: Option<&'a Item>) {
+    fn add(&mut self, kind: EditKind, items: [Option<&'a Item>; 2], class: Option<&'a Item>) {
         let Some(item) = items[1].or(items[0]) else { return };
         let is_special = class.is_none() && (item.name.contains('#') || item.name.starts_with("__"));
-        let is_calm = items.iter().flatten().all(|item| is_inert(item))
+        let only_binds_names = items.iter().flatten().all(|item| has_no_side_effects(item))
             && items[1].is_none_or(|new| self.can_run(new, class));
-        self.found.push(Finding {
+        self.found.push(Difference {
             items,
             class,
             lines: items.map(|item| Some(item?.lines)),
-            affects_import: kind != Kind::Docstring && (is_special || !is_calm),
-            ..Finding::new(kind, &item.name)
+            affects_import: kind != EditKind::Docstring && (is_special || !only_binds_names),
+            ..Difference::new(kind, &item.name)
         });
     }
 
@@ -216,8 +223,8 @@ impl<'a> Comparison<'a, '_> {
     }
 }
 
-/// Whether running it only binds names. A base class may keep a list of its heirs.
-fn is_inert(item: &Item) -> bool {
+/// Whether running it only binds names. A base class may keep a list of its subclasses.
+fn has_no_side_effects(item: &Item) -> bool {
     item.all().iter().all(|part| {
         let is_plain = |name: &String| {
             let last = name.rsplit('.').next().unwrap_or(name);
@@ -226,7 +233,7 @@ fn is_inert(item: &Item) -> bool {
             PLAIN_DECORATORS.contains(&last) || is_asked_for
         };
         let is_builtin = |base: &String| BUILTINS.split(' ').any(|name| name == base);
-        let has_plain_bases = part.kind != syntax::Kind::Class || part.arguments.iter().all(is_builtin);
+        let has_plain_bases = part.kind != ItemKind::Class || part.arguments.iter().all(is_builtin);
         !part.calls && part.decorators.iter().all(is_plain) && has_plain_bases
     })
 }

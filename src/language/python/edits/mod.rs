@@ -1,194 +1,132 @@
-//! The tests that an edit to Python source calls for, beyond those that run an edited method.
+//! Turns two texts of a Python file into edits, and finds the code that each edit touches.
 
 mod compare;
-mod libraries;
-mod names;
-mod test_code;
+pub(crate) mod users;
 
-use std::ops::{Deref, DerefMut};
-
-use fixedbitset::FixedBitSet;
-
-use self::compare::{Finding, findings};
-use self::names::{Lookup, module_name};
-use super::Python;
-use super::syntax::{self, Outline};
-use crate::language::file_name;
-use crate::language::syntax::Lines;
+pub(crate) use self::compare::Difference;
+use super::syntax::{Item, ItemKind, Outline};
+use crate::language::ParseFailure;
+use crate::language::index::SourceIndex;
 use crate::model::diff;
-use crate::workspace::Environment;
-use crate::workspace::edits::{Edit, Finder, Flaw, Kind, Link, Rules, User};
+use crate::model::edit::{Edit, EditKind, Target};
+use crate::model::suite::WorkKind;
 
-impl Rules for Python {
-    fn name(&self) -> &'static str {
-        "Python"
-    }
-
-    fn compare(&self, finder: &mut Finder<'_>, path: &str, [old, new]: [&str; 2]) -> Result<(), Flaw> {
-        let before = Outline::new(old).map_err(|_| Flaw::Unreadable)?;
-        let after = Outline::new(new).map_err(Flaw::Error)?;
-        for finding in findings(&before, &after, old) {
-            let sides = [(old, &before, finding.lines[0]), (new, &after, finding.lines[1])];
-            let [from, to] = sides.map(|(text, outline, span)| lines_of(text, outline, &finding, span));
-            Marker(finder).finding(path, &finding, diff::between(&from, &to));
-        }
-        Ok(())
-    }
-
-    fn whole_file(&self, finder: &mut Finder<'_>, path: &str) {
-        Marker(finder).mark_whole_file(path);
-    }
-
-    fn new_file(&self, finder: &mut Finder<'_>, path: &str, text: &str) {
-        // These change how pytest finds and runs the tests beside them.
-        let name = file_name(path);
-        if name == "conftest.py" || (name == "__init__.py" && path.contains('/')) {
-            finder.mark_below(path);
-        }
-        Marker(finder).new_tests_in(path, text);
-        let users = Lookup(&finder.names).users_of_module(module_name(path));
-        finder.mark_users(&users, None);
-    }
-
-    fn library(&self, finder: &mut Finder<'_>, name: &str, now: &Environment) {
-        Marker(finder).library(name, now);
-    }
-
-    /// pytest's own bears on the tests below it, unless it is the one in use.
-    fn configures_only_below(&self, finder: &Finder<'_>, path: &str) -> bool {
-        finder.provenance.ini.as_deref() != Some(path) && super::configuration::is_configuration(path)
-    }
+/// A file's earlier and later text, parsed.
+pub(crate) struct Comparison<'a> {
+    index: &'a SourceIndex<'a>,
+    path: &'a str,
+    texts: [&'a str; 2],
+    outlines: [Outline; 2],
 }
 
-struct Marker<'f, 'a>(&'f mut Finder<'a>);
-
-impl<'a> Deref for Marker<'_, 'a> {
-    type Target = Finder<'a>;
-
-    fn deref(&self) -> &Finder<'a> {
-        self.0
-    }
-}
-
-impl DerefMut for Marker<'_, '_> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        self.0
-    }
-}
-
-/// For the module or a class, the lines that are in no function.
-fn lines_of<'t>(
-    text: &'t str,
-    outline: &Outline,
-    finding: &Finding<'_>,
-    span: Option<Lines>,
-) -> diff::Numbered<'t> {
-    let holds = |lines: Lines, line| (lines.0..=lines.1).contains(&line);
-    if !finding.name.is_empty() {
-        return diff::numbered(text, |line| span.is_some_and(|span| holds(span, line)));
-    }
-    let items = outline.items.iter().flat_map(|item| item.all());
-    let mut is_in_function = FixedBitSet::with_capacity(text.lines().count() + 2);
-    for function in items.filter(|item| item.kind == syntax::Kind::Function) {
-        is_in_function.extend(function.lines.0 as usize..=function.lines.1 as usize);
-    }
-    let lines = diff::numbered(text, |line| !is_in_function.contains(line as usize));
-    lines.into_iter().filter(|line| !line.1.trim().is_empty()).collect()
-}
-
-impl Marker<'_, '_> {
-    fn mark_whole_file(&mut self, path: &str) {
-        self.mark_importers(path);
-        if file_name(path) == "conftest.py" {
-            self.mark_below(path);
-        }
-        let is_collected =
-            self.test_files.matches(path) || (self.provenance.doctests && self.import_of(path).is_some());
-        if is_collected && !self.edits.list.last().is_some_and(|edit| edit.kind == Kind::DeletedFile) {
-            let file = self.suite.recording.id_of_file(&self.suite.tests, path);
-            self.edits.reshaped.insert(file);
-        }
+impl<'a> Comparison<'a> {
+    pub fn new(index: &'a SourceIndex<'a>, path: &'a str, texts: [&'a str; 2]) -> Result<Self, ParseFailure> {
+        let before = Outline::new(texts[0]).map_err(|_| ParseFailure::Earlier)?;
+        let after = Outline::new(texts[1]).map_err(ParseFailure::Later)?;
+        Ok(Self { index, path, texts, outlines: [before, after] })
     }
 
-    fn finding(&mut self, path: &str, finding: &Finding<'_>, diff: Vec<diff::DiffLine>) {
-        let (suite, kind) = (self.suite, finding.kind);
-        let method = self.names.method(path, finding.name).filter(|&method| match kind {
-            Kind::Moved => false,
-            Kind::Docstring => Lookup(&self.names).are_docstrings_read() && suite.is_tested(method),
-            _ => suite.is_tested(method) || (kind != Kind::Removed && !suite.methods[method].is_test_code),
-        });
-        let name = Some(finding.name.to_owned()).filter(|name| !name.is_empty());
-        self.begin(Edit { name, method, diff, ..Edit::new(kind, path) });
-        if kind == Kind::Docstring {
-            return self.docstring(path, finding);
-        } else if kind != Kind::Moved && self.edited_test(path, finding) {
-            return;
-        }
-        if finding.affects_import
-            || self.is_hook(path, finding)
-            || (kind == Kind::Moved && self.ran_at_import(path, finding))
-        {
-            return self.mark_whole_file(path);
-        }
-        let users = match (kind, finding.item(), finding.class) {
-            (Kind::Moved, ..) => return self.drop_if_idle(),
-            (Kind::Added | Kind::Removed, _, Some(class)) => self.class_users(path, class.own_name()),
-            (Kind::Signature, _, Some(class))
-                if finding.items[0].map(|old| &old.decorators)
-                    != finding.item().map(|new| &new.decorators) =>
-            {
-                self.class_users(path, class.own_name())
+    pub fn differences(&self) -> Vec<Difference<'_>> {
+        compare::differences(&self.outlines[0], &self.outlines[1], self.texts[0])
+    }
+
+    /// The edit with its method and its diff, and as yet no targets.
+    pub fn edit(&self, difference: &Difference<'_>) -> Edit {
+        let (suite, kind) = (self.index.suite, difference.kind);
+        let method = self.index.method(self.path, difference.name).filter(|&method| match kind {
+            EditKind::Moved => false,
+            EditKind::Docstring => users::are_docstrings_read(self.index) && suite.is_tested(method),
+            _ => {
+                suite.is_tested(method) || (kind != EditKind::Removed && !suite.methods[method].is_test_code)
             }
-            (Kind::Added, Some(item), None) => Lookup(&self.names).users_of_new(path, item.own_name()),
-            (Kind::Removed, Some(item), None) => Lookup(&self.names).users_of_gone(path, item.own_name()),
-            (Kind::Signature, Some(item), _) => Lookup(&self.names).users_of_signature(item.own_name()),
+        });
+        let name = if difference.name.is_empty() { None } else { Some(difference.name.to_owned()) };
+        let diff = diff::between(&self.lines(difference, 0), &self.lines(difference, 1));
+        Edit { name, method, diff, ..Edit::new(kind, self.path) }
+    }
+
+    /// The lines of one side that belong in the diff. For the module, they are those outside all functions.
+    fn lines(&self, difference: &Difference<'_>, side: usize) -> diff::Numbered<'a> {
+        let text = self.texts[side];
+        if !difference.name.is_empty() {
+            let span = difference.lines[side];
+            return diff::numbered(text, |line| {
+                span.is_some_and(|(first, last)| (first..=last).contains(&line))
+            });
+        }
+        let mut lines = diff::numbered(text, |_| true);
+        let items = self.outlines[side].items.iter().flat_map(|item| item.all());
+        for function in items.filter(|item| item.kind == ItemKind::Function) {
+            for line in lines.iter_mut().take(function.lines.1 as usize).skip(function.lines.0 as usize - 1) {
+                line.1 = "";
+            }
+        }
+        lines.retain(|(_, line)| !line.trim().is_empty());
+        lines
+    }
+
+    /// Whether importing the file may now do something else, so that all its importers are touched.
+    pub fn affects_import(&self, difference: &Difference<'_>) -> bool {
+        difference.affects_import || (difference.kind == EditKind::Moved && self.ran_at_import(difference))
+    }
+
+    fn ran_at_import(&self, difference: &Difference<'_>) -> bool {
+        let recording = &self.index.suite.recording;
+        let Some(import) = recording.find_work(WorkKind::Import, self.path) else { return false };
+        let parts = difference.item().into_iter().flat_map(|item| item.all());
+        let mut methods = parts.filter_map(|part| self.index.method(self.path, &part.name));
+        methods.any(|method| recording.shared_work[import].runs.contains(&method))
+    }
+
+    /// The code that may notice a difference without running the edited function. `is_visible_everywhere` says
+    /// that other files get this one's functions without importing it.
+    pub fn targets(&self, difference: &Difference<'_>, is_visible_everywhere: bool) -> Vec<Target> {
+        let Self { index, path, .. } = *self;
+        let own_name = difference.item().map(Item::own_name);
+        let users = match (difference.kind, own_name, reshaped_class(difference)) {
+            (EditKind::Docstring, ..) => {
+                let name = documented_name(path, difference);
+                users::users_of_docstring(
+                    index,
+                    path,
+                    name.rsplit('.').next().unwrap_or(name),
+                    difference.name.is_empty(),
+                )
+            }
+            (_, _, Some(class)) => users::users_of_class(index, path, class.own_name()),
+            (EditKind::Added, Some(name), _) => users::users_of_new(index, path, name, is_visible_everywhere),
+            (EditKind::Removed, Some(name), _) => users::users_of_gone(index, path, name),
+            (EditKind::Signature, Some(name), _) => users::users_of_signature(index, name),
             _ => Vec::new(),
         };
-        self.mark_users(&users, Some(path));
-        if kind == Kind::Removed {
-            let members = finding.item().into_iter().flat_map(|item| item.all()).skip(1);
-            let members: Vec<_> = members
-                .filter_map(|member| self.names.method(path, &member.name))
-                .map(User::Method)
-                .collect();
-            self.mark_users(&members, None);
+        let mut targets = vec![Target::AmongImporters(path.into(), users)];
+        if let (EditKind::Removed, Some(item)) = (difference.kind, difference.item()) {
+            let members = item.all().into_iter().skip(1);
+            targets.extend(members.filter_map(|member| index.method(path, &member.name)).map(Target::Method));
         }
+        targets
     }
+}
 
-    fn class_users(&mut self, path: &str, class: &str) -> Vec<User> {
-        let part = format!("::{class}::");
-        self.mark_tests(Link::Is, |_, id| id.contains(&part) && id.contains(file_name(path)));
-        Lookup(&self.names).users_of_class(path, class)
+/// The class that has gained or lost a method, or whose method has other decorators.
+pub(crate) fn reshaped_class<'a>(difference: &Difference<'a>) -> Option<&'a Item> {
+    let [before, after] = difference.items.map(|item| item.map(|item| &item.decorators));
+    match difference.kind {
+        EditKind::Added | EditKind::Removed => difference.class,
+        EditKind::Signature if before != after => difference.class,
+        _ => None,
     }
+}
 
-    fn ran_at_import(&self, path: &str, finding: &Finding<'_>) -> bool {
-        let runs =
-            self.import_of(path).map_or(&[][..], |import| &self.suite.recording.shared_work[import].runs);
-        let mut parts = finding.item().into_iter().flat_map(|item| item.all());
-        parts.any(|part| self.names.method(path, &part.name).is_some_and(|method| runs.contains(&method)))
+/// The dotted name of the function, class or module whose docstring differs.
+pub(crate) fn documented_name<'a>(path: &'a str, difference: &Difference<'a>) -> &'a str {
+    match difference.name.split('#').next() {
+        Some("") | None => users::module_name(path),
+        Some(name) => name,
     }
+}
 
-    fn docstring(&mut self, path: &str, finding: &Finding<'_>) {
-        let file = self.suite.recording.id_of_file(&self.suite.tests, path);
-        let name =
-            finding.name.split('#').next().filter(|name| !name.is_empty()).unwrap_or(module_name(path));
-        let is_doctest = |id: &str| {
-            let dotted = id.strip_prefix(&file).and_then(|rest| rest.strip_prefix("::"));
-            dotted.is_some_and(|dotted| {
-                dotted.ends_with(&format!(".{name}")) || (finding.name.is_empty() && dotted == name)
-            })
-        };
-        self.mark_tests(Link::Is, |_, id| is_doctest(id));
-        let has_example =
-            |edit: &Edit| edit.tests.is_clear() && edit.diff.iter().any(|line| line.text.contains(">>>"));
-        if self.provenance.doctests && self.edits.list.last().is_some_and(has_example) {
-            self.edits.new_tests.insert(file);
-        }
-        let users = Lookup(&self.names).users_of_docstring(
-            path,
-            name.rsplit('.').next().unwrap_or(name),
-            finding.name.is_empty(),
-        );
-        self.mark_users(&users, Some(path));
-    }
+/// The code that may come upon a new module.
+pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str) -> Vec<Target> {
+    users::users_of_module(index, users::module_name(path))
 }

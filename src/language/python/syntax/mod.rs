@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Tree};
 
 pub(super) use self::mutations::mutations;
-pub(super) use self::outline::{Item, Kind, Outline};
+pub(crate) use self::outline::{Item, ItemKind, Outline};
 use super::Python;
 use crate::language::syntax::tree::{children, descend, field, is_field, named_children, text};
 use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token};

@@ -20,7 +20,7 @@ pub(crate) struct Function {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ItemKind {
     Statement,
     Function,
     Class,
@@ -29,7 +29,7 @@ pub(crate) enum Kind {
 /// A statement right in a module or a class.
 #[derive(Debug)]
 pub(crate) struct Item {
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// Qualified, as a function's is.
     pub name: String,
     pub lines: Lines,
@@ -122,12 +122,12 @@ impl Reader<'_> {
     fn item(&self, statement: Node<'_>, prefix: &str) -> Item {
         let (source, node) = (self.source, statement.child_by_field_name("definition").unwrap_or(statement));
         let kind = match node.kind() {
-            "function_definition" => Kind::Function,
-            "class_definition" => Kind::Class,
-            _ => Kind::Statement,
+            "function_definition" => ItemKind::Function,
+            "class_definition" => ItemKind::Class,
+            _ => ItemKind::Statement,
         };
         let mut parts = vec![statement];
-        if kind != Kind::Statement {
+        if kind != ItemKind::Statement {
             parts = children(statement).into_iter().filter(|part| part.kind() == "decorator").collect();
             parts.extend(children(node).into_iter().filter(|&part| {
                 !is_field(part, node, "body")
@@ -150,7 +150,7 @@ impl Reader<'_> {
             members: Vec::new(),
         };
         self.evaluate(statement, node, &mut item);
-        if let Some(body) = node.child_by_field_name("body").filter(|_| kind == Kind::Class) {
+        if let Some(body) = node.child_by_field_name("body").filter(|_| kind == ItemKind::Class) {
             let (docstring, members) = split_docstring(body, source);
             let bases = node.child_by_field_name("superclasses").map(named_children).unwrap_or_default();
             item.arguments = bases.into_iter().map(|base| text(base, source).to_owned()).collect();
@@ -162,7 +162,7 @@ impl Reader<'_> {
     fn evaluate(&self, statement: Node<'_>, definition: Node<'_>, item: &mut Item) {
         descend(statement, false, |node, parent, is_target| {
             let (spelled, outer) = (text(node, self.source), parent.kind());
-            let is_own_body = parent == definition && item.kind != Kind::Statement;
+            let is_own_body = parent == definition && item.kind != ItemKind::Statement;
             if (is_own_body || matches!(outer, "function_definition" | "lambda"))
                 && is_field(node, parent, "body")
             {

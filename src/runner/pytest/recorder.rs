@@ -6,10 +6,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
-use super::Python;
-use crate::language::syntax::own_name;
-use crate::language::{digest, unpack};
-use crate::runner::record::{Imported, Recorder, Request, RunnerReport, Site, Sources, Span, Words};
+use super::Pytest;
+use crate::runner::assets::{digest, unpack};
+use crate::runner::record::{Recorder, Request, RunnerReport, RunnerWords, Site, Sources};
 use crate::workspace::{Environment, files};
 
 const FOLDER: &str = "python";
@@ -37,15 +36,14 @@ fn places(Site { request, file_index, .. }: &Site<'_>) -> String {
     places.concat().join("\0")
 }
 
-impl Recorder for Python {
-    fn words(&self) -> &'static Words {
-        &Words {
+impl Recorder for Pytest {
+    fn words(&self) -> &'static RunnerWords {
+        &RunnerWords {
             runner: "pytest",
             oldest: "Python 3.10",
             requirement: "It must run pytest, pass on PYTHONPATH and WHYTEST_*, and not give Python -E, -I or -S.",
+            other_id_folder: "took another folder for its rootdir than when it was recorded, so the tests have other ids.\n  Run from the project's top folder, give pytest --rootdir, or record again.",
             after_crash: "With pytest-xdist's -n 1, a test that crashes costs only itself.",
-            imports: "imports",
-            import: "import",
         }
     }
 
@@ -53,7 +51,7 @@ impl Recorder for Python {
         let Site { scratch, socket, request, .. } = *site;
         let version = install(command, scratch)?;
         std::fs::write(scratch.join("project"), places(site))
-            .context("the recorder's orders cannot be written")?;
+            .context("the recorder's settings cannot be written")?;
         command
             .env("WHYTEST_RECORDER", version)
             .env_remove("WHYTEST_COPY")
@@ -74,32 +72,5 @@ impl Recorder for Python {
         super::interpreter::learn(&request.command, &request.folder, &request.root, found);
         let folders = Vec::from_iter(report.library_folders.iter().map(|folder| files::unspell(folder)));
         super::environment::installed(report.runtime.clone(), &folders)
-    }
-
-    fn functions(&self, _: &str, described: &[Span]) -> Vec<(Span, bool)> {
-        described.iter().map(|span| (span.clone(), own_name(&span.0).starts_with("test"))).collect()
-    }
-
-    fn function_of(&self, _: &[Span], place: usize, _: &[Span]) -> Option<usize> {
-        Some(place)
-    }
-
-    /// `a.b.c` imports those of `a`, `a.b` and `a.b.c` that are modules.
-    fn imported(&self, name: &str, importer: &str) -> Vec<Imported> {
-        let parts = name.trim_start_matches('.');
-        let levels = name.len() - parts.len();
-        if levels == 0 {
-            let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
-            let library = Imported::Library(name.split('.').next().unwrap_or(name).into());
-            return ends.map(|end| Imported::Module(name[..end].into())).chain([library]).collect();
-        }
-        let (mut path, mut found) = (Vec::from_iter(importer.split('/')), Vec::new());
-        path.truncate(path.len().saturating_sub(levels));
-        for part in [None].into_iter().chain(parts.split('.').map(Some)) {
-            path.extend(part);
-            let files = [format!("{}.py", path.join("/")), [&path[..], &["__init__.py"]].concat().join("/")];
-            found.extend(files.map(Imported::File));
-        }
-        found
     }
 }

@@ -6,30 +6,25 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::language::syntax::{Mention, Role, Syntax};
+use crate::model::edit::Target;
+use crate::model::names::split_file;
 use crate::model::suite::Suite;
 use crate::util::ids::MethodId;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum User {
-    Method(MethodId),
-    /// The code of this file that runs at import.
-    Module(String),
-}
-
-pub(crate) struct Source<'a> {
+pub(crate) struct SourceText<'a> {
     pub path: &'a str,
     pub text: &'a str,
     syntax: &'a dyn Syntax,
     mentions: OnceCell<Vec<Mention>>,
 }
 
-pub(crate) struct Names<'a> {
+pub(crate) struct SourceIndex<'a> {
     pub suite: &'a Suite,
-    pub sources: Vec<Source<'a>>,
+    pub sources: Vec<SourceText<'a>>,
     by_file: FxHashMap<&'a str, Vec<MethodId>>,
 }
 
-impl Source<'_> {
+impl SourceText<'_> {
     pub fn mentions(&self) -> &[Mention] {
         self.mentions.get_or_init(|| self.syntax.mentions(self.text))
     }
@@ -39,24 +34,23 @@ impl Source<'_> {
     }
 }
 
-impl<'a> Names<'a> {
+impl<'a> SourceIndex<'a> {
     pub fn new(suite: &'a Suite, syntax: &'a dyn Syntax) -> Self {
         let mut by_file: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for method in suite.all_methods() {
-            suite.methods[method]
-                .file
-                .iter()
-                .for_each(|file| by_file.entry(file.as_str()).or_default().push(method));
+            if let Some(file) = &suite.methods[method].file {
+                by_file.entry(file.as_str()).or_default().push(method);
+            }
         }
         let sources = suite.recording.files.iter().filter_map(|file| {
-            Some(Source { path: &file.id, text: file.source.as_ref()?, syntax, mentions: OnceCell::new() })
+            Some(SourceText {
+                path: &file.id,
+                text: file.source.as_ref()?,
+                syntax,
+                mentions: OnceCell::new(),
+            })
         });
         Self { suite, sources: sources.collect(), by_file }
-    }
-
-    /// The paths of the files that hold methods.
-    pub fn files(&self) -> Vec<&'a str> {
-        self.by_file.keys().copied().collect()
     }
 
     pub fn methods_in(&self, path: &str) -> &[MethodId] {
@@ -64,11 +58,11 @@ impl<'a> Names<'a> {
     }
 
     pub fn method(&self, path: &str, name: &str) -> Option<MethodId> {
-        let is_it = |id: &str| id.strip_prefix(path).and_then(|rest| rest.strip_prefix("::")) == Some(name);
+        let is_it = |id: &str| split_file(id) == Some((path, name));
         self.methods_in(path).iter().copied().find(|&method| is_it(self.suite.method_id(method)))
     }
 
-    /// The innermost.
+    /// The innermost method around a line.
     pub fn method_at(&self, path: &str, line: u32) -> Option<MethodId> {
         let spans = self
             .methods_in(path)
@@ -80,8 +74,8 @@ impl<'a> Names<'a> {
             .map(|found| found.1)
     }
 
-    /// Whether the file is recorded, so that its methods have the ids that its syntax gives.
-    pub fn are_by_syntax(&self, path: &str) -> bool {
+    /// Whether the file's text is recorded, so that its methods have the ids that its syntax gives.
+    pub fn has_source(&self, path: &str) -> bool {
         self.sources.iter().any(|source| source.path == path)
     }
 
@@ -113,8 +107,8 @@ impl<'a> Names<'a> {
         all.get(path).copied().or(if let [only] = close[..] { Some(only) } else { None })
     }
 
-    /// Only files that hold `word` are parsed.
-    pub fn users(&self, word: &str, is_use: impl Fn(&Source<'_>, &Mention) -> bool) -> Vec<User> {
+    /// The code that holds a wanted mention. Only files that hold `word` are parsed.
+    pub fn users(&self, word: &str, is_use: impl Fn(&SourceText<'_>, &Mention) -> bool) -> Vec<Target> {
         let sources = self.sources.iter().filter(|source| source.text.contains(word));
         let uses = sources.flat_map(|source| source.mentions().iter().map(move |mention| (source, mention)));
         let users = uses
@@ -123,17 +117,17 @@ impl<'a> Names<'a> {
         Vec::from_iter(BTreeSet::from_iter(users))
     }
 
-    pub fn user(&self, source: &Source<'_>, mention: &Mention) -> User {
+    pub fn user(&self, source: &SourceText<'_>, mention: &Mention) -> Target {
         self.method_at(source.path, mention.line)
-            .map_or_else(|| User::Module(source.path.into()), User::Method)
+            .map_or_else(|| Target::ModuleCode(source.path.into()), Target::Method)
     }
 
-    /// The class, its aliases and its heirs, by their own names.
+    /// The class, its aliases and its subclasses, by their own names.
     pub fn family(&self, class: &str) -> Vec<String> {
         let (mut family, mut next) = (vec![class.to_owned()], 0);
         while let Some(name) = family.get(next).cloned() {
             let sources = self.sources.iter().filter(|source| source.text.contains(&name));
-            for mention in sources.flat_map(Source::mentions).filter(|mention| mention.word == name) {
+            for mention in sources.flat_map(SourceText::mentions).filter(|mention| mention.word == name) {
                 if let Role::Base(other) | Role::Import(_, Some(other)) = &mention.role
                     && !family.contains(other)
                 {

@@ -7,6 +7,10 @@ pub(super) fn is_configuration(path: &str) -> bool {
     NAMES.contains(&crate::language::file_name(path))
 }
 
+pub(super) fn is_conftest(path: &str) -> bool {
+    crate::language::file_name(path) == "conftest.py"
+}
+
 /// `None` if it says nothing to pytest.
 pub(super) fn part(name: &str, text: &str) -> Option<String> {
     let part = if name.ends_with(".toml") { toml_part(text) } else { ini_part(text) };

@@ -1,27 +1,29 @@
-//! Starts the agent in every JVM of the command, and places what it describes in the source.
+//! Starts the agent in every JVM of the command.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use super::build::BUILD_FILES;
-use super::{Java, agent, file_name, syntax};
-use crate::language::syntax::{Syntax, own_name};
-use crate::runner::record::{Imported, Plan, Recorder, Request, RunnerReport, Site, Sources, Span, Words};
+use super::{JUnit, agent};
+use crate::language::file_name;
+use crate::language::java::{Java, syntax};
+use crate::language::syntax::Syntax;
+use crate::runner::record::{Plan, Recorder, Request, RunnerReport, RunnerWords, Site, Sources};
 use crate::workspace::{Environment, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
-impl Recorder for Java {
-    fn words(&self) -> &'static Words {
-        &Words {
+impl Recorder for JUnit {
+    fn words(&self) -> &'static RunnerWords {
+        &RunnerWords {
             runner: "JUnit",
             oldest: "Java 17",
             requirement: "It must run JUnit 4, 5 or 6, and pass on JAVA_TOOL_OPTIONS.",
+            other_id_folder: "gave the tests other ids than when it was recorded.\n  Record again.",
             after_crash: "Find the test that ends its JVM.",
-            imports: "uses",
-            import: "loading",
         }
     }
 
@@ -29,7 +31,7 @@ impl Recorder for Java {
         let (Site { scratch, request, file_index, .. }, root) = (*site, &site.request.root);
         let is_named = |path: &str| request.sources.iter().any(|source| root.join(path).starts_with(source));
         let is_own = |path: &&String| {
-            self.is_source(path) && (request.sources.is_empty() || self.is_test_code(path) || is_named(path))
+            Java.is_source(path) && (request.sources.is_empty() || Java.is_test_code(path) || is_named(path))
         };
         let texts = file_index.paths.iter().filter(is_own);
         let sources: Sources =
@@ -45,7 +47,9 @@ impl Recorder for Java {
         );
         let home = agent::home(scratch)?;
         write(&scratch.join("project"), project(site, &home, &sources))?;
-        request.plan.iter().try_for_each(|plan| write(&scratch.join("plan"), terms(plan)))?;
+        if let Some(plan) = &request.plan {
+            write(&scratch.join("plan"), plan_records(plan))?;
+        }
         let own = format!("\"-javaagent:{}={},\"", home.join(agent::JAR).display(), scratch.display());
         command.env(OPTIONS, std::env::var(OPTIONS).map_or(own.clone(), |usual| format!("{usual} {own}")));
         Ok(sources)
@@ -53,35 +57,6 @@ impl Recorder for Java {
 
     fn environment(&self, _: &RunnerReport, request: &Request) -> Environment {
         self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0
-    }
-
-    fn functions(&self, source: &str, _: &[Span]) -> Vec<(Span, bool)> {
-        let functions = syntax::Outline::new(source).members.into_iter().filter(syntax::Member::is_function);
-        functions
-            .map(|function| ((function.name, function.line, function.lines.1), function.is_test))
-            .collect()
-    }
-
-    /// The compiler adds parameters to some constructors, and numbers anonymous classes, so lines count most.
-    fn function_of(&self, described: &[Span], place: usize, functions: &[Span]) -> Option<usize> {
-        let (name, line, _) = &described[place];
-        let tail =
-            |name: &str| name.rsplit('.').next().and_then(|last| last.split('#').next()).map(str::to_owned);
-        let scored = functions.iter().enumerate().filter(|(_, span)| own_name(&span.0) == own_name(name));
-        let scored = scored.filter_map(|(place, (other, first, last))| {
-            let (is_same, holds) = (other.split('#').next() == Some(name), (first..=last).contains(&line));
-            // An anonymous class's own constructor lies within that of another class.
-            let is_alike = tail(other) == tail(name) && !other.contains("<init>");
-            let is_member =
-                other.rsplit_once('.').map(|parts| parts.0) == name.rsplit_once('.').map(|parts| parts.0);
-            let fits = is_same || (holds && (is_member || other.contains("<locals>")));
-            fits.then_some(((holds, is_same, is_alike, *first), place))
-        });
-        scored.max().map(|found| found.1)
-    }
-
-    fn imported(&self, name: &str, _: &str) -> Vec<Imported> {
-        vec![Imported::Module(name.into())]
     }
 }
 
@@ -93,7 +68,7 @@ fn record(key: &str, value: impl ToString) -> Record {
 }
 
 fn write(file: &Path, records: Vec<Record>) -> Result<()> {
-    std::fs::write(file, records.concat().join("\0")).context("the agent's orders cannot be written")
+    std::fs::write(file, records.concat().join("\0")).context("the agent's settings cannot be written")
 }
 
 fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
@@ -115,19 +90,19 @@ fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
     records
 }
 
-fn terms(plan: &Plan) -> Vec<Record> {
-    let mut left = plan.budget.unwrap_or(f64::INFINITY);
-    let ranked = plan.order.iter().map(|(test, seconds)| {
-        let fits = *seconds <= left;
-        left -= if fits { *seconds } else { 0.0 };
-        record(if fits { "run" } else { "skip" }, test)
-    });
-    let mut records = Vec::from_iter(ranked);
+/// A build has many JVMs, of which none knows all tests. So the choice is made beforehand, among the known ones.
+fn plan_records(plan: &Plan) -> Vec<Record> {
+    let known = Vec::from_iter(plan.order.iter().map(|(test, _)| test.as_str()));
+    let chosen = BTreeSet::from_iter(plan.choose(&known, 1));
+    let mut records = Vec::new();
+    for (place, test) in known.iter().enumerate() {
+        records.push(record(if chosen.contains(&place) { "run" } else { "skip" }, test));
+    }
     records.extend(plan.skip.iter().map(|test| record("skip", test)));
     records.extend(plan.unneeded_files.iter().map(|path| record("unneeded", path)));
     records.extend(plan.describe.iter().chain(&plan.new_files).map(|path| record("edited", path)));
     records.extend(plan.budget.map(|seconds| record("budget", seconds)));
     records.extend([record("keep-order", plan.keep_order), record("fail-fast", plan.fail_fast)]);
-    records.push(["shard".into(), plan.shard.0.to_string(), plan.shard.1.to_string()]);
+    records.push(["shard".into(), plan.shard.own.to_string(), plan.shard.count.to_string()]);
     records
 }

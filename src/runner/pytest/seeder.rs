@@ -5,19 +5,14 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::Python;
-use crate::language::Seeder;
-use crate::model::suite::Mutation;
+use super::Pytest;
+use crate::runner::Seeder;
 
 /// These find the environment by the project's place. They start there, and pytest moves to the copy.
 const MANAGERS: [&str; 9] = ["uv", "poetry", "pdm", "hatch", "pipenv", "pixi", "rye", "conda", "micromamba"];
 const PLUGIN: &str = "whytest_seeder.server";
 
-impl Seeder for Python {
-    fn mutations(&self, source: &str) -> Vec<(String, Vec<Mutation>)> {
-        super::syntax::mutations(source)
-    }
-
+impl Seeder for Pytest {
     fn starts_in_project(&self, program: &Path) -> bool {
         MANAGERS.iter().any(|name| program.ends_with(name))
     }

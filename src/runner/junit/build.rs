@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Java, file_name, source_set};
+use super::JUnit;
+use crate::language::java::{BUILD_FOLDERS, Java, is_resource, source_set};
+use crate::language::{Language, file_name};
 use crate::workspace::{Environment, Toolchain};
 
 /// The first three make a folder a module.
@@ -15,7 +17,6 @@ pub(super) const BUILD_FILES: [&str; 5] =
 const NAMES: &str = "pom.xml gradle.properties gradle-wrapper.properties gradle.lockfile lombok.config \
     module-info.java junit-platform.properties";
 const ENDINGS: [&str; 4] = [".gradle", ".gradle.kts", ".versions.toml", ".jar"];
-const FOLDERS: [&str; 4] = [".mvn", "buildSrc", "build-logic", "java-templates"];
 /// A build makes classes of these too, which get no probes.
 const OTHER_CODE: &str = "kt groovy scala clj aj proto g4 jj jjt flex avsc avdl thrift";
 
@@ -35,11 +36,11 @@ static VERSIONS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(pattern)
 });
 
-pub(super) fn is_resource(path: &str) -> bool {
-    source_set(path).is_some_and(|(_, kind)| kind == "resources")
-}
+impl Toolchain for JUnit {
+    fn language(&self) -> &'static dyn Language {
+        &Java
+    }
 
-impl Toolchain for Java {
     fn is_configuration(&self, path: &str) -> bool {
         let name = file_name(path);
         let is_other_code = source_set(path).is_some()
@@ -47,7 +48,7 @@ impl Toolchain for Java {
         let steers = is_other_code
             || NAMES.split_whitespace().any(|known| known == name)
             || ENDINGS.iter().any(|ending| name.ends_with(ending))
-            || path.split('/').any(|folder| FOLDERS.contains(&folder));
+            || path.split('/').any(|folder| BUILD_FOLDERS.contains(&folder));
         // JUnit reads its own before any test begins.
         let is_junits = name == "junit-platform.properties" || path.contains("META-INF/services/org.junit.");
         is_junits || (steers && !is_resource(path))

@@ -17,9 +17,9 @@ use serde::{Deserialize, Serialize};
 use crate::workspace::machine;
 
 /// How often a wait looks up.
-const GLANCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// A runner that is told to end has so long to end its tests' processes.
-const FAREWELL: Duration = Duration::from_secs(2);
+const SHUTDOWN_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Serialize)]
 pub(super) struct Trial<'a> {
@@ -48,7 +48,7 @@ pub(super) enum Event {
 #[error("interrupted")]
 pub(super) struct Interrupted;
 
-pub(super) struct Runner<'a> {
+pub(super) struct Server<'a> {
     process: Child,
     /// `None` if it has never connected, or has gone.
     events: Option<BufReader<UnixStream>>,
@@ -58,7 +58,7 @@ pub(super) struct Runner<'a> {
     pub loaded: Vec<PathBuf>,
 }
 
-impl<'a> Runner<'a> {
+impl<'a> Server<'a> {
     /// With no `patience`, it waits as long as the command lives.
     pub fn start(
         mut command: Command,
@@ -73,24 +73,24 @@ impl<'a> Runner<'a> {
         listener.set_nonblocking(true)?;
         let (process, started) =
             (machine::spawn(command.stdin(Stdio::null()).process_group(0))?, Instant::now());
-        let mut runner = Self { process, events: None, line: Vec::new(), stop, loaded: Vec::new() };
-        while runner.events.is_none()
-            && runner.process.try_wait()?.is_none()
-            && !runner.is_past(started, patience)?
+        let mut server = Self { process, events: None, line: Vec::new(), stop, loaded: Vec::new() };
+        while server.events.is_none()
+            && server.process.try_wait()?.is_none()
+            && !server.is_past(started, patience)?
         {
             match listener.accept() {
                 Ok((connection, _)) => {
                     connection.set_nonblocking(false)?;
-                    connection.set_read_timeout(Some(GLANCE))?;
-                    runner.events = Some(BufReader::new(connection));
+                    connection.set_read_timeout(Some(POLL_INTERVAL))?;
+                    server.events = Some(BufReader::new(connection));
                 }
-                Err(_) => std::thread::sleep(GLANCE),
+                Err(_) => std::thread::sleep(POLL_INTERVAL),
             }
         }
-        if let Some(Event::Ready { loaded }) = runner.next(None)? {
-            runner.loaded = loaded;
+        if let Some(Event::Ready { loaded }) = server.next(None)? {
+            server.loaded = loaded;
         }
-        Ok(runner)
+        Ok(server)
     }
 
     pub fn is_alive(&self) -> bool {
@@ -138,11 +138,11 @@ impl<'a> Runner<'a> {
     }
 }
 
-impl Drop for Runner<'_> {
+impl Drop for Server<'_> {
     fn drop(&mut self) {
         if let Some(events) = &mut self.events {
             _ = events.get_ref().shutdown(Shutdown::Write);
-            _ = events.get_ref().set_read_timeout(Some(FAREWELL));
+            _ = events.get_ref().set_read_timeout(Some(SHUTDOWN_TIME));
             _ = std::io::copy(events, &mut std::io::sink());
         }
         _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);

@@ -69,7 +69,9 @@ fn library(folder: PathBuf) -> Option<(String, Library)> {
         _ => return None,
     };
     let origin = std::fs::read_to_string(folder.join("direct_url.json")).unwrap_or_default();
-    if origin.replace(' ', "").contains(r#""editable":true"#) {
+    if serde_json::from_str::<serde_json::Value>(&origin)
+        .is_ok_and(|origin| origin["dir_info"]["editable"] == true)
+    {
         return None;
     }
     let stem = folder.file_stem()?.to_string_lossy().into_owned();

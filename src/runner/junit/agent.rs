@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
 use super::build::launcher;
-use crate::language::{digest, unpack};
+use crate::runner::assets::{digest, unpack};
 use crate::util::text::printable;
 use crate::workspace::machine;
 

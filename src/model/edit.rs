@@ -1,0 +1,233 @@
+//! What has been edited since a recording. An edit names what it touches, and `analysis::select` finds the tests.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+
+use super::diff::{self, DiffLine};
+use super::suite::{Fault, Suite};
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, MethodId, SharedWorkId, TestId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EditKind {
+    Body,
+    Signature,
+    Docstring,
+    Added,
+    Removed,
+    Moved,
+    /// Code outside any function.
+    Module,
+    /// A Java field or initialiser.
+    Field,
+    /// A Java class's declaration, or its file's package or wildcard imports.
+    Class,
+    /// The file has a syntax error.
+    Broken,
+    /// Lines outside any method, in a file whose syntax is not known.
+    Lines,
+    /// Code of which a dataset has no method.
+    Unknown,
+    NewFile,
+    DeletedFile,
+    Data,
+    Configuration,
+    Library,
+    Runtime,
+}
+
+impl Choice for EditKind {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Body, "body", "edited"),
+        (Self::Signature, "signature", "signature"),
+        (Self::Docstring, "docstring", "docstring"),
+        (Self::Added, "added", "new"),
+        (Self::Removed, "removed", "removed"),
+        (Self::Moved, "moved", "moved"),
+        (Self::Module, "module", "module code"),
+        (Self::Field, "field", "field"),
+        (Self::Class, "class", "class"),
+        (Self::Broken, "syntax-error", "syntax error"),
+        (Self::Lines, "lines", "other lines"),
+        (Self::Unknown, "unknown-file", "not in the data"),
+        (Self::NewFile, "new-file", "new file"),
+        (Self::DeletedFile, "deleted-file", "deleted"),
+        (Self::Data, "file", "data"),
+        (Self::Configuration, "configuration", "settings"),
+        (Self::Library, "library", "library"),
+        (Self::Runtime, "runtime", "runtime"),
+    ];
+}
+
+/// Something that an edit touches, and that a test can depend on. Paths start at the project's root.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Target {
+    /// A method that uses the edited name.
+    Method(MethodId),
+    /// A file whose code outside any function uses the edited name.
+    ModuleCode(String),
+    /// A source file, for all that import it.
+    Module(String),
+    /// A file that tests read, or a folder that they list. A folder's path ends in `/`.
+    File(String),
+    /// Everything at or below a path, whether it is imported or read.
+    Subtree(String),
+    /// The modules and programs of a library. If it was loaded and no test is known to use it, any test may.
+    Library {
+        provides: BTreeSet<String>,
+        is_loaded: bool,
+    },
+    /// The test with this id, or all in the file, class or function with this id.
+    Test(String),
+    /// The tests whose function has this name, in any class.
+    TestsNamed(String),
+    /// The tests whose files lie in this folder. Empty for the root.
+    TestsBelow(String),
+    AllTests(Relation),
+    /// These targets count only for the tests that import the file, as no other can come upon its names.
+    AmongImporters(String, Vec<Target>),
+}
+
+impl Target {
+    /// The tests in the folder of a file, at any depth.
+    pub fn tests_beside(path: &str) -> Self {
+        Self::TestsBelow(path.rsplit_once('/').map_or("", |(folder, _)| folder).into())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub kind: EditKind,
+    /// A path, or the name of a library.
+    pub place: String,
+    /// The function or class, if it is one.
+    pub name: Option<String>,
+    /// The method that it marks as changed.
+    pub method: Option<MethodId>,
+    /// What happened, where the kind does not say it all: `went from 1.0 to 2.0`.
+    pub detail: Option<String>,
+    pub diff: Vec<DiffLine>,
+    /// What it touches besides `method`.
+    pub targets: Vec<Target>,
+    /// The ids of the tests that it adds. Where syntax cannot tell them, that of their file or class.
+    pub new_tests: Vec<String>,
+    /// The ids of the files, classes and functions that it removes, with all their tests.
+    pub removed_tests: Vec<String>,
+    /// The ids of files and functions that may have gained or lost cases, which only collecting them shows.
+    pub to_collect: Vec<String>,
+}
+
+impl Edit {
+    pub fn new(kind: EditKind, place: &str) -> Self {
+        Self {
+            kind,
+            place: place.into(),
+            name: None,
+            method: None,
+            detail: None,
+            diff: Vec::new(),
+            targets: Vec::new(),
+            new_tests: Vec::new(),
+            removed_tests: Vec::new(),
+            to_collect: Vec::new(),
+        }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+
+    pub fn with_target(mut self, target: Target) -> Self {
+        self.targets.push(target);
+        self
+    }
+
+    /// The recorded lines that it replaces, or beside which it adds.
+    pub fn lines(&self) -> BTreeSet<u32> {
+        diff::touched_lines(&self.diff)
+    }
+}
+
+/// How a test depends on what was edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Relation {
+    Imports,
+    /// It runs this method, which uses the edited name or class.
+    Runs(MethodId),
+    /// It relies on this import, whose module code uses the edited name.
+    ImportsUser(SharedWorkId),
+    Reads,
+    Uses,
+    /// It lies in the edited file's folder, or below.
+    Below,
+    /// No test runs unless the whole project is built.
+    BuiltWith,
+    /// It is the edited test, or its doctest.
+    Is,
+}
+
+/// The path from a test to an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct EditReason {
+    /// Its place in `Edits::list`.
+    pub edit: usize,
+    pub relation: Relation,
+    /// The shared work that has the relation, if the test only relies on that.
+    pub via: Option<SharedWorkId>,
+}
+
+/// Edits, joined with the tests that depend on them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Edits {
+    pub list: Vec<Edit>,
+    /// For each edit, the tests that it selects.
+    pub tests: Vec<FixedBitSet>,
+    /// For each test, the first few edits that select it otherwise than through their `method`.
+    pub reasons: Vec<Vec<EditReason>>,
+    /// These three gather the lists of all edits.
+    pub new_tests: BTreeSet<String>,
+    pub to_collect: BTreeSet<String>,
+    pub gone: BTreeSet<TestId>,
+    /// Tests that `whytest.toml` always selects.
+    pub always: BTreeSet<TestId>,
+    /// The flag and the value that named them, unless they are the working tree's.
+    pub named_by: Option<(&'static str, String)>,
+}
+
+impl Edits {
+    /// A seeded fault no longer holds once the working tree has another text for its method.
+    pub fn drops(&self, fault: &Fault) -> bool {
+        let is_rewritten = |edit: &Edit| {
+            edit.method == fault.method
+                && matches!(edit.kind, EditKind::Body | EditKind::Signature | EditKind::Removed)
+        };
+        self.named_by.is_none() && fault.mutation.is_some() && self.list.iter().any(is_rewritten)
+    }
+
+    /// The edits that select no test.
+    pub fn without_tests(&self) -> impl Iterator<Item = &Edit> {
+        self.list.iter().zip(&self.tests).filter(|(_, tests)| tests.is_clear()).map(|(edit, _)| edit)
+    }
+
+    /// The chains that show a test to have reached an edited line, in dataset order.
+    pub fn chains(&self, suite: &Suite) -> Vec<ChainId> {
+        let mut found = BTreeSet::new();
+        for edit in &self.list {
+            let Some(method) = edit.method else { continue };
+            let lines = edit.lines();
+            let is_edited = |line: Option<u32>| line.is_some_and(|line| lines.contains(&line));
+            for &chain in &suite.chains_of[method] {
+                if is_edited(suite.chains[chain].use_line) || is_edited(suite.chains[chain].def_line) {
+                    found.insert(chain);
+                }
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// In dataset order, each once.
+    pub fn methods(&self) -> Vec<MethodId> {
+        Vec::from_iter(BTreeSet::from_iter(self.list.iter().filter_map(|edit| edit.method)))
+    }
+}

@@ -1,0 +1,95 @@
+//! The parts of a method's or a test's id. No other file takes an id apart or puts one together.
+//!
+//! A method's id is `shop/cart.py::Cart.total`. A test's is `tests/test_cart.py::TestCart::test_total[empty]`.
+
+pub(crate) const SEPARATOR: &str = "::";
+
+/// The id of the method with this name in a file.
+pub(crate) fn method_id(file: &str, name: &str) -> String {
+    format!("{file}{SEPARATOR}{name}")
+}
+
+/// The id of the test or class with a dotted name, such as `TestCart.test_total`, in a file.
+pub(crate) fn test_id(file: &str, dotted_name: &str) -> String {
+    method_id(file, &dotted_name.replace('.', SEPARATOR))
+}
+
+/// An id's file and the rest, if it names a file.
+pub(crate) fn split_file(id: &str) -> Option<(&str, &str)> {
+    id.split_once(SEPARATOR)
+}
+
+pub(crate) fn without_file(id: &str) -> &str {
+    split_file(id).map_or(id, |(_, rest)| rest)
+}
+
+/// Whether a test's id is `start`, or lies in the folder, file, class or function of that id.
+pub(crate) fn is_under(id: &str, start: &str) -> bool {
+    id.strip_prefix(start)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR) || rest.starts_with(['[', '/']))
+}
+
+/// A test's id in parts. The examples are for `tests/test_cart.py::TestCart::test_total[empty]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TestName<'a> {
+    /// `tests/test_cart.py`, as the id spells it. `Provenance::file_of` gives its path from the root.
+    pub file: &'a str,
+    /// The id of the class or file that holds it: `tests/test_cart.py::TestCart`. `None` if it stands for a whole file.
+    pub parent: Option<&'a str>,
+    /// `test_total`
+    pub function: &'a str,
+    /// `[empty]`, or nothing.
+    pub case: &'a str,
+    /// The id less its case.
+    pub function_id: &'a str,
+}
+
+impl<'a> TestName<'a> {
+    pub fn of(id: &'a str) -> Self {
+        let Some((file, rest)) = split_file(id) else {
+            return Self { file: id, parent: None, function: id, case: "", function_id: id };
+        };
+        let (function_id, case) = id.split_at(id.len() - rest.len() + case_start(rest));
+        let (parent, function) = function_id.rsplit_once(SEPARATOR).unwrap_or((file, function_id));
+        Self { file, parent: Some(parent), function, case, function_id }
+    }
+
+    /// The ids of its file, of each class around it, and of its function.
+    pub fn enclosing_ids(&self) -> Vec<&'a str> {
+        let ends = self.function_id.match_indices(SEPARATOR).map(|(end, _)| end);
+        ends.map(|end| &self.function_id[..end]).chain([self.function_id]).collect()
+    }
+}
+
+/// The first `[` outside parentheses, as a Java test may have a parameter such as `int[]`.
+fn case_start(name: &str) -> usize {
+    let mut is_in_parameters = false;
+    for (at, c) in name.char_indices() {
+        match c {
+            '(' | ')' => is_in_parameters = c == '(',
+            '[' if !is_in_parameters => return at,
+            _ => {}
+        }
+    }
+    name.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_may_hold_anything() {
+        let parts = |id| {
+            let name = TestName::of(id);
+            (name.file, name.parent, name.function, name.case)
+        };
+        assert_eq!(
+            parts("[x]/a.py::A::test[b::c[0]]"),
+            ("[x]/a.py", Some("[x]/a.py::A"), "test", "[b::c[0]]")
+        );
+        assert_eq!(parts("A.java::A::sums(int[])[2]"), ("A.java", Some("A.java::A"), "sums(int[])", "[2]"));
+        assert_eq!(parts("a.py"), ("a.py", None, "a.py", ""));
+        assert_eq!(TestName::of("a.py::A::t[x::y]").enclosing_ids(), ["a.py", "a.py::A", "a.py::A::t"]);
+    }
+}

@@ -1,0 +1,102 @@
+//! What an edit means under pytest, on top of what it means in Python.
+
+use super::{DOCTESTS, Pytest, configuration, edited_tests, libraries};
+use crate::language::python::edits::{self as python, Comparison, Difference};
+use crate::language::{ParseFailure, file_name};
+use crate::model::edit::{Edit, EditKind, Relation, Target};
+use crate::model::names::split_file;
+use crate::model::suite::WorkKind;
+use crate::workspace::Environment;
+use crate::workspace::edits::{EditRules, RuleContext};
+
+impl EditRules for Pytest {
+    fn compare(
+        &self,
+        context: &RuleContext<'_>,
+        path: &str,
+        texts: [&str; 2],
+    ) -> Result<Vec<Edit>, ParseFailure> {
+        let comparison = Comparison::new(&context.index, path, texts)?;
+        let mut edits = Vec::new();
+        for difference in comparison.differences() {
+            let mut edit = comparison.edit(&difference);
+            if difference.kind == EditKind::Docstring {
+                add_doctests(context, &difference, &mut edit);
+                edit.targets.extend(comparison.targets(&difference, false));
+            } else if difference.kind != EditKind::Moved
+                && edited_tests::add_if_test(context, &difference, &mut edit)
+            {
+                // Only the test itself can notice it.
+            } else if comparison.affects_import(&difference)
+                || edited_tests::is_hook(context, path, &difference)
+            {
+                self.add_whole_file(context, &mut edit);
+            } else if difference.kind == EditKind::Moved {
+                continue;
+            } else {
+                if let Some(class) = python::reshaped_class(&difference) {
+                    edit.targets.push(Target::Test(edited_tests::id_of(&context.id_of_file(path), class)));
+                }
+                // Tests ask for a conftest's fixtures by name.
+                edit.targets.extend(comparison.targets(&difference, configuration::is_conftest(path)));
+            }
+            edits.push(edit);
+        }
+        Ok(edits)
+    }
+
+    fn add_whole_file(&self, context: &RuleContext<'_>, edit: &mut Edit) {
+        let path = &edit.place;
+        edit.targets.push(Target::Module(path.clone()));
+        if configuration::is_conftest(path) {
+            edit.targets.push(Target::tests_beside(path));
+        }
+        let may_hold_doctests = context.provenance.is_switched_on(DOCTESTS)
+            && context.suite.recording.find_work(WorkKind::Import, path).is_some();
+        if edit.kind != EditKind::DeletedFile && (context.test_files.matches(path) || may_hold_doctests) {
+            edit.to_collect.push(context.id_of_file(path));
+        }
+    }
+
+    fn add_new_file(&self, context: &RuleContext<'_>, edit: &mut Edit, text: &str) {
+        let path = &edit.place;
+        // These change how pytest finds and runs the tests beside them.
+        if configuration::is_conftest(path) || (file_name(path) == "__init__.py" && path.contains('/')) {
+            edit.targets.push(Target::tests_beside(path));
+        }
+        edit.new_tests.extend(edited_tests::in_new_file(context, path, text));
+        edit.targets.extend(python::targets_of_new_file(&context.index, path));
+    }
+
+    fn library(&self, context: &RuleContext<'_>, name: &str, now: &Environment) -> Target {
+        libraries::target(context, name, now)
+    }
+
+    /// One of pytest's own files bears only on the tests below it, unless it is the one in use.
+    fn configuration(&self, context: &RuleContext<'_>, path: &str) -> Target {
+        if context.provenance.settings_file.as_deref() != Some(path) && configuration::is_configuration(path)
+        {
+            Target::tests_beside(path)
+        } else {
+            Target::AllTests(Relation::Below)
+        }
+    }
+}
+
+/// A doctest's id is its file and a dotted name: `shop/cart.py::shop.cart.Cart.total`.
+fn add_doctests(context: &RuleContext<'_>, difference: &Difference<'_>, edit: &mut Edit) {
+    let (file, name) = (context.id_of_file(&edit.place), python::documented_name(&edit.place, difference));
+    let ending = format!(".{name}");
+    for test in &context.suite.tests {
+        if let Some((own_file, dotted)) = split_file(&test.id)
+            && own_file == file
+            && (dotted.ends_with(&ending) || (difference.name.is_empty() && dotted == name))
+        {
+            edit.targets.push(Target::Test(test.id.clone()));
+        }
+    }
+    let has_example = edit.diff.iter().any(|line| line.text.contains(">>>"));
+    if edit.targets.is_empty() && has_example && context.provenance.is_switched_on(DOCTESTS) {
+        edit.new_tests.push(file);
+    }
+}

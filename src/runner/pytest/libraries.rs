@@ -1,0 +1,55 @@
+//! What a new version of an installed Python library touches.
+
+use std::collections::BTreeSet;
+
+use super::environment::{is_pytest_plugin, provides};
+use crate::model::edit::{Relation, Target};
+use crate::workspace::Environment;
+use crate::workspace::edits::RuleContext;
+
+pub(super) fn target(context: &RuleContext<'_>, name: &str, now: &Environment) -> Target {
+    let library = now.libraries.get(name);
+    let pytest_requires_it =
+        now.libraries.get("pytest").is_some_and(|pytest| pytest.requires.contains(&(name.into(), false)));
+    if name == "pytest" || pytest_requires_it || library.is_some_and(is_pytest_plugin) {
+        return Target::AllTests(Relation::Uses);
+    }
+    let mut modules = library.map_or_else(|| orphans(context, now), provides);
+    modules.insert(name.replace('-', "_"));
+    let is_loaded = !modules.is_disjoint(&context.provenance.loaded);
+    for dependent in dependents(name, is_loaded, now) {
+        modules.extend(provides(&now.libraries[dependent]));
+        modules.insert(dependent.replace('-', "_"));
+    }
+    // pytest's extras are for its own tests.
+    modules.retain(|module| !module.ends_with("pytest"));
+    Target::Library { provides: modules, is_loaded }
+}
+
+/// The libraries that require this one, directly or not. One that does so only for an extra counts if it is loaded.
+fn dependents<'a>(name: &'a str, is_loaded: bool, now: &'a Environment) -> Vec<&'a str> {
+    let (mut found, mut next) = (vec![name], 0);
+    while let Some(&required) = found.get(next) {
+        let extras_count = is_loaded && required == name;
+        for (other, library) in &now.libraries {
+            let requires_it = library
+                .requires
+                .iter()
+                .any(|(need, is_extra)| need == required && (!is_extra || extras_count));
+            if requires_it && !found.contains(&other.as_str()) {
+                found.push(other);
+            }
+        }
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+/// The modules that tests used, and that no library provides any more.
+fn orphans(context: &RuleContext<'_>, now: &Environment) -> BTreeSet<String> {
+    let provided: BTreeSet<_> = now.libraries.values().flat_map(provides).collect();
+    let used = context.suite.all_dependencies().flat_map(|dependencies| &dependencies.libraries);
+    used.filter(|module| context.provenance.loaded.contains(*module) && !provided.contains(*module))
+        .cloned()
+        .collect()
+}

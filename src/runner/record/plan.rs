@@ -1,0 +1,85 @@
+//! Which tests a runner is to run, and in what order.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::analysis::rank::Shard;
+
+/// It names the tests to skip, so a test that whytest does not know always runs. A recorder gets the fields
+/// that are serialised, and asks whytest to `choose`.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Plan {
+    /// This shard's known tests, each with its expected seconds.
+    #[serde(skip)]
+    pub order: Vec<(String, f64)>,
+    #[serde(skip)]
+    pub skip: Vec<String>,
+    #[serde(skip)]
+    pub shard: Shard,
+    /// Test files that need not be collected.
+    pub unneeded_files: BTreeSet<String>,
+    /// Source files to describe, even if nothing imports them.
+    pub describe: Vec<String>,
+    /// Source files that the recording lacks.
+    pub new_files: Vec<String>,
+    pub keep_order: bool,
+    pub fail_fast: bool,
+    /// In seconds.
+    pub budget: Option<f64>,
+}
+
+impl Plan {
+    /// Whether it knows any test.
+    pub fn has_recording(&self) -> bool {
+        !self.order.is_empty() || !self.skip.is_empty()
+    }
+
+    /// The places in `collected` of the tests to run, in order: this shard's new tests, and then the ranked ones
+    /// whose times fit the budget of so many parallel `workers`.
+    pub fn choose(&self, collected: &[&str], workers: usize) -> Vec<usize> {
+        let ranks: FxHashMap<_, _> =
+            self.order.iter().enumerate().map(|(rank, (id, _))| (id.as_str(), rank)).collect();
+        let skipped: FxHashSet<_> = self.skip.iter().map(String::as_str).collect();
+        let new = BTreeSet::from_iter(
+            collected.iter().copied().filter(|id| !ranks.contains_key(id) && !skipped.contains(id)),
+        );
+        let own_new: FxHashSet<_> =
+            new.into_iter().skip(self.shard.own - 1).step_by(self.shard.count).collect();
+
+        let mut chosen =
+            Vec::from_iter((0..collected.len()).filter(|&place| own_new.contains(collected[place])));
+        let mut ranked = Vec::from_iter(
+            collected.iter().enumerate().filter_map(|(place, id)| Some((*ranks.get(id)?, place))),
+        );
+        ranked.sort_unstable();
+        let mut seconds_left = self.budget.map_or(f64::INFINITY, |seconds| seconds * workers as f64);
+        for (rank, place) in ranked {
+            let (_, seconds) = self.order[rank];
+            if seconds <= seconds_left {
+                seconds_left -= seconds;
+                chosen.push(place);
+            }
+        }
+        chosen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn new_tests_come_first_and_only_collected_ones_spend_the_budget() {
+        let order = [("absent", 3.0), ("c", 2.0), ("b", 2.0), ("a", 1.0)]
+            .map(|(id, seconds)| (id.to_owned(), seconds));
+        let mut plan =
+            Plan { order: order.into(), skip: vec!["skipped".into()], budget: Some(3.0), ..Plan::default() };
+        let collected = ["a", "b", "c", "skipped", "new 2", "new 1"];
+        assert_eq!(plan.choose(&collected, 1), [4, 5, 2, 0]);
+        assert_eq!(plan.choose(&collected, 2), [4, 5, 2, 1, 0]);
+        plan.shard = "2/2".parse().unwrap();
+        assert_eq!(plan.choose(&collected, 1), [4, 2, 0]);
+    }
+}

@@ -1,0 +1,68 @@
+//! The shared work of a merged suite.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fixedbitset::FixedBitSet;
+
+use super::Pick;
+use super::code::Code;
+use crate::model::suite::{Dependencies, SharedWork, Suite};
+use crate::util::ids::{Id, SharedWorkId};
+use crate::util::lists::unite;
+
+pub(super) struct MergedWork {
+    pub list: Vec<SharedWork>,
+    /// For each suite, the new id of each piece of its shared work.
+    pub maps: Vec<Vec<Option<SharedWorkId>>>,
+}
+
+impl MergedWork {
+    /// A later record of some work replaces an earlier one, unless a test that is not pending still relies on that.
+    /// Then the two are joined. Work of an earlier suite that no test relies on is dropped.
+    pub fn new(suites: &[&Suite], picks: &[Pick], code: &Code) -> Self {
+        let (mut latest, mut used) = (BTreeMap::new(), BTreeSet::new());
+        let mut still_valid = Vec::new();
+        for (number, suite) in suites.iter().enumerate() {
+            let (all, own) = (&suite.recording.shared_work, picks.iter().filter(|pick| pick.suite == number));
+            latest.extend(all.iter().map(|work| (&work.key, number)));
+            used.extend(relied_on(all, own.clone()).ones().map(|index| &all[index].key));
+            still_valid.push(relied_on(all, own.filter(|pick| pick.test.pending.is_none())));
+        }
+        latest.retain(|key, number| used.contains(key) || *number == suites.len() - 1);
+        let keys = Vec::from_iter(latest.keys().copied());
+        let id_of = |work: &SharedWork| keys.binary_search(&&work.key).ok().map(SharedWorkId::new);
+        let maps = Vec::from_iter(
+            suites.iter().map(|suite| Vec::from_iter(suite.recording.shared_work.iter().map(id_of))),
+        );
+
+        let empty =
+            |key| SharedWork { key, runs: Vec::new(), time: None, dependencies: Dependencies::default() };
+        let mut list = Vec::from_iter(keys.iter().map(|&key| empty(key.clone())));
+        for (number, suite) in suites.iter().enumerate() {
+            for (index, work) in suite.recording.shared_work.iter().enumerate() {
+                if let Some(id) = maps[number][index]
+                    && (still_valid[number].contains(index) || latest[&work.key] == number)
+                {
+                    let merged = &mut list[id];
+                    unite(&mut merged.runs, code.renumber(number, &work.runs));
+                    merged.dependencies.absorb(&work.dependencies, |other| maps[number][other]);
+                    merged.time = work.time.or(merged.time);
+                }
+            }
+        }
+        Self { list, maps }
+    }
+}
+
+/// The work that the tests rely on, directly or not.
+fn relied_on<'a>(all: &[SharedWork], tests: impl Iterator<Item = &'a Pick>) -> FixedBitSet {
+    let mut ahead =
+        Vec::from_iter(BTreeSet::from_iter(tests.flat_map(|pick| &pick.test.dependencies.relies_on)));
+    let mut found = FixedBitSet::with_capacity(all.len());
+    while let Some(work) = ahead.pop() {
+        if !found.put(work.index()) {
+            ahead.extend(&all[work.index()].dependencies.relies_on);
+        }
+    }
+    found
+}

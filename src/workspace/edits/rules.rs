@@ -1,0 +1,58 @@
+//! What whytest asks of a test runner when a file or a library changes. Every answer is data.
+
+use crate::language::index::SourceIndex;
+use crate::language::{Language, ParseFailure};
+use crate::model::edit::{Edit, Target};
+use crate::model::names::is_under;
+use crate::model::suite::{Provenance, Suite};
+use crate::workspace::{Environment, Globs, Toolchain};
+
+/// A runner asks its language what an edit touches, and adds what it means for finding and running tests.
+pub(crate) trait EditRules: Toolchain {
+    /// An edit for each difference between two texts of a source file.
+    fn compare(
+        &self,
+        context: &RuleContext<'_>,
+        path: &str,
+        texts: [&str; 2],
+    ) -> Result<Vec<Edit>, ParseFailure>;
+    /// Completes the edit of a source that is gone, or whose texts cannot be compared.
+    fn add_whole_file(&self, context: &RuleContext<'_>, edit: &mut Edit);
+    /// Completes the edit of a new source or test file.
+    fn add_new_file(&self, context: &RuleContext<'_>, edit: &mut Edit, text: &str);
+    /// What a new version of a library touches.
+    fn library(&self, context: &RuleContext<'_>, name: &str, now: &Environment) -> Target;
+    /// What a change to a file of configuration touches.
+    fn configuration(&self, context: &RuleContext<'_>, path: &str) -> Target;
+}
+
+/// The recording, as the rules look things up in it.
+pub(crate) struct RuleContext<'a> {
+    pub suite: &'a Suite,
+    pub provenance: &'a Provenance,
+    pub index: SourceIndex<'a>,
+    /// The runner's patterns for the files that hold tests.
+    pub test_files: Globs,
+}
+
+impl<'a> RuleContext<'a> {
+    pub(super) fn new(suite: &'a Suite, language: &'a dyn Language) -> Self {
+        let provenance = suite.recording.provenance();
+        Self {
+            suite,
+            provenance,
+            index: SourceIndex::new(suite, language),
+            test_files: Globs::lenient(&provenance.test_files),
+        }
+    }
+
+    /// How the ids of the tests in a file start.
+    pub fn id_of_file(&self, path: &str) -> String {
+        self.provenance.id_of_file(&self.suite.tests, path)
+    }
+
+    /// Whether the recording has this test, or any in the file, class or function with this id.
+    pub fn has_test(&self, id: &str) -> bool {
+        self.suite.tests.iter().any(|test| is_under(&test.id, id))
+    }
+}

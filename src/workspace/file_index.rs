@@ -1,0 +1,95 @@
+//! Lists a project's files before a run, and reads those that configure its tests.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::files::{self, with_folders};
+use super::stamp::Stamps;
+use super::{Environment, Globs, Library, Settings, Toolchain, walk};
+use crate::model::suite::{Provenance, text_digest};
+
+/// The paths of a project's files at one moment, and digests of those that configure it.
+pub(crate) struct FileIndex {
+    pub paths: Vec<String>,
+    /// Each link, with the path of what it leads to.
+    pub links: BTreeMap<String, String>,
+    /// The real paths outside the root that links lead to, each with the project's path for it.
+    pub outside: Vec<(PathBuf, String)>,
+    /// Taken before any file was read.
+    pub stamps: Stamps,
+    skipped: BTreeSet<String>,
+    toolchain: &'static dyn Toolchain,
+    configuration: BTreeMap<String, String>,
+    declared: BTreeMap<String, Library>,
+}
+
+/// `None` if the file says nothing that bears on tests.
+fn settings_digest(toolchain: &dyn Toolchain, root: &Path, path: &str) -> Option<String> {
+    let settings = toolchain.settings(path, &files::text(&files::at(root, path))?)?;
+    Some(text_digest(&settings))
+}
+
+impl FileIndex {
+    pub fn new(root: &Path, settings: &Settings, toolchain: &'static dyn Toolchain) -> Self {
+        let mut listing = walk::walk(root, &settings.ignore);
+        let hidden = Vec::from_iter(toolchain.hidden_configuration().iter().map(|&pattern| pattern.into()));
+        listing.files.extend(walk::named_matches(root, &settings.triggers));
+        listing.files.extend(walk::named_matches(root, &Globs::lenient(&hidden)));
+        listing.files.sort_unstable();
+        let stamps = Stamps::take(root, &listing);
+        let walk::Listing { files: paths, links, outside, skipped, .. } = listing;
+        let (mut configuration, mut declared) = (BTreeMap::new(), BTreeMap::new());
+        for path in &paths {
+            let digest = if settings.triggers.matches(path) {
+                files::digest(&files::at(root, path))
+            } else if toolchain.is_configuration(path) {
+                let text = files::text(&files::at(root, path)).unwrap_or_default();
+                for (name, version) in toolchain.declared_libraries(path, &text) {
+                    declared.entry(name).or_insert(Library { version, ..Library::default() });
+                }
+                settings_digest(toolchain, root, path)
+            } else {
+                None
+            };
+            if let Some(digest) = digest {
+                configuration.insert(path.clone(), digest);
+            }
+        }
+        Self { paths, links, outside, stamps, skipped, toolchain, configuration, declared }
+    }
+
+    /// Whether a file with this path would have been found, and was not there.
+    pub fn lacks(&self, path: &str) -> bool {
+        let is_skipped = with_folders(path).any(|place| self.skipped.contains(place));
+        !self.stamps.has_file(path) && !is_skipped && !path.starts_with("../")
+    }
+
+    /// Whether it is a file that bears on all tests.
+    pub fn configures(&self, path: &str) -> bool {
+        self.configuration.contains_key(path)
+    }
+
+    /// Adds the libraries that the project's configuration asks for.
+    pub fn complete(&self, mut environment: Environment) -> Environment {
+        environment.libraries.extend(self.declared.clone());
+        environment
+    }
+
+    /// The files that might be code or tests, and are not recorded.
+    pub fn others(&self, provenance: &Provenance, is_recorded: impl Fn(&str) -> bool) -> BTreeSet<String> {
+        let test_files = Globs::lenient(&provenance.test_files);
+        let is_wanted = |path: &&String| {
+            (self.toolchain.language().is_source(path) || test_files.matches(path)) && !is_recorded(path)
+        };
+        self.paths.iter().filter(is_wanted).cloned().collect()
+    }
+
+    /// With the file that the runner used, which may have any name and lie anywhere.
+    pub fn configuration(&self, root: &Path, provenance: &Provenance) -> BTreeMap<String, String> {
+        let used = provenance
+            .settings_file
+            .iter()
+            .filter_map(|path| Some((path.clone(), settings_digest(self.toolchain, root, path)?)));
+        used.chain(self.configuration.clone()).collect()
+    }
+}
