@@ -1,30 +1,35 @@
-"""Starts the recorder or the seeder in each Python process under whytest. Any Python must parse this."""
+"""Starts the recorder or the seeder in each Python process that runs under whytest.
+
+Python versions that are too old to record also run this file, so it must use no newer syntax.
+"""
 
 import os
 import sys
 
 if sys.version_info >= (3, 10):  # noqa: UP036
-    # The recorder's own compiled files go with its temporary folder, and spare the next process the work.
-    _setting, sys.dont_write_bytecode = sys.dont_write_bytecode, sys.pycache_prefix is not None
+    # Let Python store the recorder's bytecode, so that the next process starts faster. The files are removed
+    # with whytest's temporary folder.
+    _dont_write_bytecode = sys.dont_write_bytecode
+    sys.dont_write_bytecode = sys.pycache_prefix is not None
     if "WHYTEST_COPY" in os.environ:
         from whytest_seeder.redirect import start
     else:
         from whytest_recorder.boot import start
 
-    sys.dont_write_bytecode = _setting
+    sys.dont_write_bytecode = _dont_write_bytecode
     start()
 elif "WHYTEST_SOCKET" in os.environ:
     open(os.path.join(os.path.dirname(__file__), "..", "too-old"), "w").close()
     if "WHYTEST_CHILDREN" in os.environ:
         open(os.path.join(os.environ["WHYTEST_CHILDREN"], "unseen"), "w").close()
 
-# Step aside, for the sitecustomize that this one hides.
+# This file hides any other `sitecustomize` on the path, so run that one too.
 sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
-_this = sys.modules.pop("sitecustomize")
+_this_module = sys.modules.pop("sitecustomize")
 try:
     __import__("sitecustomize")
 except ImportError as error:
     if "sitecustomize" not in str(error):
         raise
 finally:
-    sys.modules.setdefault("sitecustomize", _this)
+    sys.modules.setdefault("sitecustomize", _this_module)

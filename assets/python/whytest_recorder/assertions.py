@@ -1,4 +1,4 @@
-"""Instruments the files whose assertions pytest rewrites, which do not pass the usual loader."""
+"""Instruments the files whose assertions pytest rewrites, as pytest loads those with its own loader."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from typing import Any
 import _pytest
 from _pytest.assertion import rewrite
 
-from .loader import Loader, Recipe
+from .loader import CompileMode, Loader
 from .system import os
 
-USUAL_READ = rewrite._read_pyc
+ORIGINAL_READ_PYC = rewrite._read_pyc
 
 
-class AssertRecipe(Recipe):
+class AssertRewriteMode(CompileMode):
     def __init__(self, config: Any, compiled: Path, is_test: bool = False) -> None:
         calls_hook = config is not None and config.getini("enable_assertion_pass_hook")
         super().__init__(f"pytest {_pytest.__version__} {calls_hook}", is_test)
@@ -33,7 +33,11 @@ class AssertRecipe(Recipe):
 
 
 def install(loader: Loader) -> None:
-    """Code that pytest takes for its cache's is run as it is, and never stored."""
+    """Replaces the function with which pytest reads its cached `.pyc` files.
+
+    pytest runs the code that this function returns as it is, and never stores it, so no probe reaches its
+    cache.
+    """
 
     def read_compiled(source: Path, pyc: Path, *rest: Any) -> CodeType | None:
         caller = sys._getframe(1).f_locals
@@ -41,8 +45,8 @@ def install(loader: Loader) -> None:
         if isinstance(caller.get("self"), rewrite.AssertionRewritingHook):
             config = caller["self"].config
             patterns = [pattern for pattern in config.getini("python_files") if pattern != "*.py"]
-            recipe = AssertRecipe(config, pyc, any(fnmatch(source.name, pattern) for pattern in patterns))
-            code = loader.load(str(source), caller["module"].__name__, recipe)
-        return code or USUAL_READ(source, pyc, *rest)
+            mode = AssertRewriteMode(config, pyc, any(fnmatch(source.name, pattern) for pattern in patterns))
+            code = loader.load(str(source), caller["module"].__name__, mode)
+        return code or ORIGINAL_READ_PYC(source, pyc, *rest)
 
     rewrite._read_pyc = read_compiled  # type: ignore[assignment]

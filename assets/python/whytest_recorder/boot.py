@@ -1,4 +1,7 @@
-"""What happens as a process starts. It imports little, since every child process pays for it."""
+"""Installs the recorder when a process starts.
+
+Every child process of a test runs this too, so it imports as little as it can.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,15 @@ import os
 import sys
 
 from . import children
-from .audit import Auditor, watch_threads
+from .audit import AuditHook, watch_threads
 from .channel import CHANNEL
 from .files import Files
-from .loader import GetCode, Loader
+from .loader import GetCodeHook, Loader
 from .probes import PROBES
 from .project import Project
 
 # How pytest-xdist starts a worker.
-WORKER_SCRIPT = "import sys;exec(eval(sys.stdin.readline()))"
+XDIST_WORKER_SCRIPT = "import sys;exec(eval(sys.stdin.readline()))"
 
 
 def start() -> None:
@@ -23,37 +26,41 @@ def start() -> None:
     try:
         files = Files(Project(f"{CHANNEL.folder}/project"))
     except OSError:
-        # The run has ended, and this process was started by one that lingers.
+        # The run has ended, and a process that it left behind has started this one.
         return
-    is_worker = WORKER_SCRIPT in sys.orig_argv and children.TESTING not in os.environ
-    if children.FOLDER in os.environ and not is_worker:
+    is_worker = XDIST_WORKER_SCRIPT in sys.orig_argv and children.TESTING_VARIABLE not in os.environ
+    if children.FOLDER_VARIABLE in os.environ and not is_worker:
         become_child()
-    GetCode(Loader(files), join_pytest).install()
-    sys.addaudithook(Auditor(files).hook())
+    GetCodeHook(Loader(files), install_pytest_plugin).install()
+    sys.addaudithook(AuditHook(files).hook())
     os.register_at_fork(after_in_child=after_fork)
 
 
-def join_pytest(loader: Loader) -> None:
-    """Unlike an option or a variable, this reaches no pytest that runs without the recorder."""
+def install_pytest_plugin(loader: Loader) -> None:
+    """Adds the recorder's plugin to pytest, while pytest is being imported.
+
+    A `-p` option or `PYTEST_PLUGINS` would also reach a pytest that runs without the recorder.
+    """
     config = __import__("_pytest.config", fromlist=["default_plugins"])
 
     from . import assertions
 
     assertions.install(loader)
     if not CHANNEL.is_child:
-        from . import head_start, plugin, shortcuts
+        from . import plugin, precompile, reuse
 
         watch_threads()
-        if WORKER_SCRIPT not in sys.orig_argv:
-            head_start.begin(loader)
-        shortcuts.watch_dynamic_imports(loader.project)
-        shortcuts.Caches(loader.project).install()
+        if XDIST_WORKER_SCRIPT not in sys.orig_argv:
+            precompile.start_in_background(loader)
+        reuse.watch_dynamic_imports(loader.project)
+        reuse.LruCacheTracker(loader.project).install()
         plugin.Recording.loader = loader
         plugin.Recording.children = children.Children()
         vars(config)["default_plugins"] += (plugin.__name__,)
 
 
 def become_child() -> None:
+    """Marks this process as started by a test. A child reports which methods run, but no trace."""
     children.register()
     CHANNEL.become_child()
     PROBES.report_first_runs()
@@ -61,5 +68,5 @@ def become_child() -> None:
 
 def after_fork() -> None:
     CHANNEL.forget_connection()
-    if children.FOLDER in os.environ:
+    if children.FOLDER_VARIABLE in os.environ:
         become_child()

@@ -1,4 +1,7 @@
-"""Which child processes were alive during a test. Each leaves a file, named by its id, in one folder."""
+"""Reports which child processes were alive during a test.
+
+Each child creates a file, named after its process id, in a folder that the runner looks into.
+"""
 
 from __future__ import annotations
 
@@ -6,27 +9,28 @@ from .channel import CHANNEL
 from .probes import PROBES
 from .system import os
 
-FOLDER = "WHYTEST_CHILDREN"
-TESTING = "WHYTEST_TESTING"
+# Environment variables: the folder in which children register, and a flag that tests have begun.
+FOLDER_VARIABLE = "WHYTEST_CHILDREN"
+TESTING_VARIABLE = "WHYTEST_TESTING"
 
 
 def register() -> None:
     try:
-        os.close(os.open(f"{os.environ[FOLDER]}/{os.getpid()}", os.O_CREAT))
+        os.close(os.open(f"{os.environ[FOLDER_VARIABLE]}/{os.getpid()}", os.O_CREAT))
     except OSError:
         pass
 
 
 class Children:
-    """From now on, the processes that this one starts are its children."""
+    """Creates the folder, in which every process that is started from now on registers itself."""
 
     def __init__(self) -> None:
         self.folder = f"{CHANNEL.folder}/children-{os.getpid()}"
         os.makedirs(self.folder, exist_ok=True)
-        os.environ[FOLDER] = self.folder
+        os.environ[FOLDER_VARIABLE] = self.folder
 
     def report(self) -> None:
-        """Tells of those that have lived since the last report."""
+        """Reports the children that have been alive since the last report, and forgets those that ended."""
         for name in os.listdir(self.folder):
             if not name.isdigit():
                 PROBES.note("incomplete", "it starts a Python older than 3.10")

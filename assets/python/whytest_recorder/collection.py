@@ -1,4 +1,4 @@
-"""Tells whytest which tests exist, and which of them the command itself leaves out."""
+"""Reports which tests pytest has collected, and which of them the user's command deselects."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from _pytest.nodes import File
 from .plan import Plan
 from .probes import PROBES
 
-MOST_OUTPUT = 1 << 16
+MAX_OUTPUT_LENGTH = 1 << 16
 
 
 def failure_text(report: Any) -> str:
     sections = (f"--- {title}\n{text}" for title, text in report.sections)
-    return "\n".join([report.longreprtext, *sections])[:MOST_OUTPUT].replace("\0", " ")
+    return "\n".join([report.longreprtext, *sections])[:MAX_OUTPUT_LENGTH].replace("\0", " ")
 
 
 class Collection:
@@ -32,7 +32,7 @@ class Collection:
         is_in_file = collector.getparent(File) is not None and type(collector).__name__ != "Package"
         if not report.passed:
             PROBES.send(b"K", name, "error" if report.failed else "skipped", failure_text(report))
-        # With --lf, a file's report leaves tests out.
+        # With --lf, a file's report lacks some of its tests, so it is not sent.
         elif not collector.config.getoption("lf", False) and (is_in_file or not name.endswith(".py")):
             PROBES.send(b"K", name, "passed", *(child.nodeid for child in report.result))
 

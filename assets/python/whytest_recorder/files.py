@@ -1,4 +1,4 @@
-"""The project's files that tests read and write, and the state in which they found each."""
+"""Reports the project's files that tests read and write, and the state in which each was found."""
 
 from __future__ import annotations
 
@@ -10,8 +10,11 @@ from .project import Project, spelled
 from .system import os
 
 
-def state(path: str) -> str:
-    """Changes with every save. whytest compares it after the run; `docs/architecture.md` gives its form."""
+def fingerprint(path: str) -> str:
+    """A fingerprint of a file or folder that changes with every save.
+
+    whytest compares it after the run, to notice edits made meanwhile. `docs/architecture.md` gives its form.
+    """
     try:
         status = os.stat(path)
         if S_ISDIR(status.st_mode):
@@ -32,36 +35,42 @@ def is_open(path: str) -> bool:
 
 
 class Files:
-    """Its methods take names as `Project.name` gives them."""
+    """Sends the notes on files. Each `name` is a path from the project's root, as `Project.name` gives it."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.last_states: dict[str, str] = {}
+        self.last_fingerprints: dict[str, str] = {}
         self.opened_for_update: dict[str, str] = {}
 
     def read(self, name: str) -> None:
         PROBES.note("read", name)
-        self.saw(name)
+        self.note_state(name)
 
-    def saw(self, name: str) -> None:
-        now = state(self.project.path(name))
-        if self.last_states.get(name) != now:
-            self.last_states[name] = now
+    def note_state(self, name: str) -> None:
+        """Sends the file's fingerprint, unless that is the one that was sent last."""
+        now = fingerprint(self.project.path(name))
+        if self.last_fingerprints.get(name) != now:
+            self.last_fingerprints[name] = now
             PROBES.note("saw", f"{name}\0{now}")
 
     def wrote(self, name: str) -> None:
         PROBES.note("wrote", name)
 
     def may_write(self, name: str) -> None:
-        """A database is opened in the same way whether or not it will be written."""
+        """Notes a file that is open for both reading and writing, as a database always is.
+
+        `report_writes` decides later whether it was written. A child may be killed first, so it assumes a
+        write.
+        """
         if CHANNEL.is_child:
             self.wrote(name)
         else:
-            self.opened_for_update.setdefault(name, state(self.project.path(name)))
+            self.opened_for_update.setdefault(name, fingerprint(self.project.path(name)))
 
     def report_writes(self) -> None:
+        """Reports as written each file from `may_write` that has changed or is still open."""
         while self.opened_for_update:
             name, before = self.opened_for_update.popitem()
             path = self.project.path(name)
-            if state(path) != before or is_open(path):
+            if fingerprint(path) != before or is_open(path):
                 self.wrote(name)

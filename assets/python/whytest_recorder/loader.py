@@ -1,6 +1,6 @@
-"""Gives the import system instrumented code for the project's files.
+"""Hooks into the import system, so that the project's files are imported with probes.
 
-On any error the usual loader takes over, so that the error comes with its usual traceback.
+After any error Python's own loader takes over, so the user sees the error with its usual traceback.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import gc
 import sys
 from _frozen_importlib_external import SourceFileLoader, SourceLoader, cache_from_source
 
-from .cache import cached
+from .code_cache import cached
 from .files import Files
 from .placeholders import link
 from .probes import EVENTS, PROBES
@@ -22,38 +22,48 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-    from .cache import Instrumented
+    from .code_cache import Instrumented
 
 
-class Recipe:
-    """How a file is compiled. `key` tells recipes apart, and `opaque` and `listed` make no code."""
+class CompileMode:
+    """How a file is compiled.
+
+    `key` is one of: `plain`, for an ordinary module; `opaque`, for a module whose loader compiles it in its
+    own way; `listed`, for a file that was never imported; or pytest's version, for a file with rewritten
+    assertions. Opaque and listed files are only described to whytest, and yield no code.
+    """
 
     def __init__(self, key: str, is_test: bool = False) -> None:
         self.key = key
         self.is_test = is_test
 
     def is_compiled(self, path: str) -> bool:
-        """Python warns of a file's syntax only when it has no compiled form of it."""
+        """Whether Python has a `.pyc` of the file, in which case it would print no syntax warnings."""
         return self.key == "listed" or os.path.exists(cache_from_source(path))
 
     def rewrite(self, tree: Module, source: bytes, path: str) -> None:
-        pass
+        """Changes the syntax tree after the probes are in. A plain module needs no change."""
 
 
 class Loader:
+    """Instruments the project's files, and describes each to whytest once."""
+
     def __init__(self, files: Files) -> None:
         self.files = files
         self.project = files.project
+        # The files that have been imported.
         self.names: set[str] = set()
-        self.bases: dict[tuple[str, str], int] = {}
+        # The number of each module's first probe, by the module's name and description.
+        self.first_probes: dict[tuple[str, str], int] = {}
 
-    def load(self, path: str, module: str, recipe: Recipe) -> CodeType | None:
+    def load(self, path: str, module: str, mode: CompileMode) -> CodeType | None:
+        """Returns the file's code with probes, or None if Python should load the file as usual."""
         started, overhead = PROBES.now(), PROBES.overhead
         name = self.project.name(os.path.abspath(path))
         if name is None or not self.project.is_recorded(name):
             return None
         try:
-            code, description, owners = self.instrument(path, name, recipe)
+            code, description, probe_owners = self.instrument(path, name, mode)
         except (OSError, SyntaxError, ValueError):
             self.files.read(name)
             PROBES.send(at_once=True)
@@ -61,80 +71,93 @@ class Loader:
         except Exception:
             PROBES.note("incomplete", f"it imports {name}, which could not be given probes")
             return None
-        if (module, description) not in self.bases:
+        if (module, description) not in self.first_probes:
             state = "opaque" if code is None else "loaded"
-            self.bases[module, description] = PROBES.add_file(module, state, description, owners)
+            self.first_probes[module, description] = PROBES.add_file(module, state, description, probe_owners)
         self.names.add(name)
         if code is None:
-            PROBES.note("inherit", f"import {name}")
-            self.files.saw(name)
+            PROBES.depend_on(f"import {name}")
+            self.files.note_state(name)
         else:
-            code = link(code, path, EVENTS, self.bases[module, description])
+            code = link(code, path, EVENTS, self.first_probes[module, description])
         PROBES.overhead = overhead + PROBES.now() - started
         return code
 
-    def instrument(self, path: str, name: str, recipe: Recipe) -> Instrumented:
+    def instrument(self, path: str, name: str, mode: CompileMode) -> Instrumented:
         source = read_bytes(path)
-        is_test = recipe.is_test or self.project.is_test_code(name)
+        is_test = mode.is_test or self.project.is_test_code(name)
 
         def make() -> Instrumented:
             from .instrument import instrument
 
-            rewrite = None if recipe.key in ("opaque", "listed") else recipe.rewrite
-            # Syntax trees hold no cycles, and searching them for some takes a third of the time.
+            rewrite = None if mode.key in ("opaque", "listed") else mode.rewrite
+            # Syntax trees have no cycles, yet the garbage collector would spend a third of the time on them.
             was_collecting = gc.isenabled()
             gc.disable()
             try:
                 return instrument(
-                    source, path, name, rewrite, is_test=is_test, is_quiet=recipe.is_compiled(path)
+                    source, path, name, rewrite, is_test=is_test, is_quiet=mode.is_compiled(path)
                 )
             finally:
                 if was_collecting:
                     gc.enable()
 
-        return cached(path, (source, name, recipe.key, is_test), make)
+        return cached(path, (source, name, mode.key, is_test), make)
 
     def list_unloaded(self, wanted: list[str]) -> None:
-        for name in sorted({*self.project.files_beside(self.names), *wanted} - self.names):
+        """Describes files that no test imported, so that whytest knows their untested methods."""
+        for name in sorted({*self.project.unloaded_files(self.names), *wanted} - self.names):
             if not os.path.isfile(self.project.path(name)):
                 continue
             try:
-                _, description, owners = self.instrument(self.project.path(name), name, Recipe("listed"))
+                _, description, probe_owners = self.instrument(
+                    self.project.path(name), name, CompileMode("listed")
+                )
             except (OSError, SyntaxError, ValueError, RecursionError):
                 continue
-            PROBES.add_file("", "listed", description, owners)
+            PROBES.add_file("", "listed", description, probe_owners)
 
 
-class GetCode:
-    """Stands in for a loader's `get_code`. Working before the call keeps its frames out of tracebacks."""
+class GetCodeHook:
+    """A descriptor that replaces `SourceFileLoader.get_code`.
 
-    def __init__(self, own: Loader, on_pytest: Callable[[Loader], None]) -> None:
-        self.own = own
+    It does its work when the attribute is looked up, not when it is called, so no traceback shows its frames.
+    """
+
+    def __init__(self, loader: Loader, on_pytest: Callable[[Loader], None]) -> None:
+        self.loader = loader
         self.on_pytest = on_pytest
-        self.is_waiting = True
+        self.is_waiting_for_pytest = True
 
-    def join(self) -> None:
-        if self.is_waiting:
-            self.is_waiting = False
-            self.on_pytest(self.own)
+    def notify_once(self) -> None:
+        if self.is_waiting_for_pytest:
+            self.is_waiting_for_pytest = False
+            self.on_pytest(self.loader)
 
-    def run_and_join(self, code: CodeType, name: str) -> CodeType:
-        """From pytest 9.1, its script starts from this module, and imports `pytest` too late."""
+    def run_and_notify(self, code: CodeType, name: str) -> CodeType:
+        """Runs `_pytest.config`, installs the plugin, and returns empty code for the import system to run.
+
+        From pytest 9.1, the `pytest` script starts in this module, and imports `pytest` itself too late.
+        """
         exec(code, vars(sys.modules[name]))
-        self.join()
+        self.notify_once()
         return compile("", code.co_filename, "exec")
 
     def install(self) -> None:
         SourceFileLoader.get_code = self  # type: ignore[assignment, method-assign]
 
     def __get__(self, loader: Any, owner: Any) -> Any:
-        usual = SourceLoader.get_code.__get__(loader, owner)
+        original = SourceLoader.get_code.__get__(loader, owner)
         if loader is None:
-            return usual
+            return original
         if loader.name == "pytest":
-            self.join()
-        elif loader.name == "_pytest.config" and self.is_waiting and "_pytest.assertion" not in sys.modules:
-            return lambda name: self.run_and_join(usual(name), name)
+            self.notify_once()
+        elif (
+            loader.name == "_pytest.config"
+            and self.is_waiting_for_pytest
+            and "_pytest.assertion" not in sys.modules
+        ):
+            return lambda name: self.run_and_notify(original(name), name)
         is_plain = owner.source_to_code is SourceLoader.source_to_code
-        code = self.own.load(loader.path, loader.name, Recipe("plain" if is_plain else "opaque"))
-        return usual if code is None else lambda name: code
+        code = self.loader.load(loader.path, loader.name, CompileMode("plain" if is_plain else "opaque"))
+        return original if code is None else lambda name: code

@@ -1,4 +1,7 @@
-"""Constants that stand in for what differs between processes, so that compiled code can be stored."""
+"""Placeholders in instrumented code, for the values that differ between processes.
+
+Code with placeholders can be cached on disk. `link` puts in the real values when the code is loaded.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,15 @@ if TYPE_CHECKING:
 
 EVENTS = "\0whytest events"
 LENGTH = "\0whytest length"
-# A file's probe n is this plus n.
+# The placeholder for a file's probe n is `PROBE + n`.
 PROBE = 0x77687974657374 << 32
 
 
 def link(code: CodeType, path: str, events: object, base: int) -> CodeType:
+    """Replaces the placeholders in `code` and its nested code.
+
+    `base` is the number of the file's first probe.
+    """
     constants = list(code.co_consts)
     for index, constant in enumerate(constants):
         kind = type(constant)

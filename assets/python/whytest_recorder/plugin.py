@@ -1,4 +1,8 @@
-"""The pytest plugin. It tells whytest on whose behalf code runs: a test, a collector or a shared fixture."""
+"""The pytest plugin, which reports when each test and each piece of shared work begins and ends.
+
+Shared work runs once for several tests: collecting a file, or building a fixture whose scope is wider than a
+function. whytest counts the shared work's calls for every test that depends on it.
+"""
 
 from __future__ import annotations
 
@@ -25,15 +29,15 @@ PLAN = "WHYTEST_PLAN"
 
 @hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> None:
-    """pytest has just read its configuration, which may lie outside the project."""
+    """Notes the state of the configuration file that pytest has just read. It may lie outside the project."""
     if early_config.inipath and not Recording.is_active:
         files = Recording.loader.files
-        files.saw(spelled(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
+        files.note_state(spelled(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
 
 
 @hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
-    """A pytest that a test runs is part of that test."""
+    """Registers the plugins, unless a test has started this pytest. Such a run is part of that test."""
     if Recording.is_active or CHANNEL.is_child:
         return
     Recording.is_active = True
@@ -42,42 +46,47 @@ def pytest_configure(config: Any) -> None:
     config.pluginmanager.register(Collection(plan), "whytest-collection")
     if plan:
         config.pluginmanager.register(plan, "whytest-plan")
-        config.option.maxfail = 1 if plan.terms["fail_fast"] else config.option.maxfail
+        if plan.terms["fail_fast"]:
+            config.option.maxfail = 1
 
 
 def fixture_name(fixture: Any) -> str:
-    return (
-        f"fixture {fixture.baseid}::{fixture.argname}"
-        if fixture.baseid not in ("", ".")
-        else f"fixture {fixture.argname}"
-    )
+    if fixture.baseid in ("", "."):
+        return f"fixture {fixture.argname}"
+    return f"fixture {fixture.baseid}::{fixture.argname}"
 
 
 class Recording:
+    """The hooks that follow one pytest session."""
+
     is_active: ClassVar[bool] = False
     loader: ClassVar[Loader]
     children: ClassVar[children.Children]
 
     def __init__(self, plan: Plan | None) -> None:
         self.plan = plan
+        # A stack with an entry for each open test or shared work: its stopwatch, and whether the stopwatch
+        # below it was running and must be restarted.
         self.stopwatches = [(Stopwatch(), False)]
         self.outcome = ""
         self.is_interrupted = False
         self.reported_seconds = 0.0
 
     def begin(self, name: str) -> None:
+        """Starts a test or shared work, such as `test a.py::test_b` or `fixture database`."""
         self.stopwatches.append((Stopwatch(), self.stopwatches[-1][0].stop()))
-        PROBES.on_flush()
+        PROBES.before_flush()
         PROBES.send(b"B", name, at_once=name.startswith("test "))
 
     def end(self, outcome: str = "") -> None:
+        """Ends the test or shared work that began last. Only a test has an outcome."""
         stopwatch, was_running = self.stopwatches.pop()
         stopwatch.stop()
-        PROBES.on_flush()
+        PROBES.before_flush()
         if not CHANNEL.is_child:
             self.children.report()
         self.loader.files.report_writes()
-        # A test that ran in a fork has only pytest's own time.
+        # The stopwatch misses a test that ran in a fork, so fall back on the time that pytest reports.
         seconds = stopwatch.seconds() or (self.reported_seconds if outcome else 0.0)
         PROBES.send(b"D", outcome, f"{seconds:.6f}", at_once=outcome in ("failed", "error"))
         if was_running:
@@ -105,31 +114,33 @@ class Recording:
         if fixturedef.scope == "function":
             yield
             return
-        # Finalizers run last to first, so these two enclose the fixture's own.
+        # Finalizers run in reverse order, so this one and the one below enclose the fixture's teardown.
         fixturedef.addfinalizer(self.end)
-        PROBES.note("inherit", fixture_name(fixturedef))
+        PROBES.depend_on(fixture_name(fixturedef))
         self.begin_timed(fixture_name(fixturedef))
         earlier = {*getattr(request, "_fixture_defs", {}).values()}
         yield
-        # It may have asked by name for one that was built already.
-        asks = "getfixturevalue" in getattr(getattr(fixturedef.func, "__code__", None), "co_names", ())
+        # The fixture may have called `getfixturevalue` for a fixture that was already built.
+        asks_by_name = "getfixturevalue" in getattr(
+            getattr(fixturedef.func, "__code__", None), "co_names", ()
+        )
         for other in getattr(request, "_fixture_defs", {}).values():
-            if other.scope != "function" and (asks or other not in earlier):
-                PROBES.note("inherit", fixture_name(other))
+            if other.scope != "function" and (asks_by_name or other not in earlier):
+                PROBES.depend_on(fixture_name(other))
         self.end()
         fixturedef.addfinalizer(lambda: self.begin_timed(fixture_name(fixturedef)))
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
-        os.environ[children.TESTING] = "1"
-        # It stays so under --setup-only.
+        os.environ[children.TESTING_VARIABLE] = "1"
+        # Under --setup-only no report changes this outcome.
         self.outcome, self.reported_seconds = "unfinished", 0.0
         self.begin(f"test {item.nodeid}")
         for collector in item.listchain()[:-1]:
-            PROBES.note("inherit", f"collect {collector.nodeid or '.'}")
+            PROBES.depend_on(f"collect {collector.nodeid or '.'}")
         file = self.loader.project.name(str(item.path))
         if file in self.loader.names:
-            PROBES.note("inherit", f"import {file}")
+            PROBES.depend_on(f"import {file}")
         result = yield
         self.end("unfinished" if result.excinfo else self.outcome)
         PROBES.forget_ended_threads()
@@ -144,12 +155,12 @@ class Recording:
 
     @hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: Any) -> None:
-        # The first has overridden fixtures too, and the second those that were asked for by name.
+        # `declared` includes overridden fixtures, and `requested` includes those from `getfixturevalue`.
         declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values()
         requested = getattr(getattr(item, "_request", None), "_fixture_defs", {}).values()
         for fixture in {*requested, *(fixture for overrides in declared for fixture in overrides)}:
             if fixture.scope != "function":
-                PROBES.note("inherit", fixture_name(fixture))
+                PROBES.depend_on(fixture_name(fixture))
         self.stopwatches[-1][0].start()
 
     @hookimpl(hookwrapper=True, tryfirst=True)

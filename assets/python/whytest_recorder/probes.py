@@ -1,7 +1,8 @@
-"""The object that instrumented code reports to.
+"""Collects the events that probes produce, and sends them to whytest.
 
-It is a constant in that code, so no namespace gains a name. It is a list, so a report is a call to C
-and adds no frame. Its class is switched to change what a report does.
+A probe is the call `EVENTS.append(n)` in instrumented code, and an event is the number `n`. `EVENTS` is a
+constant in that code, so no namespace gains a name. It is a list, so a probe is one call to C and adds no
+frame. To change what probes do, such as when a second thread starts, its class is switched.
 """
 
 from __future__ import annotations
@@ -21,110 +22,135 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# Numbers from here up name one generator or coroutine; those below name a probe.
-FIRST_TICKET = 1 << 31
+# An event from this number up is a coroutine id: it says which generator or coroutine is running. Lower
+# numbers are probes.
+FIRST_COROUTINE_ID = 1 << 31
 
 
 class Events(list[int]):
+    """The class of `EVENTS` while there is one thread."""
+
     __slots__ = ()
     __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
     __repr__ = object.__repr__
 
-    touches: set[int] = set()  # noqa: RUF012
-    touch: Any = touches.add
-    ticket: Any = chain.from_iterable(repeat(range(FIRST_TICKET, 2 * FIRST_TICKET))).__next__
+    # The probes passed in lambdas and comprehensions, whose order does not matter.
+    unordered: set[int] = set()  # noqa: RUF012
+    add_unordered: Any = unordered.add
+    next_coroutine_id: Any = chain.from_iterable(
+        repeat(range(FIRST_COROUTINE_ID, 2 * FIRST_COROUTINE_ID))
+    ).__next__
 
     def flush(self) -> None:
         try:
-            PROBES.on_flush()
+            PROBES.before_flush()
             PROBES.send()
         except RecursionError:
             pass
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        """Code that is pickled whole gets a stand-in, which needs no recorder where it arrives."""
+        """Pickles as a stub that ignores all probes, so pickled code runs where there is no recorder."""
         from collections import OrderedDict
 
         PROBES.note("incomplete", "it sends code to another process")
         ignore = set[int]().discard
-        return OrderedDict, (), {"append": ignore, "touch": ignore, "ticket": int, "flush": int}
+        return (
+            OrderedDict,
+            (),
+            {"append": ignore, "add_unordered": ignore, "next_coroutine_id": int, "flush": int},
+        )
 
 
 EVENTS: Events = Events()
 MAIN_THREAD = get_ident()
-LANE_NUMBERS = count(1)
-LANES: dict[int, list[int]] = {0: EVENTS}
+THREAD_NUMBERS = count(1)
+EVENTS_BY_THREAD: dict[int, list[int]] = {0: EVENTS}
 
 
-class Lane(_local):
-    """The events of one thread."""
+class ThreadLog(_local):
+    """Gives each thread its own list of events. The main thread's list is `EVENTS` itself."""
 
     def __init__(self) -> None:
         events = EVENTS if get_ident() == MAIN_THREAD else []
-        self.number = 0 if events is EVENTS else next(LANE_NUMBERS)
+        self.number = 0 if events is EVENTS else next(THREAD_NUMBERS)
         self.append = list.append.__get__(events)
         self.size = list.__len__.__get__(events)
-        LANES[self.number] = events
+        EVENTS_BY_THREAD[self.number] = events
 
 
 class ThreadedEvents(Events):
+    """The class of `EVENTS` while there are several threads."""
+
     __slots__ = ()
-    lane = Lane()
-    append: Any = property(attrgetter("lane.append"))
-    __len__: Any = property(attrgetter("lane.size"))
+    thread = ThreadLog()
+    append: Any = property(attrgetter("thread.append"))
+    __len__: Any = property(attrgetter("thread.size"))
 
 
 class FirstRuns(dict[int, None]):
+    """Looking up a probe reports it the first time, and stays in C after that."""
+
     def __missing__(self, number: int) -> None:
         self[number] = None
         PROBES.report_first_run(number)
 
 
 class ChildEvents(Events):
-    """A child process tells only what it runs, and at once, since it may be killed."""
+    """The class of `EVENTS` in a child process.
+
+    A child reports only the first run of each method, and does so at once, because it may be killed.
+    """
 
     __slots__ = ()
     first_runs = FirstRuns()
     append: Any = first_runs.__getitem__
-    touch: Any = first_runs.__getitem__
-    ticket: Any = FIRST_TICKET.__int__
+    add_unordered: Any = first_runs.__getitem__
+    next_coroutine_id: Any = FIRST_COROUTINE_ID.__int__
 
 
 class Probes:
-    """Numbers the probes of each file, and sends their events in order with all other messages."""
+    """Numbers the probes of each file, and sends events and other messages in the order they happened."""
 
     def __init__(self) -> None:
-        # A tuple hides the clock from libraries that replace it wherever they find it.
+        # The tuple hides the clock from libraries such as freezegun, which replace it wherever they find it.
         self.clock: tuple[Callable[[], float]] = (perf_counter,)
+        # The seconds spent in the recorder, which no test's time includes.
         self.overhead = 0.0
         self.events_sent = 0
         self.is_sending = False
-        self.last_lane = 0
-        self.idle_threads = 0
-        self.bases = [0]
-        self.owners: list[list[str]] = []
+        self.last_thread = 0
+        self.threads_before = 0
+        self.first_probes = [0]
+        self.probe_owners: list[list[str]] = []
         self.reported: set[str] = set()
-        self.on_flush: Callable[[], object] = int
+        self.before_flush: Callable[[], object] = int  # Does nothing, and adds no frame.
 
     def now(self) -> float:
         return self.clock[0]()
 
-    def add_file(self, module: str, state: str, description: str, owners: list[str]) -> int:
-        """Returns the number of its first probe. `owners` has the method of each."""
+    def add_file(self, module: str, state: str, description: str, probe_owners: list[str]) -> int:
+        """Describes a file to whytest, and returns the number of the file's first probe.
+
+        `probe_owners` has the id of each probe's method, or the file's path for a probe outside all methods.
+        """
         with CHANNEL.lock:
             # An error in a conftest ends pytest before any hook is called.
             self.send(b"F", module, state, description, at_once=module.endswith("conftest"))
-            self.owners.append(owners)
-            self.bases.append(self.bases[-1] + len(owners))
-            return self.bases[-2]
+            self.probe_owners.append(probe_owners)
+            self.first_probes.append(self.first_probes[-1] + len(probe_owners))
+            return self.first_probes[-2]
 
     def note(self, key: str, value: str) -> None:
         self.send(b"N", key, value)
 
+    def depend_on(self, shared_work: str) -> None:
+        """Notes that the running test or shared work depends on other shared work, such as `import a.py`."""
+        self.note("inherit", shared_work)
+
     def send(self, tag: bytes = b"", *fields: str, at_once: bool = False) -> None:
         with CHANNEL.lock:
-            # A finalizer or a signal handler can bring this thread here again.
+            # A finalizer or a signal handler can call this method again while it is running.
             if self.is_sending:
                 return
             started, self.is_sending = self.now(), True
@@ -140,38 +166,41 @@ class Probes:
                 self.overhead += self.now() - started
 
     def send_events(self) -> None:
-        """This thread's go last, so that a message is known to be its own."""
-        own = ThreadedEvents.lane.number if type(EVENTS) is ThreadedEvents else 0
-        for number, events in sorted(LANES.copy().items(), key=lambda lane: lane[0] == own):
+        """Sends the current thread's events last, as whytest assigns the next message to that thread."""
+        current = ThreadedEvents.thread.number if type(EVENTS) is ThreadedEvents else 0
+        for number, events in sorted(EVENTS_BY_THREAD.copy().items(), key=lambda entry: entry[0] == current):
             chunk = list.copy(events)
-            if chunk or (number == own != self.last_lane):
+            if chunk or (number == current != self.last_thread):
                 payload = pack(f"<{len(chunk) + 1}I", number, *chunk)
                 CHANNEL.send(b"E", payload)
                 del events[: len(chunk)]
-                self.last_lane = number
+                self.last_thread = number
                 self.events_sent += len(chunk)
-        if Events.touches:
-            touches = Events.touches.copy()
-            Events.touches -= touches
-            CHANNEL.send(b"T", pack(f"<{len(touches)}I", *touches))
+        if Events.unordered:
+            unordered = Events.unordered.copy()
+            Events.unordered -= unordered
+            CHANNEL.send(b"T", pack(f"<{len(unordered)}I", *unordered))
 
     def expect_thread(self) -> None:
+        """Switches to one list for each thread, just before a new thread starts."""
         if type(EVENTS) is Events:
-            self.idle_threads = count_threads()
+            self.threads_before = count_threads()
             EVENTS.__class__ = ThreadedEvents
 
     def forget_ended_threads(self) -> None:
+        """Switches back to the faster single list, once the new threads have ended."""
         if (
             type(EVENTS) is ThreadedEvents
-            and count_threads() <= self.idle_threads
+            and count_threads() <= self.threads_before
             and get_ident() == MAIN_THREAD
         ):
             self.send()
             EVENTS.__class__ = Events  # type: ignore[assignment]
-            for number in list(LANES)[1:]:
-                del LANES[number]
+            for number in list(EVENTS_BY_THREAD)[1:]:
+                del EVENTS_BY_THREAD[number]
 
     def report_first_runs(self) -> None:
+        """Switches to what a child process reports."""
         self.is_sending = False
         self.reported.clear()
         ChildEvents.first_runs.clear()
@@ -179,12 +208,15 @@ class Probes:
         EVENTS.__class__ = ChildEvents
 
     def report_first_run(self, number: int) -> None:
-        if number < self.bases[-1]:
-            file = bisect_right(self.bases, number) - 1
-            owner = self.owners[file][number - self.bases[file]]
+        if number < self.first_probes[-1]:
+            file = bisect_right(self.first_probes, number) - 1
+            owner = self.probe_owners[file][number - self.first_probes[file]]
             if owner not in self.reported:
                 self.reported.add(owner)
-                self.note(*(("run", owner) if "::" in owner else ("inherit", f"import {owner}")))
+                if "::" in owner:
+                    self.note("run", owner)
+                else:
+                    self.depend_on(f"import {owner}")
 
 
 PROBES = Probes()

@@ -1,4 +1,4 @@
-"""A test's time, without the recorder's."""
+"""Measures how long a test takes, without the time that the recorder adds."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 from .probes import EVENTS, PROBES
 
-# However many events there are, their estimated cost takes no more of a time than this.
-MOST_DEDUCTED = 0.85
+# The estimated cost of the probes is deducted from a test's time, but never more than this share of it.
+MAX_DEDUCTED_SHARE = 0.85
 ROUNDS = 500
 
 
 def seconds_per_event() -> float:
-    """From a small function, as it is and with its probes."""
+    """Estimates the cost of one probe, by timing a small function with and without probes."""
 
-    class Scratch(list[int]):
+    class FakeEvents(list[int]):
         __slots__ = ()
 
-    events = Scratch()
+    events = FakeEvents()
 
     def plain(value: int) -> int:
         return value
@@ -31,14 +31,15 @@ def seconds_per_event() -> float:
         finally:
             events.append(2)
 
-    def trial(function: Callable[[int], int]) -> float:
+    def measure(function: Callable[[int], int]) -> float:
         events.clear()
         started = PROBES.now()
         for value in range(ROUNDS):
             function(value)
         return PROBES.now() - started
 
-    slow, quick = (min(trial(function) for _ in range(8)) for function in (probed, plain))
+    slow = min(measure(probed) for _ in range(8))
+    quick = min(measure(plain) for _ in range(8))
     return max(slow - quick, 0.0) / (ROUNDS * 2)
 
 
@@ -46,6 +47,7 @@ SECONDS_PER_EVENT = seconds_per_event()
 
 
 def reading() -> tuple[float, int]:
+    """The time without the recorder's measured work, and the number of events so far."""
     return PROBES.now() - PROBES.overhead, PROBES.events_sent + list.__len__(EVENTS)
 
 
@@ -59,7 +61,7 @@ class Stopwatch:
         self.started = reading()
 
     def stop(self) -> bool:
-        """Tells whether it was running."""
+        """Returns whether the stopwatch was running."""
         if self.started is None:
             return False
         time, events = reading()
@@ -69,4 +71,4 @@ class Stopwatch:
         return True
 
     def seconds(self) -> float:
-        return self.elapsed - min(self.events * SECONDS_PER_EVENT, self.elapsed * MOST_DEDUCTED)
+        return self.elapsed - min(self.events * SECONDS_PER_EVENT, self.elapsed * MAX_DEDUCTED_SHARE)

@@ -1,4 +1,7 @@
-"""A copy of `os` that no mock and no fake file system can reach, and whose calls none of them counts."""
+"""A private copy of `os` and `open` for the recorder's own use.
+
+Tests may mock the file system. A mock must neither mislead the recorder nor count the recorder's calls.
+"""
 
 from __future__ import annotations
 
@@ -9,14 +12,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def copy(name: str, **replaced: object) -> Any:
+def copy_module(name: str, **replaced: object) -> Any:
+    """Copies a module, and rebinds its functions to the copy's globals."""
     original, private = vars(sys.modules[name]), type(sys)(name)
     vars(private).update(original, **replaced, __name__=f"whytest_{name}")
     for key, value in original.items():
         if getattr(value, "__globals__", None) is original:
-            twin = type(value)(value.__code__, vars(private), key, value.__defaults__, value.__closure__)
-            twin.__kwdefaults__ = value.__kwdefaults__
-            setattr(private, key, twin)
+            rebound = type(value)(value.__code__, vars(private), key, value.__defaults__, value.__closure__)
+            rebound.__kwdefaults__ = value.__kwdefaults__
+            setattr(private, key, rebound)
     return private
 
 
@@ -25,10 +29,11 @@ def read_bytes(path: str) -> bytes:
         return file.read()
 
 
+# The tuple hides `open` from libraries such as pyfakefs, which replace it in every module's globals.
 OPEN = (open,)
 if TYPE_CHECKING:
     import os as os
 else:
-    os = copy("os")
-    _generic = copy("genericpath", os=os)
-    os.path = copy("posixpath", os=os, **{name: getattr(_generic, name) for name in _generic.__all__})
+    os = copy_module("os")
+    _generic = copy_module("genericpath", os=os)
+    os.path = copy_module("posixpath", os=os, **{name: getattr(_generic, name) for name in _generic.__all__})

@@ -1,4 +1,7 @@
-"""The pytest plugin. It stops pytest just before the project is imported, and forks it for each trial."""
+"""The seeder's pytest plugin, which stops pytest before it imports the project and forks it for each trial.
+
+A trial is one run of some tests, usually against a copy of the project with one seeded fault.
+"""
 
 from __future__ import annotations
 
@@ -20,14 +23,14 @@ from _pytest.config import hookimpl
 from .redirect import COPY
 from .trial import Trial, send
 
-# In seconds.
-GLANCE = 0.004
+# How often the server checks whether a trial has ended.
+POLL_SECONDS = 0.004
 PR_SET_CHILD_SUBREAPER = 36
 
 
 @hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
-    """A pytest that a test runs is part of that test."""
+    """Starts the server. The variables are removed, so a pytest that a test starts runs as usual."""
     if address := os.environ.pop("WHYTEST_TRIALS", ""):
         os.environ["PYTEST_PLUGINS"] = os.environ["PYTEST_PLUGINS"].replace(__name__, "").strip(",")
         if not os.environ["PYTEST_PLUGINS"]:
@@ -40,14 +43,17 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
 
 
 def keep_compiled_files(folder: str) -> None:
-    """So far none were written, as they would have gone beside the user's sources."""
+    """Turns on `.pyc` files, in `folder`. Until now they were off, to keep them out of the user's project."""
     sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = folder
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def serve(address: str) -> Trial:
-    """Returns only in a fork. The server itself ends when whytest does."""
+    """Forks for each trial that whytest requests, and returns only in the fork.
+
+    The server ends with whytest.
+    """
     try:
         connection = socket.socket(socket.AF_UNIX)
         connection.connect(address)
@@ -55,7 +61,7 @@ def serve(address: str) -> Trial:
         send(connection, "ready", loaded=[path for path in paths if path.startswith(COPY)])
         adopt_orphans()
         gc.freeze()
-        # An empty line is a request to stop, which `supervise` has seen or which came too late.
+        # An empty line asks to stop the trial. `supervise` has acted on it, or the trial had already ended.
         for line in filter(bytes.strip, connection.makefile("rb")):
             if (child := os.fork()) == 0:
                 os.setpgid(0, 0)
@@ -69,9 +75,9 @@ def serve(address: str) -> Trial:
 
 
 def supervise(child: int, connection: socket.socket) -> None:
-    """Waits until the child ends or whytest speaks, and leaves nothing of it running."""
+    """Waits until the trial ends or whytest asks to stop it, and then kills the trial's process group."""
     while os.waitpid(child, os.WNOHANG)[0] == 0:
-        if select.select([connection], [], [], GLANCE)[0]:
+        if select.select([connection], [], [], POLL_SECONDS)[0]:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             break
@@ -80,7 +86,7 @@ def supervise(child: int, connection: socket.socket) -> None:
 
 
 def adopt_orphans() -> None:
-    """On Linux, even a process that has left the trial's session becomes this one's child."""
+    """On Linux, makes this process the parent of all orphans, even of those that left the trial's session."""
     if sys.platform == "linux" and find_spec("_ctypes"):
         import ctypes
 
@@ -88,7 +94,7 @@ def adopt_orphans() -> None:
 
 
 def kill_orphans() -> None:
-    """Killing one hands its children on, so this goes on until there is no child."""
+    """Kills children until none is left, since the children of a killed process become ours in turn."""
     while sys.platform == "linux":
         try:
             os.waitpid(-1, os.WNOHANG)
@@ -96,8 +102,7 @@ def kill_orphans() -> None:
             return
         for process in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):
-                if (
-                    int(Path("/proc", process, "stat").read_bytes().rpartition(b")")[2].split()[1])
-                    == os.getpid()
-                ):
+                stat = Path("/proc", process, "stat").read_bytes()
+                parent = int(stat.rpartition(b")")[2].split()[1])
+                if parent == os.getpid():
                     os.kill(int(process), signal.SIGKILL)

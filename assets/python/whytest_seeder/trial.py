@@ -1,4 +1,4 @@
-"""One run of some tests, in a fork of pytest. It tells whytest how each test ends."""
+"""Runs the tests of one trial in a fork of pytest, and reports each test's result to whytest."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ from .watchdog import Watchdog
 
 Wrapper = Generator[None, Any, None]
 
-# Every test runs, once, in this process, and no report is written. Those of absent plugins are skipped.
+# These options make every test run once, in this process, without writing a report. The options of plugins
+# that are not installed are skipped.
 OPTIONS: dict[str, object] = {
     "basetemp": None,
     "continue_on_collection_errors": True,
@@ -38,22 +39,22 @@ OPTIONS: dict[str, object] = {
 
 
 def send(connection: socket, event: str, **fields: object) -> None:
-    """The first line break ends what a killed process may have left unfinished."""
+    """Sends a line of JSON. The leading line break ends any line that a killed process left unfinished."""
     connection.sendall(f"\n{dumps({'event': event, **fields})}\n".encode())
 
 
 class Trial:
-    def __init__(self, connection: socket, terms: dict[str, Any]) -> None:
+    def __init__(self, connection: socket, request: dict[str, Any]) -> None:
         self.connection = connection
         self.process = getpid()
-        self.terms = terms
-        self.unneeded = set(terms["unneeded_files"])
-        self.numbers = {test: number for number, (test, _) in enumerate(terms["tests"])}
-        self.watchdog = Watchdog(terms["grace"])
+        self.request = request
+        self.unneeded = set(request["unneeded_files"])
+        self.numbers = {test: number for number, (test, _) in enumerate(request["tests"])}
+        self.watchdog = Watchdog(request["grace"])
         self.has_failed = False
 
-    def tell(self, event: str, **fields: object) -> None:
-        """A fork that a test has made says nothing."""
+    def report(self, event: str, **fields: object) -> None:
+        """Sends an event, unless this process is a fork that a test has made."""
         try:
             if getpid() == self.process:
                 send(self.connection, event, **fields)
@@ -71,20 +72,22 @@ class Trial:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.tell("broken", collector=report.nodeid)
+            self.report("broken", collector=report.nodeid)
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
         yield
-        self.adopt_renamed_cases([item.nodeid for item in items])
+        self.match_renamed_cases([item.nodeid for item in items])
         items[:] = [item for item in items if item.nodeid in self.numbers]
-        if self.terms["is_reversed"]:
+        if self.request["is_reversed"]:
             items.reverse()
-        self.tell("collected", tests=[self.numbers[item.nodeid] for item in items])
+        self.report("collected", tests=[self.numbers[item.nodeid] for item in items])
 
-    def adopt_renamed_cases(self, collected: list[str]) -> None:
-        """A fault may change the id of a parametrized case. A new case stands in for one that is gone."""
-        gone, present, known = defaultdict(list), set(collected), {*self.numbers, *self.terms["other_cases"]}
+    def match_renamed_cases(self, collected: list[str]) -> None:
+        """Matches new parametrized cases to missing ones, as a fault may turn `test[3]` into `test[4]`."""
+        gone = defaultdict(list)
+        present = set(collected)
+        known = {*self.numbers, *self.request["other_cases"]}
         for test, number in self.numbers.items():
             if test not in present:
                 gone[test.partition("[")[0]].append(number)
@@ -95,13 +98,13 @@ class Trial:
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         number, started, self.has_failed = self.numbers[item.nodeid], perf_counter(), False
-        self.tell("start", test=number)
-        self.watchdog.expect(self.terms["tests"][number][1])
+        self.report("start", test=number)
+        self.watchdog.prepare(self.request["tests"][number][1])
         result = yield
-        hangs = self.watchdog.has_barked
+        hangs = self.watchdog.has_fired
         if not result.excinfo:
             failed = self.has_failed or hangs
-            self.tell("result", test=number, failed=failed, hangs=hangs, seconds=perf_counter() - started)
+            self.report("result", test=number, failed=failed, hangs=hangs, seconds=perf_counter() - started)
 
     @hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_setup(self) -> Wrapper:
@@ -113,12 +116,15 @@ class Trial:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.has_failed |= report.failed
-        # An expected failure is one however it comes about.
-        self.watchdog.has_barked &= not hasattr(report, "wasxfail")
+        # A test that is marked xfail counts as an expected failure even if it hangs.
+        self.watchdog.has_fired &= not hasattr(report, "wasxfail")
 
     @hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:
-        """Taking the interpreter apart is slow, and would wait for any thread that a fault keeps alive."""
+        """Exits at once.
+
+        A normal shutdown is slow, and would wait for any thread that a fault keeps alive.
+        """
         try:
             atexit._run_exitfuncs()
             sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Ends a test that computes for far too long. whytest itself ends one that only waits."""
+"""Interrupts a test that uses far too much processor time. whytest itself ends a test that only waits."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, SIGPROF, setitimer, signal
 from time import process_time
 
-# A test may take so many times its own time, and a grace besides.
-SLOWDOWN = 10
-# In seconds. Once a fault is known to hang one test, the others get less.
-SHORT_GRACE = 0.05
-TICK = 0.01
-AGAIN = 0.5
-# What a test that is overdue may add to the process.
-MOST_BYTES = 1 << 30
+# A test may take this many times its usual time, plus a grace period.
+MAX_SLOWDOWN = 10
+# The grace period once the fault has hung one test, so that the remaining tests time out sooner.
+SHORT_GRACE_SECONDS = 0.05
+TICK_SECONDS = 0.01
+RETRY_SECONDS = 0.5
+# How much more memory a test may take after it has exceeded twice its usual time.
+MAX_EXTRA_BYTES = 1 << 30
 
 
 class Hang(BaseException):
@@ -28,39 +28,41 @@ def peak_bytes() -> int:
 
 
 class Watchdog:
-    """It counts processor time, so that a busy machine makes no test look hung."""
+    """A timer on processor time, so that a busy machine does not make a test look hung."""
 
     def __init__(self, grace: float) -> None:
         self.grace = grace
-        self.usual: float | None = None
+        self.usual_seconds: float | None = None
         self.deadline = 0.0
-        self.most_bytes = 0
-        self.has_barked = False
+        self.max_bytes = 0
+        self.has_fired = False
 
-    def expect(self, usual: float | None) -> None:
-        """With no usual time, a test has no limit."""
-        if self.has_barked:
-            # Going through a hang's garbage must not make the next test look hung.
+    def prepare(self, usual_seconds: float | None) -> None:
+        """Sets the limit for the next test. A test with no usual time has no limit."""
+        if self.has_fired:
+            # Collect the hung test's garbage now, so that this work does not make the next test look hung.
             vars(sys).update(last_exc=None, last_value=None, last_traceback=None)
             gc.collect()
             gc.freeze()
-        self.usual, self.has_barked = usual, False
+        self.usual_seconds, self.has_fired = usual_seconds, False
 
     def start(self) -> None:
-        if self.usual is not None:
-            self.deadline = process_time() + SLOWDOWN * self.usual + self.grace
-            self.most_bytes = 0
+        if self.usual_seconds is not None:
+            self.deadline = process_time() + MAX_SLOWDOWN * self.usual_seconds + self.grace
+            self.max_bytes = 0
             signal(SIGPROF, self.tick)
-            setitimer(ITIMER_PROF, 2 * self.usual + SHORT_GRACE, TICK)
+            setitimer(ITIMER_PROF, 2 * self.usual_seconds + SHORT_GRACE_SECONDS, TICK_SECONDS)
 
     def stop(self) -> None:
         setitimer(ITIMER_PROF, 0)
 
     def tick(self, *_: object) -> None:
-        self.most_bytes = self.most_bytes or peak_bytes() + MOST_BYTES
-        if peak_bytes() > self.most_bytes:
+        self.max_bytes = self.max_bytes or peak_bytes() + MAX_EXTRA_BYTES
+        if peak_bytes() > self.max_bytes:
             _exit(1)
         if process_time() > self.deadline:
-            # pytest needs time to take the exception in. A test that swallows it gets another.
-            self.grace, self.deadline, self.has_barked = SHORT_GRACE, process_time() + AGAIN, True
+            # Give pytest time to handle the exception. If the test swallows it, it is raised again.
+            self.deadline = process_time() + RETRY_SECONDS
+            self.grace = SHORT_GRACE_SECONDS
+            self.has_fired = True
             raise Hang

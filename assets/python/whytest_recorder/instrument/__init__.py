@@ -14,7 +14,7 @@ from .graph import Graph
 from .scopes import instrument_module
 
 # These libraries read the bytecode of the functions that they are given, and would not accept a probe.
-COMPILERS = {"numba", "pony"}
+BYTECODE_READERS = {"numba", "pony"}
 
 
 def instrument(
@@ -26,7 +26,10 @@ def instrument(
     is_test: bool,
     is_quiet: bool,
 ) -> tuple[CodeType | None, str, list[str]]:
-    """Without `rewrite`, or if the probes do not fit, there is no code."""
+    """Returns the code, the description as JSON, and the id of the method that each probe is in.
+
+    The code is None if `rewrite` is None, or if the file does not compile with probes.
+    """
     graph, code = Graph(decode_source(source), has_chains=not is_test), None
     with warnings.catch_warnings():
         if is_quiet:
@@ -34,23 +37,25 @@ def instrument(
         tree = ast.parse(source, path)
         try:
             instrument_module(tree, graph)
-            if rewrite and COMPILERS.isdisjoint(module.partition(".")[0] for module, _ in graph.imports):
+            if rewrite and BYTECODE_READERS.isdisjoint(
+                module.partition(".")[0] for module, _ in graph.imports
+            ):
                 rewrite(tree, source, path)
                 code = compile(tree, path, "exec", dont_inherit=True)
         except (SyntaxError, RecursionError):
-            # Blocks and expressions may nest only so deep, and probes add to that.
+            # Python limits how deep blocks and expressions nest, and probes add to the depth.
             pass
     if is_quiet:
-        # Constant sets then have the order that they have in Python's own compiled file.
+        # After this round trip, constant sets iterate in the same order as in Python's own `.pyc`.
         code = marshal.loads(marshal.dumps(code))
     description = {
         "path": name,
         "source": graph.source,
         "test_code": is_test,
         "methods": graph.methods,
-        "nodes": [node.described() for node in graph.nodes],
+        "nodes": [node.to_json() for node in graph.nodes],
         "imports": graph.imports,
     }
     ids = [f"{name}::{method}" for method, _, _ in graph.methods]
-    owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
-    return code, json.dumps(description, separators=(",", ":"), check_circular=False), owners
+    probe_owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
+    return code, json.dumps(description, separators=(",", ":"), check_circular=False), probe_owners

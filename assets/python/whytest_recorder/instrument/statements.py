@@ -1,35 +1,40 @@
-"""Puts a probe before each statement of a function, and notes which can follow which."""
+"""Puts a probe before each statement of a function, and builds the function's control-flow graph."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from . import syntax
-from .expressions import Expressions
+from .expressions import ExpressionInstrumenter
 from .graph import ASSIGN, AWAIT, HANDLER, STATEMENT, Node
-from .syntax import NOWHERE, Place
+from .syntax import NO_POSITION, Position
 
 Body = list[ast.stmt]
 
 
-def is_silent(statement: ast.stmt) -> bool:
-    """Whether it compiles to nothing."""
+def has_no_code(statement: ast.stmt) -> bool:
+    """Whether the statement compiles to no instruction, as `global x` and `x: int` do."""
     is_declaration = isinstance(statement, ast.AnnAssign) and statement.value is None
     return is_declaration or isinstance(statement, ast.Global | ast.Nonlocal)
 
 
-def first_place(body: Body) -> Place:
-    return next((syntax.start_of(statement) for statement in body if not is_silent(statement)), NOWHERE)
+def first_position(body: Body) -> Position:
+    return next((syntax.start_of(statement) for statement in body if not has_no_code(statement)), NO_POSITION)
 
 
 def is_always_true(test: ast.expr | None) -> bool:
     return isinstance(test, ast.Constant) and bool(test.value)
 
 
-class Statements(Expressions):
-    """Those of one function. Test code gets no chains, and so probes only where it loops or is suspended."""
+class StatementInstrumenter(ExpressionInstrumenter):
+    """Instruments the statements of one function.
+
+    Test code has no def-use chains, so it gets probes only where a generator or coroutine loops or is
+    suspended.
+    """
 
     breaks: list[int]
     continues: list[int]
@@ -38,64 +43,76 @@ class Statements(Expressions):
         self.breaks, self.continues = [], []
         return self.block(body, self.node)
 
-    def open(self, kind: str = STATEMENT) -> Node:
-        self.node = (
-            self.graph.add_node(kind, self.method, self.frontier) if self.graph.has_chains else self.node
-        )
+    def start_node(self, kind: str = STATEMENT) -> Node:
+        """Adds a node after the frontier, and makes it the current one."""
+        if self.graph.has_chains:
+            self.node = self.graph.add_node(kind, self.method, self.frontier)
         self.frontier = [self.node.number]
         return self.node
 
-    def report(self, node: Node, at: Place) -> Body:
+    def probe_for(self, node: Node, at: Position) -> Body:
         return [syntax.probe_statement(node.number, at)] if self.graph.has_chains else []
 
-    def resume(self, at: Place) -> Body:
-        """For where an exception or a hidden await may have brought the function back."""
-        return [ast.Expr(syntax.show_ticket(at), **at)] if self.has_ticket else []
+    def report_resume(self, at: Position) -> Body:
+        """Reports the coroutine id where the function may resume without a visible `await` or `yield`.
 
-    def close(self, node: Node) -> None:
-        """Ends the statement of `node`, but for its blocks."""
-        if self.assigned:
-            assignments = self.open(ASSIGN)
-            self.define_now()
+        Examples are an `except` block and the body of an `async with`.
+        """
+        return [ast.Expr(syntax.report_coroutine_id(at), **at)] if self.has_coroutine_id else []
+
+    def finish_statement(self, node: Node) -> None:
+        """Adds the ASSIGN node of the statement that `node` starts. Nested blocks come after it."""
+        if self.pending_assignments:
+            assignments = self.start_node(ASSIGN)
+            self.commit_assignments()
             node.detail = assignments.number
 
     def block(self, body: Body, opened: Node | None = None) -> Body:
-        """The first statement shares the probe of `opened`, which the caller puts before it."""
+        """Instruments a block.
+
+        If `opened` is given, the caller adds its probe, and the first statement shares it.
+        """
         result: Body = []
         for statement in body:
             if isinstance(statement, ast.Global | ast.Nonlocal):
-                self.foreign.update(statement.names)
-            if is_silent(statement):
+                self.nonlocals.update(statement.names)
+            if has_no_code(statement):
                 result.append(statement)
                 continue
-            node = opened or self.open()
+            node = opened or self.start_node()
             node.line = statement.lineno if self.graph.has_chains else 0
-            result += [] if opened else self.report(node, syntax.start_of(statement))
+            if not opened:
+                result += self.probe_for(node, syntax.start_of(statement))
             opened = None
             result.append(statement)
-            result += COMPOUND.get(type(statement), Statements.simple)(self, statement, node) or []
+            visitor = VISITORS.get(type(statement), StatementInstrumenter.visit_simple)
+            # A visitor may return statements to put after the one that it has visited.
+            result += visitor(self, statement, node) or []
         return result
 
-    def opening(self, body: Body, kind: str, define: Callable[[], object]) -> Body:
-        """A block whose header defines variables."""
-        node = self.open(kind)
+    def block_with_header(self, body: Body, kind: str, define: Callable[[], object]) -> Body:
+        """Instruments a block whose header defines variables, as `for x in` and `except E as x` do."""
+        node = self.start_node(kind)
         define()
-        self.define_now()
-        return self.report(node, first_place(body)) + self.block(body, node)
+        self.commit_assignments()
+        return self.probe_for(node, first_position(body)) + self.block(body, node)
 
-    def ended(self, body: Body) -> Body:
-        """With a last probe, where the next one could not tell whether the block has ended well."""
+    def with_end_probe(self, body: Body) -> Body:
+        """Appends a probe if the block ends in an assignment.
+
+        The next probe also runs after an exception, so it cannot show that the assignment took place.
+        """
         nodes = self.graph.nodes
         if any(nodes[number].kind == ASSIGN for number in self.frontier):
-            return body + self.report(self.open(), NOWHERE)
+            return body + self.probe_for(self.start_node(), NO_POSITION)
         return body
 
-    def since(self, start: int) -> list[int]:
-        """Where an exception can come from."""
+    def nodes_since(self, start: int) -> list[int]:
+        """The nodes from number `start` on, each of which may raise an exception."""
         nodes = self.graph.nodes[start:] if self.graph.has_chains else []
-        return [node.number for node in nodes if node.method == self.method and node.after]
+        return [node.number for node in nodes if node.method == self.method and node.predecessors]
 
-    def simple(self, statement: Any, node: Node) -> None:
+    def visit_simple(self, statement: Any, node: Node) -> None:
         kind = type(statement)
         if kind is ast.AugAssign and type(statement.target) is ast.Name:
             self.use(statement.target.id, statement.target.lineno)
@@ -107,7 +124,7 @@ class Statements(Expressions):
         elif kind is ast.Import or kind is ast.ImportFrom:
             for alias in statement.names:
                 self.define(alias.asname or alias.name.partition(".")[0], statement.lineno)
-        self.close(node)
+        self.finish_statement(node)
         if kind is ast.Break:
             self.breaks += self.frontier
         elif kind is ast.Continue:
@@ -115,7 +132,7 @@ class Statements(Expressions):
         if kind in (ast.Return, ast.Raise, ast.Break, ast.Continue):
             self.frontier = []
 
-    def definition(self, statement: Any, node: Node) -> None:
+    def visit_definition(self, statement: Any, node: Node) -> None:
         statement.decorator_list = [*map(self.visit, statement.decorator_list)]
         if isinstance(statement, ast.ClassDef):
             statement.bases = [*map(self.visit, statement.bases)]
@@ -124,147 +141,161 @@ class Statements(Expressions):
             statement.args.defaults = [*map(self.visit, statement.args.defaults)]
             statement.args.kw_defaults = [*map(self.visit, statement.args.kw_defaults)]
         self.define(statement.name, statement.lineno)
-        self.close(node)
+        self.finish_statement(node)
 
-    def assertion(self, statement: ast.Assert, node: Node) -> None:
+    def visit_assert(self, statement: ast.Assert, node: Node) -> None:
         self.is_in_assertion = True
         statement.test = self.visit(statement.test)
         self.is_in_assertion = False
-        statement.msg = statement.msg and self.maybe(statement.msg)
-        self.close(node)
+        statement.msg = statement.msg and self.visit_optional(statement.msg)
+        self.finish_statement(node)
 
-    def condition(self, statement: ast.If, node: Node) -> None:
+    def visit_if(self, statement: ast.If, node: Node) -> None:
         statement.test = self.visit(statement.test)
-        self.close(node)
+        self.finish_statement(node)
         start = self.frontier
         statement.body = self.block(statement.body)
         taken, self.frontier = self.frontier, start
         statement.orelse = self.block(statement.orelse)
         self.frontier = taken + self.frontier
 
-    def loop(self, statement: Any, head: Node, body: Callable[[], Body]) -> None:
-        outer, leaving = (self.breaks, self.continues), self.frontier
+    def visit_loop_body(self, statement: Any, head: Node, body: Callable[[], Body]) -> None:
+        outer, loop_exits = (self.breaks, self.continues), self.frontier
         self.breaks, self.continues = [], []
-        # Test code sends nothing from a loop but its tickets, and what it calls flushes for itself.
-        check = (
-            [syntax.flush_if_full(first_place(statement.body))]
-            if self.graph.has_chains or self.has_ticket
-            else []
-        )
+        # A loop in test code adds no events except coroutine ids, and the functions it calls flush by
+        # themselves.
+        check = []
+        if self.graph.has_chains or self.has_coroutine_id:
+            check.append(syntax.flush_if_full(first_position(statement.body)))
         statement.body = check + body()
-        head.after = head.after + self.frontier + self.continues if self.graph.has_chains else []
+        head.predecessors = (
+            head.predecessors + self.frontier + self.continues if self.graph.has_chains else []
+        )
         broken, (self.breaks, self.continues) = self.breaks, outer
-        self.loops -= 1
-        self.frontier = [] if is_always_true(getattr(statement, "test", None)) else leaving
+        self.loop_depth -= 1
+        self.frontier = [] if is_always_true(getattr(statement, "test", None)) else loop_exits
         statement.orelse = self.block(statement.orelse)
         self.frontier = self.frontier + broken
 
-    def while_loop(self, statement: ast.While, node: Node) -> None:
-        self.loops += 1
-        head = self.open()
+    def visit_while(self, statement: ast.While, node: Node) -> None:
+        self.loop_depth += 1
+        head = self.start_node()
         statement.test = self.visit(statement.test)
-        self.close(head)
+        self.finish_statement(head)
         if self.graph.has_chains and not is_always_true(statement.test):
             statement.test = syntax.before(
                 syntax.probe(head.number, syntax.start_of(statement.test)), statement.test
             )
-        self.loop(statement, head, lambda: self.block(statement.body))
+        self.visit_loop_body(statement, head, lambda: self.block(statement.body))
 
-    def for_loop(self, statement: ast.For | ast.AsyncFor, node: Node) -> Body:
+    def visit_for(self, statement: ast.For | ast.AsyncFor, node: Node) -> Body:
         statement.iter = self.visit(statement.iter)
-        self.close(node)
-        self.loops += 1
-        is_async = self.has_ticket and isinstance(statement, ast.AsyncFor)
-        resume = self.resume(first_place(statement.body)) if is_async else []
-        self.loop(
+        self.finish_statement(node)
+        self.loop_depth += 1
+        is_async = self.has_coroutine_id and isinstance(statement, ast.AsyncFor)
+        resume = self.report_resume(first_position(statement.body)) if is_async else []
+        self.visit_loop_body(
             statement,
-            self.open(),
-            lambda: resume + self.opening(statement.body, STATEMENT, lambda: self.visit(statement.target)),
+            self.start_node(),
+            lambda: (
+                resume
+                + self.block_with_header(statement.body, STATEMENT, lambda: self.visit(statement.target))
+            ),
         )
         if not is_async:
             return []
-        statement.iter = self.leaving(statement.iter, AWAIT)
+        statement.iter = self.probe_suspension(statement.iter, AWAIT)
         statement.body.append(
-            syntax.probe_statement(self.graph.add_node(AWAIT, self.method, []).number, NOWHERE)
+            syntax.probe_statement(self.graph.add_node(AWAIT, self.method, []).number, NO_POSITION)
         )
-        statement.orelse[:0] = self.resume(first_place(statement.orelse)) if statement.orelse else []
-        return self.resume(NOWHERE)
+        if statement.orelse:
+            statement.orelse[:0] = self.report_resume(first_position(statement.orelse))
+        return self.report_resume(NO_POSITION)
 
-    def context(self, statement: ast.With | ast.AsyncWith, node: Node) -> Body:
+    def visit_with(self, statement: ast.With | ast.AsyncWith, node: Node) -> Body:
         for item in statement.items:
             item.context_expr = self.visit(item.context_expr)
             if item.optional_vars and item is not statement.items[-1]:
                 self.visit(item.optional_vars)
-                self.define_now()
-        self.close(node)
+                self.commit_assignments()
+        self.finish_statement(node)
         start, last = len(self.graph.nodes), statement.items[-1]
-        is_async = self.has_ticket and isinstance(statement, ast.AsyncWith)
-        resume = self.resume(first_place(statement.body)) if is_async else []
-        statement.body = resume + self.ended(
-            self.opening(statement.body, STATEMENT, lambda: self.visit(last.optional_vars))
+        is_async = self.has_coroutine_id and isinstance(statement, ast.AsyncWith)
+        resume = self.report_resume(first_position(statement.body)) if is_async else []
+        statement.body = resume + self.with_end_probe(
+            self.block_with_header(statement.body, STATEMENT, lambda: self.visit(last.optional_vars))
         )
         if is_async:
-            last.context_expr = self.leaving(last.context_expr, AWAIT)
-        # Few managers swallow an exception, and to assume that all do would list chains that cannot be.
+            last.context_expr = self.probe_suspension(last.context_expr, AWAIT)
+        # Few context managers swallow exceptions. Assuming that all do would list impossible chains, so only
+        # `suppress` and `raises` or `assertRaises` count.
         if any(word in ast.dump(last.context_expr) for word in ("suppress", "aises")):
-            self.frontier = self.frontier + self.since(start)
-        return self.resume(NOWHERE) + self.report(self.open(HANDLER), NOWHERE)
+            self.frontier = self.frontier + self.nodes_since(start)
+        return self.report_resume(NO_POSITION) + self.probe_for(self.start_node(HANDLER), NO_POSITION)
 
-    def attempt(self, statement: ast.Try, node: Node) -> None:
+    def visit_try(self, statement: ast.Try, node: Node) -> None:
         start, entry = len(self.graph.nodes), self.frontier
-        jumps = len(self.breaks), len(self.continues)
+        breaks_before, continues_before = len(self.breaks), len(self.continues)
         statement.body = self.block(statement.body)
-        raised = entry + self.since(start)
+        raised = entry + self.nodes_since(start)
         statement.orelse = self.block(statement.orelse)
         if statement.finalbody:
-            (statement.orelse or statement.body).extend(self.ended([]))
+            (statement.orelse or statement.body).extend(self.with_end_probe([]))
         ends = self.frontier
         for handler in statement.handlers:
             self.frontier = raised
-            body = self.opening(handler.body, HANDLER, lambda: self.caught(handler))  # noqa: B023
-            handler.body = self.resume(first_place(handler.body)) + (
-                self.ended(body) if statement.finalbody else body
+            body = self.block_with_header(handler.body, HANDLER, partial(self.visit_handler_header, handler))
+            handler.body = self.report_resume(first_position(handler.body)) + (
+                self.with_end_probe(body) if statement.finalbody else body
             )
             ends = ends + self.frontier
         self.frontier = ends
         if statement.finalbody:
-            self.frontier = ends + entry + self.since(start)
-            at = first_place(statement.finalbody)
-            statement.finalbody = self.resume(at) + self.opening(statement.finalbody, HANDLER, lambda: None)
-            self.breaks += self.frontier if len(self.breaks) > jumps[0] else []
-            self.continues += self.frontier if len(self.continues) > jumps[1] else []
+            self.frontier = ends + entry + self.nodes_since(start)
+            at = first_position(statement.finalbody)
+            statement.finalbody = self.report_resume(at) + self.block_with_header(
+                statement.finalbody, HANDLER, lambda: None
+            )
+            # A `break` or `continue` inside the `try` passes through the `finally` block.
+            if len(self.breaks) > breaks_before:
+                self.breaks += self.frontier
+            if len(self.continues) > continues_before:
+                self.continues += self.frontier
 
-    def caught(self, handler: ast.ExceptHandler) -> None:
-        for name in ast.walk(handler.type) if handler.type else []:
-            if isinstance(name, ast.Name):
-                self.use(name.id, name.lineno)
+    def visit_handler_header(self, handler: ast.ExceptHandler) -> None:
+        if handler.type:
+            for name in ast.walk(handler.type):
+                if isinstance(name, ast.Name):
+                    self.use(name.id, name.lineno)
         if handler.name:
             self.define(handler.name, handler.lineno)
 
-    def match(self, statement: ast.Match, node: Node) -> None:
+    def visit_match(self, statement: ast.Match, node: Node) -> None:
         statement.subject = self.visit(statement.subject)
-        self.close(node)
+        self.finish_statement(node)
         unmatched, ends = self.frontier, []
         for case in statement.cases:
             self.frontier = unmatched
             if case.guard and self.graph.has_chains:
-                guard = self.open()
-                self.captured(case.pattern)
-                self.define_now()
+                guard = self.start_node()
+                self.visit_pattern(case.pattern)
+                self.commit_assignments()
                 case.guard = syntax.before(
                     syntax.probe(guard.number, syntax.start_of(case.guard)), self.visit(case.guard)
                 )
-                self.close(guard)
+                self.finish_statement(guard)
                 unmatched = unmatched + self.frontier
                 case.body = self.block(case.body)
             else:
-                case.body = self.opening(case.body, STATEMENT, lambda: self.captured(case.pattern))  # noqa: B023
+                case.body = self.block_with_header(
+                    case.body, STATEMENT, partial(self.visit_pattern, case.pattern)
+                )
                 if isinstance(case.pattern, ast.MatchAs) and case.pattern.pattern is None:
                     unmatched = []
             ends += self.frontier
         self.frontier = ends + unmatched
 
-    def captured(self, pattern: ast.pattern) -> None:
+    def visit_pattern(self, pattern: ast.pattern) -> None:
         for part in ast.walk(pattern):
             name = getattr(part, "name", None) or getattr(part, "rest", None)
             if isinstance(part, ast.Name):
@@ -273,13 +304,15 @@ class Statements(Expressions):
                 self.define(name, part.lineno)
 
 
-COMPOUND: dict[type, Callable[[Statements, Any, Node], Body | None]] = {
-    ast.Assert: Statements.assertion,
-    ast.If: Statements.condition,
-    ast.While: Statements.while_loop,
-    ast.Match: Statements.match,
-    **dict.fromkeys([ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef], Statements.definition),
-    **dict.fromkeys([ast.For, ast.AsyncFor], Statements.for_loop),
-    **dict.fromkeys([ast.With, ast.AsyncWith], Statements.context),
-    **dict.fromkeys([ast.Try, getattr(ast, "TryStar", ast.Try)], Statements.attempt),
+VISITORS: dict[type, Callable[[StatementInstrumenter, Any, Node], Body | None]] = {
+    ast.Assert: StatementInstrumenter.visit_assert,
+    ast.If: StatementInstrumenter.visit_if,
+    ast.While: StatementInstrumenter.visit_while,
+    ast.Match: StatementInstrumenter.visit_match,
+    **dict.fromkeys(
+        [ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef], StatementInstrumenter.visit_definition
+    ),
+    **dict.fromkeys([ast.For, ast.AsyncFor], StatementInstrumenter.visit_for),
+    **dict.fromkeys([ast.With, ast.AsyncWith], StatementInstrumenter.visit_with),
+    **dict.fromkeys([ast.Try, getattr(ast, "TryStar", ast.Try)], StatementInstrumenter.visit_try),
 }

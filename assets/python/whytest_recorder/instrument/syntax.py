@@ -1,4 +1,4 @@
-"""The pieces of syntax that probes are made of.
+"""Builds the syntax tree nodes that probes are made of.
 
 A probe takes the line of the code that follows it, or none, so that tracebacks and coverage see no new line.
 """
@@ -11,65 +11,74 @@ from typing import Any
 from .. import placeholders
 
 # Events are sent when a function or a loop finds more than this many waiting.
-BATCH = 8192
-# Holds a generator's ticket. pytest hides locals that start so, as its own do.
-TICKET = "@whytest"
+BATCH_SIZE = 8192
+# The local variable that holds a generator's coroutine id. pytest hides locals that start with `@`.
+COROUTINE_ID = "@whytest"
 LOAD, STORE = ast.Load(), ast.Store()
 
-Place = dict[str, Any]
-NOWHERE: Place = {"lineno": -1, "end_lineno": -1, "col_offset": -1, "end_col_offset": -1}
+Position = dict[str, Any]
+NO_POSITION: Position = {"lineno": -1, "end_lineno": -1, "col_offset": -1, "end_col_offset": -1}
 
 
-def start_of(node: ast.stmt | ast.expr | ast.pattern) -> Place:
+def start_of(node: ast.stmt | ast.expr | ast.pattern) -> Position:
     decorators = getattr(node, "decorator_list", None)
     first = decorators[0] if decorators else node
     line, column = first.lineno, first.col_offset
     return {"lineno": line, "end_lineno": line, "col_offset": column, "end_col_offset": column}
 
 
-def call(method: str, arguments: list[ast.expr], at: Place) -> ast.expr:
+def call(method: str, arguments: list[ast.expr], at: Position) -> ast.expr:
+    """Builds `EVENTS.method(*arguments)`."""
     return ast.Call(
         ast.Attribute(ast.Constant(placeholders.EVENTS, **at), method, LOAD, **at), arguments, [], **at
     )
 
 
-def probe(number: int, at: Place, method: str = "append") -> ast.expr:
+def probe(number: int, at: Position, method: str = "append") -> ast.expr:
     return call(method, [ast.Constant(placeholders.PROBE + number, **at)], at)
 
 
-def probe_statement(number: int, at: Place) -> ast.stmt:
+def probe_statement(number: int, at: Position) -> ast.stmt:
     return ast.Expr(probe(number, at), **at)
 
 
-def flush(at: Place) -> ast.stmt:
+def flush(at: Position) -> ast.stmt:
     return ast.Expr(call("flush", [], at), **at)
 
 
-def flush_if_full(at: Place) -> ast.stmt:
-    # The compiler warns of a call to a constant, but not to a choice between two, which it folds away.
+def flush_if_full(at: Position) -> ast.stmt:
+    # The compiler warns about calling a constant. `(len if True else len)(...)` gets no warning, and compiles
+    # to the same code.
     length = ast.Constant(placeholders.LENGTH, **at)
     choice = ast.IfExp(ast.Constant(True, **at), length, length, **at)
     size = ast.Call(choice, [ast.Constant(placeholders.EVENTS, **at)], [], **at)
-    return ast.If(ast.Compare(size, [ast.Gt()], [ast.Constant(BATCH, **at)], **at), [flush(at)], [], **at)
+    return ast.If(
+        ast.Compare(size, [ast.Gt()], [ast.Constant(BATCH_SIZE, **at)], **at), [flush(at)], [], **at
+    )
 
 
-def take_ticket(at: Place) -> ast.stmt:
-    return ast.Assign([ast.Name(TICKET, STORE, **at)], call("ticket", [], at), **at)
+def assign_coroutine_id(at: Position) -> ast.stmt:
+    return ast.Assign([ast.Name(COROUTINE_ID, STORE, **at)], call("next_coroutine_id", [], at), **at)
 
 
-def show_ticket(at: Place) -> ast.expr:
-    return call("append", [ast.Name(TICKET, LOAD, **at)], at)
+def report_coroutine_id(at: Position) -> ast.expr:
+    """Builds the event that says which generator or coroutine is running now."""
+    return call("append", [ast.Name(COROUTINE_ID, LOAD, **at)], at)
 
 
 def before(report: ast.expr, value: ast.expr) -> ast.expr:
-    """`report or value`. A report is None, and the value is not tested."""
+    """Builds `report or value`, which runs the probe first.
+
+    A probe returns None, so the result is `value`.
+    """
     return ast.copy_location(ast.BoolOp(ast.Or(), [report, value]), value)
 
 
-def after(value: ast.expr, report: ast.expr, at: Place) -> ast.expr:
-    """`(value, report)[0]`."""
+def after(value: ast.expr, report: ast.expr, at: Position) -> ast.expr:
+    """Builds `(value, report)[0]`, which runs the probe after `value`."""
     return ast.Subscript(ast.Tuple([value, report], LOAD, **at), ast.Constant(0, **at), LOAD, **at)
 
 
-def guarded(body: list[ast.stmt], last: list[ast.stmt], at: Place) -> ast.stmt:
+def try_finally(body: list[ast.stmt], last: list[ast.stmt], at: Position) -> ast.stmt:
+    """Builds `try: body` with `finally: last`."""
     return ast.Try(body or [ast.Pass(**at)], [], [], last, **at)

@@ -1,7 +1,8 @@
-"""Prepares test files on another core, while pytest starts.
+"""Instruments test files on another core while pytest starts, to fill the code cache.
 
-pytest's own compiled form of them holds no probes, and rewriting their assertions anew is most of
-what a first recording costs. This works from the last file back, to meet pytest on its way.
+pytest's own compiled test files have no probes, so their assertions must be rewritten again, which is most of
+what a first recording costs. pytest starts at the first file and this module at the last, so they do not
+repeat each other's work.
 """
 
 from __future__ import annotations
@@ -12,12 +13,12 @@ from pathlib import Path
 
 from _pytest.assertion.rewrite import PYC_TAIL
 
-from .assertions import AssertRecipe
+from .assertions import AssertRewriteMode
 from .channel import CHANNEL
 from .loader import Loader
 
 
-def begin(loader: Loader) -> None:
+def start_in_background(loader: Loader) -> None:
     if (os.cpu_count() or 1) < 2 or count_threads() > 0:
         return
     try:
@@ -28,14 +29,14 @@ def begin(loader: Loader) -> None:
         os.waitpid(child, 0)
         return
     try:
-        # Forking twice leaves the tests no child to come upon.
+        # Fork a second time, so that a test that calls `os.wait()` finds no child of ours.
         if os.fork() == 0:
-            prepare(loader)
+            instrument_test_files(loader)
     finally:
         os._exit(0)
 
 
-def prepare(loader: Loader) -> None:
+def instrument_test_files(loader: Loader) -> None:
     CHANNEL.is_closed = True
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
@@ -47,4 +48,4 @@ def prepare(loader: Loader) -> None:
             if not os.path.exists(CHANNEL.address):
                 return
             if name and compiled.exists():
-                loader.instrument(f"{folder}/{file}", name, AssertRecipe(None, compiled))
+                loader.instrument(f"{folder}/{file}", name, AssertRewriteMode(None, compiled))
