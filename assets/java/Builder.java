@@ -34,7 +34,7 @@ final class Builder {
         }
         String boot = home.resolve("boot").toString();
         String path = String.join(":", boot, home + "/asm.jar", home + "/asm-tree.jar");
-        // An older runtime can load this one class, which then leaves it alone.
+        // Agent is compiled for Java 8, so that a JVM that is too old can load it and run on without the recorder.
         run("javac", List.of("--release", "8", "-Xlint:-options", "-d", boot, home + "/whytest/Agent.java"));
         compile(home.resolve("whytest"), path, boot);
         compile(home.resolve("whytest/weave"), path, home.resolve("weave").toString());
@@ -44,32 +44,32 @@ final class Builder {
 
     private static void compile(Path folder, String path, String output) throws IOException {
         // Joining strings without invokedynamic loads no class, which matters inside a class loader.
-        List<String> words = new ArrayList<>(List.of("-XDstringConcat=inline", "-cp", path, "-d", output));
-        words.addAll(List.of("-source", "17", "-target", "17", "-Xlint:-options", "-proc:none"));
-        words.add("--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED");
+        List<String> arguments = new ArrayList<>(List.of("-XDstringConcat=inline", "-cp", path, "-d", output));
+        arguments.addAll(List.of("-source", "17", "-target", "17", "-Xlint:-options", "-proc:none"));
+        arguments.add("--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED");
         try (Stream<Path> files = Files.list(folder)) {
             files.map(Path::toString)
                     .filter(file -> file.endsWith(".java") && !file.endsWith("/Agent.java"))
-                    .forEach(words::add);
+                    .forEach(arguments::add);
         }
-        run("javac", words);
+        run("javac", arguments);
     }
 
-    private static void run(String name, List<String> words) {
+    private static void run(String name, List<String> arguments) {
         ToolProvider tool = ToolProvider.findFirst(name).orElse(null);
-        if (tool == null || tool.run(System.out, System.err, words.toArray(String[]::new)) != 0) {
+        if (tool == null || tool.run(System.out, System.err, arguments.toArray(String[]::new)) != 0) {
             fail(name + " is missing or has failed.\nSet JAVA_HOME to a JDK of version 17 or later.");
         }
     }
 
-    /** From Maven's local repository if it is there, and else from Maven Central. */
+    /** Reads one of ASM's jars from Maven's local repository, or else from Maven Central, and checks its digest. */
     private static byte[] library(String name) throws NoSuchAlgorithmException {
         String place = "org/ow2/asm/%1$s/%2$s/%1$s-%2$s.jar".formatted(name, ASM);
         Path local = Path.of(System.getProperty("user.home"), ".m2/repository", place);
         URI source = Files.isRegularFile(local)
                 ? local.toUri()
                 : URI.create("https://repo.maven.apache.org/maven2/" + place);
-        String trouble = "it has another SHA-256 than the release";
+        String problem = "it has another SHA-256 than the release";
         try {
             URLConnection connection = source.toURL().openConnection();
             connection.setConnectTimeout(20_000);
@@ -82,9 +82,9 @@ final class Builder {
                 }
             }
         } catch (IOException error) {
-            trouble = error.toString();
+            problem = error.toString();
         }
-        fail(source + " cannot be used: " + trouble
+        fail(source + " cannot be used: " + problem
                 + ".\nHave Maven fetch it: mvn dependency:get -Dartifact=org.ow2.asm:asm-tree:" + ASM);
         return null;
     }

@@ -8,8 +8,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Shortens the rest of a very long trace. Each method is then recorded once, under its real stack, until one is
- * called that is new to the test: that starts a stretch in full. So all that runs after a method's first call shows.
+ * Shortens a very long trace, by leaving out repeated calls.
+ *
+ * <p>After about a million calls in one test, each method is recorded only once more, under its real stack. A call of a
+ * method that is new to the test turns full recording back on for a while. So the trace still shows what runs after
+ * each method's first call.
  */
 final class Abridger {
     /** The entry probe of each method, by its class, name and descriptor. */
@@ -17,52 +20,59 @@ final class Abridger {
     static volatile boolean isOn;
     static boolean hasBeenOn;
 
-    /** In probes, of which a call has two. */
-    private static final long FIRST_STRETCH = System.getenv("WHYTEST_WHOLE_TRACES") == null ? 1 << 21 : Long.MAX_VALUE;
-    private static final long LATER_STRETCH = 1 << 16;
-    /** These two are used under the channel's lock. */
-    private static final BitSet MET = new BitSet();
-    private static long allowance = FIRST_STRETCH;
+    /** How many probes are recorded in full at first, and after each new method. A call passes two probes. */
+    private static final long FIRST_LIMIT = System.getenv("WHYTEST_WHOLE_TRACES") == null ? 1 << 21 : Long.MAX_VALUE;
+    private static final long LATER_LIMIT = 1 << 16;
+    /** The probes that this test has passed. {@link Channel#LOCK} guards this field and the next. */
+    private static final BitSet SEEN = new BitSet();
+    private static long remaining = FIRST_LIMIT;
 
     private Abridger() {}
 
-    /** Tells whether abridging begins with this batch. Tests that run side by side would share its flags. */
+    /**
+     * Counts a batch of probes, and returns whether abridging begins with it. It never does while tests run in
+     * parallel, since they would share {@link Probes#PASSED}.
+     */
     static boolean count(int[] probes, int from, int to) {
         for (int at = from; at < to; at++) {
-            MET.set(probes[at]);
+            SEEN.set(probes[at]);
         }
-        allowance -= to - from;
-        boolean begins = !isOn && allowance <= 0 && !Activities.areConcurrent && Classes.nextProbe <= Probes.MOST;
+        remaining -= to - from;
+        boolean begins = !isOn && remaining <= 0 && !Activities.areParallel
+                && ClassTransformer.nextProbe <= Probes.MAX_PROBE;
         isOn |= begins;
         hasBeenOn |= begins;
         return begins;
     }
 
-    /** Its further passings go unrecorded, unless it enters a method that is new. */
+    /** Stops recording a probe. If the probe enters a method that is new to the test, pauses abridging instead. */
     static void silence(int probe, boolean isEntry) {
         synchronized (Channel.LOCK) {
-            if (isEntry && !MET.get(probe)) {
-                MET.set(probe);
+            if (isEntry && !SEEN.get(probe)) {
+                SEEN.set(probe);
                 pause();
             }
             Probes.PASSED[probe] = isOn;
         }
     }
 
+    /** Records in full again, until {@link #LATER_STRETCH} more probes have been passed. */
     static void pause() {
         synchronized (Channel.LOCK) {
-            allowance = isOn ? LATER_STRETCH : allowance;
+            if (isOn) {
+                remaining = LATER_LIMIT;
+            }
             isOn = false;
-            Probes.rearm();
+            Probes.clearPassed();
         }
     }
 
-    /** For another activity. */
+    /** Starts over, when a test or shared work begins or ends. */
     static void reset() {
         pause();
         hasBeenOn = false;
-        MET.clear();
-        allowance = FIRST_STRETCH;
+        SEEN.clear();
+        remaining = FIRST_LIMIT;
     }
 
     /** The entry probes of this thread's frames, from the bottom up. */
@@ -73,10 +83,12 @@ final class Abridger {
                 if (Project.get().loaded.containsKey(frame.getClassName())) {
                     String method = frame.getClassName() + "." + frame.getMethodName() + frame.getDescriptor();
                     Integer entry = ENTRIES.get(method);
-                    stack.addAll(entry == null ? List.of() : List.of(entry));
+                    if (entry != null) {
+                        stack.add(entry);
+                    }
                 }
             } catch (LinkageError | TypeNotPresentException unresolved) {
-                // Its calls count as its caller's.
+                // Leave the frame out. The calls that it makes count as its caller's.
             }
         });
         Collections.reverse(stack);

@@ -6,175 +6,183 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * Tells whytest on whose behalf each thread runs. A thread with an open activity is a <i>seat</i>. Any other
- * is a <i>helper</i>, of the only seat or else of all.
+ * Reports when tests and shared work begin and end, and which of them each thread's probes belong to.
+ *
+ * <p>A <i>worker</i> is a thread with an open {@link Activity}. Any other thread is a <i>background thread</i>. Its
+ * probes count for the only worker, or for all workers if tests run in parallel.
  */
 final class Activities {
-    static volatile boolean areConcurrent;
+    static volatile boolean areParallel;
     static volatile boolean isAnyOpen;
 
-    /** The seat of what helpers do for several others. */
-    private static final int SHARED = 1 << 30;
-    private static final List<Lane> SEATS = new ArrayList<>();
+    /** A made-up worker number, for what belongs to no single worker. */
+    private static final int NO_WORKER = 1 << 30;
+    private static final List<ThreadLog> WORKERS = new ArrayList<>();
 
     private Activities() {}
 
-    static Activity begin(String name, Collection<String> inherited) {
-        // A pool's thread may take up another test while its own one waits.
-        Lane lane = Lane.current();
-        return beginWithin(lane.hasTest() ? new Lane(lane.thread) : lane, name, inherited);
+    static Activity begin(String name, Collection<String> dependencies) {
+        // A thread of a pool may start another test while its first test waits. The second gets a log of its own.
+        ThreadLog log = ThreadLog.current();
+        return beginWithin(log.hasTest() ? new ThreadLog(log.thread) : log, name, dependencies);
     }
 
-    static Activity beginWithin(Lane lane, String name, Collection<String> inherited) {
+    static Activity beginWithin(ThreadLog log, String name, Collection<String> dependencies) {
         Recorder.watchRuntime();
-        Lane outer = Lane.current();
+        ThreadLog outer = ThreadLog.current();
         outer.catchUp(0);
-        lane.enter();
+        log.makeCurrent();
         synchronized (Channel.LOCK) {
-            lane.register();
-            drainHelpers();
-            drain(lane);
-            if (lane.open.isEmpty()) {
-                SEATS.add(lane);
+            log.register();
+            drainBackgroundThreads();
+            drain(log);
+            if (log.open.isEmpty()) {
+                WORKERS.add(log);
             }
-            areConcurrent |= SEATS.size() > 1;
+            areParallel |= WORKERS.size() > 1;
             isAnyOpen = true;
-            sit(lane.number);
+            switchToWorker(log.number);
             Channel.send('B', name);
-            for (String setup : inherited) {
-                Channel.send('N', "inherit", setup);
+            for (String sharedWork : dependencies) {
+                Channel.send('N', "inherit", sharedWork);
             }
             Channel.flush();
-            if (areConcurrent) {
-                SEATS.forEach(seat -> seat.limit = 0);
+            if (areParallel) {
+                WORKERS.forEach(worker -> worker.limit = 0);
             }
-            lane.restart();
+            log.restart();
             Abridger.reset();
-            Probes.usual = lane;
-            Activity activity = new Activity(name, lane, lane == outer ? null : outer);
-            lane.open.add(activity);
+            Probes.latestLog = log;
+            Activity activity = new Activity(name, log, log == outer ? null : outer);
+            log.open.add(activity);
             return activity;
         }
     }
 
-    /** Whatever is still open inside it ends with no outcome. */
+    /** Ends an activity. Any activity that is still open inside it ends with no outcome. */
     static void end(Activity activity, String outcome, String output) {
-        Lane lane = activity.lane;
+        ThreadLog log = activity.log;
         long elapsed = activity.now() - activity.start;
-        lane.catchUp(0);
+        log.catchUp(0);
         synchronized (Channel.LOCK) {
-            if (!lane.open.contains(activity)) {
+            if (!log.open.contains(activity)) {
                 return;
             }
-            while (lane.innermost() != activity) {
-                end(lane.innermost(), "", "");
+            while (log.innermost() != activity) {
+                end(log.innermost(), "", "");
             }
-            drainHelpers();
-            drain(lane);
-            sit(lane.number);
-            Children.living().forEach(ticket -> Channel.send('N', "child", ticket));
-            if (Recorder.trouble != null) {
-                Channel.send('N', "incomplete", Recorder.trouble);
+            drainBackgroundThreads();
+            drain(log);
+            switchToWorker(log.number);
+            ChildProcesses.recentlyAlive().forEach(childId -> Channel.send('N', "child", childId));
+            if (Recorder.failure != null) {
+                Channel.send('N', "incomplete", Recorder.failure);
             }
             if (activity.isTest() && !output.isEmpty()) {
                 Channel.send('N', "output", output);
             }
-            Channel.send('D', outcome, Double.toString(Math.max(0, elapsed - activity.inner) / 1e9));
+            Channel.send('D', outcome, Double.toString(Math.max(0, elapsed - activity.nestedNanos) / 1e9));
             Channel.flush();
-            lane.restart();
+            log.restart();
             Abridger.reset();
-            lane.open.remove(activity);
-            if (lane.open.isEmpty()) {
-                SEATS.remove(lane);
+            log.open.remove(activity);
+            if (log.open.isEmpty()) {
+                WORKERS.remove(log);
             } else {
-                lane.innermost().inner += elapsed;
+                log.innermost().nestedNanos += elapsed;
             }
-            isAnyOpen = !SEATS.isEmpty();
+            isAnyOpen = !WORKERS.isEmpty();
         }
         if (activity.interrupted != null) {
-            Probes.usual = activity.interrupted.enter();
+            Probes.latestLog = activity.interrupted.makeCurrent();
         }
     }
 
     static void abandonAll() {
-        while (!SEATS.isEmpty()) {
-            end(SEATS.get(0).open.get(0), "", "");
+        while (!WORKERS.isEmpty()) {
+            end(WORKERS.get(0).open.get(0), "", "");
         }
     }
 
+    /** Sends a note on the activity that the current thread works for. */
     static void note(String key, String value) {
-        Lane lane = Lane.current();
-        lane.catchUp(0);
+        ThreadLog log = ThreadLog.current();
+        log.catchUp(0);
         synchronized (Channel.LOCK) {
-            lane.register();
-            tell(lane, key, value);
+            log.register();
+            send(log, key, value);
             if (Recorder.isChild()) {
                 Channel.flush();
             }
         }
     }
 
-    /** Says that there is a setup, and what it relies on, whatever is running. */
-    static void link(String setup, String... inherited) {
+    /** Declares shared work and what it depends on, apart from whatever is running now. */
+    static void declareSharedWork(String sharedWork, String... dependencies) {
         synchronized (Channel.LOCK) {
-            sit(SHARED);
-            Channel.send('B', setup);
-            for (String other : inherited) {
+            switchToWorker(NO_WORKER);
+            Channel.send('B', sharedWork);
+            for (String other : dependencies) {
                 Channel.send('N', "inherit", other);
             }
             Channel.send('D', "", "0");
         }
     }
 
-    static void drainSeats() {
-        SEATS.forEach(Activities::drain);
+    static void drainWorkers() {
+        WORKERS.forEach(Activities::drain);
     }
 
-    static void drainHelpers() {
-        for (Lane lane : Lane.ALL) {
-            if (lane.open.isEmpty()) {
-                drain(lane);
-                lane.restart();
-                lane.limit = 0;
+    static void drainBackgroundThreads() {
+        for (ThreadLog log : ThreadLog.ALL) {
+            if (log.open.isEmpty()) {
+                drain(log);
+                log.restart();
+                log.limit = 0;
             }
         }
-        Lane.ALL.removeIf(lane -> !lane.thread.isAlive() && lane.sent == lane.count && lane.open.isEmpty());
+        ThreadLog.ALL.removeIf(log -> !log.thread.isAlive() && log.sent == log.count && log.open.isEmpty());
     }
 
-    static void drain(Lane lane) {
-        if (lane.sent != lane.count) {
-            tell(lane, null, null);
+    static void drain(ThreadLog log) {
+        if (log.sent != log.count) {
+            send(log, null, null);
         }
     }
 
-    /** A lane's waiting probes, and then a note if there is one. */
-    static void tell(Lane lane, String key, String value) {
-        int count = lane.count;
+    /**
+     * Sends a log's waiting probes, and then a note unless {@code key} is null. The caller holds {@link Channel#LOCK}.
+     */
+    static void send(ThreadLog log, String key, String value) {
+        int count = log.count;
         VarHandle.acquireFence();
-        String shared = null;
-        if (lane.open.isEmpty() && SEATS.size() > 1) {
-            String owner = SEATS.get(SEATS.size() - 1).innermost().name;
-            shared = "threads " + owner.substring(owner.indexOf(' ') + 1);
-            sit(SHARED);
-            Channel.send('B', shared);
+        String sharedWork = null;
+        if (log.open.isEmpty() && WORKERS.size() > 1) {
+            String owner = WORKERS.get(WORKERS.size() - 1).innermost().name;
+            sharedWork = "threads " + owner.substring(owner.indexOf(' ') + 1);
+            switchToWorker(NO_WORKER);
+            Channel.send('B', sharedWork);
+        } else if (!log.open.isEmpty()) {
+            switchToWorker(log.number);
         } else {
-            sit(!lane.open.isEmpty() ? lane.number : SEATS.isEmpty() ? SHARED : SEATS.get(0).number);
+            switchToWorker(WORKERS.isEmpty() ? NO_WORKER : WORKERS.get(0).number);
         }
-        Channel.events(lane.number, lane.events, lane.sent, count);
-        lane.sent = count;
+        Channel.events(log.number, log.events, log.sent, count);
+        log.sent = count;
         if (key != null) {
             Channel.send('N', key, value);
         }
-        if (shared != null) {
+        if (sharedWork != null) {
             Channel.send('D', "", "0");
-            for (Lane seat : SEATS) {
-                sit(seat.number);
-                Channel.send('N', "inherit", shared);
+            for (ThreadLog worker : WORKERS) {
+                switchToWorker(worker.number);
+                Channel.send('N', "inherit", sharedWork);
             }
         }
     }
 
-    private static void sit(int seat) {
-        Channel.send('W', Integer.toString(seat));
+    /** Tells whytest which worker the following messages belong to. */
+    private static void switchToWorker(int worker) {
+        Channel.send('W', Integer.toString(worker));
     }
 }

@@ -1,18 +1,21 @@
 package whytest;
 
-/** A test or a setup that has begun. */
+/**
+ * A test, or a piece of shared work, that has begun. Shared work is done once for several tests, as {@code @BeforeAll}
+ * is.
+ */
 final class Activity {
     final String name;
-    final Lane lane;
-    /** The lane that its thread goes back to, if it has interrupted a test. */
-    final Lane interrupted;
+    final ThreadLog log;
+    /** If this activity has interrupted a test, that test's log, to which the thread returns. Otherwise null. */
+    final ThreadLog interrupted;
     final long start;
-    /** What its inner activities took. */
-    long inner;
+    /** The nanoseconds that activities inside this one have taken. */
+    long nestedNanos;
 
-    Activity(String name, Lane lane, Lane interrupted) {
+    Activity(String name, ThreadLog log, ThreadLog interrupted) {
         this.name = name;
-        this.lane = lane;
+        this.log = log;
         this.interrupted = interrupted;
         start = now();
     }
@@ -21,8 +24,8 @@ final class Activity {
         return name.startsWith("test ");
     }
 
-    /** By a clock that stands still while the recorder works. */
+    /** The time in nanoseconds, by a clock that stops while the recorder works. */
     long now() {
-        return System.nanoTime() - lane.overhead;
+        return System.nanoTime() - log.overhead;
     }
 }

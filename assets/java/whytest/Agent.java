@@ -3,7 +3,11 @@ package whytest;
 import java.io.File;
 import java.lang.instrument.Instrumentation;
 
-/** Starts in every JVM of the command. Its argument is the run's folder and, in a test's child, a ticket. */
+/**
+ * The agent's entry point, which runs in every JVM of the user's command.
+ *
+ * <p>Its argument is the run's scratch folder, a comma, and a child id if a test has started this JVM.
+ */
 public final class Agent {
     private static boolean hasStarted;
 
@@ -12,7 +16,7 @@ public final class Agent {
     public static void premain(String argument, Instrumentation instrumentation) throws Exception {
         int comma = argument.lastIndexOf(',');
         File scratch = new File(argument.substring(0, comma));
-        // A daemon outlives the run, and hands the option on. Gradle's runs no test itself.
+        // A daemon may outlive the run and still pass the agent on to new JVMs. Gradle's daemon runs no tests itself.
         boolean isDaemon = System.getProperty("sun.java.command", "").contains("GradleDaemon");
         if (hasStarted || isDaemon || !scratch.isDirectory()) {
             return;

@@ -35,8 +35,8 @@ final class Channel {
         header(tag, payload.length).put(payload);
     }
 
-    static void events(int lane, int[] probes, int from, int to) {
-        header('E', 4 * (1 + to - from)).putInt(lane).asIntBuffer().put(probes, from, to - from);
+    static void events(int thread, int[] probes, int from, int to) {
+        header('E', 4 * (1 + to - from)).putInt(thread).asIntBuffer().put(probes, from, to - from);
         buffer.position(buffer.position() + 4 * (to - from));
         if (buffer.position() >= FULL) {
             flush();
@@ -46,7 +46,7 @@ final class Channel {
     private static ByteBuffer header(char tag, int length) {
         if (!hasBegun) {
             hasBegun = true;
-            String id = Recorder.isChild() ? Recorder.ticket : Long.toString(ProcessHandle.current().pid());
+            String id = Recorder.isChild() ? Recorder.childId : Long.toString(ProcessHandle.current().pid());
             send('H', Recorder.isChild() ? "child" : "runner", id);
         }
         if (buffer.remaining() < HEADER + length) {
@@ -60,9 +60,9 @@ final class Channel {
     static void flush() {
         boolean wasInterrupted = Thread.interrupted();
         // Connecting looks for resources, which must not be noted from in here.
-        Lane lane = Lane.current();
-        boolean wasBusy = lane.isBusy;
-        lane.isBusy = true;
+        ThreadLog log = ThreadLog.current();
+        boolean wasInRecorder = log.isInRecorder;
+        log.isInRecorder = true;
         buffer.flip();
         try {
             if (socket == null && !isClosed) {
@@ -80,7 +80,7 @@ final class Channel {
             isClosed = true;
         } finally {
             buffer.clear();
-            lane.isBusy = wasBusy;
+            log.isInRecorder = wasInRecorder;
             if (wasInterrupted) {
                 Thread.currentThread().interrupt();
             }

@@ -5,10 +5,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The methods of the JDK, JUnit, Spring and the build tools at which the recorder listens. */
+/** The methods of the JDK, JUnit, Spring and the build tools that are patched to call the recorder. */
 public enum Hook {
     READ("java/io/FileInputStream", When.ENTRY, "open"),
-    READ_ANYWHERE("java/io/RandomAccessFile", When.ENTRY, "open"),
+    RANDOM_ACCESS("java/io/RandomAccessFile", When.ENTRY, "open"),
     WRITE("java/io/FileOutputStream", When.ENTRY, "open"),
     REMOVE("java/io/File", When.ENTRY, "delete", "renameTo"),
     MOVE("sun/nio/fs/UnixFileSystemProvider", When.ENTRY, "implDelete", "move"),
@@ -21,7 +21,7 @@ public enum Hook {
     MEMBERS("java/lang/Class", When.ENTRY,
             "privateGetDeclaredMethods", "privateGetPublicMethods", "privateGetDeclaredFields",
             "privateGetPublicFields", "getRecordComponents"),
-    LOOK("java/lang/Class", When.ENTRY,
+    INSPECT("java/lang/Class", When.ENTRY,
             "privateGetDeclaredConstructors", "annotationData", "getEnumConstantsShared", "enumConstantDirectory",
             "getDeclaredClasses", "getPermittedSubclasses", "getInterfaces"),
     FIND("java/lang/Class", When.RETURN, "forName"),
@@ -36,10 +36,10 @@ public enum Hook {
     COLLECT("org/junit/runners/model/RunnerBuilder", When.ENTRY, "safeRunnerForClass"),
     COLLECTED("org/junit/runners/model/RunnerBuilder", When.RETURN, "safeRunnerForClass"),
     RUN("org/junit/runners/ParentRunner", When.ENTRY, "run"),
-    RAN("org/junit/runners/ParentRunner", When.RETURN, "run"),
+    RUN_FINISHED("org/junit/runners/ParentRunner", When.RETURN, "run"),
     CHILDREN("org/junit/runners/ParentRunner", When.RETURN, "getFilteredChildren"),
     IGNORE("org/junit/runners/BlockJUnit4ClassRunner", When.RETURN, "isIgnored"),
-    OLD_TEST("junit/framework/TestSuite", When.ARGUMENTS, "runTest"),
+    JUNIT3_TEST("junit/framework/TestSuite", When.ARGUMENTS, "runTest"),
     TEST_STARTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestStarted"),
     TEST_FINISHED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFinished"),
     TEST_FAILED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestFailure"),
@@ -51,10 +51,13 @@ public enum Hook {
     BUILT(CONTEXT.owner, When.RETURN, "loadContextInternal"),
 
     GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
-    ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
-    OLD_ORDER("org/apache/maven/surefire/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses");
+    SUREFIRE_ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
+    OLD_SUREFIRE_ORDER("org/apache/maven/surefire/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses");
 
-    /** At {@code ARGUMENTS} those can be replaced, and at {@code RETURN} the result. */
+    /**
+     * Where the call is inserted. {@code ARGUMENTS} is like {@code ENTRY} but may replace the arguments, and {@code
+     * RETURN} may replace the result.
+     */
     public enum When { ENTRY, ARGUMENTS, RETURN }
 
     static final Map<String, List<Hook>> BY_OWNER = new HashMap<>();
@@ -83,14 +86,16 @@ public enum Hook {
         return owner.startsWith("java/") || owner.startsWith("sun/");
     }
 
-    /** {@code values} has the method's arguments, with null for primitives, or else its result. */
+    /**
+     * Called by each patched method. {@code values} holds the arguments, with null for primitives, or else the result.
+     */
     public static Object[] call(int number, Object self, Object[] values) {
         Hook hook = ALL[number];
         try {
             if (hook.isInRuntime) {
-                hook.inRuntime(self, values);
+                hook.onRuntimeCall(self, values);
             } else if (!Recorder.isChild()) {
-                hook.inRunner(self, values);
+                hook.onRunnerCall(self, values);
             }
         } catch (RuntimeException | LinkageError error) {
             Recorder.fail(error);
@@ -98,45 +103,45 @@ public enum Hook {
         return values;
     }
 
-    private void inRuntime(Object self, Object[] values) {
+    private void onRuntimeCall(Object self, Object[] values) {
         if (!Activities.isAnyOpen && !Recorder.isChild()
                 || self instanceof Class<?> type && this != CLASS_RESOURCE && type.getClassLoader() == null) {
             return;
         }
-        Lane lane = Lane.current();
-        if (lane.isBusy) {
+        ThreadLog log = ThreadLog.current();
+        if (log.isInRecorder) {
             return;
         }
-        lane.isBusy = true;
+        log.isInRecorder = true;
         try {
             switch (this) {
-                case READ, READ_ANYWHERE, OPEN -> Inputs.open(values[0], values.length > 1 ? values[1] : null);
-                case WRITE -> Inputs.write(values[0]);
-                case REMOVE -> Inputs.move(self, values.length > 0 ? values[0] : null);
-                case MOVE -> Inputs.move(values[0], values[1]);
-                case LIST -> Inputs.open(self, null);
-                case RESOURCE, CLASS_RESOURCE -> Inputs.resource((String) values[0]);
-                case BUNDLE -> Inputs.bundle((String) values[0]);
-                case MEMBERS, LOOK -> Reflection.look((Class<?>) self, this == MEMBERS);
-                case FIND -> Reflection.look((Class<?>) values[0], false);
-                case START -> Children.start(values);
-                default -> Children.started((Process) values[0]);
+                case READ, RANDOM_ACCESS, OPEN -> FileTracker.open(values[0], values.length > 1 ? values[1] : null);
+                case WRITE -> FileTracker.write(values[0]);
+                case REMOVE -> FileTracker.move(self, values.length > 0 ? values[0] : null);
+                case MOVE -> FileTracker.move(values[0], values[1]);
+                case LIST -> FileTracker.open(self, null);
+                case RESOURCE, CLASS_RESOURCE -> FileTracker.resource((String) values[0]);
+                case BUNDLE -> FileTracker.bundle((String) values[0]);
+                case MEMBERS, INSPECT -> ReflectionTracker.onInspect((Class<?>) self, this == MEMBERS);
+                case FIND -> ReflectionTracker.onInspect((Class<?>) values[0], false);
+                case START -> ChildProcesses.start(values);
+                default -> ChildProcesses.started((Process) values[0]);
             }
         } finally {
-            lane.isBusy = false;
+            log.isInRecorder = false;
         }
     }
 
-    private void inRunner(Object self, Object[] values) {
+    private void onRunnerCall(Object self, Object[] values) {
         switch (this) {
-            case DISCOVER -> Platform.addFilter(self);
-            case EXECUTE -> values[0] = Platform.listen(self, values[0]);
-            case PREPARE -> Platform.prepare(self);
-            case SKIP -> values[0] = Platform.skip(self, values[0]);
-            case CONTEXT, BUILD, BUILT -> Spring.hear(this, values[0]);
-            case GRADLE -> values[0] = Builds.gradleArguments((String[]) values[0]);
-            case ORDER, OLD_ORDER -> values[0] = Builds.surefireOrder(values[0]);
-            default -> Classic.hear(this, self, values);
+            case DISCOVER -> PlatformListener.addFilter(self);
+            case EXECUTE -> values[0] = PlatformListener.listen(self, values[0]);
+            case PREPARE -> PlatformListener.prepare(self);
+            case SKIP -> values[0] = PlatformListener.skip(self, values[0]);
+            case CONTEXT, BUILD, BUILT -> SpringContexts.onHook(this, values[0]);
+            case GRADLE -> values[0] = BuildTools.gradleArguments((String[]) values[0]);
+            case SUREFIRE_ORDER, OLD_SUREFIRE_ORDER -> values[0] = BuildTools.surefireOrder(values[0]);
+            default -> JUnit4Listener.onHook(this, self, values);
         }
     }
 }

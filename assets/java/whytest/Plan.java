@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Under {@code whytest run}: which test methods run, and in what order. One that whytest does not know runs first. */
+/**
+ * Under {@code whytest run}: which test methods run, and in what order. A test that whytest does not know runs first.
+ */
 final class Plan {
     static final int UNWANTED = Integer.MAX_VALUE;
 
@@ -17,9 +19,10 @@ final class Plan {
     boolean keepsOrder = true;
     volatile boolean hasStopped;
 
-    /** The best place of each method's cases, and of each class's and file's tests. */
+    /** The position in the run order of each method, class and file. Each takes that of its earliest test. */
     private final Map<String, Integer> places = new HashMap<>();
     private final Set<String> planned = new HashSet<>();
+    /** The ids of the recorded tests, by their method. */
     private final Map<String, List<String>> known = new HashMap<>();
     private boolean failsFast;
     private double budget = -1;
@@ -35,7 +38,7 @@ final class Plan {
     }
 
     private Plan() {
-        for (String[] record : Recorder.records("plan")) {
+        for (String[] record : Recorder.readRecords("plan")) {
             String value = record[1];
             switch (record[0]) {
                 case "run", "skip" -> add(value, record[0].equals("run"));
@@ -56,13 +59,13 @@ final class Plan {
         known.computeIfAbsent(methodOf(id), method -> new ArrayList<>()).add(id);
         if (isWanted) {
             planned.add(methodOf(id));
-            for (String part = methodOf(id); part != null; part = holderOf(part)) {
+            for (String part = methodOf(id); part != null; part = parentOf(part)) {
                 places.putIfAbsent(part, planned.size());
             }
         }
     }
 
-    /** A case's id without its brackets. Those of an array type are empty. */
+    /** The id of a case's method: {@code A::b(int[])[2]} gives {@code A::b(int[])}. */
     static String methodOf(String id) {
         int at = id.indexOf('[', id.indexOf("::"));
         while (at >= 0 && id.startsWith("[]", at)) {
@@ -72,7 +75,7 @@ final class Plan {
     }
 
     /** The class or file around a method or class, or null. */
-    static String holderOf(String id) {
+    static String parentOf(String id) {
         int at = id.lastIndexOf("::");
         return at < 0 ? null : id.substring(0, at);
     }
@@ -85,10 +88,13 @@ final class Plan {
         return known.getOrDefault(method, List.of());
     }
 
-    /** Of a method, or of a case that is known before it runs. A class or a file may stand for its tests. */
+    /**
+     * The position in the run order of a method or a known case, or {@link #UNWANTED}. A planned class or file covers
+     * all its tests.
+     */
     int place(String id) {
         String method = methodOf(id);
-        for (String part = method; part != null; part = holderOf(part)) {
+        for (String part = method; part != null; part = parentOf(part)) {
             if (planned.contains(part)) {
                 return places.get(part);
             }
@@ -97,20 +103,20 @@ final class Plan {
         return isKnown || Math.floorMod(method.hashCode(), shards) != shard - 1 ? UNWANTED : 0;
     }
 
-    /** Of a class whose methods are not at hand. */
-    int placeOfClass(String id) {
+    /** The position in the run order of a class whose methods have not been discovered yet. */
+    int positionOfClass(String id) {
         return places.getOrDefault(id, 0);
     }
 
-    void hearFailure() {
+    void onFailure() {
         if (failsFast) {
-            Recorder.claim("stop");
+            Recorder.createMarker("stop");
         }
     }
 
     /** Whether no more tests may start, in any JVM of the run. */
     boolean isStopped() {
-        if (budget >= 0 && !hasStopped && !Recorder.claim("started")) {
+        if (budget >= 0 && !hasStopped && !Recorder.createMarker("started")) {
             File started = Recorder.scratch.resolve("started").toFile();
             hasStopped = System.currentTimeMillis() - started.lastModified() > 1000 * budget;
         }

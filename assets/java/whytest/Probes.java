@@ -2,67 +2,71 @@ package whytest;
 
 import java.util.Arrays;
 
-/** What instrumented code calls. The probes of a method's entry, exit and handlers have numbers in a row. */
+/**
+ * The methods that instrumented code calls. A probe is one such call, and has a number.
+ *
+ * <p>A method's probes for entry, exit and caught exceptions have consecutive numbers.
+ */
 public final class Probes {
     static final int EXIT = 1;
-    /** The last probe that has a place of its own in {@link #PASSED}. */
-    static final int MOST = (1 << 22) - 1;
-    /** The probes that have nothing more to say. Compiled, each check is one instruction. */
-    static final boolean[] PASSED = new boolean[MOST + 1];
-    /** The lane of the latest test, which saves a lookup. */
-    static Lane usual = new Lane(null);
+    /** The highest probe with a slot of its own in {@link #PASSED}. It also serves as a bit mask. */
+    static final int MAX_PROBE = (1 << 22) - 1;
+    /** The probes that need no further report in this activity. After JIT compilation, a check is one instruction. */
+    static final boolean[] PASSED = new boolean[MAX_PROBE + 1];
+    /** The log of the latest test's thread, which saves a thread-local lookup. */
+    static ThreadLog latestLog = new ThreadLog(null);
 
     private static final int HANDLER = 2;
 
     private Probes() {}
 
-    private static Lane lane() {
-        Lane lane = usual;
-        return lane.thread == Thread.currentThread() ? lane : Lane.current();
+    private static ThreadLog log() {
+        ThreadLog log = latestLog;
+        return log.thread == Thread.currentThread() ? log : ThreadLog.current();
     }
 
-    static void rearm() {
-        Arrays.fill(PASSED, 0, Math.min(Classes.nextProbe, PASSED.length), false);
+    static void clearPassed() {
+        Arrays.fill(PASSED, 0, Math.min(ClassTransformer.nextProbe, PASSED.length), false);
     }
 
     public static void enter(int entry) {
-        if (!PASSED[entry & MOST]) {
-            lane().pass(entry, true);
+        if (!PASSED[entry & MAX_PROBE]) {
+            log().pass(entry, true);
         }
     }
 
     public static void exit(int entry) {
-        if (!PASSED[entry + EXIT & MOST]) {
-            lane().pass(entry + EXIT, false);
+        if (!PASSED[entry + EXIT & MAX_PROBE]) {
+            log().pass(entry + EXIT, false);
         }
     }
 
-    /** For a method that has no room for more. */
+    /** An entry and an exit at once, for a method that is too large for more probes. */
     public static void use(int entry) {
         enter(entry);
         exit(entry);
     }
 
-    /** This shows that a constructor has thrown, which its own probes cannot always do. */
+    /** Called in each catch block. It reveals that a constructor has thrown, which that one's own probes may miss. */
     public static void caught(int entry) {
-        if (!PASSED[entry + HANDLER & MOST]) {
-            lane().pass(entry + HANDLER, false);
+        if (!PASSED[entry + HANDLER & MAX_PROBE]) {
+            log().pass(entry + HANDLER, false);
         }
     }
 
-    /** For a probe that says the same each time: it counts once in a test. */
+    /** Records a probe at most once for each activity. Probes of def-use chains need no more. */
     public static void once(int probe) {
-        if (!PASSED[probe & MOST]) {
-            lane().addOnce(probe);
+        if (!PASSED[probe & MAX_PROBE]) {
+            log().addOnce(probe);
         }
     }
 
-    /** A class's initialiser begins or ends, and what it passes is not the test's own. */
-    public static void border(int probe) {
-        Lane lane = lane();
-        lane.catchUp(1);
+    /** Marks the start or end of a static initialiser, whose probes count as shared work and not as the test's. */
+    public static void initialiserBoundary(int probe) {
+        ThreadLog log = log();
+        log.catchUp(1);
         Abridger.pause();
-        lane.add(probe);
-        lane.forget();
+        log.add(probe);
+        log.clearSeen();
     }
 }

@@ -9,25 +9,29 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The project's files, as whytest has listed them. Their paths start at its root, and a folder's ends in a slash. */
+/**
+ * The project's files, as whytest has listed them. Paths are relative to the root, and those of folders end in a slash.
+ */
 final class Project {
     String root = "";
     Path agent;
     /** The folders that have a build file. */
     final List<String> modules = new ArrayList<>();
-    /** Those whose classes this JVM has loaded. */
+    /** The modules from which this JVM has loaded classes. */
     final Set<String> modulesInUse = ConcurrentHashMap.newKeySet();
     /** The folders that packages start in. */
     final Set<String> sourceRoots = new HashSet<>();
     final Set<String> testCode = new HashSet<>();
-    /** All that is no source. */
+    /** The files that are not Java source. */
     final Set<String> files = new HashSet<>();
     /** The source of each class that has been loaded, by its binary name. */
     final Map<String, String> loaded = new ConcurrentHashMap<>();
 
-    /** By their package and file name, which several modules may share. */
+    /**
+     * Source paths by package and file name, such as {@code bank/Account.java}. Several modules may have the same one.
+     */
     private final Map<String, List<String>> sources = new HashMap<>();
-    /** The project's names for the places outside it that its links lead to. */
+    /** Maps the target of each link that leads out of the project to the link's path in the project. */
     private final Map<String, String> links = new HashMap<>();
     private final Set<String> packages = new HashSet<>();
 
@@ -40,7 +44,7 @@ final class Project {
     }
 
     private Project() {
-        for (String[] record : Recorder.records("project")) {
+        for (String[] record : Recorder.readRecords("project")) {
             switch (record[0]) {
                 case "root" -> root = record[1];
                 case "agent" -> agent = Path.of(record[1]);
@@ -70,7 +74,7 @@ final class Project {
         return packages.contains(folderOf(internalName));
     }
 
-    /** Null for a path outside the project. */
+    /** Makes a path relative to the root. Returns null for a path outside the project. */
     String relative(String absolute) {
         if ((absolute + "/").startsWith(root)) {
             return absolute.substring(Math.min(root.length(), absolute.length()));
@@ -83,16 +87,20 @@ final class Project {
         return null;
     }
 
-    /** The innermost. */
+    /** The innermost module that holds the path. */
     String moduleOf(String path) {
         String found = "";
         for (String module : modules) {
-            found = path.startsWith(module) && module.length() > found.length() ? module : found;
+            if (path.startsWith(module) && module.length() > found.length()) {
+                found = module;
+            }
         }
         return found;
     }
 
-    /** The source that lies nearest to where its class was found, or null. */
+    /**
+     * Of the sources with this package and file name, the one nearest to the class's location. Null if there is none.
+     */
     String source(String name, String location) {
         String best = null;
         int bestLength = -1;
@@ -110,12 +118,14 @@ final class Project {
         return best;
     }
 
-    /** By the name of a class's file alone, which is wrong for a second class at the top of a source. */
+    /**
+     * Guesses a class's source from the name of its class file. This fails for a second top-level class in one source.
+     */
     String likelySource(String classFile, String location) {
         return source(classFile.replaceFirst("(\\$.*)?\\.class$", ".java"), location);
     }
 
-    /** How the ids of a class's tests start: its file, and its name within that. */
+    /** The start of the ids of a class's tests, such as {@code src/test/java/ATest.java::ATest::Inner}. */
     String idOf(Class<?> type) {
         String name = type.getName();
         String own = name.substring(name.lastIndexOf('.') + 1);

@@ -16,33 +16,38 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What all parts share. A JVM that meets neither JUnit nor the project's classes does next to nothing. */
+/**
+ * Starts the recorder, and holds the state that its parts share.
+ *
+ * <p>A JVM that loads neither JUnit nor the project's classes does almost no work for the recorder.
+ */
 public final class Recorder {
+    /** The run's temporary folder, with the socket and the files that whytest has written. */
     static Path scratch;
-    /** Empty unless a test has started this JVM. */
-    static String ticket;
-    /** Why no trace of this JVM can be trusted, if anything has gone wrong. */
-    static volatile String trouble;
+    /** This JVM's child id, if a test has started it. Otherwise empty. */
+    static String childId;
+    /** The error that makes this JVM's traces incomplete, or null. */
+    static volatile String failure;
     static volatile boolean isWatchingRuntime;
 
     private static Instrumentation instrumentation;
 
     private Recorder() {}
 
-    public static void start(File folder, String childTicket, Instrumentation given) {
+    public static void start(File folder, String id, Instrumentation given) {
         scratch = folder.toPath();
-        ticket = childTicket;
+        childId = id;
         instrumentation = given;
-        Builds.prepare();
-        // One that can retransform runs after JaCoCo's, which must see a class as it was compiled.
-        instrumentation.addTransformer(new Classes(), true);
+        BuildTools.prepare();
+        // A retransforming transformer runs after JaCoCo's, which must see each class as it was compiled.
+        instrumentation.addTransformer(new ClassTransformer(), true);
         if (isChild()) {
             watchRuntime();
         }
     }
 
     static boolean isChild() {
-        return !ticket.isEmpty();
+        return !childId.isEmpty();
     }
 
     /** The folder of the agent's own files. */
@@ -77,7 +82,7 @@ public final class Recorder {
         if (isWatchingRuntime) {
             return;
         }
-        // Nothing that the hooks or the weaver need may still be loading once the hooks are in.
+        // Load every class that the hooks and the weaver need now, as loading one from inside a hook could recurse.
         weaver();
         try {
             List<Class<?>> types = new ArrayList<>();
@@ -86,7 +91,8 @@ public final class Recorder {
                     types.add(Class.forName(name.replace('/', '.'), false, null));
                 }
             }
-            for (Class<?> own : List.of(Inputs.class, Reflection.class, Spring.class, Activities.class, Lane.class)) {
+            for (Class<?> own : List.of(FileTracker.class, ReflectionTracker.class, SpringContexts.class,
+                    Activities.class, ThreadLog.class)) {
                 Class.forName(own.getName());
             }
             isWatchingRuntime = true;
@@ -97,16 +103,18 @@ public final class Recorder {
     }
 
     static void fail(Throwable error) {
-        boolean isFirst = trouble == null;
-        trouble = "the recorder met " + error;
+        boolean isFirst = failure == null;
+        failure = "the recorder met " + error;
         if (isFirst) {
-            // Tests may watch System.err.
+            // Bypass System.err, which a test may be capturing.
             error.printStackTrace(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
         }
     }
 
-    /** A file that whytest has written for this run, as triples of fields. Empty if there is none. */
-    static List<String[]> records(String name) {
+    /**
+     * Reads a file that whytest has written for this run, as records of three fields. A missing file has no records.
+     */
+    static List<String[]> readRecords(String name) {
         List<String[]> records = new ArrayList<>();
         try {
             Path file = scratch.resolve(name);
@@ -121,10 +129,10 @@ public final class Recorder {
         return records;
     }
 
-    /** Makes a mark that all JVMs of the run share. Tells whether it is new. */
-    static boolean claim(String mark) {
+    /** Creates a marker file that all JVMs of the run can see. Returns whether this call was the first to do so. */
+    static boolean createMarker(String name) {
         try {
-            return scratch.resolve(mark).toFile().createNewFile();
+            return scratch.resolve(name).toFile().createNewFile();
         } catch (IOException runIsOver) {
             return false;
         }

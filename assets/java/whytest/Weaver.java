@@ -4,18 +4,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** All that is done with ASM. Classes have their internal names, and {@code isOwn} tells the project's. */
+/**
+ * Rewrites bytecode. The implementation needs ASM, and so lives in a class loader of its own.
+ *
+ * <p>Class names are internal ones, such as {@code bank/Account}. {@code isOwn} says whether a class is the project's.
+ */
 public interface Weaver {
     /**
-     * {@code entries} has each method's entry probe, by its name and descriptor. {@code opaque} describes the
-     * methods that had no room for any probe, and is null if there is none.
+     * An instrumented class. {@code entries} maps each method's name and descriptor to its entry probe. {@code opaque}
+     * describes the methods that were too large for any probe, and is null if there are none.
      */
     record Woven(byte[] bytes, int probes, Map<String, Integer> entries, String description, String opaque) {}
 
-    /** Its package and the name of its file. Null for a class that the compiler has made up. */
+    /** The package and file name of a class's source, such as {@code bank/Account.java}. Null for a synthetic class. */
     String sourceOf(byte[] bytes);
 
+    /** Adds probes to one of the project's classes, numbered from {@code firstProbe}. */
     Woven weave(byte[] bytes, String path, boolean hasChains, int firstProbe, Predicate<String> isOwn);
 
+    /** Adds calls of {@link Hook#call} to a class of the JDK or of a library. */
     byte[] hook(byte[] bytes, List<Hook> hooks);
 }

@@ -14,33 +14,33 @@ import org.objectweb.asm.tree.MethodNode;
 import whytest.Hook;
 import whytest.Weaver;
 
-/** Changes only the code of methods: a class gets no field or method. */
+/** Rewrites classes with ASM. Only the code of methods changes, so reflection sees no new field or method. */
 public final class AsmWeaver implements Weaver {
     @Override
     public String sourceOf(byte[] bytes) {
         ClassNode type = read(bytes, ClassReader.SKIP_CODE);
         String folder = type.name.substring(0, type.name.lastIndexOf('/') + 1);
         String outermost = type.name.substring(folder.length()).split("\\$", -1)[0] + ".java";
-        boolean isMadeUp = (type.access & Opcodes.ACC_SYNTHETIC) != 0 && !type.name.endsWith("package-info");
-        return isMadeUp ? null : folder + (type.sourceFile == null ? outermost : type.sourceFile);
+        boolean isSynthetic = (type.access & Opcodes.ACC_SYNTHETIC) != 0 && !type.name.endsWith("package-info");
+        return isSynthetic ? null : folder + (type.sourceFile == null ? outermost : type.sourceFile);
     }
 
-    /** What outgrows the JVM's limits is tried again, with fewer probes. */
+    /** A method or class that exceeds the JVM's size limits is instrumented again, with fewer probes. */
     @Override
     public Woven weave(byte[] bytes, String path, boolean hasChains, int firstProbe, Predicate<String> isOwn) {
         Map<String, Detail> reduced = new HashMap<>();
-        Detail usual = hasChains ? Detail.CHAINS : Detail.CALLS;
+        Detail defaultDetail = hasChains ? Detail.CHAINS : Detail.CALLS;
         while (true) {
             ClassNode type = read(bytes, ClassReader.EXPAND_FRAMES);
-            Description probed = new Description(type, path, isOwn);
-            Description opaque = new Description(type, path, isOwn);
+            ClassDescription probed = new ClassDescription(type, path, isOwn);
+            ClassDescription opaque = new ClassDescription(type, path, isOwn);
             Lambdas lambdas = new Lambdas(type);
             Map<String, Integer> entries = new HashMap<>();
             for (MethodNode method : type.methods) {
                 MethodNode owner = lambdas.ownerOf(method);
-                Detail detail = reduced.getOrDefault(method.name + method.desc, usual);
+                Detail detail = reduced.getOrDefault(method.name + method.desc, defaultDetail);
                 if (method.instructions.size() > 0 && (owner.access & Opcodes.ACC_SYNTHETIC) == 0) {
-                    Description description = detail == Detail.NOTHING ? opaque : probed;
+                    ClassDescription description = detail == Detail.NOTHING ? opaque : probed;
                     int place = description.addMethod(owner, method);
                     List<Node> nodes = new Instrumenter(type, method, lambdas.capturedBy(method))
                             .instrument(detail, firstProbe + probed.nodeCount());
@@ -57,9 +57,9 @@ public final class AsmWeaver implements Weaver {
                 return new Woven(writer.toByteArray(), probed.nodeCount(), entries, probed.json(), rest);
             } catch (MethodTooLargeException error) {
                 String key = error.getMethodName() + error.getDescriptor();
-                reduced.put(key, reduced.getOrDefault(key, usual).less());
+                reduced.put(key, reduced.getOrDefault(key, defaultDetail).less());
             } catch (ClassTooLargeException error) {
-                usual = usual.less();
+                defaultDetail = defaultDetail.less();
             }
         }
     }
@@ -68,7 +68,7 @@ public final class AsmWeaver implements Weaver {
     public byte[] hook(byte[] bytes, List<Hook> hooks) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-        reader.accept(new Hooker(writer, hooks), 0);
+        reader.accept(new HookInserter(writer, hooks), 0);
         return writer.toByteArray();
     }
 

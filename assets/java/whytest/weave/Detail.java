@@ -1,12 +1,13 @@
 package whytest.weave;
 
-/** How much a method's probes tell, from the most to the least. */
+/** How much a method's probes record, from the most to the least. A very large method has room for less. */
 enum Detail {
+    /** Calls and def-use chains. */
     CHAINS,
     CALLS,
-    /** Only that it is called. Its own calls count as its caller's. */
+    /** Only that the method is called. The calls that it makes count as its caller's. */
     USE,
-    /** It counts as run when its class is initialised. */
+    /** No probe at all. The method counts as run whenever its class is initialised. */
     NOTHING;
 
     Detail less() {

@@ -21,7 +21,7 @@ final class Instrumenter {
     private final List<Node> nodes = new ArrayList<>();
     private int firstProbe;
 
-    /** {@code captured} is below 0 for what is no lambda. */
+    /** {@code captured} is how many variables a lambda captures, or -1 if the method is not a lambda. */
     Instrumenter(ClassNode type, MethodNode method, int captured) {
         this.type = type;
         this.method = method;
@@ -42,27 +42,27 @@ final class Instrumenter {
         int entry = add(captured < 0 ? "enter" : "lambda");
         add("exit");
         if (detail == Detail.USE) {
-            code.insert(Code.call("use", entry));
+            code.insert(ProbeCode.call("use", entry));
             return nodes;
         }
         add("handler");
         int imported = isInitialiser ? add("imported") : -1;
-        InsnList start = isInitialiser ? Code.call("border", add("import")) : new InsnList();
+        InsnList start = isInitialiser ? ProbeCode.call("initialiserBoundary", add("import")) : new InsnList();
         if (detail == Detail.CHAINS) {
             Variables variables = new Variables(method, captured);
-            Flow.addGraph(method, variables, nodes);
-            start.add(new Chains(method, variables, nodes, firstProbe).instrument());
+            FlowGraph.addGraph(method, variables, nodes);
+            start.add(new ChainProbes(method, variables, nodes, firstProbe).instrument());
         }
-        start.add(Code.call("enter", entry));
+        start.add(ProbeCode.call("enter", entry));
         for (AbstractInsnNode instruction : code.toArray()) {
             if (instruction.getOpcode() >= Opcodes.IRETURN && instruction.getOpcode() <= Opcodes.RETURN) {
-                code.insertBefore(instruction, leaving(entry, imported));
+                code.insertBefore(instruction, exitCode(entry, imported));
             }
         }
-        // A handler of all exceptions may cover itself, and would loop if its probe overflowed the stack.
-        method.tryCatchBlocks.stream().filter(attempt -> attempt.type != null).map(attempt -> attempt.handler)
-                .distinct().forEach(handler -> code.insertBefore(firstOf(handler), Code.call("caught", entry)));
-        catchAll(leaving(entry, imported));
+        // Skip finally blocks: one may be its own handler, and would loop forever if its probe overflowed the stack.
+        method.tryCatchBlocks.stream().filter(tryBlock -> tryBlock.type != null).map(tryBlock -> tryBlock.handler)
+                .distinct().forEach(handler -> code.insertBefore(firstOf(handler), ProbeCode.call("caught", entry)));
+        catchAll(exitCode(entry, imported));
         code.insert(start);
         return nodes;
     }
@@ -71,29 +71,32 @@ final class Instrumenter {
         return place.getOpcode() >= 0 ? place : firstOf(place.getNext());
     }
 
-    /** Returns its probe. */
+    /** Adds a node, and returns the number of its probe. */
     private int add(String kind) {
         Node.add(nodes, kind);
         return firstProbe + nodes.size() - 1;
     }
 
-    private static InsnList leaving(int entry, int imported) {
-        InsnList code = Code.call("exit", entry);
+    private static InsnList exitCode(int entry, int imported) {
+        InsnList code = ProbeCode.call("exit", entry);
         if (imported >= 0) {
-            code.add(Code.call("border", imported));
+            code.add(ProbeCode.call("initialiserBoundary", imported));
         }
         return code;
     }
 
-    /** The verifier lets no handler cover a constructor's call to another. */
-    private void catchAll(InsnList leaving) {
+    /**
+     * Wraps the method in a handler that reports an exit by exception. In a constructor it starts after the call of
+     * {@code super} or {@code this}, since the verifier lets no handler cover that call.
+     */
+    private void catchAll(InsnList exitCode) {
         InsnList code = method.instructions;
         LabelNode start = new LabelNode();
         LabelNode handler = new LabelNode();
         if (!method.name.equals("<init>")) {
             code.insert(start);
-        } else if (delegation() != null) {
-            code.insert(delegation(), start);
+        } else if (constructorCall() != null) {
+            code.insert(constructorCall(), start);
         } else {
             return;
         }
@@ -101,22 +104,22 @@ final class Instrumenter {
         if ((type.version & 0xFFFF) >= Opcodes.V1_6) {
             code.add(new FrameNode(Opcodes.F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"}));
         }
-        code.add(leaving);
+        code.add(exitCode);
         code.add(new InsnNode(Opcodes.ATHROW));
         method.tryCatchBlocks.add(new TryCatchBlockNode(start, handler, handler, null));
     }
 
     /** The call of {@code super} or {@code this}, or null unless there is exactly one. */
-    private AbstractInsnNode delegation() {
+    private AbstractInsnNode constructorCall() {
         List<AbstractInsnNode> found = new ArrayList<>();
-        int unmade = 0;
+        int pendingNews = 0;
         for (AbstractInsnNode instruction : method.instructions) {
-            unmade += instruction.getOpcode() == Opcodes.NEW ? 1 : 0;
-            if (instruction instanceof MethodInsnNode call && call.name.equals("<init>") && unmade-- == 0) {
+            pendingNews += instruction.getOpcode() == Opcodes.NEW ? 1 : 0;
+            if (instruction instanceof MethodInsnNode call && call.name.equals("<init>") && pendingNews-- == 0) {
                 found.add(call);
-                unmade = 0;
+                pendingNews = 0;
             }
         }
-        return found.size() == 1 && unmade == 0 ? found.get(0) : null;
+        return found.size() == 1 && pendingNews == 0 ? found.get(0) : null;
     }
 }

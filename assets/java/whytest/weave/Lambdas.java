@@ -10,10 +10,10 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Which method each of a class's lambdas is written in. */
+/** Finds the method that each of a class's lambdas is written in. */
 final class Lambdas {
-    /** {@code captured} counts the first parameters, which are the maker's variables. */
-    private record Origin(MethodNode maker, int captured) {}
+    /** The method that creates a lambda. The lambda's first {@code captured} parameters are that method's variables. */
+    private record Origin(MethodNode creator, int captured) {}
 
     private final Map<String, Origin> origins = new HashMap<>();
 
@@ -31,13 +31,13 @@ final class Lambdas {
         }
     }
 
-    /** Itself, if it is no lambda. */
+    /** The named method that a lambda is written in. For any other method, the method itself. */
     MethodNode ownerOf(MethodNode method) {
         Origin origin = origins.get(method.name + method.desc);
-        return origin == null || origin.maker() == method ? method : ownerOf(origin.maker());
+        return origin == null || origin.creator() == method ? method : ownerOf(origin.creator());
     }
 
-    /** Below 0 for what is no lambda. */
+    /** How many variables a lambda captures, or -1 if the method is not a lambda. */
     int capturedBy(MethodNode method) {
         Origin origin = origins.get(method.name + method.desc);
         return origin == null ? -1 : origin.captured();

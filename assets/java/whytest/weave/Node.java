@@ -7,19 +7,19 @@ import java.util.TreeSet;
 
 /** A probe, or a point in a method's flow graph. */
 final class Node {
-    /** With both lines it is a chain, and with 0 for one a definition or a use. */
+    /** A def-use chain if it has both lines. If one line is 0, only a definition or only a use. */
     record Access(String variable, long definition, long use) {}
 
     final String kind;
-    /** The places in its method of the nodes that it can follow. */
-    final Set<Integer> after = new TreeSet<>();
+    /** The nodes that can run just before this one, as indices among the method's nodes. */
+    final Set<Integer> predecessors = new TreeSet<>();
     final List<Access> accesses = new ArrayList<>();
 
     private Node(String kind) {
         this.kind = kind;
     }
 
-    /** Adds one to a method's nodes. */
+    /** Appends a new node to a method's nodes. */
     static Node add(List<Node> nodes, String kind) {
         Node node = new Node(kind);
         nodes.add(node);

@@ -17,10 +17,10 @@ import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** A method's definitions and uses of the variables that its source names. */
+/** Finds where a method defines and uses the local variables that have a name in its source. */
 final class Variables {
-    /** Stands for the line of the method's name, which only its source has. */
-    private static final long HEADER = 0xFFFF_FFFFL;
+    /** Stands for the line of the method's signature, which the class file lacks. whytest finds it in the source. */
+    private static final long SIGNATURE_LINE = 0xFFFF_FFFFL;
 
     record Site(String name, long line, boolean uses, boolean defines) {}
 
@@ -29,7 +29,7 @@ final class Variables {
     private final Map<AbstractInsnNode, Site> sites = new IdentityHashMap<>();
     private final Map<String, Set<Long>> definitions = new HashMap<>();
 
-    /** {@code captured} is below 0 for what is no lambda. */
+    /** {@code captured} is how many variables a lambda captures, or -1 if the method is not a lambda. */
     Variables(MethodNode method, int captured) {
         this.method = method;
         long line = 0;
@@ -37,12 +37,18 @@ final class Variables {
         for (AbstractInsnNode instruction : method.instructions) {
             if (instruction instanceof LineNumberNode number) {
                 line = number.line;
-                firstLine = firstLine == 0 ? line : firstLine;
+                if (firstLine == 0) {
+                    firstLine = line;
+                }
             }
             boolean isStore = instruction instanceof VarInsnNode && instruction.getOpcode() >= Opcodes.ISTORE;
             boolean isIncrement = instruction instanceof IincInsnNode;
-            int slot = instruction instanceof VarInsnNode access ? access.var
-                    : isIncrement ? ((IincInsnNode) instruction).var : -1;
+            int slot = -1;
+            if (instruction instanceof VarInsnNode access) {
+                slot = access.var;
+            } else if (instruction instanceof IincInsnNode increment) {
+                slot = increment.var;
+            }
             String name = slot < 0 || line == 0 ? null : name(slot, instruction, isStore);
             if (name != null) {
                 sites.put(instruction, added(new Site(name, line, !isStore, isStore || isIncrement)));
@@ -53,7 +59,7 @@ final class Variables {
         for (int place = 0; place < types.length; slot += types[place++].getSize()) {
             String name = place < captured || firstLine == 0 ? null : name(slot, method.instructions.getFirst(), true);
             if (name != null) {
-                parameters.add(added(new Site(name, captured < 0 ? HEADER : firstLine, false, true)));
+                parameters.add(added(new Site(name, captured < 0 ? SIGNATURE_LINE : firstLine, false, true)));
             }
         }
     }
@@ -66,8 +72,8 @@ final class Variables {
     }
 
     /**
-     * A variable's range starts after the store that first defines it, or after the method's start. Another
-     * agent's code may lie between.
+     * The name of the variable in a slot, or null. For a definition this looks ahead, since a variable's range starts
+     * only after its first store or the method's start, and another agent's code may lie between.
      */
     private String name(int slot, AbstractInsnNode from, boolean isDefinition) {
         for (AbstractInsnNode place = from; place != null && method.localVariables != null; place = place.getNext()) {
@@ -90,7 +96,7 @@ final class Variables {
         return null;
     }
 
-    /** Null for an instruction that touches no variable with a definition. */
+    /** What an instruction does with a variable. Null unless it accesses one that this method defines. */
     Site siteOf(AbstractInsnNode instruction) {
         Site site = sites.get(instruction);
         return site != null && definitions.containsKey(site.name()) ? site : null;
@@ -101,8 +107,8 @@ final class Variables {
         return List.copyOf(definitions.get(name));
     }
 
-    /** Those that are defined on several lines, so that the path decides their chains. */
-    List<String> varying() {
+    /** The variables that are defined on several lines, so that the path taken decides which definition a use reads. */
+    List<String> reassigned() {
         return definitions.keySet().stream().filter(name -> definitions.get(name).size() > 1).sorted().toList();
     }
 }

@@ -7,11 +7,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** What Maven and Gradle are told, so that the project's build needs no edit. */
-final class Builds {
-    private Builds() {}
+/** Adjusts Maven and Gradle from inside their JVMs, so that the project's build files need no edit. */
+final class BuildTools {
+    private BuildTools() {}
 
-    /** That the plan leaves a module no test is no failure. */
+    /** Keeps Maven from failing a module in which the plan leaves no test to run. */
     static void prepare() {
         boolean isMaven = System.getProperty("maven.multiModuleProjectDirectory") != null;
         if (isMaven && Recorder.scratch.resolve("plan").toFile().exists()) {
@@ -32,12 +32,12 @@ final class Builds {
         if (plan.keepsOrder || !(classes instanceof Iterable<?> all)) {
             return classes;
         }
-        Roster.meetRunner();
+        TestRegistry.onRunnerStart();
         Project project = Project.get();
         List<Class<?>> wanted = new ArrayList<>();
         all.forEach(type -> wanted.add((Class<?>) type));
         wanted.removeIf(type -> plan.unneededFiles.contains(project.loaded.get(type.getName())));
-        wanted.sort(Comparator.comparing(type -> plan.placeOfClass(project.idOf(type))));
+        wanted.sort(Comparator.comparing(type -> plan.positionOfClass(project.idOf(type))));
         try {
             Constructor<?> constructor = classes.getClass().getConstructors()[0];
             boolean takesSet = constructor.getParameterTypes()[0] == Set.class;

@@ -16,19 +16,22 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The project's files that a test reads. A copy that the build has made stands for its original. */
-final class Inputs {
+/**
+ * Reports the project's files that a test reads or writes. Reading a copy in the build's output counts as reading the
+ * original.
+ */
+final class FileTracker {
     private static final Pattern OUTPUT = Pattern.compile("(target|build|\\.gradle|\\.git|\\.whytest)(/.*)?");
     private static final Pattern ON_CLASS_PATH =
             Pattern.compile("(?:target/(?:test-)?classes|build/(?:classes/[^/]+|resources)/[^/]+)(?:/(.*))?");
     private static final Map<String, Set<String>> ORIGINALS = new ConcurrentHashMap<>();
 
-    /** Of {@code RandomAccessFile}'s modes. */
+    /** The bit in {@code RandomAccessFile}'s internal mode that allows writing. */
     private static final int READ_AND_WRITE = 2;
 
-    private Inputs() {}
+    private FileTracker() {}
 
-    /** {@code file} is a name, a {@code File} or a {@code Path}. */
+    /** Reports an opened file, which is a {@code String}, a {@code File} or a {@code Path}. */
     static void open(Object file, Object options) {
         if (options instanceof Set<?> given
                 && (given.contains(StandardOpenOption.WRITE) || given.contains(StandardOpenOption.APPEND))) {
@@ -47,19 +50,22 @@ final class Inputs {
         }
         String inModule = path.substring(Project.get().moduleOf(path).length());
         Matcher copy = ON_CLASS_PATH.matcher(inModule);
-        if (copy.matches() && path.endsWith(".class") && Spring.isBuilding()) {
-            Spring.scan(copy.group(1), path);
+        if (copy.matches() && path.endsWith(".class") && SpringContexts.isBuilding()) {
+            SpringContexts.scan(copy.group(1), path);
         } else if (copy.matches()) {
             resource(copy.group(1) == null ? "" : copy.group(1));
         } else if (!OUTPUT.matcher(inModule).matches()) {
             String name = isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path;
             Activities.note("read", name);
-            Activities.note("saw", name + "\0" + state(new File(Project.get().root + path)));
+            Activities.note("saw", name + "\0" + fingerprint(new File(Project.get().root + path)));
         }
     }
 
-    /** Changes with every save. docs/architecture.md gives its form, which whytest compares after the run. */
-    private static String state(File file) {
+    /**
+     * A fingerprint that changes with every save, which whytest compares after the run. docs/architecture.md gives its
+     * form.
+     */
+    private static String fingerprint(File file) {
         String[] names = file.list();
         if (names != null) {
             return "/" + String.join("/", names);
@@ -82,7 +88,7 @@ final class Inputs {
         }
     }
 
-    /** A file that is deleted has no target. */
+    /** Reports a move, or a deletion if {@code target} is no file. */
     static void move(Object file, Object target) {
         write(file);
         if (target instanceof File || target instanceof Path) {
@@ -94,7 +100,7 @@ final class Inputs {
         try {
             String absolute = Path.of(String.valueOf(file)).toAbsolutePath().normalize().toString();
             return Project.get().relative(absolute);
-        } catch (InvalidPathException nowhere) {
+        } catch (InvalidPathException invalid) {
             return null;
         }
     }
@@ -111,7 +117,7 @@ final class Inputs {
         }
     }
 
-    /** Wherever it is, and wherever a new one would be found. */
+    /** The project's paths that hold a class path resource, or where a new file would become that resource. */
     private static Set<String> originals(String name) {
         Project project = Project.get();
         Set<String> found = new TreeSet<>();
@@ -137,7 +143,7 @@ final class Inputs {
         return found;
     }
 
-    /** The JDK reads each bundle once, and keeps it. */
+    /** Reports a resource bundle's files on every lookup, because the JDK reads them only once and caches them. */
     static void bundle(String name) {
         String start = "/" + String.valueOf(name).replace('.', '/');
         for (String file : Project.get().files) {

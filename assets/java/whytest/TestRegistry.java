@@ -10,29 +10,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The tests that this JVM has met, whichever JUnit runs them. */
-final class Roster {
-    private static final int MOST_OUTPUT = 1 << 16;
+/** The tests that this JVM has discovered or run, under any version of JUnit. */
+final class TestRegistry {
+    private static final int MAX_OUTPUT_LENGTH = 1 << 16;
     private static final Map<String, Entry> METHODS = new LinkedHashMap<>();
-    private static final Map<String, Set<String>> HOLDERS = new LinkedHashMap<>();
-    private static boolean hasMetRunner;
+    /** The ids directly inside each file, class and parameterized method. */
+    private static final Map<String, Set<String>> CHILDREN = new LinkedHashMap<>();
+    private static boolean hasRunnerStarted;
 
     private static final class Entry {
-        /** Its own id or those of its cases, as far as they have been met. */
+        /** The method's id, or the ids of those of its cases that have been seen. */
         final Set<String> ids = new LinkedHashSet<>();
-        /** A build tool may look for tests in one JVM, and run them in another. */
+        /**
+         * Whether this JVM runs or skips the method. A build tool may discover tests in one JVM, and run them in
+         * another.
+         */
         boolean isDecidedHere;
     }
 
-    private Roster() {}
+    private TestRegistry() {}
 
-    static void meetRunner() {
-        hasMetRunner = true;
-        Farewell.expect();
+    static void onRunnerStart() {
+        hasRunnerStarted = true;
+        ShutdownHook.install();
     }
 
     static void addMethod(String method, Class<?> type, boolean isDecidedHere) {
-        Reflection.addTestClass(type);
+        ReflectionTracker.addTestClass(type);
         List<Class<?>> nested = type == null ? List.of() : List.of(type.getDeclaredClasses());
         synchronized (Channel.LOCK) {
             METHODS.computeIfAbsent(method, unused -> new Entry()).isDecidedHere |= isDecidedHere;
@@ -44,10 +48,10 @@ final class Roster {
     }
 
     private static void addChild(String id) {
-        String holder = Plan.holderOf(id);
-        if (holder != null) {
-            HOLDERS.computeIfAbsent(holder, unused -> new LinkedHashSet<>()).add(id);
-            addChild(holder);
+        String parent = Plan.parentOf(id);
+        if (parent != null) {
+            CHILDREN.computeIfAbsent(parent, unused -> new LinkedHashSet<>()).add(id);
+            addChild(parent);
         }
     }
 
@@ -58,33 +62,33 @@ final class Roster {
         }
     }
 
-    static Activity begin(String id, Collection<String> setups) {
+    static Activity begin(String id, Collection<String> dependencies) {
         addTest(id);
-        return Activities.begin("test " + id, setups);
+        return Activities.begin("test " + id, dependencies);
     }
 
     static void end(Activity test, String outcome, Throwable cause) {
         boolean isFailure = outcome.equals("failed") || outcome.equals("error");
-        Activities.end(test, outcome, isFailure ? text(cause) : "");
+        Activities.end(test, outcome, isFailure ? stackTrace(cause) : "");
         if (isFailure) {
-            Plan.get().hearFailure();
+            Plan.get().onFailure();
         }
     }
 
-    /** For a class that fails after its tests, or is skipped with none in sight. */
-    static void closeClass(String id, String outcome, Throwable cause) {
-        String text = text(cause);
+    /** Reports an outcome for a class that fails after its tests, or is skipped before any of them is known. */
+    static void reportClass(String id, String outcome, Throwable cause) {
+        String text = stackTrace(cause);
         synchronized (Channel.LOCK) {
             addChild(id);
             Channel.send('K', id, outcome, text);
         }
         if (outcome.equals("error")) {
-            Plan.get().hearFailure();
+            Plan.get().onFailure();
         }
     }
 
-    /** Up to where the runner has called the test. */
-    private static String text(Throwable cause) {
+    /** A failure's stack trace, without the frames of JUnit, the build tool and reflection. */
+    private static String stackTrace(Throwable cause) {
         StringWriter text = new StringWriter();
         try {
             if (cause != null) {
@@ -96,10 +100,10 @@ final class Roster {
         String frames = "(?m)^\\s+at (\\S+/)?(org\\.junit|junit|org\\.apache\\.maven|(worker\\.)?org\\.gradle"
                 + "|jdk\\.internal\\.reflect|java\\.lang\\.reflect)\\..*\\n";
         String whole = text.toString().replace('\0', ' ');
-        return whole.substring(0, Math.min(whole.length(), MOST_OUTPUT)).replaceAll(frames, "");
+        return whole.substring(0, Math.min(whole.length(), MAX_OUTPUT_LENGTH)).replaceAll(frames, "");
     }
 
-    /** Tells whether JUnit has run here at all. */
+    /** Sends the list of tests to whytest. Returns whether JUnit has run in this JVM at all. */
     static boolean report(boolean isCutShort) {
         List<String> collected = new ArrayList<>();
         METHODS.forEach((method, entry) -> {
@@ -111,11 +115,11 @@ final class Roster {
             collected.addAll(ids);
             boolean hasCases = !Set.of(method).containsAll(ids) || !List.of(method).containsAll(known);
             if (hasCases && !entry.ids.isEmpty()) {
-                HOLDERS.put(method + "[", ids);
+                CHILDREN.put(method + "[", ids);
             }
         });
         Channel.send('C', collected);
-        HOLDERS.forEach((holder, children) -> Channel.send('K', holder, "passed", String.join("\0", children)));
-        return hasMetRunner;
+        CHILDREN.forEach((parent, children) -> Channel.send('K', parent, "passed", String.join("\0", children)));
+        return hasRunnerStarted;
     }
 }

@@ -15,37 +15,44 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 
-/** The flow graph of a method's varying variables, from which whytest finds every chain that the code allows. */
-final class Flow {
+/**
+ * Builds a method's control-flow graph, from which whytest finds every def-use chain that the code allows.
+ *
+ * <p>Only variables with definitions on several lines are in it, since the others' chains do not depend on the path.
+ */
+final class FlowGraph {
     private final List<Node> nodes;
-    private final List<String> varying;
+    private final List<String> reassigned;
     /** The first node of the block that each label starts. */
     private final Map<LabelNode, Integer> blocks = new HashMap<>();
     private final Map<LabelNode, List<Integer>> jumps = new HashMap<>();
 
-    private Flow(List<Node> nodes, List<String> varying) {
+    private FlowGraph(List<Node> nodes, List<String> reassigned) {
         this.nodes = nodes;
-        this.varying = varying;
+        this.reassigned = reassigned;
     }
 
     static void addGraph(MethodNode method, Variables variables, List<Node> nodes) {
-        Flow flow = new Flow(nodes, variables.varying());
-        if (flow.varying.isEmpty()) {
+        FlowGraph flow = new FlowGraph(nodes, variables.reassigned());
+        if (flow.reassigned.isEmpty()) {
             return;
         }
-        flow.cut(method, variables);
-        flow.jumps.forEach((label, sources) -> nodes.get(flow.blocks.get(label)).after.addAll(sources));
-        for (TryCatchBlockNode attempt : method.tryCatchBlocks) {
-            Set<Integer> sources = nodes.get(flow.blocks.get(attempt.handler)).after;
-            for (int place = flow.blocks.get(attempt.start); place < flow.blocks.get(attempt.end); place++) {
+        flow.splitIntoNodes(method, variables);
+        flow.jumps.forEach((label, sources) -> nodes.get(flow.blocks.get(label)).predecessors.addAll(sources));
+        for (TryCatchBlockNode tryBlock : method.tryCatchBlocks) {
+            Set<Integer> sources = nodes.get(flow.blocks.get(tryBlock.handler)).predecessors;
+            for (int place = flow.blocks.get(tryBlock.start); place < flow.blocks.get(tryBlock.end); place++) {
                 sources.add(place);
-                sources.addAll(List.copyOf(nodes.get(place).after));
+                sources.addAll(List.copyOf(nodes.get(place).predecessors));
             }
         }
     }
 
-    /** A node ends at a jump, and after a definition, which a handler may see. */
-    private void cut(MethodNode method, Variables variables) {
+    /**
+     * Splits the method into nodes. A node ends at a jump, and also after a definition, since a catch block may see its
+     * value.
+     */
+    private void splitIntoNodes(MethodNode method, Variables variables) {
         Set<LabelNode> leaders = leaders(method);
         Node entry = next(false);
         variables.parameters.forEach(site -> add(site, entry));
@@ -57,10 +64,14 @@ final class Flow {
                 node = next(fallsThrough);
                 blocks.put(label, nodes.size() - 1);
                 fallsThrough = true;
-            } else if (site != null && varying.contains(site.name())) {
-                node = node == null ? next(fallsThrough) : node;
+            } else if (site != null && reassigned.contains(site.name())) {
+                if (node == null) {
+                    node = next(fallsThrough);
+                }
                 add(site, node);
-                node = site.defines() ? null : node;
+                if (site.defines()) {
+                    node = null;
+                }
             } else if (instruction.getOpcode() >= 0) {
                 for (LabelNode target : targets(instruction)) {
                     jumps.computeIfAbsent(target, label -> new ArrayList<>()).add(nodes.size() - 1);
@@ -75,23 +86,25 @@ final class Flow {
         if (site.uses()) {
             node.accesses.add(new Node.Access(site.name(), 0, site.line()));
         }
-        if (site.defines() && varying.contains(site.name())) {
+        if (site.defines() && reassigned.contains(site.name())) {
             node.accesses.add(new Node.Access(site.name(), site.line(), 0));
         }
     }
 
-    /** The labels that can be reached in another way than from the instruction before, or that bound a try. */
+    /** The labels that start a basic block: the targets of jumps, and the bounds and handlers of try blocks. */
     static Set<LabelNode> leaders(MethodNode method) {
         Set<LabelNode> leaders = new HashSet<>();
         method.instructions.forEach(instruction -> leaders.addAll(targets(instruction)));
-        method.tryCatchBlocks.forEach(attempt -> leaders.addAll(List.of(attempt.start, attempt.end, attempt.handler)));
+        for (TryCatchBlockNode tryBlock : method.tryCatchBlocks) {
+            leaders.addAll(List.of(tryBlock.start, tryBlock.end, tryBlock.handler));
+        }
         return leaders;
     }
 
     private Node next(boolean follows) {
         Node node = Node.add(nodes, "branch");
         if (follows) {
-            node.after.add(nodes.size() - 2);
+            node.predecessors.add(nodes.size() - 2);
         }
         return node;
     }

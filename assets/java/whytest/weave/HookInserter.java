@@ -8,10 +8,10 @@ import org.objectweb.asm.Type;
 import whytest.Hook;
 
 /** Makes another library's methods call {@link Hook#call}. */
-final class Hooker extends ClassVisitor {
+final class HookInserter extends ClassVisitor {
     private final List<Hook> hooks;
 
-    Hooker(ClassVisitor next, List<Hook> hooks) {
+    HookInserter(ClassVisitor next, List<Hook> hooks) {
         super(Opcodes.ASM9, next);
         this.hooks = hooks;
     }
@@ -79,7 +79,7 @@ final class Hooker extends ClassVisitor {
         }
 
         private void replaceResult(String resultType) {
-            // From the result to: the array, the array, 0, the result.
+            // Turns the stack [result] into [array, array, 0, result].
             array(1);
             mv.visitInsn(Opcodes.DUP_X1);
             mv.visitInsn(Opcodes.SWAP);
@@ -96,7 +96,7 @@ final class Hooker extends ClassVisitor {
             void take(int slot, Type parameter);
         }
 
-        /** Each step finds the array and a parameter's place in it on the stack. */
+        /** Runs a step for each parameter that is an object, with the array and the parameter's index on the stack. */
         private void eachObject(Step step) {
             Type[] parameters = type.getArgumentTypes();
             int slot = isStatic ? 0 : 1;
@@ -114,7 +114,7 @@ final class Hooker extends ClassVisitor {
             mv.visitTypeInsn(Opcodes.ANEWARRAY, "java/lang/Object");
         }
 
-        /** Takes the array from the stack, and leaves it there. */
+        /** Calls {@link Hook#call} with the array on top of the stack, and leaves the returned array there. */
         private void call() {
             mv.visitIntInsn(Opcodes.BIPUSH, hook.ordinal());
             mv.visitInsn(Opcodes.SWAP);

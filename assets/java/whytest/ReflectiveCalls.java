@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Calls into JUnit and Surefire, whose versions and class loaders are the project's choice. */
-final class Foreign {
+/** Calls JUnit, Surefire and Spring through reflection, since the project chooses their versions and class loaders. */
+final class ReflectiveCalls {
     private static final Set<String> ORDERING = Set.of("TestMethodOrder", "FixMethodOrder", "OrderWith");
     private static final ClassValue<Map<String, Method>> METHODS = new ClassValue<>() {
         @Override
@@ -20,9 +20,12 @@ final class Foreign {
         }
     };
 
-    private Foreign() {}
+    private ReflectiveCalls() {}
 
-    /** A class as the receiver means a static method. An {@code Optional} comes as its value or null. */
+    /**
+     * Calls a method by name, or a static one if the receiver is a class. An {@code Optional} is unwrapped to its value
+     * or null.
+     */
     static Object call(Object receiver, String name, Object... arguments) {
         Class<?> type = receiver instanceof Class<?> given ? given : receiver.getClass();
         Method method = METHODS.get(type).computeIfAbsent(name, unused -> find(type, name, arguments.length));
@@ -37,7 +40,7 @@ final class Foreign {
         }
     }
 
-    /** In a named module, only the method of an exported type can be called. */
+    /** Searches the supertypes too, since in a named module only the methods of exported types can be called. */
     private static Method find(Class<?> type, String name, int arity) {
         if (type == null) {
             return null;
@@ -48,12 +51,15 @@ final class Foreign {
             }
         }
         Method found = find(type.getSuperclass(), name, arity);
-        for (Class<?> contract : type.getInterfaces()) {
-            found = found == null ? find(contract, name, arity) : found;
+        for (Class<?> interfaceType : type.getInterfaces()) {
+            if (found == null) {
+                found = find(interfaceType, name, arity);
+            }
         }
         return found;
     }
 
+    /** Loads a class with the class loader of {@code neighbour}. */
     static Class<?> type(String name, Object neighbour) {
         try {
             return Class.forName(name, false, neighbour.getClass().getClassLoader());
@@ -62,11 +68,11 @@ final class Foreign {
         }
     }
 
-    static Object implement(Class<?> contract, InvocationHandler handler) {
-        return Proxy.newProxyInstance(contract.getClassLoader(), new Class<?>[] {contract}, handler);
+    static Object implement(Class<?> interfaceType, InvocationHandler handler) {
+        return Proxy.newProxyInstance(interfaceType.getClassLoader(), new Class<?>[] {interfaceType}, handler);
     }
 
-    /** Whether its tests have an order of their own, and so may depend on one another. */
+    /** Whether a test class declares an order for its tests, which may then depend on one another. */
     static boolean isOrdered(Class<?> type) {
         if (type == null) {
             return false;

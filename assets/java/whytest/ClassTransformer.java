@@ -20,11 +20,17 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
-/** Gives probes to the project's classes as they are loaded, and describes them to whytest. */
-final class Classes implements ClassFileTransformer {
+/**
+ * Adds probes to the project's classes and hooks to libraries as they load, and describes the project's classes to
+ * whytest.
+ */
+final class ClassTransformer implements ClassFileTransformer {
     /** The folders and jars that the project's classes came from. */
     private static final Set<String> LOCATIONS = ConcurrentHashMap.newKeySet();
-    /** A mocking library has a class transformed again, and a second loader may load it. */
+    /**
+     * Instrumented classes by their original bytes. A class comes again if it is mocked, or if a second loader loads
+     * it.
+     */
     private static final Map<ByteBuffer, byte[]> WOVEN = new HashMap<>();
     static volatile int nextProbe;
 
@@ -37,15 +43,15 @@ final class Classes implements ClassFileTransformer {
             if (!isHooked && !isOwn) {
                 return null;
             }
-            Lane lane = Lane.current();
-            boolean wasBusy = lane.isBusy;
+            ThreadLog log = ThreadLog.current();
+            boolean wasInRecorder = log.isInRecorder;
             long start = System.nanoTime();
-            lane.isBusy = true;
+            log.isInRecorder = true;
             try {
                 return isHooked ? Recorder.weaver().hook(bytes, hooks) : weave(name, location(domain), bytes);
             } finally {
-                lane.isBusy = wasBusy;
-                lane.overhead += System.nanoTime() - start;
+                log.isInRecorder = wasInRecorder;
+                log.overhead += System.nanoTime() - start;
             }
         } catch (RuntimeException | Error error) {
             Recorder.fail(error);
@@ -67,7 +73,7 @@ final class Classes implements ClassFileTransformer {
     private static byte[] weave(String name, String location, byte[] bytes) {
         Project project = Project.get();
         String inProject = project.relative(location);
-        // An installed copy is a library, whose source may differ.
+        // A jar outside the project counts as a library, since it may have been built from other source.
         boolean isInstalled = location.endsWith(".jar") && inProject == null;
         String source = isInstalled ? null : Recorder.weaver().sourceOf(bytes);
         String path = source == null ? null : project.source(source, location);
@@ -78,7 +84,7 @@ final class Classes implements ClassFileTransformer {
         project.loaded.put(binaryName, path);
         if (LOCATIONS.add(location)) {
             project.modulesInUse.add(project.moduleOf(path));
-            Farewell.expect();
+            ShutdownHook.install();
         }
         synchronized (Channel.LOCK) {
             byte[] known = WOVEN.get(ByteBuffer.wrap(bytes));
@@ -104,14 +110,16 @@ final class Classes implements ClassFileTransformer {
     }
 
     /**
-     * Describes classes that were never loaded, for their chains: those of each file that has been described or
-     * edited and, for a first recording, all that no other JVM has listed.
+     * Describes classes that were never loaded, so that whytest knows their def-use chains.
+     *
+     * <p>A first recording lists all classes that no other JVM has listed. A later run lists only those in loaded or
+     * edited files.
      */
     static void listUnloaded() throws IOException {
         Set<String> wanted = new HashSet<>(Project.get().loaded.values());
         wanted.addAll(Plan.get().edited);
         for (String location : LOCATIONS) {
-            boolean listsAll = !Plan.get().hasRecording() && Recorder.claim("listed" + location.hashCode());
+            boolean listsAll = !Plan.get().hasRecording() && Recorder.createMarker("listed" + location.hashCode());
             Set<String> files = listsAll ? null : wanted;
             if (location.endsWith(".jar")) {
                 try (JarFile jar = new JarFile(location)) {
@@ -134,7 +142,7 @@ final class Classes implements ClassFileTransformer {
         InputStream open() throws IOException;
     }
 
-    /** {@code wanted} is null for all files. */
+    /** Describes one class file, if its source is in {@code wanted} or that is null. */
     private static void list(String file, String location, Set<String> wanted, Opener opener) throws IOException {
         Project project = Project.get();
         String name = file.replaceFirst("\\.class$", "");

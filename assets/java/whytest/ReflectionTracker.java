@@ -4,40 +4,43 @@ import java.lang.reflect.Field;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The project's classes that a test looks at without naming them. */
-final class Reflection {
-    /** JUnit lists the members of these, and runs only those that are marked. */
+/** Reports the project's classes that a test inspects through reflection, without running their code. */
+final class ReflectionTracker {
+    /** Reflection on test classes is ignored: JUnit lists all their members, but runs only the annotated ones. */
     private static final Set<Class<?>> TEST_CLASSES = ConcurrentHashMap.newKeySet();
     private static final Set<Class<?>> LISTED = ConcurrentHashMap.newKeySet();
 
-    private Reflection() {}
+    private ReflectionTracker() {}
 
     static void addTestClass(Class<?> type) {
         if (type != null && TEST_CLASSES.add(type)) {
             addTestClass(type.getSuperclass());
             addTestClass(type.getEnclosingClass());
-            for (Class<?> contract : type.getInterfaces()) {
-                addTestClass(contract);
+            for (Class<?> interfaceType : type.getInterfaces()) {
+                addTestClass(interfaceType);
             }
         }
     }
 
-    static void look(Class<?> type, boolean listsMembers) {
+    static void onInspect(Class<?> type, boolean listsMembers) {
         String path = type == null ? null : Project.get().loaded.get(type.getName());
         if (path == null || TEST_CLASSES.contains(type)) {
             return;
         }
-        if (Lane.current().looksFirstAt(path)) {
+        if (ThreadLog.current().isFirstInspection(path)) {
             Activities.note("inherit", "import " + path);
         }
-        // A library may keep the list, so that any user of the class may rely on it.
+        // A library may cache the list of members, so every later user of the class may depend on it.
         if (listsMembers && !type.isEnum() && LISTED.add(type)) {
-            Activities.link("import " + path, "reflection " + path);
-            Activities.link("reflection " + path, "import " + path);
+            Activities.declareSharedWork("import " + path, "reflection " + path);
+            Activities.declareSharedWork("reflection " + path, "import " + path);
         }
     }
 
-    /** A serialiser that has walked from one class's fields to another need not walk again for the next test. */
+    /**
+     * Makes each inspected class depend on the inspected types of its fields. A serialiser follows the fields for the
+     * first test only, and caches the result for later tests.
+     */
     static void linkFields() {
         Project project = Project.get();
         Set<String> listed = ConcurrentHashMap.newKeySet();
@@ -48,7 +51,7 @@ final class Reflection {
                     for (String name : field.getGenericType().getTypeName().split("[^\\w.$]+")) {
                         if (listed.contains(name)) {
                             String own = project.loaded.get(type.getName());
-                            Activities.link("reflection " + own, "import " + project.loaded.get(name));
+                            Activities.declareSharedWork("reflection " + own, "import " + project.loaded.get(name));
                         }
                     }
                 }

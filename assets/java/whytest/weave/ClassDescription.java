@@ -22,18 +22,21 @@ import org.objectweb.asm.tree.MultiANewArrayInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import whytest.Names;
 
-/** A class as whytest is told of it: its methods, their flow graphs, and the project's classes that they name. */
-final class Description {
+/**
+ * Builds the JSON that describes a class to whytest: its methods, their flow graphs, and the project's classes that it
+ * refers to.
+ */
+final class ClassDescription {
     private final ClassNode type;
     private final String path;
     private final Predicate<String> isOwn;
-    private final Map<MethodNode, Integer> places = new IdentityHashMap<>();
+    private final Map<MethodNode, Integer> indices = new IdentityHashMap<>();
     private final StringJoiner methods = new StringJoiner(",");
     private final StringBuilder nodes = new StringBuilder();
     private final Set<String> imports = new LinkedHashSet<>();
     private int nodeCount;
 
-    Description(ClassNode type, String path, Predicate<String> isOwn) {
+    ClassDescription(ClassNode type, String path, Predicate<String> isOwn) {
         this.type = type;
         this.path = path;
         this.isOwn = isOwn;
@@ -50,7 +53,10 @@ final class Description {
         }
     }
 
-    /** {@code named} is a class's name, a type, a handle, or any other constant. */
+    /**
+     * Notes a reference to one of the project's classes. {@code named} is a class name, a type, a handle or any other
+     * constant.
+     */
     private void addImport(Object named, Integer method) {
         if (named instanceof String name && name.startsWith("[")) {
             addImport(Type.getType(name), method);
@@ -65,9 +71,9 @@ final class Description {
         }
     }
 
-    /** {@code code} is the owner itself, or one of its lambdas. Returns the owner's place. */
+    /** Adds a method and returns its index. {@code code} is {@code owner} itself, or a lambda that is written in it. */
     int addMethod(MethodNode owner, MethodNode code) {
-        if (places.putIfAbsent(owner, places.size()) == null) {
+        if (indices.putIfAbsent(owner, indices.size()) == null) {
             StringJoiner parameters = new StringJoiner(", ", "(", ")");
             for (Type parameter : Type.getArgumentTypes(owner.desc)) {
                 parameters.add(Names.ofType(parameter.getClassName()));
@@ -76,27 +82,27 @@ final class Description {
             int line = firstLine(owner);
             methods.add("[" + quoted(own + "." + owner.name + parameters) + "," + line + "," + line + "]");
         }
-        Integer place = places.get(owner);
-        code.tryCatchBlocks.forEach(attempt -> addImport(attempt.type, place));
+        Integer index = indices.get(owner);
+        code.tryCatchBlocks.forEach(tryBlock -> addImport(tryBlock.type, index));
         for (AbstractInsnNode instruction : code.instructions) {
             if (instruction instanceof MethodInsnNode call) {
-                addImport(call.owner, place);
+                addImport(call.owner, index);
             } else if (instruction instanceof FieldInsnNode field) {
-                addImport(field.owner, place);
+                addImport(field.owner, index);
             } else if (instruction instanceof TypeInsnNode use) {
-                addImport(use.desc, place);
+                addImport(use.desc, index);
             } else if (instruction instanceof MultiANewArrayInsnNode array) {
-                addImport(array.desc, place);
+                addImport(array.desc, index);
             } else if (instruction instanceof LdcInsnNode constant && constant.cst instanceof Type literal) {
-                addImport(literal, place);
+                addImport(literal, index);
             } else if (instruction instanceof InvokeDynamicInsnNode call) {
-                addImport(Type.getReturnType(call.desc), place);
+                addImport(Type.getReturnType(call.desc), index);
                 for (Object argument : call.bsmArgs) {
-                    addImport(argument instanceof String ? null : argument, place);
+                    addImport(argument instanceof String ? null : argument, index);
                 }
             }
         }
-        return place;
+        return index;
     }
 
     private static int firstLine(MethodNode method) {
@@ -112,7 +118,7 @@ final class Description {
         int first = nodeCount;
         for (Node node : added) {
             StringJoiner after = new StringJoiner(",", "[", "]");
-            node.after.forEach(place -> after.add(Integer.toString(first + place)));
+            node.predecessors.forEach(index -> after.add(Integer.toString(first + index)));
             StringJoiner accesses = new StringJoiner(",", "[", "]");
             for (Node.Access access : node.accesses) {
                 accesses.add("[" + quoted(access.variable()) + "," + access.definition() + "," + access.use() + "]");
@@ -128,7 +134,7 @@ final class Description {
     }
 
     boolean isEmpty() {
-        return places.isEmpty();
+        return indices.isEmpty();
     }
 
     String json() {

@@ -15,80 +15,84 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Gives each chain of a method a probe. A variable that is defined on several lines gets a <i>shadow</i>: a local
- * that holds which of them was the last, and picks the probe at each use.
+ * Adds a probe for each def-use chain of a method: a line that assigns a variable, paired with a line that reads it.
+ *
+ * <p>A variable that is assigned on several lines gets a <i>shadow</i>: an extra local that holds which assignment ran
+ * last. Each use adds the shadow to a probe number, and so reports the right chain.
  */
-final class Chains {
+final class ChainProbes {
     private final MethodNode method;
     private final Variables variables;
-    private final List<String> varying;
+    private final List<String> reassigned;
     private final List<Node> nodes;
     private final int firstProbe;
     private final int firstShadow;
 
-    Chains(MethodNode method, Variables variables, List<Node> nodes, int firstProbe) {
+    ChainProbes(MethodNode method, Variables variables, List<Node> nodes, int firstProbe) {
         this.method = method;
         this.variables = variables;
         this.nodes = nodes;
         this.firstProbe = firstProbe;
-        varying = variables.varying();
+        reassigned = variables.reassigned();
         firstShadow = method.maxLocals;
     }
 
-    /** Returns the code that must come before all other. */
+    /** Adds the probes, and returns the code that initialises the shadows, which must come first in the method. */
     InsnList instrument() {
-        Set<LabelNode> leaders = Flow.leaders(method);
-        // Uses share a probe for as long as nothing can come between them.
+        Set<LabelNode> leaders = FlowGraph.leaders(method);
+        // Consecutive uses share one probe, until a call, a jump or a possible exception comes between them.
         Node shared = null;
         boolean mayHaveThrown = false;
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             Variables.Site site = variables.siteOf(instruction);
             int opcode = instruction.getOpcode();
-            if (site != null && varying.contains(site.name())) {
+            if (site != null && reassigned.contains(site.name())) {
                 method.instructions.insertBefore(instruction, shadowed(site));
             } else if (site != null && site.uses()) {
                 if (shared == null) {
-                    method.instructions.insertBefore(instruction, Code.call("once", firstProbe + nodes.size()));
+                    method.instructions.insertBefore(instruction, ProbeCode.call("once", firstProbe + nodes.size()));
                     shared = Node.add(nodes, "touch");
                     mayHaveThrown = false;
                 }
                 long definition = variables.definitionsOf(site.name()).get(0);
                 shared.accesses.add(new Node.Access(site.name(), definition, site.line()));
-            } else if (instruction instanceof FrameNode frame && !varying.isEmpty()) {
+            } else if (instruction instanceof FrameNode frame && !reassigned.isEmpty()) {
                 addShadows(frame);
             } else {
                 boolean isCall = opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEDYNAMIC;
                 boolean isBreak = isCall || instruction instanceof JumpInsnNode || leaders.contains(instruction);
-                shared = isBreak || mayHaveThrown && instruction instanceof LineNumberNode ? null : shared;
+                if (isBreak || mayHaveThrown && instruction instanceof LineNumberNode) {
+                    shared = null;
+                }
                 mayHaveThrown |= mayThrow(opcode);
             }
         }
-        method.maxLocals += varying.size();
+        method.maxLocals += reassigned.size();
         InsnList start = new InsnList();
-        for (String name : varying) {
+        for (String name : reassigned) {
             List<Long> lines = variables.definitionsOf(name);
             int first = variables.parameters.stream().filter(site -> site.name().equals(name))
                     .mapToInt(site -> lines.indexOf(site.line())).findFirst().orElse(0);
-            start.add(Code.number(first));
-            start.add(new VarInsnNode(Opcodes.ISTORE, firstShadow + varying.indexOf(name)));
+            start.add(ProbeCode.number(first));
+            start.add(new VarInsnNode(Opcodes.ISTORE, firstShadow + reassigned.indexOf(name)));
         }
         return start;
     }
 
     private InsnList shadowed(Variables.Site site) {
-        int shadow = firstShadow + varying.indexOf(site.name());
+        int shadow = firstShadow + reassigned.indexOf(site.name());
         List<Long> lines = variables.definitionsOf(site.name());
         InsnList code = new InsnList();
         if (site.uses()) {
-            code.add(Code.number(firstProbe + nodes.size()));
+            code.add(ProbeCode.number(firstProbe + nodes.size()));
             code.add(new VarInsnNode(Opcodes.ILOAD, shadow));
             code.add(new InsnNode(Opcodes.IADD));
-            code.add(Code.call("once"));
+            code.add(ProbeCode.call("once"));
             lines.forEach(line -> Node.add(nodes, "chain").accesses
                     .add(new Node.Access(site.name(), line, site.line())));
         }
         if (site.defines()) {
-            code.add(Code.number(lines.indexOf(site.line())));
+            code.add(ProbeCode.number(lines.indexOf(site.line())));
             code.add(new VarInsnNode(Opcodes.ISTORE, shadow));
         }
         return code;
@@ -100,7 +104,7 @@ final class Chains {
         while (locals.size() + wide < firstShadow) {
             locals.add(Opcodes.TOP);
         }
-        varying.forEach(name -> locals.add(Opcodes.INTEGER));
+        reassigned.forEach(name -> locals.add(Opcodes.INTEGER));
         frame.local = locals;
     }
 

@@ -3,39 +3,39 @@ package whytest;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** What a JVM says as it ends. */
-final class Farewell extends Thread {
-    private static final AtomicBoolean IS_EXPECTED = new AtomicBoolean();
+/** Sends the last messages as a JVM exits: the remaining probes, the list of tests, and how the run ended. */
+final class ShutdownHook extends Thread {
+    private static final AtomicBoolean IS_INSTALLED = new AtomicBoolean();
 
-    private Farewell() {
+    private ShutdownHook() {
         super("whytest");
         setUncaughtExceptionHandler((thread, error) -> Recorder.fail(error));
     }
 
-    static void expect() {
-        if (!Recorder.isChild() && !IS_EXPECTED.getAndSet(true)) {
-            Runtime.getRuntime().addShutdownHook(new Farewell());
+    static void install() {
+        if (!Recorder.isChild() && !IS_INSTALLED.getAndSet(true)) {
+            Runtime.getRuntime().addShutdownHook(new ShutdownHook());
         }
     }
 
     @Override
     public void run() {
-        Lane.current().isBusy = true;
+        ThreadLog.current().isInRecorder = true;
         boolean isInterrupted =
                 getAllStackTraces().keySet().stream().anyMatch(thread -> thread.getName().equals("SIGINT handler"));
-        Reflection.linkFields();
+        ReflectionTracker.linkFields();
         synchronized (Channel.LOCK) {
-            Activities.drainHelpers();
-            Activities.drainSeats();
+            Activities.drainBackgroundThreads();
+            Activities.drainWorkers();
             boolean isCutShort = Activities.isAnyOpen || Plan.get().hasStopped;
             if (isInterrupted) {
                 Activities.abandonAll();
             }
-            if (Roster.report(isCutShort)) {
+            if (TestRegistry.report(isCutShort)) {
                 try {
-                    Classes.listUnloaded();
+                    ClassTransformer.listUnloaded();
                 } catch (IOException | RuntimeException unlisted) {
-                    // Only chains that no test covers are missing.
+                    // The only loss is the def-use chains of classes that no test has loaded.
                 }
                 String ending = isInterrupted ? "interrupted" : isCutShort ? "stopped" : "finished";
                 Channel.send('Z', "{\"is_in_a_build\":true,\"ending\":\"" + ending + "\"}");

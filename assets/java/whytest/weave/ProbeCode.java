@@ -7,9 +7,9 @@ import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
-/** The instructions of probes. */
-final class Code {
-    private Code() {}
+/** Builds the instructions that call {@code whytest.Probes}. */
+final class ProbeCode {
+    private ProbeCode() {}
 
     static AbstractInsnNode number(int value) {
         return value <= Short.MAX_VALUE ? new IntInsnNode(Opcodes.SIPUSH, value) : new LdcInsnNode(value);

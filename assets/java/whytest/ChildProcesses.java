@@ -7,16 +7,19 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The processes that tests start. Each gets a ticket, by which whytest knows any JVM in it. */
-final class Children {
+/** Tracks the processes that tests start. Each gets a child id, which any JVM inside it reports to whytest. */
+final class ChildProcesses {
     private static final String VARIABLE = "JAVA_TOOL_OPTIONS";
     private static final String OPTION = "-javaagent:[^\"]*whytest-agent\\.jar=[^\"]*";
     private static final ThreadLocal<String> STARTING = new ThreadLocal<>();
     private static final Map<Process, String> STARTED = new ConcurrentHashMap<>();
 
-    private Children() {}
+    private ChildProcesses() {}
 
-    /** Changes the first two arguments: the command, and the environment or null for the usual one. */
+    /**
+     * Adds the agent to a process that is about to start. Replaces the first two arguments of {@code
+     * ProcessImpl.start}: the command, and the environment, which is null if it is inherited.
+     */
     static void start(Object[] arguments) {
         List<String> command = new ArrayList<>(List.of((String[]) arguments[0]));
         Map<String, String> environment = new ProcessBuilder().environment();
@@ -24,14 +27,14 @@ final class Children {
             environment.clear();
             given.forEach((name, value) -> environment.put((String) name, (String) value));
         }
-        int drawn = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
-        String ticket = Recorder.isChild() ? Recorder.ticket : Integer.toString(drawn);
-        String option = "-javaagent:" + Recorder.home() + "/whytest-agent.jar=" + Recorder.scratch + "," + ticket;
+        int random = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
+        String childId = Recorder.isChild() ? Recorder.childId : Integer.toString(random);
+        String option = "-javaagent:" + Recorder.home() + "/whytest-agent.jar=" + Recorder.scratch + "," + childId;
         String program = new File(command.get(0)).getName();
         String options = environment.getOrDefault(VARIABLE, "");
         String others = options.replaceAll(" ?\"" + OPTION + "\"", "");
         if (program.equals("java")) {
-            // The JVM would announce the variable on its standard error, which the test may read.
+            // Use an option, since a JVM prints the variable to its standard error, which the test may read.
             command.removeIf(word -> word.matches(OPTION));
             command.add(1, option);
             environment.compute(VARIABLE, (name, old) -> others.isEmpty() ? null : others);
@@ -40,10 +43,10 @@ final class Children {
         }
         arguments[0] = command.toArray(new String[0]);
         arguments[1] = environment;
-        STARTING.set(ticket);
+        STARTING.set(childId);
         Activities.note("spawn", program);
         if (!Recorder.isChild()) {
-            Activities.note("child", ticket);
+            Activities.note("child", childId);
         }
     }
 
@@ -53,10 +56,10 @@ final class Children {
         }
     }
 
-    /** The tickets of those that have lived at any time since the last call. */
-    static List<String> living() {
-        List<String> tickets = new ArrayList<>(STARTED.values());
+    /** The ids of the children that have been alive at any time since the last call. */
+    static List<String> recentlyAlive() {
+        List<String> childIds = new ArrayList<>(STARTED.values());
         STARTED.keySet().removeIf(process -> !process.isAlive());
-        return tickets;
+        return childIds;
     }
 }

@@ -11,18 +11,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Listens to JUnit 4, also under the Vintage engine. A runner that a test starts is part of that test. */
-final class Classic {
+/**
+ * Follows the tests of JUnit 4, also under the Vintage engine, and applies the plan to them. A runner that a test
+ * starts counts as part of that test.
+ */
+final class JUnit4Listener {
     private static final Map<Object, Run> RUNS = Collections.synchronizedMap(new IdentityHashMap<>());
-    /** By each test's description: the runs that hold it. */
-    private static final Map<Object, Set<Run>> HOLDERS = new ConcurrentHashMap<>();
+    /** The runs that contain each test, by the test's {@code Description}. */
+    private static final Map<Object, Set<Run>> RUNS_BY_TEST = new ConcurrentHashMap<>();
     private static final ThreadLocal<List<Activity>> COLLECTING = ThreadLocal.withInitial(ArrayList::new);
     private static final Map<Object, Test> OPEN = new ConcurrentHashMap<>();
 
     /** A class, a suite or one set of parameters that is running. */
     private static final class Run {
         final Set<Object> reached = ConcurrentHashMap.newKeySet();
-        final Map<String, Integer> namesakes = new HashMap<>();
+        final Map<String, Integer> idCounts = new HashMap<>();
         Class<?> type;
         Object description;
         Activity activity;
@@ -35,10 +38,10 @@ final class Classic {
         Throwable cause;
     }
 
-    private Classic() {}
+    private JUnit4Listener() {}
 
-    static void hear(Hook hook, Object self, Object[] values) {
-        if (Platform.isActive()) {
+    static void onHook(Hook hook, Object self, Object[] values) {
+        if (PlatformListener.isActive()) {
             return;
         }
         Object first = values.length == 0 ? null : values[0];
@@ -46,25 +49,25 @@ final class Classic {
             case TEST_FINISHED -> finish(first);
             case TEST_FAILED -> fail(first, "failed");
             case TEST_ABORTED -> fail(first, "skipped");
-            case RAN -> endRun(self);
+            case RUN_FINISHED -> endRun(self);
             case CHILDREN -> values[0] = children(self, (Collection<?>) first);
             case IGNORE -> values[0] = (Boolean) first || RUNS.containsKey(self) && Plan.get().isStopped();
-            case OLD_TEST -> values[0] = isInTest() ? first : unlessUnwanted(first, self);
+            case JUNIT3_TEST -> values[0] = isInTest() ? first : unlessUnwanted(first, self);
             default -> {
                 if (!isInTest()) {
-                    Roster.meetRunner();
-                    hearOutsideTests(hook, self, first);
+                    TestRegistry.onRunnerStart();
+                    onHookOutsideTests(hook, self, first);
                 }
             }
         }
     }
 
-    private static void hearOutsideTests(Hook hook, Object self, Object first) {
+    private static void onHookOutsideTests(Hook hook, Object self, Object first) {
         List<Activity> collecting = COLLECTING.get();
         switch (hook) {
             case COLLECT -> {
                 Class<?> type = (Class<?>) first;
-                Reflection.addTestClass(type);
+                ReflectionTracker.addTestClass(type);
                 collecting.add(Activities.begin("collect " + Project.get().idOf(type), List.of()));
             }
             case COLLECTED -> Activities.end(collecting.remove(collecting.size() - 1), "", "");
@@ -75,65 +78,66 @@ final class Classic {
     }
 
     private static boolean isInTest() {
-        return Lane.current().hasTest() || Thread.currentThread().getName().equals("Time-limited test");
+        return ThreadLog.current().hasTest() || Thread.currentThread().getName().equals("Time-limited test");
     }
 
     private static List<Object> tests(Object description) {
         List<Object> tests = new ArrayList<>();
-        for (Object child : (List<?>) Foreign.call(description, "getChildren")) {
+        for (Object child : (List<?>) ReflectiveCalls.call(description, "getChildren")) {
             tests.addAll(tests(child));
         }
-        return tests.isEmpty() && Foreign.call(description, "getMethodName") != null ? List.of(description) : tests;
+        boolean isTest = tests.isEmpty() && ReflectiveCalls.call(description, "getMethodName") != null;
+        return isTest ? List.of(description) : tests;
     }
 
-    /** JUnit looks for it with its own class loader, which may not be the test's. */
+    /** A description's class. JUnit would look for it with its own class loader, which may not be the test's. */
     private static Class<?> typeOf(Object description) {
         try {
-            String name = (String) Foreign.call(description, "getClassName");
+            String name = (String) ReflectiveCalls.call(description, "getClassName");
             return Class.forName(name, false, Thread.currentThread().getContextClassLoader());
         } catch (ClassNotFoundException | LinkageError noClass) {
-            return (Class<?>) Foreign.call(description, "getTestClass");
+            return (Class<?>) ReflectiveCalls.call(description, "getTestClass");
         }
     }
 
     private static String idOf(Object description) {
         Class<?> type = typeOf(description);
-        String name = (String) Foreign.call(description, "getMethodName");
-        String holder = type == null
-                ? Names.ofCase((String) Foreign.call(description, "getClassName"))
+        String name = (String) ReflectiveCalls.call(description, "getMethodName");
+        String parent = type == null
+                ? Names.ofCase((String) ReflectiveCalls.call(description, "getClassName"))
                 : Project.get().idOf(type);
-        return idOf(holder, name);
+        return idOf(parent, name);
     }
 
-    private static String idOf(String holder, String name) {
+    private static String idOf(String parent, String name) {
         return name == null
-                ? holder
-                : holder + "::" + name.replaceFirst("(?s)\\P{javaJavaIdentifierPart}.*", "") + Names.casesOf(name);
+                ? parent
+                : parent + "::" + name.replaceFirst("(?s)\\P{javaJavaIdentifierPart}.*", "") + Names.casesOf(name);
     }
 
-    private static List<String> setups(Object test) {
+    private static List<String> dependencies(Object test) {
         Class<?> type = typeOf(test);
-        List<String> setups = new ArrayList<>(Names.importOf(type));
-        setups.add("collect " + Plan.holderOf(Plan.methodOf(idOf(test))));
-        HOLDERS.getOrDefault(test, Set.of()).forEach(run -> setups.add(run.activity.name));
-        return setups;
+        List<String> dependencies = new ArrayList<>(Names.importOf(type));
+        dependencies.add("collect " + Plan.parentOf(Plan.methodOf(idOf(test))));
+        RUNS_BY_TEST.getOrDefault(test, Set.of()).forEach(run -> dependencies.add(run.activity.name));
+        return dependencies;
     }
 
     private static void beginRun(Object runner) {
         Run run = new Run();
-        run.type = (Class<?>) Foreign.call(Foreign.call(runner, "getTestClass"), "getJavaClass");
-        run.description = Foreign.call(runner, "getDescription");
+        run.type = (Class<?>) ReflectiveCalls.call(ReflectiveCalls.call(runner, "getTestClass"), "getJavaClass");
+        run.description = ReflectiveCalls.call(runner, "getDescription");
         if (run.type == null) {
             return;
         }
         String id = Project.get().idOf(run.type);
-        List<String> setups = new ArrayList<>(Names.importOf(run.type));
-        setups.add("collect " + id);
-        run.activity = Activities.begin("fixture " + id, setups);
+        List<String> dependencies = new ArrayList<>(Names.importOf(run.type));
+        dependencies.add("collect " + id);
+        run.activity = Activities.begin("fixture " + id, dependencies);
         for (Object test : tests(run.description)) {
-            Roster.addMethod(Plan.methodOf(idOf(test)), typeOf(test), true);
-            Roster.addTest(idOf(test));
-            HOLDERS.computeIfAbsent(test, unused -> ConcurrentHashMap.newKeySet()).add(run);
+            TestRegistry.addMethod(Plan.methodOf(idOf(test)), typeOf(test), true);
+            TestRegistry.addTest(idOf(test));
+            RUNS_BY_TEST.computeIfAbsent(test, unused -> ConcurrentHashMap.newKeySet()).add(run);
         }
         RUNS.put(runner, run);
     }
@@ -142,7 +146,7 @@ final class Classic {
         Run run = RUNS.remove(runner);
         if (run != null) {
             Activities.end(run.activity, "", "");
-            tests(run.description).forEach(test -> HOLDERS.getOrDefault(test, Set.of()).remove(run));
+            tests(run.description).forEach(test -> RUNS_BY_TEST.getOrDefault(test, Set.of()).remove(run));
         }
     }
 
@@ -150,17 +154,17 @@ final class Classic {
         return tests(description).stream().mapToInt(test -> Plan.get().place(idOf(test))).min().orElse(0);
     }
 
-    /** Those that the plan wants, with methods in its order. A suite's own order stays. */
+    /** The runner's children that the plan wants, with methods in the plan's order. A suite keeps its own order. */
     private static Object children(Object runner, Collection<?> all) {
         Run run = RUNS.get(runner);
         if (run != null && run.children == null) {
-            boolean isOrdered = Foreign.isOrdered(run.type);
+            boolean isOrdered = ReflectiveCalls.isOrdered(run.type);
             boolean keepsOrder = isOrdered || Plan.get().keepsOrder;
             Map<Object, Integer> places = new IdentityHashMap<>();
             for (Object child : all) {
-                Object description = Foreign.call(runner, "describeChild", child);
+                Object description = ReflectiveCalls.call(runner, "describeChild", child);
                 places.put(child, place(isOrdered ? run.description : description));
-                keepsOrder |= Foreign.call(description, "getMethodName") == null;
+                keepsOrder |= ReflectiveCalls.call(description, "getMethodName") == null;
             }
             List<Object> wanted = new ArrayList<>(all);
             wanted.removeIf(child -> places.get(child) == Plan.UNWANTED);
@@ -172,18 +176,18 @@ final class Classic {
         return run == null ? all : run.children;
     }
 
-    /** A suite of JUnit 3 has no list to filter, so an empty suite takes the test's place. */
+    /** A JUnit 3 suite has no list to filter, so an unwanted test is replaced by an empty suite. */
     private static Object unlessUnwanted(Object test, Object suite) {
-        if (!Plan.get().hasRecording() || !Foreign.type("junit.framework.TestCase", suite).isInstance(test)) {
+        if (!Plan.get().hasRecording() || !ReflectiveCalls.type("junit.framework.TestCase", suite).isInstance(test)) {
             return test;
         }
-        String id = idOf(Project.get().idOf(test.getClass()), (String) Foreign.call(test, "getName"));
+        String id = idOf(Project.get().idOf(test.getClass()), (String) ReflectiveCalls.call(test, "getName"));
         if (Plan.get().place(id) != Plan.UNWANTED && !Plan.get().isStopped()) {
             return test;
         }
-        Roster.addTest(id);
+        TestRegistry.addTest(id);
         try {
-            return Foreign.type("junit.framework.TestSuite", suite).getConstructor().newInstance();
+            return ReflectiveCalls.type("junit.framework.TestSuite", suite).getConstructor().newInstance();
         } catch (ReflectiveOperationException otherVersion) {
             return test;
         }
@@ -192,27 +196,28 @@ final class Classic {
     private static void start(Object description) {
         String id = idOf(description);
         int count = 1;
-        for (Run run : HOLDERS.getOrDefault(description, Set.of())) {
+        for (Run run : RUNS_BY_TEST.getOrDefault(description, Set.of())) {
             run.reached.add(description);
             synchronized (run) {
-                count = Math.max(count, run.namesakes.merge(id, 1, Integer::sum));
+                count = Math.max(count, run.idCounts.merge(id, 1, Integer::sum));
             }
         }
-        // Two sets of parameters may have one name.
+        // Two sets of parameters may have the same name, so number the later ones.
         String distinct = count > 1 && id.endsWith("]") ? id + "[" + count + "]" : id;
         Test test = new Test();
-        test.activity = Roster.begin(distinct, setups(description));
+        test.activity = TestRegistry.begin(distinct, dependencies(description));
         OPEN.put(description, test);
     }
 
     private static void finish(Object description) {
         Test test = OPEN.remove(description);
         if (test != null) {
-            Roster.end(test.activity, test.outcome, test.cause);
+            TestRegistry.end(test.activity, test.outcome, test.cause);
         }
     }
 
-    private static void share(Object description, String outcome, Throwable cause) {
+    /** Reports an outcome for a test that never started, as when {@code @BeforeClass} fails. */
+    private static void reportUnstarted(Object description, String outcome, Throwable cause) {
         start(description);
         OPEN.get(description).outcome = outcome;
         OPEN.get(description).cause = cause;
@@ -220,28 +225,28 @@ final class Classic {
     }
 
     private static void ignore(Object description) {
-        if (Foreign.call(description, "getMethodName") == null) {
-            Roster.closeClass(idOf(description), "skipped", null);
+        if (ReflectiveCalls.call(description, "getMethodName") == null) {
+            TestRegistry.reportClass(idOf(description), "skipped", null);
         } else if (!Plan.get().hasStopped) {
-            share(description, "skipped", null);
+            reportUnstarted(description, "skipped", null);
         }
     }
 
     private static void fail(Object failure, String outcome) {
-        Object description = Foreign.call(failure, "getDescription");
-        Throwable cause = (Throwable) Foreign.call(failure, "getException");
+        Object description = ReflectiveCalls.call(failure, "getDescription");
+        Throwable cause = (Throwable) ReflectiveCalls.call(failure, "getException");
         Test test = OPEN.get(description);
         if (test != null && !test.outcome.equals("failed")) {
             test.outcome = outcome;
             test.cause = cause;
         } else if (test == null && !isInTest()) {
-            String shared = outcome.equals("failed") ? "error" : outcome;
-            List<Object> waiting = new ArrayList<>(tests(description));
-            waiting.removeIf(one -> HOLDERS.getOrDefault(one, Set.of()).stream()
-                    .anyMatch(run -> run.reached.contains(one)));
-            waiting.forEach(one -> share(one, shared, cause));
-            if (waiting.isEmpty() && shared.equals("error")) {
-                Roster.closeClass(idOf(description), shared, cause);
+            String classOutcome = outcome.equals("failed") ? "error" : outcome;
+            List<Object> unstarted = new ArrayList<>(tests(description));
+            unstarted.removeIf(member -> RUNS_BY_TEST.getOrDefault(member, Set.of()).stream()
+                    .anyMatch(run -> run.reached.contains(member)));
+            unstarted.forEach(member -> reportUnstarted(member, classOutcome, cause));
+            if (unstarted.isEmpty() && classOutcome.equals("error")) {
+                TestRegistry.reportClass(idOf(description), classOutcome, cause);
             }
         }
     }
