@@ -150,8 +150,8 @@ final class JUnit4Listener {
         }
     }
 
-    private static int place(Object description) {
-        return tests(description).stream().mapToInt(test -> Plan.get().place(idOf(test))).min().orElse(0);
+    private static int position(Object description) {
+        return tests(description).stream().mapToInt(test -> Plan.get().position(idOf(test))).min().orElse(0);
     }
 
     /** The runner's children that the plan wants, with methods in the plan's order. A suite keeps its own order. */
@@ -160,16 +160,16 @@ final class JUnit4Listener {
         if (run != null && run.children == null) {
             boolean isOrdered = ReflectiveCalls.isOrdered(run.type);
             boolean keepsOrder = isOrdered || Plan.get().keepsOrder;
-            Map<Object, Integer> places = new IdentityHashMap<>();
+            Map<Object, Integer> positions = new IdentityHashMap<>();
             for (Object child : all) {
                 Object description = ReflectiveCalls.call(runner, "describeChild", child);
-                places.put(child, place(isOrdered ? run.description : description));
+                positions.put(child, position(isOrdered ? run.description : description));
                 keepsOrder |= ReflectiveCalls.call(description, "getMethodName") == null;
             }
             List<Object> wanted = new ArrayList<>(all);
-            wanted.removeIf(child -> places.get(child) == Plan.UNWANTED);
+            wanted.removeIf(child -> positions.get(child) == Plan.UNWANTED);
             if (!keepsOrder) {
-                wanted.sort(Comparator.comparing(places::get));
+                wanted.sort(Comparator.comparing(positions::get));
             }
             run.children = wanted;
         }
@@ -182,7 +182,7 @@ final class JUnit4Listener {
             return test;
         }
         String id = idOf(Project.get().idOf(test.getClass()), (String) ReflectiveCalls.call(test, "getName"));
-        if (Plan.get().place(id) != Plan.UNWANTED && !Plan.get().isStopped()) {
+        if (Plan.get().position(id) != Plan.UNWANTED && !Plan.get().isStopped()) {
             return test;
         }
         TestRegistry.addTest(id);

@@ -20,7 +20,7 @@ final class Plan {
     volatile boolean hasStopped;
 
     /** The position in the run order of each method, class and file. Each takes that of its earliest test. */
-    private final Map<String, Integer> places = new HashMap<>();
+    private final Map<String, Integer> positions = new HashMap<>();
     private final Set<String> planned = new HashSet<>();
     /** The ids of the recorded tests, by their method. */
     private final Map<String, List<String>> known = new HashMap<>();
@@ -60,7 +60,7 @@ final class Plan {
         if (isWanted) {
             planned.add(methodOf(id));
             for (String part = methodOf(id); part != null; part = parentOf(part)) {
-                places.putIfAbsent(part, planned.size());
+                positions.putIfAbsent(part, planned.size());
             }
         }
     }
@@ -92,11 +92,11 @@ final class Plan {
      * The position in the run order of a method or a known case, or {@link #UNWANTED}. A planned class or file covers
      * all its tests.
      */
-    int place(String id) {
+    int position(String id) {
         String method = methodOf(id);
         for (String part = method; part != null; part = parentOf(part)) {
             if (planned.contains(part)) {
-                return places.get(part);
+                return positions.get(part);
             }
         }
         boolean isKnown = id.equals(method) ? known.containsKey(id) : knownCases(method).contains(id);
@@ -105,7 +105,7 @@ final class Plan {
 
     /** The position in the run order of a class whose methods have not been discovered yet. */
     int positionOfClass(String id) {
-        return places.getOrDefault(id, 0);
+        return positions.getOrDefault(id, 0);
     }
 
     void onFailure() {

@@ -66,7 +66,7 @@ final class PlatformListener implements InvocationHandler {
             if (!node.isMethod || node.root().baseId.equals(VINTAGE)) {
                 return true;
             }
-            boolean isWanted = place(ReflectiveCalls.isOrdered(node.type) ? node.parent : node) != Plan.UNWANTED;
+            boolean isWanted = position(ReflectiveCalls.isOrdered(node.type) ? node.parent : node) != Plan.UNWANTED;
             TestRegistry.addMethod(node.baseId, node.type, !isWanted);
             return isWanted;
         } catch (RuntimeException | LinkageError error) {
@@ -75,8 +75,8 @@ final class PlatformListener implements InvocationHandler {
         }
     }
 
-    private static int place(TestNode node) {
-        return node.methods().stream().mapToInt(method -> Plan.get().place(method.id())).min().orElse(0);
+    private static int position(TestNode node) {
+        return node.methods().stream().mapToInt(method -> Plan.get().position(method.id())).min().orElse(0);
     }
 
     /** Returns the listener that the engine is to use: a proxy, unless this execution is not recorded. */
@@ -110,16 +110,16 @@ final class PlatformListener implements InvocationHandler {
      */
     private static void sort(TestNode node, boolean keepsClasses, boolean keepsMethods) {
         List<TestNode> children = node.children();
-        Map<TestNode, Integer> places = new IdentityHashMap<>();
+        Map<TestNode, Integer> positions = new IdentityHashMap<>();
         for (TestNode child : children) {
-            places.put(child, place(child));
+            positions.put(child, position(child));
             sort(child, keepsClasses, keepsMethods);
         }
         // Nested classes follow the methods, which may prepare for them.
         boolean staysAsItIs = node.parent == null ? keepsClasses : keepsMethods || ReflectiveCalls.isOrdered(node.type);
         if (!staysAsItIs) {
             children.sort(Comparator.comparing((TestNode child) -> !child.isMethod)
-                    .thenComparing(child -> child.isMethod || node.parent == null ? places.get(child) : 0));
+                    .thenComparing(child -> child.isMethod || node.parent == null ? positions.get(child) : 0));
             for (TestNode child : children) {
                 ReflectiveCalls.call(node.raw, "removeChild", child.raw);
                 ReflectiveCalls.call(node.raw, "addChild", child.raw);
