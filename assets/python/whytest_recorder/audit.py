@@ -6,7 +6,7 @@ import sys
 
 from .files import Files
 from .probes import PROBES
-from .project import RECORDER_FOLDER, spelled
+from .project import RECORDER_FOLDER, escaped
 from .system import os
 
 TYPE_CHECKING = False
@@ -129,7 +129,7 @@ class AuditHook:
         name = self.project.name(absolute)
         if name is None:
             return []
-        requested = spelled(absolute.removeprefix(f"{self.project.root}/"))
+        requested = escaped(absolute.removeprefix(f"{self.project.root}/"))
         return [name] if requested == name or requested.startswith("/") else [name, requested]
 
     def read(self, path: Any) -> None:

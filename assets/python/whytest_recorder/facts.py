@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from .project import Project, spelled
+from .project import Project, escaped
 from .system import os
 
 NARROWING = ("-k", "-m", "--deselect", "--lf", "--last-failed", "--sw", "--stepwise")
@@ -24,14 +24,14 @@ def facts(session: Any, project: Project, is_interrupted: bool) -> dict[str, obj
         "is_worker": hasattr(config, "workerinput"),
         "is_narrowed": any(str(word).startswith(NARROWING) for word in config.invocation_params.args),
         "runtime": f"{sys.implementation.name} {sys.version.split()[0]}",
-        "executable": spelled(sys.executable),
-        "library_folders": [spelled(folder) for folder in project.library_folders],
-        "rootdir": spelled(os.path.realpath(config.rootpath)),
-        "configuration": config.inipath and spelled(os.path.realpath(config.inipath)),
+        "executable": escaped(sys.executable),
+        "library_folders": [escaped(folder) for folder in project.library_folders],
+        "rootdir": escaped(os.path.realpath(config.rootpath)),
+        "configuration": config.inipath and escaped(os.path.realpath(config.inipath)),
         "test_files": [*config.getini("python_files"), *texts],
         "doctests": has_doctests and config.getoption("doctestmodules"),
         "loaded": sorted(
-            {spelled(name.partition(".")[0]) for name in list(sys.modules)} - sys.stdlib_module_names
+            {escaped(name.partition(".")[0]) for name in list(sys.modules)} - sys.stdlib_module_names
         ),
         "standard": sorted(sys.stdlib_module_names),
         "installed": project.installed_copies(),

@@ -6,7 +6,7 @@ from _stat import S_ISDIR, S_ISREG
 
 from .channel import CHANNEL
 from .probes import PROBES
-from .project import Project, spelled
+from .project import Project, escaped
 from .system import os
 
 
@@ -18,7 +18,7 @@ def fingerprint(path: str) -> str:
     try:
         status = os.stat(path)
         if S_ISDIR(status.st_mode):
-            return "/" + spelled("/".join(os.listdir(path)))
+            return "/" + escaped("/".join(os.listdir(path)))
     except (OSError, ValueError):
         return ""
     return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}" if S_ISREG(status.st_mode) else ""

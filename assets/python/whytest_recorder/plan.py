@@ -11,7 +11,7 @@ from typing import Any
 from _pytest.config import hookimpl
 
 from .probes import PROBES
-from .project import Project, spelled
+from .project import Project, escaped
 from .system import read_bytes
 
 SCOPES = ("session", "package", "module", "class")
@@ -79,8 +79,8 @@ class Plan:
     def narrow(self, config: Any, items: list[Any]) -> None:
         places = {test: place for place, (test, _) in enumerate(self.terms["order"])}
         skipped = set(self.terms["skip"])
-        kept = self.in_shard([item for item in items if spelled(item.nodeid) not in skipped], places)
-        kept.sort(key=lambda item: places.get(spelled(item.nodeid), -1))
+        kept = self.in_shard([item for item in items if escaped(item.nodeid) not in skipped], places)
+        kept.sort(key=lambda item: places.get(escaped(item.nodeid), -1))
         chosen = {id(item) for item in self.in_budget(kept, config)}
         dropped = [item for item in items if id(item) not in chosen]
         if self.terms["keep_order"]:
@@ -93,9 +93,9 @@ class Plan:
     def in_shard(self, items: list[Any], places: dict[str, int]) -> list[Any]:
         """whytest has dealt out the tests that it knows."""
         own, count = self.terms["shard"]
-        new = sorted({spelled(item.nodeid) for item in items} - places.keys())
+        new = sorted({escaped(item.nodeid) for item in items} - places.keys())
         others = {test for turn, test in enumerate(new) if turn % count != own - 1}
-        return [item for item in items if spelled(item.nodeid) not in others]
+        return [item for item in items if escaped(item.nodeid) not in others]
 
     def in_budget(self, items: list[Any], config: Any) -> list[Any]:
         if self.terms["budget"] is None:
@@ -103,7 +103,7 @@ class Plan:
         left = self.terms["budget"] * getattr(config, "workerinput", {}).get("workercount", 1)
         seconds, fitting = dict(self.terms["order"]), []
         for item in items:
-            if seconds.get(spelled(item.nodeid), 0) <= left:
-                left -= seconds.get(spelled(item.nodeid), 0)
+            if seconds.get(escaped(item.nodeid), 0) <= left:
+                left -= seconds.get(escaped(item.nodeid), 0)
                 fitting.append(item)
         return fitting

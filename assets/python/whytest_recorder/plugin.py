@@ -19,7 +19,7 @@ from .facts import facts
 from .loader import Loader
 from .plan import Plan
 from .probes import PROBES
-from .project import spelled
+from .project import escaped
 from .stopwatch import Stopwatch
 from .system import os
 
@@ -32,7 +32,7 @@ def pytest_load_initial_conftests(early_config: Any) -> None:
     """Notes the state of the configuration file that pytest has just read. It may lie outside the project."""
     if early_config.inipath and not Recording.is_active:
         files = Recording.loader.files
-        files.note_state(spelled(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
+        files.note_state(escaped(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
 
 
 @hookimpl(tryfirst=True)

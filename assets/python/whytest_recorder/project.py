@@ -16,12 +16,12 @@ TEST_FOLDERS = {"tests", "test"}
 RECORDER_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
 
-def spelled(text: str) -> str:
+def escaped(text: str) -> str:
     """Writes each byte of a path that is not UTF-8 as an escape such as `\\udce9`, as whytest does."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
-def unspelled(text: str) -> str:
+def unescaped(text: str) -> str:
     first, *rest = text.split("\\udc")
     try:
         return first + "".join(chr(0xDC00 + int(part[:2], 16)) + part[2:] for part in rest)
@@ -36,7 +36,7 @@ class Project:
         Each entry has three fields: its kind, its real path, and its name in the project.
         """
         fields = os.fsdecode(read_bytes(description)).split("\0")
-        places = list(zip(fields[::3], map(unspelled, fields[1::3]), fields[2::3], strict=True))
+        places = list(zip(fields[::3], map(unescaped, fields[1::3]), fields[2::3], strict=True))
         self.root = places[0][1]
         self.sources = [path for key, path, _ in places if key == "source"]
         # Maps real paths to names: for the root, each source folder, and each link's target outside the root.
@@ -58,10 +58,10 @@ class Project:
             real = self.folder_name(os.path.realpath(folder or "/"))
             self.folders[folder] = self.folder_name(os.path.normpath(folder)) if real is None else real
         prefix = self.folders[folder]
-        return self.names.get(path) if prefix is None else prefix + spelled(file)
+        return self.names.get(path) if prefix is None else prefix + escaped(file)
 
     def path(self, name: str) -> str:
-        return f"{self.root}/{unspelled(name)}"
+        return f"{self.root}/{unescaped(name)}"
 
     def folder_name(self, folder: str) -> str | None:
         """The start of the names in a folder, such as `shop/`, or None if it is not in the project."""
@@ -70,7 +70,7 @@ class Project:
             if above in ("/", "") or self.is_excluded(above):
                 return None
             above = os.path.dirname(above)
-        name = os.path.normpath(f"{self.names[above]}/{spelled(folder[len(above) :])}")
+        name = os.path.normpath(f"{self.names[above]}/{escaped(folder[len(above) :])}")
         return "" if name == "." else f"{name}/"
 
     def is_excluded(self, folder: str) -> bool:
