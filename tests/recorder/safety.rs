@@ -112,6 +112,13 @@ fn results_that_are_kept() {
 #[test]
 #[ignore = "needs Python and pytest"]
 fn shape() {
+    // From Python 3.14, an import evaluates no annotation, so only a default can raise.
+    let is_lazy = Project::new(&[]).text("$PY -c 'import sys; print(sys.version_info >= (3, 14))'");
+    let raising_signature = if is_lazy.trim() == "True" {
+        "def spare(a='A' | None): pass\n\n\ndef fits"
+    } else {
+        "def spare(a: 'A' | None): pass\n\n\ndef fits"
+    };
     check(
         "",
         &[
@@ -144,11 +151,7 @@ fn shape() {
                 "test_order",
                 "syntax error on line 5",
             ),
-            (
-                ("shop/cart.py", "def fits", "def spare(a: 'A' | None): pass\n\n\ndef fits"),
-                "test_order",
-                "spare is new",
-            ),
+            (("shop/cart.py", "def fits", raising_signature), "test_order", "spare is new"),
             (("shop/limits.py", "", ""), "test_order", "imports shop/limits.py, which was deleted"),
             (("shop/cart.py", "price + 1", "price +"), "test_order", "has a syntax error"),
             (
