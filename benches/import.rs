@@ -132,15 +132,20 @@ fn spans(test: u64, trace: Vec<Event>) -> Vec<(String, u64, u64)> {
 }
 
 fn whole_events(test: u64, trace: Vec<Event>, out: &mut dyn Write) -> io::Result<()> {
-    spans(test, trace).into_iter().try_for_each(|(name, start, end)| {
-        writeln!(out, r#"{{"pid":1,"tid":1,"ph":"X","ts":{start},"dur":{},"name":"{name}"}},"#, end - start)
-    })
+    for (name, start, end) in spans(test, trace) {
+        writeln!(out, r#"{{"pid":1,"tid":1,"ph":"X","ts":{start},"dur":{},"name":"{name}"}},"#, end - start)?;
+    }
+    Ok(())
 }
 
 fn begin_and_end_events(test: u64, out: &mut dyn Write) -> io::Result<()> {
-    spans(test, PROGRAM.trace(test, EVENTS_PER_TEST)).into_iter().try_for_each(|(name, start, end)| {
-        writeln!(out, r#"{{"pid":1,"ph":"B","ts":{start},"name":"{name}"}},{{"pid":1,"ph":"E","ts":{end}}},"#)
-    })
+    for (name, start, end) in spans(test, PROGRAM.trace(test, EVENTS_PER_TEST)) {
+        writeln!(
+            out,
+            r#"{{"pid":1,"ph":"B","ts":{start},"name":"{name}"}},{{"pid":1,"ph":"E","ts":{end}}},"#
+        )?;
+    }
+    Ok(())
 }
 
 fn lcov(test: u64, out: &mut dyn Write) -> io::Result<()> {
@@ -151,7 +156,9 @@ fn lcov(test: u64, out: &mut dyn Write) -> io::Result<()> {
             let (first, hits) =
                 (function * 10 + 1, u8::from(scramble(test << 20 | file << 10 | function).is_multiple_of(4)));
             writeln!(out, "FN:{first},f{function}\nFNDA:{hits},f{function}")?;
-            (first..first + 10).try_for_each(|line| writeln!(out, "DA:{line},{hits}"))?;
+            for line in first..first + 10 {
+                writeln!(out, "DA:{line},{hits}")?;
+            }
         }
         writeln!(out, "end_of_record")?;
     }
@@ -160,7 +167,7 @@ fn lcov(test: u64, out: &mut dyn Write) -> io::Result<()> {
 
 fn mutant(index: u64, out: &mut dyn Write) -> io::Result<()> {
     let killers: Vec<_> = (0..30)
-        .map(|turn| format!("demo.Test.case{}(demo.Test)", scramble(index << 8 | turn) % 5000))
+        .map(|index| format!("demo.Test.case{}(demo.Test)", scramble(index << 8 | index) % 5000))
         .collect();
     writeln!(
         out,
@@ -173,5 +180,8 @@ fn mutant(index: u64, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn pairs(test: u64, out: &mut dyn Write) -> io::Result<()> {
-    (0..1000).try_for_each(|turn| writeln!(out, "test_{test},du{}", scramble(test << 12 | turn) % 50_000))
+    for index in 0..1000 {
+        writeln!(out, "test_{test},du{}", scramble(test << 12 | index) % 50_000)?;
+    }
+    Ok(())
 }

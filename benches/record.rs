@@ -75,7 +75,9 @@ fn time(cases: &[Case], folder: &Path, arguments: &[String]) -> Result<()> {
             times.push(started.elapsed().as_secs_f64());
         }
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    for times in times.iter_mut() {
+        times.sort_by(f64::total_cmp);
+    }
     println!("{:26}{:>10}{:>10}", format!("median of {ROUNDS}"), "seconds", "/ plain");
     for ((name, ..), own) in cases.iter().zip(&times) {
         println!("{name:26}{:>10.2}{:>10.2}", own[ROUNDS / 2], own[ROUNDS / 2] / times[0][ROUNDS / 2]);

@@ -23,7 +23,7 @@ const ROUNDS: usize = 11;
 
 /// On `line` (from 1) at `column` (from 0), `delete` characters give way to `insert`.
 #[derive(Deserialize)]
-struct Edit {
+struct TextEdit {
     /// One that starts with `h` is aimed at code that runs at import or only once.
     id: String,
     file: String,
@@ -109,14 +109,14 @@ impl<'a> Project<'a> {
     }
 
     fn edits(&self, list: &Path) -> Result<()> {
-        let edits: Vec<Edit> = serde_json::from_slice(&std::fs::read(list)?)?;
+        let edits: Vec<TextEdit> = serde_json::from_slice(&std::fs::read(list)?)?;
         self.record_with_both()?;
         let export: Value =
             serde_json::from_str(&self.text(r#""$W" export"#)?).context("recording failed")?;
-        let is_import = |setup: &&Value| setup["id"].as_str().is_some_and(|id| id.starts_with("import "));
+        let is_import = |work: &&Value| work["id"].as_str().is_some_and(|id| id.starts_with("import "));
         let imports = export["setups"].as_array().into_iter().flatten().filter(is_import);
         let at_import: BTreeSet<_> =
-            imports.flat_map(|setup| setup["runs"].as_array()).flatten().filter_map(Value::as_str).collect();
+            imports.flat_map(|work| work["runs"].as_array()).flatten().filter_map(Value::as_str).collect();
         // Edits, then tests selected and edits that lose a detecting test, for whytest and for testmon.
         let mut totals = [[0; 5]; 2];
         for edit in &edits {
@@ -125,7 +125,9 @@ impl<'a> Project<'a> {
             let row = [1, ours.len(), loses(&ours), theirs.len(), loses(&theirs)];
             let is_ordinary = !edit.id.starts_with('h') && !at_import.contains(edit.method.as_str());
             for total in &mut totals[usize::from(!is_ordinary)..] {
-                total.iter_mut().zip(row).for_each(|(sum, more)| *sum += more);
+                for (sum, more) in total.iter_mut().zip(row) {
+                    *sum += more;
+                }
             }
         }
         println!(
@@ -142,7 +144,7 @@ impl<'a> Project<'a> {
         Ok(())
     }
 
-    fn selections(&self, edit: &Edit) -> Result<[BTreeSet<String>; 2]> {
+    fn selections(&self, edit: &TextEdit) -> Result<[BTreeSet<String>; 2]> {
         let path = self.copy.path().join(&edit.file);
         let original = std::fs::read_to_string(&path)?;
         let before: usize =
@@ -205,7 +207,11 @@ impl<'a> Project<'a> {
                 missed,
             ];
             println!("{} {}", &commit[..8], end["text"].as_str().unwrap_or_default());
-            sums.iter_mut().zip(row).filter(|_| index > 0).for_each(|(sum, more)| *sum += more);
+            if index > 0 {
+                for (sum, more) in sums.iter_mut().zip(row) {
+                    *sum += more;
+                }
+            }
         }
         let [ran, skipped, seconds, saved, failed, missed] = sums;
         println!(

@@ -28,13 +28,16 @@ impl Program {
         let width = self.methods / LAYERS;
         let next_layer = (method / width + 1) * width;
         trace.push(Event::Call(MethodId(method)));
-        for site in (0..CALL_SITES).filter(|_| next_layer < self.methods) {
+        let sites = if next_layer < self.methods { CALL_SITES } else { 0 };
+        for site in 0..sites {
             let site_bits = scramble(u64::from(method) * CALL_SITES + site);
             let callee =
                 if site == 0 { method + width } else { next_layer + (site_bits % u64::from(width)) as u32 };
             let bits = scramble(site_bits ^ argument);
             let times = [0, 0, 0, 0, 0, 1, 1, 2][bits as usize % 8];
-            (0..times).for_each(|_| self.call(callee, (bits >> 32) % ARGUMENTS, trace));
+            for _ in 0..times {
+                self.call(callee, (bits >> 32) % ARGUMENTS, trace);
+            }
         }
         trace.push(Event::Return);
     }

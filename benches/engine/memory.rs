@@ -23,7 +23,9 @@ fn edited(json: &str, repeats: usize, keeps_coverage: bool) -> Result<String> {
     let mut dataset: Value = serde_json::from_str(json)?;
     for test in dataset["tests"].as_array_mut().context("no tests")? {
         let mut run: Vec<i32> = serde_json::from_value(test["trace"].take())?;
-        run.extend((run.last() != Some(&-2)).then_some(-2));
+        if run.last() != Some(&-2) {
+            run.push(-2);
+        }
         test["trace"] = run.repeat(repeats).into();
         if !keeps_coverage {
             test["covers"].take();

@@ -42,10 +42,9 @@ fn best_stages(store: &Path) -> Result<Vec<Stage>> {
     for _ in 0..RUNS {
         let output = Command::new(std::env::current_exe()?).arg(CHILD).arg(store).output()?;
         let stages: Vec<Stage> = serde_json::from_slice(&output.stdout)?;
-        best.as_flattened_mut()
-            .iter_mut()
-            .zip(stages.as_flattened())
-            .for_each(|(best, new)| *best = best.min(*new));
+        for (best, new) in best.as_flattened_mut().iter_mut().zip(stages.as_flattened()) {
+            *best = best.min(*new);
+        }
     }
     Ok(best)
 }

@@ -57,7 +57,9 @@ pub fn run(store: &Path) -> Result<()> {
         row(&format!("{view}: {key}"), [time, FRAME], AtMost(1.0));
     }
     heading("The median key at 200x50: ms", "large", "sqlparse");
-    named().for_each(|(view, sides)| row(view, sides.each_ref().map(|side| median(side)), AtMost(3.0)));
+    for (view, sides) in named() {
+        row(view, sides.each_ref().map(|side| median(side)), AtMost(3.0));
+    }
     heading("The key that the large suite slows most: ms", "large", "sqlparse");
     for (view, [large, small]) in named() {
         let pairs = large.iter().zip(small).map(|(large, small)| (&large.0, [large.1, small.1]));
@@ -80,7 +82,9 @@ fn best_tours(open: &dyn Fn() -> Result<Suite>, most_used: &str) -> Result<Vec<V
                 presses.extend(tour(&mut explorer, start, own));
             }
         }
-        views.iter_mut().flatten().zip(best.iter().flatten()).for_each(|(new, old)| new.1 = new.1.min(old.1));
+        for (new, old) in views.iter_mut().flatten().zip(best.iter().flatten()) {
+            new.1 = new.1.min(old.1);
+        }
         best = views;
     }
     Ok(best)
@@ -90,7 +94,10 @@ fn tour(explorer: &mut Headless, start: &str, own: &str) -> Vec<Press> {
     let mut groups = vec![start, own];
     if !start.contains(' ') {
         groups.extend([MOVES, "Tab"].repeat(4));
-        groups.extend([ANYWHERE].into_iter().chain(matches!(start, "1" | "3" | "6").then_some(QUESTIONS)));
+        groups.push(ANYWHERE);
+        if matches!(start, "1" | "3" | "6") {
+            groups.push(QUESTIONS);
+        }
     }
     let mut presses = Vec::new();
     for group in groups.iter().flat_map(|groups| groups.split(", ")) {

@@ -77,7 +77,9 @@ impl MadeUp {
         let (mut run, mut calls, mut draw) = (Run::default(), Vec::new(), draws(!u64::from(test)));
         while (run.trace.len() as f64) < events {
             let (start, argument) = (run.trace.len(), draw() % ARGUMENTS);
-            entries.iter().for_each(|&entry| self.call(entry, argument, &mut run.trace, &mut calls));
+            for &entry in entries.iter() {
+                self.call(entry, argument, &mut run.trace, &mut calls);
+            }
             let round = start..run.trace.len();
             for _ in 0..zipf(draw(), 40) {
                 if (run.trace.len() as f64) < events {
@@ -100,7 +102,8 @@ impl MadeUp {
         trace.push(method as i32);
         calls.push((method, argument));
         let is_in_library = method < LIBRARY;
-        for site in (0..CALL_SITES).filter(|_| method > 0) {
+        let sites = if method > 0 { CALL_SITES } else { 0 };
+        for site in 0..sites {
             let site_bits = scramble(u64::from(method) * CALL_SITES + site);
             let callee = match method % PACKAGE {
                 place @ 4.. if site < 2 => method - 1 - (site_bits % u64::from(place)) as u32,
@@ -109,7 +112,9 @@ impl MadeUp {
             let bits = scramble(site_bits ^ argument);
             let times = if is_in_library { [0, 0, 0, 0, 0, 1, 1, 2] } else { [0, 0, 1, 1, 1, 1, 1, 1] };
             let times = times[bits as usize % 8];
-            (0..times).for_each(|_| self.call(callee, (bits >> 32) % ARGUMENTS, trace, calls));
+            for _ in 0..times {
+                self.call(callee, (bits >> 32) % ARGUMENTS, trace, calls);
+            }
         }
         trace.push(RETURN);
     }

@@ -20,10 +20,16 @@ pub fn impact(runs: &[Run], methods: u32, changed: u32) -> Vec<MethodId> {
         let Some(first) = run.trace.iter().position(|&event| event == changed as i32) else { continue };
         let mut stack = Vec::new();
         for &event in &run.trace[..first] {
-            if event == RETURN { _ = stack.pop() } else { stack.push(event) }
+            if event == RETURN {
+                stack.pop();
+            } else {
+                stack.push(event);
+            }
         }
         let later = run.trace[first..].iter().filter(|&&event| event != RETURN);
-        stack.iter().chain(later).for_each(|&method| is_reached[method as usize] = true);
+        for &method in stack.iter().chain(later) {
+            is_reached[method as usize] = true;
+        }
     }
     (0..methods).filter(|&method| is_reached[method as usize]).map(MethodId).collect()
 }
@@ -49,7 +55,9 @@ pub fn first_picks(suite: &Suite, project: MadeUp, runs: &[Run], steps: usize) -
         };
         let best = runs.iter().map(priority).enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         let Some((pick, _)) = best else { break };
-        runs[pick].covers.iter().for_each(|&chain| left[chain as usize] = [0, 0]);
+        for &chain in &runs[pick].covers {
+            left[chain as usize] = [0, 0];
+        }
         picks.push(pick);
     }
     picks

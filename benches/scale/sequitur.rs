@@ -73,6 +73,8 @@ fn compress(
     mut builder: GrammarBuilder,
     mut events: impl Iterator<Item = Event>,
 ) -> Result<Grammar, GrammarError> {
-    events.try_for_each(|event| builder.push(event))?;
+    for event in events {
+        builder.push(event)?;
+    }
     builder.finish()
 }

@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::impact::{Impact, Witness};
 use super::question::{Change, Question};
-use super::rank::{Aim, Cause, Curve, Field, Priority, Ranking, Step, Weights};
+use super::rank::{Candidates, Cause, ChangedCode, Curve, Priority, Ranking, Step, Weights};
 use super::select;
 use super::select::Reason;
 use crate::model::options::{Faults, Scope};
@@ -41,14 +41,14 @@ pub(crate) struct Totals {
 }
 
 /// Long work gives up once this turns false.
-pub(crate) type Wanted<'a> = &'a (dyn Fn() -> bool + Sync);
+pub(crate) type KeepGoing<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Answers a question.
 ///
 /// # Panics
 /// If the question holds an id that the suite does not have.
 pub fn ask(suite: &Suite, question: &Question) -> Answer {
-    ask_while(suite, question, &|| true).expect("the answer is always wanted")
+    ask_while(suite, question, &|| true).expect("the work is never cancelled")
 }
 
 /// The impact set of some changed methods, in dataset order. [`ask`] gives it too, with the ranking.
@@ -61,16 +61,16 @@ pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
     Impact::new(suite, question.changed_methods()).methods
 }
 
-/// Gives up, with `None`, once `is_wanted` turns false.
-pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: Wanted<'_>) -> Option<Answer> {
+/// Gives up, with `None`, once `keep_going` turns false.
+pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoing<'_>) -> Option<Answer> {
     let impact = Impact::new(suite, question.changed_methods());
-    let candidates = select::select(suite, question, &impact);
+    let selected = select::select(suite, question, &impact);
     // An edit that is no method could matter anywhere in the tests that it selects.
     let mut is_exposed = FixedBitSet::with_capacity(suite.chains.len());
-    for &test in
-        candidates.iter().filter(|test| question.edits.is_some() && impact.tests.binary_search(test).is_err())
-    {
-        is_exposed.extend(suite.covers[test].iter().map(|chain| chain.index()));
+    if question.edits.is_some() {
+        for &test in selected.iter().filter(|test| impact.tests.binary_search(test).is_err()) {
+            is_exposed.extend(suite.covers[test].iter().map(|chain| chain.index()));
+        }
     }
     let in_scope = |chain: ChainId| match (question.scope, suite.chains[chain].method) {
         _ if !question.has_change() => true,
@@ -81,19 +81,20 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: Wanted<'_
         (Scope::Impact, Some(method)) => impact.is_changed(method) || impact.witness(method).is_some(),
     };
     let weights = Weights::new(suite, &question.past_faults, &question.fan_in);
-    let aim = Aim {
+    let changed_code = ChangedCode {
         changed: &impact.changed,
         edited: question.edits.as_ref().map(|edits| edits.chains(suite)).unwrap_or_default(),
     };
-    let field = Field::new(suite, question.ordering, candidates, weights, &aim, in_scope);
+    let candidates = Candidates::new(suite, question.ordering, selected, weights, &changed_code, in_scope);
     let pins = question.pins.iter().map(|&test| (test, Cause::Pinned));
     let urgent = select::urgent(suite, question).into_iter().map(|test| (test, Cause::Urgent));
-    let ranking = Ranking::new(suite, field, &Vec::from_iter(pins.chain(urgent)), is_wanted)?;
+    let ranking = Ranking::new(suite, candidates, &Vec::from_iter(pins.chain(urgent)), keep_going)?;
 
     let order: Vec<_> = ranking.order().collect();
     let counted = counted_faults(suite, question, &impact);
     let fault_curve = Curve::new(suite, &order, counted.clone());
-    let chains = || Curve::new(suite, &order, ranking.field.scope().map(|chain| &suite.covered_by[chain]));
+    let chains =
+        || Curve::new(suite, &order, ranking.candidates.scope().map(|chain| &suite.covered_by[chain]));
     let escapes = FaultId::all(suite.faults.len()).filter_map(|id| {
         let fault = &suite.faults[id];
         fault.method.filter(|&method| impact.is_changed(method) && !question.drops(fault))?;
@@ -103,7 +104,9 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, is_wanted: Wanted<'_
     });
     let mut reached = [0; 4];
     let witnesses = impact.own_methods(suite).filter_map(|method| impact.witness(method));
-    witnesses.for_each(|witness| reached[witness.reach as usize] += 1);
+    for witness in witnesses {
+        reached[witness.reach as usize] += 1;
+    }
     let skipped = suite.all_tests().filter(|&test| ranking.place(test).is_none());
     let (selected_time, skipped_time) = (suite.time_of(ranking.order()), suite.time_of(skipped));
     Some(Answer {
@@ -156,7 +159,7 @@ impl Answer {
 
     /// The tests that must run.
     pub fn selected(&self) -> &[TestId] {
-        &self.ranking.field.candidates
+        &self.ranking.candidates.tests
     }
 
     /// The ranking: one step for each selected test.
@@ -166,7 +169,7 @@ impl Answer {
 
     /// The priority that a step reports, if the strategy has priorities.
     pub fn priority(&self, step: &Step) -> Option<Priority> {
-        self.ranking.field.priority(step.standing)
+        self.ranking.candidates.priority(step.score)
     }
 
     /// The chains in scope that no selected test covers.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::answer::{Answer, Wanted, ask_while, counted_faults};
+use super::answer::{Answer, KeepGoing, ask_while, counted_faults};
 use super::rank::{Curve, Measure, Ordering, Phi, Strategy, shuffle};
 use crate::model::suite::Suite;
 use crate::util::choice::Choice;
@@ -17,7 +17,7 @@ const POINTS: usize = 400;
 
 /// How soon an order finds the faults or, with no fault to count, covers the chains.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Figures {
+pub(crate) struct Metrics {
     pub apfd: f64,
     pub apfdc: Option<f64>,
     /// Up to and including the first test that finds any.
@@ -31,11 +31,11 @@ pub(crate) struct Figures {
     pub by_time: Vec<f32>,
 }
 
-pub(crate) struct Contender {
+pub(crate) struct StrategyResult {
     pub ordering: Ordering,
     pub order: Vec<TestId>,
     /// `None` if there is nothing to find. For `random` in the list of strategies, the mean of all shuffles.
-    pub figures: Option<Figures>,
+    pub metrics: Option<Metrics>,
 }
 
 /// How much shuffles differ.
@@ -50,30 +50,33 @@ pub(crate) struct Spread {
 }
 
 pub(crate) struct Comparison {
-    pub strategies: Vec<Contender>,
+    pub strategies: Vec<StrategyResult>,
     /// From 0 to 1, under the question's strategy if it has a φ1, and under `dynamic` if not.
-    pub phis: Vec<Contender>,
+    pub phis: Vec<StrategyResult>,
     pub spread: Option<Spread>,
 }
 
-impl Contender {
+impl StrategyResult {
     pub fn place(&self, test: TestId) -> Option<usize> {
         self.order.iter().position(|&ranked| ranked == test)
     }
 }
 
 impl Comparison {
-    /// `None` if `is_wanted` turns false on the way.
-    pub fn new(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Self> {
+    /// `None` if `keep_going` turns false on the way.
+    pub fn new(suite: &Suite, answer: &Answer, keep_going: KeepGoing<'_>) -> Option<Self> {
         let asked = answer.question.ordering;
-        let contend = |ordering: Ordering| {
+        let evaluate = |ordering: Ordering| {
             let mut question = answer.question.clone();
             question.ordering = ordering;
-            let other = is_wanted().then(|| ask_while(suite, &question, is_wanted))??;
+            if !keep_going() {
+                return None;
+            }
+            let other = ask_while(suite, &question, keep_going)?;
             let order: Vec<_> = other.ranking.order().collect();
-            let figures =
-                other.fault_curve.or(other.chain_curve).map(|curve| Figures::new(suite, &order, &curve));
-            Some(Contender { ordering, order, figures })
+            let metrics =
+                other.fault_curve.or(other.chain_curve).map(|curve| Metrics::new(suite, &order, &curve));
+            Some(StrategyResult { ordering, order, metrics })
         };
         let swept =
             if asked.strategy.measure() == Measure::Priority { asked.strategy } else { Strategy::Dynamic };
@@ -85,48 +88,51 @@ impl Comparison {
         let orderings: Vec<_> =
             Strategy::all().map(|strategy| Ordering { strategy, ..asked }).chain(phis).collect();
         let mut strategies: Vec<_> =
-            parallel::map(&orderings, |&ordering| contend(ordering)).into_iter().collect::<Option<_>>()?;
+            parallel::map(&orderings, |&ordering| evaluate(ordering)).into_iter().collect::<Option<_>>()?;
         let mut comparison =
             Self { phis: strategies.split_off(Strategy::ALL.len()), strategies, spread: None };
-        let shuffled = shuffles(suite, answer, is_wanted)?;
+        let shuffled = shuffles(suite, answer, keep_going)?;
         if !shuffled.is_empty() {
-            comparison.strategies[Strategy::Random.place()].figures = Some(Figures::mean(&shuffled));
+            comparison.strategies[Strategy::Random.place()].metrics = Some(Metrics::mean(&shuffled));
             comparison.spread = Some(Spread::of(&shuffled));
         }
         Some(comparison)
     }
 
-    pub fn figures(&self, strategy: Strategy) -> Option<&Figures> {
-        self.strategies[strategy.place()].figures.as_ref()
+    pub fn metrics(&self, strategy: Strategy) -> Option<&Metrics> {
+        self.strategies[strategy.place()].metrics.as_ref()
     }
 
     /// The strategies that do best by a figure, of which more is better. Empty if none has it.
-    pub fn best(&self, figure: impl Fn(&Figures) -> Option<f64>) -> Vec<Strategy> {
-        let of = |strategy| self.figures(strategy).and_then(&figure);
+    pub fn best(&self, metric: impl Fn(&Metrics) -> Option<f64>) -> Vec<Strategy> {
+        let of = |strategy| self.metrics(strategy).and_then(&metric);
         let most = Strategy::all().filter_map(of).fold(f64::NEG_INFINITY, f64::max);
         Strategy::all().filter(|&strategy| of(strategy).is_some_and(|value| value >= most - 1e-12)).collect()
     }
 }
 
 /// The figures of `random` with the question's seed and those after it. Empty if there is nothing to find.
-fn shuffles(suite: &Suite, answer: &Answer, is_wanted: Wanted<'_>) -> Option<Vec<Figures>> {
+fn shuffles(suite: &Suite, answer: &Answer, keep_going: KeepGoing<'_>) -> Option<Vec<Metrics>> {
     let (question, ranking) = (&answer.question, &answer.ranking);
     let targets: Vec<&[TestId]> = match answer.fault_curve {
         Some(_) => counted_faults(suite, question, &answer.impact).collect(),
-        None => ranking.field.scope().map(|chain| &suite.covered_by[chain]).collect(),
+        None => ranking.candidates.scope().map(|chain| &suite.covered_by[chain]).collect(),
     };
     let pins: Vec<_> = ranking.order().take_while(|test| question.pins.contains(test)).collect();
     let rest = answer.selected().iter().copied().filter(|test| !pins.contains(test));
     let unshuffled: Vec<_> = pins.iter().copied().chain(rest).collect();
-    let figures = parallel::map(&Vec::from_iter(0..SHUFFLES as u64), |&round| {
-        let mut order = is_wanted().then(|| unshuffled.clone())?;
+    let metrics = parallel::map(&Vec::from_iter(0..SHUFFLES as u64), |&round| {
+        if !keep_going() {
+            return None;
+        }
+        let mut order = unshuffled.clone();
         shuffle(&mut order[pins.len()..], question.ordering.seed.wrapping_add(round));
-        Curve::new(suite, &order, targets.iter().copied()).map(|curve| Figures::new(suite, &order, &curve))
+        Curve::new(suite, &order, targets.iter().copied()).map(|curve| Metrics::new(suite, &order, &curve))
     });
-    is_wanted().then(|| figures.into_iter().flatten().collect())
+    keep_going().then(|| metrics.into_iter().flatten().collect())
 }
 
-impl Figures {
+impl Metrics {
     fn new(suite: &Suite, order: &[TestId], curve: &Curve) -> Self {
         let apfdc = curve.apfdc(suite, order.iter().copied());
         let seconds = order.iter().map(|&test| suite.tests[test].time.map(|time| time.as_secs_f64()));
@@ -137,10 +143,13 @@ impl Figures {
         let finds = curve.found.windows(2).map(|pair| f64::from(pair[1] - pair[0]) / curve.targets as f64);
         let share = |tests: usize| curve.found[tests] as f32 / curve.targets as f32;
         let points = order.len().min(POINTS);
-        let by_time = ends.as_ref().filter(|_| apfdc.is_some()).map(|ends| {
-            let moment = |point: usize| ends[ends.len() - 1] * (point as f64 / POINTS as f64);
-            (1..=POINTS).map(|point| share(ends.partition_point(|&end| end <= moment(point)))).collect()
-        });
+        let by_time = match &ends {
+            Some(ends) if apfdc.is_some() => {
+                let moment = |point: usize| ends[ends.len() - 1] * (point as f64 / POINTS as f64);
+                (1..=POINTS).map(|point| share(ends.partition_point(|&end| end <= moment(point)))).collect()
+            }
+            _ => Vec::new(),
+        };
         Self {
             apfd: curve.apfd(),
             apfdc,
@@ -151,13 +160,13 @@ impl Figures {
                 .as_ref()
                 .map(|ends| Duration::from_secs_f64(finds.zip(ends).map(|(share, end)| share * end).sum())),
             by_tests: (1..=points).map(|point| share(point * order.len() / points)).collect(),
-            by_time: by_time.unwrap_or_default(),
+            by_time,
         }
     }
 
     fn mean(all: &[Self]) -> Self {
-        let mean = |figure: fn(&Self) -> Option<f64>| {
-            all.iter().map(figure).sum::<Option<f64>>().map(|sum| sum / all.len() as f64)
+        let mean = |metric: fn(&Self) -> Option<f64>| {
+            all.iter().map(metric).sum::<Option<f64>>().map(|sum| sum / all.len() as f64)
         };
         let curve = |of: fn(&Self) -> &Vec<f32>| {
             (0..of(&all[0]).len())
@@ -178,12 +187,12 @@ impl Figures {
 }
 
 impl Spread {
-    fn of(all: &[Figures]) -> Self {
+    fn of(all: &[Metrics]) -> Self {
         let middle = |mut values: Vec<f64>| {
             values.sort_by(f64::total_cmp);
             [values[values.len() / 20], values[values.len() - 1 - values.len() / 20]]
         };
-        let band = |of: fn(&Figures) -> &Vec<f32>| {
+        let band = |of: fn(&Metrics) -> &Vec<f32>| {
             let ends: Vec<_> = (0..of(&all[0]).len())
                 .map(|point| middle(all.iter().map(|one| of(one)[point].into()).collect()))
                 .collect();

@@ -28,7 +28,7 @@ fn cases() -> impl Inputs<Value = (String, Question, [Index; 2])> {
     (dataset().prop_filter("six tests", |json| json.contains("\"t5\"")), question, any::<[Index; 2]>())
 }
 
-fn study((json, question, tests): (String, Question, [Index; 2])) -> (Suite, Answer, Why) {
+fn explain((json, question, tests): (String, Question, [Index; 2])) -> (Suite, Answer, Why) {
     let suite = crate::read("data.json", json.as_bytes()).unwrap().suite;
     let answer = ask(&suite, &question);
     let [test, other] = tests.map(|index| TestId::new(index.index(suite.tests.len())));
@@ -44,30 +44,32 @@ fn assert_near(actual: f64, expected: f64) {
 #[test]
 fn the_chains_that_are_cited_add_up_to_the_score() {
     check(2000, cases(), |case, hard| {
-        let (suite, answer, why) = study(case);
+        let (suite, answer, why) = explain(case);
         let Some(place) = answer.ranking.place(why.test) else { return };
-        let (step, field) = (&answer.steps()[place], &answer.ranking.field);
+        let (step, candidates) = (&answer.steps()[place], &answer.ranking.candidates);
         let (count, sum) =
-            (why.holdings.len() as f64, why.holdings.iter().map(|held| held.weight).sum::<f64>());
-        let score = field.value(step.standing);
-        match field.ordering.strategy.measure() {
+            (why.scored_chains.len() as f64, why.scored_chains.iter().map(|held| held.weight).sum::<f64>());
+        let score = candidates.value(step.score);
+        match candidates.ordering.strategy.measure() {
             Measure::Priority => {
-                let phi1 = field.ordering.phi1.value();
-                let coverage = count / f64::from(step.standing.most_chains.max(1));
+                let phi1 = candidates.ordering.phi1.value();
+                let coverage = count / f64::from(step.score.most_chains.max(1));
                 assert_near(score.unwrap(), phi1 * coverage + (1.0 - phi1) * sum / count.max(1.0));
-                let scale = f64::from(field.weights.most_past_faults * field.weights.most_fan_in);
-                for held in &why.holdings {
+                let scale = f64::from(candidates.weights.most_past_faults * candidates.weights.most_fan_in);
+                for held in &why.scored_chains {
                     let product =
                         held.method.map_or(0, |id| suite.methods[id].past_faults * suite.fan_in(id));
                     assert_near(held.weight * scale, product.into());
                 }
             }
             Measure::Chains => assert_near(score.unwrap(), count),
-            Measure::Gain => assert_near(score.unwrap(), sum / field.cost(why.test).as_secs_f64()),
+            Measure::ProbabilityPerSecond => {
+                assert_near(score.unwrap(), sum / candidates.cost(why.test).as_secs_f64())
+            }
             Measure::Time | Measure::Place => {}
         }
-        hard.note("a risk", sum > 0.0 && field.ordering.strategy == Strategy::Dynamic && place > 0);
-        hard.note("a stand-in", why.holdings.iter().any(|held| held.chain.is_none()));
+        hard.note("a risk", sum > 0.0 && candidates.ordering.strategy == Strategy::Dynamic && place > 0);
+        hard.note("a stand-in", why.scored_chains.iter().any(|held| held.chain.is_none()));
         hard.note("the tail", step.cause == Cause::Tail && count > 0.0);
     });
 }
@@ -75,62 +77,76 @@ fn the_chains_that_are_cited_add_up_to_the_score() {
 #[test]
 fn every_lost_chain_is_named_with_the_step_that_removed_it() {
     check(2000, cases(), |case, hard| {
-        let (suite, answer, why) = study(case);
-        let (ranking, field) = (&answer.ranking, &answer.ranking.field);
-        let Some(place) = ranking.place(why.test).filter(|_| field.ordering.strategy.is_greedy()) else {
+        let (suite, answer, why) = explain(case);
+        let (ranking, candidates) = (&answer.ranking, &answer.ranking.candidates);
+        let Some(place) = ranking.place(why.test) else { return };
+        if !candidates.ordering.strategy.is_greedy() {
             return;
-        };
-        for (step, chains) in &why.takings {
+        }
+        for (step, chains) in &why.covered_earlier {
             let removed = answer.steps()[*step].removed();
             assert!(
                 chains.iter().all(|chain| removed.contains(chain) && suite.covers[why.test].contains(chain))
             );
         }
-        let taken: usize = why.takings.iter().map(|taking| taking.1.len()).sum();
-        let first = field.first_standing(why.test).tally.chains as usize;
+        let taken: usize = why.covered_earlier.iter().map(|earlier| earlier.1.len()).sum();
+        let first = candidates.initial_score(why.test).tally.chains as usize;
         assert_eq!(taken + answer.steps()[place].removed().len(), first);
-        hard.note("several takers", why.takings.len() > 1);
+        hard.note("several takers", why.covered_earlier.len() > 1);
         hard.note("after a restore", ranking.round_start(place) > 0 && taken > 0);
     });
 }
 
 #[test]
-fn each_duel_is_won_by_that_step_s_pick_for_the_reason_given() {
+fn each_head_to_head_is_won_by_that_step_s_pick_for_the_reason_given() {
     check(3000, cases(), |case, hard| {
-        let (_, answer, why) = study(case);
-        let (ranking, field) = (&answer.ranking, &answer.ranking.field);
-        assert_eq!(why.duels.len(), ranking.place(why.test).unwrap_or(0));
+        let (_, answer, why) = explain(case);
+        let (ranking, candidates) = (&answer.ranking, &answer.ranking.candidates);
+        assert_eq!(why.losses.len(), ranking.place(why.test).unwrap_or(0));
         let (other, versus) = why.versus.unwrap();
-        let places = ranking.place(why.test).zip(ranking.place(other)).filter(|_| other != why.test);
-        assert_eq!(versus.map(|duel| duel.step), places.map(|(one, other)| one.min(other)));
-        for duel in why.duels.iter().chain(&versus) {
-            assert_eq!(duel.winner.test, answer.steps()[duel.step].test());
-            let (won, lost) = (field.score(duel.winner), field.score(duel.loser));
-            match duel.decider {
+        let places = if other == why.test { None } else { ranking.place(why.test).zip(ranking.place(other)) };
+        assert_eq!(versus.map(|head_to_head| head_to_head.step), places.map(|(one, other)| one.min(other)));
+        for head_to_head in why.losses.iter().chain(&versus) {
+            assert_eq!(head_to_head.winner.test, answer.steps()[head_to_head.step].test());
+            let (won, lost) =
+                (candidates.sort_key(head_to_head.winner), candidates.sort_key(head_to_head.loser));
+            match head_to_head.decider {
                 Decider::Pinned | Decider::Urgent => {
-                    assert!(answer.question.pins.contains(&duel.winner.test))
+                    assert!(answer.question.pins.contains(&head_to_head.winner.test))
                 }
-                Decider::Order => assert_eq!(duel.margin, None),
-                Decider::Tie => assert!(won == lost && duel.winner.test < duel.loser.test),
-                Decider::NoChainLeft => assert!(duel.winner.tally.is_live() && duel.loser.tally.chains == 0),
+                Decider::Order => assert_eq!(head_to_head.margin, None),
+                Decider::Tie => assert!(won == lost && head_to_head.winner.test < head_to_head.loser.test),
+                Decider::NoChainLeft => {
+                    assert!(head_to_head.winner.tally.adds_coverage() && head_to_head.loser.tally.chains == 0)
+                }
                 Decider::Coverage => {
-                    assert!(won > lost && duel.winner.tally.chains > duel.loser.tally.chains)
+                    assert!(won > lost && head_to_head.winner.tally.chains > head_to_head.loser.tally.chains)
                 }
-                Decider::Risk => assert!(won > lost && duel.terms.unwrap()[1] > 0.0),
-                Decider::Chains => assert!(duel.winner.tally.chains > duel.loser.tally.chains),
+                Decider::Risk => assert!(won > lost && head_to_head.terms.unwrap()[1] > 0.0),
+                Decider::Chains => {
+                    assert!(head_to_head.winner.tally.chains > head_to_head.loser.tally.chains)
+                }
                 Decider::Time => {
-                    assert!(won > lost && field.time(duel.winner.test) < field.time(duel.loser.test))
+                    assert!(
+                        won > lost
+                            && candidates.time(head_to_head.winner.test)
+                                < candidates.time(head_to_head.loser.test)
+                    )
                 }
-                Decider::Stake => assert!(won > lost && duel.winner.tally.worth > duel.loser.tally.worth),
+                Decider::FaultProbability => {
+                    assert!(won > lost && head_to_head.winner.tally.weight > head_to_head.loser.tally.weight)
+                }
             }
-            if let Some([coverage, risk]) = duel.terms {
-                assert_near(coverage + risk, duel.margin.unwrap());
+            if let Some([coverage, risk]) = head_to_head.terms {
+                assert_near(coverage + risk, head_to_head.margin.unwrap());
             }
-            if let Some(rival) = answer.steps()[duel.step].rival.filter(|rival| rival.test == duel.loser.test)
+            if let Some(runner_up) = answer.steps()[head_to_head.step]
+                .runner_up
+                .filter(|runner_up| runner_up.test == head_to_head.loser.test)
             {
-                assert_eq!(duel.loser, rival);
+                assert_eq!(head_to_head.loser, runner_up);
             }
-            hard.note(crate::report::explain::decider_key(duel.decider), true);
+            hard.note(crate::report::explain::decider_key(head_to_head.decider), true);
         }
     });
 }
@@ -138,12 +154,14 @@ fn each_duel_is_won_by_that_step_s_pick_for_the_reason_given() {
 #[test]
 fn the_path_runs_from_the_test_down_to_a_changed_method() {
     check(1000, cases(), |case, hard| {
-        let (suite, answer, why) = study(case);
+        let (suite, answer, why) = explain(case);
         let (mut stack, mut expected) = (Vec::new(), Vec::new());
         for event in suite.grammar.events(why.test) {
             match event {
                 crate::Event::Call(method) => stack.push(method),
-                crate::Event::Return => _ = stack.pop(),
+                crate::Event::Return => {
+                    stack.pop();
+                }
                 crate::Event::Exit => stack.clear(),
             }
             if stack.last().is_some_and(|&method| answer.impact.is_changed(method)) {
@@ -166,7 +184,7 @@ fn random_in_a_comparison_is_the_mean_of_the_seeds_that_follow() {
         ask(&suite, &question).apfd().unwrap()
     };
     let mean = (0..SHUFFLES as u64).map(apfd).sum::<f64>() / SHUFFLES as f64;
-    assert_near(comparison.figures(Strategy::Random).unwrap().apfd, mean);
+    assert_near(comparison.metrics(Strategy::Random).unwrap().apfd, mean);
     let [low, high] = comparison.spread.unwrap().apfd;
     assert!(low < mean && mean < high);
 }

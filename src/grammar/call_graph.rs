@@ -13,7 +13,7 @@ pub(crate) struct CallGraph(DiGraph<(), ()>);
 
 /// What a symbol leaves for the rules around it to settle.
 #[derive(Clone, Default)]
-struct LooseEnds {
+struct UnmatchedCalls {
     /// Calls whose caller is outside, each with how far down the outer stack that caller is.
     orphans: Vec<(u32, MethodId)>,
     /// Calls left open, outermost first.
@@ -24,28 +24,29 @@ impl CallGraph {
     pub fn new(grammar: &Grammar, methods: usize) -> Self {
         let tests = MethodId::new(methods);
         let mut calls = FxHashSet::default();
-        let mut loose = vec![LooseEnds::default(); grammar.rule_count()];
+        let mut unmatched = vec![UnmatchedCalls::default(); grammar.rule_count()];
         let mut parents_left = vec![0_u32; grammar.rule_count()];
-        grammar
-            .bodies
-            .items()
-            .iter()
-            .filter_map(|packed| packed.rule())
-            .for_each(|rule| parents_left[rule] += 1);
+        for rule in grammar.bodies.items().iter().filter_map(|packed| packed.rule()) {
+            parents_left[rule] += 1;
+        }
         for &rule in &grammar.bottom_up {
-            let mut ends = LooseEnds::default();
+            let mut ends = UnmatchedCalls::default();
             let (mut returns, mut at_bottom) = (0, rule == RuleId::START);
             for symbol in grammar.body(rule) {
                 let (orphans, open): (&[_], &[_]) = match &symbol {
-                    Symbol::Rule(child) => (&loose[*child].orphans, &loose[*child].open),
+                    Symbol::Rule(child) => (&unmatched[*child].orphans, &unmatched[*child].open),
                     Symbol::Call(method) => (&[(0, *method)], std::slice::from_ref(method)),
                     _ => (&[], &[]),
                 };
                 let depth = ends.open.len() as u32;
                 for &(down, callee) in orphans {
                     match down.checked_sub(depth) {
-                        None => _ = calls.insert((ends.open[(depth - 1 - down) as usize], callee)),
-                        Some(_) if at_bottom => _ = calls.insert((tests, callee)),
+                        None => {
+                            calls.insert((ends.open[(depth - 1 - down) as usize], callee));
+                        }
+                        Some(_) if at_bottom => {
+                            calls.insert((tests, callee));
+                        }
                         Some(further) => ends.orphans.push((returns + further, callee)),
                     }
                 }
@@ -61,13 +62,13 @@ impl CallGraph {
                 if let Symbol::Rule(child) = symbol {
                     parents_left[child] -= 1;
                     if parents_left[child] == 0 {
-                        loose[child] = LooseEnds::default();
+                        unmatched[child] = UnmatchedCalls::default();
                     }
                 }
             }
             ends.orphans.sort_unstable();
             ends.orphans.dedup();
-            loose[rule] = ends;
+            unmatched[rule] = ends;
         }
         Self::of_calls(methods, calls.into_iter().filter(|(caller, callee)| caller != callee).collect())
     }
@@ -77,7 +78,9 @@ impl CallGraph {
         // petgraph lists neighbours last first.
         calls.sort_unstable_by(|left, right| right.cmp(left));
         let mut graph = DiGraph::with_capacity(methods + 1, calls.len());
-        (0..=methods).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..=methods {
+            graph.add_node(());
+        }
         graph.extend_with_edges(calls.iter().map(|(caller, callee)| (caller.0, callee.0)));
         Self(graph)
     }

@@ -2,8 +2,8 @@
 //!
 //! Traces repeat so much that most tokens are only compared, and never enter the grammar one by one.
 
+use super::expansion_cache::{ExpansionCache, LONGEST};
 use super::sequitur::Sequitur;
-use super::spellings::{LONGEST, Spellings};
 use super::symbol::{Packed, Symbol};
 use crate::util::ids::RuleId;
 
@@ -22,13 +22,13 @@ pub(super) struct Lookahead {
     /// How many more go in one by one.
     pub plain: u64,
     /// Made when first needed.
-    spellings: Option<Spellings>,
+    expansion_cache: Option<ExpansionCache>,
 }
 
 impl Default for Lookahead {
     fn default() -> Self {
-        let (sequitur, window, spellings) = Default::default();
-        Self { sequitur, window, next: 0, past: 0, plain: WARM_UP, spellings }
+        let (sequitur, window, expansion_cache) = Default::default();
+        Self { sequitur, window, next: 0, past: 0, plain: WARM_UP, expansion_cache }
     }
 }
 
@@ -68,15 +68,17 @@ impl Lookahead {
             (self.next, self.plain) = (self.next + 1, self.plain - 1);
         }
         while self.next < end {
-            let (spellings, coming) = (self.spellings.get_or_insert_default(), &self.window[self.next..]);
-            let (symbol, len) = match spellings.longest_at(coming, |rule| self.sequitur.still_has(rule)) {
+            let (expansion_cache, coming) =
+                (self.expansion_cache.get_or_insert_default(), &self.window[self.next..]);
+            let (symbol, len) = match expansion_cache.longest_at(coming, |rule| self.sequitur.still_has(rule))
+            {
                 Some((rule, len)) => (Symbol::Rule(rule.id()), len),
                 None => (Packed(coming[0]).symbol(), 1),
             };
             self.sequitur.push(RuleId::START, symbol);
             self.next += len;
             if let Some((rule, len @ ..=LONGEST)) = self.sequitur.last_popular_rule() {
-                spellings.remember(rule, &self.window[self.next - len..self.next]);
+                expansion_cache.remember(rule, &self.window[self.next - len..self.next]);
             }
         }
     }

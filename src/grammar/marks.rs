@@ -35,10 +35,10 @@ impl Marks {
     fn climb(grammar: &Grammar, mut climbing: Vec<Symbol>) -> Option<Self> {
         let mut rules = FixedBitSet::with_capacity(grammar.rule_count());
         let mut positions = FixedBitSet::with_capacity(grammar.symbol_count());
-        let mut patience = grammar.symbol_count() / CLIMB_COST;
+        let mut budget = grammar.symbol_count() / CLIMB_COST;
         while let Some(symbol) = climbing.pop() {
             let uses = grammar.uses(symbol);
-            patience = patience.checked_sub(uses.len())?;
+            budget = budget.checked_sub(uses.len())?;
             for &(parent, position) in uses {
                 positions.insert(position as usize);
                 if !rules.put(parent.index()) {
@@ -79,7 +79,10 @@ impl Marks {
         while from < positions.end {
             match self.positions.as_slice()[from / BITS] >> (from % BITS) {
                 0 => from = (from / BITS + 1) * BITS,
-                bits => return Some(from + bits.trailing_zeros() as usize).filter(|&at| at < positions.end),
+                bits => {
+                    let at = from + bits.trailing_zeros() as usize;
+                    return (at < positions.end).then_some(at);
+                }
             }
         }
         None
@@ -117,7 +120,9 @@ impl Marks {
     pub fn methods_called(&self, grammar: &Grammar, test: TestId, most: usize) -> Vec<MethodId> {
         let (mut seen, mut methods) = (FxHashSet::default(), Vec::new());
         let mut walk = grammar.forward(RuleId::START, grammar.span(test));
-        while let Some((offset, symbol)) = walk.next().filter(|_| methods.len() < most) {
+        while methods.len() < most
+            && let Some((offset, symbol)) = walk.next()
+        {
             let is_marked = |&(_, position): &(RuleId, u32)| self.positions.contains(position as usize);
             match symbol {
                 Symbol::Rule(rule) if self.holds(rule) && seen.insert(symbol) => walk.enter(offset, rule),

@@ -6,13 +6,13 @@ mod assemble;
 mod builder;
 mod call_graph;
 mod calls;
+mod expansion_cache;
 mod lookahead;
 mod marks;
 mod replay;
 mod runs;
 mod sequitur;
 mod shape;
-mod spellings;
 mod splice;
 mod store;
 mod symbol;
@@ -31,7 +31,7 @@ pub use builder::GrammarBuilder;
 pub(crate) use call_graph::CallGraph;
 pub(crate) use calls::Call;
 pub(crate) use marks::Marks;
-pub(crate) use replay::{Breach, Deed, Replay, Stage};
+pub(crate) use replay::{Move, Replay, Stage, Violation};
 pub(crate) use shape::Shape;
 pub use splice::Source;
 pub(crate) use store::Stored;
@@ -204,9 +204,12 @@ impl Grammar {
         const SHORT: usize = 64;
         let body = if let Symbol::Rule(rule) = symbol { &self.bodies[rule] } else { &[] };
         let mut seen = FixedBitSet::with_capacity(if body.len() > SHORT { self.node_count() } else { 0 });
-        let is_first = move |&(place, packed): &(usize, &Packed)| match seen.is_empty() {
-            true => !body[..place].contains(packed),
-            false => !seen.put(packed.node(self.terminals).index()),
+        let is_first = move |&(place, packed): &(usize, &Packed)| {
+            if seen.is_empty() {
+                !body[..place].contains(packed)
+            } else {
+                !seen.put(packed.node(self.terminals).index())
+            }
         };
         body.iter().enumerate().filter(is_first).map(|(_, packed)| packed.symbol())
     }

@@ -59,7 +59,10 @@ impl Grammar {
                 out.list(self.bodies[rule].iter().map(|packed| packed.0))?;
             }
             out.number(self.test_count() as u32)?;
-            self.bounds[1..].iter().try_for_each(|end| out.write_all(&end.to_le_bytes()))
+            for end in &self.bounds[1..] {
+                out.write_all(&end.to_le_bytes())?;
+            }
+            Ok(())
         })
     }
 

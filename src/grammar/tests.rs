@@ -18,7 +18,9 @@ fn event(number: i32) -> Event {
 fn compress(traces: &[Trace]) -> Grammar {
     let mut builder = GrammarBuilder::default();
     for trace in traces {
-        trace.iter().for_each(|&number| builder.push(event(number)).unwrap());
+        for &number in trace.iter() {
+            builder.push(event(number)).unwrap();
+        }
         builder.skip_test();
     }
     builder.finish().unwrap()
@@ -93,7 +95,9 @@ fn looking_ahead_keeps_the_tokens_and_both_properties() {
         let numbers: Vec<_> = stretches.collect();
         let mut input = lookahead::Lookahead::default();
         input.plain = 0;
-        numbers.iter().for_each(|&number| input.push(Packed::new(event(number).into())));
+        for &number in numbers.iter() {
+            input.push(Packed::new(event(number).into()));
+        }
         let grammar = Grammar::assemble(input.finish().finish(), vec![0, numbers.len() as u64]).unwrap();
         assert_both_properties(&grammar);
         assert!(
@@ -168,7 +172,9 @@ fn stacks_and_ends_of_calls_match_the_raw_trace() {
                 Event::Exit => std::mem::take(&mut stack),
             };
             hard.note("an exit that closes many calls", ended.len() > 5);
-            ended.iter().for_each(|call| assert_eq!(grammar.end_of_call(call.offset), (offset, event)));
+            for call in ended.iter() {
+                assert_eq!(grammar.end_of_call(call.offset), (offset, event));
+            }
         }
     });
 }
@@ -236,7 +242,9 @@ fn the_call_graph_matches_the_raw_trace() {
                     pairs.insert((stack.last().copied(), method));
                     stack.push(method);
                 }
-                Event::Return => _ = stack.pop(),
+                Event::Return => {
+                    stack.pop();
+                }
                 Event::Exit => stack.clear(),
             }
         }

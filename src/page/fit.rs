@@ -97,9 +97,9 @@ impl Phrase {
             let space = rest.get(..=fitting).and_then(|line| line.iter().rposition(|glyph| glyph.1 == " "));
             let (taken, skipped) = space.filter(|&space| space > 0).map_or((fitting, 0), |space| (space, 1));
             let mut line = Self::default();
-            rest[..taken].iter().for_each(|(_, text, piece)| {
-                line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link)
-            });
+            for (_, text, piece) in &rest[..taken] {
+                line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link);
+            }
             lines.push(line);
             rest = &rest[taken + skipped..];
         }

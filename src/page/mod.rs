@@ -42,7 +42,10 @@ impl Page {
 
     /// Empty text is left out.
     pub fn text(&mut self, text: impl Into<Phrase>) {
-        self.blocks.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Text));
+        let text = text.into();
+        if !text.is_empty() {
+            self.blocks.push(Block::Text(text));
+        }
     }
 
     pub fn warnings(&mut self, warnings: impl IntoIterator<Item = Phrase>) {
@@ -51,8 +54,10 @@ impl Page {
 
     /// Columns with nothing in them are left out, and so is a table with no rows.
     pub fn table(&mut self, columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Vec<Phrase>>) {
-        let table = Some(Table::new(columns, rows)).filter(|table| !table.rows.is_empty());
-        self.blocks.extend(table.map(|table| Block::Table(table.without_blanks())));
+        let table = Table::new(columns, rows);
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Table(table.without_blanks()));
+        }
     }
 
     pub fn terms(&mut self, terms: impl IntoIterator<Item = (Phrase, Phrase)>) {
@@ -95,7 +100,9 @@ impl Page {
                     | (Some(Block::Text(_)), Block::Terms(_) | Block::Plot(..))
                     | (Some(Block::Text(_) | Block::Warning(_)), Block::Text(_) | Block::Warning(_))
             );
-            lines.extend((!follows_closely).then(|| Line::Ready(Phrase::default())));
+            if !follows_closely {
+                lines.push(Line::Ready(Phrase::default()));
+            }
             let ready = match block {
                 Block::Heading(title) => title.clone().tone(Tone::Accent).bold().wrapped(prose),
                 Block::Text(text) => text.clone().with_bold_names().wrapped(prose),

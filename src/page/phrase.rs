@@ -96,7 +96,9 @@ pub(crate) use say;
 
 impl Phrase {
     pub fn push(&mut self, more: impl Into<Phrase>) {
-        more.into().0.into_iter().for_each(|piece| self.append(&piece.text, piece.look, piece.link));
+        for piece in more.into().0 {
+            self.append(&piece.text, piece.look, piece.link);
+        }
     }
 
     /// `text` must be printable already.
@@ -123,7 +125,9 @@ impl Phrase {
     pub fn list(names: impl ExactSizeIterator<Item = Phrase>, most: usize) -> Self {
         let hidden = names.len().saturating_sub(most);
         let mut parts: Vec<_> = names.take(most).collect();
-        parts.extend((hidden > 0).then(|| format!("{} more", crate::util::text::thousands(hidden)).into()));
+        if hidden > 0 {
+            parts.push(format!("{} more", crate::util::text::thousands(hidden)).into());
+        }
         let last = parts.pop().unwrap_or_default();
         Self::join([Self::join(parts, ", "), last], " and ")
     }
@@ -147,7 +151,9 @@ impl Phrase {
 
     /// With its names in bold, as they stand in a sentence.
     pub fn with_bold_names(mut self) -> Self {
-        self.0.iter_mut().for_each(|piece| piece.look.bold |= piece.link.is_some());
+        for piece in &mut self.0 {
+            piece.look.bold |= piece.link.is_some();
+        }
         self
     }
 }
@@ -175,7 +181,9 @@ impl<T: Into<Phrase>> From<Option<T>> for Phrase {
 pub(crate) trait Styled: Into<Phrase> {
     fn restyled(self, edit: impl Fn(&mut Piece)) -> Phrase {
         let mut phrase = self.into();
-        phrase.0.iter_mut().for_each(edit);
+        for piece in &mut phrase.0 {
+            edit(piece);
+        }
         phrase
     }
 

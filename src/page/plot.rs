@@ -74,7 +74,9 @@ impl Plot {
                 [0, rows - 1].iter().position(|&end| end == row).map(|end| self.y_labels[end].as_str());
             let axis = if label.is_some() { "┤" } else { "│" };
             let mut line = say![Phrase::from(label).right_aligned(margin), axis].dim();
-            cells.iter().for_each(|&(glyph, look)| line.append(glyph.encode_utf8(&mut [0; 4]), look, None));
+            for &(glyph, look) in cells {
+                line.append(glyph.encode_utf8(&mut [0; 4]), look, None);
+            }
             lines.push(line);
         }
         let [left, middle, right] = self.x_labels.clone();
@@ -121,9 +123,9 @@ impl Grid {
         let [tops, bottoms] = [&series.values[..], lower]
             .map(|values| self.sample(values, self.cells[0].len(), self.cells.len() - 1));
         for (column, (top, bottom)) in tops.into_iter().zip(bottoms).enumerate() {
-            (bottom..=top).for_each(|row| {
-                self.cells[row][column] = ('·', Look { tone: series.tone, ..Look::default() })
-            });
+            for row in bottom..=top {
+                self.cells[row][column] = ('·', Look { tone: series.tone, ..Look::default() });
+            }
         }
     }
 
@@ -151,8 +153,9 @@ impl Grid {
         for (x, &to) in heights.iter().enumerate() {
             let from = heights[x.saturating_sub(1)];
             for y in from.min(to)..=from.max(to) {
-                let old = Some(self.cells[y / 4][x / 2].0 as u32).filter(|code| code >> 8 == 0x28);
-                let glyph = char::from_u32(old.unwrap_or(0x2800) | DOTS[x % 2][y % 4]).unwrap_or('.');
+                let old = self.cells[y / 4][x / 2].0 as u32;
+                let braille = if old >> 8 == 0x28 { old } else { 0x2800 };
+                let glyph = char::from_u32(braille | DOTS[x % 2][y % 4]).unwrap_or('.');
                 self.stroke(y / 4, x / 2, glyph, series.tone);
             }
         }

@@ -66,7 +66,9 @@ impl Table {
         for index in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[index].is_empty()) {
                 self.columns.remove(index);
-                self.rows.iter_mut().for_each(|row| _ = row.remove(index));
+                for row in &mut self.rows {
+                    row.remove(index);
+                }
             }
         }
         self
@@ -100,8 +102,12 @@ impl Table {
             }
             for (line, cell) in lines.iter_mut().zip(cells) {
                 let cell = if column.is_number { cell.right_aligned(width) } else { cell };
-                line.push(if place + 1 == shown.len() { cell } else { cell.padded(width) });
-                line.push((place + 1 < shown.len()).then(|| " ".repeat(GAP)));
+                if place + 1 == shown.len() {
+                    line.push(cell);
+                } else {
+                    line.push(cell.padded(width));
+                    line.push(" ".repeat(GAP));
+                }
             }
         }
         lines.into_iter().map(|line| line.cut(room.unwrap_or(usize::MAX))).collect()

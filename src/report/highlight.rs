@@ -13,7 +13,9 @@ pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
         let tree = syntax.parse(code);
         let mut ahead = vec![(tree.root_node(), tree.root_node())];
         while let Some((node, parent)) = ahead.pop() {
-            tone(syntax, node, parent).into_iter().for_each(|tone| tones[node.byte_range()].fill(tone));
+            if let Some(tone) = tone(syntax, node, parent) {
+                tones[node.byte_range()].fill(tone);
+            }
             ahead.extend(node.children(&mut node.walk()).map(|child| (child, node)));
         }
     }

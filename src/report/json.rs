@@ -116,7 +116,7 @@ pub(crate) fn rank(explainer: Explainer<'_>) -> Value {
             "live_apfd": answer.live_apfd(index + 1),
             "cause": cause(step.cause()),
             "position": index + 1,
-            "score": answer.ranking.field.value(step.standing),
+            "score": answer.ranking.candidates.value(step.score),
             "seconds": suite.tests[step.test()].time.map(|time| time.as_secs_f64()),
         })
     });

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::explain::{Explainer, decider_key};
 use super::json::{cause, chains, methods, reasons};
-use crate::analysis::compare::{Comparison, Contender, SHUFFLES};
-use crate::analysis::head_to_head::Duel;
-use crate::analysis::rank::{Standing, Strategy};
+use crate::analysis::compare::{Comparison, SHUFFLES, StrategyResult};
+use crate::analysis::head_to_head::HeadToHead;
+use crate::analysis::rank::{Score, Strategy};
 use crate::analysis::why::{WhatIf, Why};
 use crate::page::Phrase;
 use crate::util::choice::Choice;
@@ -17,29 +17,29 @@ fn position(place: Option<usize>) -> Option<usize> {
     place.map(|place| place + 1)
 }
 
-fn standing(explainer: Explainer<'_>, standing: Standing) -> Value {
-    let field = &explainer.answer.ranking.field;
-    let priority = field.priority(standing);
+fn score(explainer: Explainer<'_>, score: Score) -> Value {
+    let candidates = &explainer.answer.ranking.candidates;
+    let priority = candidates.priority(score);
     json!({
-        "test": explainer.suite.test_id(standing.test),
-        "score": field.value(standing),
+        "test": explainer.suite.test_id(score.test),
+        "score": candidates.value(score),
         "priority": priority.map(|priority| priority.value),
         "coverage": priority.map(|priority| priority.coverage),
         "risk": priority.map(|priority| priority.risk),
-        "chains": standing.tally.chains,
-        "max_chains": standing.most_chains,
+        "chains": score.tally.chains,
+        "max_chains": score.most_chains,
     })
 }
 
-fn duel(explainer: Explainer<'_>, duel: &Duel) -> Value {
+fn head_to_head(explainer: Explainer<'_>, head_to_head: &HeadToHead) -> Value {
     json!({
-        "step": duel.step + 1,
-        "decided_by": decider_key(duel.decider),
-        "margin": duel.margin,
-        "coverage_margin": duel.terms.map(|terms| terms[0]),
-        "risk_margin": duel.terms.map(|terms| terms[1]),
-        "winner": standing(explainer, duel.winner),
-        "loser": standing(explainer, duel.loser),
+        "step": head_to_head.step + 1,
+        "decided_by": decider_key(head_to_head.decider),
+        "margin": head_to_head.margin,
+        "coverage_margin": head_to_head.terms.map(|terms| terms[0]),
+        "risk_margin": head_to_head.terms.map(|terms| terms[1]),
+        "winner": score(explainer, head_to_head.winner),
+        "loser": score(explainer, head_to_head.loser),
     })
 }
 
@@ -57,19 +57,19 @@ pub(crate) fn why_new(explainer: Explainer<'_>, id: &str, explanation: &str) -> 
 
 pub(crate) fn why(explainer: Explainer<'_>, why: &Why, comparison: &Comparison) -> Value {
     let Explainer { suite, answer, .. } = explainer;
-    let (place, weights) = (answer.ranking.place(why.test), &answer.ranking.field.weights);
+    let (place, weights) = (answer.ranking.place(why.test), &answer.ranking.candidates.weights);
     let step = place.map(|place| &answer.steps()[place]);
-    let takings = why.takings.iter().map(|(step, taken)| {
+    let covered_earlier = why.covered_earlier.iter().map(|(step, taken)| {
         json!({"step": step + 1, "test": suite.test_id(answer.steps()[*step].test()), "chains": chains(suite, taken)})
     });
-    let holdings = why.holdings.iter().map(|holding| {
+    let scored_chains = why.scored_chains.iter().map(|scored| {
         json!({
-            "chain": holding.chain.map(|chain| suite.chain_id(chain)),
-            "method": holding.method.map(|method| suite.method_id(method)),
-            "past_faults": holding.method.map(|method| weights.past_faults[method]),
-            "fan_in": holding.method.map(|method| weights.fan_in[method]),
-            "weight": holding.weight,
-            "times_covered": holding.times_taken,
+            "chain": scored.chain.map(|chain| suite.chain_id(chain)),
+            "method": scored.method.map(|method| suite.method_id(method)),
+            "past_faults": scored.method.map(|method| weights.past_faults[method]),
+            "fan_in": scored.method.map(|method| weights.fan_in[method]),
+            "weight": scored.weight,
+            "times_covered": scored.times_covered,
         })
     });
     let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
@@ -79,15 +79,15 @@ pub(crate) fn why(explainer: Explainer<'_>, why: &Why, comparison: &Comparison) 
             WhatIf::Reset => "--reset".to_owned(),
             WhatIf::Select(select) => format!("--select={}", select.key()),
         };
-        json!({"flag": flag, "text": explainer.with_whole_ids().edit_words(edit).plain(), "position": position(place)})
+        json!({"flag": flag, "text": explainer.with_whole_ids().what_if_label(edit).plain(), "position": position(place)})
     });
     let history = explainer.methods_with_history(why).into_iter().map(|id| {
         let method = &suite.methods[id];
         json!({"method": method.id, "past_faults": method.past_faults, "history": method.history})
     });
-    let under = |other: &Contender| json!({"strategy": other.ordering.strategy.key(), "phi1": other.ordering.phi1.value(), "position": position(other.place(why.test))});
+    let under = |other: &StrategyResult| json!({"strategy": other.ordering.strategy.key(), "phi1": other.ordering.phi1.value(), "position": position(other.place(why.test))});
     let versus = why.versus.map(|(other, decided)| {
-        json!({"test": suite.test_id(other), "position": position(answer.ranking.place(other)), "decided": decided.map(|decided| duel(explainer, &decided))})
+        json!({"test": suite.test_id(other), "position": position(answer.ranking.place(other)), "decided": decided.map(|decided| head_to_head(explainer, &decided))})
     });
     json!({
         "test": suite.test_id(why.test),
@@ -99,15 +99,15 @@ pub(crate) fn why(explainer: Explainer<'_>, why: &Why, comparison: &Comparison) 
         "path": methods(suite, &why.path),
         "runs": methods(suite, &why.runs),
         "cause": step.map(|step| cause(step.cause)),
-        "first": step.map(|_| standing(explainer, answer.ranking.field.first_standing(why.test))),
-        "picked": step.map(|step| standing(explainer, step.standing)),
-        "runner_up": step.and_then(|step| step.rival).map(|rival| standing(explainer, rival)),
-        "chains": holdings.collect::<Value>(),
+        "first": step.map(|_| score(explainer, answer.ranking.candidates.initial_score(why.test))),
+        "picked": step.map(|step| score(explainer, step.score)),
+        "runner_up": step.and_then(|step| step.runner_up).map(|runner_up| score(explainer, runner_up)),
+        "chains": scored_chains.collect::<Value>(),
         "history": history.collect::<Value>(),
         "max_past_faults": weights.most_past_faults,
         "max_fan_in": weights.most_fan_in,
-        "taken": takings.collect::<Value>(),
-        "beaten": why.duels.iter().map(|lost| duel(explainer, lost)).collect::<Value>(),
+        "taken": covered_earlier.collect::<Value>(),
+        "beaten": why.losses.iter().map(|lost| head_to_head(explainer, lost)).collect::<Value>(),
         "by_phi1": comparison.phis.iter().map(under).collect::<Value>(),
         "by_strategy": comparison.strategies.iter().map(under).collect::<Value>(),
         "what_if": what_ifs.collect::<Value>(),
@@ -119,28 +119,27 @@ pub(crate) fn compare(explainer: Explainer<'_>, comparison: &Comparison, about_f
     let answer = explainer.answer;
     let has_faults = answer.fault_curve.is_some();
     let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
-    let strategies = comparison.strategies.iter().map(|contender| {
-        let of_faults = contender.figures.as_ref().filter(|_| has_faults);
-        let spread = comparison
-            .spread
-            .as_ref()
-            .filter(|_| has_faults && contender.ordering.strategy == Strategy::Random);
+    let strategies = comparison.strategies.iter().map(|result| {
+        let of_faults = if has_faults { result.metrics.as_ref() } else { None };
+        let of_chains = if has_faults { None } else { result.metrics.as_ref() };
+        let is_random = result.ordering.strategy == Strategy::Random;
+        let spread = if has_faults && is_random { comparison.spread.as_ref() } else { None };
         json!({
-            "name": contender.ordering.strategy.key(),
-            "apfd": of_faults.map(|figures| figures.apfd),
-            "apfdc": of_faults.and_then(|figures| figures.apfdc),
-            "tests_to_first_failure": of_faults.map(|figures| figures.tests_to_first),
-            "seconds_to_first_failure": of_faults.and_then(|figures| seconds(figures.time_to_first)),
-            "mean_tests_to_fault": of_faults.map(|figures| figures.mean_tests),
-            "mean_seconds_to_fault": of_faults.and_then(|figures| seconds(figures.mean_time)),
+            "name": result.ordering.strategy.key(),
+            "apfd": of_faults.map(|metrics| metrics.apfd),
+            "apfdc": of_faults.and_then(|metrics| metrics.apfdc),
+            "tests_to_first_failure": of_faults.map(|metrics| metrics.tests_to_first),
+            "seconds_to_first_failure": of_faults.and_then(|metrics| seconds(metrics.time_to_first)),
+            "mean_tests_to_fault": of_faults.map(|metrics| metrics.mean_tests),
+            "mean_seconds_to_fault": of_faults.and_then(|metrics| seconds(metrics.mean_time)),
             "apfd_deviation": spread.map(|spread| spread.deviation),
             "apfd_range": spread.map(|spread| spread.apfd),
-            "coverage_area": contender.figures.as_ref().filter(|_| !has_faults).map(|figures| figures.apfd),
+            "coverage_area": of_chains.map(|metrics| metrics.apfd),
         })
     });
-    let phis = comparison.phis.iter().map(|contender| {
-        let figures = contender.figures.as_ref().filter(|_| has_faults);
-        json!({"phi1": contender.ordering.phi1.value(), "apfd": figures.map(|figures| figures.apfd), "apfdc": figures.and_then(|figures| figures.apfdc)})
+    let phis = comparison.phis.iter().map(|result| {
+        let metrics = if has_faults { result.metrics.as_ref() } else { None };
+        json!({"phi1": result.ordering.phi1.value(), "apfd": metrics.map(|metrics| metrics.apfd), "apfdc": metrics.and_then(|metrics| metrics.apfdc)})
     });
     json!({
         "strategies": strategies.collect::<Value>(),

@@ -110,7 +110,7 @@ pub(super) enum Action {
     Save,
     NextStop,
     EndTour,
-    Edit,
+    OpenEditor,
     Copy,
     Mouse,
     Help,
@@ -210,11 +210,11 @@ pub(super) const GROUPS: &[Group] = {
             on("<", Column(PageUp), "a page of columns left"),
         ]},
         Group { title: "In the Source view", view: Some(View::Source), commands: &[
-            on("e", Edit, "open the editor at the line, or at the chain's use").hint("e", "edit"),
+            on("e", OpenEditor, "open the editor at the line, or at the chain's use").hint("e", "edit"),
         ]},
         Group { title: "In the Faults view", view: Some(View::Faults), commands: &[
             on("t", Survivors, "list only the survivors, or all faults again").hint("t", "survivors"),
-            on("e", Edit, "open the editor at the fault's line").hint("e", "edit"),
+            on("e", OpenEditor, "open the editor at the fault's line").hint("e", "edit"),
         ]},
         Group { title: "Look around", view: None, commands: &[
             on("1", Show(View::Impact), "Impact: what the change reaches"),
@@ -257,14 +257,14 @@ pub(super) const GROUPS: &[Group] = {
             on("C", EditNumber(Number::FanIn), "edit its fan-in"),
             on("0", ClearWhatIfs, "clear all what-ifs"),
         ]},
-        Group { title: "Take away", view: None, commands: &[
+        Group { title: "Copy and save", view: None, commands: &[
             on("y", Copy, "copy the id under the cursor"),
             on("L", CopyList, "copy the ranked list"),
             on("Y", CopyCommand, "copy the command line that reproduces the screen"),
             on("w", Save, "save the list as .txt, .csv, .md or .json, or the command line as .sh"),
         ]},
         Group { title: "Anywhere", view: None, commands: &[
-            on("e", Edit, "open the method or chain in $VISUAL or $EDITOR"),
+            on("e", OpenEditor, "open the method or chain in $VISUAL or $EDITOR"),
             on("]", NextStop, "in the tour, press the keys that this stop asks for"),
             on("T", EndTour, "end the tour"),
             on("m", Mouse, "release the mouse, to select text, or take it again"),

@@ -65,7 +65,9 @@ impl Headless {
                 }
                 (None, None) => word.chars().map(|letter| KeyCode::Char(letter).into()).collect(),
             };
-            keys.into_iter().for_each(|key| self.send(&Event::Key(key)));
+            for key in keys {
+                self.send(&Event::Key(key));
+            }
         }
         self
     }
@@ -85,8 +87,8 @@ impl Headless {
     pub(super) fn settle(&mut self) {
         while !self.app.jobs.is_empty() {
             let suite = Arc::clone(&self.app.suite);
-            if let Some(outcome) = self.app.jobs.remove(0).run(&suite, &|| true) {
-                self.update(|app| app.receive(&suite, outcome));
+            if let Some(result) = self.app.jobs.remove(0).run(&suite, &|| true) {
+                self.update(|app| app.receive(&suite, result));
             }
         }
         self.draw();
@@ -105,7 +107,7 @@ impl Headless {
     fn draw(&mut self) {
         self.buffer.reset();
         let screen = draw(&self.app, &mut self.buffer, self.has_colour);
-        self.app.absorb(screen);
+        self.app.remember_screen(screen);
     }
 
     /// The text on the screen.

@@ -2,7 +2,7 @@
 
 use super::commands::View;
 use super::state::{App, Lesson, Topic};
-use crate::grammar::Deed;
+use crate::grammar::Move;
 use crate::page::{Page, Phrase, Styled, Tone, say};
 
 pub(super) struct Stop {
@@ -36,7 +36,7 @@ pub(super) const STOPS: [Stop; 11] = [
     Stop {
         text: "Each stretch that repeats has become a rule, and the rules form this graph. The arrow keys walk it. Press `p` to watch it being built, and `→` until the first rule is made.",
         keys: "p End",
-        is_reached: |app| matches!(lesson(app), Some((Topic::Sequitur { stage, .. }, _)) if stage.grammar.rule_count() > 1 || matches!(stage.deed, Some(Deed::Made(_)))),
+        is_reached: |app| matches!(lesson(app), Some((Topic::Sequitur { stage, .. }, _)) if stage.grammar.rule_count() > 1 || matches!(stage.last_move, Some(Move::Made(_)))),
     },
     Stop {
         text: "That is all SEQUITUR does: a pair that repeats becomes a rule. Next, in what order should the tests run? Press `3`, and then `→` to make the first pick.",

@@ -51,6 +51,7 @@ impl<K: Id, T: Copy> Lists<K, T> {
     /// Groups pairs by key, keeping their order.
     pub fn group(keys: usize, pairs: impl Iterator<Item = (K, T)> + Clone) -> Self {
         let mut lengths = vec![0; keys];
+        // `for_each` is much quicker than `for` on the nested `flat_map`s that callers pass.
         pairs.clone().for_each(|(key, _)| lengths[key.index()] += 1);
         Self::group_counted(lengths, pairs)
     }

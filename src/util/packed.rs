@@ -26,15 +26,20 @@ impl<W: Write> Packer<W> {
     }
 
     /// Its length, and then its numbers.
-    pub fn list(&mut self, mut numbers: impl ExactSizeIterator<Item = u32>) -> io::Result<()> {
+    pub fn list(&mut self, numbers: impl ExactSizeIterator<Item = u32>) -> io::Result<()> {
         self.number(numbers.len() as u32)?;
-        numbers.try_for_each(|number| self.number(number))
+        for number in numbers {
+            self.number(number)?;
+        }
+        Ok(())
     }
 }
 
 impl<W: Write> Write for Packer<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&written| self.1 += written as u64)
+        let written = self.0.write(bytes)?;
+        self.1 += written as u64;
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -22,7 +22,9 @@ fn a_grammar_expands_to_its_traces() {
 fn the_builder_adds_only_a_missing_last_exit() {
     let mut builder = GrammarBuilder::default();
     for trace in [&[0, RETURN][..], &[0, EXIT], &[]] {
-        trace.iter().for_each(|&number| builder.push(event(number)).unwrap());
+        for &number in trace.iter() {
+            builder.push(event(number)).unwrap();
+        }
         builder.end_test();
     }
     builder.skip_test();

@@ -31,7 +31,9 @@ fn note_hard_runs(raw: &RawSuite, changed: &[bool], hard: &HardCases) {
     hard.note("recursion", all.iter().any(|cut| repeats(&cut.stack)));
     let is_cut_short = all.iter().any(|cut| {
         let mut stack = cut.stack.clone();
-        cut.rest.iter().for_each(|&event| follow(&mut stack, event));
+        for &event in cut.rest.iter() {
+            follow(&mut stack, event);
+        }
         !cut.stack.is_empty() && stack.starts_with(&cut.stack)
     });
     hard.note("a run cut short", is_cut_short);

@@ -45,7 +45,9 @@ pub fn event(number: i32) -> Event {
 pub fn compress(traces: &[Trace]) -> Grammar {
     let mut builder = GrammarBuilder::default();
     for trace in traces {
-        trace.iter().for_each(|&number| builder.push(event(number)).expect("a valid trace"));
+        for &number in trace.iter() {
+            builder.push(event(number)).expect("a valid trace");
+        }
         builder.skip_test();
     }
     builder.finish().expect("a small grammar")

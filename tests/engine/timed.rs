@@ -9,7 +9,7 @@ use crate::reference::{impact::impact, timed};
 use crate::support::{about, order, suite};
 
 #[test]
-fn each_pick_has_the_most_stake_per_second() {
+fn each_pick_has_the_highest_fault_probability_per_second() {
     check(2000, (dataset(), btree_set(0..METHODS as u32, 0..3)), |(json, methods), hard| {
         let (raw, mut question) = (RawSuite::read(&json), about(methods.iter().copied()));
         question.ordering.strategy = Strategy::Timed;
@@ -33,14 +33,17 @@ fn each_pick_has_the_most_stake_per_second() {
             assert!(score(pick) > 0.0 || later.iter().all(|other| cost(other) >= cost(pick)));
             hard.note("a missing time", raw.tests[*pick].seconds.is_none());
             hard.note("a time of zero", raw.tests[*pick].seconds == Some(0.0));
-            hard.note("only faded stakes", step.cause() != Cause::Tail && step.removed().is_empty());
+            hard.note(
+                "only discounted probabilities",
+                step.cause() != Cause::Tail && step.removed().is_empty(),
+            );
             hard.note("the tail", step.cause() == Cause::Tail && !later.is_empty());
         }
     });
 }
 
 #[test]
-fn with_no_times_it_goes_by_stake_alone() {
+fn with_no_times_it_goes_by_fault_probability_alone() {
     for seconds in ["", r#", "seconds": 0"#] {
         let suite = suite(&format!(
             r#"{{"version": 1, "tests": [{{"id": "one", "covers": ["a"]{seconds}}},

@@ -31,7 +31,9 @@ pub fn cuts<'a>(trace: &'a [i32], changed: &'a [bool]) -> impl Iterator<Item = C
     trace.split(|&event| event == EXIT).filter_map(|run| {
         let first = run.iter().position(|&event| event >= 0 && changed[event as usize])?;
         let mut stack = Vec::new();
-        run[..first].iter().for_each(|&event| follow(&mut stack, event));
+        for &event in &run[..first] {
+            follow(&mut stack, event);
+        }
         Some(Cut { cause: run[first] as usize, stack, rest: &run[first..] })
     })
 }
@@ -61,12 +63,18 @@ pub fn impact(suite: &RawSuite, changed: &[bool]) -> Impact {
     for test in 0..suite.tests.len() {
         for cut in cuts(&suite.tests[test].trace, changed) {
             impact.runs_change[test] = true;
-            cut.stack.iter().for_each(|&method| note(method, Reach::ReturnedInto));
-            calls(cut.rest).for_each(|method| note(method, Reach::CalledAfter));
+            for &method in &cut.stack {
+                note(method, Reach::ReturnedInto);
+            }
+            for method in calls(cut.rest) {
+                note(method, Reach::CalledAfter);
+            }
         }
         if !untraced_changes(suite, test, changed).is_empty() {
             (impact.runs_change[test], impact.approximate) = (true, true);
-            suite.methods_run(test).for_each(|method| note(method, Reach::Unordered));
+            for method in suite.methods_run(test) {
+                note(method, Reach::Unordered);
+            }
         }
     }
     impact

@@ -46,7 +46,9 @@ pub fn ask(suite: &RawSuite, question: &Question) -> Answer {
         })
         .collect();
     let mut uncovered = in_scope.clone();
-    selected.iter().flat_map(|&test| &suite.tests[test].covers).for_each(|&chain| uncovered[chain] = false);
+    for &chain in selected.iter().flat_map(|&test| &suite.tests[test].covers) {
+        uncovered[chain] = false;
+    }
     let faults = (suite.faults.iter())
         .filter(|fault| question.faults == Faults::All || fault.method.is_some_and(|method| changed[method]));
     Answer {

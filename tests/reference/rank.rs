@@ -182,7 +182,9 @@ impl<'a> Ranker<'a> {
     fn pick(&mut self, left: Left, most: i128, cause: Cause) {
         let removed: Vec<usize> =
             if cause == Cause::Tail { Vec::new() } else { self.chains_left(left.test).collect() };
-        removed.iter().for_each(|&chain| self.to_cover[chain] = false);
+        for &chain in removed.iter() {
+            self.to_cover[chain] = false;
+        }
         if let Ok(place) = self.waiting.binary_search(&left.test) {
             self.waiting.remove(place);
         }

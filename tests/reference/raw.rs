@@ -108,7 +108,9 @@ pub fn calls(events: &[i32]) -> impl Iterator<Item = usize> {
 /// Applies an event to a call stack.
 pub fn follow(stack: &mut Vec<usize>, event: i32) {
     match event {
-        RETURN => _ = stack.pop(),
+        RETURN => {
+            stack.pop();
+        }
         EXIT => stack.clear(),
         method => stack.push(method as usize),
     }

@@ -19,27 +19,31 @@ pub fn scores(
     let others = owners().filter(|&owner| !is_changed(owner) && chains_of(owner).next().is_some()).count();
 
     // Each stake, with the tests that stand to gain it.
-    let mut stakes: Vec<(f64, Vec<usize>)> = Vec::new();
+    let mut probabilities: Vec<(f64, Vec<usize>)> = Vec::new();
     let those = |holds: &dyn Fn(usize) -> bool| candidates.iter().copied().filter(|&t| holds(t)).collect();
     for owner in owners() {
         let whole = if is_changed(owner) { 1.0 } else { 0.1 * count as f64 / others as f64 };
         let size = chains_of(owner).count();
         for chain in chains_of(owner) {
-            stakes.push((whole / size as f64, those(&|test| suite.tests[test].covers.contains(&chain))));
+            probabilities
+                .push((whole / size as f64, those(&|test| suite.tests[test].covers.contains(&chain))));
         }
-        if let Some(method) = owner.filter(|_| size == 0 && is_changed(owner)) {
-            stakes.push((1.0, those(&|test| suite.tests[test].trace.contains(&(method as i32)))));
+        if size == 0
+            && is_changed(owner)
+            && let Some(method) = owner
+        {
+            probabilities.push((1.0, those(&|test| suite.tests[test].trace.contains(&(method as i32)))));
         }
     }
-    let stake_of = |test: &usize| -> f64 {
-        let held = stakes.iter().filter(|(_, holders)| holders.contains(test));
-        held.map(|(stake, holders)| {
-            let times = picks.iter().filter(|pick| holders.contains(pick)).count() as f64;
-            stake * 2.0 / ((times + 1.0) * (times + 2.0))
+    let probability_of = |test: &usize| -> f64 {
+        let held = probabilities.iter().filter(|(_, covering_tests)| covering_tests.contains(test));
+        held.map(|(probability, covering_tests)| {
+            let times = picks.iter().filter(|pick| covering_tests.contains(pick)).count() as f64;
+            probability * 2.0 / ((times + 1.0) * (times + 2.0))
         })
         .sum()
     };
-    candidates.iter().map(|test| stake_of(test) / cost(suite, candidates, *test)).collect()
+    candidates.iter().map(|test| probability_of(test) / cost(suite, candidates, *test)).collect()
 }
 
 pub fn cost(suite: &RawSuite, candidates: &[usize], test: usize) -> f64 {

@@ -74,14 +74,16 @@ impl Impact {
         let is_shown = |&(test, work): &(TestId, SharedWorkId)| {
             runs_change.contains(test.index()) && suite.recording.shared_work[work].id.starts_with("cache ")
         };
-        let inherited =
-            changed_shared_work.tests(suite).filter(|heir| !is_shown(heir)).flat_map(|(test, work)| {
+        let through_shared_work = changed_shared_work
+            .tests(suite)
+            .filter(|dependent| !is_shown(dependent))
+            .flat_map(|(test, work)| {
                 let runs = suite.recording.shared_work[work].runs.iter().copied();
                 runs.filter(|method| is_changed.contains(method.index()))
                     .take(1)
                     .map(move |cause| (test, cause))
             });
-        let mut unordered: Vec<_> = inherited.collect();
+        let mut unordered: Vec<_> = through_shared_work.collect();
         for test in suite.tests_covering_any(&changed).ones().map(TestId::new) {
             if runs_change.put(test.index()) && changed.len() == 1 {
                 continue;
@@ -96,17 +98,17 @@ impl Impact {
         }
         unordered.sort_unstable();
         unordered.dedup_by_key(|(test, _)| *test);
-        for &method in
-            changed.iter().filter(|_| !unordered.is_empty() && !suite.recording.shared_work.is_empty())
-        {
-            if witnesses[method].is_none() && suite.is_tested(method) {
-                let heir = Dependents::running(suite, &[method]).tests(suite).next();
-                witnesses[method] = heir.map(|(test, _)| Witness {
-                    reach: Reach::Changed,
-                    test,
-                    cause: method,
-                    offset: None,
-                });
+        if !unordered.is_empty() && !suite.recording.shared_work.is_empty() {
+            for &method in &changed {
+                if witnesses[method].is_none() && suite.is_tested(method) {
+                    let dependent = Dependents::running(suite, &[method]).tests(suite).next();
+                    witnesses[method] = dependent.map(|(test, _)| Witness {
+                        reach: Reach::Changed,
+                        test,
+                        cause: method,
+                        offset: None,
+                    });
+                }
             }
         }
         for &(test, cause) in &unordered {

@@ -25,7 +25,9 @@ impl Curve {
         targets: impl Iterator<Item = &'a [TestId]>,
     ) -> Option<Self> {
         let mut places = vec![None; suite.tests.len()];
-        order.iter().enumerate().for_each(|(place, &test)| places[test] = Some(place));
+        for (place, &test) in order.iter().enumerate() {
+            places[test] = Some(place);
+        }
         // For each target: its first finder in the order, and in the dataset.
         let mut firsts: Vec<(usize, TestId)> = targets
             .filter_map(|finders| {
@@ -38,12 +40,20 @@ impl Curve {
         }
         firsts.sort_unstable();
         let (mut waiting, mut unfound) = (Counts::new(suite.tests.len()), Counts::new(suite.tests.len()));
-        order.iter().for_each(|&test| waiting.add(test, 1));
-        firsts.iter().for_each(|&(_, earliest)| unfound.add(earliest, 1));
+        for &test in order {
+            waiting.add(test, 1);
+        }
+        for &(_, earliest) in &firsts {
+            unfound.add(earliest, 1);
+        }
 
         let mut found_unordered = vec![0; order.len() + 1];
-        firsts.iter().for_each(|&(_, earliest)| found_unordered[waiting.up_to(earliest) as usize] += 1);
-        (1..=order.len()).for_each(|tests| found_unordered[tests] += found_unordered[tests - 1]);
+        for &(_, earliest) in &firsts {
+            found_unordered[waiting.up_to(earliest) as usize] += 1;
+        }
+        for tests in 1..=order.len() {
+            found_unordered[tests] += found_unordered[tests - 1];
+        }
 
         let mut sum: u64 = firsts.iter().map(|&(_, earliest)| waiting.up_to(earliest)).sum();
         let (mut found, mut position_sums, mut next) = (vec![0], vec![sum], 0);

@@ -1,28 +1,28 @@
 //! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
 
+mod candidates;
 mod curve;
-mod field;
-mod ledger;
+mod fault_probability;
 mod ordering;
 mod playback;
 mod ranker;
 mod ratio;
+mod remaining;
 mod shard;
-mod stakes;
 #[cfg(test)]
 mod tests;
 mod tournament;
 mod weights;
 
+pub use candidates::Priority;
+pub(crate) use candidates::{Candidates, Score};
 pub(crate) use curve::Curve;
-pub use field::Priority;
-pub(crate) use field::{Field, Standing};
+pub(crate) use fault_probability::{ChangedCode, as_probability, discounted};
 pub(crate) use ordering::Measure;
 pub use ordering::{Ordering, Phi, Strategy};
 pub(crate) use playback::{Playback, Waiting};
 pub(crate) use ranker::shuffle;
 pub(crate) use shard::Shard;
-pub(crate) use stakes::{Aim, faded, in_methods};
 pub(crate) use weights::Weights;
 
 use crate::model::suite::Suite;
@@ -48,7 +48,7 @@ pub enum Cause {
 
 impl Cause {
     /// Whether the test was put first before any score was looked at.
-    pub(crate) fn leads(self) -> bool {
+    pub(crate) fn skips_scoring(self) -> bool {
         matches!(self, Self::Pinned | Self::Urgent)
     }
 }
@@ -57,10 +57,10 @@ impl Cause {
 #[derive(Clone, Debug)]
 pub struct Step {
     /// What the pick was judged by.
-    pub(crate) standing: Standing,
+    pub(crate) score: Score,
     pub(crate) cause: Cause,
     /// The best of the others.
-    pub(crate) rival: Option<Standing>,
+    pub(crate) runner_up: Option<Score>,
     /// All chains were restored just before.
     pub(crate) restored: bool,
     pub(crate) removed: Box<[ChainId]>,
@@ -69,7 +69,7 @@ pub struct Step {
 impl Step {
     /// The test that was picked.
     pub fn test(&self) -> TestId {
-        self.standing.test
+        self.score.test
     }
 
     /// What gave it this place.
@@ -85,7 +85,7 @@ impl Step {
 
 #[derive(Debug)]
 pub(crate) struct Ranking {
-    pub field: Field,
+    pub candidates: Candidates,
     pub steps: Vec<Step>,
     /// Each test's index in `steps`.
     places: Vec<Option<u32>>,
@@ -94,18 +94,20 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    /// `None` if `is_wanted` turns false on the way.
+    /// `None` if `keep_going` turns false on the way.
     pub fn new(
         suite: &Suite,
-        field: Field,
+        candidates: Candidates,
         leaders: &[(TestId, Cause)],
-        is_wanted: &dyn Fn() -> bool,
+        keep_going: &dyn Fn() -> bool,
     ) -> Option<Self> {
-        let steps = ranker::Ranker::rank(suite, &field, leaders, is_wanted)?;
+        let steps = ranker::Ranker::rank(suite, &candidates, leaders, keep_going)?;
         let mut places = vec![None; suite.tests.len()];
-        (0..).zip(&steps).for_each(|(place, step)| places[step.test()] = Some(place));
+        for (place, step) in (0..).zip(&steps) {
+            places[step.test()] = Some(place);
+        }
         let restorations = (0..steps.len()).filter(|&index| steps[index].restored).collect();
-        Some(Self { field, steps, places, restorations })
+        Some(Self { candidates, steps, places, restorations })
     }
 
     pub fn order(&self) -> impl ExactSizeIterator<Item = TestId> + DoubleEndedIterator + Clone {
@@ -127,31 +129,35 @@ impl Ranking {
 
     /// The chains in scope that a candidate covers. For `timed`, its stand-ins follow.
     pub fn chains_of(&self, test: TestId) -> Vec<ChainId> {
-        let (field, bundles) = (&self.field, &self.field.bundles);
-        let has_stake =
-            |chain: ChainId| field.stakes.as_ref().is_some_and(|stakes| stakes.of_chain[chain] > 0);
+        let (candidates, bundles) = (&self.candidates, &self.candidates.bundles);
+        let has_probability = |chain: ChainId| {
+            candidates.probabilities.as_ref().is_some_and(|probabilities| probabilities.of_chain[chain] > 0)
+        };
         let chains = bundles.of_test[test].iter().flat_map(|&bundle| &bundles.chains[bundle]).copied();
         let mut chains: Vec<_> =
-            chains.filter(|&chain| field.is_in_scope(chain) || has_stake(chain)).collect();
+            chains.filter(|&chain| candidates.is_in_scope(chain) || has_probability(chain)).collect();
         chains.sort_unstable();
         chains
     }
 
     /// The first of `steps` whose pick covers the chain.
-    pub fn taker(&self, chain: ChainId, steps: std::ops::Range<usize>) -> Option<usize> {
-        self.holders(chain).filter_map(|test| self.place(test)).filter(|place| steps.contains(place)).min()
+    pub fn first_covering_step(&self, chain: ChainId, steps: std::ops::Range<usize>) -> Option<usize> {
+        self.covering_tests(chain)
+            .filter_map(|test| self.place(test))
+            .filter(|place| steps.contains(place))
+            .min()
     }
 
     /// The index of the tail's first step.
     pub fn tail_start(&self) -> Option<usize> {
-        Some(self.steps.partition_point(|step| step.cause != Cause::Tail))
-            .filter(|&start| start < self.steps.len())
+        let start = self.steps.partition_point(|step| step.cause != Cause::Tail);
+        (start < self.steps.len()).then_some(start)
     }
 
     /// The candidates that cover a chain in scope, in dataset order.
-    pub fn holders(&self, chain: ChainId) -> impl Iterator<Item = TestId> {
-        self.field
-            .holders(self.field.bundles.of_chain[chain])
+    pub fn covering_tests(&self, chain: ChainId) -> impl Iterator<Item = TestId> {
+        self.candidates
+            .covering_tests(self.candidates.bundles.of_chain[chain])
             .iter()
             .copied()
             .filter(|&test| self.places[test].is_some())
@@ -159,6 +165,6 @@ impl Ranking {
 
     /// The chains in scope that no candidate covers.
     pub fn uncovered(&self) -> impl Iterator<Item = ChainId> {
-        self.field.scope().filter(|&chain| self.holders(chain).next().is_none())
+        self.candidates.scope().filter(|&chain| self.covering_tests(chain).next().is_none())
     }
 }

@@ -48,7 +48,7 @@ pub(crate) enum Measure {
     Chains,
     Time,
     /// Stakes per second.
-    Gain,
+    ProbabilityPerSecond,
     /// Nothing of the test's own: the dataset's order, or a shuffle of it.
     Place,
 }
@@ -59,7 +59,7 @@ impl Strategy {
             Self::Dynamic | Self::Static => Measure::Priority,
             Self::Total | Self::Additional => Measure::Chains,
             Self::Quickest => Measure::Time,
-            Self::Timed => Measure::Gain,
+            Self::Timed => Measure::ProbabilityPerSecond,
             Self::Original | Self::Random => Measure::Place,
         }
     }
@@ -112,11 +112,13 @@ impl FromStr for Phi {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let exact = |value: f64| {
-            Some(Self::from_thousandths((value * 1e3).round() as u16)).filter(|phi| phi.value() == value)
-        };
-        (text.parse().ok().and_then(exact))
-            .ok_or_else(|| "give a decimal from 0 to 1 of up to three places, such as 0.25".into())
+        if let Ok(value) = text.parse::<f64>() {
+            let phi = Self::from_thousandths((value * 1e3).round() as u16);
+            if phi.value() == value {
+                return Ok(phi);
+            }
+        }
+        Err("give a decimal from 0 to 1 of up to three places, such as 0.25".into())
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::field::Standing;
-use super::ledger::Ledger;
+use super::candidates::Score;
+use super::remaining::RemainingCoverage;
 use super::{Cause, Ranking};
 use crate::model::suite::Bundles;
 use crate::util::ids::{ChainId, TestId};
@@ -12,7 +12,7 @@ use crate::util::ids::{ChainId, TestId};
 /// The state of a ranking at one moment. Every call must get the ranking that it was made from.
 #[derive(Clone, Debug)]
 pub(crate) struct Playback {
-    ledger: Ledger,
+    remaining: RemainingCoverage,
     bundles: Arc<Bundles>,
     /// The steps whose chains the ledger has taken. It starts where they were last restored.
     taken: std::ops::Range<usize>,
@@ -21,13 +21,17 @@ pub(crate) struct Playback {
 /// A test that waits, before and after a step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Waiting {
-    pub before: Standing,
-    pub after: Standing,
+    pub before: Score,
+    pub after: Score,
 }
 
 impl Playback {
     pub fn new(ranking: &Ranking) -> Self {
-        Self { ledger: Ledger::new(&ranking.field), bundles: Arc::clone(&ranking.field.bundles), taken: 0..0 }
+        Self {
+            remaining: RemainingCoverage::new(&ranking.candidates),
+            bundles: Arc::clone(&ranking.candidates.bundles),
+            taken: 0..0,
+        }
     }
 
     /// Goes to the moment at which `steps[index]` is chosen.
@@ -41,20 +45,22 @@ impl Playback {
 
     /// Goes to the moment after `done` steps, and lists the tests that wait, the most promising first.
     pub fn seek(&mut self, ranking: &Ranking, done: usize) -> Vec<Waiting> {
-        let (field, last) = (&ranking.field, done.saturating_sub(1));
+        let (candidates, last) = (&ranking.candidates, done.saturating_sub(1));
         self.seek_choice(ranking, last);
-        let before: Vec<_> = ranking.order().skip(done).map(|test| self.standing(ranking, test)).collect();
+        let before: Vec<_> = ranking.order().skip(done).map(|test| self.score(ranking, test)).collect();
         self.seek_in_round(ranking, done);
         let mut waiting: Vec<_> = before
             .into_iter()
-            .map(|before| Waiting { before, after: self.standing(ranking, before.test) })
+            .map(|before| Waiting { before, after: self.score(ranking, before.test) })
             .collect();
-        if field.ordering.strategy.is_greedy() {
+        if candidates.ordering.strategy.is_greedy() {
             waiting.sort_by_cached_key(|&Waiting { after, .. }| {
                 let place = ranking.place(after.test);
                 match place.map(|place| ranking.steps[place].cause) {
                     Some(Cause::Pinned | Cause::Urgent) => (0, None, place),
-                    _ if after.tally.is_live() => (1, Some((Reverse(field.score(after)), after.test)), place),
+                    _ if after.tally.adds_coverage() => {
+                        (1, Some((Reverse(candidates.sort_key(after)), after.test)), place)
+                    }
                     _ => (2, None, place),
                 }
             });
@@ -63,36 +69,36 @@ impl Playback {
     }
 
     /// What the strategy would judge a test by now. Only greedy ones look at what is gone.
-    pub fn standing(&self, ranking: &Ranking, test: TestId) -> Standing {
-        let first = ranking.field.first_standing(test);
-        if !ranking.field.ordering.strategy.is_greedy() {
+    pub fn score(&self, ranking: &Ranking, test: TestId) -> Score {
+        let first = ranking.candidates.initial_score(test);
+        if !ranking.candidates.ordering.strategy.is_greedy() {
             return first;
         }
         // Where the next step restores the chains or is in the tail, nobody has any, and max N is moot.
         let next = ranking.steps.get(self.taken.end);
-        let most_chains = next.map_or(first.most_chains, |step| step.standing.most_chains);
-        Standing { test, tally: self.ledger.tallies[test], most_chains }
+        let most_chains = next.map_or(first.most_chains, |step| step.score.most_chains);
+        Score { test, tally: self.remaining.tallies[test], most_chains }
     }
 
     /// How many picks cover a chain, since the chains were last restored.
-    pub fn times_taken(&self, chain: ChainId) -> u32 {
-        self.ledger.times_taken[self.bundles.of_chain[chain]]
+    pub fn times_covered(&self, chain: ChainId) -> u32 {
+        self.remaining.times_covered[self.bundles.of_chain[chain]]
     }
 
     pub fn is_removed(&self, chain: ChainId) -> bool {
-        self.times_taken(chain) > 0
+        self.times_covered(chain) > 0
     }
 
     fn seek_in_round(&mut self, ranking: &Ranking, end: usize) {
         // The tail takes nothing.
         let end = end.min(ranking.tail_start().unwrap_or(ranking.steps.len()));
         while self.taken.end < end {
-            self.ledger.take(&ranking.field, ranking.steps[self.taken.end].test(), drop);
+            self.remaining.cover(&ranking.candidates, ranking.steps[self.taken.end].test(), drop);
             self.taken.end += 1;
         }
         while self.taken.end > end {
             self.taken.end -= 1;
-            self.ledger.give_back(&ranking.field, ranking.steps[self.taken.end].test());
+            self.remaining.uncover(&ranking.candidates, ranking.steps[self.taken.end].test());
         }
     }
 }

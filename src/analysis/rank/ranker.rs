@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 
-use super::field::{Field, Standing};
-use super::ledger::Ledger;
+use super::candidates::{Candidates, Score};
 use super::ordering::{Measure, Strategy};
+use super::remaining::RemainingCoverage;
 use super::tournament::Tournament;
 use super::{Cause, Step};
 use crate::model::suite::Suite;
@@ -14,8 +14,8 @@ use crate::util::ids::{BundleId, Id, TestId};
 
 pub(super) struct Ranker<'a> {
     suite: &'a Suite,
-    field: &'a Field,
-    ledger: Ledger,
+    candidates: &'a Candidates,
+    remaining: RemainingCoverage,
     waiting: FixedBitSet,
     most_chains: u32,
     just_restored: bool,
@@ -23,51 +23,52 @@ pub(super) struct Ranker<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    /// `None` if `is_wanted` turns false on the way.
+    /// `None` if `keep_going` turns false on the way.
     pub fn rank(
         suite: &'a Suite,
-        field: &'a Field,
+        candidates: &'a Candidates,
         leaders: &[(TestId, Cause)],
-        is_wanted: &dyn Fn() -> bool,
+        keep_going: &dyn Fn() -> bool,
     ) -> Option<Vec<Step>> {
         let mut waiting = FixedBitSet::with_capacity(suite.tests.len());
-        waiting.extend(field.candidates.iter().map(|test| test.index()));
-        let (ledger, steps) = (Ledger::new(field), Vec::with_capacity(field.candidates.len()));
+        waiting.extend(candidates.tests.iter().map(|test| test.index()));
+        let (remaining, steps) =
+            (RemainingCoverage::new(candidates), Vec::with_capacity(candidates.tests.len()));
         let mut ranker = Self {
             suite,
-            field,
-            ledger,
+            candidates,
+            remaining,
             waiting,
-            most_chains: field.most_chains,
+            most_chains: candidates.most_chains,
             just_restored: false,
             steps,
         };
         for &(test, cause) in leaders {
             if ranker.waiting.contains(test.index()) {
                 ranker.rescale();
-                ranker.pick(ranker.standing(test), cause, None);
+                ranker.pick(ranker.score(test), cause, None);
             }
         }
-        if field.ordering.strategy.is_greedy() {
-            ranker.pick_greedily(is_wanted)?;
+        if candidates.ordering.strategy.is_greedy() {
+            ranker.pick_greedily(keep_going)?;
         }
         ranker.pick_the_rest();
         Some(ranker.steps)
     }
 
-    fn pick_greedily(&mut self, is_wanted: &dyn Fn() -> bool) -> Option<()> {
+    fn pick_greedily(&mut self, keep_going: &dyn Fn() -> bool) -> Option<()> {
         let mut tournament = Tournament::new(self.suite.tests.len());
         let mut stale = self.waiting.clone();
-        while is_wanted() {
+        while keep_going() {
             if self.rescale() {
                 stale.union_with(&self.waiting);
             }
             tournament.update(stale.ones().map(|index| {
-                let standing = self.standing(TestId::new(index));
+                let score = self.score(TestId::new(index));
                 (
                     index,
-                    (self.waiting.contains(index) && standing.tally.is_live())
-                        .then(|| self.field.score(standing)),
+                    (self.waiting.contains(index) && score.tally.adds_coverage())
+                        .then(|| self.candidates.sort_key(score)),
                 )
             }));
             stale.clear();
@@ -78,10 +79,12 @@ impl<'a> Ranker<'a> {
                 stale.union_with(&self.waiting);
                 continue;
             };
-            let standing = self.standing(TestId::new(winner));
-            let rival = tournament.runner_up().map(|index| self.standing(TestId::new(index)));
-            for bundle in self.pick(standing, self.won_by(standing, rival), rival) {
-                self.field.holders(bundle).iter().for_each(|holder| stale.insert(holder.index()));
+            let score = self.score(TestId::new(winner));
+            let runner_up = tournament.runner_up().map(|index| self.score(TestId::new(index)));
+            for bundle in self.pick(score, self.won_by(score, runner_up), runner_up) {
+                for test in self.candidates.covering_tests(bundle) {
+                    stale.insert(test.index());
+                }
             }
             stale.intersect_with(&self.waiting);
             stale.insert(winner);
@@ -91,33 +94,35 @@ impl<'a> Ranker<'a> {
 
     /// Orders the waiting tests by their first standing. After greedy picks, these are the tail.
     fn pick_the_rest(&mut self) {
-        let (field, strategy) = (self.field, self.field.ordering.strategy);
+        let (candidates, strategy) = (self.candidates, self.candidates.ordering.strategy);
         let mut rest: Vec<_> =
-            self.waiting.ones().map(|index| field.first_standing(TestId::new(index))).collect();
-        rest.sort_by_cached_key(|&standing| Reverse(field.score(standing)));
+            self.waiting.ones().map(|index| candidates.initial_score(TestId::new(index))).collect();
+        rest.sort_by_cached_key(|&score| Reverse(candidates.sort_key(score)));
         if strategy == Strategy::Random {
-            shuffle(&mut rest, field.ordering.seed);
+            shuffle(&mut rest, candidates.ordering.seed);
         }
-        for (index, &standing) in rest.iter().enumerate() {
-            let rival = rest.get(index + 1).copied();
+        for (index, &score) in rest.iter().enumerate() {
+            let runner_up = rest.get(index + 1).copied();
             if strategy.is_greedy() {
                 self.steps.push(Step {
-                    standing,
+                    score,
                     cause: Cause::Tail,
-                    rival,
+                    runner_up,
                     restored: false,
                     removed: Box::default(),
                 });
             } else if strategy.measure() == Measure::Place {
-                self.pick(standing, Cause::Order, None);
+                self.pick(score, Cause::Order, None);
             } else {
-                self.pick(standing, self.won_by(standing, rival), rival);
+                self.pick(score, self.won_by(score, runner_up), runner_up);
             }
         }
     }
 
-    fn won_by(&self, winner: Standing, rival: Option<Standing>) -> Cause {
-        if rival.is_some_and(|rival| self.field.score(rival) == self.field.score(winner)) {
+    fn won_by(&self, winner: Score, runner_up: Option<Score>) -> Cause {
+        if runner_up
+            .is_some_and(|runner_up| self.candidates.sort_key(runner_up) == self.candidates.sort_key(winner))
+        {
             Cause::Tie
         } else {
             Cause::Priority
@@ -125,32 +130,32 @@ impl<'a> Ranker<'a> {
     }
 
     /// Returns the bundles whose holders lose something by the pick.
-    fn pick(&mut self, standing: Standing, cause: Cause, rival: Option<Standing>) -> Vec<BundleId> {
-        let count = self.ledger.tallies[standing.test].chains as usize;
+    fn pick(&mut self, score: Score, cause: Cause, runner_up: Option<Score>) -> Vec<BundleId> {
+        let count = self.remaining.tallies[score.test].chains as usize;
         let (mut bundles, mut removed) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        self.ledger.take(self.field, standing.test, |bundle| bundles.push(bundle));
-        let firsts = bundles.iter().filter(|&&bundle| self.ledger.times_taken[bundle] == 1);
-        let chains = firsts.flat_map(|&bundle| &self.field.bundles.chains[bundle]);
-        removed.extend(chains.copied().filter(|&chain| self.field.is_in_scope(chain)));
+        self.remaining.cover(self.candidates, score.test, |bundle| bundles.push(bundle));
+        let firsts = bundles.iter().filter(|&&bundle| self.remaining.times_covered[bundle] == 1);
+        let chains = firsts.flat_map(|&bundle| &self.candidates.bundles.chains[bundle]);
+        removed.extend(chains.copied().filter(|&chain| self.candidates.is_in_scope(chain)));
         removed.sort_unstable();
-        self.waiting.remove(standing.test.index());
+        self.waiting.remove(score.test.index());
         let restored = std::mem::take(&mut self.just_restored);
-        self.steps.push(Step { standing, cause, rival, restored, removed: removed.into() });
+        self.steps.push(Step { score, cause, runner_up, restored, removed: removed.into() });
         bundles
     }
 
-    fn standing(&self, test: TestId) -> Standing {
-        if self.field.ordering.strategy.is_greedy() {
-            Standing { test, tally: self.ledger.tallies[test], most_chains: self.most_chains }
+    fn score(&self, test: TestId) -> Score {
+        if self.candidates.ordering.strategy.is_greedy() {
+            Score { test, tally: self.remaining.tallies[test], most_chains: self.most_chains }
         } else {
-            self.field.first_standing(test)
+            self.candidates.initial_score(test)
         }
     }
 
     /// Tells whether max N changed.
     fn rescale(&mut self) -> bool {
         let before = self.most_chains;
-        if self.field.ordering.rescales() {
+        if self.candidates.ordering.rescales() {
             self.most_chains = self.most_waiting();
         }
         self.most_chains != before
@@ -158,17 +163,17 @@ impl<'a> Ranker<'a> {
 
     /// Tells whether the chains were restored, and a waiting test now has one.
     fn restore(&mut self) -> bool {
-        if !self.field.ordering.restores() {
+        if !self.candidates.ordering.restores() {
             return false;
         }
-        self.ledger = Ledger::new(self.field);
+        self.remaining = RemainingCoverage::new(self.candidates);
         self.most_chains = self.most_waiting();
         self.just_restored = self.most_chains > 0;
         self.just_restored
     }
 
     fn most_waiting(&self) -> u32 {
-        self.waiting.ones().map(|index| self.ledger.tallies[index].chains).max().unwrap_or(0)
+        self.waiting.ones().map(|index| self.remaining.tallies[index].chains).max().unwrap_or(0)
     }
 }
 

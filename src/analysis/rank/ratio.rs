@@ -4,26 +4,26 @@ use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ratio {
-    pub above: u128,
+    pub numerator: u128,
     /// Never 0.
-    pub below: u64,
+    pub denominator: u64,
 }
 
 impl Ratio {
     pub fn whole(number: impl Into<u128>) -> Self {
-        Self { above: number.into(), below: 1 }
+        Self { numerator: number.into(), denominator: 1 }
     }
 }
 
 impl Ord for Ratio {
     fn cmp(&self, other: &Self) -> Ordering {
-        let (mine, theirs) = (u128::from(self.below), u128::from(other.below));
-        if (self.above | other.above) >> 64 == 0 {
-            return (self.above * theirs).cmp(&(other.above * mine));
+        let (mine, theirs) = (u128::from(self.denominator), u128::from(other.denominator));
+        if (self.numerator | other.numerator) >> 64 == 0 {
+            return (self.numerator * theirs).cmp(&(other.numerator * mine));
         }
         // The products could overflow. Those of the remainders cannot.
-        (self.above / mine, self.above % mine * theirs)
-            .cmp(&(other.above / theirs, other.above % theirs * mine))
+        (self.numerator / mine, self.numerator % mine * theirs)
+            .cmp(&(other.numerator / theirs, other.numerator % theirs * mine))
     }
 }
 
@@ -48,7 +48,13 @@ mod tests {
     #[test]
     fn huge_fractions_that_differ_in_the_last_place_are_told_apart() {
         let huge = u128::MAX / 7;
-        assert_eq!(Ratio { above: huge * 3, below: 3 }, Ratio { above: huge * 7, below: 7 });
-        assert!(Ratio { above: huge * 3 - 1, below: 3 } < Ratio { above: huge * 7 - 1, below: 7 });
+        assert_eq!(
+            Ratio { numerator: huge * 3, denominator: 3 },
+            Ratio { numerator: huge * 7, denominator: 7 }
+        );
+        assert!(
+            Ratio { numerator: huge * 3 - 1, denominator: 3 }
+                < Ratio { numerator: huge * 7 - 1, denominator: 7 }
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Field;
+use super::Candidates;
 use crate::util::ids::TestId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,18 +34,21 @@ impl FromStr for Shard {
 
 impl Shard {
     /// Each test in turn goes to the shard with the least time so far, so each starts with one of the best.
-    pub fn share(self, field: &Field, order: impl Iterator<Item = TestId>) -> Vec<TestId> {
+    pub fn share(self, candidates: &Candidates, order: impl Iterator<Item = TestId>) -> Vec<TestId> {
         let mut loads = vec![(0, 0); self.count];
-        let mut deal = |test: &TestId| {
+        let mut own_tests = Vec::new();
+        for test in order {
             let lightest = (0..self.count).min_by_key(|&shard| loads[shard]).unwrap_or(0);
-            loads[lightest] = (loads[lightest].0 + field.time(*test).as_nanos(), loads[lightest].1 + 1);
-            lightest + 1 == self.own
-        };
-        order.filter(|test| deal(test)).collect()
+            loads[lightest] = (loads[lightest].0 + candidates.time(test).as_nanos(), loads[lightest].1 + 1);
+            if lightest + 1 == self.own {
+                own_tests.push(test);
+            }
+        }
+        own_tests
     }
 
     /// For tests with no known time.
-    pub fn takes_turn(self, turn: usize) -> bool {
-        turn % self.count + 1 == self.own
+    pub fn includes_index(self, index: usize) -> bool {
+        index % self.count + 1 == self.own
     }
 }

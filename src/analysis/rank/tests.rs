@@ -4,7 +4,7 @@ use proptest::collection::{btree_set, vec};
 use proptest::prelude::any;
 use proptest::sample::{Index, select};
 
-use super::field::Tally;
+use super::candidates::Tally;
 use super::*;
 use crate::store::generated::{METHODS, check, dataset};
 use crate::util::choice::Choice;
@@ -28,10 +28,12 @@ impl<'a> Moment<'a> {
         moment.most_chains = moment.most_waiting();
         for step in &ranking.steps[..done] {
             moment = moment.choosing();
-            moment.picks.extend((step.cause != Cause::Tail).then_some(step.test()));
+            if step.cause != Cause::Tail {
+                moment.picks.push(step.test());
+            }
             moment.done += 1;
         }
-        if ranking.field.ordering.rescales() {
+        if ranking.candidates.ordering.rescales() {
             moment.most_chains = moment.most_waiting();
         }
         moment
@@ -41,7 +43,7 @@ impl<'a> Moment<'a> {
     fn choosing(mut self) -> Self {
         let is_judged = |step: &Step| matches!(step.cause, Cause::Priority | Cause::Tie);
         let next_is_judged = self.ranking.steps.get(self.done).is_some_and(is_judged);
-        if self.ranking.field.ordering.restores() && next_is_judged && self.most_waiting() == 0 {
+        if self.ranking.candidates.ordering.restores() && next_is_judged && self.most_waiting() == 0 {
             self.picks.clear();
             self.most_chains = self.most_waiting();
         }
@@ -53,13 +55,13 @@ impl<'a> Moment<'a> {
     }
 
     fn tally(&self, test: TestId) -> Tally {
-        let field = &self.ranking.field;
-        let is_gone = |chain| field.ordering.strategy.is_greedy() && self.is_removed(chain);
+        let candidates = &self.ranking.candidates;
+        let is_gone = |chain| candidates.ordering.strategy.is_greedy() && self.is_removed(chain);
         let left =
-            self.suite.covers[test].iter().filter(|&&chain| field.is_in_scope(chain) && !is_gone(chain));
+            self.suite.covers[test].iter().filter(|&&chain| candidates.is_in_scope(chain) && !is_gone(chain));
         let methods = left.clone().filter_map(|&chain| self.suite.chains[chain].method);
-        let worth = methods.map(|method| self.suite.methods[method].past_faults * self.suite.fan_in(method));
-        Tally { chains: left.count() as u32, worth: worth.sum::<u32>().into() }
+        let weight = methods.map(|method| self.suite.methods[method].past_faults * self.suite.fan_in(method));
+        Tally { chains: left.count() as u32, weight: weight.sum::<u32>().into() }
     }
 
     fn most_waiting(&self) -> u32 {
@@ -67,24 +69,25 @@ impl<'a> Moment<'a> {
     }
 
     #[track_caller]
-    fn assert_gives(&self, standing: Standing) {
-        let mut expected = self.tally(standing.test);
-        if let Some(stakes) = &self.ranking.field.stakes {
+    fn assert_gives(&self, score: Score) {
+        let mut expected = self.tally(score.test);
+        if let Some(probabilities) = &self.ranking.candidates.probabilities {
             let times = |chain| {
                 self.picks.iter().filter(|&&pick| self.ranking.chains_of(pick).contains(&chain)).count()
             };
-            let chains = self.ranking.chains_of(standing.test).into_iter();
-            expected.worth = chains.map(|chain| faded(stakes.of_chain[chain], times(chain) as u32)).sum();
+            let chains = self.ranking.chains_of(score.test).into_iter();
+            expected.weight =
+                chains.map(|chain| discounted(probabilities.of_chain[chain], times(chain) as u32)).sum();
         }
-        assert_eq!(standing.tally, expected, "{standing:?} after {} steps", self.done);
-        if standing.tally.chains > 0 {
-            assert_eq!(standing.most_chains, self.most_chains, "{standing:?} after {} steps", self.done);
+        assert_eq!(score.tally, expected, "{score:?} after {} steps", self.done);
+        if score.tally.chains > 0 {
+            assert_eq!(score.most_chains, self.most_chains, "{score:?} after {} steps", self.done);
         }
     }
 
     #[track_caller]
     fn assert_same_chains(&self, playback: &Playback) {
-        for chain in self.ranking.field.scope() {
+        for chain in self.ranking.candidates.scope() {
             assert_eq!(
                 playback.is_removed(chain),
                 self.is_removed(chain),
@@ -116,17 +119,18 @@ fn assert_seeks_choice(playback: &mut Playback, suite: &Suite, ranking: &Ranking
     let moment = Moment::after(suite, ranking, index).choosing();
     playback.seek_choice(ranking, index);
     moment.assert_same_chains(playback);
-    let standings: Vec<_> =
-        ranking.order().skip(index).map(|test| playback.standing(ranking, test)).collect();
-    standings.iter().for_each(|&standing| moment.assert_gives(standing));
+    let scores: Vec<_> = ranking.order().skip(index).map(|test| playback.score(ranking, test)).collect();
+    for &score in &scores {
+        moment.assert_gives(score);
+    }
 
     if let Some(step @ Step { cause: Cause::Priority | Cause::Tie, .. }) = ranking.steps.get(index) {
-        let field = &ranking.field;
-        let others = standings[1..]
+        let candidates = &ranking.candidates;
+        let others = scores[1..]
             .iter()
-            .filter(|other| other.tally.is_live() || !field.ordering.strategy.is_greedy());
-        let rival = others.max_by_key(|&&other| (field.score(other), Reverse(other.test)));
-        assert_eq!((step.standing, step.rival), (standings[0], rival.copied()));
+            .filter(|other| other.tally.adds_coverage() || !candidates.ordering.strategy.is_greedy());
+        let runner_up = others.max_by_key(|&&other| (candidates.sort_key(other), Reverse(other.test)));
+        assert_eq!((step.score, step.runner_up), (scores[0], runner_up.copied()));
     }
 }
 
@@ -165,11 +169,12 @@ fn the_worked_example_has_its_weights_and_a_priority_that_rises() {
     let suite = crate::open("demo-data/worked-example.json").unwrap().suite;
     let changes = vec![Change::Method(suite.find_method("H").unwrap())];
     let ranking = crate::ask(&suite, &Question { changes, ..Question::default() }).ranking;
-    let weights: Vec<_> = suite.all_methods().map(|method| ranking.field.weights.weight(method)).collect();
+    let weights: Vec<_> =
+        suite.all_methods().map(|method| ranking.candidates.weights.weight(method)).collect();
     assert_eq!(weights, [0.0, 0.0, 0.5, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
 
     let t3 = Playback::new(&ranking).seek(&ranking, 1)[0];
-    let priority = |standing| format!("{:.4}", ranking.field.priority(standing).unwrap().value);
+    let priority = |score| format!("{:.4}", ranking.candidates.priority(score).unwrap().value);
     assert_eq!(
         [suite.test_id(t3.after.test), &priority(t3.before), &priority(t3.after)],
         ["t3", "0.5208", "0.5833"]
@@ -197,7 +202,7 @@ fn the_chain_curve_counts_what_the_first_tests_cover() {
 }
 
 #[test]
-fn a_ranking_that_is_no_longer_wanted_is_given_up() {
+fn a_cancelled_ranking_is_given_up() {
     let suite = crate::open("demo-data/worked-example.json").unwrap().suite;
     assert!(crate::analysis::answer::ask_while(&suite, &Question::default(), &|| false).is_none());
 }

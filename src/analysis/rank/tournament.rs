@@ -16,7 +16,9 @@ impl Tournament {
         let leaves = entrants.next_power_of_two();
         let mut winners: Vec<u32> = (0..leaves as u32).chain(0..leaves as u32).collect();
         // A match that is never replayed must still be won by one of its own entrants.
-        (1..leaves).rev().for_each(|node| winners[node] = winners[2 * node]);
+        for node in (1..leaves).rev() {
+            winners[node] = winners[2 * node];
+        }
         Self { scores: vec![None; leaves], winners, replaying: Vec::new() }
     }
 
@@ -29,7 +31,9 @@ impl Tournament {
             nodes.push(self.scores.len() + entrant);
         }
         while nodes.first().is_some_and(|&node| node > 1) {
-            nodes.iter_mut().for_each(|node| *node /= 2);
+            for node in &mut nodes {
+                *node /= 2;
+            }
             nodes.dedup();
             for &node in &nodes {
                 self.winners[node] = self.better(self.winners[2 * node], self.winners[2 * node + 1]);

@@ -24,7 +24,9 @@ impl Weights {
         fan_in: &BTreeMap<MethodId, u32>,
     ) -> Self {
         let replaced = |mut values: Vec<u32>, edits: &BTreeMap<MethodId, u32>| {
-            edits.iter().for_each(|(&method, &value)| values[method] = value);
+            for (&method, &value) in edits {
+                values[method] = value;
+            }
             values
         };
         let past_faults =

@@ -41,14 +41,14 @@ struct Rule {
     /// How many tokens it spells, or `u16::MAX` if more. It means nothing for a rule that has been open.
     len: u16,
     /// How many other rules its id has stood for.
-    stamp: u32,
+    version: u32,
 }
 
 /// A rule that is told from a later one with its id. The default is the start rule.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Stamped(u32, u32);
+pub(super) struct VersionedRule(u32, u32);
 
-impl Stamped {
+impl VersionedRule {
     pub fn id(self) -> RuleId {
         RuleId(self.0)
     }
@@ -104,14 +104,14 @@ impl Sequitur {
 
     /// The start rule's last symbol, if that is a rule with more than two uses, and how many tokens it spells.
     #[inline]
-    pub fn last_popular_rule(&self) -> Option<(Stamped, usize)> {
+    pub fn last_popular_rule(&self) -> Option<(VersionedRule, usize)> {
         let id = self.rule_at(self.prev(self.rules[RuleId::START].guard))?;
         let rule = &self.rules[id];
-        (rule.uses > 2).then_some((Stamped(id.0, rule.stamp), rule.len.into()))
+        (rule.uses > 2).then_some((VersionedRule(id.0, rule.version), rule.len.into()))
     }
 
-    pub fn still_has(&self, rule: Stamped) -> bool {
-        self.rules[rule.id()].stamp == rule.1
+    pub fn still_has(&self, rule: VersionedRule) -> bool {
+        self.rules[rule.id()].version == rule.1
     }
 
     /// An empty rule to push to. It stays until `finish`, however little it is used.
@@ -214,9 +214,11 @@ impl Sequitur {
         if known == node {
             None
         } else if self.next(known) == node {
-            Some(self.prev(known)).filter(|&beyond| in_run(beyond))
+            let beyond = self.prev(known);
+            in_run(beyond).then_some(beyond)
         } else if self.next(node) == known {
-            Some(self.next(known)).filter(|&beyond| in_run(self.next(beyond)))
+            let beyond = self.next(known);
+            in_run(self.next(beyond)).then_some(beyond)
         } else {
             Some(known)
         }
@@ -291,7 +293,9 @@ impl Sequitur {
                     path.push(self.ring(rule));
                 }
                 Some(_) => {}
-                None => _ = path.pop(),
+                None => {
+                    path.pop();
+                }
             }
         }
         order
@@ -331,7 +335,8 @@ impl Sequitur {
         if self.code(before) & GUARD == 0 || before != self.next(self.next(node)) {
             return None;
         }
-        Some(RuleId(self.code(before) & !GUARD)).filter(|&rule| !self.rules[rule].open)
+        let rule = RuleId(self.code(before) & !GUARD);
+        (!self.rules[rule].open).then_some(rule)
     }
 
     fn retain(&mut self, node: NodeId) {
@@ -364,9 +369,9 @@ impl Sequitur {
         let id = self.free_rules.pop().unwrap_or(RuleId::new(self.rules.len()));
         let guard = self.new_node(GUARD | id.0);
         self.link(guard, guard);
-        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false, len: 0, stamp: 0 };
+        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false, len: 0, version: 0 };
         match self.rules.get_mut(id.index()) {
-            Some(slot) => *slot = Rule { stamp: slot.stamp, ..rule },
+            Some(slot) => *slot = Rule { version: slot.version, ..rule },
             None => self.rules.push(rule),
         }
         id
@@ -376,8 +381,10 @@ impl Sequitur {
         self.free_node(self.rules[rule].guard);
         self.rules[rule].uses = 0;
         // An id whose stamps have run out is not used again.
-        self.rules[rule].stamp += 1;
-        self.free_rules.extend((self.rules[rule].stamp < u32::MAX).then_some(rule));
+        self.rules[rule].version += 1;
+        if self.rules[rule].version < u32::MAX {
+            self.free_rules.push(rule);
+        }
     }
 
     fn new_node(&mut self, code: u32) -> NodeId {
@@ -408,7 +415,8 @@ impl Sequitur {
     }
 
     fn rule_at(&self, node: NodeId) -> Option<RuleId> {
-        Some(self.code(node)).filter(|code| code & GUARD == 0).and_then(|code| Packed(code).rule())
+        let code = self.code(node);
+        if code & GUARD == 0 { Packed(code).rule() } else { None }
     }
 
     fn len_at(&self, node: NodeId) -> u16 {

@@ -52,7 +52,7 @@ impl Sequitur {
     }
 
     fn can_grow(&self, rule: RuleId) -> bool {
-        matches!(self.rules[rule], Rule { uses: 2, pinned: false, stamp, .. } if stamp < u32::MAX - 1)
+        matches!(self.rules[rule], Rule { uses: 2, pinned: false, version, .. } if version < u32::MAX - 1)
     }
 
     /// The same symbol follows both uses of a rule, so it moves from behind the `old` use into the rule.
@@ -65,7 +65,7 @@ impl Sequitur {
         self.link(end, moved);
         self.link(moved, guard);
         self.rules[rule].len = self.rules[rule].len.saturating_add(self.len_at(moved));
-        self.rules[rule].stamp += 1;
+        self.rules[rule].version += 1;
         self.unchecked.extend([end, old]);
     }
 }

@@ -33,7 +33,7 @@ impl Explainer<'_> {
 
     /// Whether and how the change reaches a method.
     pub fn method_sentence(self, method: MethodId) -> Phrase {
-        let standing = match self.answer.witness(method) {
+        let status = match self.answer.witness(method) {
             _ if !self.suite.is_tested(method) => " is run by no test.".tone(Tone::Bad),
             None if self.has_change() => {
                 " is not impacted: no test runs it during or after a changed method.".into()
@@ -53,12 +53,12 @@ impl Explainer<'_> {
                 }
             }
         };
-        say![self.method(method), standing]
+        say![self.method(method), status]
     }
 
     /// A method's weight, from its parts.
     pub fn weight_sentence(self, method: MethodId) -> Phrase {
-        let weights = &self.answer.ranking.field.weights;
+        let weights = &self.answer.ranking.candidates.weights;
         let (faults, fan_in) = (weights.past_faults[method], weights.fan_in[method]);
         let weighs = say![
             format!("Each of its {} weighs ", self.units()),
@@ -79,10 +79,9 @@ impl Explainer<'_> {
         page.text(self.method_sentence(method));
         page.text(self.weight_sentence(method));
         let lines = data.lines.map(|(first, last)| format!(", lines {first}-{last}"));
-        page.text(
-            (data.id != suite.method_name(method) || lines.is_some())
-                .then(|| say![data.id.as_str(), lines].dim()),
-        );
+        if data.id != suite.method_name(method) || lines.is_some() {
+            page.text(say![data.id.as_str(), lines].dim());
+        }
         self.past_faults_section(&mut page, "Its past faults", &[method], false);
         self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));
         self.tests_section(&mut page, "Run by", suite.tests_running(&[method]));
@@ -141,8 +140,8 @@ impl Explainer<'_> {
         });
         let owner = chain.method.map(|method| say![" of ", self.method(method)]);
         page.text(say![chain.id.as_str().bold(), format!(" is a {}", self.unit()), owner, flow, "."]);
-        page.text(match ranking.taker(id, 0..usize::MAX) {
-            _ if !ranking.field.is_in_scope(id) => {
+        page.text(match ranking.first_covering_step(id, 0..usize::MAX) {
+            _ if !ranking.candidates.is_in_scope(id) => {
                 "It is out of scope, so it plays no part in the ranking.".into()
             }
             Some(place) => say![
@@ -177,7 +176,9 @@ impl Explainer<'_> {
                 vec![self.symbol(node), (uses > 1).then(|| format!("×{uses}")).into(), length.dim()]
             });
             page.table([Column::name(""), Column::number(""), Column::number("")], rows);
-            page.text((nodes.len() > MOST_NODES).then_some("The Grammar view walks through the rest.").dim());
+            if nodes.len() > MOST_NODES {
+                page.text("The Grammar view walks through the rest.".dim());
+            }
         }
         page.heading("Expands to");
         page.text(self.expansion(rule, EXPANSION_CELLS));

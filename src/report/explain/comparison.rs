@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::{Explainer, figure};
-use crate::analysis::compare::{Comparison, Figures, SHUFFLES};
+use crate::analysis::compare::{Comparison, Metrics, SHUFFLES};
 use crate::analysis::rank::Strategy;
 use crate::model::options::Faults;
 use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
 use crate::util::choice::Choice;
 use crate::util::text::{counted, duration, ordinal, thousands};
 
-type Area = fn(&Figures) -> Option<f64>;
+type Area = fn(&Metrics) -> Option<f64>;
 
 fn strategy_tone(strategy: Strategy) -> Tone {
     Tone::Series(strategy.place())
@@ -42,7 +42,7 @@ impl Explainer<'_> {
 
     /// Who wins, and what beats the paper's algorithm.
     pub fn comparison_sentence(self, comparison: &Comparison) -> Phrase {
-        let Some(paper) = comparison.figures(Strategy::Dynamic) else {
+        let Some(paper) = comparison.metrics(Strategy::Dynamic) else {
             return say!["There is nothing to compare the strategies by. ", self.why_no_apfd()];
         };
         let goal = if self.answer.fault_curve.is_some() {
@@ -51,8 +51,8 @@ impl Explainer<'_> {
             format!("covers {}", self.units())
         };
         let areas: [(_, Area); 2] = [
-            ("in the fewest tests", |figures| Some(figures.apfd)),
-            ("in the least time", |figures| figures.apfdc),
+            ("in the fewest tests", |metrics| Some(metrics.apfd)),
+            ("in the least time", |metrics| metrics.apfdc),
         ];
         let (mut wins, mut losses) = (Vec::new(), Vec::new());
         for ((how, area), name) in areas.into_iter().zip(self.area_names()) {
@@ -67,9 +67,11 @@ impl Explainer<'_> {
                     say![Phrase::list(some.iter().copied().map(strategy_name), 3), format!(" tie on {name}")]
                 }
             });
-            let is_better = |&other: &_| comparison.figures(other).and_then(area) > Some(own + 1e-12);
+            let is_better = |&other: &_| comparison.metrics(other).and_then(area) > Some(own + 1e-12);
             let better = Strategy::all().filter(is_better).count();
-            losses.extend((better > 0).then(|| format!("{} on {name}", ordinal(better + 1))));
+            if better > 0 {
+                losses.push(format!("{} on {name}", ordinal(better + 1)));
+            }
         }
         let verdict = if losses.is_empty() {
             "loses to none".into()
@@ -102,8 +104,8 @@ impl Explainer<'_> {
 
     pub fn comparison_table(self, comparison: &Comparison) -> Table {
         let least = |time: Option<Duration>| time.map(|time| -time.as_secs_f64() * 1e6);
-        let cell = |strategy, text: Option<String>, merit: &dyn Fn(&Figures) -> Option<f64>| {
-            let best = comparison.best(merit);
+        let cell = |strategy, text: Option<String>, metric: &dyn Fn(&Metrics) -> Option<f64>| {
+            let best = comparison.best(metric);
             if best.contains(&strategy) && best.len() < Strategy::ALL.len() {
                 text.bold().underlined()
             } else {
@@ -111,20 +113,20 @@ impl Explainer<'_> {
             }
         };
         let rows = Strategy::all().filter_map(|strategy| {
-            let figures = comparison.figures(strategy)?;
-            let spread = comparison.spread.as_ref().filter(|_| strategy == Strategy::Random);
+            let metrics = comparison.metrics(strategy)?;
+            let spread = if strategy == Strategy::Random { comparison.spread.as_ref() } else { None };
             Some(vec![
                 say![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
                     .tone(strategy_tone(strategy)),
-                cell(strategy, Some(figure(figures.apfd)), &|other| Some(other.apfd)),
-                cell(strategy, figures.apfdc.map(figure), &|other| other.apfdc),
-                cell(strategy, Some(tests_figure(figures.tests_to_first)), &|other| {
+                cell(strategy, Some(figure(metrics.apfd)), &|other| Some(other.apfd)),
+                cell(strategy, metrics.apfdc.map(figure), &|other| other.apfdc),
+                cell(strategy, Some(tests_figure(metrics.tests_to_first)), &|other| {
                     Some(-other.tests_to_first)
                 }),
-                cell(strategy, figures.time_to_first.map(duration), &|other| least(other.time_to_first)),
+                cell(strategy, metrics.time_to_first.map(duration), &|other| least(other.time_to_first)),
                 spread.map(|spread| format!("±{:.3}", spread.deviation)).dim(),
-                cell(strategy, Some(format!("{:.1}", figures.mean_tests)), &|other| Some(-other.mean_tests)),
-                cell(strategy, figures.mean_time.map(duration), &|other| least(other.mean_time)),
+                cell(strategy, Some(format!("{:.1}", metrics.mean_tests)), &|other| Some(-other.mean_tests)),
+                cell(strategy, metrics.mean_time.map(duration), &|other| least(other.mean_time)),
             ])
         });
         let [by_tests, by_time] = self.area_names();
@@ -139,22 +141,24 @@ impl Explainer<'_> {
         let (curve, spread) = (self.curve()?, comparison.spread.as_ref()?);
         let values = |strategy| {
             comparison
-                .figures(strategy)
-                .map(|figures| if by_time { figures.by_time.clone() } else { figures.by_tests.clone() })
+                .metrics(strategy)
+                .map(|metrics| if by_time { metrics.by_time.clone() } else { metrics.by_tests.clone() })
         };
         let [lower, upper] = if by_time { &spread.by_time } else { &spread.by_tests }.clone();
-        let points = Some(upper.len()).filter(|&points| points > 0)?;
+        let points = upper.len();
+        if points == 0 {
+            return None;
+        }
         let others = Strategy::all()
             .filter(|&other| other != chosen && other != Strategy::Random)
             .map(|other| (other, Mark::Line));
         let lines = (others.chain([(chosen, Mark::Heavy)])).filter_map(|(strategy, mark)| {
             Some(Series { mark, tone: strategy_tone(strategy), values: values(strategy)? })
         });
-        let end = self
-            .suite
-            .time_of(self.answer.ranking.order())
-            .filter(|_| by_time)
-            .map_or(counted(curve.tests(), "test"), duration);
+        let end = match self.suite.time_of(self.answer.ranking.order()) {
+            Some(time) if by_time => duration(time),
+            _ => counted(curve.tests(), "test"),
+        };
         Some(Plot {
             series: [Series { mark: Mark::Band(lower), tone: Tone::Dim, values: upper }]
                 .into_iter()
@@ -174,7 +178,7 @@ impl Explainer<'_> {
         let areas: Vec<_> = comparison
             .phis
             .iter()
-            .map(|contender| Some(contender.figures.as_ref()?.apfd))
+            .map(|result| Some(result.metrics.as_ref()?.apfd))
             .collect::<Option<_>>()?;
         let (least, most) =
             (areas.iter().copied().fold(1.0, f64::min), areas.iter().copied().fold(0.0, f64::max));
@@ -218,7 +222,9 @@ impl Explainer<'_> {
         page.heading(self.curves_title(false));
         page.plot(curves, 13);
         page.heading(self.phi_title(comparison));
-        self.phi_plot(comparison).into_iter().for_each(|plot| page.plot(plot, 6));
+        if let Some(plot) = self.phi_plot(comparison) {
+            page.plot(plot, 6);
+        }
         page
     }
 }

@@ -191,7 +191,7 @@ impl<'a> Explainer<'a> {
             .iter()
             .map(|id| id.as_str())
             .enumerate()
-            .filter(|(turn, _)| self.shard.takes_turn(*turn));
+            .filter(|(turn, _)| self.shard.includes_index(*turn));
         let ids = self.new_tests().into_iter().chain(ranked).chain(own.map(|(_, id)| id));
         if self.edits().is_none() {
             return ids.collect();
@@ -209,12 +209,12 @@ impl<'a> Explainer<'a> {
     /// Those of this shard.
     pub fn new_tests(self) -> Vec<&'a str> {
         let all = self.edits().into_iter().flat_map(|edits| &edits.new_tests).enumerate();
-        all.filter(|(turn, _)| self.shard.takes_turn(*turn)).map(|(_, id)| id.as_str()).collect()
+        all.filter(|(turn, _)| self.shard.includes_index(*turn)).map(|(_, id)| id.as_str()).collect()
     }
 
     /// The ranked tests of this shard.
     pub fn chosen(self) -> Vec<TestId> {
-        self.shard.share(&self.answer.ranking.field, self.answer.ranking.order())
+        self.shard.share(&self.answer.ranking.candidates, self.answer.ranking.order())
     }
 
     pub fn shard_sentence(self) -> Option<String> {

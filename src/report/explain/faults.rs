@@ -37,17 +37,19 @@ impl Explainer<'_> {
     /// A seeded one goes by its method and its line.
     pub fn fault(self, id: FaultId) -> Phrase {
         let fault = &self.suite.faults[id];
-        match fault.method.zip(fault.mutation.as_ref()).filter(|_| !self.whole_ids) {
-            Some((method, mutation)) => say![self.method(method), format!(":{}", mutation.line).dim()],
-            None => fault.id.as_str().into(),
+        match (fault.method, &fault.mutation) {
+            (Some(method), Some(mutation)) if !self.whole_ids => {
+                say![self.method(method), format!(":{}", mutation.line).dim()]
+            }
+            _ => fault.id.as_str().into(),
         }
         .link(Subject::Fault(id))
     }
 
     /// Those in changed methods come first.
     pub fn fault_list(self, only_survivors: bool) -> Vec<FaultId> {
-        let is_wanted = |&id: &FaultId| !only_survivors || self.suite.faults[id].detected_by.is_empty();
-        let mut faults: Vec<_> = FaultId::all(self.suite.faults.len()).filter(is_wanted).collect();
+        let is_listed = |&id: &FaultId| !only_survivors || self.suite.faults[id].detected_by.is_empty();
+        let mut faults: Vec<_> = FaultId::all(self.suite.faults.len()).filter(is_listed).collect();
         faults.sort_by_key(|&id| {
             !self.suite.faults[id].method.is_some_and(|method| self.answer.impact.is_changed(method))
         });
@@ -84,7 +86,7 @@ impl Explainer<'_> {
         let found =
             all.clone().filter(|&id| !self.is_dropped(id) && self.first_detection(id).is_some()).count();
         let dropped = all.filter(|&id| self.is_dropped(id)).count();
-        let dated = faults.iter().filter(|fault| fault.is_stale).count();
+        let stale = faults.iter().filter(|fault| fault.is_stale).count();
         let noun = if faults.iter().all(|fault| fault.mutation.is_some()) { "seeded fault" } else { "fault" };
         say![
             "The suite detects ",
@@ -99,9 +101,9 @@ impl Explainer<'_> {
             ".",
             self.has_change().then(|| format!(" The selection finds {}.", thousands(found))),
             (dropped > 0).then(|| format!(" Your edits drop {}.", thousands(dropped))),
-            (dated > 0).then(|| format!(
+            (stale > 0).then(|| format!(
                 " For {}, code that their tests run has changed; `whytest seed` or a new report updates them.",
-                thousands(dated)
+                thousands(stale)
             ))
         ]
     }
@@ -138,14 +140,14 @@ impl Explainer<'_> {
             .iter()
             .filter(|&&chain| self.suite.chains[chain].use_line.is_some_and(|line| lines.contains(&line)));
         let reached: Vec<_> = uses.map(|&chain| !self.suite.covered_by[chain].is_empty()).collect();
-        match reached.contains(&true) {
-            false if !reached.is_empty() => format!("no test covers a {} on its line.", self.unit()).into(),
-            _ => say![
-                "no test that runs ",
-                self.method(method),
-                " notices it. Either a check is missing, or it makes no difference."
-            ],
+        if !reached.is_empty() && !reached.contains(&true) {
+            return format!("no test covers a {} on its line.", self.unit()).into();
         }
+        say![
+            "no test that runs ",
+            self.method(method),
+            " notices it. Either a check is missing, or it makes no difference."
+        ]
     }
 
     /// Empty unless it was seeded.

@@ -98,7 +98,8 @@ impl Explainer<'_> {
     pub fn grammar_page(self) -> Page {
         let (mut page, grammar) = (Page::default(), &self.suite.grammar);
         page.text(self.grammar_sentence());
-        let rows = RuleId::all(grammar.rule_count()).filter(|_| grammar.symbol_count() > 0).map(|rule| {
+        let rule_count = if grammar.symbol_count() > 0 { grammar.rule_count() } else { 0 };
+        let rows = RuleId::all(rule_count).map(|rule| {
             let symbol = Symbol::Rule(rule);
             vec![
                 self.holds_change(symbol).then_some("●").tone(Tone::Changed),

@@ -30,9 +30,9 @@ impl Explainer<'_> {
     pub fn methods_with_history(self, why: &Why) -> Vec<MethodId> {
         let has_history = |method: &MethodId| !self.suite.methods[*method].history.is_empty();
         let mut methods: Vec<_> = why.runs.iter().copied().filter(has_history).collect();
-        let weights = &self.answer.ranking.field.weights;
+        let weights = &self.answer.ranking.candidates.weights;
         methods.sort_by_cached_key(|&method| {
-            let is_held = why.holdings.iter().any(|holding| holding.method == Some(method));
+            let is_held = why.scored_chains.iter().any(|scored| scored.method == Some(method));
             Reverse((is_held, weights.weight(method).to_bits()))
         });
         methods
@@ -63,7 +63,10 @@ impl Explainer<'_> {
             (unlisted > 0)
                 .then(|| format!("The dataset counts {} more, with no entry.", thousands(unlisted))),
         ];
-        page.blocks.extend(Some(Phrase::join(notes, " ")).filter(|note| !note.is_empty()).map(Block::Note));
+        let note = Phrase::join(notes, " ");
+        if !note.is_empty() {
+            page.blocks.push(Block::Note(note));
+        }
     }
 }
 

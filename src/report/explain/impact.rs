@@ -72,7 +72,10 @@ impl Explainer<'_> {
         let others = self.impacted_count() - count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
-                let count = Some(count(reach)).filter(|&count| count > 0)?;
+                let count = count(reach);
+                if count == 0 {
+                    return None;
+                }
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
                 let count = (count < others).then(|| format!("{} ", thousands(count)));
                 Some(say![count, how].tone(reach_tone(reach)))

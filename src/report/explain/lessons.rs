@@ -2,7 +2,7 @@
 
 use super::{Explainer, rule_name};
 use crate::analysis::impact::{Phase, Visit};
-use crate::grammar::{Breach, Deed, Stage, Symbol};
+use crate::grammar::{Move, Stage, Symbol, Violation};
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{agree, counted};
@@ -30,27 +30,29 @@ impl Explainer<'_> {
                     .unwrap_or_default(),
             )
         };
-        let done = match stage.deed {
+        let done = match stage.last_move {
             None => return "SEQUITUR reads one event at a time and keeps two promises: no digram, or pair of neighbours, occurs twice, and every rule is used at least twice.".into(),
-            Some(Deed::Read(event)) => say!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
-            Some(Deed::Made(rule)) => say!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
-            Some(Deed::Reused(rule)) => say!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
-            Some(Deed::Inlined(rule)) => say!["Inlined ".bold(), name(rule), ": its body took its place."],
+            Some(Move::Read(event)) => say!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
+            Some(Move::Made(rule)) => say!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
+            Some(Move::Reused(rule)) => say!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
+            Some(Move::Inlined(rule)) => say!["Inlined ".bold(), name(rule), ": its body took its place."],
         };
         let digram =
             || spell(stage.marked.iter().take(2).map(|&position| stage.grammar.symbol(position)).collect());
-        let next = match stage.breach {
-            Some(Breach::Repeated) => {
+        let next = match stage.violation {
+            Some(Violation::Repeated) => {
                 say![" Now the digram ", digram(), " occurs twice, so it needs a rule."]
             }
-            Some(Breach::Known(rule)) => say![
+            Some(Violation::Known(rule)) => say![
                 " Now the digram ",
                 digram(),
                 " occurs twice, and ",
                 name(rule),
                 " stands for it already."
             ],
-            Some(Breach::UsedOnce(rule)) => say![" Now ", name(rule), " is used only once, so it must go."],
+            Some(Violation::UsedOnce(rule)) => {
+                say![" Now ", name(rule), " is used only once, so it must go."]
+            }
             None if stage.events_read == events => format!(
                 " That is all: {} became {}. The Grammar view renumbers the rules by first use.",
                 counted(events, "token"),

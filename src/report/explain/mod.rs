@@ -170,16 +170,19 @@ impl<'a> Explainer<'a> {
             let about = answer.is_approximate().then_some("about ");
             parts.push(say![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
         } else {
-            let pending = Some(self.pending_tests()).filter(|&count| count > 0);
+            let pending = self.pending_tests();
             parts.push(say![
                 "nothing changed",
-                pending.map(|count| format!(", {} failed or due", thousands(count))).tone(Tone::Bad)
+                (pending > 0).then(|| format!(", {} failed or pending", thousands(pending))).tone(Tone::Bad)
             ]);
         }
         let times = answer.totals.selected_time.zip(answer.totals.skipped_time);
-        let times = times.map(|(part, rest)| match terse || rest.is_zero() {
-            true => format!(", {}", duration(part)),
-            false => format!(", {} of {}", duration(part), duration(part + rest)),
+        let times = times.map(|(part, rest)| {
+            if terse || rest.is_zero() {
+                format!(", {}", duration(part))
+            } else {
+                format!(", {} of {}", duration(part), duration(part + rest))
+            }
         });
         let all = format!(" of {}", counted(suite.tests.len(), "test"));
         let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);
@@ -190,10 +193,11 @@ impl<'a> Explainer<'a> {
             times
         ]);
         parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
-        let stand_in = (suite.unit != Unit::DuChain).then(|| match terse {
-            true => format!(" · by {}", self.units()),
-            false => format!(" · {} stand in for chains", self.units()),
-        });
-        say![Phrase::join(parts, " › ".dim()), stand_in.dim()]
+        let unit_note = match suite.unit {
+            Unit::DuChain => String::new(),
+            _ if terse => format!(" · by {}", self.units()),
+            _ => format!(" · {} stand in for chains", self.units()),
+        };
+        say![Phrase::join(parts, " › ".dim()), unit_note.dim()]
     }
 }

@@ -1,8 +1,8 @@
 //! Why a test is selected and why it has its place, in plain sentences.
 
 use super::{Explainer, significant};
-use crate::analysis::head_to_head::{Decider, Duel};
-use crate::analysis::rank::{Cause, Measure, Step, Strategy, in_methods};
+use crate::analysis::head_to_head::{Decider, HeadToHead};
+use crate::analysis::rank::{Cause, Measure, Step, Strategy, as_probability};
 use crate::analysis::why::Why;
 use crate::model::options::Select;
 use crate::page::{Phrase, Styled, say};
@@ -23,21 +23,32 @@ pub(crate) fn decider_key(decider: Decider) -> &'static str {
         Decider::Risk => "risk",
         Decider::Chains => "chains",
         Decider::Time => "time",
-        Decider::Stake => "stake",
+        Decider::FaultProbability => "stake",
         Decider::Order => "order",
+    }
+}
+
+/// A decider's name on screen.
+pub(super) fn decider_label(decider: Decider) -> &'static str {
+    match decider {
+        Decider::FaultProbability => "fault probability",
+        other => decider_key(other),
     }
 }
 
 impl Explainer<'_> {
     /// The whole explanation, a few sentences to a paragraph.
     pub fn why_paragraphs(self, why: &Why) -> Vec<Phrase> {
-        let mut paragraphs =
-            Vec::from_iter(why.versus.map(|(other, duel)| self.versus_sentence(why.test, other, duel)));
+        let mut paragraphs = Vec::from_iter(
+            why.versus.map(|(other, head_to_head)| self.versus_sentence(why.test, other, head_to_head)),
+        );
         match self.answer.ranking.place(why.test) {
             Some(place) => {
                 paragraphs.push(self.place_paragraph(why, place, &self.answer.steps()[place]));
-                let last = why.duels.last().filter(|duel| duel.decider != Decider::Tie);
-                paragraphs.extend(last.map(|duel| say!["One step earlier, ", self.duel_sentence(duel)]));
+                let last = why.losses.last().filter(|head_to_head| head_to_head.decider != Decider::Tie);
+                paragraphs.extend(last.map(|head_to_head| {
+                    say!["One step earlier, ", self.head_to_head_sentence(head_to_head)]
+                }));
                 paragraphs.push(self.selected_sentence(why));
             }
             None => paragraphs.push(self.skipped_paragraph(why)),
@@ -106,14 +117,19 @@ impl Explainer<'_> {
             Cause::Pinned => " because you pinned it.".into(),
             Cause::Urgent => say![" because it", self.urgency(why.test), ", and such tests go first."],
             Cause::Order if strategy == Strategy::Random => {
-                format!(" by chance: the tests are shuffled with seed {}.", ranking.field.ordering.seed)
+                format!(" by chance: the tests are shuffled with seed {}.", ranking.candidates.ordering.seed)
                     .into()
             }
             Cause::Order => " because the tests keep the dataset's order.".into(),
             _ if self.nothing_to_rank_by().is_some() => say![". ", self.nothing_to_rank_by()],
-            Cause::Tail => self.tail_story(why, place, step),
+            Cause::Tail => self.tail_sentences(why, place, step),
             _ if strategy.is_greedy() && place > 0 => {
-                say![". ", self.start_story(why, step), self.turn_story(place, step), self.lost_ties(why)]
+                say![
+                    ". ",
+                    self.initial_score_sentences(why, step),
+                    self.winning_step_sentence(place, step),
+                    self.lost_ties(why)
+                ]
             }
             _ => {
                 let ahead = match why.better_at_first {
@@ -122,7 +138,7 @@ impl Explainer<'_> {
                 };
                 say![
                     ". It has ",
-                    self.merit(step.standing),
+                    self.score_phrase(step.score),
                     self.source_of_score(step),
                     format!(", and {ahead}."),
                     self.ties(why, step)
@@ -133,62 +149,75 @@ impl Explainer<'_> {
     }
 
     /// How it started, and what earlier tests took from it.
-    fn start_story(self, why: &Why, step: &Step) -> Phrase {
+    fn initial_score_sentences(self, why: &Why, step: &Step) -> Phrase {
         let ranking = &self.answer.ranking;
-        let first = ranking.field.first_standing(why.test);
+        let first = ranking.candidates.initial_score(why.test);
         let best = if why.better_at_first == 0 {
             "the best".to_owned()
         } else {
             format!("the {} best", ordinal(why.better_at_first + 1))
         };
-        let merit = (self.strategy().measure() != Measure::Chains).then(|| say![" and ", self.merit(first)]);
+        let score_phrase =
+            (self.strategy().measure() != Measure::Chains).then(|| say![" and ", self.score_phrase(first)]);
         let started = say![
             format!("It started with {}", self.chains(first.tally.chains)),
-            merit,
+            score_phrase,
             format!(", {best}. ")
         ];
         let round = ranking.round_start(ranking.place(why.test).unwrap_or(0));
         let restored = (round > 0)
             .then(|| format!("All {} were restored at step {}. ", self.units(), thousands(round + 1)));
-        let taken = match first.tally.chains - step.standing.tally.chains {
+        let taken = match first.tally.chains - step.score.tally.chains {
             0 if round > 0 => "No test has covered any of its own since. ".into(),
             0 => "No earlier test covers any of them. ".into(),
             count if count == first.tally.chains => {
-                say!["Earlier tests covered them too", self.takers(why), ", so their stakes faded. "]
+                say![
+                    "Earlier tests covered them too",
+                    self.earlier_coverage_words(why),
+                    ", so their fault probabilities fell. "
+                ]
             }
             count => {
-                say![format!("Earlier tests covered {} of them", thousands(count)), self.takers(why), ". "]
+                say![
+                    format!("Earlier tests covered {} of them", thousands(count)),
+                    self.earlier_coverage_words(why),
+                    ". "
+                ]
             }
         };
         say![started, restored, taken]
     }
 
-    fn takers(self, why: &Why) -> Phrase {
-        let taker = |(step, _): &(usize, _)| {
+    fn earlier_coverage_words(self, why: &Why) -> Phrase {
+        let earlier_test = |(step, _): &(usize, _)| {
             say![self.test(self.answer.steps()[*step].test()), format!(" ({})", ordinal(step + 1))]
         };
-        match why.takings.as_slice() {
+        match why.covered_earlier.as_slice() {
             [] => Phrase::default(),
-            [only] => say![", all in ", taker(only)],
-            [most, ..] => say![format!(", {} in ", thousands(most.1.len())), taker(most), " alone"],
+            [only] => say![", all in ", earlier_test(only)],
+            [most, ..] => say![format!(", {} in ", thousands(most.1.len())), earlier_test(most), " alone"],
         }
     }
 
     /// How it won at last.
-    fn turn_story(self, place: usize, step: &Step) -> Phrase {
+    fn winning_step_sentence(self, place: usize, step: &Step) -> Phrase {
         let gave = match self.strategy().measure() {
             Measure::Priority => say![
-                format!("the {} left gave it ", self.chains(step.standing.tally.chains)),
-                self.merit(step.standing)
+                format!("the {} left gave it ", self.chains(step.score.tally.chains)),
+                self.score_phrase(step.score)
             ],
-            _ => say!["it had ", self.merit(step.standing)],
+            _ => say!["it had ", self.score_phrase(step.score)],
         };
-        let against = match step.rival {
-            Some(rival) if step.cause == Cause::Tie => {
-                say![": a tie with ", self.test(rival.test), ", won by coming earlier in the dataset."]
+        let against = match step.runner_up {
+            Some(runner_up) if step.cause == Cause::Tie => {
+                say![": a tie with ", self.test(runner_up.test), ", won by coming earlier in the dataset."]
             }
-            Some(rival) => {
-                say![format!(", ahead of {} for ", self.measured(rival)), self.test(rival.test), "."]
+            Some(runner_up) => {
+                say![
+                    format!(", ahead of {} for ", self.score_text(runner_up)),
+                    self.test(runner_up.test),
+                    "."
+                ]
             }
             None => ", and no other test had anything left.".into(),
         };
@@ -196,16 +225,16 @@ impl Explainer<'_> {
     }
 
     fn source_of_score(self, step: &Step) -> Option<String> {
-        let field = &self.answer.ranking.field;
+        let candidates = &self.answer.ranking.candidates;
         if self.strategy() == Strategy::Timed {
             return Some(format!(
                 " ({} in {})",
-                significant(in_methods(step.standing.tally.worth)),
-                duration(field.cost(step.test()))
+                significant(as_probability(step.score.tally.weight)),
+                duration(candidates.cost(step.test()))
             ));
         }
         let priority = self.answer.priority(step).filter(|priority| priority.value > 0.0)?;
-        let share = field.ordering.phi1.value() * priority.coverage / priority.value;
+        let share = candidates.ordering.phi1.value() * priority.coverage / priority.value;
         let (share, term) = if share >= 0.5 { (share, "coverage") } else { (1.0 - share, "risk") };
         Some(if share > 0.995 {
             format!(" (all from {term})")
@@ -214,11 +243,11 @@ impl Explainer<'_> {
         })
     }
 
-    fn tail_story(self, why: &Why, place: usize, step: &Step) -> Phrase {
+    fn tail_sentences(self, why: &Why, place: usize, step: &Step) -> Phrase {
         let start = self.answer.ranking.tail_start().unwrap_or(0);
         let (length, unit) = (self.answer.steps().len() - start, self.unit());
-        let last = why.takings.iter().map(|taking| taking.0).max().unwrap_or(0);
-        let emptied = match step.standing.tally.chains {
+        let last = why.covered_earlier.iter().map(|earlier| earlier.0).max().unwrap_or(0);
+        let emptied = match step.score.tally.chains {
             0 => format!("it covers no {unit} in scope. ").into(),
             1 => {
                 say![format!("by step {} an earlier test had covered its one {unit}. ", thousands(last + 1))]
@@ -229,18 +258,21 @@ impl Explainer<'_> {
                     thousands(last + 1),
                     self.chains(count)
                 ),
-                self.takers(why),
+                self.earlier_coverage_words(why),
                 ". "
             ],
         };
-        let (sorted_by, merit) = match self.strategy().measure() {
-            Measure::Gain => ("quickest first", self.cost_words(why.test).bold()),
-            Measure::Priority => ("by first priority", self.measured(step.standing).bold()),
+        let (sorted_by, score_phrase) = match self.strategy().measure() {
+            Measure::ProbabilityPerSecond => ("quickest first", self.cost_words(why.test).bold()),
+            Measure::Priority => ("by first priority", self.score_text(step.score).bold()),
             _ => ("in the dataset's order", Phrase::default()),
         };
         let within = format!("{} of {} there", ordinal(place - start + 1), thousands(length));
-        let within =
-            if merit.is_empty() { say!["it is ", within] } else { say!["its ", merit, " is ", within] };
+        let within = if score_phrase.is_empty() {
+            say!["it is ", within]
+        } else {
+            say!["its ", score_phrase, " is ", within]
+        };
         let waits = format!(
             "Such tests wait for the {} that {} something, and follow {sorted_by}: ",
             thousands(start),
@@ -250,7 +282,8 @@ impl Explainer<'_> {
     }
 
     fn lost_ties(self, why: &Why) -> Option<String> {
-        let count = why.duels.iter().rev().take_while(|duel| duel.decider == Decider::Tie).count();
+        let count =
+            why.losses.iter().rev().take_while(|head_to_head| head_to_head.decider == Decider::Tie).count();
         (count > 0).then(|| {
             format!(" It had just lost {} to tests that the dataset lists first.", counted(count, "tie"))
         })
@@ -258,9 +291,11 @@ impl Explainer<'_> {
 
     /// The equals that it is placed among, where the order is one sort.
     fn ties(self, why: &Why, step: &Step) -> Option<Phrase> {
-        let equals = why.duels.iter().rev().take_while(|duel| duel.decider == Decider::Tie).count();
-        let next = step.rival.filter(|&rival| {
-            self.answer.ranking.field.score(rival) == self.answer.ranking.field.score(step.standing)
+        let equals =
+            why.losses.iter().rev().take_while(|head_to_head| head_to_head.decider == Decider::Tie).count();
+        let next = step.runner_up.filter(|&runner_up| {
+            self.answer.ranking.candidates.sort_key(runner_up)
+                == self.answer.ranking.candidates.sort_key(step.score)
         });
         match (equals, next) {
             (0, None) => None,
@@ -279,73 +314,80 @@ impl Explainer<'_> {
     }
 
     /// What put the winner of a step before a test that waited.
-    pub fn duel_sentence(self, duel: &Duel) -> Phrase {
-        let (winner, field) = (self.test(duel.winner.test), &self.answer.ranking.field);
-        let is_tail = self.answer.steps()[duel.step].cause == Cause::Tail;
+    pub fn head_to_head_sentence(self, head_to_head: &HeadToHead) -> Phrase {
+        let (winner, candidates) = (self.test(head_to_head.winner.test), &self.answer.ranking.candidates);
+        let is_tail = self.answer.steps()[head_to_head.step].cause == Cause::Tail;
         let measure = format!("{}{}", if is_tail { "first " } else { "" }, self.measure_name());
-        let scores = format!("{measure} {} to {}", self.measured(duel.winner), self.measured(duel.loser));
-        let both = |of: &dyn Fn(crate::analysis::rank::Standing) -> String| {
-            format!("{} to {}", of(duel.winner), of(duel.loser))
+        let scores = format!(
+            "{measure} {} to {}",
+            self.score_text(head_to_head.winner),
+            self.score_text(head_to_head.loser)
+        );
+        let both = |of: &dyn Fn(crate::analysis::rank::Score) -> String| {
+            format!("{} to {}", of(head_to_head.winner), of(head_to_head.loser))
         };
         let signed = |term: f64| format!("{}{}", if term < 0.0 { "−" } else { "+" }, self.amount(term.abs()));
-        let terms = duel
+        let terms = head_to_head
             .terms
             .map(|[coverage, risk]| format!(" (coverage {}, risk {})", signed(coverage), signed(risk)));
-        let how = match duel.decider {
+        let how = match head_to_head.decider {
             Decider::Pinned => " is pinned".into(),
-            Decider::Urgent => self.urgency(duel.winner.test).into(),
+            Decider::Urgent => self.urgency(head_to_head.winner.test).into(),
             Decider::Order if self.strategy() == Strategy::Random => " came first in the shuffle".into(),
             Decider::Order => " is earlier in the dataset".into(),
             Decider::NoChainLeft => say![
                 " still had something to add, and ",
-                self.test(duel.loser.test),
+                self.test(head_to_head.loser.test),
                 format!(" had no {} left", self.unit())
             ],
             Decider::Tie => say![
                 " won a ",
                 "tie".bold(),
-                format!(" at {measure} {} by being earlier in the dataset", self.measured(duel.winner))
+                format!(
+                    " at {measure} {} by being earlier in the dataset",
+                    self.score_text(head_to_head.winner)
+                )
             ],
             Decider::Coverage | Decider::Risk => {
-                say![" won on ", decider_key(duel.decider).bold(), ", with ", scores, terms]
+                say![" won on ", decider_key(head_to_head.decider).bold(), ", with ", scores, terms]
             }
             Decider::Chains => {
-                say![" won on ", self.units().bold(), ", ", both(&|standing| self.measured(standing))]
+                say![" won on ", self.units().bold(), ", ", both(&|score| self.score_text(score))]
             }
             Decider::Time if self.strategy() != Strategy::Timed => {
-                say![" won on ", "time".bold(), ", ", both(&|standing| self.measured(standing))]
+                say![" won on ", "time".bold(), ", ", both(&|score| self.score_text(score))]
             }
-            Decider::Time | Decider::Stake => {
-                let stakes = both(&|standing| significant(in_methods(standing.tally.worth)));
-                let times = both(&|standing| duration(field.cost(standing.test)));
+            Decider::Time | Decider::FaultProbability => {
+                let probabilities = both(&|score| significant(as_probability(score.tally.weight)));
+                let times = both(&|score| duration(candidates.cost(score.test)));
                 say![
                     " won on ",
-                    decider_key(duel.decider).bold(),
-                    format!(", with {scores} (stake {stakes}, time {times})")
+                    decider_label(head_to_head.decider).bold(),
+                    format!(", with {scores} (probability {probabilities}, time {times})")
                 ]
             }
         };
         say![winner, how, "."]
     }
 
-    fn versus_sentence(self, test: TestId, other: TestId, duel: Option<Duel>) -> Phrase {
+    fn versus_sentence(self, test: TestId, other: TestId, head_to_head: Option<HeadToHead>) -> Phrase {
         let placed = |test| {
             say![
                 self.test(test),
                 self.answer.ranking.place(test).map(|place| format!(" ({})", ordinal(place + 1)))
             ]
         };
-        match duel {
-            Some(duel) => {
-                let step = format!("step {}", thousands(duel.step + 1)).bold();
+        match head_to_head {
+            Some(head_to_head) => {
+                let step = format!("step {}", thousands(head_to_head.step + 1)).bold();
                 say![
-                    placed(duel.winner.test),
+                    placed(head_to_head.winner.test),
                     " runs before ",
-                    placed(duel.loser.test),
+                    placed(head_to_head.loser.test),
                     ". At ",
                     step,
                     ", ",
-                    self.duel_sentence(&duel)
+                    self.head_to_head_sentence(&head_to_head)
                 ]
             }
             None if test == other => {

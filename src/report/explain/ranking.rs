@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Explainer;
-use crate::analysis::rank::{Cause, Curve, Measure, Standing, Step, Strategy, in_methods};
+use crate::analysis::rank::{Cause, Curve, Measure, Score, Step, Strategy, as_probability};
 use crate::model::options::Faults;
 use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
 use crate::util::choice::Choice;
@@ -35,7 +35,7 @@ impl<'a> Explainer<'a> {
             Measure::Priority => "priority".into(),
             Measure::Chains => self.units(),
             Measure::Time => "time".into(),
-            Measure::Gain => "stake/s".into(),
+            Measure::ProbabilityPerSecond => "probability/s".into(),
             Measure::Place => String::new(),
         }
     }
@@ -47,36 +47,38 @@ impl<'a> Explainer<'a> {
             Measure::Priority => figure(value),
             Measure::Chains => thousands(value),
             Measure::Time => duration(Duration::from_secs_f64(value)),
-            Measure::Gain | Measure::Place => significant(value),
+            Measure::ProbabilityPerSecond | Measure::Place => significant(value),
         }
     }
 
-    pub fn measured(self, standing: Standing) -> String {
-        self.answer.ranking.field.value(standing).map(|value| self.amount(value)).unwrap_or_default()
+    pub fn score_text(self, score: Score) -> String {
+        self.answer.ranking.candidates.value(score).map(|value| self.amount(value)).unwrap_or_default()
     }
 
     /// The same for a sentence: `priority 0.6250`, `5 chains`, `2 s`.
-    pub fn merit(self, standing: Standing) -> Phrase {
+    pub fn score_phrase(self, score: Score) -> Phrase {
         match self.strategy().measure() {
-            Measure::Priority => say!["priority ", self.measured(standing).bold()],
-            Measure::Chains => self.chains(standing.tally.chains).bold(),
-            Measure::Gain => say!["a stake of ", self.measured(standing).bold(), " a second"],
-            Measure::Time | Measure::Place => self.measured(standing).bold(),
+            Measure::Priority => say!["priority ", self.score_text(score).bold()],
+            Measure::Chains => self.chains(score.tally.chains).bold(),
+            Measure::ProbabilityPerSecond => {
+                say!["a fault probability of ", self.score_text(score).bold(), " a second"]
+            }
+            Measure::Time | Measure::Place => self.score_text(score).bold(),
         }
     }
 
     /// Why the order says nothing, if so.
     pub fn nothing_to_rank_by(self) -> Option<Phrase> {
-        let field = &self.answer.ranking.field;
+        let candidates = &self.answer.ranking.candidates;
         let unit = self.unit();
         let why = match self.strategy().measure() {
-            _ if field.candidates.is_empty() => {
+            _ if candidates.tests.is_empty() => {
                 return Some("No test is selected, so there is nothing to rank.".into());
             }
-            Measure::Time | Measure::Gain | Measure::Place => return None,
+            Measure::Time | Measure::ProbabilityPerSecond | Measure::Place => return None,
             _ if self.suite.chains.is_empty() => format!("The dataset has no {}", self.units()),
-            _ if field.chains_in_scope == 0 => format!("No {unit} is in scope"),
-            _ if field.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
+            _ if candidates.chains_in_scope == 0 => format!("No {unit} is in scope"),
+            _ if candidates.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
             _ => return None,
         };
         Some(format!("{why}, so there is nothing to rank by: the tests keep the dataset's order.").into())
@@ -101,24 +103,24 @@ impl<'a> Explainer<'a> {
     }
 
     fn opening_sentence(self) -> Phrase {
-        let field = &self.answer.ranking.field;
-        let count = field.candidates.len();
+        let candidates = &self.answer.ranking.candidates;
+        let count = candidates.tests.len();
         say![
             format!("{} {} to cover ", counted(count, "test"), agree(count, "waits", "wait")),
-            format!("{}. They go {}.", self.chains(field.chains_in_scope), self.strategy().meaning()),
+            format!("{}. They go {}.", self.chains(candidates.chains_in_scope), self.strategy().meaning()),
         ]
     }
 
     fn pick_sentence(self, index: usize, step: &Step) -> Phrase {
         let goes = say![self.test(step.test()), format!(" goes {}", ordinal(index + 1))];
-        let rival = step.rival.map(|rival| self.test(rival.test));
+        let runner_up = step.runner_up.map(|runner_up| self.test(runner_up.test));
         let why = match step.cause {
-            Cause::Priority => say![" with ", self.merit(step.standing)],
+            Cause::Priority => say![" with ", self.score_phrase(step.score)],
             Cause::Tie => say![
                 " with ",
-                self.merit(step.standing),
+                self.score_phrase(step.score),
                 ", tied with ",
-                rival,
+                runner_up,
                 " but earlier in the dataset"
             ],
             Cause::Pinned => " because it is pinned".into(),
@@ -131,17 +133,17 @@ impl<'a> Explainer<'a> {
                     return say![
                         starts.bold(),
                         goes,
-                        ": it has nothing at stake, so the quickest such test goes first."
+                        ": its fault probability is 0, so the quickest such test goes first."
                     ];
                 }
                 let left =
                     format!(": it has no {} left, so it is placed by what it had at first, ", self.unit());
-                return say![starts.bold(), goes, left, self.merit(step.standing), "."];
+                return say![starts.bold(), goes, left, self.score_phrase(step.score), "."];
             }
         };
         let restored =
             step.restored.then(|| format!("No test had a {} left, so all are restored. ", self.unit()));
-        let all = self.chains(self.answer.ranking.field.chains_in_scope);
+        let all = self.chains(self.answer.ranking.candidates.chains_in_scope);
         let removes =
             match (step.removed.len(), self.strategy().is_greedy() && self.strategy() != Strategy::Timed) {
                 (0, _) => format!(", and covers no new {}.", self.unit()),
@@ -152,29 +154,33 @@ impl<'a> Explainer<'a> {
     }
 
     /// The terms of a test's score with its own numbers, each as a name and a value.
-    pub fn formula(self, before: Standing, after: Standing) -> Vec<(Phrase, Phrase)> {
-        let field = &self.answer.ranking.field;
-        let term = |text: &dyn Fn(Standing) -> String| match (text(before), text(after)) {
+    pub fn formula(self, before: Score, after: Score) -> Vec<(Phrase, Phrase)> {
+        let candidates = &self.answer.ranking.candidates;
+        let term = |text: &dyn Fn(Score) -> String| match (text(before), text(after)) {
             (old, new) if old == new => Phrase::from(new),
             (old, new) => say![format!("{old} → ").dim(), new],
         };
         if self.strategy() == Strategy::Timed {
-            let stake = |standing: Standing| significant(in_methods(standing.tally.worth));
-            let quotient = say![stake(after).tone(Tone::Coverage), " / ", duration(field.cost(after.test))];
+            let probability = |score: Score| significant(as_probability(score.tally.weight));
+            let quotient =
+                say![probability(after).tone(Tone::Coverage), " / ", duration(candidates.cost(after.test))];
             return vec![
-                ("stake".tone(Tone::Coverage), term(&stake)),
+                ("fault p.".tone(Tone::Coverage), term(&probability)),
                 ("time".dim(), self.cost_words(after.test).into()),
-                (say![self.measured(after).bold(), " ="], quotient),
+                (say![self.score_text(after).bold(), " ="], quotient),
             ];
         }
-        let Some(priority) = field.priority(after).filter(|_| field.most_chains > 0) else {
-            let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
-            let chains = term(&|standing| thousands(standing.tally.chains));
-            return vec![(self.units().tone(Tone::Coverage), chains), ("time".dim(), time.into())];
+        let priority = match candidates.priority(after) {
+            Some(priority) if candidates.most_chains > 0 => priority,
+            _ => {
+                let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
+                let chains = term(&|score| thousands(score.tally.chains));
+                return vec![(self.units().tone(Tone::Coverage), chains), ("time".dim(), time.into())];
+            }
         };
-        let phi = field.ordering.phi1;
+        let phi = candidates.ordering.phi1;
         let risk =
-            |standing| field.priority(standing).map(|priority| figure(priority.risk)).unwrap_or_default();
+            |score| candidates.priority(score).map(|priority| figure(priority.risk)).unwrap_or_default();
         let sum = say![
             format!("{phi}×"),
             figure(priority.coverage).tone(Tone::Coverage),
@@ -184,7 +190,7 @@ impl<'a> Explainer<'a> {
         vec![
             (
                 "coverage".tone(Tone::Coverage),
-                term(&|standing| format!("{}/{}", standing.tally.chains, standing.most_chains)),
+                term(&|score| format!("{}/{}", score.tally.chains, score.most_chains)),
             ),
             ("risk".tone(Tone::Risk), term(&risk)),
             (say![figure(priority.value).bold(), " ="], sum),
@@ -193,7 +199,7 @@ impl<'a> Explainer<'a> {
 
     /// The time that `timed` divides by, and why if it is not the test's own.
     pub fn cost_words(self, test: crate::util::ids::TestId) -> String {
-        let cost = self.answer.ranking.field.cost(test);
+        let cost = self.answer.ranking.candidates.cost(test);
         match self.suite.tests[test].time {
             Some(time) if time == cost => duration(cost),
             Some(_) => format!("0, taken as {}", duration(cost)),
@@ -279,7 +285,10 @@ impl<'a> Explainer<'a> {
     }
 
     fn uncovered_warning(self) -> Option<Phrase> {
-        let chains = Some(self.answer.uncovered()).filter(|chains| !chains.is_empty())?;
+        let chains = self.answer.uncovered();
+        if chains.is_empty() {
+            return None;
+        }
         let names = Phrase::list(chains.iter().map(|&chain| self.chain(chain)), 3);
         Some(say![format!("No selected test covers {} in scope: ", self.chains(chains.len())), names, "."])
     }
@@ -301,8 +310,11 @@ impl<'a> Explainer<'a> {
         let (mut page, steps) = (Page::default(), self.answer.steps());
         page.heading(format!("Order: {}", self.settings()));
         let nothing = self.nothing_to_rank_by();
-        let tail = self.answer.ranking.tail_start().filter(|_| nothing.is_none()).unwrap_or(steps.len());
         let is_measured = nothing.is_none();
+        let tail = match self.answer.ranking.tail_start() {
+            Some(start) if is_measured => start,
+            _ => steps.len(),
+        };
         page.text(nothing);
         self.steps_table(&mut page, 0..tail, is_measured);
         if tail < steps.len() {
@@ -323,7 +335,7 @@ impl<'a> Explainer<'a> {
     fn steps_table(self, page: &mut Page, steps: std::ops::Range<usize>, is_measured: bool) {
         let rows = steps.map(|index| {
             let step = &self.answer.steps()[index];
-            let priority = self.answer.priority(step).filter(|_| is_measured);
+            let priority = if is_measured { self.answer.priority(step) } else { None };
             let note = match step.cause {
                 Cause::Pinned => "pinned",
                 Cause::Urgent => self.urgency(step.test()).trim_start(),
@@ -333,7 +345,7 @@ impl<'a> Explainer<'a> {
             };
             vec![
                 thousands(index + 1).dim(),
-                is_measured.then(|| self.measured(step.standing)).bold(),
+                is_measured.then(|| self.score_text(step.score)).bold(),
                 priority.map(|priority| figure(priority.coverage)).tone(Tone::Coverage),
                 priority.map(|priority| figure(priority.risk)).tone(Tone::Risk),
                 (!step.removed.is_empty()).then(|| thousands(step.removed.len())).into(),

@@ -32,10 +32,9 @@ pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, 
         ],
         _ => say![format!("Tried {} in {}", counted(tried, "fault"), duration(time)), before, "."],
     });
-    page.text(
-        (chosen.len() < options.count)
-            .then(|| format!("These methods allow no more than {}.", thousands(chosen.len()))),
-    );
+    if chosen.len() < options.count {
+        page.text(format!("These methods allow no more than {}.", thousands(chosen.len())));
+    }
     if let [first, rest @ ..] = &summary.spoilt[..] {
         let more = (!rest.is_empty()).then(|| format!(" and {}", counted(rest.len(), "more test")));
         page.warnings([say![
@@ -44,24 +43,24 @@ pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, 
             " failed on a copy with no fault, and so detected nothing. Such a test may need .git, a file outside the project, another test, or --jobs 1."
         ]]);
     }
-    page.warnings((summary.untried > 0).then(|| {
-        format!("Left out {}, as no test that runs the method passes.", counted(summary.untried, "fault"))
-            .into()
-    }));
+    if summary.untried > 0 {
+        let faults = counted(summary.untried, "fault");
+        page.warnings([format!("Left out {faults}, as no test that runs the method passes.").into()]);
+    }
     if faults.is_empty() {
         return page;
     }
     let survivors: Vec<_> = faults.iter().filter(|fault| fault.detected_by.is_empty()).collect();
-    let hanging = Some(faults.iter().filter(|fault| fault.hangs > 0).count()).filter(|&count| count > 0);
-    let others = Some(suite.faults.len() - faults.len()).filter(|&count| count > 0);
+    let hanging = faults.iter().filter(|fault| fault.hangs > 0).count();
+    let others = suite.faults.len() - faults.len();
     page.text(say![
         "Tests detect ",
         format!("{} of {}", thousands(faults.len() - survivors.len()), thousands(faults.len()))
             .tone(Tone::Good)
             .bold(),
-        hanging.map(|count| format!(", {} with a time-out", thousands(count))),
+        (hanging > 0).then(|| format!(", {} with a time-out", thousands(hanging))),
         ".",
-        others.map(|count| format!(" The recording has {}.", counted(count, "other fault")))
+        (others > 0).then(|| format!(" The recording has {}.", counted(others, "other fault")))
     ]);
     if !survivors.is_empty() {
         page.heading(counted(survivors.len(), "survivor"));

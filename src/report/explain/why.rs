@@ -1,10 +1,11 @@
 //! The page on one test: sentences first, then the numbers behind them, and what would move it.
 
-use super::{Explainer, decider_key, figure, significant};
+use super::place::decider_label;
+use super::{Explainer, figure, significant};
 use crate::analysis::compare::Comparison;
 use crate::analysis::head_to_head::Decider;
 use crate::analysis::rank::{Cause, Measure, Step, Strategy};
-use crate::analysis::why::{Holding, WhatIf, Why};
+use crate::analysis::why::{ScoredChain, WhatIf, Why};
 use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Tone, say};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
@@ -18,15 +19,21 @@ impl Explainer<'_> {
     /// Without a comparison, it says less of what would move the test.
     pub fn why_page(self, why: &Why, comparison: Option<&Comparison>) -> Page {
         let mut page = Page::default();
-        self.why_paragraphs(why).into_iter().for_each(|paragraph| page.text(paragraph));
+        for paragraph in self.why_paragraphs(why) {
+            page.text(paragraph);
+        }
         let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
-        let is_movable = step.is_some_and(|step| !step.cause.leads());
-        page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
-        step.into_iter().for_each(|step| self.scores_section(&mut page, why, step));
-        self.moves_section(&mut page, why, comparison.filter(|_| is_movable));
+        let is_movable = step.is_some_and(|step| !step.cause.skips_scoring());
+        if is_movable && let Some(rule) = self.rule_of_strategy() {
+            page.blocks.push(Block::Note(rule));
+        }
         if let Some(step) = step {
-            self.takings_section(&mut page, why);
-            self.holdings_section(&mut page, why, step);
+            self.scores_section(&mut page, why, step);
+        }
+        self.moves_section(&mut page, why, if is_movable { comparison } else { None });
+        if let Some(step) = step {
+            self.covered_earlier_section(&mut page, why);
+            self.scored_chains_section(&mut page, why, step);
         }
         self.past_faults_section(
             &mut page,
@@ -34,7 +41,9 @@ impl Explainer<'_> {
             &self.methods_with_history(why),
             true,
         );
-        step.into_iter().for_each(|_| self.duels_section(&mut page, why));
+        if step.is_some() {
+            self.losses_section(&mut page, why);
+        }
         self.recorded_section(&mut page, why.test);
         page.heading(format!("It runs {}", counted(why.runs.len(), "method")));
         let rows = why.runs.iter().map(|&method| {
@@ -55,7 +64,9 @@ impl Explainer<'_> {
                 format!("Priority grows with a test's {units} and their methods' past faults.")
             }
             Strategy::Timed => {
-                format!("A {unit}'s stake is how likely it is to hold a fault that is still unseen.")
+                format!(
+                    "A {unit}'s fault probability is how likely it is to hold a fault that is still unseen."
+                )
             }
             _ => return None,
         };
@@ -65,24 +76,27 @@ impl Explainer<'_> {
 
     /// Its score at each greedy step, under that of the step's winner.
     fn scores_section(self, page: &mut Page, why: &Why, step: &Step) {
-        let (ranking, field) = (&self.answer.ranking, &self.answer.ranking.field);
+        let (ranking, candidates) = (&self.answer.ranking, &self.answer.ranking.candidates);
         let greedy = why
-            .duels
+            .losses
             .iter()
             .take(ranking.tail_start().unwrap_or(usize::MAX))
-            .map(|duel| [duel.winner, duel.loser]);
-        let standings = greedy.chain((step.cause != Cause::Tail).then_some([step.standing; 2]));
+            .map(|head_to_head| [head_to_head.winner, head_to_head.loser]);
+        let scores = greedy.chain((step.cause != Cause::Tail).then_some([step.score; 2]));
         let values: Vec<_> =
-            standings.map(|pair| pair.map(|standing| field.value(standing).unwrap_or(0.0))).collect();
+            scores.map(|pair| pair.map(|score| candidates.value(score).unwrap_or(0.0))).collect();
         let positive = values.iter().flatten().copied().filter(|&value| value > 0.0);
         let (least, most) = (positive.clone().fold(f64::INFINITY, f64::min), positive.fold(0.0, f64::max));
         if !self.strategy().is_greedy() || values.len() < 2 || most == 0.0 {
             return;
         }
         let is_logarithmic = most > least * LINEAR_RANGE;
-        let height = |value: f64| match is_logarithmic {
-            true if value > 0.0 => 0.1 + 0.9 * (value / least).ln() / (most / least).ln(),
-            _ => value / most,
+        let height = |value: f64| {
+            if is_logarithmic && value > 0.0 {
+                0.1 + 0.9 * (value / least).ln() / (most / least).ln()
+            } else {
+                value / most
+            }
         };
         let series = |side: usize, mark, tone| Series {
             mark,
@@ -107,8 +121,8 @@ impl Explainer<'_> {
         page.plot(plot, CHART_ROWS);
     }
 
-    pub fn edit_words(self, edit: WhatIf) -> Phrase {
-        match edit {
+    pub fn what_if_label(self, what_if: WhatIf) -> Phrase {
+        match what_if {
             WhatIf::Exclude(test) => say!["without ", self.test(test)],
             WhatIf::PastFaults(method, count) => {
                 say![format!("with {} in ", counted(count, "past fault")), self.method(method)]
@@ -153,7 +167,7 @@ impl Explainer<'_> {
         }
         let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
             let still = (place == self.answer.ranking.place(test)).then_some("still ");
-            say![still, self.would_be(test, place), " ", self.edit_words(edit)]
+            say![still, self.would_be(test, place), " ", self.what_if_label(edit)]
         });
         terms.extend(what_ifs.map(|what_if| ("what if".dim(), what_if)));
         if !terms.is_empty() {
@@ -162,12 +176,12 @@ impl Explainer<'_> {
         }
     }
 
-    fn takings_section(self, page: &mut Page, why: &Why) {
-        if why.takings.is_empty() || !self.strategy().is_greedy() {
+    fn covered_earlier_section(self, page: &mut Page, why: &Why) {
+        if why.covered_earlier.is_empty() || !self.strategy().is_greedy() {
             return;
         }
         page.heading(format!("Who covered its {} first", self.units()));
-        let rows = why.takings.iter().map(|(step, chains)| {
+        let rows = why.covered_earlier.iter().map(|(step, chains)| {
             let which = Phrase::list(
                 chains.iter().map(|&chain| self.chain(chain)),
                 if self.suite.chains.len() > 40 { 1 } else { 6 },
@@ -185,9 +199,9 @@ impl Explainer<'_> {
         );
     }
 
-    fn holdings_section(self, page: &mut Page, why: &Why, step: &Step) {
-        let (field, measure) = (&self.answer.ranking.field, self.strategy().measure());
-        if matches!(measure, Measure::Time | Measure::Place) || why.holdings.is_empty() {
+    fn scored_chains_section(self, page: &mut Page, why: &Why, step: &Step) {
+        let (candidates, measure) = (&self.answer.ranking.candidates, self.strategy().measure());
+        if matches!(measure, Measure::Time | Measure::Place) || why.scored_chains.is_empty() {
             return;
         }
         let when = if step.cause == Cause::Tail || !self.strategy().is_greedy() {
@@ -196,11 +210,11 @@ impl Explainer<'_> {
             "when it was picked"
         };
         page.heading(format!("Its numbers {when}"));
-        let (count, most, weights) = (step.standing.tally.chains, step.standing.most_chains, &field.weights);
-        let sum: f64 = why.holdings.iter().map(|holding| holding.weight).sum();
+        let (count, most, weights) = (step.score.tally.chains, step.score.most_chains, &candidates.weights);
+        let sum: f64 = why.scored_chains.iter().map(|scored| scored.weight).sum();
         if let Some(priority) = self.answer.priority(step) {
             let (phi, coverage, risk) = (
-                field.ordering.phi1,
+                candidates.ordering.phi1,
                 figure(priority.coverage).tone(Tone::Coverage),
                 figure(priority.risk).tone(Tone::Risk),
             );
@@ -229,7 +243,7 @@ impl Explainer<'_> {
                 ("risk".dim(), say![risk, format!(" = weights of {} / {}", figure(sum), self.chains(count))]),
                 ("weight".dim(), weight.into()),
             ]);
-        } else if measure == Measure::Gain {
+        } else if measure == Measure::ProbabilityPerSecond {
             let shares = format!(
                 "A changed method has 1, split among its {}; the others in scope share a tenth as much.{}",
                 self.units(),
@@ -242,33 +256,40 @@ impl Explainer<'_> {
             };
             page.terms([
                 (
-                    "stake/s".dim(),
+                    "probability/s".dim(),
                     say![
-                        self.measured(step.standing).bold(),
-                        format!(" = stakes of {} / time {}", significant(sum), self.cost_words(why.test))
+                        self.score_text(step.score).bold(),
+                        format!(
+                            " = probabilities of {} / time {}",
+                            significant(sum),
+                            self.cost_words(why.test)
+                        )
                     ],
                 ),
-                ("stake".dim(), format!("{shares} It fades to 1/3, 1/6, 1/10 … as tests cover it.").into()),
+                (
+                    "probability".dim(),
+                    format!("{shares} It falls to 1/3, 1/6, 1/10 … as tests cover it.").into(),
+                ),
             ]);
         }
-        let numbers = ["faults", "fan-in", "weight", "covered", "stake"].map(Column::number);
+        let numbers = ["faults", "fan-in", "weight", "covered", "probability"].map(Column::number);
         let names = [Column::name(self.unit()), Column::name("method").optional()];
         page.table(
             [&names[..], &numbers].concat(),
-            why.holdings.iter().map(|holding| self.holding_row(holding)),
+            why.scored_chains.iter().map(|scored| self.scored_chain_row(scored)),
         );
     }
 
-    fn holding_row(self, holding: &Holding) -> Vec<Phrase> {
-        let weights = &self.answer.ranking.field.weights;
+    fn scored_chain_row(self, scored: &ScoredChain) -> Vec<Phrase> {
+        let weights = &self.answer.ranking.candidates.weights;
         let (is_priority, is_timed) =
             (self.strategy().measure() == Measure::Priority, self.strategy() == Strategy::Timed);
-        let weighed = holding.method.filter(|_| is_priority);
-        let chain = holding.chain.map_or_else(
-            || say!["running ", holding.method.map(|method| self.method(method))],
+        let weighed = if is_priority { scored.method } else { None };
+        let chain = scored.chain.map_or_else(
+            || say!["running ", scored.method.map(|method| self.method(method))],
             |chain| self.chain(chain),
         );
-        let owner = holding
+        let owner = scored
             .method
             .map(|method| self.method(method))
             .filter(|owner| !chain.plain().contains(&owner.plain()) || chain.width() < 8);
@@ -277,34 +298,34 @@ impl Explainer<'_> {
             owner.into(),
             weighed.map(|method| thousands(weights.past_faults[method])).into(),
             weighed.map(|method| thousands(weights.fan_in[method])).into(),
-            is_priority.then(|| figure(holding.weight)).tone(if holding.weight > 0.0 {
+            is_priority.then(|| figure(scored.weight)).tone(if scored.weight > 0.0 {
                 Tone::Risk
             } else {
                 Tone::Dim
             }),
-            is_timed.then(|| format!("{}×", holding.times_taken)).into(),
-            is_timed.then(|| significant(holding.weight)).tone(Tone::Coverage),
+            is_timed.then(|| format!("{}×", scored.times_covered)).into(),
+            is_timed.then(|| significant(scored.weight)).tone(Tone::Coverage),
         ]
     }
 
-    fn duels_section(self, page: &mut Page, why: &Why) {
-        if why.duels.is_empty() || self.strategy().measure() == Measure::Place {
+    fn losses_section(self, page: &mut Page, why: &Why) {
+        if why.losses.is_empty() || self.strategy().measure() == Measure::Place {
             return;
         }
         page.heading("Who beat it at each step, the last first");
-        let rows = why.duels.iter().rev().map(|duel| {
-            let decider = match duel.decider {
+        let rows = why.losses.iter().rev().map(|head_to_head| {
+            let decider = match head_to_head.decider {
                 Decider::NoChainLeft => "none left".to_owned(),
                 Decider::Chains => self.units(),
-                other => decider_key(other).to_owned(),
+                other => decider_label(other).to_owned(),
             };
             vec![
-                thousands(duel.step + 1).dim(),
-                self.test(duel.winner.test),
-                duel.margin.map(|margin| self.amount(margin)).into(),
+                thousands(head_to_head.step + 1).dim(),
+                self.test(head_to_head.winner.test),
+                head_to_head.margin.map(|margin| self.amount(margin)).into(),
                 decider.dim(),
-                self.measured(duel.winner).into(),
-                self.measured(duel.loser).into(),
+                self.score_text(head_to_head.winner).into(),
+                self.score_text(head_to_head.loser).into(),
             ]
         });
         let columns =
@@ -313,7 +334,7 @@ impl Explainer<'_> {
             [&columns[..], &["it had", "this test"].map(|title| Column::number(title).optional())].concat(),
             rows,
         );
-        if let Some(start) = self.answer.ranking.tail_start().filter(|&start| start < why.duels.len()) {
+        if let Some(start) = self.answer.ranking.tail_start().filter(|&start| start < why.losses.len()) {
             page.blocks.push(Block::Note(
                 format!("From step {}, the tail compares what the tests had at first.", thousands(start + 1))
                     .into(),
@@ -334,7 +355,7 @@ impl Explainer<'_> {
             .fan_in
             .iter()
             .map(|(&method, count)| say![self.method(method), format!(" with fan-in {count}")]);
-        Some(Phrase::join(pins.into_iter().chain(exclusions).chain(faults).chain(fan_in), "; "))
-            .filter(|words| !words.is_empty())
+        let words = Phrase::join(pins.into_iter().chain(exclusions).chain(faults).chain(fan_in), "; ");
+        (!words.is_empty()).then_some(words)
     }
 }

@@ -55,7 +55,7 @@ impl Planner<'_> {
         }
         let rest = suite.all_tests().filter(|&test| options.audit && answer.ranking.place(test).is_none());
         let wanted = answer.ranking.order().chain(rest).filter(|&test| !is_done(suite.test_id(test)));
-        let order = options.shard.share(&answer.ranking.field, wanted);
+        let order = options.shard.share(&answer.ranking.candidates, wanted);
         let chosen: BTreeSet<_> = order.iter().collect();
         let skipped = suite.all_tests().filter(|test| !chosen.contains(test) && !edits.gone.contains(test));
         let keep_order = options.keep_order || project.settings.keep_order;
@@ -64,7 +64,7 @@ impl Planner<'_> {
         Some(Plan {
             order: order
                 .iter()
-                .map(|&test| (suite.test_id(test).into(), answer.ranking.field.time(test).as_secs_f64()))
+                .map(|&test| (suite.test_id(test).into(), answer.ranking.candidates.time(test).as_secs_f64()))
                 .collect(),
             skip: skipped.map(|test| suite.test_id(test).into()).collect(),
             unneeded_files: known

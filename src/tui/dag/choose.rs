@@ -61,7 +61,10 @@ struct Extent {
 impl Picture {
     pub fn whole(scene: Scene<'_>, room: Room) -> Option<Self> {
         let grammar = scene.grammar;
-        let dag = (grammar.symbol_count() <= LARGEST_WHOLE).then(|| grammar.merged_dag())?;
+        if grammar.symbol_count() > LARGEST_WHOLE {
+            return None;
+        }
+        let dag = grammar.merged_dag();
         let nodes: Vec<_> = dag.node_weights().map(|&symbol| Node::Symbol(symbol)).collect();
         let edges: Vec<_> =
             dag.edge_references().map(|edge| (edge.source().index(), edge.target().index())).collect();
@@ -81,7 +84,9 @@ impl Picture {
         let mut extent = Extent { parents, children, further: Vec::new() };
         let mut picture = draw(&extent)?;
         let mut adopt = |extent: &mut Extent, wider: Extent| {
-            draw(&wider).map(|drawn| (*extent, picture) = (wider, drawn)).is_some()
+            let Some(drawn) = draw(&wider) else { return false };
+            (*extent, picture) = (wider, drawn);
+            true
         };
         // All of a tier may fit where a part does not, as a part needs nodes to stand for the rest.
         for (tier, len) in [(Tier::Children, cursor.children.len()), (Tier::Parents, cursor.parents.len())] {
@@ -91,8 +96,10 @@ impl Picture {
                 for (before, after) in [(0, 1), (1, 0)] {
                     let shown = if tier == Tier::Parents { &extent.parents } else { &extent.children };
                     let range = shown.start.saturating_sub(before)..len.min(shown.end + after);
-                    let wider = (range != *shown).then(|| extent.with(tier, range));
-                    grows |= wider.is_some_and(|wider| adopt(&mut extent, wider));
+                    if range != *shown {
+                        let wider = extent.with(tier, range);
+                        grows |= adopt(&mut extent, wider);
+                    }
                 }
             }
         }

@@ -74,7 +74,9 @@ pub(super) fn lay_out(
     (width, height): (usize, usize),
 ) -> Option<Layout> {
     let mut children = vec![Vec::new(); labels.len()];
-    edges.iter().for_each(|&(from, to)| children[from].push(to));
+    for &(from, to) in edges {
+        children[from].push(to);
+    }
     let mut layers = vec![0; labels.len()];
     let graph = DiGraph::<(), (), usize>::from_edges(edges);
     for node in toposort(&graph, None).ok()? {
@@ -184,7 +186,9 @@ impl Builder<'_> {
             };
             let track = tracks.iter().position(is_free).unwrap_or(tracks.len());
             tracks.resize(tracks.len().max(track + 1), Vec::new());
-            tracks[track].extend((span.len() > 1).then_some(span));
+            if span.len() > 1 {
+                tracks[track].push(span);
+            }
             top + track
         };
         let rows: Vec<_> = nets.iter().map(&mut track_of).collect();

@@ -31,16 +31,23 @@ pub(in crate::tui) fn cells(
     };
     for wire in &layout.wires {
         let (left, right) = (wire.from.0.min(wire.to.0), wire.from.0.max(wire.to.0));
-        for x in (left..=right).filter(|_| left < right) {
+        if left == right {
+            continue;
+        }
+        for x in left..=right {
             add(wire, (x, wire.track), if x > left { LEFT } else { 0 } | if x < right { RIGHT } else { 0 });
         }
     }
     // Upright lines come last, so that they run on at a crossing.
     for wire in &layout.wires {
-        (wire.from.1 + 1..wire.track).for_each(|y| add(wire, (wire.from.0, y), UP | DOWN));
+        for y in wire.from.1 + 1..wire.track {
+            add(wire, (wire.from.0, y), UP | DOWN);
+        }
         add(wire, (wire.from.0, wire.track), UP);
         add(wire, (wire.to.0, wire.track), DOWN);
-        (wire.track + 1..=wire.to.1).for_each(|y| add(wire, (wire.to.0, y), UP | DOWN));
+        for y in wire.track + 1..=wire.to.1 {
+            add(wire, (wire.to.0, y), UP | DOWN);
+        }
     }
     let mut cells: FxHashMap<_, _> =
         grid.into_iter().map(|(place, cell)| (place, (glyph(cell.arms), cell.is_lit))).collect();

@@ -7,7 +7,7 @@ use crate::analysis::rank::{Measure, Strategy};
 use crate::model::options::Faults;
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::tui::commands::{self, Action, Number, Setting, View};
-use crate::tui::state::{App, Asking, Pane, Prompt, Sought, Target};
+use crate::tui::state::{App, Pane, Prompt, PromptKind, SearchIn, Target};
 use crate::util::choice::Choice;
 use crate::util::text::thousands;
 
@@ -25,12 +25,15 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, area) = (canvas.app, area.inner(Margin::new(1, 0)));
     let width = usize::from(area.width);
     let tight = (0..=SHORT_NAMES.len() + View::ALL.len()).map(|cuts| tabs(app, Some(cuts)));
-    let tabs = (Some(tabs(app, None)).filter(|tabs| span(tabs, 0) + NAME.len() <= width))
-        .or_else(|| tight.clone().find(|tabs| span(tabs, 0) <= width))
-        .or_else(|| tight.clone().next_back())
-        .unwrap_or_default();
+    let roomy = tabs(app, None);
+    let tabs = if span(&roomy, 0) + NAME.len() <= width {
+        roomy
+    } else {
+        let fitting = tight.clone().find(|tabs| span(tabs, 0) <= width);
+        fitting.or_else(|| tight.clone().next_back()).unwrap_or_default()
+    };
     let title_room = width.saturating_sub(span(&tabs, 0));
-    let name = Some(app.suite.name.as_str()).filter(|_| title_room > 16);
+    let name = (title_room > 16).then_some(app.suite.name.as_str());
     canvas.text(
         area,
         say![
@@ -46,10 +49,8 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
         .or(app.is_running().then_some("  running…"))
         .tone(Tone::Warning);
     let summary = |terse| say![app.explainer().summary(terse), working.clone()];
-    canvas.text(
-        row(area, 1),
-        Some(summary(false)).filter(|line| line.width() <= width).unwrap_or_else(|| summary(true)),
-    );
+    let full = summary(false);
+    canvas.text(row(area, 1), if full.width() <= width { full } else { summary(true) });
 
     let mut settings = settings(app);
     if span(&settings, 2) > width && app.question.faults == Faults::All {
@@ -67,9 +68,10 @@ fn tabs(app: &App, cuts: Option<usize>) -> Vec<Button> {
         let key = commands::key_of(Action::Show(view));
         let is_named = !FIRST_UNNAMED[..cuts.saturating_sub(SHORT_NAMES.len())].contains(&view);
         let short = SHORT_NAMES.iter().take(cuts).find(|short| short.0 == view).map_or(name, |short| short.1);
-        let label = match view == app.view {
-            true => format!(" {key} {name} ").tone(Tone::Accent).bold().inverse(),
-            false => say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {short}")), gap],
+        let label = if view == app.view {
+            format!(" {key} {name} ").tone(Tone::Accent).bold().inverse()
+        } else {
+            say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {short}")), gap]
         };
         (label, Action::Show(view))
     };
@@ -141,8 +143,12 @@ pub(super) fn footer(canvas: &mut Canvas<'_>, area: Rect) {
     if let Some(notice) = &app.notice {
         let used = canvas.text(area, notice.clone().tone(Tone::Warning).bold());
         let rest = usize::from(area.width - used.width).saturating_sub(2);
-        let hints = hints(app).into_iter().filter(|hint| hint.1 == Action::Help && rest > hint.0.width());
-        return hints.for_each(|(label, _)| _ = canvas.text_right(area, label));
+        for (label, action) in hints(app) {
+            if action == Action::Help && rest > label.width() {
+                canvas.text_right(area, label);
+            }
+        }
+        return;
     }
     let mut hints = hints(app);
     // Help and quit come last, and are the last to go.
@@ -162,7 +168,7 @@ fn hints(app: &App) -> Vec<Button> {
     }
     if app.visible_view().is_none_or(|view| view == View::Lesson) {
         hints.push(button("esc", "back", Action::Back));
-    } else if app.search_of(Sought::Methods).is_some() {
+    } else if app.search_of(SearchIn::Methods).is_some() {
         hints.extend([
             button("esc", "end search", Action::Back),
             button("a", "toggle all", Action::ToggleMatches),
@@ -180,22 +186,24 @@ fn hints(app: &App) -> Vec<Button> {
             || (command.action == Action::RunOrStop && app.root.is_none());
         let word = if command.action == Action::RunOrStop && app.is_running() { "stop" } else { word };
         let word = if command.action == Action::Play && app.is_playing { "pause" } else { word };
-        hints.extend((!is_idle).then(|| button(keys, word, command.action)));
+        if !is_idle {
+            hints.push(button(keys, word, command.action));
+        }
     }
     hints
 }
 
 fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
-    let (app, weights) = (canvas.app, &canvas.app.answer.ranking.field.weights);
-    let label = match prompt.asking {
-        Asking::Search(Sought::Methods) => "Find a method: ".into(),
-        Asking::Search(Sought::Tests) => "Find a test: ".into(),
-        Asking::Versus => "Set it against the test or position: ".into(),
-        Asking::Step => format!("Go to step, 0 to {}: ", thousands(app.progress().1)).into(),
-        Asking::Position => {
+    let (app, weights) = (canvas.app, &canvas.app.answer.ranking.candidates.weights);
+    let label = match prompt.kind {
+        PromptKind::Search(SearchIn::Methods) => "Find a method: ".into(),
+        PromptKind::Search(SearchIn::Tests) => "Find a test: ".into(),
+        PromptKind::Versus => "Set it against the test or position: ".into(),
+        PromptKind::Step => format!("Go to step, 0 to {}: ", thousands(app.progress().1)).into(),
+        PromptKind::Position => {
             format!("Explain the test at position, 1 to {}: ", thousands(app.answer.steps().len())).into()
         }
-        Asking::Number(number, method) => {
+        PromptKind::Number(number, method) => {
             let (noun, now) = if number == Number::FanIn {
                 ("Fan-in", &weights.fan_in)
             } else {
@@ -208,7 +216,7 @@ fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
                 format!(", now {}: ", now[method])
             ]
         }
-        Asking::FileName => say!["Save as (.txt .csv .md .json, or .sh for the command): "],
+        PromptKind::FileName => say!["Save as (.txt .csv .md .json, or .sh for the command): "],
     };
     let used = canvas.text(area, label.tone(Tone::Accent).bold());
     let field = indented(area, used.width.into());

@@ -64,11 +64,11 @@ impl<'a> Canvas<'a> {
     pub fn text(&mut self, area: Rect, text: impl Into<Phrase>) -> Rect {
         let area = area.intersection(self.buffer.area);
         let mut x = area.x;
-        for piece in text.into().cut(area.width.into()).0.iter().filter(|_| !area.is_empty()) {
-            x = self
-                .buffer
-                .set_stringn(x, area.y, &piece.text, (area.right() - x).into(), style(piece.look))
-                .0;
+        if !area.is_empty() {
+            for piece in &text.into().cut(area.width.into()).0 {
+                let room = (area.right() - x).into();
+                (x, _) = self.buffer.set_stringn(x, area.y, &piece.text, room, style(piece.look));
+            }
         }
         Rect { width: x - area.x, height: area.height.min(1), ..area }
     }
@@ -79,7 +79,9 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn lines(&mut self, area: Rect, lines: impl IntoIterator<Item = Phrase>) {
-        area.rows().zip(lines).for_each(|(row, line)| _ = self.text(row, line));
+        for (row, line) in area.rows().zip(lines) {
+            self.text(row, line);
+        }
     }
 
     /// Wrapped text, whose names can be clicked.
@@ -131,7 +133,9 @@ impl<'a> Canvas<'a> {
         let title = if is_active { title.into().tone(Tone::Accent).bold() } else { title.into() };
         let room = usize::from(area.width).saturating_sub(4);
         self.text(area.inner(Margin::new(1, 0)), say![" ", title.cut(room), " "]);
-        pane.into_iter().for_each(|pane| self.target(area, Target::Pane(pane)));
+        if let Some(pane) = pane {
+            self.target(area, Target::Pane(pane));
+        }
         area.inner(Margin::new(1, 1))
     }
 
@@ -146,7 +150,9 @@ impl<'a> Canvas<'a> {
             .into_iter()
             .find(|note| note.width() + 4 <= area.width.into())
             .filter(|note| !note.is_empty());
-        if let Some(note) = note.filter(|_| area.height > 1) {
+        if area.height > 1
+            && let Some(note) = note
+        {
             self.text_right(
                 row(area, usize::from(area.height) - 1).inner(Margin::new(1, 0)),
                 say![" ", note, " "],
@@ -181,7 +187,9 @@ impl<'a> Canvas<'a> {
             let size = (height * height / len).max(1);
             let start = (top * (height - size)).div_ceil(len - height);
             let edge = Rect { x: inside.right(), width: 1, ..inside };
-            (start..start + size).for_each(|place| _ = self.text(row(edge, place), "┃"));
+            for place in start..start + size {
+                self.text(row(edge, place), "┃");
+            }
         }
         top..len.min(top + height)
     }

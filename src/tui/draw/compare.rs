@@ -19,7 +19,7 @@ const LEAST_CHART: u16 = 5;
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, explainer) = (canvas.app, canvas.app.explainer());
     let Some(comparison) = app
-        .studies
+        .details
         .comparison
         .as_ref()
         .filter(|comparison| comparison.spread.is_some() && explainer.curve().is_some())
@@ -84,5 +84,7 @@ fn charts(canvas: &mut Canvas<'_>, curves: Rect, phi: Rect, comparison: &Compari
     let title = Phrase::from(explainer.phi_title(comparison));
     let inside =
         canvas.pane(phi, None, if title.width() + 4 <= phi.width.into() { title } else { "By φ1".into() });
-    explainer.phi_plot(comparison).into_iter().for_each(|plot| canvas.plot(inside, &plot));
+    if let Some(plot) = explainer.phi_plot(comparison) {
+        canvas.plot(inside, &plot);
+    }
 }

@@ -21,9 +21,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let title = if app.lists_only_survivors { "Survivors" } else { "Faults" };
     let Some(&chosen) = faults.get(app.cursor(Pane::Faults).index).or(faults.last()) else {
         let inside = canvas.pane(area, Some(Pane::Faults), title);
-        let why = match app.suite.faults.is_empty() {
-            true => format!("No fault is known, and so there is no APFD. {}", explainer.why_no_apfd()),
-            false => "No fault survives: a test detects each. Press t to list them all.".to_owned(),
+        let why = if app.suite.faults.is_empty() {
+            format!("No fault is known, and so there is no APFD. {}", explainer.why_no_apfd())
+        } else {
+            "No fault survives: a test detects each. Press t to list them all.".to_owned()
         };
         return canvas.placeholder(inside, why);
     };
@@ -38,10 +39,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     });
 
     let lines = diff_lines(&explainer.fault_diff(chosen));
-    let layout = match is_wide {
-        _ if lines.is_empty() => Layout::vertical([Length(0), Fill(1)]),
-        true => Layout::horizontal([Fill(1); 2]),
-        false => Layout::vertical([Length((DIFF_ROWS + 2).min(rest.height / 2)), Fill(1)]),
+    let layout = if lines.is_empty() {
+        Layout::vertical([Length(0), Fill(1)])
+    } else if is_wide {
+        Layout::horizontal([Fill(1); 2])
+    } else {
+        Layout::vertical([Length((DIFF_ROWS + 2).min(rest.height / 2)), Fill(1)])
     };
     let [diff, tests] = layout.areas(rest);
     if !diff.is_empty() {

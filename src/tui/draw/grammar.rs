@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, below, indented};
-use super::picture::{Lit, paint, room};
+use super::picture::{Highlight, paint, room};
 use crate::grammar::Symbol;
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::report::explain::Explainer;
@@ -50,8 +50,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
 }
 
-fn lit(app: &App) -> Lit {
-    Lit { node: Some(app.dag.focus()), path: Vec::new(), is_cursor: true }
+fn lit(app: &App) -> Highlight {
+    Highlight { node: Some(app.dag.focus()), path: Vec::new(), is_cursor: true }
 }
 
 fn whole(canvas: &mut Canvas<'_>, area: Rect, picture: &Picture) {
@@ -111,9 +111,9 @@ fn node_detail(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, sy
     match symbol {
         Symbol::Rule(rule) => {
             terms.push(("body", explainer.symbols(grammar.body(rule), width * rows)));
-            terms.extend(
-                (!users.is_empty()).then(|| ("used by", explainer.symbols(users.iter().copied(), width))),
-            );
+            if !users.is_empty() {
+                terms.push(("used by", explainer.symbols(users.iter().copied(), width)));
+            }
             terms.push(("expands", explainer.expansion(rule, width * rows)));
         }
         _ => terms.push(("used by", explainer.symbols(users.iter().copied(), width * rows))),

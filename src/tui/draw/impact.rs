@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, warnings};
 use super::{test_list, trace};
 use crate::page::{Column, Phrase, Styled, Tone, say};
-use crate::tui::state::{App, MethodRow, Pane, Source};
+use crate::tui::state::{App, MethodRow, MethodSource, Pane};
 use crate::util::text::thousands;
 
 /// From this width, the tests and the trace stand side by side.
@@ -85,7 +85,7 @@ fn invitation(app: &App) -> Phrase {
     say!["Press ", key("Space"), " to mark ", target, " as changed, or ", key("/"), " to find a method."]
 }
 
-fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
+fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource) {
     let inside = canvas.pane(area, None, say!["Source · ", canvas.app.explainer().method(source.method)]);
     let (suite, count) = (&canvas.app.suite, source.lines.len().min(inside.height.into()));
     canvas.lines(inside, (0..count).map(|index| source.line(suite, index, None)));

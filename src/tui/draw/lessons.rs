@@ -4,10 +4,10 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below, row};
-use super::picture::{Lit, paint, room};
+use super::picture::{Highlight, paint, room};
 use super::timeline;
 use crate::analysis::impact::{Phase, Visit};
-use crate::grammar::{Deed, Grammar, Replay, Stage, Symbol};
+use crate::grammar::{Grammar, Move, Replay, Stage, Symbol};
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::report::explain::reach_tone;
 use crate::tui::dag::{Picture, Scene};
@@ -72,7 +72,7 @@ fn picture(
     area: Rect,
     scene: Scene<'_>,
     (parent, child): (Symbol, Option<Symbol>),
-    lit: &Lit,
+    lit: &Highlight,
 ) {
     if area.height < LEAST_PICTURE {
         return;
@@ -115,11 +115,11 @@ fn sequitur(
     let counts = format!("{} read · {}", thousands(read), counted(grammar.symbol_count(), "symbol"));
     canvas.footnote(tape_area, [counts.dim()]);
 
-    let touched = match stage.deed {
-        Some(Deed::Made(number) | Deed::Reused(number)) => {
+    let touched = match stage.last_move {
+        Some(Move::Made(number) | Move::Reused(number)) => {
             stage.numbers.binary_search(&number).ok().map(|index| Symbol::Rule(RuleId::new(index)))
         }
-        Some(Deed::Read(event)) => Some(event.into()),
+        Some(Move::Read(event)) => Some(event.into()),
         _ => None,
     };
     let [dag, rules] = match lesson.test {
@@ -133,7 +133,7 @@ fn sequitur(
         Some(rule @ Symbol::Rule(_)) => (rule, None),
         _ => (Symbol::Rule(RuleId::START), touched.or(grammar.body(RuleId::START).last())),
     };
-    picture(canvas, dag, scene, around, &Lit { node: touched, path: Vec::new(), is_cursor: false });
+    picture(canvas, dag, scene, around, &Highlight { node: touched, path: Vec::new(), is_cursor: false });
     growing_rules(canvas, rules, stage, touched);
 }
 
@@ -275,7 +275,7 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) 
         name: &|symbol| explainer.symbol(symbol),
         is_marked: &|symbol| explainer.holds_change(symbol),
     };
-    picture(canvas, dag, scene, edge, &Lit { node: edge.1, path, is_cursor: false });
+    picture(canvas, dag, scene, edge, &Highlight { node: edge.1, path, is_cursor: false });
 
     let found: Vec<_> = done.iter().filter(|visit| visit.is_new).collect();
     let rest = (lesson.step == lesson.steps() && found.len() < app.answer.impact().len())
@@ -298,7 +298,7 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) 
     }
 
     let inside = canvas.pane(simpler, None, "Simpler analyses of the same change").inner(Margin::new(1, 0));
-    let Some(table) = &app.studies.estimates else { return canvas.placeholder(inside, "Trying them…") };
+    let Some(table) = &app.details.estimates else { return canvas.placeholder(inside, "Trying them…") };
     let width = Some(usize::from(inside.width));
     canvas.lines(inside, [table.header(width)].into_iter().chain(table.align(&table.rows, width)));
 }

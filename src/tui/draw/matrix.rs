@@ -42,7 +42,7 @@ impl Map<'_> {
         }
     }
 
-    fn holders(&self, column: usize) -> &[TestId] {
+    fn tests_of(&self, column: usize) -> &[TestId] {
         match self.kind {
             Columns::Methods => &[],
             Columns::Chains => &self.app.suite.covered_by[ChainId::new(column)],
@@ -50,11 +50,11 @@ impl Map<'_> {
         }
     }
 
-    fn first_holder(&self, column: usize) -> Option<usize> {
-        self.holders(column).iter().filter_map(|&test| self.app.answer.ranking.place(test)).min()
+    fn first_place(&self, column: usize) -> Option<usize> {
+        self.tests_of(column).iter().filter_map(|&test| self.app.answer.ranking.place(test)).min()
     }
 
-    /// `firsts` has each column's `first_holder`.
+    /// `firsts` has each column's `first_place`.
     fn heats(&self, test: TestId, columns: &[usize], firsts: &[Option<usize>]) -> Vec<Heat> {
         let suite = &self.app.suite;
         let runs = if self.kind == Columns::Methods { suite.methods_run(test) } else { &[] };
@@ -66,7 +66,7 @@ impl Map<'_> {
                     chains.len(),
                 )
             }
-            _ if self.holders(column).binary_search(&test).is_err() => Heat::None,
+            _ if self.tests_of(column).binary_search(&test).is_err() => Heat::None,
             _ if first.is_some() && first == self.app.answer.ranking.place(test) => Heat::First,
             _ => Heat::Again,
         };
@@ -89,17 +89,18 @@ impl Map<'_> {
     }
 
     fn sentence(&self, test: TestId, column: usize) -> Phrase {
-        let (explainer, first) = (self.app.explainer(), self.first_holder(column));
+        let (explainer, first) = (self.app.explainer(), self.first_place(column));
         let (name, (does, to_do)) = (
             self.name(column),
             if self.kind == Columns::Faults { ("detects", "detect") } else { ("covers", "cover") },
         );
-        let name = match self.app.suite.faults.get(column).filter(|_| self.kind == Columns::Faults) {
-            Some(fault) => {
-                let method = fault.method.filter(|_| fault.mutation.is_none());
-                say!["fault ", name, method.map(|method| say![" in ", explainer.method(method)])]
-            }
-            None => name,
+        let name = if self.kind == Columns::Faults
+            && let Some(fault) = self.app.suite.faults.get(column)
+        {
+            let method = if fault.mutation.is_none() { fault.method } else { None };
+            say!["fault ", name, method.map(|method| say![" in ", explainer.method(method)])]
+        } else {
+            name
         };
         let first_test = first.map(|place| {
             say![
@@ -120,7 +121,7 @@ impl Map<'_> {
             Heat::First => say![
                 format!(" is the first to {to_do} "),
                 name,
-                format!(", of {} in all.", counted(self.holders(column).len(), "test"))
+                format!(", of {} in all.", counted(self.tests_of(column).len(), "test"))
             ],
         };
         say![explainer.test(test), what]
@@ -180,16 +181,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             format!("{} {}", map.noun(), thousands(cursor + 1)).dim().cut(label),
         );
         let name = map.name(column).shortened((room / 2).saturating_sub(2)).bold();
-        let (start, flag) = match at * cell + name.width() + 2 <= room {
-            true => (at * cell, say!["▼ ".tone(Tone::Accent), name]),
-            false => ((at * cell).saturating_sub(name.width() + 1), say![name, " ▼".tone(Tone::Accent)]),
+        let (start, flag) = if at * cell + name.width() + 2 <= room {
+            (at * cell, say!["▼ ".tone(Tone::Accent), name])
+        } else {
+            ((at * cell).saturating_sub(name.width() + 1), say![name, " ▼".tone(Tone::Accent)])
         };
         canvas.text(indented(head, start), flag);
     }
 
     let grid = below(inside, 1);
     let rows = canvas.window(grid, Pane::Tests, app.test_rows.len());
-    let firsts: Vec<_> = shown.iter().map(|&column| map.first_holder(column)).collect();
+    let firsts: Vec<_> = shown.iter().map(|&column| map.first_place(column)).collect();
     let names: Vec<_> = app.test_rows[rows.clone()].iter().map(|&test| app.explainer().test(test)).collect();
     for ((area, index), name) in grid.rows().zip(rows).zip(shortened_apart(&names, label - digits - 2)) {
         let (here, is_ranked) = (app.test_rows[index], index < app.answer.steps().len());

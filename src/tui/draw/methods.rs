@@ -8,7 +8,7 @@ use crate::analysis::impact::Reach;
 use crate::model::suite::short_names::past_class_of;
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
 use crate::report::explain::reach_tone;
-use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
+use crate::tui::state::{App, MethodRow, Pane, SearchIn, Target};
 use crate::util::fuzzy;
 use crate::util::ids::MethodId;
 use crate::util::text::{counted, thousands};
@@ -20,13 +20,13 @@ const NARROW: usize = 26;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
     let wanted = app.methods.widest_name + TAG + 7;
-    let tenths = if app.prompt.is_some() && app.search_of(Sought::Methods).is_some() { 5 } else { 3 };
+    let tenths = if app.prompt.is_some() && app.search_of(SearchIn::Methods).is_some() { 5 } else { 3 };
     wanted.min(usize::from(screen) * tenths / 10).clamp(18, 52) as u16
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
-    let search = app.search_of(Sought::Methods);
+    let search = app.search_of(SearchIn::Methods);
     let title = match search {
         Some(search) => format!("{} for {}", counted(search.matches.len(), "match"), search.query),
         None => format!("Methods · {}", thousands(app.suite.own_method_count())),
@@ -94,7 +94,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 /// Where room is short, a name does without a class that only repeats its file.
 fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
     let name = app.suite.method_name(method);
-    let file = app.suite.methods[method].file.as_deref().filter(|_| room < NARROW);
+    let file = if room < NARROW { app.suite.methods[method].file.as_deref() } else { None };
     file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains("::")).unwrap_or(name)
 }
 

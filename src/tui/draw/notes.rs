@@ -28,7 +28,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
             };
             Some(say![format!(" · {name} {} → ", figure(then)), figure(now).tone(tone).bold()])
         };
-        let apfdc = change("APFDc", baseline.apfdc(), app.answer.apfdc()).filter(|_| width > 110);
+        let apfdc = if width > 110 { change("APFDc", baseline.apfdc(), app.answer.apfdc()) } else { None };
         let effect = say![change("APFD", baseline.apfd(), app.answer.apfd()), apfdc, " · u undo".dim()];
         let label = say![" What if ".tone(Tone::Warning).bold().inverse(), " "];
         lines.push(say![

@@ -6,7 +6,7 @@ use ratatui::layout::{Margin, Rect};
 use super::canvas::{Canvas, indented};
 use super::methods::matched;
 use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
-use crate::tui::state::{Card, Pane, Sought, Target};
+use crate::tui::state::{Card, Pane, SearchIn, Target};
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{counted, ordinal};
 
@@ -51,7 +51,7 @@ pub(super) fn help(canvas: &mut Canvas<'_>, area: Rect) {
 
 pub(super) fn matching_tests(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
-    let Some(search) = app.search_of(Sought::Tests) else {
+    let Some(search) = app.search_of(SearchIn::Tests) else {
         let inside = canvas.pane(area, Some(Pane::Matches), "Tests");
         return canvas.placeholder(inside, "Type part of a test's name.");
     };

@@ -9,7 +9,7 @@ use crate::tui::dag::{self, Node, Picture, Room};
 use crate::tui::state::{Pane, Target};
 
 /// What stands out in a picture.
-pub(super) struct Lit {
+pub(super) struct Highlight {
     pub node: Option<Symbol>,
     /// The edges along this path are lit or, if it is empty, all edges of the node.
     pub path: Vec<Symbol>,
@@ -23,7 +23,7 @@ pub(super) fn room(pane: Rect) -> Room {
 }
 
 /// Draws a picture in the middle of a pane.
-pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, shown: &Lit) {
+pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, shown: &Highlight) {
     let (inside, layout) = (pane.inner(Margin::new(2, 1)), &picture.layout);
     let area = below(inside, (usize::from(inside.height) - layout.height) / 2);
     let (focus, is_active) = (shown.node, !shown.is_cursor || canvas.app.active_pane() == Pane::Graph);
@@ -46,10 +46,12 @@ pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, show
         }
         let inner = frame.width - 2;
         let text = label.clone().right_aligned((inner + label.width()) / 2).padded(inner);
-        let (text, brackets) = match Some(index) == lit {
-            true if is_active => (text.tone(Tone::Accent).bold().inverse(), ["▶", "◀"]),
-            true => (text.bold(), ["›", "‹"]),
-            false => (text, if layout.node_height == 1 { ["[", "]"] } else { ["│", "│"] }),
+        let (text, brackets) = if Some(index) != lit {
+            (text, if layout.node_height == 1 { ["[", "]"] } else { ["│", "│"] })
+        } else if is_active {
+            (text.tone(Tone::Accent).bold().inverse(), ["▶", "◀"])
+        } else {
+            (text.bold(), ["›", "‹"])
         };
         if layout.node_height > 1 {
             canvas.outline(outer, tone);

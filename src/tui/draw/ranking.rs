@@ -93,14 +93,13 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
     let counts_faults = app.answer.fault_curve.is_some();
     let found = format!("{} of {}", thousands(curve.found[done]), thousands(curve.targets));
     let live = figure(curve.live_apfd(done)).bold();
-    let titles = match counts_faults {
-        true => {
-            [say!["Live APFD ", live.clone(), format!(" · {found} faults found")], say!["Live APFD ", live]]
-        }
-        false => [
+    let titles = if counts_faults {
+        [say!["Live APFD ", live.clone(), format!(" · {found} faults found")], say!["Live APFD ", live]]
+    } else {
+        [
             say![format!("{found} {} covered · area ", explainer.units()), live],
             format!("{found} {} covered", explainer.units()).into(),
-        ],
+        ]
     };
     let title = titles.iter().find(|title| title.width() + 4 <= area.width.into()).unwrap_or(&titles[1]);
     let mut inside = canvas.pane(area, None, title.clone());

@@ -18,12 +18,13 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
     let Some(run) = &app.run else {
         let inside = canvas.pane(area, Some(Pane::Results), "Run");
-        let pending =
-            Some(app.explainer().pending_tests()).filter(|&count| count > 0 && !app.question.has_change());
-        let tests = counted(
-            pending.unwrap_or(app.answer.selected().len() + app.explainer().new_tests().len()),
-            "test",
-        );
+        let pending = app.explainer().pending_tests();
+        let count = if pending > 0 && !app.question.has_change() {
+            pending
+        } else {
+            app.answer.selected().len() + app.explainer().new_tests().len()
+        };
+        let tests = counted(count, "test");
         let invitation =
             say!["Press ", "r".tone(Tone::Accent).bold(), format!(" to run the {tests} in ranked order.")];
         let why_not = crate::tui::NOT_RUNNABLE;
@@ -43,7 +44,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn progress(run: &RunLog) -> Phrase {
-    let first = run.results.first().filter(|_| run.failures > 0);
+    let first = if run.failures > 0 { run.results.first() } else { None };
     let first = first.map(|result| format!(" The first failure came {}.", ordinal(result.turn + 1)));
     let failed = (run.failures > 0)
         .then(|| say![", ", format!("{} failed", thousands(run.failures)).tone(Tone::Bad).bold()]);
@@ -153,9 +154,11 @@ fn output(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
         canvas.list(inside, Pane::Output, lines.len(), |shown, _| lines[shown].to_vec());
     } else {
         // Until it has the focus, it shows what matters most: the error, or the end.
-        let error =
-            lines.iter().rposition(|line| line.plain().starts_with("E ")).filter(|_| chosen.is_some());
-        let end = error.map_or(lines.len(), |line| line + 3).min(lines.len());
+        let error = lines.iter().rposition(|line| line.plain().starts_with("E "));
+        let end = match error {
+            Some(line) if chosen.is_some() => (line + 3).min(lines.len()),
+            _ => lines.len(),
+        };
         canvas.lines(
             super::canvas::indented(inside, 1),
             lines[end.saturating_sub(inside.height.into())..].iter().cloned(),

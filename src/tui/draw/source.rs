@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, indented};
 use crate::model::suite::Unit;
 use crate::page::{Column, Phrase, Styled, Subject, Tone, say};
-use crate::tui::state::{Pane, Source};
+use crate::tui::state::{MethodSource, Pane};
 use crate::util::ids::ChainId;
 use crate::util::text::{counted, thousands};
 
@@ -19,8 +19,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let inside = canvas.pane(area, Some(Pane::Code), "Source");
         return canvas.placeholder(inside, "Move to a method in the list to see its source.");
     };
-    let chosen =
-        source.chains.get(app.cursor(Pane::Flows).index).copied().filter(|_| app.focus == Pane::Flows);
+    let chosen = if app.focus == Pane::Flows {
+        source.chains.get(app.cursor(Pane::Flows).index).copied()
+    } else {
+        None
+    };
     let area = canvas.lead(
         area,
         chosen.map_or_else(
@@ -39,7 +42,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     chains(canvas, list, source);
 }
 
-fn code(canvas: &mut Canvas<'_>, area: Rect, source: &Source, chosen: Option<ChainId>) {
+fn code(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource, chosen: Option<ChainId>) {
     let (app, suite) = (canvas.app, &canvas.app.suite);
     let file = suite.methods[source.method].file.as_deref().unwrap_or("Source");
     let inside = canvas.pane(
@@ -99,7 +102,7 @@ fn lines_around(
     upper.map(Ok).chain(hidden).chain(lower.map(Ok)).take(height)
 }
 
-fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &Source) {
+fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource) {
     let (explainer, suite) = (canvas.app.explainer(), &canvas.app.suite);
     let (count, uncovered) = (source.chains.len(), explainer.uncovered_in(source.method));
     let title = format!("{} of {} covered", thousands(count - uncovered), explainer.chains(count));

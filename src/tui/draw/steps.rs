@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::test_list::former_place;
-use crate::analysis::rank::{Cause, Measure, Waiting, faded, in_methods};
+use crate::analysis::rank::{Cause, Measure, Waiting, as_probability, discounted};
 use crate::page::{Column, Phrase, Styled, Tone, say, stacked_bar};
 use crate::report::explain::figure;
 use crate::tui::state::{App, Pane};
@@ -13,26 +13,28 @@ use crate::util::text::{ordinal, thousands};
 
 /// What has become of a chain, in the order in which a test's chains are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fate {
+enum ChainState {
     JustRemoved,
     Left,
     Gone,
 }
 
-fn fate(app: &App, chain: ChainId) -> Fate {
+fn chain_state(app: &App, chain: ChainId) -> ChainState {
     let last = app.player.done.checked_sub(1).map(|index| &app.answer.steps()[index]);
-    match app.player.playback.is_removed(chain) {
-        false => Fate::Left,
-        true if last.is_some_and(|step| step.removed.binary_search(&chain).is_ok()) => Fate::JustRemoved,
-        true => Fate::Gone,
+    if !app.player.playback.is_removed(chain) {
+        ChainState::Left
+    } else if last.is_some_and(|step| step.removed.binary_search(&chain).is_ok()) {
+        ChainState::JustRemoved
+    } else {
+        ChainState::Gone
     }
 }
 
-fn by_fate(text: Phrase, fate: Fate) -> Phrase {
-    match fate {
-        Fate::JustRemoved => text.tone(Tone::Bad).struck(),
-        Fate::Left => text,
-        Fate::Gone => text.dim().struck(),
+fn styled_by_state(text: Phrase, chain_state: ChainState) -> Phrase {
+    match chain_state {
+        ChainState::JustRemoved => text.tone(Tone::Bad).struck(),
+        ChainState::Left => text,
+        ChainState::Gone => text.dim().struck(),
     }
 }
 
@@ -53,7 +55,9 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
     let bar_width = (usize::from(inside.width) / 7).clamp(12, 20);
     let cell_width = |chain| app.suite.chain_id(chain).len();
     let matrix_title = Phrase::join(
-        matrix.iter().map(|&chain| by_fate(app.suite.chain_id(chain).into(), fate(app, chain))),
+        matrix
+            .iter()
+            .map(|&chain| styled_by_state(app.suite.chain_id(chain).into(), chain_state(app, chain))),
         " ",
     );
     let top = app.cursor(Pane::Steps).top;
@@ -61,7 +65,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         (top..ranking.steps.len()).take(inside.height.into()).filter_map(|index| player.row(ranking, index));
     // Late priorities are tiny, so bars are to the scale of the highest in view.
     let highest = nearby
-        .filter_map(|row| ranking.field.priority(row.after))
+        .filter_map(|row| ranking.candidates.priority(row.after))
         .fold(f64::MIN_POSITIVE, |most, priority| priority.value.max(most));
     let digits = if has_priority { 6 } else { 0 };
     let columns = [
@@ -87,7 +91,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         columns.into_iter().flatten().collect(),
         |index| {
             let Some(row @ Waiting { before, after }) = player.row(ranking, index) else { return Vec::new() };
-            let (is_picked, phi) = (index < player.done, ranking.field.ordering.phi1);
+            let (is_picked, phi) = (index < player.done, ranking.candidates.ordering.phi1);
             let is_next = index == player.done && ranking.steps[index].test() == after.test;
             let place = if is_picked {
                 thousands(index + 1).tone(Tone::Good).bold()
@@ -96,7 +100,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
             };
             let is_tail = is_picked && ranking.steps[index].cause == Cause::Tail;
             let chains = if is_tail { "tail".dim() } else { thousands(after.tally.chains).into() };
-            let bar = (ranking.field.priority(after)).map(|priority| {
+            let bar = (ranking.candidates.priority(after)).map(|priority| {
                 stacked_bar(
                     phi.value() * priority.coverage / highest,
                     phi.rest().value() * priority.risk / highest,
@@ -106,8 +110,8 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
             let marks =
                 matrix.iter().map(|&chain| matrix_mark(app, index, row, chain).padded(cell_width(chain)));
             let was = (before.tally != after.tally
-                || explainer.measured(before) != explainer.measured(after))
-            .then(|| explainer.measured(before));
+                || explainer.score_text(before) != explainer.score_text(after))
+            .then(|| explainer.score_text(before));
             let name = if is_picked { explainer.test(after.test).bold() } else { explainer.test(after.test) };
             let cells = [
                 place,
@@ -126,9 +130,9 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         let left = format!(
             "{} of {} left",
             thousands(player.chains_left),
-            explainer.chains(ranking.field.chains_in_scope)
+            explainer.chains(ranking.candidates.chains_in_scope)
         );
-        let left = Phrase::from((ranking.field.chains_in_scope > 0).then_some(left));
+        let left = Phrase::from((ranking.candidates.chains_in_scope > 0).then_some(left));
         canvas.footnote(
             area,
             [Phrase::join(["→ next, then those affected".into(), left.clone()], " · ").dim(), left.dim()],
@@ -150,58 +154,58 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
 /// The chains in scope, if each can have a column. Otherwise none.
 fn matrix_chains(app: &App, width: usize) -> Vec<ChainId> {
     const OTHER_COLUMNS: usize = 25;
-    let field = &app.answer.ranking.field;
-    if field.chains_in_scope > width / 2 {
+    let candidates = &app.answer.ranking.candidates;
+    if candidates.chains_in_scope > width / 2 {
         return Vec::new();
     }
     let names =
-        field.candidates.iter().map(|&test| app.suite.test_name(test).len()).max().unwrap_or(0).clamp(4, 20);
-    let ids = field.scope().map(|chain| app.suite.chain_id(chain));
+        candidates.tests.iter().map(|&test| app.suite.test_name(test).len()).max().unwrap_or(0).clamp(4, 20);
+    let ids = candidates.scope().map(|chain| app.suite.chain_id(chain));
     let fits =
         ids.map(|id| if id.is_ascii() { id.len() + 1 } else { width }).sum::<usize>() + names + OTHER_COLUMNS
             <= width;
-    field.scope().filter(|_| fits).collect()
+    if fits { candidates.scope().collect() } else { Vec::new() }
 }
 
 fn matrix_mark(app: &App, index: usize, row: Waiting, chain: ChainId) -> Phrase {
     let took = || app.answer.steps()[index].removed.binary_search(&chain).is_ok();
-    match fate(app, chain) {
+    match chain_state(app, chain) {
         _ if app.suite.covers[row.after.test].binary_search(&chain).is_err() => Phrase::default(),
         _ if index < app.player.done && took() => "✓".tone(Tone::Good),
         _ if index < app.player.done => "·".dim(),
-        Fate::JustRemoved => "×".tone(Tone::Bad),
-        Fate::Left => "●".into(),
-        Fate::Gone => "·".dim(),
+        ChainState::JustRemoved => "×".tone(Tone::Bad),
+        ChainState::Left => "●".into(),
+        ChainState::Gone => "·".dim(),
     }
 }
 
 /// The test's measure, and which way the last step moved it.
 fn score(app: &App, Waiting { before, after }: Waiting) -> Phrase {
-    let (explainer, field) = (app.explainer(), &app.answer.ranking.field);
-    let trend = match (field.priority(before), field.priority(after)) {
+    let (explainer, candidates) = (app.explainer(), &app.answer.ranking.candidates);
+    let trend = match (candidates.priority(before), candidates.priority(after)) {
         (Some(old), Some(new)) => new.value.total_cmp(&old.value),
-        _ => field.score(after).cmp(&field.score(before)),
+        _ => candidates.sort_key(after).cmp(&candidates.sort_key(before)),
     };
     match trend {
-        std::cmp::Ordering::Greater => say!["▲ ", explainer.measured(after)].tone(Tone::Good),
-        std::cmp::Ordering::Less => say!["▼ ".tone(Tone::Bad), explainer.measured(after)],
-        std::cmp::Ordering::Equal => explainer.measured(after).into(),
+        std::cmp::Ordering::Greater => say!["▲ ", explainer.score_text(after)].tone(Tone::Good),
+        std::cmp::Ordering::Less => say!["▼ ".tone(Tone::Bad), explainer.score_text(after)],
+        std::cmp::Ordering::Equal => explainer.score_text(after).into(),
     }
 }
 
 pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     let (app, explainer, test) = (canvas.app, canvas.app.explainer(), chosen.after.test);
     let ranking = &app.answer.ranking;
-    let in_scope = app.suite.covers[test].iter().filter(|&&chain| ranking.field.is_in_scope(chain));
-    let mut chains: Vec<_> = in_scope.map(|&chain| (fate(app, chain), chain)).collect();
+    let in_scope = app.suite.covers[test].iter().filter(|&&chain| ranking.candidates.is_in_scope(chain));
+    let mut chains: Vec<_> = in_scope.map(|&chain| (chain_state(app, chain), chain)).collect();
     chains.sort_unstable();
-    let count = |wanted| chains.iter().filter(|(fate, _)| *fate == wanted).count();
-    let (removed, left) = (count(Fate::JustRemoved), count(Fate::Left));
+    let count = |wanted| chains.iter().filter(|(chain_state, _)| *chain_state == wanted).count();
+    let (removed, left) = (count(ChainState::JustRemoved), count(ChainState::Left));
     let removed = (removed > 0).then(|| {
         format!(
             " · {} {}",
             thousands(removed),
-            if ranking.field.stakes.is_some() { "new" } else { "removed" }
+            if ranking.candidates.probabilities.is_some() { "new" } else { "removed" }
         )
     });
     let inside = canvas.pane(
@@ -220,22 +224,28 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     let columns = vec![
         Column::name(explainer.unit()),
         Column::text("taken by").optional(),
-        Column::number(if ranking.field.stakes.is_some() { "stake" } else { "weight" }).optional(),
+        Column::number(if ranking.candidates.probabilities.is_some() { "fault p." } else { "weight" })
+            .optional(),
     ];
     canvas.table(inside, Pane::Chains, chains.len(), columns, |index| {
-        let (fate, chain) = chains[index];
-        let weight = match &ranking.field.stakes {
-            Some(stakes) => in_methods(faded(stakes.of_chain[chain], app.player.playback.times_taken(chain))),
-            None => app.suite.chains[chain].method.map_or(0.0, |method| ranking.field.weights.weight(method)),
+        let (chain_state, chain) = chains[index];
+        let weight = match &ranking.candidates.probabilities {
+            Some(probabilities) => as_probability(discounted(
+                probabilities.of_chain[chain],
+                app.player.playback.times_covered(chain),
+            )),
+            None => {
+                app.suite.chains[chain].method.map_or(0.0, |method| ranking.candidates.weights.weight(method))
+            }
         };
-        let mark = match fate {
-            Fate::JustRemoved => "× ".tone(Tone::Bad),
-            Fate::Left => "● ".into(),
-            Fate::Gone => "· ".dim(),
+        let mark = match chain_state {
+            ChainState::JustRemoved => "× ".tone(Tone::Bad),
+            ChainState::Left => "● ".into(),
+            ChainState::Gone => "· ".dim(),
         };
         vec![
-            say![mark, by_fate(explainer.chain(chain), fate)],
-            ranking.taker(chain, round..app.player.done).map(|place| ordinal(place + 1)).dim(),
+            say![mark, styled_by_state(explainer.chain(chain), chain_state)],
+            ranking.first_covering_step(chain, round..app.player.done).map(|place| ordinal(place + 1)).dim(),
             figure(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim }),
         ]
     });

@@ -16,7 +16,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if all == 0 {
         return canvas.placeholder(inside, "The dataset has no test.");
     }
-    let saved = app.answer.totals.skipped_time.filter(|_| selected < all);
+    let saved = if selected < all { app.answer.totals.skipped_time } else { None };
     canvas.footnote(area, [saved.map(|time| format!("skipping saves {}", duration(time))).dim()]);
     let place =
         Column::number("#").at_least(if selected < all { 4 } else { 0 }.max(thousands(selected).len()));

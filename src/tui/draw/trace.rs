@@ -59,10 +59,14 @@ fn call_row(app: &App, tree: &CallTree, call: Call, width: usize) -> Phrase {
     };
     let first_change =
         impact.marks.next_call(grammar, grammar.run_start(call.offset)).filter(|change| change.offset < end);
-    let reach = first_change.map(|change| match change.offset < call.offset {
-        _ if impact.is_changed(call.method) => Reach::Changed,
-        true => Reach::CalledAfter,
-        false => Reach::ReturnedInto,
+    let reach = first_change.map(|change| {
+        if impact.is_changed(call.method) {
+            Reach::Changed
+        } else if change.offset < call.offset {
+            Reach::CalledAfter
+        } else {
+            Reach::ReturnedInto
+        }
     });
     let (name, tone) = (app.explainer().method(call.method), reach.map_or(Tone::Dim, reach_tone));
     let name = match reach {

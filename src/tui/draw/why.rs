@@ -22,8 +22,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if area.width >= WIDE {
         [order, page] = Layout::horizontal([Length(area.width * 3 / 10), Fill(1)]).areas(area);
     } else {
-        let is_wanted = app.baseline.is_some() || app.focus == Pane::Tests;
-        let rows = if is_wanted {
+        let shows_order = app.baseline.is_some() || app.focus == Pane::Tests;
+        let rows = if shows_order {
             (app.test_rows.len() + 3).min(usize::from(area.height) * 2 / 5) as u16
         } else {
             0
@@ -33,7 +33,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     test_list::draw(canvas, order);
     let name = app.explainer().test(test).shortened(usize::from(page.width).saturating_sub(10));
     let inside = canvas.pane(page, Some(Pane::Why), say!["Why ", name, "?"]);
-    pages::page(canvas, inside, Pane::Why, &app.studies.why_page);
+    pages::page(canvas, inside, Pane::Why, &app.details.why_page);
     let place =
         format!("← {} of {} →", thousands(app.cursor(Pane::Tests).index + 1), thousands(app.test_rows.len()));
     canvas.footnote(page, [place.dim()]);

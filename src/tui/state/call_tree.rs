@@ -30,14 +30,20 @@ impl CallTree {
         let cursor =
             grammar.first_call(focus.or(change.map(|call| call.offset)).unwrap_or(span.start)..span.end);
         let mut tree = Self { test, cursor, row: usize::MAX, span, flipped: FxHashSet::default() };
-        grammar.first_call(tree.span.clone()).into_iter().for_each(|first| tree.set_unfolded(first, true));
-        change.into_iter().chain(cursor).for_each(|call| tree.reveal(grammar, call));
+        if let Some(first) = grammar.first_call(tree.span.clone()) {
+            tree.set_unfolded(first, true);
+        }
+        for call in change.into_iter().chain(cursor) {
+            tree.reveal(grammar, call);
+        }
         tree
     }
 
     /// Unfolds the way to a call, and puts the cursor on it.
     pub fn reveal(&mut self, grammar: &Grammar, call: Call) {
-        grammar.stack_at(call.offset).into_iter().for_each(|caller| self.set_unfolded(caller, true));
+        for caller in grammar.stack_at(call.offset) {
+            self.set_unfolded(caller, true);
+        }
         self.cursor = Some(call);
     }
 
@@ -70,7 +76,10 @@ impl CallTree {
 
     /// The rows to show, and which of them has the cursor.
     pub fn window(&self, grammar: &Grammar, height: usize) -> (Vec<Call>, usize) {
-        let Some(cursor) = self.cursor.filter(|_| height > 0) else { return (Vec::new(), 0) };
+        if height == 0 {
+            return (Vec::new(), 0);
+        }
+        let Some(cursor) = self.cursor else { return (Vec::new(), 0) };
         let wanted = if self.row == usize::MAX { height / 2 } else { self.row.min(height - 1) };
         let below: Vec<_> =
             std::iter::successors(Some(cursor), |&call| self.below(grammar, call)).take(height).collect();

@@ -29,17 +29,17 @@ pub(in crate::tui) struct Matrix {
 
 impl Matrix {
     pub fn new(suite: &Suite, answer: &Answer, kind: Columns) -> Self {
-        let field = &answer.ranking.field;
+        let candidates = &answer.ranking.candidates;
         let counts = |&method: &_| {
             !answer.question.has_change()
                 || answer.impact.is_changed(method)
                 || suite.chains_of[method]
                     .first()
-                    .map_or(answer.witness(method).is_some(), |&chain| field.is_in_scope(chain))
+                    .map_or(answer.witness(method).is_some(), |&chain| candidates.is_in_scope(chain))
         };
         let columns = match kind {
             Columns::Methods => suite.all_methods().filter(counts).map(Id::index).collect(),
-            Columns::Chains => field.scope().map(Id::index).collect(),
+            Columns::Chains => candidates.scope().map(Id::index).collect(),
             Columns::Faults => (0..suite.faults.len()).collect(),
         };
         Self { kind, columns }

@@ -70,7 +70,9 @@ impl MethodList {
                     break;
                 }
             }
-            self.rows.extend(has_files.then_some(MethodRow::File(index)));
+            if has_files {
+                self.rows.push(MethodRow::File(index));
+            }
             self.rows.extend(methods.iter().copied().map(MethodRow::Method));
         }
     }

@@ -2,16 +2,16 @@
 
 mod call_tree;
 mod dag_cursor;
+mod details;
+mod job;
 mod lesson;
 mod listing;
 mod matrix;
 mod method_list;
-mod orders;
 mod player;
 mod run_log;
 mod screen_map;
 mod source;
-mod studies;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,16 +21,16 @@ use tui_input::Input;
 
 pub(super) use call_tree::CallTree;
 pub(super) use dag_cursor::{DagCursor, Tier};
+pub(super) use details::{Chart, Details, Pair};
+pub(super) use job::{Detail, DetailJob, Job, JobResult, SearchIn};
 pub(super) use lesson::{Lesson, Topic};
 pub(super) use listing::Listing;
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
-pub(super) use orders::{Finding, Job, Outcome, Sought, Study};
 pub(super) use player::Player;
 pub(super) use run_log::{RunEvent, RunLog};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
-pub(super) use source::Source;
-pub(super) use studies::{Chart, Pair, Studies};
+pub(super) use source::MethodSource;
 
 use super::commands::{Number, View};
 use crate::analysis::answer::{Answer, ask};
@@ -109,8 +109,8 @@ pub(super) struct Card {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Asking {
-    Search(Sought),
+pub(super) enum PromptKind {
+    Search(SearchIn),
     Versus,
     Step,
     Position,
@@ -118,23 +118,23 @@ pub(super) enum Asking {
     FileName,
 }
 
-impl Asking {
-    pub fn sought(self) -> Option<Sought> {
+impl PromptKind {
+    pub fn search_in(self) -> Option<SearchIn> {
         match self {
-            Self::Search(sought) => Some(sought),
-            Self::Versus => Some(Sought::Tests),
+            Self::Search(search_in) => Some(search_in),
+            Self::Versus => Some(SearchIn::Tests),
             _ => None,
         }
     }
 }
 
 pub(super) struct Prompt {
-    pub asking: Asking,
+    pub kind: PromptKind,
     pub input: Input,
 }
 
 pub(super) struct Search {
-    pub sought: Sought,
+    pub search_in: SearchIn,
     pub query: String,
     /// Indices of methods or tests, best first.
     pub matches: Vec<usize>,
@@ -179,14 +179,14 @@ pub(super) struct App {
     pub impact_rows: Vec<MethodId>,
     pub test_rows: Vec<TestId>,
     pub tree: Option<CallTree>,
-    pub source: Option<Source>,
+    pub source: Option<MethodSource>,
     pub dag: DagCursor,
     /// The step that is wanted. The player may still be at another.
     pub step: usize,
     pub player: Arc<Player>,
     pub is_playing: bool,
     pub lesson: Option<Lesson>,
-    pub studies: Studies,
+    pub details: Details,
     pub versus: Option<TestId>,
     pub chart: Chart,
     pub matrix: Matrix,
@@ -215,7 +215,7 @@ impl App {
             run: RunLog::of_demo(&origin, &suite),
             is_playing: false,
             lesson: None,
-            studies: Studies::default(),
+            details: Details::default(),
             versus: place.versus,
             chart: Chart::default(),
             matrix,
@@ -279,18 +279,20 @@ impl App {
     pub fn active_pane(&self) -> Pane {
         match &self.prompt {
             _ if self.help.is_some() => Pane::Help,
-            Some(prompt) if prompt.asking.sought() == Some(Sought::Tests) => Pane::Matches,
+            Some(prompt) if prompt.kind.search_in() == Some(SearchIn::Tests) => Pane::Matches,
             _ => self.focus,
         }
     }
 
     /// The view, unless a page covers it.
     pub fn visible_view(&self) -> Option<View> {
-        (self.cards.is_empty() && self.help.is_none()).then_some(if self.lesson.is_some() {
-            View::Lesson
+        if !self.cards.is_empty() || self.help.is_some() {
+            None
+        } else if self.lesson.is_some() {
+            Some(View::Lesson)
         } else {
-            self.view
-        })
+            Some(self.view)
+        }
     }
 
     /// In the order of the Tab key.
@@ -319,8 +321,8 @@ impl App {
         self.cursors.entry(pane).or_default()
     }
 
-    pub fn search_of(&self, sought: Sought) -> Option<&Search> {
-        self.search.as_ref().filter(|search| search.sought == sought)
+    pub fn search_of(&self, search_in: SearchIn) -> Option<&Search> {
+        self.search.as_ref().filter(|search| search.search_in == search_in)
     }
 
     /// The test that Impact, Why and Matrix all have their cursor on.

@@ -27,14 +27,14 @@ impl Player {
             others.sort_by_key(|waiting| waiting.before.tally == waiting.after.tally);
         }
         let affected = waiting.iter().filter(|test| test.before.tally != test.after.tally).count();
-        let chains_left = ranking.field.scope().filter(|&chain| !playback.is_removed(chain)).count();
+        let chains_left = ranking.candidates.scope().filter(|&chain| !playback.is_removed(chain)).count();
         Self { done, waiting, affected, chains_left, playback }
     }
 
     /// The list holds the picks so far, the next one, the tests that the last step affected, and the rest.
     pub fn row(&self, ranking: &Ranking, row: usize) -> Option<Waiting> {
         match row.checked_sub(self.done) {
-            None => Some(Waiting { before: ranking.steps[row].standing, after: ranking.steps[row].standing }),
+            None => Some(Waiting { before: ranking.steps[row].score, after: ranking.steps[row].score }),
             Some(index) => self.waiting.get(index).copied(),
         }
     }

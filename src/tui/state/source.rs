@@ -13,7 +13,7 @@ use crate::workspace::origin::Origin;
 /// No more of a file is read than this.
 const MOST_BYTES: u64 = 1 << 24;
 
-pub(in crate::tui) struct Source {
+pub(in crate::tui) struct MethodSource {
     pub method: MethodId,
     /// Each with its number. Empty if the source is not there.
     pub lines: Vec<(u32, Phrase)>,
@@ -21,7 +21,7 @@ pub(in crate::tui) struct Source {
     pub chains: Vec<ChainId>,
 }
 
-impl Source {
+impl MethodSource {
     pub fn load(suite: &Suite, origin: &Origin, method: MethodId) -> Self {
         let mut chains = suite.chains_of[method].to_vec();
         chains.sort_by_key(|&chain| !suite.covered_by[chain].is_empty());
@@ -43,7 +43,7 @@ impl Source {
         let mut uncovered = self.chains.iter().take_while(|&&chain| suite.covered_by[chain].is_empty());
         let gap =
             if uncovered.any(|&chain| suite.chains[chain].use_line == Some(*number)) { "×" } else { " " };
-        let variable = chosen.and_then(|chain| chain.var.as_deref()).filter(|_| !role.is_empty());
+        let variable = if role.is_empty() { None } else { chosen.and_then(|chain| chain.var.as_deref()) };
         let digits = self.lines[self.lines.len() - 1].0.to_string().len();
         let label = match role {
             "" => number.to_string().dim(),
@@ -59,11 +59,12 @@ fn with_marked(code: &Phrase, variable: &str) -> Phrase {
     let mut marked = Phrase::default();
     for piece in &code.0 {
         let (text, mut done) = (piece.text.as_str(), 0);
-        for (at, _) in
-            text.match_indices(variable).filter(|_| !matches!(piece.look.tone, Tone::Dim | Tone::Literal))
-        {
+        let is_code = !matches!(piece.look.tone, Tone::Dim | Tone::Literal);
+        for (at, _) in text.match_indices(variable) {
             let end = at + variable.len();
-            if !text[..at].ends_with(|c| is_letter(c) || c == '.') && !text[end..].starts_with(is_letter) {
+            let is_whole_name =
+                !text[..at].ends_with(|c| is_letter(c) || c == '.') && !text[end..].starts_with(is_letter);
+            if is_code && is_whole_name {
                 marked.push(say![
                     text[done..at].tone(piece.look.tone),
                     variable.tone(Tone::Changed).bold().inverse()

@@ -22,7 +22,7 @@ use self::input::{TypeAhead, next_message};
 use self::runner::Runner;
 use self::session::Session;
 use super::draw::draw;
-use super::state::{App, Job, Outcome, RunEvent, Start};
+use super::state::{App, Job, JobResult, RunEvent, Start};
 use super::update::Effect;
 use super::workers::{BRIEF, Receipt, Workers};
 use crate::model::suite::Suite;
@@ -32,7 +32,7 @@ use crate::workspace::watch;
 enum Message {
     Input(Event),
     /// With the suite that it is about.
-    Done(Arc<Suite>, Outcome, Receipt),
+    Done(Arc<Suite>, JobResult, Receipt),
     /// The dataset's file was saved.
     Saved,
     /// A file of the project was.
@@ -72,7 +72,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     }
     let next_input = input::read(sender.clone());
     let mut workers =
-        Workers::new(move |suite, outcome, receipt| _ = sender.send(Message::Done(suite, outcome, receipt)));
+        Workers::new(move |suite, result, receipt| _ = sender.send(Message::Done(suite, result, receipt)));
     let has_colour = wants_colour();
     let (mut input_is_pending, mut tick_at) = (true, None);
     let mut type_ahead = TypeAhead::default();
@@ -84,7 +84,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
             type_ahead.look();
         }
         let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
-        app.absorb(screen);
+        app.remember_screen(screen);
         if std::mem::take(&mut input_is_pending) {
             _ = next_input.send(());
         }
@@ -104,8 +104,8 @@ pub(crate) fn explore(start: Start) -> Result<()> {
                     None => {}
                 }
             }
-            Some(Message::Done(suite, outcome, _receipt)) => app.receive(&suite, outcome),
-            Some(Message::Continued) => session.step_away(|| ())?,
+            Some(Message::Done(suite, result, _receipt)) => app.receive(&suite, result),
+            Some(Message::Continued) => session.while_released(|| ())?,
             Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone(), app.follows_edits())),
             Some(Message::Edited) => app.jobs.extend(app.root.clone().map(Job::Scan)),
             Some(Message::Ran(event)) => app.receive_run_event(event),
@@ -121,8 +121,12 @@ fn follow_saves(app: &App, messages: &Sender<Message>) -> Result<()> {
     {
         watch::file(path, move || saved.send(Message::Saved).is_ok())?;
     }
-    let root = app.root.as_deref().filter(|_| app.follows_edits());
-    root.map_or(Ok(()), |root| watch::project(root, move || edited.send(Message::Edited).is_ok()))
+    if app.follows_edits()
+        && let Some(root) = &app.root
+    {
+        watch::project(root, move || edited.send(Message::Edited).is_ok())?;
+    }
+    Ok(())
 }
 
 /// Results may come faster than frames can be drawn. Returns the first other message.
@@ -144,7 +148,7 @@ fn take_in_results(
 /// Hands out the jobs, and takes in what comes of them at once. Returns any other message that comes first.
 fn work_briefly(
     app: &mut App,
-    workers: &mut Workers<impl Fn(Arc<Suite>, Outcome, Receipt) + Clone + Send + 'static>,
+    workers: &mut Workers<impl Fn(Arc<Suite>, JobResult, Receipt) + Clone + Send + 'static>,
     messages: &Receiver<Message>,
 ) -> Option<Message> {
     let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF);
@@ -154,7 +158,7 @@ fn work_briefly(
         }
         awaited = awaited.checked_sub(1)?;
         match next_message(messages, Some(deadline))? {
-            Message::Done(suite, outcome, _receipt) => app.receive(&suite, outcome),
+            Message::Done(suite, result, _receipt) => app.receive(&suite, result),
             other => return Some(other),
         }
     }
@@ -165,15 +169,15 @@ fn perform(effect: Effect, session: &mut Session, app: &mut App) -> io::Result<(
         Effect::Redraw => session.wipe(),
         Effect::CaptureMouse(captures) => session.capture_mouse(captures),
         Effect::Copy(text) => session.copy(&text),
-        Effect::Edit(path, line) => {
-            if let Err(error) = session.step_away(|| editor::open(&path, line))? {
+        Effect::OpenEditor(path, line) => {
+            if let Err(error) = session.while_released(|| editor::open(&path, line))? {
                 app.notify(format!("{error:#}"));
             }
             app.source = None;
             Ok(())
         }
         #[cfg(unix)]
-        Effect::Suspend => session.step_away(unix::suspend)?,
+        Effect::Suspend => session.while_released(unix::suspend)?,
         _ => Ok(()),
     }
 }

@@ -61,17 +61,19 @@ impl Session {
     }
 
     /// Gives the terminal back for the time of an errand.
-    pub fn step_away<T>(&mut self, errand: impl FnOnce() -> T) -> io::Result<T> {
+    pub fn while_released<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         give_back();
-        let outcome = errand();
-        self.take().map(|()| outcome)
+        let result = work();
+        self.take().map(|()| result)
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer) -> ScreenMap) -> io::Result<ScreenMap> {
         let mut screen = ScreenMap::default();
         self.terminal.draw(|frame| {
             screen = paint(frame.buffer_mut());
-            screen.text_cursor.into_iter().for_each(|position| frame.set_cursor_position(position));
+            if let Some(position) = screen.text_cursor {
+                frame.set_cursor_position(position);
+            }
         })?;
         Ok(screen)
     }

@@ -51,7 +51,7 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
     explorer.shows("No code has changed since the last run, so the whole suite is shown.");
     explorer.save(root, &SOURCE.replace("return 1", "return '\x1b[2J'")).shows("● f").shows("1 of 2 tests");
     insta::assert_snapshot!(explorer.press("8").screen());
-    assert_eq!(explorer.press("e").effects.pop(), Some(Effect::Edit(root.join("m.py"), 3)));
+    assert_eq!(explorer.press("e").effects.pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
     explorer.press("1 / f Enter Space Esc").shows("nothing changed › 2 of 2 tests").press("u");
     explorer.press("/ g Enter Space Esc").shows("2 changed");
     assert!(explorer.app.command_line().ends_with(" -c g --with-edits"));
@@ -91,7 +91,7 @@ fn results_arrive_one_by_one_and_a_failure_can_be_read() {
 fn a_seeded_fault_counts_until_its_method_is_edited() {
     let folder = tempfile::tempdir().unwrap();
     let (root, mut explorer) = (folder.path(), project(folder.path(), 120, 30));
-    assert_eq!(explorer.press("f e").effects.pop(), Some(Effect::Edit(root.join("m.py"), 3)));
+    assert_eq!(explorer.press("f e").effects.pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
     explorer.save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2")).shows("APFD");
     explorer.save(root, &SOURCE.replace("return 1", "return 3")).shows("Your edits drop 1.").lacks("APFD");
 }

@@ -1,12 +1,12 @@
 //! The whole explorer, driven by keys and read off the screen.
 
+mod details;
 mod edits;
 mod faults;
 mod keys;
 mod robustness;
 mod snapshots;
 mod source;
-mod studies;
 mod teaching;
 mod views;
 

@@ -32,7 +32,7 @@ fn styles() {
 }
 
 #[test]
-fn studies() {
+fn details() {
     assert_snapshot!("why_tail", demo("toolz", 120, 36).press("4 : 170 Enter").screen());
     assert_snapshot!("compare", demo("toolz", 120, 36).press("5").screen());
     assert_snapshot!("matrix", demo("worked-example", 80, 24).press("6 t").screen());

@@ -90,7 +90,9 @@ fn each_setting_reorders_the_tests() {
     for (keys, order) in cases {
         let mut explorer = demo("worked-example", 120, 36);
         explorer.press("3 End").press(keys).press("Tab g");
-        order.split(' ').zip(1..).for_each(|(test, place)| _ = explorer.shows(&format!("{place}  {test}")));
+        for (test, place) in order.split(' ').zip(1..) {
+            explorer.shows(&format!("{place}  {test}"));
+        }
     }
     demo("worked-example", 120, 36)
         .press("Space F")
@@ -171,5 +173,5 @@ fn source_is_shown_and_edited_where_the_file_exists() {
     std::fs::write(folder.path().join("a.py"), "import os\r\ndef f():\r\n\treturn 1\r\nrest\r\n").unwrap();
     let mut explorer = open(Origin::File(folder.path().join("data.json")), 120, 36);
     explorer.press("Down").shows("3      return 1").lacks("import os").lacks("rest").press("e");
-    assert_eq!(explorer.effects, [Effect::Edit(folder.path().join("a.py"), 2)]);
+    assert_eq!(explorer.effects, [Effect::OpenEditor(folder.path().join("a.py"), 2)]);
 }

@@ -13,7 +13,7 @@ impl App {
             if let Subject::Test(_) = subject { self.explainer().card(subject) } else { Page::default() };
         self.cards.push(Card { subject, page, is_asked: false, from });
         self.is_playing = false;
-        self.studies.asked_why = None;
+        self.details.asked_why = None;
         self.focus = Pane::Card;
     }
 
@@ -42,21 +42,26 @@ impl App {
             *self.cursor_mut(Pane::Card) = cursor;
             self.discard(page);
             // What was requested for the page below may have come while it was covered.
-            self.studies.asked_why = None;
-            self.cards.last_mut().into_iter().for_each(|card| card.is_asked = false);
+            self.details.asked_why = None;
+            if let Some(card) = self.cards.last_mut() {
+                card.is_asked = false;
+            }
         }
     }
 
     /// In the Edits view, the file as it is now, at the first changed line.
     fn place_of_edit(&self) -> Option<Effect> {
-        let edits = self.explainer().edits().filter(|_| matches!(self.focus, Pane::Edits | Pane::Diff))?;
+        if !matches!(self.focus, Pane::Edits | Pane::Diff) {
+            return None;
+        }
+        let edits = self.explainer().edits()?;
         let edit = edits.list.get(self.cursor(Pane::Edits).index)?;
         let line = edit
             .diff
             .iter()
             .find(|line| line.sign != Sign::Kept)
             .map(|line| line.new + u32::from(line.sign == Sign::Removed));
-        Some(Effect::Edit(self.origin.source_file(&edit.place)?, line.unwrap_or(1)))
+        Some(Effect::OpenEditor(self.origin.source_file(&edit.place)?, line.unwrap_or(1)))
     }
 
     pub(super) fn edit(&mut self) -> Option<Effect> {
@@ -64,7 +69,7 @@ impl App {
             return Some(effect);
         }
         let (method, chain) = self.explainer().method_and_chain(self.subject());
-        let code = self.source.as_ref().filter(|_| self.focus == Pane::Code);
+        let code = if self.focus == Pane::Code { self.source.as_ref() } else { None };
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
         let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);
         let line = match self.subject() {
@@ -79,7 +84,10 @@ impl App {
             Some((_, None)) => "The dataset gives no \"file\" for this method.".to_owned(),
             Some((method, Some(file))) => match self.origin.source_file(file) {
                 Some(path) => {
-                    return Some(Effect::Edit(path, line.or(method.lines.map(|lines| lines.0)).unwrap_or(1)));
+                    return Some(Effect::OpenEditor(
+                        path,
+                        line.or(method.lines.map(|lines| lines.0)).unwrap_or(1),
+                    ));
                 }
                 None if matches!(self.origin, Origin::Demo(_)) => "A demo has no files to edit.".to_owned(),
                 None => format!("{file} is not here. Start whytest in the project's folder."),

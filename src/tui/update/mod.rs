@@ -1,6 +1,8 @@
 //! How events change the state.
 
 mod cards;
+mod details;
+mod export;
 mod graph;
 mod mouse;
 mod navigate;
@@ -9,8 +11,6 @@ mod question;
 mod reload;
 mod running;
 mod steps;
-mod studies;
-mod take_away;
 mod what_if;
 
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::commands::{self, Action, View};
 use super::help;
-use super::state::{App, Asking, Cursor, Job, MethodRow, Outcome, Pane, ScreenMap, Sought, Start};
+use super::state::{App, Cursor, Job, JobResult, MethodRow, Pane, PromptKind, ScreenMap, SearchIn, Start};
 use super::tour::STOPS;
 use crate::model::suite::Suite;
 use crate::page::{Phrase, Subject};
@@ -35,7 +35,7 @@ pub(super) enum Effect {
     Redraw,
     CaptureMouse(bool),
     Copy(String),
-    Edit(PathBuf, u32),
+    OpenEditor(PathBuf, u32),
     /// With the arguments of `whytest run`.
     Run(Vec<String>),
     StopRun,
@@ -70,7 +70,7 @@ impl App {
 
     /// What follows from any change of state.
     fn catch_up(&mut self) {
-        self.request_studies();
+        self.request_details();
         self.tour = self.tour.map(|stop| stop + usize::from((STOPS[stop].is_reached)(self)));
     }
 
@@ -100,17 +100,17 @@ impl App {
     }
 
     /// Takes in what a job made of `suite`, unless that has been replaced since.
-    pub fn receive(&mut self, suite: &Arc<Suite>, outcome: Outcome) {
-        match outcome {
-            Outcome::Loaded(loaded) => self.receive_dataset(loaded),
+    pub fn receive(&mut self, suite: &Arc<Suite>, result: JobResult) {
+        match result {
+            JobResult::Loaded(loaded) => self.receive_dataset(loaded),
             _ if !Arc::ptr_eq(suite, &self.suite) => {}
-            Outcome::Scanned(edits) => self.receive_edits(edits),
-            Outcome::Answer(answer, baseline, listing) => self.receive_answer(answer, baseline, *listing),
-            Outcome::Matches(sought, query, matches) => self.receive_matches(sought, query, matches),
-            Outcome::Studied(answer, finding) if Arc::ptr_eq(&answer, &self.answer) => {
-                self.receive_finding(finding)
+            JobResult::Scanned(edits) => self.receive_edits(edits),
+            JobResult::Answer(answer, baseline, listing) => self.receive_answer(answer, baseline, *listing),
+            JobResult::Matches(search_in, query, matches) => self.receive_matches(search_in, query, matches),
+            JobResult::Detail(answer, detail) if Arc::ptr_eq(&answer, &self.answer) => {
+                self.receive_detail(detail)
             }
-            Outcome::Studied(answer, finding) => self.discard((answer, finding)),
+            JobResult::Detail(answer, detail) => self.discard((answer, detail)),
         }
         self.catch_up();
     }
@@ -122,20 +122,24 @@ impl App {
 
     pub fn run_now(&mut self, job: Job) {
         let suite = Arc::clone(&self.suite);
-        job.run(&suite, &|| true).into_iter().for_each(|outcome| self.receive(&suite, outcome));
+        if let Some(result) = job.run(&suite, &|| true) {
+            self.receive(&suite, result);
+        }
     }
 
     /// Presses the keys that the tour asks for, so that its next note fits the screen.
     fn do_stop(&mut self) {
         let Some(stop) = self.tour else { return };
         for key in STOPS[stop].keys.split_whitespace() {
-            commands::action(key, self.visible_view()).into_iter().for_each(|action| _ = self.act(action));
+            if let Some(action) = commands::action(key, self.visible_view()) {
+                self.act(action);
+            }
         }
-        self.tour = Some(stop + 1).filter(|&next| next < STOPS.len());
+        self.tour = (stop + 1 < STOPS.len()).then_some(stop + 1);
     }
 
     /// Keeps what a frame found out: how far each list is scrolled, and how long it is.
-    pub fn absorb(&mut self, screen: ScreenMap) {
+    pub fn remember_screen(&mut self, screen: ScreenMap) {
         for (&pane, list) in &screen.lists {
             let cursor = self.cursor_mut(pane);
             *cursor = Cursor { index: cursor.index.min(list.len.saturating_sub(1)), top: list.top };
@@ -181,14 +185,14 @@ impl App {
             Action::Change(setting) => self.change(setting),
             Action::Step(motion) => self.step(motion),
             Action::GoToTail => self.go_to_tail(),
-            Action::GoToStep => self.begin_prompt(Asking::Step),
+            Action::GoToStep => self.begin_prompt(PromptKind::Step),
             Action::Play => self.play_or_pause(),
             Action::StartRule => self.go_to_start_rule(),
             Action::Teach => self.resume_lesson(0),
             Action::NextEvent => self.next_event_of_lesson(1),
             Action::PreviousEvent => self.next_event_of_lesson(-1),
             Action::Choose(motion) => self.choose(motion),
-            Action::GoToPosition => self.begin_prompt(Asking::Position),
+            Action::GoToPosition => self.begin_prompt(PromptKind::Position),
             Action::Versus => self.set_versus(),
             Action::SwitchAxis => self.chart.by_time = !self.chart.by_time,
             Action::Zoom => self.chart.is_zoomed = !self.chart.is_zoomed,
@@ -204,11 +208,11 @@ impl App {
             Action::ClearWhatIfs => self.clear_what_ifs(),
             Action::CopyList => return Some(self.copy_list()),
             Action::CopyCommand => return Some(self.copy_command_line()),
-            Action::Save => self.begin_prompt(Asking::FileName),
+            Action::Save => self.begin_prompt(PromptKind::FileName),
             Action::NextStop => self.do_stop(),
             Action::EndTour => self.tour = None,
             Action::Help => self.help = self.help.is_none().then(help::page),
-            Action::Edit => return self.edit(),
+            Action::OpenEditor => return self.edit(),
             Action::Copy => return self.copy(),
             Action::Mouse => {
                 self.has_mouse = !self.has_mouse;
@@ -231,8 +235,9 @@ impl App {
     }
 
     fn show(&mut self, view: View) {
-        let test = self.test_in_hand().filter(|_| view == View::Why && self.view != View::Why);
-        let subject = self.subject().filter(|_| view == View::Source && self.view != View::Source);
+        let is_new_view = view != self.view;
+        let test = if is_new_view && view == View::Why { self.current_test() } else { None };
+        let subject = if is_new_view && view == View::Source { self.subject() } else { None };
         while !self.cards.is_empty() {
             self.close_card();
         }
@@ -262,7 +267,7 @@ impl App {
             self.show(self.view);
         } else if self.is_playing {
             self.is_playing = false;
-        } else if self.search_of(Sought::Methods).is_some() {
+        } else if self.search_of(SearchIn::Methods).is_some() {
             self.end_search();
         } else {
             self.focus = Pane::Methods;

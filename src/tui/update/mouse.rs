@@ -39,8 +39,12 @@ impl App {
         let cursor = self.cursor_mut(pane);
         cursor.top = cursor.top.saturating_add_signed(rows);
         let row = self.tree.as_ref().map(|tree| tree.row);
-        (0..rows.abs()).for_each(|_| self.move_in(pane, motion));
-        if let Some((tree, row)) = self.tree.as_mut().zip(row).filter(|_| pane == Pane::Trace) {
+        for _ in 0..rows.abs() {
+            self.move_in(pane, motion);
+        }
+        if pane == Pane::Trace
+            && let (Some(tree), Some(row)) = (&mut self.tree, row)
+        {
             tree.row = row;
         }
     }
@@ -52,7 +56,7 @@ impl App {
             self.accept();
             return None;
         }
-        self.prompt.take_if(|prompt| pane != Some(Pane::Matches) || prompt.asking.sought().is_none());
+        self.prompt.take_if(|prompt| pane != Some(Pane::Matches) || prompt.kind.search_in().is_none());
         if pane != Some(Pane::Help) && self.help.take().is_some() {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use crate::grammar::{Call, Symbol};
 use crate::tui::commands::{Motion, View};
-use crate::tui::state::{App, CallTree, Cursor, MethodRow, Pane, Source};
+use crate::tui::state::{App, CallTree, Cursor, MethodRow, MethodSource, Pane};
 use crate::util::ids::{MethodId, TestId};
 
 impl Motion {
@@ -34,7 +34,11 @@ impl App {
             (Pane::Trace, _) => self.move_in_tree(motion),
             (Pane::Help | Pane::Matches, Motion::Left | Motion::Right) | (Pane::Methods, Motion::Left) => {}
             (Pane::Card, Motion::Left) => self.back(),
-            (Pane::Card, Motion::Right) => _ = self.screen.subject.map(|subject| self.open(subject)),
+            (Pane::Card, Motion::Right) => {
+                if let Some(subject) = self.screen.subject {
+                    self.open(subject);
+                }
+            }
             (_, Motion::Left) => self.shift_focus(-1),
             (_, Motion::Right) => self.shift_focus(1),
             _ => {
@@ -95,10 +99,18 @@ impl App {
                     self.show_source(call.method);
                 }
             }
-            Pane::Edits => _ = self.cursors.remove(&Pane::Diff),
-            Pane::Results => _ = self.cursors.remove(&Pane::Output),
-            Pane::Faults => _ = self.cursors.remove(&Pane::Detectors),
-            Pane::Steps => _ = self.cursors.remove(&Pane::Chains),
+            Pane::Edits => {
+                self.cursors.remove(&Pane::Diff);
+            }
+            Pane::Results => {
+                self.cursors.remove(&Pane::Output);
+            }
+            Pane::Faults => {
+                self.cursors.remove(&Pane::Detectors);
+            }
+            Pane::Steps => {
+                self.cursors.remove(&Pane::Chains);
+            }
             _ => {}
         }
     }
@@ -108,8 +120,8 @@ impl App {
         if let Some(index) = self.test_rows.iter().position(|&row| row == test) {
             self.cursor_mut(Pane::Tests).index = index;
         }
-        if let Some(index) =
-            self.player.row_of(&self.answer.ranking, test).filter(|_| self.view == View::Ranking)
+        if self.view == View::Ranking
+            && let Some(index) = self.player.row_of(&self.answer.ranking, test)
         {
             self.cursor_mut(Pane::Steps).index = index;
         }
@@ -117,7 +129,7 @@ impl App {
 
     pub(super) fn show_source(&mut self, method: MethodId) {
         if self.source.as_ref().is_none_or(|source| source.method != method) {
-            self.source = Some(Source::load(&self.suite, &self.origin, method));
+            self.source = Some(MethodSource::load(&self.suite, &self.origin, method));
             self.cursors.retain(|pane, _| !matches!(pane, Pane::Code | Pane::Flows));
         }
     }

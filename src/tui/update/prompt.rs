@@ -7,7 +7,7 @@ use tui_input::{Input, InputRequest};
 use crate::analysis::question::Change;
 use crate::page::say;
 use crate::tui::commands::{Motion, View};
-use crate::tui::state::{App, Asking, Job, MethodRow, Pane, Prompt, Search, Sought};
+use crate::tui::state::{App, Job, MethodRow, Pane, Prompt, PromptKind, Search, SearchIn};
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{is_unprintable, quoted, thousands};
 
@@ -15,28 +15,30 @@ use crate::util::text::{is_unprintable, quoted, thousands};
 const LONGEST_PASTE: usize = 1000;
 
 impl App {
-    pub(super) fn begin_prompt(&mut self, asking: Asking) {
+    pub(super) fn begin_prompt(&mut self, kind: PromptKind) {
         self.is_playing = false;
-        self.prompt = Some(Prompt { asking, input: Input::default() });
+        self.prompt = Some(Prompt { kind, input: Input::default() });
     }
 
     pub(super) fn begin_search(&mut self) {
         self.end_search();
         if matches!(self.focus, Pane::Tests | Pane::Steps | Pane::Why) {
-            self.begin_prompt(Asking::Search(Sought::Tests));
+            self.begin_prompt(PromptKind::Search(SearchIn::Tests));
             self.search_for_input();
         } else {
             self.focus = Pane::Methods;
-            self.begin_prompt(Asking::Search(Sought::Methods));
+            self.begin_prompt(PromptKind::Search(SearchIn::Methods));
         }
     }
 
     /// The cursor stays on its method.
     pub(super) fn end_search(&mut self) {
         let row = self.method_row();
-        if self.search.take().is_some_and(|search| search.sought == Sought::Methods) {
+        if self.search.take().is_some_and(|search| search.search_in == SearchIn::Methods) {
             self.methods.show_all();
-            row.into_iter().for_each(|row| self.point_at(row));
+            if let Some(row) = row {
+                self.point_at(row);
+            }
         }
     }
 
@@ -44,7 +46,7 @@ impl App {
         match name {
             "Enter" => self.accept(),
             "Esc" => {
-                if self.prompt.take().is_some_and(|prompt| prompt.asking.sought().is_some()) {
+                if self.prompt.take().is_some_and(|prompt| prompt.kind.search_in().is_some()) {
                     self.end_search();
                 }
             }
@@ -75,70 +77,76 @@ impl App {
     }
 
     /// What is being searched for, and the query so far.
-    fn typed_search(&self) -> Option<(Sought, &str)> {
+    fn typed_search(&self) -> Option<(SearchIn, &str)> {
         let prompt = self.prompt.as_ref()?;
-        Some((prompt.asking.sought()?, prompt.input.value()))
+        Some((prompt.kind.search_in()?, prompt.input.value()))
     }
 
     fn search_for_input(&mut self) {
         match self.typed_search() {
-            Some((Sought::Methods, query)) if query.trim().is_empty() => self.end_search(),
-            Some((sought, query)) => self.jobs.push(Job::Search(sought, query.to_owned())),
+            Some((SearchIn::Methods, query)) if query.trim().is_empty() => self.end_search(),
+            Some((search_in, query)) => self.jobs.push(Job::Search(search_in, query.to_owned())),
             None => {}
         }
     }
 
     /// The search that is typed, if its matches have yet to come.
-    fn pending_search(&self) -> Option<(Sought, &str)> {
-        self.typed_search().filter(|&(sought, query)| match self.search_of(sought) {
+    fn pending_search(&self) -> Option<(SearchIn, &str)> {
+        self.typed_search().filter(|&(search_in, query)| match self.search_of(search_in) {
             Some(search) => search.query != query,
-            None => sought == Sought::Tests || !query.trim().is_empty(),
+            None => search_in == SearchIn::Tests || !query.trim().is_empty(),
         })
     }
 
-    pub(super) fn receive_matches(&mut self, sought: Sought, query: String, matches: Vec<usize>) {
-        if self.pending_search() != Some((sought, &query)) {
+    pub(super) fn receive_matches(&mut self, search_in: SearchIn, query: String, matches: Vec<usize>) {
+        if self.pending_search() != Some((search_in, &query)) {
             return;
         }
-        if sought == Sought::Methods {
+        if search_in == SearchIn::Methods {
             self.methods.show_only(&matches);
         }
-        self.search = Some(Search { sought, query, matches });
+        self.search = Some(Search { search_in, query, matches });
         self.cursors.remove(&self.active_pane());
         self.follow_cursor(self.active_pane());
     }
 
     pub(super) fn accept(&mut self) {
-        let overdue = self.pending_search().map(|(sought, query)| Job::Search(sought, query.to_owned()));
-        overdue.into_iter().for_each(|job| self.run_now(job));
-        let Some(Prompt { asking, input }) = self.prompt.take() else { return };
+        if let Some((search_in, query)) = self.pending_search() {
+            let job = Job::Search(search_in, query.to_owned());
+            self.run_now(job);
+        }
+        let Some(Prompt { kind, input }) = self.prompt.take() else { return };
         let (text, steps) = (input.value().trim(), self.progress().1);
         let number = text.replace(',', "").parse::<usize>();
-        match asking {
-            Asking::Versus
+        match kind {
+            PromptKind::Versus
                 if let Ok(position @ 1..) = number
                     && position <= self.answer.steps().len() =>
             {
                 self.end_search();
                 self.set_against(self.answer.steps()[position - 1].test());
             }
-            Asking::Search(_) | Asking::Versus
+            PromptKind::Search(_) | PromptKind::Versus
                 if self.search.as_ref().is_some_and(|search| search.matches.is_empty()) =>
             {
                 self.end_search();
                 self.notify(format!("Nothing matches {}.", quoted(input.value())));
             }
-            Asking::Search(Sought::Methods) => {}
-            Asking::Search(Sought::Tests) => self.go_to_matched_test(),
-            Asking::Versus => self.matched_test().into_iter().for_each(|other| self.set_against(other)),
-            Asking::Number(number, method) => self.set_number(number, method, text),
-            Asking::FileName if text.is_empty() => {}
-            Asking::FileName => self.save(text),
-            Asking::Position => match number {
+            PromptKind::Search(SearchIn::Methods) => {}
+            PromptKind::Search(SearchIn::Tests) => self.go_to_matched_test(),
+            PromptKind::Versus => {
+                if let Some(other) = self.matched_test() {
+                    self.set_against(other);
+                }
+            }
+            PromptKind::Number(number, method) => self.set_number(number, method, text),
+            PromptKind::FileName if text.is_empty() => {}
+            PromptKind::FileName => self.save(text),
+            PromptKind::Position => match number {
                 Ok(position @ 1..) if position <= steps => self.choose_row(position - 1),
                 _ => self.notify(format!("Give a position from 1 to {}.", thousands(steps))),
             },
-            Asking::Step => match number {
+            PromptKind::Step => match number {
                 Ok(step) if step <= steps => self.go_to_step(step),
                 _ => self.notify(format!("Give a step from 0 to {}.", thousands(steps))),
             },
@@ -146,7 +154,11 @@ impl App {
     }
 
     fn matched_test(&self) -> Option<TestId> {
-        self.search_of(Sought::Tests)?.matches.get(self.cursor(Pane::Matches).index).copied().map(TestId::new)
+        self.search_of(SearchIn::Tests)?
+            .matches
+            .get(self.cursor(Pane::Matches).index)
+            .copied()
+            .map(TestId::new)
     }
 
     fn go_to_matched_test(&mut self) {
@@ -164,7 +176,7 @@ impl App {
             (1..=len as isize)
                 .map(move |steps| (from as isize + by * steps).rem_euclid(len as isize) as usize)
         };
-        match (self.focus, self.search_of(Sought::Tests)) {
+        match (self.focus, self.search_of(SearchIn::Tests)) {
             (Pane::Graph, _) => self.next_marked_node(by),
             (Pane::Trace, _) => self.next_changed_call(),
             (Pane::Tests | Pane::Steps | Pane::Why, Some(search)) => {
@@ -173,7 +185,7 @@ impl App {
                 self.go_to_matched_test();
             }
             _ => {
-                let is_searching = self.search_of(Sought::Methods).is_some();
+                let is_searching = self.search_of(SearchIn::Methods).is_some();
                 let is_changed = |row| matches!(row, MethodRow::Method(method) if self.question.changes.contains(&Change::Method(method)));
                 let rows = &self.methods.rows;
                 match around(self.cursor(Pane::Methods).index, rows.len())

@@ -10,7 +10,7 @@ use crate::analysis::question::{Change, Question};
 use crate::analysis::rank::{Measure, Phi, Strategy};
 use crate::page::{Styled, Subject, say};
 use crate::tui::commands::{Setting, View};
-use crate::tui::state::{App, Job, Listing, Matrix, Pane, Sought};
+use crate::tui::state::{App, Job, Listing, Matrix, Pane, SearchIn};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
 use crate::workspace::edits::Edits;
@@ -58,7 +58,7 @@ impl App {
     }
 
     pub(super) fn toggle_matches(&mut self) {
-        match self.search_of(Sought::Methods) {
+        match self.search_of(SearchIn::Methods) {
             Some(search) => {
                 self.toggle(&search.matches.iter().copied().map(MethodId::new).collect::<Vec<_>>())
             }
@@ -72,7 +72,9 @@ impl App {
             self.question.changes.iter().map(|&Change::Method(method)| method.index()).collect();
         changed.grow(self.suite.methods.len());
         let are_all_marked = methods.iter().all(|method| changed.contains(method.index()));
-        methods.iter().for_each(|method| changed.set(method.index(), !are_all_marked));
+        for method in methods {
+            changed.set(method.index(), !are_all_marked);
+        }
         let changes = changed.ones().map(MethodId::new).map(Change::Method).collect();
         self.edit_question(|question| {
             question.changes = changes;
@@ -159,12 +161,14 @@ impl App {
             replace(&mut self.answer, answer),
             replace(&mut self.baseline, baseline),
             replace(&mut self.player, Arc::new(player)),
-            self.studies.why.take(),
+            self.details.why.take(),
         );
         self.discard(old);
         self.seek_ranking(step);
-        self.studies.outdate();
-        self.cards.iter_mut().for_each(|card| card.is_asked = false);
+        self.details.mark_stale();
+        for card in &mut self.cards {
+            card.is_asked = false;
+        }
         self.follow_answer(kept.map(|index| (held, index)));
     }
 

@@ -57,7 +57,10 @@ impl App {
     pub(super) fn receive_dataset(&mut self, loaded: Result<(Box<Dataset>, Option<Arc<Edits>>), String>) {
         let (Dataset { suite, warnings }, edits) = match loaded {
             Ok((dataset, edits)) => (*dataset, edits),
-            Err(error) => return self.load_error = Some(error),
+            Err(error) => {
+                self.load_error = Some(error);
+                return;
+            }
         };
         let map = Renumbering {
             old: &self.suite,
@@ -104,7 +107,9 @@ impl App {
         while self.matrix.kind != old.matrix.kind {
             self.switch_columns();
         }
-        old.lesson.into_iter().for_each(|lesson| self.resume_lesson(lesson.step));
+        if let Some(lesson) = old.lesson {
+            self.resume_lesson(lesson.step);
+        }
         let lost =
             (lost > 0).then(|| format!(" It no longer has {} that you had marked.", counted(lost, "method")));
         self.notify(say![

@@ -14,7 +14,9 @@ impl App {
             return None;
         }
         // A file that has just been saved may not have been noticed yet.
-        if let Some(root) = self.root.clone().filter(|_| self.follows_edits()) {
+        if self.follows_edits()
+            && let Some(root) = self.root.clone()
+        {
             self.run_now(Job::Scan(root));
         }
         let flags = self
@@ -35,6 +37,8 @@ impl App {
     }
 
     pub fn receive_run_event(&mut self, event: RunEvent) {
-        self.run.iter_mut().zip([event]).for_each(|(run, event)| run.add(event));
+        if let Some(run) = &mut self.run {
+            run.add(event);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::tui::commands::{Motion, View};
-use crate::tui::state::{App, Cursor, Lesson, Pane, Study, Topic};
+use crate::tui::state::{App, Cursor, DetailJob, Lesson, Pane, Topic};
 use crate::util::ids::TestId;
 
 /// The pause between frames, and the steps in each: a few steps can be read as they play, and many take
@@ -79,7 +79,7 @@ impl App {
         if self.step == self.player.done {
             self.follow_pick();
         } else {
-            self.study(Study::Seek(Arc::clone(&self.player), self.step));
+            self.request_detail(DetailJob::Seek(Arc::clone(&self.player), self.step));
         }
     }
 
@@ -128,7 +128,7 @@ impl App {
         .skip(1);
         let found = match &lesson.topic {
             Topic::Search { visits } => steps.find(|&step| step > 0 && visits[step - 1].is_new),
-            Topic::Sequitur { replay, .. } => steps.find(|&step| replay.is_in_breach[step]),
+            Topic::Sequitur { replay, .. } => steps.find(|&step| replay.has_violation[step]),
         };
         match found {
             Some(step) => self.go_to_step(step),

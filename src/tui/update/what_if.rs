@@ -3,20 +3,22 @@
 use crate::analysis::question::Question;
 use crate::page::Subject;
 use crate::tui::commands::{Number, View};
-use crate::tui::state::{App, Asking, Pane};
+use crate::tui::state::{App, Pane, PromptKind};
 use crate::util::ids::{MethodId, TestId};
 
 /// Adds the test to the list, or takes it off.
 fn flip(list: &mut Vec<TestId>, test: TestId) {
     match list.iter().position(|&listed| listed == test) {
-        Some(place) => _ = list.remove(place),
+        Some(place) => {
+            list.remove(place);
+        }
         None => list.push(test),
     }
 }
 
 impl App {
     /// The test under the cursor, or else the one that the view is about.
-    pub(super) fn test_in_hand(&self) -> Option<TestId> {
+    pub(super) fn current_test(&self) -> Option<TestId> {
         match (self.screen.subject, self.view) {
             (Some(Subject::Test(test)), _) => Some(test),
             _ if !self.cards.is_empty() => self.explained_test(),
@@ -29,12 +31,10 @@ impl App {
     }
 
     fn edit_for_test(&mut self, edit: impl FnOnce(&mut Question, TestId)) {
-        match self
-            .test_in_hand()
-            .filter(|_| !matches!(self.visible_view(), Some(View::Grammar | View::Compare | View::Lesson)))
-        {
-            Some(test) => self.edit_question(|question| edit(question, test)),
-            None => self.notify("Move to a test first."),
+        let shows_tests = !matches!(self.visible_view(), Some(View::Grammar | View::Compare | View::Lesson));
+        match self.current_test() {
+            Some(test) if shows_tests => self.edit_question(|question| edit(question, test)),
+            _ => self.notify("Move to a test first."),
         }
     }
 
@@ -61,7 +61,7 @@ impl App {
 
     pub(super) fn begin_number(&mut self, number: Number) {
         match self.explainer().method_and_chain(self.subject()).0 {
-            Some(method) => self.begin_prompt(Asking::Number(number, method)),
+            Some(method) => self.begin_prompt(PromptKind::Number(number, method)),
             None => self.notify("Move to a method, or to one of its chains, first."),
         }
     }
@@ -78,7 +78,11 @@ impl App {
         self.edit_question(|question| {
             let edits =
                 if number == Number::PastFaults { &mut question.past_faults } else { &mut question.fan_in };
-            _ = if value == own { edits.remove(&method) } else { edits.insert(method, value) };
+            if value == own {
+                edits.remove(&method);
+            } else {
+                edits.insert(method, value);
+            }
         });
     }
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 
+use super::fault_probability::{ChangedCode, FaultProbabilities, MOST_DISCOUNTS, as_probability, discounted};
 use super::ordering::{Measure, Ordering, Phi};
 use super::ratio::Ratio;
-use super::stakes::{Aim, FADES, Stakes, faded, in_methods};
 use super::weights::Weights;
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{BundleId, ChainId, Id, TestId};
@@ -20,12 +20,12 @@ pub(crate) struct Tally {
     /// N.
     pub chains: u32,
     /// The sum of their ME × CM or, for `timed`, of the stakes of all its chains.
-    pub worth: u128,
+    pub weight: u128,
 }
 
 impl Tally {
     /// Whether there is anything left to gain.
-    pub fn is_live(self) -> bool {
+    pub fn adds_coverage(self) -> bool {
         self != Self::default()
     }
 }
@@ -33,20 +33,20 @@ impl Tally {
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.chains += other.chains;
-        self.worth += other.worth;
+        self.weight += other.weight;
     }
 }
 
 impl SubAssign for Tally {
     fn sub_assign(&mut self, other: Self) {
         self.chains -= other.chains;
-        self.worth -= other.worth;
+        self.weight -= other.weight;
     }
 }
 
 /// Everything that a test's score depends on at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Standing {
+pub(crate) struct Score {
     pub test: TestId,
     pub tally: Tally,
     /// max N.
@@ -66,13 +66,13 @@ pub struct Priority {
 }
 
 #[derive(Debug)]
-pub(crate) struct Field {
+pub(crate) struct Candidates {
     pub ordering: Ordering,
     /// In dataset order.
-    pub candidates: Vec<TestId>,
+    pub tests: Vec<TestId>,
     pub weights: Weights,
     /// Only for `timed`.
-    pub stakes: Option<Stakes>,
+    pub probabilities: Option<FaultProbabilities>,
     pub chains_in_scope: usize,
     /// The first max N.
     pub most_chains: u32,
@@ -81,8 +81,8 @@ pub(crate) struct Field {
     /// The chains in scope of each bundle.
     pub(super) bundle_tallies: Vec<Tally>,
     /// The candidates that cover each bundle, if they are few enough for an index of their own to pay.
-    own_holders: Option<Lists<BundleId, TestId>>,
-    pub(super) first_tallies: Vec<Tally>,
+    covering_candidates: Option<Lists<BundleId, TestId>>,
+    pub(super) initial_tallies: Vec<Tally>,
     /// Stands in for a missing time.
     median_time: Duration,
     /// Stands in for a time of 0.
@@ -90,66 +90,77 @@ pub(crate) struct Field {
     times: Vec<Option<Duration>>,
 }
 
-impl Field {
+impl Candidates {
     pub fn new(
         suite: &Suite,
         ordering: Ordering,
-        candidates: Vec<TestId>,
+        tests: Vec<TestId>,
         weights: Weights,
-        aim: &Aim<'_>,
+        changed_code: &ChangedCode<'_>,
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
-        let stakes =
-            (ordering.strategy.measure() == Measure::Gain).then(|| Stakes::new(suite, aim, &in_scope));
-        let bundles = match &stakes {
-            Some(stakes) if !stakes.stand_ins.is_empty() => Arc::new(stakes.bundles(suite, &candidates)),
+        let probabilities = (ordering.strategy.measure() == Measure::ProbabilityPerSecond)
+            .then(|| FaultProbabilities::new(suite, changed_code, &in_scope));
+        let bundles = match &probabilities {
+            Some(probabilities) if !probabilities.chainless_methods.is_empty() => {
+                Arc::new(probabilities.bundles(suite, &tests))
+            }
             _ => Arc::clone(&suite.covered_by),
         };
         let mut scope = FixedBitSet::with_capacity(suite.chains.len());
         let mut bundle_tallies = vec![Tally::default(); bundles.count()];
         for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
             scope.insert(chain.index());
-            let weighed = suite.chains[chain].method.filter(|_| stakes.is_none());
-            let worth = weighed.map_or(0, |method| weights.product(method));
-            bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, worth: worth.into() };
+            let weight = match suite.chains[chain].method {
+                Some(method) if probabilities.is_none() => weights.product(method),
+                _ => 0,
+            };
+            bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, weight: weight.into() };
         }
-        for (&bundle, &stake) in
-            stakes.iter().flat_map(|stakes| bundles.of_chain.iter().zip(&stakes.of_chain))
-        {
-            bundle_tallies[bundle].worth += stake;
+        if let Some(probabilities) = &probabilities {
+            for (&bundle, &probability) in bundles.of_chain.iter().zip(&probabilities.of_chain) {
+                bundle_tallies[bundle].weight += probability;
+            }
         }
-        let own_holders = (candidates.len() * 2 < suite.tests.len()).then(|| {
+        let covering_candidates = (tests.len() * 2 < suite.tests.len()).then(|| {
             let of_test = |&test: &TestId| bundles.of_test[test].iter().map(move |&bundle| (bundle, test));
-            let pairs = candidates.iter().flat_map(of_test);
-            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].is_live()))
+            let pairs = tests.iter().flat_map(of_test);
+            Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].adds_coverage()))
         });
-        let mut first_tallies = vec![Tally::default(); suite.tests.len()];
+        let mut initial_tallies = vec![Tally::default(); suite.tests.len()];
         let mut tally = |test: TestId| {
             let mut sum = Tally::default();
-            bundles.of_test[test].iter().for_each(|&bundle| sum += bundle_tallies[bundle]);
-            first_tallies[test] = sum;
+            for &bundle in &bundles.of_test[test] {
+                sum += bundle_tallies[bundle];
+            }
+            initial_tallies[test] = sum;
         };
-        match own_holders {
-            Some(_) => candidates.iter().copied().for_each(&mut tally),
-            None => suite.all_tests().for_each(&mut tally),
+        if covering_candidates.is_some() {
+            for &test in &tests {
+                tally(test);
+            }
+        } else {
+            for test in suite.all_tests() {
+                tally(test);
+            }
         }
         let times: Vec<_> = suite.tests.iter().map(|test| test.time).collect();
-        let shortest = candidates.iter().filter_map(|&test| times[test]).filter(|time| !time.is_zero()).min();
+        let shortest = tests.iter().filter_map(|&test| times[test]).filter(|time| !time.is_zero()).min();
         Self {
             least_cost: shortest
                 .map_or(Duration::from_secs(1), |time| (time / 2).max(Duration::from_nanos(1))),
-            stakes,
+            probabilities,
             chains_in_scope: scope.count_ones(..),
-            most_chains: candidates.iter().map(|&test| first_tallies[test].chains).max().unwrap_or(0),
-            median_time: median(candidates.iter().filter_map(|&test| times[test]).collect()),
+            most_chains: tests.iter().map(|&test| initial_tallies[test].chains).max().unwrap_or(0),
+            median_time: median(tests.iter().filter_map(|&test| times[test]).collect()),
             ordering,
-            candidates,
+            tests,
             weights,
             in_scope: scope,
             bundles,
             bundle_tallies,
-            own_holders,
-            first_tallies,
+            covering_candidates,
+            initial_tallies,
             times,
         }
     }
@@ -163,22 +174,22 @@ impl Field {
     }
 
     /// The candidates that cover a bundle with a chain in scope, and perhaps other tests.
-    pub(super) fn holders(&self, bundle: BundleId) -> &[TestId] {
-        &self.own_holders.as_ref().unwrap_or(&self.bundles.tests)[bundle]
+    pub(super) fn covering_tests(&self, bundle: BundleId) -> &[TestId] {
+        &self.covering_candidates.as_ref().unwrap_or(&self.bundles.tests)[bundle]
     }
 
     /// What the holders of a bundle lose when it is taken for the `nth` time, if anything.
     pub(super) fn loss(&self, bundle: BundleId, nth: u32) -> Option<Tally> {
-        let Tally { chains, worth } = self.bundle_tallies[bundle];
-        let loss = match (&self.stakes, nth) {
-            (None, 1) => Tally { chains, worth },
-            (Some(_), 1..=FADES) => Tally {
+        let Tally { chains, weight } = self.bundle_tallies[bundle];
+        let loss = match (&self.probabilities, nth) {
+            (None, 1) => Tally { chains, weight },
+            (Some(_), 1..=MOST_DISCOUNTS) => Tally {
                 chains: if nth == 1 { chains } else { 0 },
-                worth: faded(worth, nth - 1) - faded(worth, nth),
+                weight: discounted(weight, nth - 1) - discounted(weight, nth),
             },
             _ => return None,
         };
-        loss.is_live().then_some(loss)
+        loss.adds_coverage().then_some(loss)
     }
 
     /// The time that `timed` divides by. It is never 0.
@@ -187,18 +198,20 @@ impl Field {
     }
 
     /// The score as a number for people, in the strategy's own unit. `None` if it measures nothing.
-    pub fn value(&self, standing: Standing) -> Option<f64> {
+    pub fn value(&self, score: Score) -> Option<f64> {
         match self.ordering.strategy.measure() {
-            Measure::Priority => self.priority(standing).map(|priority| priority.value),
-            Measure::Chains => Some(standing.tally.chains.into()),
-            Measure::Time => Some(self.time(standing.test).as_secs_f64()),
-            Measure::Gain => Some(in_methods(standing.tally.worth) / self.cost(standing.test).as_secs_f64()),
+            Measure::Priority => self.priority(score).map(|priority| priority.value),
+            Measure::Chains => Some(score.tally.chains.into()),
+            Measure::Time => Some(self.time(score.test).as_secs_f64()),
+            Measure::ProbabilityPerSecond => {
+                Some(as_probability(score.tally.weight) / self.cost(score.test).as_secs_f64())
+            }
             Measure::Place => None,
         }
     }
 
-    pub fn first_standing(&self, test: TestId) -> Standing {
-        Standing { test, tally: self.first_tallies[test], most_chains: self.most_chains }
+    pub fn initial_score(&self, test: TestId) -> Score {
+        Score { test, tally: self.initial_tallies[test], most_chains: self.most_chains }
     }
 
     /// The test's time, or else the median of the candidates'.
@@ -207,30 +220,33 @@ impl Field {
     }
 
     /// Higher goes first. Scores compare only at the same max N.
-    pub fn score(&self, standing: Standing) -> Ratio {
-        let Standing { test, tally, most_chains } = standing;
+    pub fn sort_key(&self, score: Score) -> Ratio {
+        let Score { test, tally, most_chains } = score;
         match self.ordering.strategy.measure() {
             Measure::Priority if tally.chains > 0 => {
                 // The priority times 1000 × max N × max ME × max CM. The limits keep this below 2^123.
                 let share = |phi: Phi| u128::from(phi.thousandths());
                 let coverage = u128::from(tally.chains).pow(2) * u128::from(self.weights.scale());
-                let risk = tally.worth * u128::from(most_chains);
-                let above = share(self.ordering.phi1) * coverage + share(self.ordering.phi1.rest()) * risk;
-                Ratio { above, below: tally.chains.into() }
+                let risk = tally.weight * u128::from(most_chains);
+                let numerator =
+                    share(self.ordering.phi1) * coverage + share(self.ordering.phi1.rest()) * risk;
+                Ratio { numerator, denominator: tally.chains.into() }
             }
             Measure::Chains => Ratio::whole(tally.chains),
-            Measure::Time => Ratio { above: 1, below: self.time(test).as_nanos() as u64 + 1 },
+            Measure::Time => Ratio { numerator: 1, denominator: self.time(test).as_nanos() as u64 + 1 },
             // With nothing at stake, the quicker test wins.
-            Measure::Gain => Ratio { above: tally.worth.max(1), below: self.cost(test).as_nanos() as u64 },
+            Measure::ProbabilityPerSecond => {
+                Ratio { numerator: tally.weight.max(1), denominator: self.cost(test).as_nanos() as u64 }
+            }
             Measure::Priority | Measure::Place => Ratio::whole(0_u8),
         }
     }
 
     /// `None` if the strategy has no priorities.
-    pub fn priority(&self, standing: Standing) -> Option<Priority> {
-        let Standing { tally, most_chains, .. } = standing;
+    pub fn priority(&self, score: Score) -> Option<Priority> {
+        let Score { tally, most_chains, .. } = score;
         let coverage = f64::from(tally.chains) / f64::from(most_chains.max(1));
-        let risk = tally.worth as f64 / (f64::from(tally.chains.max(1)) * self.weights.scale() as f64);
+        let risk = tally.weight as f64 / (f64::from(tally.chains.max(1)) * self.weights.scale() as f64);
         let value = self.ordering.phi1.value() * coverage + self.ordering.phi1.rest().value() * risk;
         (self.ordering.strategy.measure() == Measure::Priority).then_some(Priority { value, coverage, risk })
     }

@@ -1,6 +1,6 @@
 //! A bounded cache of what rules spell, looked up by the tokens that they start with.
 
-use super::sequitur::Stamped;
+use super::sequitur::VersionedRule;
 use crate::util::ids::Id;
 
 /// A rule is filed under so many of its first tokens: the most of these that it has.
@@ -16,13 +16,13 @@ const NUMBER: u32 = (2 * MOST_TOKENS / PREFIXES[0] - 1) as u32;
 /// A rule, where its expansion lies among the tokens, and the hash of its prefix.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    rule: Stamped,
+    rule: VersionedRule,
     start: u32,
     len: u32,
     hash: u32,
 }
 
-pub(super) struct Spellings {
+pub(super) struct ExpansionCache {
     /// By hash, the latest first.
     slots: Vec<[u32; WAYS]>,
     /// The first stands for none.
@@ -32,7 +32,7 @@ pub(super) struct Spellings {
     tokens: Vec<u32>,
 }
 
-impl Default for Spellings {
+impl Default for ExpansionCache {
     fn default() -> Self {
         let slots = vec![[0; WAYS]; 1 << SLOT_BITS];
         Self { slots, entries: vec![Entry::default()], numbers: Vec::new(), tokens: Vec::new() }
@@ -64,10 +64,14 @@ fn slot(hash: u32) -> usize {
     hash as usize % (1 << SLOT_BITS)
 }
 
-impl Spellings {
+impl ExpansionCache {
     /// The longest rule that the tokens start with and that still `exists`, and its length.
     #[inline]
-    pub fn longest_at(&self, tokens: &[u32], exists: impl Fn(Stamped) -> bool) -> Option<(Stamped, usize)> {
+    pub fn longest_at(
+        &self,
+        tokens: &[u32],
+        exists: impl Fn(VersionedRule) -> bool,
+    ) -> Option<(VersionedRule, usize)> {
         let (hashes, count) = hashes(tokens);
         for &hash in hashes[..count].iter().rev() {
             let mut best = &self.entries[0];
@@ -88,13 +92,13 @@ impl Spellings {
     }
 
     #[inline]
-    pub fn remember(&mut self, rule: Stamped, spelling: &[u32]) {
-        if spelling.len() < PREFIXES[0] {
+    pub fn remember(&mut self, rule: VersionedRule, expansion: &[u32]) {
+        if expansion.len() < PREFIXES[0] {
             return;
         }
         let known = self.numbers.get(rule.id().index()).copied();
         let number = known.filter(|&number| self.entries[number as usize].rule == rule);
-        let number = number.unwrap_or_else(|| self.add(rule, spelling));
+        let number = number.unwrap_or_else(|| self.add(rule, expansion));
         let hash = self.entries[number as usize].hash;
         let (way, ways) = (hash & !NUMBER | number, &mut self.slots[slot(hash)]);
         let mut moved = way;
@@ -106,14 +110,14 @@ impl Spellings {
         }
     }
 
-    fn add(&mut self, rule: Stamped, spelling: &[u32]) -> u32 {
+    fn add(&mut self, rule: VersionedRule, expansion: &[u32]) -> u32 {
         if self.tokens.len() > MOST_TOKENS {
             *self = Self::default();
         }
-        let ((hashes, count), number) = (hashes(spelling), self.entries.len() as u32);
-        let (start, len) = (self.tokens.len() as u32, spelling.len() as u32);
+        let ((hashes, count), number) = (hashes(expansion), self.entries.len() as u32);
+        let (start, len) = (self.tokens.len() as u32, expansion.len() as u32);
         self.entries.push(Entry { rule, start, len, hash: hashes[count - 1] });
-        self.tokens.extend(spelling);
+        self.tokens.extend(expansion);
         self.numbers.resize(self.numbers.len().max(rule.id().index() + 1), 0);
         self.numbers[rule.id()] = number;
         number

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::rank::Strategy;
 use crate::page::Subject;
 use crate::tui::commands::{Motion, View};
-use crate::tui::state::{App, Asking, Finding, Job, Lesson, Matrix, Pane, Sought, Study, Topic};
+use crate::tui::state::{App, Detail, DetailJob, Job, Lesson, Matrix, Pane, PromptKind, SearchIn, Topic};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
 
@@ -20,54 +20,59 @@ impl App {
         }
     }
 
-    pub(super) fn study(&mut self, study: Study) {
-        self.jobs.push(Job::Study(Arc::clone(&self.answer), study));
+    pub(super) fn request_detail(&mut self, job: DetailJob) {
+        self.jobs.push(Job::Detail(Arc::clone(&self.answer), job));
     }
 
     /// Asks for the studies that the screen needs and lacks.
-    pub(super) fn request_studies(&mut self) {
+    pub(super) fn request_details(&mut self) {
         let pair = self.explained_test().map(|test| (test, self.versus.filter(|&other| other != test)));
-        if let Some(pair) = pair.filter(|&pair| self.studies.asked_why.replace(pair) != Some(pair)) {
+        if let Some(pair) = pair
+            && self.details.asked_why != Some(pair)
+        {
+            self.details.asked_why = Some(pair);
             let known =
-                self.studies.why.clone().filter(|why| (why.test, why.versus.map(|versus| versus.0)) == pair);
-            let comparison = self.studies.comparison.clone().filter(|_| self.studies.comparison_is_current);
-            self.study(Study::Explain(pair, known, comparison));
+                self.details.why.clone().filter(|why| (why.test, why.versus.map(|versus| versus.0)) == pair);
+            let comparison =
+                if self.details.comparison_is_current { self.details.comparison.clone() } else { None };
+            self.request_detail(DetailJob::Explain(pair, known, comparison));
         }
         if (pair.is_some() || self.view == View::Compare)
-            && !replace(&mut self.studies.asked_comparison, true)
+            && !replace(&mut self.details.asked_comparison, true)
         {
-            self.study(Study::Compare);
+            self.request_detail(DetailJob::Compare);
         }
         let is_searching = matches!(self.lesson, Some(Lesson { topic: Topic::Search { .. }, .. }));
-        if is_searching && !replace(&mut self.studies.asked_estimates, true) {
-            self.study(Study::Estimate);
+        if is_searching && !replace(&mut self.details.asked_estimates, true) {
+            self.request_detail(DetailJob::Estimate);
         }
-        if let Some(card) = self.cards.last_mut().filter(|_| pair.is_none())
+        if pair.is_none()
+            && let Some(card) = self.cards.last_mut()
             && !replace(&mut card.is_asked, true)
         {
             let subject = card.subject;
-            self.study(Study::Card(subject, self.origin.clone()));
+            self.request_detail(DetailJob::Card(subject, self.origin.clone()));
         }
     }
 
-    pub(super) fn receive_finding(&mut self, finding: Finding) {
-        match finding {
-            Finding::Player(player) if player.done == self.step || self.player.done != self.step => {
+    pub(super) fn receive_detail(&mut self, detail: Detail) {
+        match detail {
+            Detail::Player(player) if player.done == self.step || self.player.done != self.step => {
                 let old = replace(&mut self.player, player);
                 self.discard(old);
                 self.follow_pick();
             }
-            Finding::Why(why, page) if Some(why.test) == self.explained_test() => {
-                let shown = self.cards.last_mut().map_or(&mut self.studies.why_page, |card| &mut card.page);
-                let old = (replace(shown, page), self.studies.why.replace(why));
+            Detail::Why(why, page) if Some(why.test) == self.explained_test() => {
+                let shown = self.cards.last_mut().map_or(&mut self.details.why_page, |card| &mut card.page);
+                let old = (replace(shown, page), self.details.why.replace(why));
                 self.discard(old);
             }
-            Finding::Comparison(comparison) => {
-                (self.studies.comparison, self.studies.comparison_is_current) = (Some(comparison), true);
-                self.studies.asked_why = None;
+            Detail::Comparison(comparison) => {
+                (self.details.comparison, self.details.comparison_is_current) = (Some(comparison), true);
+                self.details.asked_why = None;
             }
-            Finding::Estimates(table) => self.studies.estimates = Some(table),
-            Finding::Card(subject, page)
+            Detail::Estimates(table) => self.details.estimates = Some(table),
+            Detail::Card(subject, page)
                 if let Some(card) = self.cards.last_mut().filter(|card| card.subject == subject) =>
             {
                 let old = replace(&mut card.page, page);
@@ -90,10 +95,10 @@ impl App {
         match self.screen.subject {
             _ if self.versus.take().is_some() => self.notify("The other test is gone."),
             Some(Subject::Test(other)) if Some(other) != self.chosen_test() => self.set_against(other),
-            _ => self.begin_prompt(Asking::Versus),
+            _ => self.begin_prompt(PromptKind::Versus),
         }
         if self.prompt.is_some() {
-            self.jobs.push(Job::Search(Sought::Tests, String::new()));
+            self.jobs.push(Job::Search(SearchIn::Tests, String::new()));
         }
     }
 

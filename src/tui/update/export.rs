@@ -33,9 +33,9 @@ fn shell_word(word: &str) -> String {
 impl App {
     /// A short name, where that is enough.
     fn test_argument(&self, id: TestId) -> String {
-        let short = Some(self.suite.test_name(id))
-            .filter(|name| self.suite.find_test(name).is_ok_and(|found| found == id));
-        short.unwrap_or(self.suite.test_id(id)).to_owned()
+        let name = self.suite.test_name(id);
+        let is_unique = self.suite.find_test(name).is_ok_and(|found| found == id);
+        if is_unique { name } else { self.suite.test_id(id) }.to_owned()
     }
 
     /// The arguments that ask the question, each a flag with any value. Settings that need none are left out.
@@ -46,9 +46,9 @@ impl App {
         // Each short name takes a search to check.
         let is_short = question.changes.len().saturating_mul(suite.methods.len()) < 20_000;
         let method = |id: MethodId| {
-            Some(suite.method_name(id))
-                .filter(|name| is_short && suite.find_method(name).is_ok_and(|found| found == id))
-                .unwrap_or(suite.method_id(id))
+            let name = suite.method_name(id);
+            let is_unique = is_short && suite.find_method(name).is_ok_and(|found| found == id);
+            if is_unique { name } else { suite.method_id(id) }
         };
         let mut flags: Vec<_> = self.origin.arguments().into_iter().map(|data| ("-d", data)).collect();
         flags.extend(question.edits.as_ref().and_then(|edits| edits.named_by.clone()));
@@ -77,15 +77,16 @@ impl App {
 
     pub fn command_line(&self) -> String {
         let view = if self.explained_test().is_some() { View::Why } else { self.view };
-        let shown_test = self
-            .explained_test()
-            .or_else(|| self.chosen_test().filter(|_| matches!(view, View::Impact | View::Matrix)))
-            .filter(|&id| view == View::Why || self.test_rows.first() != Some(&id));
+        let shown_test = match view {
+            View::Impact | View::Matrix => self.chosen_test().filter(|id| self.test_rows.first() != Some(id)),
+            _ => self.explained_test(),
+        };
+        let versus = if view == View::Why { self.versus } else { None };
         let place = [
             ("--view", (view != View::default()).then(|| view.key().to_owned())),
             ("--step", (view == View::Ranking && self.player.done > 0).then(|| self.player.done.to_string())),
             ("--test", shown_test.map(|id| self.test_argument(id))),
-            ("--versus", self.versus.filter(|_| view == View::Why).map(|id| self.test_argument(id))),
+            ("--versus", versus.map(|id| self.test_argument(id))),
         ];
         let flags =
             self.question_flags().into_iter().chain(place.into_iter().filter(|flag| flag.1.is_some()));

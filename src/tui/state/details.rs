@@ -11,7 +11,7 @@ use crate::util::ids::TestId;
 pub(in crate::tui) type Pair = (TestId, Option<TestId>);
 
 #[derive(Default)]
-pub(in crate::tui) struct Studies {
+pub(in crate::tui) struct Details {
     /// What has been requested for the present answer.
     pub asked_why: Option<Pair>,
     pub asked_comparison: bool,
@@ -24,8 +24,8 @@ pub(in crate::tui) struct Studies {
     pub estimates: Option<Table>,
 }
 
-impl Studies {
-    pub fn outdate(&mut self) {
+impl Details {
+    pub fn mark_stale(&mut self) {
         *self = Self {
             why_page: std::mem::take(&mut self.why_page),
             comparison: self.comparison.take(),

@@ -14,7 +14,7 @@ use crate::workspace::edits::Edits;
 use crate::workspace::origin::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Sought {
+pub(in crate::tui) enum SearchIn {
     Methods,
     Tests,
 }
@@ -22,8 +22,8 @@ pub(in crate::tui) enum Sought {
 pub(in crate::tui) enum Job {
     /// With the step and the columns to list its answer for.
     Ask(Question, usize, Columns),
-    Study(Arc<Answer>, Study),
-    Search(Sought, String),
+    Detail(Arc<Answer>, DetailJob),
+    Search(SearchIn, String),
     /// With whether to find the edits too.
     Load(Origin, bool),
     Scan(PathBuf),
@@ -32,7 +32,7 @@ pub(in crate::tui) enum Job {
 }
 
 /// Work on an answer, which is useless once the question has changed.
-pub(in crate::tui) enum Study {
+pub(in crate::tui) enum DetailJob {
     Seek(Arc<Player>, usize),
     /// With what is known already.
     Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
@@ -41,16 +41,16 @@ pub(in crate::tui) enum Study {
     Card(Subject, Origin),
 }
 
-pub(in crate::tui) enum Outcome {
+pub(in crate::tui) enum JobResult {
     /// With the answer that it would have without its what-ifs, if it has any.
     Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
-    Studied(Arc<Answer>, Finding),
-    Matches(Sought, String, Vec<usize>),
+    Detail(Arc<Answer>, Detail),
+    Matches(SearchIn, String, Vec<usize>),
     Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
     Scanned(Result<Arc<Edits>, String>),
 }
 
-pub(in crate::tui) enum Finding {
+pub(in crate::tui) enum Detail {
     Player(Arc<Player>),
     Why(Arc<Why>, Page),
     Comparison(Arc<Comparison>),

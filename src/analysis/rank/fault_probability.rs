@@ -5,8 +5,8 @@ use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::lists::Lists;
 
 /// A stake fades with each test that covers it, up to this many.
-pub(super) const FADES: u32 = 32;
-/// Every divisor in `faded` divides this, so that fading is exact.
+pub(super) const MOST_DISCOUNTS: u32 = 32;
+/// Every divisor in `discounted` divides this, so that fading is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
 /// A changed method's stake, before `EXACT`. Most small numbers of chains divide it.
 const WHOLE: u128 = 720_720 << 20;
@@ -19,66 +19,65 @@ const EDITED: u128 = 1000;
 ///
 /// If a test's chance to expose a fault there is unknown, and so uniform, the next is the first to do so
 /// with the chance 1 / ((times + 1) × (times + 2)).
-pub(crate) fn faded(stake: u128, times: u32) -> u128 {
-    let times = u128::from(times.min(FADES));
-    stake / ((times + 1) * (times + 2) / 2)
+pub(crate) fn discounted(probability: u128, times: u32) -> u128 {
+    let times = u128::from(times.min(MOST_DISCOUNTS));
+    probability / ((times + 1) * (times + 2) / 2)
 }
 
 /// A stake, where a changed method has 1.
-pub(crate) fn in_methods(stake: u128) -> f64 {
-    stake as f64 / (WHOLE * EXACT) as f64
+pub(crate) fn as_probability(probability: u128) -> f64 {
+    probability as f64 / (WHOLE * EXACT) as f64
 }
 
 /// Where a fault is expected. Both lists are sorted.
-pub(crate) struct Aim<'a> {
+pub(crate) struct ChangedCode<'a> {
     pub changed: &'a [MethodId],
     /// The chains at the edited lines.
     pub edited: Vec<ChainId>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Stakes {
+pub(crate) struct FaultProbabilities {
     /// Of each chain, and then of each stand-in.
     pub of_chain: Vec<u128>,
     /// Changed methods with no chain. Each gets one past the suite's, which the tests that run it cover.
-    pub stand_ins: Vec<MethodId>,
+    pub chainless_methods: Vec<MethodId>,
 }
 
-impl Stakes {
+impl FaultProbabilities {
     /// With no change, every method counts as changed.
-    pub fn new(suite: &Suite, aim: &Aim<'_>, in_scope: impl Fn(ChainId) -> bool) -> Self {
-        let changed = aim.changed;
-        let shares = |chain: ChainId| if aim.edited.binary_search(&chain).is_ok() { EDITED } else { 1 };
+    pub fn new(suite: &Suite, changed_code: &ChangedCode<'_>, in_scope: impl Fn(ChainId) -> bool) -> Self {
+        let changed = changed_code.changed;
+        let shares =
+            |chain: ChainId| if changed_code.edited.binary_search(&chain).is_ok() { EDITED } else { 1 };
         let is_changed = |method: Option<MethodId>| {
             changed.is_empty() || method.is_some_and(|method| changed.binary_search(&method).is_ok())
         };
         // Chains that name no method count as one more.
         let group = |chain: ChainId| suite.chains[chain].method.map_or(suite.methods.len(), Id::index);
         let mut sizes = vec![0_u128; suite.methods.len() + 1];
-        ChainId::all(suite.chains.len())
-            .filter(|&chain| in_scope(chain))
-            .for_each(|chain| sizes[group(chain)] += shares(chain));
+        for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
+            sizes[group(chain)] += shares(chain);
+        }
         let owners = suite.all_methods().map(Some).chain([None]);
         let others = owners.zip(&sizes).filter(|&(method, &size)| size > 0 && !is_changed(method)).count();
         let of_other = WHOLE * changed.len() as u128 / (OTHERS * others.max(1) as u128);
-        let stake = |chain: ChainId| match in_scope(chain) {
-            false => 0,
-            true => {
-                (if is_changed(suite.chains[chain].method) { WHOLE } else { of_other } * shares(chain)
-                    / sizes[group(chain)])
-                .max(1)
-                    * EXACT
+        let probability = |chain: ChainId| {
+            if !in_scope(chain) {
+                return 0;
             }
+            let of_method = if is_changed(suite.chains[chain].method) { WHOLE } else { of_other };
+            (of_method * shares(chain) / sizes[group(chain)]).max(1) * EXACT
         };
-        let stand_ins: Vec<_> = suite
+        let chainless_methods: Vec<_> = suite
             .all_methods()
             .filter(|&method| sizes[method.index()] == 0 && is_changed(Some(method)))
             .collect();
         let of_chain = ChainId::all(suite.chains.len())
-            .map(stake)
-            .chain(stand_ins.iter().map(|_| WHOLE * EXACT))
+            .map(probability)
+            .chain(chainless_methods.iter().map(|_| WHOLE * EXACT))
             .collect();
-        Self { of_chain, stand_ins }
+        Self { of_chain, chainless_methods }
     }
 
     /// The candidates' coverage, with the stand-ins.
@@ -93,7 +92,7 @@ impl Stakes {
                 .grammar
                 .methods_called(test)
                 .into_iter()
-                .filter_map(|method| self.stand_ins.binary_search(&method).ok());
+                .filter_map(|method| self.chainless_methods.binary_search(&method).ok());
             covers.push(
                 suite.covers[test]
                     .iter()
@@ -110,9 +109,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn fading_loses_nothing_to_rounding() {
-        for times in 0..=FADES {
-            assert_eq!(faded(EXACT, times) * u128::from((times + 1) * (times + 2) / 2), EXACT);
+    fn discounting_loses_nothing_to_rounding() {
+        for times in 0..=MOST_DISCOUNTS {
+            assert_eq!(discounted(EXACT, times) * u128::from((times + 1) * (times + 2) / 2), EXACT);
         }
     }
 }
