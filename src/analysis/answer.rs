@@ -1,4 +1,4 @@
-//! The one function that the command line and the explorer both ask.
+//! Answers a question: selects tests, ranks them and measures the order. The command line and the explorer share it.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ pub struct Answer {
     pub(crate) ranking: Ranking,
     /// `None` with no fault to count.
     pub(crate) fault_curve: Option<Curve>,
-    /// Stands in where there is no fault curve.
+    /// How soon the chains are covered. Present only where there is no fault curve.
     pub(crate) chain_curve: Option<Curve>,
     /// Faults that would count, but that no ranked test detects.
     pub(crate) undetected: usize,
@@ -31,16 +31,16 @@ pub struct Answer {
     apfdc: Option<f64>,
 }
 
-/// Sums that every frame shows.
+/// Sums that the explorer shows in every frame, so they are computed once.
 #[derive(Debug)]
 pub(crate) struct Totals {
-    /// The impact set by `Reach`, as `Impact::own_methods` has it.
+    /// How many of `Impact::own_methods` have each `Reach`.
     pub reached: [usize; 4],
     pub selected_time: Option<Duration>,
     pub skipped_time: Option<Duration>,
 }
 
-/// Long work gives up once this turns false.
+/// Polled during long work, which is cancelled once it returns false.
 pub(crate) type KeepGoing<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Answers a question.
@@ -61,11 +61,11 @@ pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
     Impact::new(suite, question.changed_methods()).methods
 }
 
-/// Gives up, with `None`, once `keep_going` turns false.
+/// Like [`ask`], but returns `None` once `keep_going` returns false.
 pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoing<'_>) -> Option<Answer> {
     let impact = Impact::new(suite, question.changed_methods());
     let selected = select::select(suite, question, &impact);
-    // An edit that is no method could matter anywhere in the tests that it selects.
+    // An edit outside any method could affect every chain of the tests that it selects.
     let mut is_exposed = FixedBitSet::with_capacity(suite.chains.len());
     if question.edits.is_some() {
         for &test in selected.iter().filter(|test| impact.tests.binary_search(test).is_err()) {

@@ -1,4 +1,4 @@
-//! Every strategy, and every φ1, on the same candidates.
+//! Ranks the same tests under every strategy and every φ1, and measures each order.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::util::ids::TestId;
 use crate::util::parallel;
 
 pub(crate) const SHUFFLES: usize = 200;
-/// φ1 is tried at every so many thousandths.
+/// The step between the values of φ1 that are tried, in thousandths.
 const PHI_STEP: usize = 50;
 /// A curve keeps no more points than this, which is more than a screen has columns.
 const POINTS: usize = 400;
@@ -20,17 +20,18 @@ const POINTS: usize = 400;
 pub(crate) struct Metrics {
     pub apfd: f64,
     pub apfdc: Option<f64>,
-    /// Up to and including the first test that finds any.
+    /// How many tests run, up to and including the first that finds a fault.
     pub tests_to_first: f64,
     pub time_to_first: Option<Duration>,
-    /// The same for each one in turn, as a mean.
+    /// The mean number of tests that run until a given fault is found.
     pub mean_tests: f64,
     pub mean_time: Option<Duration>,
-    /// The share that is found, at even steps of the tests and of their time.
+    /// The share of faults found, sampled at even steps of the test count and of the time.
     pub by_tests: Vec<f32>,
     pub by_time: Vec<f32>,
 }
 
+/// The order that one strategy gives, and how well it does.
 pub(crate) struct StrategyResult {
     pub ordering: Ordering,
     pub order: Vec<TestId>,
@@ -38,20 +39,20 @@ pub(crate) struct StrategyResult {
     pub metrics: Option<Metrics>,
 }
 
-/// How much shuffles differ.
+/// How much the random shuffles differ from one another.
 pub(crate) struct Spread {
     /// The standard deviation of their APFD.
     pub deviation: f64,
     /// The middle 90% of their APFDs.
     pub apfd: [f64; 2],
-    /// The same for each point of the curves.
+    /// The lower and upper edges of the middle 90%, at each point of the curves.
     pub by_tests: [Vec<f32>; 2],
     pub by_time: [Vec<f32>; 2],
 }
 
 pub(crate) struct Comparison {
     pub strategies: Vec<StrategyResult>,
-    /// From 0 to 1, under the question's strategy if it has a φ1, and under `dynamic` if not.
+    /// A result for each φ1 from 0 to 1. The strategy is the question's if it uses φ1, and else `dynamic`.
     pub phis: Vec<StrategyResult>,
     pub spread: Option<Spread>,
 }
@@ -63,7 +64,7 @@ impl StrategyResult {
 }
 
 impl Comparison {
-    /// `None` if `keep_going` turns false on the way.
+    /// `None` if it is cancelled.
     pub fn new(suite: &Suite, answer: &Answer, keep_going: KeepGoing<'_>) -> Option<Self> {
         let asked = answer.question.ordering;
         let evaluate = |ordering: Ordering| {
@@ -103,7 +104,7 @@ impl Comparison {
         self.strategies[strategy.place()].metrics.as_ref()
     }
 
-    /// The strategies that do best by a figure, of which more is better. Empty if none has it.
+    /// The strategies with the highest value of a metric. Empty if none has that metric.
     pub fn best(&self, metric: impl Fn(&Metrics) -> Option<f64>) -> Vec<Strategy> {
         let of = |strategy| self.metrics(strategy).and_then(&metric);
         let most = Strategy::all().filter_map(of).fold(f64::NEG_INFINITY, f64::max);
@@ -111,7 +112,7 @@ impl Comparison {
     }
 }
 
-/// The figures of `random` with the question's seed and those after it. Empty if there is nothing to find.
+/// The metrics of `random` with the question's seed and the seeds after it. Empty if there is nothing to find.
 fn shuffles(suite: &Suite, answer: &Answer, keep_going: KeepGoing<'_>) -> Option<Vec<Metrics>> {
     let (question, ranking) = (&answer.question, &answer.ranking);
     let targets: Vec<&[TestId]> = match answer.fault_curve {

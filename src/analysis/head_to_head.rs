@@ -1,4 +1,4 @@
-//! One step of a ranking, as seen by a test that had to wait.
+//! Compares the test that a step picked with one that had to wait, and names what decided between them.
 
 use super::rank::{Cause, Measure, Ranking, Score, as_probability};
 
@@ -17,6 +17,7 @@ pub(crate) enum Decider {
     Order,
 }
 
+/// A head-to-head comparison of two tests at one step of a ranking.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HeadToHead {
     /// An index into the steps.

@@ -1,4 +1,4 @@
-//! The facts behind one test's place.
+//! Collects the facts that explain one test's place in a ranking.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,15 +11,15 @@ use crate::model::options::Select;
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 
-/// A chain that counted when the test was placed.
+/// A chain that counted towards the test's score when it was picked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ScoredChain {
-    /// `None` where running a method stands in for the chains that it lacks.
+    /// `None` for the placeholder chain of a method that has no chains.
     pub chain: Option<ChainId>,
     pub method: Option<MethodId>,
     /// How many earlier tests cover it.
     pub times_covered: u32,
-    /// Its weight in the risk or, for `timed`, what is left of its stake.
+    /// Its weight in the risk or, for `timed`, its discounted fault probability.
     pub weight: f64,
 }
 
@@ -49,22 +49,23 @@ pub(crate) struct Why {
     pub test: TestId,
     /// The calls from the test down to its first changed method.
     pub path: Vec<MethodId>,
+    /// The methods that the test runs.
     pub runs: Vec<MethodId>,
-    /// Each step before its own.
+    /// A comparison with the winner of each earlier step.
     pub losses: Vec<HeadToHead>,
     /// How many candidates start with a better score.
     pub better_at_first: usize,
-    /// The earlier steps that were the first to cover its chains, those that took most first.
+    /// Each earlier step that was the first to cover some of its chains, with those chains. Largest first.
     pub covered_earlier: Vec<(usize, Vec<ChainId>)>,
     pub scored_chains: Vec<ScoredChain>,
-    /// The index that it would have after each edit.
+    /// The place that the test would have under each what-if.
     pub what_ifs: Vec<(WhatIf, Option<usize>)>,
     /// The other test, and the step at which one was put before the other if both are ranked.
     pub versus: Option<(TestId, Option<HeadToHead>)>,
 }
 
 impl Why {
-    /// `None` if `keep_going` turns false on the way.
+    /// `None` if it is cancelled.
     pub fn new(
         suite: &Suite,
         answer: &Answer,
@@ -143,7 +144,7 @@ impl Why {
         self.covered_earlier.sort_by_key(|(_, chains)| Reverse(chains.len()));
     }
 
-    /// The edits that are most likely to move it.
+    /// The what-ifs that are most likely to move the test.
     fn likely_what_ifs(&self, answer: &Answer) -> Vec<WhatIf> {
         let (question, ranking) = (&answer.question, &answer.ranking);
         let Some(place) = ranking.place(self.test) else {
@@ -180,7 +181,7 @@ impl Why {
     }
 }
 
-/// What the test was judged by when `steps[step]` was chosen.
+/// The test's score when `steps[step]` was chosen.
 fn score_at(playback: &mut Playback, ranking: &Ranking, step: usize, test: TestId) -> Score {
     if ranking.steps[step].cause == Cause::Tail || !ranking.candidates.ordering.strategy.is_greedy() {
         return ranking.candidates.initial_score(test);

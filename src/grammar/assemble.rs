@@ -39,7 +39,8 @@ impl Grammar {
         if grammar.bottom_up.len() == rules { Ok(grammar) } else { Err(damaged("a rule is never used")) }
     }
 
-    /// Opens each rule where it first comes. One that is open has a first offset, and no length yet.
+    /// Computes each rule's shape and offsets, depth first. A rule on the stack has a first offset but no
+    /// length yet, which is how a cycle is found.
     fn measure(&mut self) -> Result<(), GrammarError> {
         self.first_offsets[RuleId::START] = 0;
         let mut path = vec![(RuleId::START, self.positions(RuleId::START), Shape::default())];

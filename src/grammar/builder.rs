@@ -1,4 +1,4 @@
-//! Traces in, one event at a time; a grammar out.
+//! Builds a grammar from traces, one event at a time.
 
 use super::lookahead::Lookahead;
 use super::symbol::Packed;
@@ -6,9 +6,9 @@ use super::{Event, Grammar, GrammarError};
 use crate::util::ids::Id;
 use crate::util::limits::{MAX_CALL_DEPTH, MAX_ENTRIES};
 
-/// Compresses traces as they arrive. Its memory follows the grammar, not the traces.
+/// Compresses traces as they arrive. Its memory use grows with the grammar, not with the traces.
 ///
-/// Tests that run side by side each get a builder, and [`Grammar::splice`] joins the results.
+/// Tests that run in parallel each get a builder, and [`Grammar::splice`] joins the results.
 #[derive(Default)]
 pub struct GrammarBuilder {
     input: Lookahead,
@@ -17,7 +17,7 @@ pub struct GrammarBuilder {
 }
 
 impl GrammarBuilder {
-    /// One that never looks ahead, to measure that against. Not part of the stable interface.
+    /// A builder without lookahead, as a baseline for benchmarks. Not part of the stable interface.
     #[doc(hidden)]
     pub fn token_by_token() -> Self {
         let mut builder = Self::default();

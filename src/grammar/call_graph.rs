@@ -1,4 +1,4 @@
-//! Who calls whom, worked out once for each rule.
+//! Derives the dynamic call graph from the grammar, reading each rule once.
 
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -11,7 +11,7 @@ use crate::util::ids::{Id, MethodId, RuleId};
 #[derive(Debug)]
 pub(crate) struct CallGraph(DiGraph<(), ()>);
 
-/// What a symbol leaves for the rules around it to settle.
+/// The calls of a rule that only an enclosing rule can match with a caller or a return.
 #[derive(Clone, Default)]
 struct UnmatchedCalls {
     /// Calls whose caller is outside, each with how far down the outer stack that caller is.
@@ -73,7 +73,7 @@ impl CallGraph {
         Self::of_calls(methods, calls.into_iter().filter(|(caller, callee)| caller != callee).collect())
     }
 
-    /// The tests call as the method after the last.
+    /// Builds the graph from (caller, callee) pairs. The caller `MethodId::new(methods)` stands for the tests.
     pub fn of_calls(methods: usize, mut calls: Vec<(MethodId, MethodId)>) -> Self {
         // petgraph lists neighbours last first.
         calls.sort_unstable_by(|left, right| right.cmp(left));

@@ -63,7 +63,7 @@ impl Grammar {
         self.methods_called_by_any(&[test])
     }
 
-    /// Each rule is opened once.
+    /// The methods that any of the tests calls, in dataset order. Each rule is read once.
     pub(crate) fn methods_called_by_any(&self, tests: &[TestId]) -> Vec<MethodId> {
         let mut seen = FixedBitSet::with_capacity(self.node_count());
         let mut is_new = |packed: &Packed| !seen.put(packed.node(self.terminals).index());

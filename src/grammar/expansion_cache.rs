@@ -1,14 +1,14 @@
-//! A bounded cache of what rules spell, looked up by the tokens that they start with.
+//! A bounded cache of rules' expansions, looked up by their first tokens.
 
 use super::sequitur::VersionedRule;
 use crate::util::ids::Id;
 
-/// A rule is filed under so many of its first tokens: the most of these that it has.
+/// A rule is hashed by a prefix of its expansion: the longest of these lengths that fits.
 const PREFIXES: [usize; 4] = [4, 8, 16, 32];
 pub(super) const LONGEST: usize = 1024;
 const SLOT_BITS: u32 = 13;
 const WAYS: usize = 4;
-/// Once the rules spell more, they are forgotten.
+/// The cache is cleared once it holds more tokens than this.
 const MOST_TOKENS: usize = 1 << 20;
 /// These bits of a way hold an entry's number. The others are bits of its hash, which spare most comparisons.
 const NUMBER: u32 = (2 * MOST_TOKENS / PREFIXES[0] - 1) as u32;
@@ -23,11 +23,11 @@ struct Entry {
 }
 
 pub(super) struct ExpansionCache {
-    /// By hash, the latest first.
+    /// A set-associative table, indexed by hash. Each slot has its most recent entry first.
     slots: Vec<[u32; WAYS]>,
-    /// The first stands for none.
+    /// Entry 0 is empty, and means "no entry".
     entries: Vec<Entry>,
-    /// By rule, so that each has one entry.
+    /// The number of each rule's entry.
     numbers: Vec<u32>,
     tokens: Vec<u32>,
 }
@@ -48,7 +48,7 @@ fn mix(hash: u64, tokens: &[u32]) -> u64 {
     })
 }
 
-/// The hash of each prefix that the tokens are long enough for, and how many those are.
+/// The hash of each prefix that the tokens are long enough for, and the number of such prefixes.
 #[inline(always)]
 fn hashes(tokens: &[u32]) -> ([u32; PREFIXES.len()], usize) {
     let (mut hashes, mut hash, mut done) = ([0; PREFIXES.len()], 0, 0);

@@ -1,4 +1,4 @@
-//! Feeds SEQUITUR a whole rule at a time, where the coming tokens spell one that it has made before.
+//! Feeds SEQUITUR a whole rule at a time, where the coming tokens are the expansion of an existing rule.
 //!
 //! Traces repeat so much that most tokens are only compared, and never enter the grammar one by one.
 
@@ -7,19 +7,19 @@ use super::sequitur::Sequitur;
 use super::symbol::{Packed, Symbol};
 use crate::util::ids::RuleId;
 
-/// Tokens wait until there are so many.
+/// Tokens are buffered until there are this many.
 const BATCH: usize = 16 * LONGEST;
-/// So many go in one by one, so that a short input gets the grammar of the textbook.
+/// This many tokens are fed one by one first, so that a short input gets the textbook grammar.
 const WARM_UP: u64 = 4096;
 
 pub(super) struct Lookahead {
     sequitur: Sequitur,
-    /// The last tokens that went in, and from `next` on those that wait.
+    /// The last tokens that were fed, followed from index `next` by the tokens still to feed.
     window: Vec<u32>,
     next: usize,
-    /// How many have left the window.
+    /// How many tokens have left the window.
     past: u64,
-    /// How many more go in one by one.
+    /// How many more tokens are to be fed one by one.
     pub plain: u64,
     /// Made when first needed.
     expansion_cache: Option<ExpansionCache>,

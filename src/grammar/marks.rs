@@ -1,4 +1,4 @@
-//! The part of the grammar that holds some methods, found by climbing the DAG from them.
+//! Marks the rules and positions of the grammar that contain a call of some given methods.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::walk::USUAL_DEPTH;
 use super::{Call, Grammar, Packed, Symbol};
 use crate::util::ids::{Id, MethodId, RuleId, TestId};
 
-/// A step of the climb costs about so many symbols read in order.
+/// One step up the DAG costs about as much as reading this many symbols in order.
 const CLIMB_COST: usize = 32;
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl Marks {
         Self::climb(grammar, changed.clone()).unwrap_or_else(|| Self::sweep(grammar, &changed))
     }
 
-    /// Gives up where so much is marked that reading the whole grammar in order is quicker.
+    /// Marks upward from the methods. Returns `None` once `sweep` would be quicker.
     fn climb(grammar: &Grammar, mut climbing: Vec<Symbol>) -> Option<Self> {
         let mut rules = FixedBitSet::with_capacity(grammar.rule_count());
         let mut positions = FixedBitSet::with_capacity(grammar.symbol_count());
@@ -49,6 +49,7 @@ impl Marks {
         Some(Self { rule_count: rules.count_ones(..), rules, positions })
     }
 
+    /// Marks by reading every rule once, children first.
     fn sweep(grammar: &Grammar, changed: &[Symbol]) -> Self {
         let (mut is_marked, terminals) = (vec![false; grammar.node_count()], grammar.terminals);
         for &(_, position) in changed.iter().filter_map(|&symbol| grammar.uses(symbol).first()) {
@@ -116,7 +117,7 @@ impl Marks {
         None
     }
 
-    /// Those of the methods that a test's trace calls, in no order. It stops at `most`.
+    /// Up to `most` of the marked methods that a test's trace calls, in no order.
     pub fn methods_called(&self, grammar: &Grammar, test: TestId, most: usize) -> Vec<MethodId> {
         let (mut seen, mut methods) = (FxHashSet::default(), Vec::new());
         let mut walk = grammar.forward(RuleId::START, grammar.span(test));

@@ -82,10 +82,11 @@ pub struct Grammar {
     first_offsets: Vec<u64>,
     /// Test `n` holds the offsets from `bounds[n]` to `bounds[n + 1]`: none if it has no trace.
     bounds: Vec<u64>,
-    /// The DAG's edges, from below: the rule and the position of each use of a symbol.
+    /// The DAG's edges from child to parent: the rule and the position of each use of a symbol.
     uses: Lists<NodeId, (RuleId, u32)>,
-    /// The codes from here up are no terminal's.
+    /// Every terminal's code is below this number.
     terminals: u32,
+    /// The rules, each after all the rules that it uses.
     bottom_up: Vec<RuleId>,
     children_of_start: OnceLock<Arc<[Symbol]>>,
 }
@@ -111,7 +112,7 @@ impl Grammar {
         self.events_in(RuleId::START, self.span(test))
     }
 
-    /// No method from this number up is called.
+    /// Every method that is called has an index below this number.
     pub(crate) fn method_limit(&self) -> usize {
         (self.terminals as usize).saturating_sub(2)
     }
@@ -214,7 +215,7 @@ impl Grammar {
         body.iter().enumerate().filter(is_first).map(|(_, packed)| packed.symbol())
     }
 
-    /// They may be millions, so they are kept.
+    /// The start rule's children, which are cached because there may be millions.
     pub(crate) fn children_of_start(&self) -> Arc<[Symbol]> {
         Arc::clone(
             self.children_of_start.get_or_init(|| self.children(Symbol::Rule(RuleId::START)).collect()),

@@ -4,10 +4,10 @@ use super::sequitur::{Repair, Sequitur};
 use super::{Event, Grammar};
 use crate::util::ids::RuleId;
 
-/// Each stage is replayed from the start, which stays within a frame for so many events.
+/// Each stage is replayed from the start. For this many events, that still fits in a frame.
 const MOST_EVENTS: usize = 20_000;
 
-/// A move. Rules have the numbers that they were made with.
+/// One move of SEQUITUR. Rules have the numbers that they were made with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Move {
     Read(Event),
@@ -16,7 +16,7 @@ pub(crate) enum Move {
     Inlined(RuleId),
 }
 
-/// What the next move must mend.
+/// A violation of digram uniqueness or of rule utility, which the next move repairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Violation {
     Repeated,
@@ -33,7 +33,7 @@ pub(crate) struct Stage {
     pub events_read: usize,
     pub last_move: Option<Move>,
     pub violation: Option<Violation>,
-    /// The positions in breach: two digrams, or the one use of a rule.
+    /// The positions of the violation: two digrams, or the only use of a rule.
     pub marked: Vec<usize>,
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct Replay {
     pub events: Vec<Event>,
     /// Whether the input went on past the limit.
     pub is_cut: bool,
-    /// After each number of moves, from 0.
+    /// Whether there is a violation after 0, 1, 2… moves.
     pub has_violation: Vec<bool>,
 }
 

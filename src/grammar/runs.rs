@@ -1,4 +1,4 @@
-//! Where a run starts. A trace may hold several, each ended by an exit.
+//! Finds where a run starts. A run is a part of a trace that ends with an exit.
 
 use super::{Grammar, Symbol};
 use crate::util::ids::RuleId;

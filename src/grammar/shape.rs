@@ -1,4 +1,4 @@
-//! What a stretch of trace does to the call stack, which lets a search step over a rule unopened.
+//! Summarizes what a part of a trace does to the call stack, so that a search can skip a rule unread.
 
 use super::GrammarError;
 use crate::util::limits::{MAX_CALL_DEPTH, MAX_EVENTS};
@@ -45,7 +45,7 @@ impl Shape {
         }
     }
 
-    /// The backward search's skip count after it has crossed this stretch.
+    /// The backward search's skip count (returns not yet matched with a call) after it crosses this part.
     pub fn skip_after(self, skip: u32) -> u32 {
         skip.saturating_sub(self.open) + self.returns
     }

@@ -36,7 +36,7 @@ impl Grammar {
         }
         let mut sequitur = Sequitur::default();
         let mut copiers: Vec<_> = sources.iter().map(|&source| Copier::new(source)).collect();
-        // Neighbours go together, so that the rules which span their exits survive.
+        // Consecutive tests are copied together, so that rules which span two of them survive.
         for run in tests.chunk_by(|left, right| left.0 == right.0 && left.1.0 + 1 == right.1.0) {
             let copier = &mut copiers[run[0].0];
             let grammar = copier.source.grammar;

@@ -11,14 +11,14 @@ use crate::util::packed::{Packer, Unpacker, next_part};
 
 const MAGIC: [u8; 4] = *b"WPDG";
 const FORMAT: u32 = 1;
-/// No digram comes twice, so a true grammar hardly packs. This refuses one that would only fill the memory.
+/// No digram repeats, so a real grammar compresses little. This limit refuses a decompression bomb.
 const MOST_SYMBOLS_A_BYTE: usize = 256;
 
-/// A stored grammar's frame.
+/// A stored grammar that is still compressed.
 pub(crate) struct Stored<'a>(&'a [u8]);
 
 impl<'a> Stored<'a> {
-    /// Takes it off the front of some bytes.
+    /// Splits a stored grammar off the front of `bytes`.
     pub fn next(bytes: &mut &'a [u8]) -> Result<Self, GrammarError> {
         require(bytes.split_off(..MAGIC.len()) == Some(&MAGIC), "it does not start as a grammar does")?;
         match bytes.split_off(..4).and_then(<[u8]>::as_array).map(|&bytes| u32::from_le_bytes(bytes)) {

@@ -1,4 +1,4 @@
-//! What traces and rules are made of.
+//! The events of a trace and the symbols of a rule, and their packed form.
 
 use crate::util::ids::{Id, MethodId, NodeId, RuleId};
 
@@ -61,7 +61,7 @@ impl Packed {
         }
     }
 
-    /// Its place among the terminals, and then the rules.
+    /// The symbol's DAG node. Terminals are numbered first, and then the rules.
     #[inline]
     pub fn node(self, terminals: u32) -> NodeId {
         NodeId(self.0 - u32::from(self.0 >= FIRST_RULE) * (FIRST_RULE - terminals))

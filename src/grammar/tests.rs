@@ -1,3 +1,5 @@
+//! Checks the grammar's properties and searches against the expanded traces.
+
 use std::collections::BTreeSet;
 
 use proptest::collection::{btree_set, vec};

@@ -13,7 +13,7 @@ pub(crate) struct Walk<'a> {
     grammar: &'a Grammar,
     offsets: Range<u64>,
     backward: bool,
-    /// For each rule that is being read: where it starts, the positions still to come, and the two outermost.
+    /// For each rule being read: its start offset, its unread positions, and its first and last in range.
     path: Vec<(u64, Range<usize>, [usize; 2])>,
 }
 

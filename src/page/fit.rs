@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::phrase::{Phrase, Piece, say};
 
-/// A space at which a line does not break. Once the lines are made, it is an ordinary one.
+/// A space at which a line does not break. Wrapping turns it into an ordinary space.
 pub(crate) const NO_BREAK: &str = "\u{a0}";
 
 impl Phrase {

@@ -21,12 +21,12 @@ pub(crate) enum Block {
     Heading(Phrase),
     Text(Phrase),
     Warning(Phrase),
-    /// Belongs to the block before it.
+    /// A dim remark on the block before it.
     Note(Phrase),
     Table(Table),
     /// Terms, each with a meaning that wraps beside it.
     Terms(Vec<(Phrase, Phrase)>),
-    /// With its height.
+    /// A chart and its height in rows.
     Plot(Plot, usize),
 }
 
@@ -68,7 +68,7 @@ impl Page {
         self.blocks.push(Block::Plot(plot, height));
     }
 
-    /// With no more than `most` rows in a table. A note says how to see the others.
+    /// Cuts each table to `most` rows. A note with `remedy` says how to see the others.
     pub fn abridged(self, most: usize, remedy: &str) -> Self {
         let blocks = self.blocks.into_iter().flat_map(|block| match block {
             Block::Table(table) if table.rows.len() > most + 1 => {
@@ -141,7 +141,7 @@ fn term_lines(terms: &[(Phrase, Phrase)], width: usize) -> Vec<Phrase> {
 
 enum Line<'a> {
     Ready(Phrase),
-    /// Aligned only when it is asked for.
+    /// A table's row, which is aligned only when it is shown.
     Row(&'a Table, usize),
 }
 

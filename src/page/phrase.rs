@@ -23,12 +23,12 @@ pub(crate) enum Tone {
     Bad,
     Keyword,
     Literal,
-    /// One of several things that only need telling apart.
+    /// The colour of a series in a chart, which has no meaning of its own.
     Series(usize),
 }
 
 impl Tone {
-    /// Of the 256 colours, mid tones that read on dark and on light. `None` keeps the terminal's own.
+    /// An index into the 256 colours, readable on dark and on light. `None` keeps the terminal's own colour.
     pub fn colour(self) -> Option<u8> {
         Some(match self {
             Self::Plain => return None,
@@ -149,7 +149,7 @@ impl Phrase {
         self.0.iter().find_map(|piece| piece.link)
     }
 
-    /// With its names in bold, as they stand in a sentence.
+    /// Makes the linked names bold, as they are in a sentence.
     pub fn with_bold_names(mut self) -> Self {
         for piece in &mut self.0 {
             piece.look.bold |= piece.link.is_some();

@@ -1,4 +1,4 @@
-//! Rows in columns that give way as the room shrinks.
+//! Tables, whose columns shrink or are dropped to fit the width.
 
 use super::fit::shortened_apart;
 use super::phrase::{Phrase, Piece, Styled, Tone};
@@ -12,7 +12,7 @@ const WIDEST_PADDING: usize = 64;
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
     pub title: Phrase,
-    /// What it would like to have.
+    /// The width that its widest cell needs.
     width: usize,
     pub is_number: bool,
     is_name: bool,

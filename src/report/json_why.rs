@@ -43,7 +43,7 @@ fn head_to_head(explainer: Explainer<'_>, head_to_head: &HeadToHead) -> Value {
     })
 }
 
-/// It has no trace yet, and so no numbers.
+/// The `why` of a new test, which has no trace yet and so no numbers.
 pub(crate) fn why_new(explainer: Explainer<'_>, id: &str, explanation: &str) -> Value {
     json!({
         "test": id,

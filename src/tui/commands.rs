@@ -17,7 +17,7 @@ pub(crate) enum View {
     Edits,
     Run,
     Faults,
-    /// It has keys of its own but no tab, as it plays over Impact or Grammar.
+    /// An algorithm being played. It has its own keys but no tab, as it covers Impact or Grammar.
     Lesson,
 }
 
@@ -36,7 +36,7 @@ impl Choice for View {
     ];
 }
 
-/// One of a method's numbers.
+/// A method's value that a what-if can override.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Number {
     PastFaults,
@@ -130,7 +130,7 @@ pub(super) struct Command {
 
 pub(super) struct Group {
     pub title: &'static str,
-    /// A view's own keys beat those that work everywhere.
+    /// The view in which these keys work, or `None` for all. A view's own keys take precedence.
     pub view: Option<View>,
     pub commands: &'static [Command],
 }
@@ -324,6 +324,7 @@ pub(super) fn key_name(key: KeyEvent) -> Option<String> {
     }
 }
 
+/// Whether to read Alt with a key as Esc and then that key, since terminals send both alike.
 /// Only the input line uses Alt, to move and delete by words.
 pub(super) fn is_esc_and_key(key: KeyEvent, is_typing: bool) -> bool {
     let edits_words = is_typing && matches!(key.code, KeyCode::Char('b' | 'd' | 'f'));

@@ -23,7 +23,7 @@ pub struct Headless {
     pub(super) buffer: Buffer,
     pub(super) has_colour: bool,
     pub(super) effects: Vec<Effect>,
-    /// While keys are timed, each state gets a frame, as it does when jobs are slow.
+    /// Set while keys are timed. A frame is then drawn after every update, as happens when jobs are slow.
     longest_frame: Option<Duration>,
 }
 

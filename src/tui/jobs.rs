@@ -53,7 +53,7 @@ fn card(explainer: Explainer<'_>, subject: Subject, origin: &Origin) -> Page {
 }
 
 impl Job {
-    /// `None` if `keep_going` turns false on the way, or nothing comes of it.
+    /// `None` if the job is cancelled or has no result.
     pub fn run(self, suite: &Suite, keep_going: KeepGoing<'_>) -> Option<JobResult> {
         Some(match self {
             Self::Ask(question, step, columns) => {

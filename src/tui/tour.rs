@@ -1,4 +1,4 @@
-//! The guided lesson. Each stop waits for the learner to bring the real explorer into some state.
+//! The guided tour. Each stop waits until the learner has brought the explorer into a given state.
 
 use super::commands::View;
 use super::state::{App, Lesson, Topic};
@@ -8,7 +8,7 @@ use crate::page::{Page, Phrase, Styled, Tone, say};
 pub(super) struct Stop {
     /// Keys stand in backticks.
     text: &'static str,
-    /// What reaches it.
+    /// The keys that complete this stop.
     pub keys: &'static str,
     pub is_reached: fn(&App) -> bool,
 }

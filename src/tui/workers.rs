@@ -1,4 +1,4 @@
-//! A thread for each kind of job, started when the first one comes. Of each kind, only the newest job is wanted.
+//! Runs jobs on background threads, one for each kind of job. A new job cancels older ones of its kind.
 
 use std::mem::{Discriminant, discriminant};
 use std::sync::atomic::Ordering::SeqCst;
@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::state::{DetailJob, Job, JobResult};
 use crate::model::suite::Suite;
 
-/// An outcome that comes this soon is drawn in the same frame as its key.
+/// A result that comes this soon is drawn in the same frame as its key.
 pub(super) const BRIEF: Duration = Duration::from_millis(10);
 
-/// Goes with an outcome, which counts as still to come until this is dropped.
+/// Sent along with a result. The workers count as busy until it is dropped.
 pub(super) type Receipt = Option<Arc<()>>;
 
 type JobKind = (Discriminant<Job>, Option<Discriminant<DetailJob>>);
@@ -43,7 +43,7 @@ impl<F: Fn(Arc<Suite>, JobResult, Receipt) + Clone + Send + 'static> Workers<F> 
         Self { deliver, by_kind: FxHashMap::default(), receipts: Arc::default() }
     }
 
-    /// Tells whether its outcome is likely to come soon.
+    /// Queues a job. Returns whether its result is likely to come within `BRIEF`.
     pub fn submit(&mut self, suite: &Arc<Suite>, job: Job) -> bool {
         if let Job::Ask(..) = job {
             for (_, Worker { progress, .. }) in self.by_kind.iter().filter(|(kind, _)| kind.1.is_some()) {
@@ -65,7 +65,7 @@ impl<F: Fn(Arc<Suite>, JobResult, Receipt) + Clone + Send + 'static> Workers<F> 
         has_result && is_quick
     }
 
-    /// Whether an outcome is still to come.
+    /// Whether a result is still to come.
     pub fn are_busy(&self) -> bool {
         let is_at_work =
             |worker: &Worker| worker.progress.ended.load(SeqCst) < worker.progress.newest.load(SeqCst);

@@ -56,7 +56,7 @@ impl<K: Id, T: Copy> Lists<K, T> {
         Self::group_counted(lengths, pairs)
     }
 
-    /// The same, where it is known how many pairs have each key.
+    /// Like `group`, given how many pairs have each key.
     pub fn group_counted(lengths: Vec<u32>, pairs: impl Iterator<Item = (K, T)> + Clone) -> Self {
         let (mut free, mut bounds) = (lengths, vec![0]);
         let mut total = 0;

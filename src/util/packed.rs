@@ -6,7 +6,7 @@ use super::limits::MAX_PART_BYTES;
 
 const BUFFER: usize = 1 << 16;
 
-/// Counts what goes in, so that no part is written that could not be read.
+/// Writes one part. It counts the bytes, so that no part is written that is too large to read back.
 pub(crate) struct Packer<W: Write>(BufWriter<zstd::Encoder<'static, W>>, u64);
 
 impl<W: Write> Packer<W> {
@@ -25,7 +25,7 @@ impl<W: Write> Packer<W> {
         self.write_all(&number.to_le_bytes())
     }
 
-    /// Its length, and then its numbers.
+    /// Writes a list: its length, and then its numbers.
     pub fn list(&mut self, numbers: impl ExactSizeIterator<Item = u32>) -> io::Result<()> {
         self.number(numbers.len() as u32)?;
         for number in numbers {

@@ -1,11 +1,11 @@
-//! Work on other cores.
+//! Runs work in parallel.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Each thread may hold a whole ranking.
+/// Kept low, since each thread may hold a whole ranking in memory.
 const MOST_THREADS: usize = 4;
 
-/// The results of two pieces of work that run side by side.
+/// Runs two closures in parallel, and returns both results.
 pub(crate) fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
         let (first, second) = (scope.spawn(first), second());
@@ -13,7 +13,7 @@ pub(crate) fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl Fn
     })
 }
 
-/// The results are in the order of the items.
+/// Maps the items in parallel. The results are in the order of the items.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let share = || {

@@ -2,7 +2,7 @@
 
 use super::raw::RawSuite;
 
-/// Each candidate's stake per second, once `picks` have run. With no change, `changed` is all false.
+/// Each candidate's fault probability per second, once `picks` have run. With no change, `changed` is all false.
 pub fn scores(
     suite: &RawSuite,
     changed: &[bool],
@@ -18,7 +18,7 @@ pub fn scores(
     let owners = || (0..changed.len()).map(Some).chain([None]);
     let others = owners().filter(|&owner| !is_changed(owner) && chains_of(owner).next().is_some()).count();
 
-    // Each stake, with the tests that stand to gain it.
+    // Each chain's fault probability, with the tests that cover it.
     let mut probabilities: Vec<(f64, Vec<usize>)> = Vec::new();
     let those = |holds: &dyn Fn(usize) -> bool| candidates.iter().copied().filter(|&t| holds(t)).collect();
     for owner in owners() {

@@ -36,24 +36,27 @@ pub struct Witness {
     pub test: TestId,
     /// The changed method that the test runs.
     pub cause: MethodId,
-    /// The call of the impacted method, unless no trace shows it.
+    /// The trace offset at which the impacted method is called, if a trace shows the call.
     pub(crate) offset: Option<u64>,
 }
 
+/// The result of impact analysis. All lists are in dataset order.
 #[derive(Debug)]
 pub(crate) struct Impact {
-    /// All lists are in dataset order.
     pub changed: Vec<MethodId>,
+    /// The impact set.
     pub methods: Vec<MethodId>,
     /// Changed methods that no test runs.
     pub untested: Vec<MethodId>,
     /// Tests that run a changed method.
     pub tests: Vec<TestId>,
-    /// Those of them that run one which their trace does not show.
+    /// Tests that run a changed method which their own trace does not show.
     pub unordered_tests: Vec<TestId>,
+    /// The parts of the grammar that call a changed method.
     pub marks: Marks,
-    /// The setups that run a changed method, and those whose record is incomplete.
+    /// The shared work that runs a changed method, and the tests that rely on it.
     pub changed_shared_work: Dependents,
+    /// The shared work whose record is incomplete, and the tests that rely on it.
     pub incomplete_shared_work: Dependents,
     witnesses: Vec<Option<Witness>>,
     is_changed: FixedBitSet,
@@ -70,7 +73,7 @@ impl Impact {
         let mut runs_change = FixedBitSet::with_capacity(suite.tests.len());
         runs_change.extend(marks.tests(&suite.grammar).map(|(test, _)| test.index()));
         let changed_shared_work = Dependents::running(suite, &changed);
-        // A test that fills a cache itself shows the order.
+        // A test that fills a cache itself has the calls in its own trace, so their order is known.
         let is_shown = |&(test, work): &(TestId, SharedWorkId)| {
             runs_change.contains(test.index()) && suite.recording.shared_work[work].id.starts_with("cache ")
         };
@@ -133,11 +136,12 @@ impl Impact {
         }
     }
 
-    /// Every change returns into test code, which says nothing.
+    /// Test code is hidden unless it is changed itself, since every change returns into it.
     pub fn is_worth_showing(&self, suite: &Suite, method: MethodId) -> bool {
         !suite.methods[method].is_test_code || self.is_changed(method)
     }
 
+    /// The impact set without unchanged test code.
     pub fn own_methods<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = MethodId> + 'a {
         self.methods.iter().copied().filter(|&method| self.is_worth_showing(suite, method))
     }

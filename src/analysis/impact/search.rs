@@ -16,10 +16,11 @@ pub(super) struct Search<'a> {
     grammar: &'a Grammar,
     changed: &'a FixedBitSet,
     found: &'a mut Vec<Option<Witness>>,
-    /// The nodes that the forward search is done with. No such rule holds an exit.
+    /// The DAG nodes that the forward search has finished. None of these rules contains an exit.
     passed: FixedBitSet,
+    /// For each rule, how many of its open calls the backward search has noted.
     open_calls_taken: Vec<u32>,
-    /// The rules around the one that `note_whole_rule` reads: where each starts, and what is left of it.
+    /// The stack of `note_whole_rule`: each enclosing rule's start offset and unread positions.
     path: Vec<(u64, Range<usize>)>,
 }
 
@@ -64,8 +65,8 @@ impl<'a> Search<'a> {
         self.grammar.whole().len
     }
 
-    /// Notes every call in a rule that holds no exit. Most of the time goes here, and unlike a `Walk` it
-    /// has no bounds to watch.
+    /// Notes every call in a rule that contains no exit. This is the hot loop, so it avoids the bounds checks
+    /// of a `Walk`.
     fn note_whole_rule(&mut self, mut start: u64, rule: RuleId, cause: Call) {
         let grammar = self.grammar;
         self.passed.insert(grammar.node_of(rule));
@@ -112,7 +113,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Where to look on from after the exit at `exit`: past the runs that repeat earlier ones.
+    /// The offset at which to resume after `exit`. Runs that only repeat earlier ones are skipped.
     fn next_new_run(&self, exit: u64) -> u64 {
         let grammar = self.grammar;
         match grammar.rules_around(exit).find(|&(start, rule)| grammar.first_offset(rule) < start) {

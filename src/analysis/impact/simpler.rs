@@ -14,6 +14,7 @@ pub(crate) enum Analysis {
     Coverage,
 }
 
+/// The simpler analyses, each with its JSON name and its label.
 impl Choice for Analysis {
     const ALL: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Callees, "callees", "call graph, down"),
@@ -22,7 +23,7 @@ impl Choice for Analysis {
     ];
 }
 
-/// Lists are in dataset order.
+/// The methods that one simpler analysis reports. Lists are in dataset order.
 pub(crate) struct Estimate {
     pub analysis: Analysis,
     pub methods: Vec<MethodId>,

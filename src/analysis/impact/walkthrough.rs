@@ -1,4 +1,4 @@
-//! WPDAGImpact one symbol at a time, for teaching. Unlike `search`, it takes every run afresh.
+//! WPDAGImpact one symbol at a time, for teaching. Unlike `search`, it remembers nothing between runs.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use super::{Impact, Reach};
 use crate::grammar::{Call, Grammar, Symbol};
 use crate::util::ids::{MethodId, RuleId};
 
-/// No new run is begun after so many visits.
+/// After this many visits, no further run is searched.
 const MOST_VISITS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

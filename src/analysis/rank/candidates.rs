@@ -1,4 +1,7 @@
-//! What a ranking starts from: the candidates, the chains in scope, and how a test is scored.
+//! The input of a ranking: the candidate tests, the chains in scope, and how a test is scored.
+//!
+//! N, ME and CM are the paper's symbols for a test's chain count, a method's past faults and its fan-in.
+//! A *bundle* is a group of chains that exactly the same tests cover.
 
 use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;
@@ -14,17 +17,17 @@ use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{BundleId, ChainId, Id, TestId};
 use crate::util::lists::Lists;
 
-/// The chains in scope that a test still has.
+/// Totals over the chains in scope that a test would still add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
-    /// N.
+    /// N: the number of chains.
     pub chains: u32,
-    /// The sum of their ME × CM or, for `timed`, of the stakes of all its chains.
+    /// The sum of the chains' ME × CM or, for `timed`, of their fault probabilities.
     pub weight: u128,
 }
 
 impl Tally {
-    /// Whether there is anything left to gain.
+    /// Whether running the test would still cover anything.
     pub fn adds_coverage(self) -> bool {
         self != Self::default()
     }
@@ -44,12 +47,12 @@ impl SubAssign for Tally {
     }
 }
 
-/// Everything that a test's score depends on at one moment.
+/// A test's score at one moment, kept as its exact inputs. See `Candidates::value` and `sort_key`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Score {
     pub test: TestId,
     pub tally: Tally,
-    /// max N.
+    /// max N: the highest chain count of any candidate.
     pub most_chains: u32,
 }
 
@@ -65,6 +68,7 @@ pub struct Priority {
     pub risk: f64,
 }
 
+/// The tests to rank, with everything that is needed to score them.
 #[derive(Debug)]
 pub(crate) struct Candidates {
     pub ordering: Ordering,
@@ -74,18 +78,19 @@ pub(crate) struct Candidates {
     /// Only for `timed`.
     pub probabilities: Option<FaultProbabilities>,
     pub chains_in_scope: usize,
-    /// The first max N.
+    /// max N before the first pick.
     pub most_chains: u32,
     in_scope: FixedBitSet,
     pub(super) bundles: Arc<Bundles>,
     /// The chains in scope of each bundle.
     pub(super) bundle_tallies: Vec<Tally>,
-    /// The candidates that cover each bundle, if they are few enough for an index of their own to pay.
+    /// The candidates that cover each bundle. Built only where they are under half of the suite.
     covering_candidates: Option<Lists<BundleId, TestId>>,
+    /// Each test's tally before the first pick.
     pub(super) initial_tallies: Vec<Tally>,
-    /// Stands in for a missing time.
+    /// Used for a test with no recorded time.
     median_time: Duration,
-    /// Stands in for a time of 0.
+    /// Used in place of a time of 0.
     least_cost: Duration,
     times: Vec<Option<Duration>>,
 }
@@ -178,7 +183,7 @@ impl Candidates {
         &self.covering_candidates.as_ref().unwrap_or(&self.bundles.tests)[bundle]
     }
 
-    /// What the holders of a bundle lose when it is taken for the `nth` time, if anything.
+    /// What each test that covers a bundle loses from its tally when the `nth` pick covers that bundle.
     pub(super) fn loss(&self, bundle: BundleId, nth: u32) -> Option<Tally> {
         let Tally { chains, weight } = self.bundle_tallies[bundle];
         let loss = match (&self.probabilities, nth) {
@@ -219,7 +224,7 @@ impl Candidates {
         self.times[test].unwrap_or(self.median_time)
     }
 
-    /// Higher goes first. Scores compare only at the same max N.
+    /// The score as an exact fraction. Higher goes first. Keys are comparable only at the same max N.
     pub fn sort_key(&self, score: Score) -> Ratio {
         let Score { test, tally, most_chains } = score;
         match self.ordering.strategy.measure() {
@@ -234,7 +239,7 @@ impl Candidates {
             }
             Measure::Chains => Ratio::whole(tally.chains),
             Measure::Time => Ratio { numerator: 1, denominator: self.time(test).as_nanos() as u64 + 1 },
-            // With nothing at stake, the quicker test wins.
+            // Among tests with a fault probability of 0, the quicker one wins.
             Measure::ProbabilityPerSecond => {
                 Ratio { numerator: tally.weight.max(1), denominator: self.cost(test).as_nanos() as u64 }
             }

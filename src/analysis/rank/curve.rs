@@ -1,4 +1,4 @@
-//! How soon an order finds its targets, which are faults or else chains: APFD and its kin.
+//! Computes APFD and APFDc: how soon an order finds its targets, which are faults or else chains.
 
 use std::time::Duration;
 
@@ -11,9 +11,10 @@ pub(crate) struct Curve {
     pub targets: usize,
     /// The targets found after 0, 1, … n tests.
     pub found: Vec<u32>,
-    /// The same in dataset order.
+    /// The targets found after 0, 1, … n tests in dataset order.
     pub found_unordered: Vec<u32>,
-    /// The sum of TF after each number of steps, with the waiting tests in dataset order.
+    /// APFD's sum of TF (each target's first finding position) after each number of steps.
+    /// The tests that are not yet picked count in dataset order.
     position_sums: Vec<u64>,
 }
 
@@ -72,7 +73,7 @@ impl Curve {
         Some(Self { targets: firsts.len(), found, found_unordered, position_sums })
     }
 
-    /// n.
+    /// n: the number of ranked tests.
     pub fn tests(&self) -> usize {
         self.found.len() - 1
     }
@@ -115,7 +116,7 @@ impl Counts {
         }
     }
 
-    /// Inclusive.
+    /// The sum of the counts up to and including `test`.
     fn up_to(&self, test: TestId) -> u64 {
         let indices = std::iter::successors(Some(test.index()), |index| (index & (index + 1)).checked_sub(1));
         indices.map(|index| u64::from(self.0[index])).sum()

@@ -1,21 +1,24 @@
-//! What the `timed` strategy stands to gain from each chain.
+//! Estimates how likely each chain is to expose a fault, for the `timed` strategy.
+//!
+//! Probabilities are fixed-point integers, so that rounding never decides an order. They are relative: each
+//! changed method has 1 in all, so a test's sum can be above 1.
 
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::lists::Lists;
 
-/// A stake fades with each test that covers it, up to this many.
+/// A chain's probability is discounted for each test that covers it, up to this many times.
 pub(super) const MOST_DISCOUNTS: u32 = 32;
-/// Every divisor in `discounted` divides this, so that fading is exact.
+/// Every divisor in `discounted` divides this, so that discounting is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
-/// A changed method's stake, before `EXACT`. Most small numbers of chains divide it.
+/// A changed method's probability, before it is scaled by `EXACT`. Most small chain counts divide it.
 const WHOLE: u128 = 720_720 << 20;
-/// The other methods in scope together have one part in so many of what the changed ones have.
+/// The changed methods together are this many times as likely to be faulty as all others in scope.
 const OTHERS: u128 = 10;
-/// A chain at an edited line has so many times the share of the method's other chains.
+/// A chain at an edited line is this many times as likely to be faulty as its method's other chains.
 const EDITED: u128 = 1000;
 
-/// What is left after `times` tests have covered a chain and passed: 1, 1/3, 1/6, 1/10 and so on.
+/// The probability that is left after `times` tests have covered a chain and passed: 1, 1/3, 1/6, 1/10…
 ///
 /// If a test's chance to expose a fault there is unknown, and so uniform, the next is the first to do so
 /// with the chance 1 / ((times + 1) × (times + 2)).
@@ -24,12 +27,12 @@ pub(crate) fn discounted(probability: u128, times: u32) -> u128 {
     probability / ((times + 1) * (times + 2) / 2)
 }
 
-/// A stake, where a changed method has 1.
+/// Converts from fixed point to a number in which one changed method has 1.
 pub(crate) fn as_probability(probability: u128) -> f64 {
     probability as f64 / (WHOLE * EXACT) as f64
 }
 
-/// Where a fault is expected. Both lists are sorted.
+/// The changed methods and lines, where a fault is expected. Both lists are sorted.
 pub(crate) struct ChangedCode<'a> {
     pub changed: &'a [MethodId],
     /// The chains at the edited lines.
@@ -38,9 +41,9 @@ pub(crate) struct ChangedCode<'a> {
 
 #[derive(Debug)]
 pub(crate) struct FaultProbabilities {
-    /// Of each chain, and then of each stand-in.
+    /// The probability of each of the suite's chains, and then of each placeholder chain.
     pub of_chain: Vec<u128>,
-    /// Changed methods with no chain. Each gets one past the suite's, which the tests that run it cover.
+    /// Changed methods with no chain. Each gets a placeholder chain, which the tests that call it cover.
     pub chainless_methods: Vec<MethodId>,
 }
 
@@ -53,7 +56,7 @@ impl FaultProbabilities {
         let is_changed = |method: Option<MethodId>| {
             changed.is_empty() || method.is_some_and(|method| changed.binary_search(&method).is_ok())
         };
-        // Chains that name no method count as one more.
+        // Chains that belong to no method form one extra group.
         let group = |chain: ChainId| suite.chains[chain].method.map_or(suite.methods.len(), Id::index);
         let mut sizes = vec![0_u128; suite.methods.len() + 1];
         for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
@@ -80,7 +83,7 @@ impl FaultProbabilities {
         Self { of_chain, chainless_methods }
     }
 
-    /// The candidates' coverage, with the stand-ins.
+    /// The candidates' coverage, with the placeholder chains added.
     pub fn bundles(&self, suite: &Suite, candidates: &[TestId]) -> Bundles {
         let mut covers = Lists::default();
         for test in suite.all_tests() {

@@ -56,12 +56,12 @@ impl Cause {
 /// One pick of a ranking.
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// What the pick was judged by.
+    /// The picked test and its score.
     pub(crate) score: Score,
     pub(crate) cause: Cause,
-    /// The best of the others.
+    /// The best of the tests that were not picked.
     pub(crate) runner_up: Option<Score>,
-    /// All chains were restored just before.
+    /// Whether all chains were marked as uncovered again just before this pick.
     pub(crate) restored: bool,
     pub(crate) removed: Box<[ChainId]>,
 }
@@ -94,7 +94,7 @@ pub(crate) struct Ranking {
 }
 
 impl Ranking {
-    /// `None` if `keep_going` turns false on the way.
+    /// `leaders` go first, whatever their score. `None` if it is cancelled.
     pub fn new(
         suite: &Suite,
         candidates: Candidates,
@@ -119,7 +119,7 @@ impl Ranking {
         self.places[test].map(|place| place as usize)
     }
 
-    /// The step from which chains count as taken when `steps[index]` is chosen.
+    /// The last step up to `index` before which all chains were restored, or 0.
     pub fn round_start(&self, index: usize) -> usize {
         self.restorations[..self.restorations.partition_point(|&start| start <= index)]
             .last()
@@ -127,7 +127,7 @@ impl Ranking {
             .unwrap_or(0)
     }
 
-    /// The chains in scope that a candidate covers. For `timed`, its stand-ins follow.
+    /// The chains in scope that a candidate covers. For `timed`, its placeholder chains follow.
     pub fn chains_of(&self, test: TestId) -> Vec<ChainId> {
         let (candidates, bundles) = (&self.candidates, &self.candidates.bundles);
         let has_probability = |chain: ChainId| {
@@ -148,7 +148,7 @@ impl Ranking {
             .min()
     }
 
-    /// The index of the tail's first step.
+    /// Where the tail starts. The tail is the tests that add no coverage once the others are picked.
     pub fn tail_start(&self) -> Option<usize> {
         let start = self.steps.partition_point(|step| step.cause != Cause::Tail);
         (start < self.steps.len()).then_some(start)

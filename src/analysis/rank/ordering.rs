@@ -47,9 +47,9 @@ pub(crate) enum Measure {
     Priority,
     Chains,
     Time,
-    /// Stakes per second.
+    /// Fault probability per second.
     ProbabilityPerSecond,
-    /// Nothing of the test's own: the dataset's order, or a shuffle of it.
+    /// No property of the test: only its place in the dataset, or in a shuffle.
     Place,
 }
 
@@ -64,7 +64,7 @@ impl Strategy {
         }
     }
 
-    /// Whether a pick changes the standing of the tests that wait.
+    /// Whether a pick changes the scores of the tests that wait.
     pub(crate) fn is_greedy(self) -> bool {
         matches!(self, Self::Dynamic | Self::Additional | Self::Timed)
     }

@@ -14,11 +14,11 @@ use crate::util::ids::{ChainId, TestId};
 pub(crate) struct Playback {
     remaining: RemainingCoverage,
     bundles: Arc<Bundles>,
-    /// The steps whose chains the ledger has taken. It starts where they were last restored.
+    /// The steps that `remaining` accounts for. The range starts where the chains were last restored.
     taken: std::ops::Range<usize>,
 }
 
-/// A test that waits, before and after a step.
+/// The score of a test that is not yet picked, before and after a step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Waiting {
     pub before: Score,
@@ -68,13 +68,13 @@ impl Playback {
         waiting
     }
 
-    /// What the strategy would judge a test by now. Only greedy ones look at what is gone.
+    /// A test's score at this moment. Only greedy strategies discount what is already covered.
     pub fn score(&self, ranking: &Ranking, test: TestId) -> Score {
         let first = ranking.candidates.initial_score(test);
         if !ranking.candidates.ordering.strategy.is_greedy() {
             return first;
         }
-        // Where the next step restores the chains or is in the tail, nobody has any, and max N is moot.
+        // If the next step restores the chains or is in the tail, no test has any left, so max N does not matter.
         let next = ranking.steps.get(self.taken.end);
         let most_chains = next.map_or(first.most_chains, |step| step.score.most_chains);
         Score { test, tally: self.remaining.tallies[test], most_chains }
@@ -90,7 +90,7 @@ impl Playback {
     }
 
     fn seek_in_round(&mut self, ranking: &Ranking, end: usize) {
-        // The tail takes nothing.
+        // Picks in the tail cover nothing new.
         let end = end.min(ranking.tail_start().unwrap_or(ranking.steps.len()));
         while self.taken.end < end {
             self.remaining.cover(&ranking.candidates, ranking.steps[self.taken.end].test(), drop);

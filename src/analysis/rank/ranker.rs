@@ -23,7 +23,7 @@ pub(super) struct Ranker<'a> {
 }
 
 impl<'a> Ranker<'a> {
-    /// `None` if `keep_going` turns false on the way.
+    /// `None` if it is cancelled.
     pub fn rank(
         suite: &'a Suite,
         candidates: &'a Candidates,
@@ -92,7 +92,7 @@ impl<'a> Ranker<'a> {
         None
     }
 
-    /// Orders the waiting tests by their first standing. After greedy picks, these are the tail.
+    /// Orders the waiting tests by their initial score. After greedy picks, these are the tail.
     fn pick_the_rest(&mut self) {
         let (candidates, strategy) = (self.candidates, self.candidates.ordering.strategy);
         let mut rest: Vec<_> =
@@ -129,7 +129,7 @@ impl<'a> Ranker<'a> {
         }
     }
 
-    /// Returns the bundles whose holders lose something by the pick.
+    /// Logs a pick. Returns the bundles that now count for less in other tests' tallies.
     fn pick(&mut self, score: Score, cause: Cause, runner_up: Option<Score>) -> Vec<BundleId> {
         let count = self.remaining.tallies[score.test].chains as usize;
         let (mut bundles, mut removed) = (Vec::with_capacity(count), Vec::with_capacity(count));

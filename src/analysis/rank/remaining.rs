@@ -1,4 +1,4 @@
-//! Which chains are gone, and what each test has left. Ranking and playback both keep one.
+//! Tracks which chains the picks have covered, and what each other test would still add.
 
 use super::candidates::{Candidates, Tally};
 use crate::util::ids::{BundleId, TestId};
@@ -18,7 +18,7 @@ impl RemainingCoverage {
         }
     }
 
-    /// Takes the chains of a pick. `lessened` hears of each bundle whose holders lose something by it.
+    /// Marks a pick's chains as covered. `on_loss` is called for each bundle that lowers some test's tally.
     pub fn cover(&mut self, candidates: &Candidates, pick: TestId, mut on_loss: impl FnMut(BundleId)) {
         for &bundle in &candidates.bundles.of_test[pick] {
             self.times_covered[bundle] += 1;
@@ -31,7 +31,7 @@ impl RemainingCoverage {
         }
     }
 
-    /// Undoes `take`.
+    /// Undoes `cover`.
     pub fn uncover(&mut self, candidates: &Candidates, pick: TestId) {
         for &bundle in &candidates.bundles.of_test[pick] {
             if let Some(loss) = candidates.loss(bundle, self.times_covered[bundle]) {

@@ -7,7 +7,7 @@ use crate::util::ids::TestId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shard {
-    /// From 1.
+    /// This machine's shard, counted from 1.
     pub own: usize,
     pub count: usize,
 }
@@ -33,7 +33,7 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// Each test in turn goes to the shard with the least time so far, so each starts with one of the best.
+    /// This shard's tests. In ranked order, each test goes to the shard with the least total time so far.
     pub fn share(self, candidates: &Candidates, order: impl Iterator<Item = TestId>) -> Vec<TestId> {
         let mut loads = vec![(0, 0); self.count];
         let mut own_tests = Vec::new();
@@ -47,7 +47,7 @@ impl Shard {
         own_tests
     }
 
-    /// For tests with no known time.
+    /// Round-robin assignment, for tests with no known time.
     pub fn includes_index(self, index: usize) -> bool {
         index % self.count + 1 == self.own
     }

@@ -1,3 +1,5 @@
+//! Checks playback and curves against recomputing them from the order alone.
+
 use std::cmp::Reverse;
 
 use proptest::collection::{btree_set, vec};

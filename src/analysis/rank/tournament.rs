@@ -1,4 +1,4 @@
-//! The best of scores that may rise as well as fall, kept in a knock-out tree.
+//! A tournament tree, which finds the best of many scores that may rise as well as fall.
 
 use super::ratio::Ratio;
 
@@ -46,7 +46,7 @@ impl Tournament {
         self.still_in(self.winners[1])
     }
 
-    /// The best of those that the winner beat.
+    /// The second-best entrant, which is the best one that the winner beat.
     pub fn runner_up(&self) -> Option<usize> {
         let leaf = self.scores.len() + self.winner()?;
         let path = std::iter::successors(Some(leaf), |node| Some(node / 2)).take_while(|&node| node > 1);

@@ -7,17 +7,17 @@ use crate::util::ids::MethodId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Weights {
-    /// ME.
+    /// Each method's past faults: the paper's ME.
     pub past_faults: Vec<u32>,
-    /// CM.
+    /// Each method's number of distinct callers: the paper's CM.
     pub fan_in: Vec<u32>,
     pub most_past_faults: u32,
-    /// Among methods with a past fault.
+    /// The highest fan-in among methods with a past fault.
     pub most_fan_in: u32,
 }
 
 impl Weights {
-    /// The maps replace values of the suite's.
+    /// The two maps override the suite's values, for what-ifs.
     pub fn new(
         suite: &Suite,
         past_faults: &BTreeMap<MethodId, u32>,
@@ -46,7 +46,7 @@ impl Weights {
         u64::from(self.past_faults[method]) * u64::from(self.fan_in[method])
     }
 
-    /// max ME × max CM. Where that is 0 every product is too, so 1 serves.
+    /// max ME × max CM, but at least 1. Where it would be 0, every product is 0 too.
     pub fn scale(&self) -> u64 {
         (u64::from(self.most_past_faults) * u64::from(self.most_fan_in)).max(1)
     }

@@ -1,8 +1,9 @@
 //! SEQUITUR (Nevill-Manning and Witten, 1997), online and in linear time.
 //!
-//! Rule bodies are rings of nodes in one arena. Each edit queues the digrams and rules that it may have
-//! put in breach of the two properties, and `settle` works the queues off. Nothing recurses, and symbols
-//! can be appended to any open rule, which is how rules are copied in from another grammar.
+//! Rule bodies are circular linked lists in one arena. The grammar keeps two properties: no digram occurs
+//! twice, and every rule is used twice. Each edit queues the digrams and rules that may now violate one, and
+//! `settle` repairs them. Nothing recurses. Symbols can be appended to any open rule, which is how rules are
+//! copied in from another grammar.
 
 mod push;
 
@@ -38,13 +39,13 @@ struct Rule {
     pinned: bool,
     /// The body may yet grow, so it must not stand for a digram.
     open: bool,
-    /// How many tokens it spells, or `u16::MAX` if more. It means nothing for a rule that has been open.
+    /// The length of its expansion, capped at `u16::MAX`. Not valid for a rule that has ever been open.
     len: u16,
-    /// How many other rules its id has stood for.
+    /// Goes up whenever this id comes to mean a different expansion.
     version: u32,
 }
 
-/// A rule that is told from a later one with its id. The default is the start rule.
+/// A rule's id and version, since ids are reused. The default is the start rule.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct VersionedRule(u32, u32);
 
@@ -54,7 +55,7 @@ impl VersionedRule {
     }
 }
 
-/// A breach of one of the two properties, and the edit that mends it.
+/// A violation of one of the two properties, and the edit that repairs it.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Repair {
     /// The digrams at two nodes are equal: both become a new rule.
@@ -102,7 +103,7 @@ impl Sequitur {
         self.unchecked.push(self.prev(node));
     }
 
-    /// The start rule's last symbol, if that is a rule with more than two uses, and how many tokens it spells.
+    /// The start rule's last symbol, if that is a rule with more than two uses, and its expansion's length.
     #[inline]
     pub fn last_popular_rule(&self) -> Option<(VersionedRule, usize)> {
         let id = self.rule_at(self.prev(self.rules[RuleId::START].guard))?;
@@ -144,7 +145,7 @@ impl Sequitur {
         }
     }
 
-    /// The next breach. It must be applied before any other call.
+    /// The next repair. It must be applied before any other call.
     pub fn next_repair(&mut self) -> Option<Repair> {
         while let Some(new) = self.unchecked.pop() {
             let Some(old) = self.index_or_match(new) else { continue };
@@ -234,7 +235,7 @@ impl Sequitur {
             && *entry.get() == node
         {
             entry.remove();
-            // An overlapping twin was never indexed, and must take over.
+            // An equal digram that overlaps this one was never indexed, and must be now.
             if self.code(node) == self.code(self.next(node)) {
                 self.unchecked.extend([self.prev(node), self.next(node)]);
             }
@@ -380,7 +381,7 @@ impl Sequitur {
     fn free_rule(&mut self, rule: RuleId) {
         self.free_node(self.rules[rule].guard);
         self.rules[rule].uses = 0;
-        // An id whose stamps have run out is not used again.
+        // An id whose versions have run out is not used again.
         self.rules[rule].version += 1;
         if self.rules[rule].version < u32::MAX {
             self.free_rules.push(rule);

@@ -1,6 +1,6 @@
-//! Appending a symbol, with shortcuts for the three things that usually follow.
+//! Appends a symbol, with fast paths for the common cases: a new digram, a reused rule and a growing rule.
 //!
-//! Each gives the grammar that the repairs would, without the nodes and rules that those make only to free them.
+//! Each fast path gives the same grammar as the general repairs, but makes no temporary nodes or rules.
 
 use std::collections::hash_map::Entry;
 

@@ -7,7 +7,7 @@ use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
 use crate::util::ids::{ChainId, MethodId, RuleId, TestId};
 use crate::util::text::{counted, ordinal, thousands};
 
-/// The start rule may be made of millions.
+/// A rule's page lists no more nodes than this. The start rule may have millions.
 const MOST_NODES: usize = 1000;
 
 impl Explainer<'_> {
@@ -120,7 +120,7 @@ impl Explainer<'_> {
         say![self.test(test), place, " (", self.verdict(test), ")."]
     }
 
-    /// What can be said at once. `why_page` says the rest.
+    /// The part of a test's page that is quick to compute. `why_page` has the rest.
     fn test_card(self, test: TestId) -> Page {
         let mut page = Page::default();
         page.text(self.test_sentence(test));
@@ -200,7 +200,7 @@ impl Explainer<'_> {
         tests
     }
 
-    /// Its place, its name and its time.
+    /// A table row with the test's place, name and time.
     pub fn test_row(self, test: TestId) -> Vec<Phrase> {
         let place = self.answer.ranking.place(test).map_or("skipped".into(), |place| ordinal(place + 1));
         vec![place.dim(), self.test(test), self.time(test).dim()]

@@ -1,4 +1,4 @@
-//! How the strategies compare, and where the paper's loses.
+//! Sentences, tables and charts that compare the strategies.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Sty
 use crate::util::choice::Choice;
 use crate::util::text::{counted, duration, ordinal, thousands};
 
+/// Reads an area under a curve, APFD or APFDc, from a strategy's metrics.
 type Area = fn(&Metrics) -> Option<f64>;
 
 fn strategy_tone(strategy: Strategy) -> Tone {
@@ -20,7 +21,7 @@ fn strategy_name(strategy: Strategy) -> Phrase {
     strategy.key().tone(strategy_tone(strategy)).bold()
 }
 
-/// A sample of its curve, and its name.
+/// A strategy's legend entry: a sample of its line, and its name.
 pub(crate) fn strategy_key(strategy: Strategy, is_heavy: bool) -> Phrase {
     let sample = match strategy {
         _ if is_heavy => "━",
@@ -40,7 +41,7 @@ impl Explainer<'_> {
         if self.answer.fault_curve.is_some() { ["APFD", "APFDc"] } else { ["by tests", "by time"] }
     }
 
-    /// Who wins, and what beats the paper's algorithm.
+    /// Says which strategies win, and where the paper's algorithm ranks.
     pub fn comparison_sentence(self, comparison: &Comparison) -> Phrase {
         let Some(paper) = comparison.metrics(Strategy::Dynamic) else {
             return say!["There is nothing to compare the strategies by. ", self.why_no_apfd()];

@@ -33,7 +33,7 @@ pub(crate) fn diff_lines(diff: &[DiffLine]) -> Vec<Phrase> {
     lines.collect()
 }
 
-/// Where one line replaces one other.
+/// The other half of a pair in which exactly one line replaces one line.
 fn counterpart(diff: &[DiffLine], index: usize) -> Option<&DiffLine> {
     let sign =
         |index: Option<usize>| index.and_then(|index| diff.get(index)).map_or(Sign::Kept, |line| line.sign);
@@ -42,7 +42,7 @@ fn counterpart(diff: &[DiffLine], index: usize) -> Option<&DiffLine> {
     (signs == [Sign::Kept, Sign::Removed, Sign::Added, Sign::Kept]).then(|| &diff[2 * removed + 1 - index])
 }
 
-/// The words that the other line does not share with it stand out.
+/// Highlights the words of `text` that differ from `other`.
 fn with_difference(text: &str, other: &str) -> Phrase {
     let shared = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
         pairs.take_while(|(a, b)| a == b).map(|(word, _)| word.len()).sum()

@@ -1,4 +1,4 @@
-//! The known faults: what each changes, and who detects it.
+//! Describes the known faults: what each changes, and which tests detect it.
 
 use super::Explainer;
 use crate::model::diff::{DiffLine, mutation_diff};
@@ -34,7 +34,7 @@ pub(super) fn change_words(mutation: &Mutation) -> [Phrase; 2] {
 }
 
 impl Explainer<'_> {
-    /// A seeded one goes by its method and its line.
+    /// A fault's name. A seeded fault is named by its method and its line.
     pub fn fault(self, id: FaultId) -> Phrase {
         let fault = &self.suite.faults[id];
         match (fault.method, &fault.mutation) {
@@ -46,7 +46,7 @@ impl Explainer<'_> {
         .link(Subject::Fault(id))
     }
 
-    /// Those in changed methods come first.
+    /// The faults to list, with those in changed methods first.
     pub fn fault_list(self, only_survivors: bool) -> Vec<FaultId> {
         let is_listed = |&id: &FaultId| !only_survivors || self.suite.faults[id].detected_by.is_empty();
         let mut faults: Vec<_> = FaultId::all(self.suite.faults.len()).filter(is_listed).collect();
@@ -64,7 +64,7 @@ impl Explainer<'_> {
         self.edits().is_some_and(|edits| edits.drops(&self.suite.faults[id]))
     }
 
-    /// When it is found, its name, by how many tests, and what or where it is.
+    /// A table row: the step that finds the fault, its name, how many tests detect it, and its change or method.
     pub fn fault_row(self, id: FaultId) -> Vec<Phrase> {
         let fault = &self.suite.faults[id];
         let found = match self.first_detection(id) {
@@ -150,7 +150,7 @@ impl Explainer<'_> {
         ]
     }
 
-    /// Empty unless it was seeded.
+    /// The fault as a diff. Empty unless it was seeded.
     pub fn fault_diff(self, id: FaultId) -> Vec<DiffLine> {
         let fault = &self.suite.faults[id];
         let lines = fault.method.and_then(|method| self.suite.lines_of(method));

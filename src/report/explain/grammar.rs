@@ -1,4 +1,4 @@
-//! The grammar and its rules.
+//! Describes the grammar and its rules.
 
 use super::Explainer;
 use crate::grammar::Symbol;

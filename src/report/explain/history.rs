@@ -13,7 +13,7 @@ use crate::workspace::history::{Findings, Search};
 const MOST_METHODS: usize = 10;
 const SUBJECT_CELLS: usize = 48;
 
-/// Where it is known from, and what happened.
+/// Two table cells: the commit or run that shows a past fault, and its description.
 fn incident_cells(incident: &Incident) -> [Phrase; 2] {
     let text = incident.text.as_str();
     match incident.kind {
@@ -26,7 +26,7 @@ fn incident_cells(incident: &Incident) -> [Phrase; 2] {
 }
 
 impl Explainer<'_> {
-    /// The methods that a test runs and that have a history: first those in its risk, the heaviest first.
+    /// The methods that a test runs and that have past faults. Methods in its score lead, the heaviest first.
     pub fn methods_with_history(self, why: &Why) -> Vec<MethodId> {
         let has_history = |method: &MethodId| !self.suite.methods[*method].history.is_empty();
         let mut methods: Vec<_> = why.runs.iter().copied().filter(has_history).collect();
@@ -38,7 +38,7 @@ impl Explainer<'_> {
         methods
     }
 
-    /// With several methods, each row names its own.
+    /// Lists the methods' past faults. With `are_named`, each row names its method.
     pub fn past_faults_section(self, page: &mut Page, title: &str, methods: &[MethodId], are_named: bool) {
         let incidents = || {
             methods.iter().flat_map(|&method| {

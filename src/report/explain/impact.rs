@@ -118,7 +118,7 @@ impl Explainer<'_> {
         ]
     }
 
-    /// The gravest first.
+    /// All warnings about the answer, the most serious first.
     pub fn warnings(self) -> Vec<Phrase> {
         let (impact, mut warnings) = (&self.answer.impact, self.safety_warnings());
         if self.answer.is_approximate() {

@@ -1,4 +1,4 @@
-//! What each move of SEQUITUR and of WPDAGImpact does.
+//! Describes each move of SEQUITUR and of WPDAGImpact, for the lessons.
 
 use super::{Explainer, rule_name};
 use crate::analysis::impact::{Phase, Visit};

@@ -39,7 +39,7 @@ use crate::runner::record::Words;
 use crate::util::ids::{ChainId, MethodId, TestId};
 use crate::util::text::{counted, duration, plural, thousands};
 
-/// Tells of one answer.
+/// Puts one answer into words.
 #[derive(Clone, Copy)]
 pub(crate) struct Explainer<'a> {
     pub suite: &'a Suite,
@@ -53,17 +53,17 @@ impl<'a> Explainer<'a> {
         Self { suite, answer, whole_ids: false, shard: Shard::default() }
     }
 
-    /// For what languages call by different names.
+    /// The terms that differ between programming languages.
     pub fn words(self) -> &'static Words {
         crate::language::of(&self.suite.recording).words()
     }
 
-    /// One that names methods and tests by their ids, for output that is read away from the dataset.
+    /// Names methods and tests by their full ids, for output that is read away from the dataset.
     pub fn with_whole_ids(self) -> Self {
         Self { whole_ids: true, ..self }
     }
 
-    /// One whose lists of selected tests hold only a shard's.
+    /// Limits the lists of selected tests to one shard.
     pub fn for_shard(self, shard: Shard) -> Self {
         Self { shard, ..self }
     }
@@ -91,7 +91,7 @@ impl<'a> Explainer<'a> {
         for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(Subject::Test(test))
     }
 
-    /// The id, where there are few enough to know them by it. Otherwise what it is: `Cart.total tax 11→15`.
+    /// A chain's name: its id in a small dataset, and otherwise a description such as `Cart.total tax 11→15`.
     pub fn chain(self, id: ChainId) -> Phrase {
         let chain = &self.suite.chains[id];
         let name = match (chain.method, self.flow(id)) {
@@ -112,7 +112,7 @@ impl<'a> Explainer<'a> {
         name.link(Subject::Chain(id))
     }
 
-    /// `tax 11→15`, if the dataset says so much.
+    /// A chain's variable and its def and use lines, such as `tax 11→15`, if the dataset has them.
     pub fn flow(self, chain: ChainId) -> Option<String> {
         let chain = &self.suite.chains[chain];
         Some(format!("{} {}→{}", chain.var.as_ref()?, chain.def_line?, chain.use_line?))
@@ -126,7 +126,7 @@ impl<'a> Explainer<'a> {
         Phrase::list(tests.iter().map(|&test| self.test(test)), most)
     }
 
-    /// The true word for a chain in this dataset.
+    /// What this dataset's unit of coverage is called, such as "chain" or "line".
     pub fn unit(self) -> &'static str {
         self.suite.unit.noun()
     }

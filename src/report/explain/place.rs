@@ -148,7 +148,7 @@ impl Explainer<'_> {
         say![runs, story]
     }
 
-    /// How it started, and what earlier tests took from it.
+    /// The test's initial score, and how much of its coverage earlier tests took.
     fn initial_score_sentences(self, why: &Why, step: &Step) -> Phrase {
         let ranking = &self.answer.ranking;
         let first = ranking.candidates.initial_score(why.test);
@@ -199,7 +199,7 @@ impl Explainer<'_> {
         }
     }
 
-    /// How it won at last.
+    /// The score with which the test was picked, and the runner-up.
     fn winning_step_sentence(self, place: usize, step: &Step) -> Phrase {
         let gave = match self.strategy().measure() {
             Measure::Priority => say![
@@ -289,7 +289,7 @@ impl Explainer<'_> {
         })
     }
 
-    /// The equals that it is placed among, where the order is one sort.
+    /// Names the ties of a test that was placed by one sort, and not by greedy picks.
     fn ties(self, why: &Why, step: &Step) -> Option<Phrase> {
         let equals =
             why.losses.iter().rev().take_while(|head_to_head| head_to_head.decider == Decider::Tie).count();

@@ -1,4 +1,4 @@
-//! The steps of a ranking, and how well it does.
+//! Describes the steps of a ranking, and its APFD.
 
 use std::time::Duration;
 
@@ -55,7 +55,7 @@ impl<'a> Explainer<'a> {
         self.answer.ranking.candidates.value(score).map(|value| self.amount(value)).unwrap_or_default()
     }
 
-    /// The same for a sentence: `priority 0.6250`, `5 chains`, `2 s`.
+    /// A score as part of a sentence: `priority 0.6250`, `5 chains`, `2 s`.
     pub fn score_phrase(self, score: Score) -> Phrase {
         match self.strategy().measure() {
             Measure::Priority => say!["priority ", self.score_text(score).bold()],
@@ -67,7 +67,7 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// Why the order says nothing, if so.
+    /// Why the order is meaningless, if the strategy has no data to rank by.
     pub fn nothing_to_rank_by(self) -> Option<Phrase> {
         let candidates = &self.answer.ranking.candidates;
         let unit = self.unit();
@@ -84,7 +84,7 @@ impl<'a> Explainer<'a> {
         Some(format!("{why}, so there is nothing to rank by: the tests keep the dataset's order.").into())
     }
 
-    /// What happened at step `done`, which took something from `moved` of the tests that wait.
+    /// What happened at step `done`, which changed the scores of `moved` waiting tests.
     pub fn step_sentence(self, done: usize, moved: usize) -> Phrase {
         if let Some(nothing) = self.nothing_to_rank_by() {
             return nothing;
@@ -230,7 +230,7 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// n, m and the faults that are missed.
+    /// APFD's n (tests) and m (faults found), and the faults that no ranked test detects.
     pub fn fault_counts(self) -> String {
         let found = self.answer.fault_curve.as_ref().map_or(0, |curve| curve.targets);
         let (tests, missed) = (self.answer.steps().len(), self.answer.undetected);

@@ -1,4 +1,4 @@
-//! What `whytest seed` has done.
+//! The page that sums up a run of `whytest seed`.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::util::text::{agree, counted, duration, thousands};
 
 const MOST_SURVIVORS: usize = 10;
 
-/// `suite` has the new faults.
+/// `suite` must already contain the new faults.
 pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, time: Duration) -> Page {
     let (mut page, known, tried) = (Page::default(), summary.known, summary.tried);
     let chosen: FxHashSet<_> = summary.chosen.iter().collect();

@@ -53,7 +53,7 @@ impl Explainer<'_> {
         page
     }
 
-    /// What a reader who has not seen the papers needs, to follow the sentences.
+    /// The strategy in one sentence, for a reader who has not seen the papers.
     fn rule_of_strategy(self) -> Option<Phrase> {
         let (unit, units) = (self.unit(), self.units());
         let rule = match self.strategy() {
@@ -74,7 +74,7 @@ impl Explainer<'_> {
         Some(say![rule, term])
     }
 
-    /// Its score at each greedy step, under that of the step's winner.
+    /// Charts the test's score at each greedy step, against the score of that step's winner.
     fn scores_section(self, page: &mut Page, why: &Why, step: &Step) {
         let (ranking, candidates) = (&self.answer.ranking, &self.answer.ranking.candidates);
         let greedy = why

@@ -10,7 +10,7 @@ use crate::page::{Phrase, Styled, Tone, say};
 use crate::tui::state::{DagCursor, Tier};
 use crate::util::text::thousands;
 
-/// No screen holds a grammar of more symbols, so none is tried.
+/// A grammar with more symbols than this fits no screen, so it is never drawn whole.
 const LARGEST_WHOLE: usize = 300;
 /// Nodes have borders from this height up, and are one row high below it.
 const ROOM_FOR_BOXES: usize = 15;
@@ -22,7 +22,7 @@ const SPARSE: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Node {
     Symbol(Symbol),
-    /// So many of the centre's neighbours are not drawn. The nearest has this index.
+    /// Stands for `count` neighbours of the centre that are not drawn. `nearest` is the index of the closest.
     More {
         tier: Tier,
         count: usize,
@@ -71,7 +71,7 @@ impl Picture {
         [3, 1].into_iter().find_map(|node_height| Self::new(scene, &nodes, &edges, node_height, room))
     }
 
-    /// Grows outward from the cursor while the picture fits. `None` if not even the least does.
+    /// Grows outward from the cursor while the picture fits. `None` if even the smallest picture does not.
     pub fn around(scene: Scene<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
         let node_height = if room.height >= ROOM_FOR_BOXES { 3 } else { 1 };
         let draw = |extent: &Extent| {
@@ -174,7 +174,7 @@ impl Extent {
         }
     }
 
-    /// The edges that are drawn.
+    /// The number of edges that are drawn.
     fn len(&self) -> usize {
         self.parents.len() + self.children.len() + self.further.len()
     }

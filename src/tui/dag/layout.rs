@@ -51,6 +51,7 @@ struct Stem {
     y: usize,
 }
 
+/// The edges between two layers whose sources have the same targets. They share one horizontal track.
 struct Net {
     stems: Vec<Stem>,
     targets: Vec<Slot>,
@@ -166,7 +167,7 @@ impl Builder<'_> {
         nets
     }
 
-    /// Stems are two columns apart or more, so this leaves a free port for each net that arrives.
+    /// Stems are at least two columns apart, so this width leaves a free column for each net that arrives.
     fn slot_width(&self, slot: Slot, nets: &[Net]) -> usize {
         let Slot::Node(node) = slot else { return TRUNK_WIDTH };
         let arriving = nets.iter().filter(|net| net.targets.contains(&slot)).count();
@@ -228,7 +229,7 @@ impl Builder<'_> {
     }
 }
 
-/// A port for each net that reaches the slot: straight under its own stem, or else under nobody's.
+/// Chooses the column at which each net enters the slot: under its own stem, or else under no stem.
 fn assign_drops(slot: Slot, ports: Range<usize>, nets: &mut [Net], stems: &[Stem]) -> Option<()> {
     let mut arriving: Vec<_> = nets.iter_mut().filter(|net| net.targets.contains(&slot)).collect();
     let (is_alone, mut taken) = (arriving.len() == 1, Vec::new());
@@ -248,10 +249,10 @@ fn assign_drops(slot: Slot, ports: Range<usize>, nets: &mut [Net], stems: &[Stem
     Some(())
 }
 
-/// Columns for items in a row, each as near to its wished centre as the others allow.
+/// Places items in a row. Each is given as (preferred centre, width), and gets as near as the others allow.
 fn spread(wishes: &[(usize, usize)], room: usize) -> Option<Vec<Range<usize>>> {
     let slack = (room + 1).checked_sub(wishes.iter().map(|(_, width)| width + 1).sum())?;
-    // Items that would overlap move as one block, by the mean of their wishes.
+    // Items that would overlap move as one block, to the mean of their preferred places.
     let (mut blocks, mut packed): (Vec<(isize, isize)>, usize) = (Vec::new(), 0);
     for &(centre, width) in wishes {
         let mut block = (centre as isize - (packed + width / 2) as isize, 1);

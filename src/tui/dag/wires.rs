@@ -1,4 +1,4 @@
-//! From wires to line characters.
+//! Turns the routed edges into line-drawing characters.
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ struct Cell {
     is_lit: bool,
 }
 
-/// Each cell that an edge runs through: its place, its glyph, and whether a lit edge does.
+/// Each cell that an edge runs through: its place, its glyph, and whether that edge is highlighted.
 pub(in crate::tui) fn cells(
     layout: &Layout,
     lit: &dyn Fn(usize, usize) -> bool,

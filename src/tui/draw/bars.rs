@@ -61,7 +61,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     buttons(canvas, row(area, 2), settings, gap);
 }
 
-/// With `cuts`, they stand closer, and so many names are shortened and then left out.
+/// The tabs. With `cuts`, they have no gaps, and that many names are first shortened and then left out.
 fn tabs(app: &App, cuts: Option<usize>) -> Vec<Button> {
     let (gap, cuts) = (cuts.is_none().then_some(" "), cuts.unwrap_or(0));
     let tab = |&(view, _, name): &(View, &str, &str)| {
@@ -84,7 +84,7 @@ fn tabs(app: &App, cuts: Option<usize>) -> Vec<Button> {
     View::ALL.iter().filter(|entry| has_use(entry.0) || entry.0 == app.view).map(tab).collect()
 }
 
-/// Each as its key, its name and its value. Those that have no effect just now are dim.
+/// A button for each setting, with its key, name and value. A setting that has no effect now is dim.
 fn settings(app: &App) -> Vec<Button> {
     let (question, ordering) = (&app.question, app.question.ordering);
     let (is_dynamic, has_change) = (ordering.strategy == Strategy::Dynamic, question.has_change());

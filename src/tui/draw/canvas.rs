@@ -22,7 +22,7 @@ pub(super) fn row(area: Rect, index: usize) -> Rect {
     area.rows().nth(index).unwrap_or_default()
 }
 
-/// Returns the rest of the area.
+/// Draws the warnings at the top of the area, and returns the rest of it.
 pub(super) fn warnings(canvas: &mut Canvas<'_>, area: Rect, warnings: Vec<Phrase>) -> Rect {
     let (inner, most) = (area.inner(Margin::new(1, 0)), usize::from(area.height / 4));
     let lines = warnings.into_iter().flat_map(|text| warning_lines(&text, inner.width.into()));
@@ -106,7 +106,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A view's first words. Their room does not depend on them, so that panes stay still. Returns the rest.
+    /// Draws a view's opening sentence at a fixed height, so that panes stay still. Returns the rest of the area.
     pub fn lead(&mut self, area: Rect, text: Phrase) -> Rect {
         let rows = (if area.width >= 110 { 2 } else { 3 }).min(area.height / 5);
         self.prose(Rect { height: rows, ..area }.inner(Margin::new(1, 0)), text);

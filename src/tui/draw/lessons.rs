@@ -15,7 +15,7 @@ use crate::tui::state::{DagCursor, Lesson, Topic};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{counted, thousands};
 
-/// A picture needs so many rows, with its border.
+/// The fewest rows in which a picture and its border fit.
 const LEAST_PICTURE: u16 = 9;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson) {
@@ -61,7 +61,7 @@ fn tape(
     Phrase::join([left, here, right], " ").cut(width)
 }
 
-/// Brackets carry the mark where there is no colour.
+/// Highlights the current token. The brackets show it where there is no colour.
 fn current(token: Phrase) -> Phrase {
     say!["[", token, "]"].tone(Tone::Accent).bold().inverse()
 }

@@ -13,14 +13,15 @@ use crate::util::text::{counted, plural, thousands};
 const SHORT_NAME: usize = 3;
 const SHADES: [&str; 4] = ["░", "▒", "▓", "█"];
 
-/// How a test stands to a column.
+/// What a cell shows: how a test relates to a column's method, chain or fault.
 #[derive(Clone, Copy, PartialEq)]
 enum Heat {
     None,
-    /// It runs the method, and covers so many of so many chains.
+    /// The test runs the method. The numbers are the chains that it covers, and all the method's chains.
     Runs(usize, usize),
-    /// An earlier test has it too, or this one is skipped.
+    /// The test covers or detects it, but is skipped or comes after another that does.
     Again,
+    /// The test is the first in the ranking to cover or detect it.
     First,
 }
 
@@ -42,6 +43,7 @@ impl Map<'_> {
         }
     }
 
+    /// The tests that cover the column's chain or detect its fault.
     fn tests_of(&self, column: usize) -> &[TestId] {
         match self.kind {
             Columns::Methods => &[],
@@ -54,7 +56,7 @@ impl Map<'_> {
         self.tests_of(column).iter().filter_map(|&test| self.app.answer.ranking.place(test)).min()
     }
 
-    /// `firsts` has each column's `first_place`.
+    /// One row's cells. `firsts` has each column's `first_place`.
     fn heats(&self, test: TestId, columns: &[usize], firsts: &[Option<usize>]) -> Vec<Heat> {
         let suite = &self.app.suite;
         let runs = if self.kind == Columns::Methods { suite.methods_run(test) } else { &[] };

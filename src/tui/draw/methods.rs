@@ -13,9 +13,9 @@ use crate::util::fuzzy;
 use crate::util::ids::MethodId;
 use crate::util::text::{counted, thousands};
 
-/// A space and the longest word that tells a method's state.
+/// The width of a space and the longest word for a method's state.
 const TAG: usize = 8;
-/// With fewer cells than this, a class leaves its method too few.
+/// Below this width, a class name would leave too little room for the method's name.
 const NARROW: usize = 26;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
@@ -91,14 +91,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
 }
 
-/// Where room is short, a name does without a class that only repeats its file.
+/// A method's name. In a narrow list, it omits a class that only repeats the file's name.
 fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
     let name = app.suite.method_name(method);
     let file = if room < NARROW { app.suite.methods[method].file.as_deref() } else { None };
     file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains("::")).unwrap_or(name)
 }
 
-/// Its mark, its word and its colour.
+/// The mark, the word and the colour that show a method's state.
 fn state(app: &App, method: MethodId, is_changed: bool) -> (&'static str, &'static str, Tone) {
     match (is_changed, app.suite.is_tested(method), app.answer.witness(method).map(|witness| witness.reach)) {
         (true, false, _) => ("!", "no test", Tone::Bad),
@@ -111,7 +111,7 @@ fn state(app: &App, method: MethodId, is_changed: bool) -> (&'static str, &'stat
     }
 }
 
-/// A path loses its start, which its neighbours share.
+/// A file's row. A long path loses its start, which its neighbours share.
 fn file_row(file: &str, changed: usize, width: usize) -> Phrase {
     let count = Phrase::from((changed > 0).then(|| format!(" ●{changed}"))).tone(Tone::Changed);
     let (path, room) =

@@ -1,4 +1,4 @@
-//! From the state to a frame.
+//! Draws a frame from the explorer's state.
 
 mod bars;
 mod canvas;

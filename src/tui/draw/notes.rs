@@ -1,4 +1,4 @@
-//! What is said across every view while it lasts: a broken save, the what-ifs, and the tour.
+//! Notes that show in every view: an unreadable dataset, the what-ifs, and the tour.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};

@@ -1,4 +1,4 @@
-//! What covers a view for a while: a card, the help, or the tests that match a search.
+//! Pages that cover a view: a card (one method, test, chain, rule or fault), the help, or search results.
 
 use ratatui::layout::Constraint::Length;
 use ratatui::layout::{Margin, Rect};

@@ -11,7 +11,7 @@ use crate::tui::state::{Pane, Target};
 /// What stands out in a picture.
 pub(super) struct Highlight {
     pub node: Option<Symbol>,
-    /// The edges along this path are lit or, if it is empty, all edges of the node.
+    /// The edges along this path are highlighted or, if it is empty, all edges of the node.
     pub path: Vec<Symbol>,
     /// Whether the node is the user's cursor, and so others can be clicked.
     pub is_cursor: bool,

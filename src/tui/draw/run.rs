@@ -126,7 +126,7 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
     canvas.plot(inside, &plot);
 }
 
-/// Of the chosen test if it has failed, and else of the runner.
+/// Draws the chosen test's output if it has failed, and else the runner's.
 fn output(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
     let chosen =
         run.results.get(canvas.app.cursor(Pane::Results).index).filter(|result| !result.output.is_empty());

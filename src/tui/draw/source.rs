@@ -83,7 +83,8 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource, chosen: Opti
     canvas.lines(indented(inside, 1), lines);
 }
 
-/// The indices of the lines to show so that both ends do. Where they are far apart, a count stands for the middle.
+/// The indices of the lines to show so that `first` and `last` are both visible.
+/// Where they are far apart, an `Err` gives the number of lines that are hidden between them.
 fn lines_around(
     [first, last]: [usize; 2],
     len: usize,

@@ -7,14 +7,14 @@ use rustc_hash::FxHashSet;
 use crate::grammar::{Call, Grammar, Marks};
 use crate::util::ids::TestId;
 
-/// A trace of up to so many events starts unfolded.
+/// A trace of up to this many events starts unfolded.
 const SHORT_TRACE: u64 = 80;
 
 pub(in crate::tui) struct CallTree {
     pub test: TestId,
     /// `None` if the trace has no call.
     pub cursor: Option<Call>,
-    /// How far down the pane the cursor would like to be.
+    /// The preferred screen row of the cursor, or `usize::MAX` for the middle.
     pub row: usize,
     span: Range<u64>,
     /// Calls that are folded in a short trace, or unfolded in a long one.

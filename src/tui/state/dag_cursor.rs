@@ -58,7 +58,7 @@ impl DagCursor {
         }
     }
 
-    /// Remembers the way back to the old centre.
+    /// Moves the centre, and keeps the old centre as the neighbour to go back to.
     pub fn recentre(&mut self, grammar: &Grammar, centre: Symbol) {
         let old = std::mem::replace(self, Self::at(grammar, centre)).centre;
         self.parent = self.parents.iter().position(|&parent| parent == old).unwrap_or(0);

@@ -1,4 +1,4 @@
-//! Studies of the answer, which are worked out only while a view shows them.
+//! Details of the answer that are slow to compute, and so are computed only while a view shows them.
 
 use std::sync::Arc;
 

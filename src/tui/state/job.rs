@@ -1,4 +1,4 @@
-//! The jobs that the explorer asks for, and what comes of them.
+//! The background jobs that the explorer asks for, and their results.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use crate::store::Dataset;
 use crate::workspace::edits::Edits;
 use crate::workspace::origin::Origin;
 
+/// Which list a search looks in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum SearchIn {
     Methods,
@@ -20,21 +21,22 @@ pub(in crate::tui) enum SearchIn {
 }
 
 pub(in crate::tui) enum Job {
-    /// With the step and the columns to list its answer for.
+    /// Answers a question, and lists the answer for this ranking step and these matrix columns.
     Ask(Question, usize, Columns),
     Detail(Arc<Answer>, DetailJob),
     Search(SearchIn, String),
-    /// With whether to find the edits too.
+    /// Reloads the dataset, and finds the edits too if the flag is set.
     Load(Origin, bool),
+    /// Finds the edits in a working tree.
     Scan(PathBuf),
     /// Frees something large.
     Discard(Box<dyn Send>),
 }
 
-/// Work on an answer, which is useless once the question has changed.
+/// A job that computes a detail of one answer. It is cancelled when the question changes.
 pub(in crate::tui) enum DetailJob {
     Seek(Arc<Player>, usize),
-    /// With what is known already.
+    /// Explains a test, reusing the facts and the comparison if they are already computed.
     Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
     Compare,
     Estimate,
@@ -42,7 +44,7 @@ pub(in crate::tui) enum DetailJob {
 }
 
 pub(in crate::tui) enum JobResult {
-    /// With the answer that it would have without its what-ifs, if it has any.
+    /// The answer, the same without its what-ifs if it has any, and its lists.
     Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
     Detail(Arc<Answer>, Detail),
     Matches(SearchIn, String, Vec<usize>),
@@ -50,6 +52,7 @@ pub(in crate::tui) enum JobResult {
     Scanned(Result<Arc<Edits>, String>),
 }
 
+/// The result of a `DetailJob`.
 pub(in crate::tui) enum Detail {
     Player(Arc<Player>),
     Why(Arc<Why>, Page),

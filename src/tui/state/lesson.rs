@@ -5,7 +5,7 @@ use crate::grammar::{Replay, Stage};
 use crate::model::suite::Suite;
 use crate::util::ids::{RuleId, TestId};
 
-/// Traces of up to so many events in all are played whole. Of longer ones, one test is.
+/// If all traces together have up to this many events, all are played. Otherwise one test is.
 const SMALL_DATA: u64 = 400;
 
 pub(in crate::tui) enum Topic {
@@ -17,7 +17,7 @@ pub(in crate::tui) struct Lesson {
     pub topic: Topic,
     /// `None` if it covers all tests.
     pub test: Option<TestId>,
-    /// The moves that are made.
+    /// How many moves have been made.
     pub step: usize,
 }
 

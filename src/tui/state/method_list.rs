@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::model::suite::Suite;
 use crate::util::ids::{Id, MethodId};
 
-/// The room that test code is sure of, though its names do not widen the list.
+/// The least width for the names of test code, which do not otherwise widen the list.
 const TEST_NAME: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -54,6 +54,7 @@ pub(crate) struct Start {
     pub place: Place,
 }
 
+/// The view, step and tests that the explorer starts at.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Place {
     pub view: View,
@@ -145,7 +146,7 @@ pub(super) struct App {
     pub origin: Origin,
     /// The working tree that the recording is of.
     pub root: Option<PathBuf>,
-    /// The latest that were found, which the question holds too unless the user has cleared them.
+    /// The latest edits found. The question holds them too, unless the user has cleared them.
     pub edits: Option<Arc<Edits>>,
     pub run: Option<RunLog>,
     pub charset: Charset,
@@ -159,9 +160,9 @@ pub(super) struct App {
     pub load_error: Option<String>,
     pub undo: Vec<Question>,
     pub redo: Vec<Question>,
-    /// Waiting to be handed to the workers.
+    /// Jobs that have yet to be handed to the workers.
     pub jobs: Vec<Job>,
-    /// Whether a worker is still busy with one.
+    /// Whether a worker is still busy with a job.
     pub is_working: bool,
 
     pub view: View,
@@ -181,7 +182,7 @@ pub(super) struct App {
     pub tree: Option<CallTree>,
     pub source: Option<MethodSource>,
     pub dag: DagCursor,
-    /// The step that is wanted. The player may still be at another.
+    /// The step to show. The player may still be at another while it seeks.
     pub step: usize,
     pub player: Arc<Player>,
     pub is_playing: bool,
@@ -196,7 +197,7 @@ pub(super) struct App {
 }
 
 impl App {
-    /// `follow_answer` must follow, to place the cursors.
+    /// A state with no cursor placed. Call `follow_answer` next.
     pub fn blank(start: Start) -> Self {
         let Start { suite, origin, question, charset, mouse, notice, place } = start;
         suite.prepare();
@@ -266,7 +267,7 @@ impl App {
         self.run.as_ref().is_some_and(|run| !run.has_ended)
     }
 
-    /// Not when `-c`, `--since` or `--diff` has named the change instead.
+    /// Whether the change tracks the working tree. It does not if `-c`, `--since` or `--diff` named it.
     pub fn follows_edits(&self) -> bool {
         self.root.is_some() && self.edits.as_ref().is_some_and(|edits| edits.named_by.is_none())
     }
@@ -295,7 +296,7 @@ impl App {
         }
     }
 
-    /// In the order of the Tab key.
+    /// The panes that can have the focus, in the order of the Tab key.
     pub fn panes(&self) -> &'static [Pane] {
         match self.view {
             _ if !self.cards.is_empty() => &[Pane::Methods, Pane::Card],

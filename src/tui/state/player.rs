@@ -4,10 +4,10 @@ use crate::analysis::rank::{Playback, Ranking, Waiting};
 use crate::util::ids::TestId;
 
 pub(in crate::tui) struct Player {
-    /// The steps that are taken.
+    /// How many steps have been taken.
     pub done: usize,
     pub waiting: Vec<Waiting>,
-    /// How many of those the last step took something from.
+    /// How many waiting tests lost coverage in the last step.
     pub affected: usize,
     pub chains_left: usize,
     pub playback: Playback,
@@ -18,7 +18,7 @@ impl Player {
         Self::at(ranking, Playback::new(ranking), done)
     }
 
-    /// `playback` may be at any moment of the ranking. The nearer, the quicker.
+    /// Seeks from `playback`, which may be at any step. The nearer it is, the quicker the seek.
     pub fn at(ranking: &Ranking, mut playback: Playback, done: usize) -> Self {
         let done = done.min(ranking.steps.len());
         let mut waiting = playback.seek(ranking, done);

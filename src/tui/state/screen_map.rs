@@ -40,7 +40,7 @@ pub(in crate::tui) struct ShownList {
 
 #[derive(Debug, Default)]
 pub(in crate::tui) struct ScreenMap {
-    /// Later ones lie on top.
+    /// The areas that can be clicked. Later ones lie on top.
     pub targets: Vec<(Rect, Target)>,
     pub lists: FxHashMap<Pane, ShownList>,
     /// What is under the cursor of the active pane.
@@ -52,7 +52,7 @@ pub(in crate::tui) struct ScreenMap {
 }
 
 impl ScreenMap {
-    /// Topmost first.
+    /// The targets at a position, topmost first.
     pub fn at(&self, position: Position) -> impl Iterator<Item = Target> {
         self.targets.iter().rev().filter(move |(area, _)| area.contains(position)).map(|&(_, target)| target)
     }

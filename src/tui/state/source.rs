@@ -15,9 +15,9 @@ const MOST_BYTES: u64 = 1 << 24;
 
 pub(in crate::tui) struct MethodSource {
     pub method: MethodId,
-    /// Each with its number. Empty if the source is not there.
+    /// Each line with its number. Empty if the source is not available.
     pub lines: Vec<(u32, Phrase)>,
-    /// Those that no test covers come first.
+    /// The method's chains, with the uncovered ones first.
     pub chains: Vec<ChainId>,
 }
 

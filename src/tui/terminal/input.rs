@@ -38,23 +38,23 @@ pub(super) fn next_message(messages: &Receiver<Message>, deadline: Option<Instan
     }
 }
 
-/// Holds back a key that came before the last one was drawn, while what that one asked for is worked out.
+/// Delays a key that was typed before the previous key's frame, until that key's jobs are done.
 #[derive(Default)]
 pub(super) struct TypeAhead {
     is_ahead: bool,
     last: Option<Event>,
     waiting: Option<(Event, Instant)>,
-    /// The work has outlasted one key's patience, so no other waits for it.
+    /// The jobs have already taken longer than `PATIENCE`, so no further key waits for them.
     has_given_up: bool,
 }
 
 impl TypeAhead {
-    /// Call it before the frame, and while nothing else reads.
+    /// Notes whether a key is already waiting. Call it before the frame, while nothing else reads input.
     pub fn look(&mut self) {
         self.is_ahead = event::poll(Duration::ZERO).unwrap_or(false);
     }
 
-    /// A message that is `held` already, or else as `next_message`.
+    /// The next message: `held` if there is one, and otherwise as `next_message` gives it.
     pub fn next(
         &mut self,
         held: Option<Message>,

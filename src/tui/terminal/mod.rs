@@ -31,11 +31,11 @@ use crate::workspace::watch;
 
 enum Message {
     Input(Event),
-    /// With the suite that it is about.
+    /// A job's result, with the suite that it was computed for.
     Done(Arc<Suite>, JobResult, Receipt),
     /// The dataset's file was saved.
     Saved,
-    /// A file of the project was.
+    /// A file of the project was saved.
     Edited,
     Ran(RunEvent),
     /// The process was stopped and goes on, so the terminal may be in any state.
@@ -129,7 +129,7 @@ fn follow_saves(app: &App, messages: &Sender<Message>) -> Result<()> {
     Ok(())
 }
 
-/// Results may come faster than frames can be drawn. Returns the first other message.
+/// Applies all queued test results, which may come faster than frames. Returns the first other message.
 fn take_in_results(
     app: &mut App,
     mut next: Option<Message>,
@@ -145,7 +145,7 @@ fn take_in_results(
     next
 }
 
-/// Hands out the jobs, and takes in what comes of them at once. Returns any other message that comes first.
+/// Submits the jobs, and waits briefly for the quick ones. Returns any other message that comes first.
 fn work_briefly(
     app: &mut App,
     workers: &mut Workers<impl Fn(Arc<Suite>, JobResult, Receipt) + Clone + Send + 'static>,

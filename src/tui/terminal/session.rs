@@ -60,7 +60,7 @@ impl Session {
         self.terminal.resize(size.into())
     }
 
-    /// Gives the terminal back for the time of an errand.
+    /// Restores the terminal while `work` runs, and then takes it over again.
     pub fn while_released<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         give_back();
         let result = work();

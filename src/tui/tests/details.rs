@@ -1,4 +1,4 @@
-//! Why, Compare, Matrix, what-ifs, and what is taken away.
+//! The Why, Compare and Matrix views, what-ifs, and copying and saving.
 
 use super::{demo, from_json};
 use crate::tui::update::Effect;

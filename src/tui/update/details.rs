@@ -1,4 +1,4 @@
-//! The Why, Compare and Matrix views: choosing a test, and fetching what is to be said of it.
+//! Updates for the Why, Compare and Matrix views: choosing a test, and requesting the details to show.
 
 use std::mem::replace;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ impl App {
         self.jobs.push(Job::Detail(Arc::clone(&self.answer), job));
     }
 
-    /// Asks for the studies that the screen needs and lacks.
+    /// Requests the details that the screen needs and lacks.
     pub(super) fn request_details(&mut self) {
         let pair = self.explained_test().map(|test| (test, self.versus.filter(|&other| other != test)));
         if let Some(pair) = pair

@@ -1,4 +1,4 @@
-//! An id, the ranked list, and the command line that reproduces the screen, to copy or to save.
+//! Copies or saves an id, the ranked list, or the command line that reproduces the screen.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -31,7 +31,7 @@ fn shell_word(word: &str) -> String {
 }
 
 impl App {
-    /// A short name, where that is enough.
+    /// A test's short name if that identifies it, and otherwise its id.
     fn test_argument(&self, id: TestId) -> String {
         let name = self.suite.test_name(id);
         let is_unique = self.suite.find_test(name).is_ok_and(|found| found == id);

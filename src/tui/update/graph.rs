@@ -1,4 +1,4 @@
-//! Walking the DAG.
+//! Moves the cursor in the Grammar view's DAG.
 
 use ratatui::layout::Rect;
 
@@ -15,7 +15,7 @@ impl App {
         self.focus = Pane::Graph;
     }
 
-    /// Unless no trace holds it.
+    /// Centres the DAG on a symbol, unless no trace contains it.
     pub(super) fn centre_on(&mut self, symbol: Symbol) {
         if !self.suite.grammar.uses(symbol).is_empty() || matches!(symbol, Symbol::Rule(_)) {
             self.dag.recentre(&self.suite.grammar, symbol);

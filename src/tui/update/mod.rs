@@ -68,7 +68,7 @@ impl App {
         effect
     }
 
-    /// What follows from any change of state.
+    /// Requests missing details and advances the tour. Runs after every change of state.
     fn catch_up(&mut self) {
         self.request_details();
         self.tour = self.tour.map(|stop| stop + usize::from((STOPS[stop].is_reached)(self)));
@@ -99,7 +99,7 @@ impl App {
         }
     }
 
-    /// Takes in what a job made of `suite`, unless that has been replaced since.
+    /// Applies a job's result, unless the suite that it was computed for has been replaced.
     pub fn receive(&mut self, suite: &Arc<Suite>, result: JobResult) {
         match result {
             JobResult::Loaded(loaded) => self.receive_dataset(loaded),
@@ -115,7 +115,7 @@ impl App {
         self.catch_up();
     }
 
-    /// Freeing a long page or an answer takes longer than a frame may.
+    /// Drops a value on a worker thread. Freeing a long page or an answer could delay a frame.
     fn discard(&mut self, garbage: impl Send + 'static) {
         self.jobs.push(Job::Discard(Box::new(garbage)));
     }

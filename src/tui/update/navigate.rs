@@ -115,7 +115,7 @@ impl App {
         }
     }
 
-    /// In each list of tests.
+    /// Moves the cursor of each list of tests to this test.
     pub(super) fn point_at_test(&mut self, test: TestId) {
         if let Some(index) = self.test_rows.iter().position(|&row| row == test) {
             self.cursor_mut(Pane::Tests).index = index;

@@ -31,7 +31,7 @@ impl App {
         }
     }
 
-    /// The cursor stays on its method.
+    /// Shows the whole list again, with the cursor still on its method.
     pub(super) fn end_search(&mut self) {
         let row = self.method_row();
         if self.search.take().is_some_and(|search| search.search_in == SearchIn::Methods) {

@@ -29,7 +29,7 @@ impl App {
         }
     }
 
-    /// Returns the question that it replaces.
+    /// Starts to answer a new question, and returns the old one.
     pub(super) fn ask(&mut self, question: Question) -> Question {
         self.jobs.push(Job::Ask(question.clone(), self.step_to_keep(), self.matrix.kind));
         replace(&mut self.question, question)
@@ -128,12 +128,12 @@ impl App {
         self.notify(meaning);
     }
 
-    /// One who has stepped to the end stays there.
+    /// The step to show for the next answer. A player at the last step stays at the last step.
     fn step_to_keep(&self) -> usize {
         if self.step > 0 && self.step == self.answer.steps().len() { usize::MAX } else { self.step }
     }
 
-    /// A list in use keeps its cursor on the same method or test.
+    /// Shows a new answer. The list in use keeps its cursor on the same method or test.
     pub(super) fn receive_answer(
         &mut self,
         answer: Arc<Answer>,
@@ -172,7 +172,7 @@ impl App {
         self.follow_answer(kept.map(|index| (held, index)));
     }
 
-    /// Puts the cursors at the start of the answer's lists, but for one that keeps a row.
+    /// Moves the cursors to the start of the answer's lists, except that `kept` names a pane and its row.
     pub(super) fn follow_answer(&mut self, kept: Option<(Pane, usize)>) {
         let top = self.cursor(Pane::Tests).top;
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Impact | Pane::Tests));

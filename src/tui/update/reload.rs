@@ -1,4 +1,4 @@
-//! A dataset or a project that was saved again. What the user had chosen is found anew by its id.
+//! Takes in a dataset or a project that was saved again, and finds the user's choices again by their ids.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

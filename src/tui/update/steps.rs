@@ -7,15 +7,15 @@ use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Cursor, DetailJob, Lesson, Pane, Topic};
 use crate::util::ids::TestId;
 
-/// The pause between frames, and the steps in each: a few steps can be read as they play, and many take
-/// about `millis` in all.
+/// The pause between frames, and the steps in each frame. Few steps play slowly enough to read.
+/// Many steps take about `millis` in all.
 fn pace(steps: usize, millis: usize) -> (Duration, usize) {
     let pause = (millis / steps.max(1)).clamp(50, 900);
     (Duration::from_millis(pause as u64), (steps * pause / millis).max(1))
 }
 
 impl App {
-    /// The steps that are taken, and all that there are.
+    /// How many steps have been taken, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
         self.lesson
             .as_ref()
@@ -56,7 +56,7 @@ impl App {
         }
     }
 
-    /// How long until `tick` is due, if anything moves by itself.
+    /// How long until the next `tick`, if something is playing.
     pub fn pause(&self) -> Option<Duration> {
         self.is_playing.then(|| self.pace().0)
     }
@@ -119,7 +119,7 @@ impl App {
         self.is_playing &= self.lesson.is_some();
     }
 
-    /// In the search, to the next method that joins the set. In SEQUITUR, to the next breach.
+    /// Skips to the next method that joins the impact set or, in SEQUITUR, to the next violation.
     pub(super) fn next_event_of_lesson(&mut self, by: isize) {
         let Some(lesson) = &self.lesson else { return };
         let mut steps = std::iter::successors(Some(lesson.step), |step| {

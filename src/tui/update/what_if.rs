@@ -66,7 +66,7 @@ impl App {
         }
     }
 
-    /// No text, or the dataset's own value, takes the edit back.
+    /// Overrides a method's value. Empty text, or the dataset's own value, removes the override.
     pub(super) fn set_number(&mut self, number: Number, method: MethodId, text: &str) {
         let own = match number {
             Number::PastFaults => self.suite.methods[method].past_faults,
