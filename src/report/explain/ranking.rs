@@ -61,7 +61,7 @@ impl<'a> Explainer<'a> {
             Measure::Priority => say!["priority ", self.score_text(score).bold()],
             Measure::Chains => self.chains(score.tally.chains).bold(),
             Measure::ProbabilityPerSecond => {
-                say!["a fault probability of ", self.score_text(score).bold(), " a second"]
+                say!["a fault probability per second of ", self.score_text(score).bold()]
             }
             Measure::Time | Measure::Place => self.score_text(score).bold(),
         }
