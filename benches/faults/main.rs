@@ -20,7 +20,7 @@ type Part = fn(&Project, usize) -> Result<()>;
 
 fn main() -> Result<()> {
     let parts: [(&str, Part); 3] =
-        [("seed", seeding::against_whole_runs), ("table", seeding::table), ("risk", risk::study)];
+        [("seed", seeding::against_whole_runs), ("table", seeding::table), ("risk", risk::measure)];
     match shell::arguments().as_slice() {
         [name, folder, count, rest @ ..]
             if let Some((_, part)) = parts.iter().find(|part| part.0 == name) =>

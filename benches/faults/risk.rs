@@ -12,7 +12,7 @@ const ORDERS: [&str; 5] = ["--phi1 0", "--phi1 0.5", "--phi1 1", "--strategy add
 /// For each of `ORDERS` and for a shuffle: the APFD, and the seconds until the first failure.
 type Scores = Vec<[f64; 2]>;
 
-pub fn study(project: &Project, count: usize) -> Result<()> {
+pub fn measure(project: &Project, count: usize) -> Result<()> {
     let all = fixes(&project.json(r#""$W" history >&2 && "$W" export"#)?);
     let line = project.text("git rev-list --first-parent HEAD")?;
     let mut cut = None;

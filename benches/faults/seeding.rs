@@ -16,17 +16,20 @@ pub fn against_whole_runs(project: &Project, count: usize) -> Result<()> {
     let (ours, dataset) = (started.elapsed().as_secs_f64(), project.json(r#""$W" export"#)?);
     let (faults, next, cores) =
         (list(&dataset, "faults"), AtomicUsize::new(0), std::thread::available_parallelism()?.get());
-    let lane = || -> Result<Vec<_>> {
+    let worker = || -> Result<Vec<_>> {
         let copy = Project::copy(&project.root(), &project.arguments)?;
         let turns = std::iter::from_fn(|| faults.get(next.fetch_add(1, Ordering::Relaxed)));
         turns.map(|fault| Ok((fault, whole_run(&copy, &dataset, fault)?))).collect()
     };
-    let lanes = std::thread::scope(|scope| {
-        let lanes: Vec<_> = (0..cores).map(|_| scope.spawn(lane)).collect();
-        lanes.into_iter().map(|lane| lane.join().expect("a lane does not panic")).collect::<Result<Vec<_>>>()
+    let workers = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(worker)).collect();
+        workers
+            .into_iter()
+            .map(|worker| worker.join().expect("a worker does not panic"))
+            .collect::<Result<Vec<_>>>()
     })?;
     let (mut same, mut pairs, mut theirs, mut without_hangs) = (0, 0, 0.0, 0.0);
-    for (fault, (expected, seconds)) in lanes.concat() {
+    for (fault, (expected, seconds)) in workers.concat() {
         let found: BTreeSet<_> = list(fault, "detected_by").iter().map(|id| word(id).to_owned()).collect();
         for test in found.symmetric_difference(&expected) {
             println!(

@@ -27,7 +27,10 @@ pub fn impact(runs: &[Run], methods: u32, changed: u32) -> Vec<MethodId> {
             }
         }
         let later = run.trace[first..].iter().filter(|&&event| event != RETURN);
-        for &method in stack.iter().chain(later) {
+        for &method in &stack {
+            is_reached[method as usize] = true;
+        }
+        for &method in later {
             is_reached[method as usize] = true;
         }
     }

@@ -71,7 +71,7 @@ fn linear() -> Result<()> {
 
 fn compress(
     mut builder: GrammarBuilder,
-    mut events: impl Iterator<Item = Event>,
+    events: impl Iterator<Item = Event>,
 ) -> Result<Grammar, GrammarError> {
     for event in events {
         builder.push(event)?;

@@ -1,4 +1,6 @@
-//! Answers a question: selects tests, ranks them and measures the order. The command line and the explorer share it.
+//! Answers a question: selects tests, ranks them and measures the order.
+//!
+//! The command line and the explorer both call this, so they cannot disagree.
 
 use std::time::Duration;
 

@@ -2,11 +2,12 @@
 
 use super::rank::{Cause, Measure, Ranking, Score, as_probability};
 
-/// What put the winner first.
+/// The reason why the winner went first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Decider {
     Pinned,
     Urgent,
+    /// The loser had no uncovered chain left.
     NoChainLeft,
     Tie,
     Coverage,
@@ -14,6 +15,7 @@ pub(crate) enum Decider {
     Chains,
     Time,
     FaultProbability,
+    /// The dataset's order, or a shuffle of it.
     Order,
 }
 
@@ -27,7 +29,7 @@ pub(crate) struct HeadToHead {
     pub decider: Decider,
     /// By how much the winner's score is better, where scores decided.
     pub margin: Option<f64>,
-    /// What coverage and risk each add to that margin, if it is one of priorities.
+    /// What coverage and risk each add to that margin, if the scores are priorities.
     pub terms: Option<[f64; 2]>,
 }
 

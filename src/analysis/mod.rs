@@ -1,4 +1,7 @@
 //! Answers a question about a suite: which tests must run, in what order, and why. No I/O.
+//!
+//! A *chain* is a def-use chain, the unit of coverage. A *pick* is the test that a step of a ranking places.
+//! The *tail* is the tests that add no coverage once the others are picked. φ1 weighs coverage against risk.
 
 pub(crate) mod answer;
 pub(crate) mod compare;

@@ -69,7 +69,7 @@ fn the_chains_that_are_cited_add_up_to_the_score() {
             Measure::Time | Measure::Place => {}
         }
         hard.note("a risk", sum > 0.0 && candidates.ordering.strategy == Strategy::Dynamic && place > 0);
-        hard.note("a stand-in", why.scored_chains.iter().any(|held| held.chain.is_none()));
+        hard.note("a placeholder chain", why.scored_chains.iter().any(|held| held.chain.is_none()));
         hard.note("the tail", step.cause == Cause::Tail && count > 0.0);
     });
 }
@@ -92,7 +92,7 @@ fn every_lost_chain_is_named_with_the_step_that_removed_it() {
         let taken: usize = why.covered_earlier.iter().map(|earlier| earlier.1.len()).sum();
         let first = candidates.initial_score(why.test).tally.chains as usize;
         assert_eq!(taken + answer.steps()[place].removed().len(), first);
-        hard.note("several takers", why.covered_earlier.len() > 1);
+        hard.note("several earlier tests", why.covered_earlier.len() > 1);
         hard.note("after a restore", ranking.round_start(place) > 0 && taken > 0);
     });
 }

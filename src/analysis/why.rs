@@ -17,7 +17,7 @@ pub(crate) struct ScoredChain {
     /// `None` for the placeholder chain of a method that has no chains.
     pub chain: Option<ChainId>,
     pub method: Option<MethodId>,
-    /// How many earlier tests cover it.
+    /// How many earlier tests cover the chain.
     pub times_covered: u32,
     /// Its weight in the risk or, for `timed`, its discounted fault probability.
     pub weight: f64,

@@ -81,7 +81,7 @@ fn refusal(event: Event) -> GrammarError {
 }
 
 impl Grammar {
-    /// What to splice in for a test that has not run.
+    /// The grammar of one test with no trace, to splice in for a test that has not run.
     pub(crate) fn of_one_untraced_test() -> Self {
         let mut builder = GrammarBuilder::default();
         builder.skip_test();

@@ -38,7 +38,7 @@ impl Phrase {
         self
     }
 
-    /// At most `width` cells, losing the end.
+    /// Cuts the end off, to fit `width` cells.
     pub fn cut(self, width: usize) -> Self {
         match width {
             _ if self.width() <= width => self,
@@ -47,7 +47,8 @@ impl Phrase {
         }
     }
 
-    /// At most `width` cells. It loses a signature's parameters, and then the middle: names differ most at their ends.
+    /// Fits a name into `width` cells. A signature's parameters go first, and then the middle, since names
+    /// differ most at their ends.
     pub fn shortened(self, width: usize) -> Self {
         if self.width() <= width || width < 4 {
             return self.cut(width);

@@ -74,6 +74,7 @@ impl Subject {
     }
 }
 
+/// Text in one style, with an optional link.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Piece {
     pub text: String,
@@ -81,6 +82,7 @@ pub(crate) struct Piece {
     pub link: Option<Subject>,
 }
 
+/// Styled text with no line break.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Phrase(pub Vec<Piece>);
 
@@ -136,7 +138,7 @@ impl Phrase {
         self.0.is_empty()
     }
 
-    /// In terminal cells.
+    /// The width in terminal cells.
     pub fn width(&self) -> usize {
         self.0.iter().map(|piece| piece.text.width()).sum()
     }

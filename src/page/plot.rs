@@ -172,7 +172,7 @@ impl Grid {
     }
 }
 
-/// Where thin lines meet, both keep their arms.
+/// The box-drawing character for two thin lines that meet in one cell.
 fn joined(under: char, over: char) -> char {
     // The index holds a bit for each arm: left, right, up, down.
     const BY_ARMS: [char; 16] =

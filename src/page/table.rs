@@ -61,7 +61,7 @@ impl Table {
         table
     }
 
-    /// Without the columns in which every cell is empty.
+    /// Drops the columns in which every cell is empty.
     pub fn without_blanks(mut self) -> Self {
         for index in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[index].is_empty()) {

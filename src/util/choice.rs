@@ -9,7 +9,7 @@ pub(crate) trait Choice: Copy + PartialEq + Send + Sync + 'static {
         Self::ALL.iter().map(|entry| entry.0)
     }
 
-    /// In any letter case.
+    /// The value with this name, in any letter case.
     fn from_key(key: &str) -> Option<Self> {
         Self::all().find(|value| value.key().eq_ignore_ascii_case(key))
     }

@@ -53,7 +53,11 @@ fn keys_may_come_in_any_order() {
 
 #[test]
 fn keys_in_another_letter_case_are_read_with_a_warning() {
-    let shouted = with_keys(|fields| fields.iter_mut().for_each(|(key, _)| key.make_ascii_uppercase()));
+    let shouted = with_keys(|fields| {
+        for (key, _) in fields {
+            key.make_ascii_uppercase();
+        }
+    });
     let warnings = assert_is_worked_example(shouted).join("\n");
     assert_mentions(&warnings, &[r#"data.json: tests[0] ("t1"): the key "TRACE" is read as "trace"."#]);
 }

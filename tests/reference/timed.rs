@@ -2,7 +2,8 @@
 
 use super::raw::RawSuite;
 
-/// Each candidate's fault probability per second, once `picks` have run. With no change, `changed` is all false.
+/// Each candidate's fault probability per second, once `picks` have run.
+/// With no change, `changed` is all false.
 pub fn scores(
     suite: &RawSuite,
     changed: &[bool],

@@ -27,9 +27,9 @@ impl Choice for Analysis {
 pub(crate) struct Estimate {
     pub analysis: Analysis,
     pub methods: Vec<MethodId>,
-    /// In the impact set, but not here.
+    /// Methods of the impact set that this analysis misses.
     pub missed: Vec<MethodId>,
-    /// Here, but not in the impact set.
+    /// Methods that this analysis reports, and that are not in the impact set.
     pub extra: Vec<MethodId>,
 }
 

@@ -72,10 +72,10 @@ pub struct Priority {
 #[derive(Debug)]
 pub(crate) struct Candidates {
     pub ordering: Ordering,
-    /// In dataset order.
+    /// The tests to rank, in dataset order.
     pub tests: Vec<TestId>,
     pub weights: Weights,
-    /// Only for `timed`.
+    /// Present only for the `timed` strategy.
     pub probabilities: Option<FaultProbabilities>,
     pub chains_in_scope: usize,
     /// max N before the first pick.

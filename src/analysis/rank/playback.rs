@@ -74,7 +74,7 @@ impl Playback {
         if !ranking.candidates.ordering.strategy.is_greedy() {
             return first;
         }
-        // If the next step restores the chains or is in the tail, no test has any left, so max N does not matter.
+        // Before a restore and in the tail, no test has a chain left, so max N does not matter.
         let next = ranking.steps.get(self.taken.end);
         let most_chains = next.map_or(first.most_chains, |step| step.score.most_chains);
         Score { test, tally: self.remaining.tallies[test], most_chains }

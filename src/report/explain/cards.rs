@@ -1,4 +1,4 @@
-//! A page for each method, test, chain, rule and fault. Its rows lead to one another's pages.
+//! Cards: a page for each method, test, chain, rule and fault. The names on a card link to other cards.
 
 use super::{Explainer, figure};
 use crate::analysis::impact::Reach;

@@ -9,7 +9,7 @@ use crate::util::text::{agree, counted, ordinal, thousands};
 
 const CHANGE_CELLS: usize = 24;
 
-/// Before and after: the words that differ, with a neighbour where one is only added or removed.
+/// The words that a mutation changes, before and after. A pure addition or removal keeps one neighbour.
 pub(super) fn change_words(mutation: &Mutation) -> [Phrase; 2] {
     let [old, new] = [&mutation.before, &mutation.after].map(|text| Vec::from_iter(text.split_whitespace()));
     let shorter = old.len().min(new.len());
@@ -64,7 +64,7 @@ impl Explainer<'_> {
         self.edits().is_some_and(|edits| edits.drops(&self.suite.faults[id]))
     }
 
-    /// A table row: the step that finds the fault, its name, how many tests detect it, and its change or method.
+    /// A table row: when the fault is found, its name, how many tests detect it, and its change or method.
     pub fn fault_row(self, id: FaultId) -> Vec<Phrase> {
         let fault = &self.suite.faults[id];
         let found = match self.first_detection(id) {

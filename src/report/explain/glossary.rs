@@ -1,4 +1,4 @@
-//! The words that the screen uses.
+//! The glossary in the explorer's help.
 
 #[rustfmt::skip]
 pub(crate) const GLOSSARY: &[(&str, &str)] = &[

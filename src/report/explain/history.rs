@@ -70,7 +70,7 @@ impl Explainer<'_> {
     }
 }
 
-/// What `whytest history` has found.
+/// The page that sums up a run of `whytest history`.
 pub(crate) fn history_page(suite: &Suite, search: &Search, findings: &Findings) -> Page {
     let (mut page, commits, fixes) = (Page::default(), findings.commits, findings.fixes);
     let older = findings.has_older.then_some(" There are older ones, which --last reaches.");

@@ -136,7 +136,7 @@ impl Explainer<'_> {
         warnings
     }
 
-    /// What makes the selection less than safe.
+    /// Warns of ways in which the selected tests could miss a fault.
     pub fn safety_warnings(self) -> Vec<Phrase> {
         let impact = &self.answer.impact;
         let mut warnings = Vec::new();

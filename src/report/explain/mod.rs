@@ -91,7 +91,7 @@ impl<'a> Explainer<'a> {
         for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(Subject::Test(test))
     }
 
-    /// A chain's name: its id in a small dataset, and otherwise a description such as `Cart.total tax 11→15`.
+    /// A chain's name: its id in a small dataset, or else a description such as `Cart.total tax 11→15`.
     pub fn chain(self, id: ChainId) -> Phrase {
         let chain = &self.suite.chains[id];
         let name = match (chain.method, self.flow(id)) {

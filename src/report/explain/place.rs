@@ -45,10 +45,9 @@ impl Explainer<'_> {
         match self.answer.ranking.place(why.test) {
             Some(place) => {
                 paragraphs.push(self.place_paragraph(why, place, &self.answer.steps()[place]));
-                let last = why.losses.last().filter(|head_to_head| head_to_head.decider != Decider::Tie);
-                paragraphs.extend(last.map(|head_to_head| {
-                    say!["One step earlier, ", self.head_to_head_sentence(head_to_head)]
-                }));
+                let last = why.losses.last().filter(|loss| loss.decider != Decider::Tie);
+                paragraphs
+                    .extend(last.map(|loss| say!["One step earlier, ", self.head_to_head_sentence(loss)]));
                 paragraphs.push(self.selected_sentence(why));
             }
             None => paragraphs.push(self.skipped_paragraph(why)),
@@ -282,8 +281,7 @@ impl Explainer<'_> {
     }
 
     fn lost_ties(self, why: &Why) -> Option<String> {
-        let count =
-            why.losses.iter().rev().take_while(|head_to_head| head_to_head.decider == Decider::Tie).count();
+        let count = why.losses.iter().rev().take_while(|loss| loss.decider == Decider::Tie).count();
         (count > 0).then(|| {
             format!(" It had just lost {} to tests that the dataset lists first.", counted(count, "tie"))
         })
@@ -291,8 +289,7 @@ impl Explainer<'_> {
 
     /// Names the ties of a test that was placed by one sort, and not by greedy picks.
     fn ties(self, why: &Why, step: &Step) -> Option<Phrase> {
-        let equals =
-            why.losses.iter().rev().take_while(|head_to_head| head_to_head.decider == Decider::Tie).count();
+        let equals = why.losses.iter().rev().take_while(|loss| loss.decider == Decider::Tie).count();
         let next = step.runner_up.filter(|&runner_up| {
             self.answer.ranking.candidates.sort_key(runner_up)
                 == self.answer.ranking.candidates.sort_key(step.score)

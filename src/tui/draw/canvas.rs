@@ -106,7 +106,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Draws a view's opening sentence at a fixed height, so that panes stay still. Returns the rest of the area.
+    /// Draws a view's opening sentence at a fixed height, so that panes stay still. Returns the area below.
     pub fn lead(&mut self, area: Rect, text: Phrase) -> Rect {
         let rows = (if area.width >= 110 { 2 } else { 3 }).min(area.height / 5);
         self.prose(Rect { height: rows, ..area }.inner(Margin::new(1, 0)), text);

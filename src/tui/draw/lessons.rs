@@ -153,7 +153,7 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
     }
     let lines = rules.into_iter().take(height).flat_map(|rule| {
         let (positions, most) = (grammar.positions(rule), (height / 2).max(1));
-        // Of a long body, only the end and the marked symbols show.
+        // A long body shows only its end and its marked symbols.
         let recent = positions.end.saturating_sub(width * most / 2);
         let mut is_skipping = false;
         let symbols = positions.filter_map(|position| {

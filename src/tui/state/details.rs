@@ -12,13 +12,13 @@ pub(in crate::tui) type Pair = (TestId, Option<TestId>);
 
 #[derive(Default)]
 pub(in crate::tui) struct Details {
-    /// What has been requested for the present answer.
+    /// The `asked_` fields tell which details have been requested for the present answer.
     pub asked_why: Option<Pair>,
     pub asked_comparison: bool,
     pub asked_estimates: bool,
     pub why: Option<Arc<Why>>,
     pub comparison_is_current: bool,
-    /// These may be of an earlier answer: they stay on screen until they are replaced.
+    /// This and the fields below may be stale. They stay on screen until they are replaced.
     pub why_page: Page,
     pub comparison: Option<Arc<Comparison>>,
     pub estimates: Option<Table>,

@@ -1,4 +1,4 @@
-//! The lists that show an answer. They are long, so they are made with it, off the drawing thread.
+//! The lists that show an answer. They are long, so the job that computes the answer builds them too.
 
 use super::{Columns, Matrix, Player};
 use crate::analysis::answer::Answer;

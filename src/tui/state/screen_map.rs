@@ -20,7 +20,7 @@ pub(in crate::tui) enum Target {
     Node(Symbol),
     /// A node that stands for neighbours which are not drawn, from this one on.
     More(Tier, usize),
-    /// The ranking after so many steps.
+    /// The point of the timeline after this many steps.
     Step(usize),
     Link(Subject),
     /// A row of the matrix, whose cells start at `x` and are `cell` wide.

@@ -17,7 +17,7 @@ pub(super) fn watch(messages: &Sender<Message>) -> io::Result<()> {
     std::thread::spawn(move || {
         for signal in signals.forever() {
             match signal {
-                // These were meant for the editor, or end our own suspension.
+                // The signal was meant for the editor, or it ends the explorer's own suspension.
                 SIGCONT | SIGINT | SIGQUIT if !session::is_taken() => {}
                 SIGCONT => _ = sender.send(Message::Continued),
                 _ => _ = sender.send(Message::End),

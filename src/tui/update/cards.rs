@@ -1,4 +1,4 @@
-//! Drilling down to a page of its own, or out to the editor.
+//! Opens and closes cards (the page of one method, test, chain, rule or fault), the source and the editor.
 
 use super::Effect;
 use crate::model::diff::Sign;

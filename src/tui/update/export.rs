@@ -43,11 +43,11 @@ impl App {
         let (suite, question) = (&self.suite, &self.question);
         let settings = self.root.as_deref().and_then(|root| Settings::load(root).ok());
         let (ordering, plain) = (question.ordering, Question::of_project(&settings.unwrap_or_default()));
-        // Each short name takes a search to check.
-        let is_short = question.changes.len().saturating_mul(suite.methods.len()) < 20_000;
+        // Checking that a short name is unique takes a search, so large changes use full ids.
+        let uses_short_names = question.changes.len().saturating_mul(suite.methods.len()) < 20_000;
         let method = |id: MethodId| {
             let name = suite.method_name(id);
-            let is_unique = is_short && suite.find_method(name).is_ok_and(|found| found == id);
+            let is_unique = uses_short_names && suite.find_method(name).is_ok_and(|found| found == id);
             if is_unique { name } else { suite.method_id(id) }
         };
         let mut flags: Vec<_> = self.origin.arguments().into_iter().map(|data| ("-d", data)).collect();

@@ -27,7 +27,7 @@ use crate::page::{Phrase, Subject};
 use crate::util::choice::Choice;
 use crate::workspace::origin::Origin;
 
-/// What only the terminal can do.
+/// A side effect that an update asks the event loop to perform.
 #[derive(Debug, PartialEq)]
 pub(super) enum Effect {
     Quit,
@@ -36,7 +36,7 @@ pub(super) enum Effect {
     CaptureMouse(bool),
     Copy(String),
     OpenEditor(PathBuf, u32),
-    /// With the arguments of `whytest run`.
+    /// Starts `whytest run` with these arguments.
     Run(Vec<String>),
     StopRun,
 }

@@ -15,7 +15,7 @@ use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
 use crate::workspace::edits::Edits;
 
-/// In thousandths.
+/// How far one key press moves φ1, in thousandths.
 const PHI_STEP: u16 = 50;
 
 impl App {
