@@ -71,8 +71,10 @@ fn linear() -> Result<()> {
 
 fn compress(
     mut builder: GrammarBuilder,
-    mut events: impl Iterator<Item = Event>,
+    events: impl Iterator<Item = Event>,
 ) -> Result<Grammar, GrammarError> {
-    events.try_for_each(|event| builder.push(event))?;
+    for event in events {
+        builder.push(event)?;
+    }
     builder.finish()
 }

@@ -1,4 +1,4 @@
-//! The part of the grammar that holds some methods, found by climbing the DAG from them.
+//! Marks the rules and positions of the grammar that contain a call of some given methods.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::walk::USUAL_DEPTH;
 use super::{Call, Grammar, Packed, Symbol};
 use crate::util::ids::{Id, MethodId, RuleId, TestId};
 
-/// A step of the climb costs about so many symbols read in order.
+/// One step up the DAG costs about as much as reading this many symbols in order.
 const CLIMB_COST: usize = 32;
 
 #[derive(Debug)]
@@ -31,14 +31,14 @@ impl Marks {
         Self::climb(grammar, changed.clone()).unwrap_or_else(|| Self::sweep(grammar, &changed))
     }
 
-    /// Gives up where so much is marked that reading the whole grammar in order is quicker.
+    /// Marks upward from the methods. Returns `None` once `sweep` would be quicker.
     fn climb(grammar: &Grammar, mut climbing: Vec<Symbol>) -> Option<Self> {
         let mut rules = FixedBitSet::with_capacity(grammar.rule_count());
         let mut positions = FixedBitSet::with_capacity(grammar.symbol_count());
-        let mut patience = grammar.symbol_count() / CLIMB_COST;
+        let mut budget = grammar.symbol_count() / CLIMB_COST;
         while let Some(symbol) = climbing.pop() {
             let uses = grammar.uses(symbol);
-            patience = patience.checked_sub(uses.len())?;
+            budget = budget.checked_sub(uses.len())?;
             for &(parent, position) in uses {
                 positions.insert(position as usize);
                 if !rules.put(parent.index()) {
@@ -49,6 +49,7 @@ impl Marks {
         Some(Self { rule_count: rules.count_ones(..), rules, positions })
     }
 
+    /// Marks by reading every rule once, children first.
     fn sweep(grammar: &Grammar, changed: &[Symbol]) -> Self {
         let (mut is_marked, terminals) = (vec![false; grammar.node_count()], grammar.terminals);
         for &(_, position) in changed.iter().filter_map(|&symbol| grammar.uses(symbol).first()) {
@@ -79,7 +80,10 @@ impl Marks {
         while from < positions.end {
             match self.positions.as_slice()[from / BITS] >> (from % BITS) {
                 0 => from = (from / BITS + 1) * BITS,
-                bits => return Some(from + bits.trailing_zeros() as usize).filter(|&at| at < positions.end),
+                bits => {
+                    let at = from + bits.trailing_zeros() as usize;
+                    return (at < positions.end).then_some(at);
+                }
             }
         }
         None
@@ -113,11 +117,13 @@ impl Marks {
         None
     }
 
-    /// Those of the methods that a test's trace calls, in no order. It stops at `most`.
+    /// Up to `most` of the marked methods that a test's trace calls, in no order.
     pub fn methods_called(&self, grammar: &Grammar, test: TestId, most: usize) -> Vec<MethodId> {
         let (mut seen, mut methods) = (FxHashSet::default(), Vec::new());
         let mut walk = grammar.forward(RuleId::START, grammar.span(test));
-        while let Some((offset, symbol)) = walk.next().filter(|_| methods.len() < most) {
+        while methods.len() < most
+            && let Some((offset, symbol)) = walk.next()
+        {
             let is_marked = |&(_, position): &(RuleId, u32)| self.positions.contains(position as usize);
             match symbol {
                 Symbol::Rule(rule) if self.holds(rule) && seen.insert(symbol) => walk.enter(offset, rule),

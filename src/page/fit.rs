@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::phrase::{Phrase, Piece, say};
 
-/// A space at which a line does not break. Once the lines are made, it is an ordinary one.
+/// A space at which a line does not break. Wrapping turns it into an ordinary space.
 pub(crate) const NO_BREAK: &str = "\u{a0}";
 
 impl Phrase {
@@ -38,7 +38,7 @@ impl Phrase {
         self
     }
 
-    /// At most `width` cells, losing the end.
+    /// Cuts the end off, to fit `width` cells.
     pub fn cut(self, width: usize) -> Self {
         match width {
             _ if self.width() <= width => self,
@@ -47,7 +47,8 @@ impl Phrase {
         }
     }
 
-    /// At most `width` cells. It loses a signature's parameters, and then the middle: names differ most at their ends.
+    /// Fits a name into `width` cells. A signature's parameters go first, and then the middle, since names
+    /// differ most at their ends.
     pub fn shortened(self, width: usize) -> Self {
         if self.width() <= width || width < 4 {
             return self.cut(width);
@@ -97,9 +98,9 @@ impl Phrase {
             let space = rest.get(..=fitting).and_then(|line| line.iter().rposition(|glyph| glyph.1 == " "));
             let (taken, skipped) = space.filter(|&space| space > 0).map_or((fitting, 0), |space| (space, 1));
             let mut line = Self::default();
-            rest[..taken].iter().for_each(|(_, text, piece)| {
-                line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link)
-            });
+            for (_, text, piece) in &rest[..taken] {
+                line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link);
+            }
             lines.push(line);
             rest = &rest[taken + skipped..];
         }

@@ -21,12 +21,12 @@ pub(crate) enum Block {
     Heading(Phrase),
     Text(Phrase),
     Warning(Phrase),
-    /// Belongs to the block before it.
+    /// A dim remark on the block before it.
     Note(Phrase),
     Table(Table),
     /// Terms, each with a meaning that wraps beside it.
     Terms(Vec<(Phrase, Phrase)>),
-    /// With its height.
+    /// A chart and its height in rows.
     Plot(Plot, usize),
 }
 
@@ -42,7 +42,10 @@ impl Page {
 
     /// Empty text is left out.
     pub fn text(&mut self, text: impl Into<Phrase>) {
-        self.blocks.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Block::Text));
+        let text = text.into();
+        if !text.is_empty() {
+            self.blocks.push(Block::Text(text));
+        }
     }
 
     pub fn warnings(&mut self, warnings: impl IntoIterator<Item = Phrase>) {
@@ -51,8 +54,10 @@ impl Page {
 
     /// Columns with nothing in them are left out, and so is a table with no rows.
     pub fn table(&mut self, columns: impl Into<Vec<Column>>, rows: impl IntoIterator<Item = Vec<Phrase>>) {
-        let table = Some(Table::new(columns, rows)).filter(|table| !table.rows.is_empty());
-        self.blocks.extend(table.map(|table| Block::Table(table.without_blanks())));
+        let table = Table::new(columns, rows);
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Table(table.without_blanks()));
+        }
     }
 
     pub fn terms(&mut self, terms: impl IntoIterator<Item = (Phrase, Phrase)>) {
@@ -63,7 +68,7 @@ impl Page {
         self.blocks.push(Block::Plot(plot, height));
     }
 
-    /// With no more than `most` rows in a table. A note says how to see the others.
+    /// Cuts each table to `most` rows. A note with `remedy` says how to see the others.
     pub fn abridged(self, most: usize, remedy: &str) -> Self {
         let blocks = self.blocks.into_iter().flat_map(|block| match block {
             Block::Table(table) if table.rows.len() > most + 1 => {
@@ -95,7 +100,9 @@ impl Page {
                     | (Some(Block::Text(_)), Block::Terms(_) | Block::Plot(..))
                     | (Some(Block::Text(_) | Block::Warning(_)), Block::Text(_) | Block::Warning(_))
             );
-            lines.extend((!follows_closely).then(|| Line::Ready(Phrase::default())));
+            if !follows_closely {
+                lines.push(Line::Ready(Phrase::default()));
+            }
             let ready = match block {
                 Block::Heading(title) => title.clone().tone(Tone::Accent).bold().wrapped(prose),
                 Block::Text(text) => text.clone().with_bold_names().wrapped(prose),
@@ -134,7 +141,7 @@ fn term_lines(terms: &[(Phrase, Phrase)], width: usize) -> Vec<Phrase> {
 
 enum Line<'a> {
     Ready(Phrase),
-    /// Aligned only when it is asked for.
+    /// A table's row, which is aligned only when it is shown.
     Row(&'a Table, usize),
 }
 

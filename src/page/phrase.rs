@@ -23,12 +23,12 @@ pub(crate) enum Tone {
     Bad,
     Keyword,
     Literal,
-    /// One of several things that only need telling apart.
+    /// The colour of a series in a chart, which has no meaning of its own.
     Series(usize),
 }
 
 impl Tone {
-    /// Of the 256 colours, mid tones that read on dark and on light. `None` keeps the terminal's own.
+    /// An index into the 256 colours, readable on dark and on light. `None` keeps the terminal's own colour.
     pub fn colour(self) -> Option<u8> {
         Some(match self {
             Self::Plain => return None,
@@ -74,6 +74,7 @@ impl Subject {
     }
 }
 
+/// Text in one style, with an optional link.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Piece {
     pub text: String,
@@ -81,6 +82,7 @@ pub(crate) struct Piece {
     pub link: Option<Subject>,
 }
 
+/// Styled text with no line break.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Phrase(pub Vec<Piece>);
 
@@ -96,7 +98,9 @@ pub(crate) use say;
 
 impl Phrase {
     pub fn push(&mut self, more: impl Into<Phrase>) {
-        more.into().0.into_iter().for_each(|piece| self.append(&piece.text, piece.look, piece.link));
+        for piece in more.into().0 {
+            self.append(&piece.text, piece.look, piece.link);
+        }
     }
 
     /// `text` must be printable already.
@@ -123,7 +127,9 @@ impl Phrase {
     pub fn list(names: impl ExactSizeIterator<Item = Phrase>, most: usize) -> Self {
         let hidden = names.len().saturating_sub(most);
         let mut parts: Vec<_> = names.take(most).collect();
-        parts.extend((hidden > 0).then(|| format!("{} more", crate::util::text::thousands(hidden)).into()));
+        if hidden > 0 {
+            parts.push(format!("{} more", crate::util::text::thousands(hidden)).into());
+        }
         let last = parts.pop().unwrap_or_default();
         Self::join([Self::join(parts, ", "), last], " and ")
     }
@@ -132,7 +138,7 @@ impl Phrase {
         self.0.is_empty()
     }
 
-    /// In terminal cells.
+    /// The width in terminal cells.
     pub fn width(&self) -> usize {
         self.0.iter().map(|piece| piece.text.width()).sum()
     }
@@ -145,9 +151,11 @@ impl Phrase {
         self.0.iter().find_map(|piece| piece.link)
     }
 
-    /// With its names in bold, as they stand in a sentence.
+    /// Makes the linked names bold, as they are in a sentence.
     pub fn with_bold_names(mut self) -> Self {
-        self.0.iter_mut().for_each(|piece| piece.look.bold |= piece.link.is_some());
+        for piece in &mut self.0 {
+            piece.look.bold |= piece.link.is_some();
+        }
         self
     }
 }
@@ -175,7 +183,9 @@ impl<T: Into<Phrase>> From<Option<T>> for Phrase {
 pub(crate) trait Styled: Into<Phrase> {
     fn restyled(self, edit: impl Fn(&mut Piece)) -> Phrase {
         let mut phrase = self.into();
-        phrase.0.iter_mut().for_each(edit);
+        for piece in &mut phrase.0 {
+            edit(piece);
+        }
         phrase
     }
 

@@ -1,4 +1,4 @@
-//! Rows in columns that give way as the room shrinks.
+//! Tables, whose columns shrink or are dropped to fit the width.
 
 use super::fit::shortened_apart;
 use super::phrase::{Phrase, Piece, Styled, Tone};
@@ -12,7 +12,7 @@ const WIDEST_PADDING: usize = 64;
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
     pub title: Phrase,
-    /// What it would like to have.
+    /// The width that its widest cell needs.
     width: usize,
     pub is_number: bool,
     is_name: bool,
@@ -61,12 +61,14 @@ impl Table {
         table
     }
 
-    /// Without the columns in which every cell is empty.
+    /// Drops the columns in which every cell is empty.
     pub fn without_blanks(mut self) -> Self {
         for index in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| row[index].is_empty()) {
                 self.columns.remove(index);
-                self.rows.iter_mut().for_each(|row| _ = row.remove(index));
+                for row in &mut self.rows {
+                    row.remove(index);
+                }
             }
         }
         self
@@ -100,8 +102,12 @@ impl Table {
             }
             for (line, cell) in lines.iter_mut().zip(cells) {
                 let cell = if column.is_number { cell.right_aligned(width) } else { cell };
-                line.push(if place + 1 == shown.len() { cell } else { cell.padded(width) });
-                line.push((place + 1 < shown.len()).then(|| " ".repeat(GAP)));
+                if place + 1 == shown.len() {
+                    line.push(cell);
+                } else {
+                    line.push(cell.padded(width));
+                    line.push(" ".repeat(GAP));
+                }
             }
         }
         lines.into_iter().map(|line| line.cut(room.unwrap_or(usize::MAX))).collect()

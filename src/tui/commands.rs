@@ -17,7 +17,7 @@ pub(crate) enum View {
     Edits,
     Run,
     Faults,
-    /// It has keys of its own but no tab, as it plays over Impact or Grammar.
+    /// An algorithm being played. It has its own keys but no tab, as it covers Impact or Grammar.
     Lesson,
 }
 
@@ -36,7 +36,7 @@ impl Choice for View {
     ];
 }
 
-/// One of a method's numbers.
+/// A method's value that a what-if can override.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Number {
     PastFaults,
@@ -110,7 +110,7 @@ pub(super) enum Action {
     Save,
     NextStop,
     EndTour,
-    Edit,
+    OpenEditor,
     Copy,
     Mouse,
     Help,
@@ -130,7 +130,7 @@ pub(super) struct Command {
 
 pub(super) struct Group {
     pub title: &'static str,
-    /// A view's own keys beat those that work everywhere.
+    /// The view in which these keys work, or `None` for all. A view's own keys take precedence.
     pub view: Option<View>,
     pub commands: &'static [Command],
 }
@@ -210,11 +210,11 @@ pub(super) const GROUPS: &[Group] = {
             on("<", Column(PageUp), "a page of columns left"),
         ]},
         Group { title: "In the Source view", view: Some(View::Source), commands: &[
-            on("e", Edit, "open the editor at the line, or at the chain's use").hint("e", "edit"),
+            on("e", OpenEditor, "open the editor at the line, or at the chain's use").hint("e", "edit"),
         ]},
         Group { title: "In the Faults view", view: Some(View::Faults), commands: &[
             on("t", Survivors, "list only the survivors, or all faults again").hint("t", "survivors"),
-            on("e", Edit, "open the editor at the fault's line").hint("e", "edit"),
+            on("e", OpenEditor, "open the editor at the fault's line").hint("e", "edit"),
         ]},
         Group { title: "Look around", view: None, commands: &[
             on("1", Show(View::Impact), "Impact: what the change reaches"),
@@ -257,14 +257,14 @@ pub(super) const GROUPS: &[Group] = {
             on("C", EditNumber(Number::FanIn), "edit its fan-in"),
             on("0", ClearWhatIfs, "clear all what-ifs"),
         ]},
-        Group { title: "Take away", view: None, commands: &[
+        Group { title: "Copy and save", view: None, commands: &[
             on("y", Copy, "copy the id under the cursor"),
             on("L", CopyList, "copy the ranked list"),
             on("Y", CopyCommand, "copy the command line that reproduces the screen"),
             on("w", Save, "save the list as .txt, .csv, .md or .json, or the command line as .sh"),
         ]},
         Group { title: "Anywhere", view: None, commands: &[
-            on("e", Edit, "open the method or chain in $VISUAL or $EDITOR"),
+            on("e", OpenEditor, "open the method or chain in $VISUAL or $EDITOR"),
             on("]", NextStop, "in the tour, press the keys that this stop asks for"),
             on("T", EndTour, "end the tour"),
             on("m", Mouse, "release the mouse, to select text, or take it again"),
@@ -324,6 +324,7 @@ pub(super) fn key_name(key: KeyEvent) -> Option<String> {
     }
 }
 
+/// Whether to read Alt with a key as Esc and then that key, since terminals send both alike.
 /// Only the input line uses Alt, to move and delete by words.
 pub(super) fn is_esc_and_key(key: KeyEvent, is_typing: bool) -> bool {
     let edits_words = is_typing && matches!(key.code, KeyCode::Char('b' | 'd' | 'f'));

@@ -6,7 +6,7 @@ use super::limits::MAX_PART_BYTES;
 
 const BUFFER: usize = 1 << 16;
 
-/// Counts what goes in, so that no part is written that could not be read.
+/// Writes one part. It counts the bytes, so that no part is written that is too large to read back.
 pub(crate) struct Packer<W: Write>(BufWriter<zstd::Encoder<'static, W>>, u64);
 
 impl<W: Write> Packer<W> {
@@ -25,16 +25,21 @@ impl<W: Write> Packer<W> {
         self.write_all(&number.to_le_bytes())
     }
 
-    /// Its length, and then its numbers.
-    pub fn list(&mut self, mut numbers: impl ExactSizeIterator<Item = u32>) -> io::Result<()> {
+    /// Writes a list: its length, and then its numbers.
+    pub fn list(&mut self, numbers: impl ExactSizeIterator<Item = u32>) -> io::Result<()> {
         self.number(numbers.len() as u32)?;
-        numbers.try_for_each(|number| self.number(number))
+        for number in numbers {
+            self.number(number)?;
+        }
+        Ok(())
     }
 }
 
 impl<W: Write> Write for Packer<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&written| self.1 += written as u64)
+        let written = self.0.write(bytes)?;
+        self.1 += written as u64;
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

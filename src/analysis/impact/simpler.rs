@@ -14,6 +14,7 @@ pub(crate) enum Analysis {
     Coverage,
 }
 
+/// The simpler analyses, each with its JSON name and its label.
 impl Choice for Analysis {
     const ALL: &'static [(Self, &'static str, &'static str)] = &[
         (Self::Callees, "callees", "call graph, down"),
@@ -22,13 +23,13 @@ impl Choice for Analysis {
     ];
 }
 
-/// Lists are in dataset order.
+/// The methods that one simpler analysis reports. Lists are in dataset order.
 pub(crate) struct Estimate {
     pub analysis: Analysis,
     pub methods: Vec<MethodId>,
-    /// In the impact set, but not here.
+    /// Methods of the impact set that this analysis misses.
     pub missed: Vec<MethodId>,
-    /// Here, but not in the impact set.
+    /// Methods that this analysis reports, and that are not in the impact set.
     pub extra: Vec<MethodId>,
 }
 

@@ -1,4 +1,4 @@
-//! How soon an order finds its targets, which are faults or else chains: APFD and its kin.
+//! Computes APFD and APFDc: how soon an order finds its targets, which are faults or else chains.
 
 use std::time::Duration;
 
@@ -11,9 +11,10 @@ pub(crate) struct Curve {
     pub targets: usize,
     /// The targets found after 0, 1, … n tests.
     pub found: Vec<u32>,
-    /// The same in dataset order.
+    /// The targets found after 0, 1, … n tests in dataset order.
     pub found_unordered: Vec<u32>,
-    /// The sum of TF after each number of steps, with the waiting tests in dataset order.
+    /// APFD's sum of TF (each target's first finding position) after each number of steps.
+    /// The tests that are not yet picked count in dataset order.
     position_sums: Vec<u64>,
 }
 
@@ -25,7 +26,9 @@ impl Curve {
         targets: impl Iterator<Item = &'a [TestId]>,
     ) -> Option<Self> {
         let mut places = vec![None; suite.tests.len()];
-        order.iter().enumerate().for_each(|(place, &test)| places[test] = Some(place));
+        for (place, &test) in order.iter().enumerate() {
+            places[test] = Some(place);
+        }
         // For each target: its first finder in the order, and in the dataset.
         let mut firsts: Vec<(usize, TestId)> = targets
             .filter_map(|finders| {
@@ -38,12 +41,20 @@ impl Curve {
         }
         firsts.sort_unstable();
         let (mut waiting, mut unfound) = (Counts::new(suite.tests.len()), Counts::new(suite.tests.len()));
-        order.iter().for_each(|&test| waiting.add(test, 1));
-        firsts.iter().for_each(|&(_, earliest)| unfound.add(earliest, 1));
+        for &test in order {
+            waiting.add(test, 1);
+        }
+        for &(_, earliest) in &firsts {
+            unfound.add(earliest, 1);
+        }
 
         let mut found_unordered = vec![0; order.len() + 1];
-        firsts.iter().for_each(|&(_, earliest)| found_unordered[waiting.up_to(earliest) as usize] += 1);
-        (1..=order.len()).for_each(|tests| found_unordered[tests] += found_unordered[tests - 1]);
+        for &(_, earliest) in &firsts {
+            found_unordered[waiting.up_to(earliest) as usize] += 1;
+        }
+        for tests in 1..=order.len() {
+            found_unordered[tests] += found_unordered[tests - 1];
+        }
 
         let mut sum: u64 = firsts.iter().map(|&(_, earliest)| waiting.up_to(earliest)).sum();
         let (mut found, mut position_sums, mut next) = (vec![0], vec![sum], 0);
@@ -62,7 +73,7 @@ impl Curve {
         Some(Self { targets: firsts.len(), found, found_unordered, position_sums })
     }
 
-    /// n.
+    /// n: the number of ranked tests.
     pub fn tests(&self) -> usize {
         self.found.len() - 1
     }
@@ -105,7 +116,7 @@ impl Counts {
         }
     }
 
-    /// Inclusive.
+    /// The sum of the counts up to and including `test`.
     fn up_to(&self, test: TestId) -> u64 {
         let indices = std::iter::successors(Some(test.index()), |index| (index & (index + 1)).checked_sub(1));
         indices.map(|index| u64::from(self.0[index])).sum()

@@ -47,9 +47,9 @@ pub(crate) enum Measure {
     Priority,
     Chains,
     Time,
-    /// Stakes per second.
-    Gain,
-    /// Nothing of the test's own: the dataset's order, or a shuffle of it.
+    /// Fault probability per second.
+    ProbabilityPerSecond,
+    /// No property of the test: only its place in the dataset, or in a shuffle.
     Place,
 }
 
@@ -59,12 +59,12 @@ impl Strategy {
             Self::Dynamic | Self::Static => Measure::Priority,
             Self::Total | Self::Additional => Measure::Chains,
             Self::Quickest => Measure::Time,
-            Self::Timed => Measure::Gain,
+            Self::Timed => Measure::ProbabilityPerSecond,
             Self::Original | Self::Random => Measure::Place,
         }
     }
 
-    /// Whether a pick changes the standing of the tests that wait.
+    /// Whether a pick changes the scores of the tests that wait.
     pub(crate) fn is_greedy(self) -> bool {
         matches!(self, Self::Dynamic | Self::Additional | Self::Timed)
     }
@@ -112,11 +112,13 @@ impl FromStr for Phi {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let exact = |value: f64| {
-            Some(Self::from_thousandths((value * 1e3).round() as u16)).filter(|phi| phi.value() == value)
-        };
-        (text.parse().ok().and_then(exact))
-            .ok_or_else(|| "give a decimal from 0 to 1 of up to three places, such as 0.25".into())
+        if let Ok(value) = text.parse::<f64>() {
+            let phi = Self::from_thousandths((value * 1e3).round() as u16);
+            if phi.value() == value {
+                return Ok(phi);
+            }
+        }
+        Err("give a decimal from 0 to 1 of up to three places, such as 0.25".into())
     }
 }
 

@@ -1,8 +1,9 @@
 //! SEQUITUR (Nevill-Manning and Witten, 1997), online and in linear time.
 //!
-//! Rule bodies are rings of nodes in one arena. Each edit queues the digrams and rules that it may have
-//! put in breach of the two properties, and `settle` works the queues off. Nothing recurses, and symbols
-//! can be appended to any open rule, which is how rules are copied in from another grammar.
+//! Rule bodies are circular linked lists in one arena. The grammar keeps two properties: no digram occurs
+//! twice, and every rule is used twice. Each edit queues the digrams and rules that may now violate one, and
+//! `settle` repairs them. Nothing recurses. Symbols can be appended to any open rule, which is how rules are
+//! copied in from another grammar.
 
 mod push;
 
@@ -38,23 +39,23 @@ struct Rule {
     pinned: bool,
     /// The body may yet grow, so it must not stand for a digram.
     open: bool,
-    /// How many tokens it spells, or `u16::MAX` if more. It means nothing for a rule that has been open.
+    /// The length of its expansion, capped at `u16::MAX`. Not valid for a rule that has ever been open.
     len: u16,
-    /// How many other rules its id has stood for.
-    stamp: u32,
+    /// Goes up whenever this id comes to mean a different expansion.
+    version: u32,
 }
 
-/// A rule that is told from a later one with its id. The default is the start rule.
+/// A rule's id and version, since ids are reused. The default is the start rule.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Stamped(u32, u32);
+pub(super) struct VersionedRule(u32, u32);
 
-impl Stamped {
+impl VersionedRule {
     pub fn id(self) -> RuleId {
         RuleId(self.0)
     }
 }
 
-/// A breach of one of the two properties, and the edit that mends it.
+/// A violation of one of the two properties, and the edit that repairs it.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Repair {
     /// The digrams at two nodes are equal: both become a new rule.
@@ -102,16 +103,16 @@ impl Sequitur {
         self.unchecked.push(self.prev(node));
     }
 
-    /// The start rule's last symbol, if that is a rule with more than two uses, and how many tokens it spells.
+    /// The start rule's last symbol, if that is a rule with more than two uses, and its expansion's length.
     #[inline]
-    pub fn last_popular_rule(&self) -> Option<(Stamped, usize)> {
+    pub fn last_popular_rule(&self) -> Option<(VersionedRule, usize)> {
         let id = self.rule_at(self.prev(self.rules[RuleId::START].guard))?;
         let rule = &self.rules[id];
-        (rule.uses > 2).then_some((Stamped(id.0, rule.stamp), rule.len.into()))
+        (rule.uses > 2).then_some((VersionedRule(id.0, rule.version), rule.len.into()))
     }
 
-    pub fn still_has(&self, rule: Stamped) -> bool {
-        self.rules[rule.id()].stamp == rule.1
+    pub fn still_has(&self, rule: VersionedRule) -> bool {
+        self.rules[rule.id()].version == rule.1
     }
 
     /// An empty rule to push to. It stays until `finish`, however little it is used.
@@ -144,7 +145,7 @@ impl Sequitur {
         }
     }
 
-    /// The next breach. It must be applied before any other call.
+    /// The next repair. It must be applied before any other call.
     pub fn next_repair(&mut self) -> Option<Repair> {
         while let Some(new) = self.unchecked.pop() {
             let Some(old) = self.index_or_match(new) else { continue };
@@ -214,9 +215,11 @@ impl Sequitur {
         if known == node {
             None
         } else if self.next(known) == node {
-            Some(self.prev(known)).filter(|&beyond| in_run(beyond))
+            let beyond = self.prev(known);
+            in_run(beyond).then_some(beyond)
         } else if self.next(node) == known {
-            Some(self.next(known)).filter(|&beyond| in_run(self.next(beyond)))
+            let beyond = self.next(known);
+            in_run(self.next(beyond)).then_some(beyond)
         } else {
             Some(known)
         }
@@ -232,7 +235,7 @@ impl Sequitur {
             && *entry.get() == node
         {
             entry.remove();
-            // An overlapping twin was never indexed, and must take over.
+            // An equal digram that overlaps this one was never indexed, and must be now.
             if self.code(node) == self.code(self.next(node)) {
                 self.unchecked.extend([self.prev(node), self.next(node)]);
             }
@@ -291,7 +294,9 @@ impl Sequitur {
                     path.push(self.ring(rule));
                 }
                 Some(_) => {}
-                None => _ = path.pop(),
+                None => {
+                    path.pop();
+                }
             }
         }
         order
@@ -331,7 +336,8 @@ impl Sequitur {
         if self.code(before) & GUARD == 0 || before != self.next(self.next(node)) {
             return None;
         }
-        Some(RuleId(self.code(before) & !GUARD)).filter(|&rule| !self.rules[rule].open)
+        let rule = RuleId(self.code(before) & !GUARD);
+        (!self.rules[rule].open).then_some(rule)
     }
 
     fn retain(&mut self, node: NodeId) {
@@ -364,9 +370,9 @@ impl Sequitur {
         let id = self.free_rules.pop().unwrap_or(RuleId::new(self.rules.len()));
         let guard = self.new_node(GUARD | id.0);
         self.link(guard, guard);
-        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false, len: 0, stamp: 0 };
+        let rule = Rule { guard, uses: 0, users: 0, pinned: false, open: false, len: 0, version: 0 };
         match self.rules.get_mut(id.index()) {
-            Some(slot) => *slot = Rule { stamp: slot.stamp, ..rule },
+            Some(slot) => *slot = Rule { version: slot.version, ..rule },
             None => self.rules.push(rule),
         }
         id
@@ -375,9 +381,11 @@ impl Sequitur {
     fn free_rule(&mut self, rule: RuleId) {
         self.free_node(self.rules[rule].guard);
         self.rules[rule].uses = 0;
-        // An id whose stamps have run out is not used again.
-        self.rules[rule].stamp += 1;
-        self.free_rules.extend((self.rules[rule].stamp < u32::MAX).then_some(rule));
+        // An id whose versions have run out is not used again.
+        self.rules[rule].version += 1;
+        if self.rules[rule].version < u32::MAX {
+            self.free_rules.push(rule);
+        }
     }
 
     fn new_node(&mut self, code: u32) -> NodeId {
@@ -408,7 +416,8 @@ impl Sequitur {
     }
 
     fn rule_at(&self, node: NodeId) -> Option<RuleId> {
-        Some(self.code(node)).filter(|code| code & GUARD == 0).and_then(|code| Packed(code).rule())
+        let code = self.code(node);
+        if code & GUARD == 0 { Packed(code).rule() } else { None }
     }
 
     fn len_at(&self, node: NodeId) -> u16 {

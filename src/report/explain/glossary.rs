@@ -1,4 +1,4 @@
-//! The words that the screen uses.
+//! The glossary in the explorer's help.
 
 #[rustfmt::skip]
 pub(crate) const GLOSSARY: &[(&str, &str)] = &[
@@ -7,6 +7,7 @@ pub(crate) const GLOSSARY: &[(&str, &str)] = &[
     ("chain", "A def-use chain: a line that gives a variable its value, and a line that reads that value. A test covers it if the value really gets there."),
     ("coverage", "The chains that a test still has, N, as a share of the most that any test has, max N."),
     ("digram", "Two symbols side by side. SEQUITUR lets none occur twice."),
+    ("fault probability", "For the timed strategy, how likely a chain is to expose a fault. It falls with each test that covers the chain."),
     ("fan-in", "How many different methods call a method. A fault in it spreads that widely."),
     ("impact set", "The changed methods, those called after one, and those that one returns into."),
     ("live APFD", "The APFD of the picks so far, followed by the waiting tests in the dataset's order."),
@@ -20,7 +21,6 @@ pub(crate) const GLOSSARY: &[(&str, &str)] = &[
     ("seeded fault", "A small mistake that `whytest seed` has planted in a copy of the code, to see which tests detect it."),
     ("SEQUITUR", "Compresses the traces as it reads them, by making a rule of every digram that repeats."),
     ("skip count", "Returns that the backward search has passed, and whose calls it has yet to meet. A call met at 0 is on the stack."),
-    ("stake", "For the timed strategy, how likely a chain is to expose a fault. It fades with each test that covers the chain."),
     ("survivor", "A fault that no test detects. APFD leaves it out."),
     ("tail", "The tests that have no chain left once the others are picked. They follow by their first priority."),
     ("weight", "A method's past faults × its fan-in, each as a share of the largest. All its chains have it."),

@@ -13,7 +13,7 @@ use crate::workspace::history::{Findings, Search};
 const MOST_METHODS: usize = 10;
 const SUBJECT_CELLS: usize = 48;
 
-/// Where it is known from, and what happened.
+/// Two table cells: the commit or run that shows a past fault, and its description.
 fn incident_cells(incident: &Incident) -> [Phrase; 2] {
     let text = incident.text.as_str();
     match incident.kind {
@@ -24,19 +24,19 @@ fn incident_cells(incident: &Incident) -> [Phrase; 2] {
 }
 
 impl Explainer<'_> {
-    /// The methods that a test runs and that have a history: first those in its risk, the heaviest first.
+    /// The methods that a test runs and that have past faults. Methods in its score lead, the heaviest first.
     pub fn methods_with_history(self, why: &Why) -> Vec<MethodId> {
         let has_history = |method: &MethodId| !self.suite.methods[*method].history.is_empty();
         let mut methods: Vec<_> = why.runs.iter().copied().filter(has_history).collect();
-        let weights = &self.answer.ranking.field.weights;
+        let weights = &self.answer.ranking.candidates.weights;
         methods.sort_by_cached_key(|&method| {
-            let is_held = why.holdings.iter().any(|holding| holding.method == Some(method));
+            let is_held = why.scored_chains.iter().any(|scored| scored.method == Some(method));
             Reverse((is_held, weights.weight(method).to_bits()))
         });
         methods
     }
 
-    /// With several methods, each row names its own.
+    /// Lists the methods' past faults. With `are_named`, each row names its method.
     pub fn past_faults_section(self, page: &mut Page, title: &str, methods: &[MethodId], are_named: bool) {
         let incidents = || {
             methods.iter().flat_map(|&method| {
@@ -61,11 +61,14 @@ impl Explainer<'_> {
             (unlisted > 0)
                 .then(|| format!("The dataset counts {} more, with no entry.", thousands(unlisted))),
         ];
-        page.blocks.extend(Some(Phrase::join(notes, " ")).filter(|note| !note.is_empty()).map(Block::Note));
+        let note = Phrase::join(notes, " ");
+        if !note.is_empty() {
+            page.blocks.push(Block::Note(note));
+        }
     }
 }
 
-/// What `whytest history` has found.
+/// The page that sums up a run of `whytest history`.
 pub(crate) fn history_page(suite: &Suite, search: &Search, findings: &Findings) -> Page {
     let (mut page, commits, fixes) = (Page::default(), findings.commits, findings.fixes);
     let older = findings.has_older.then_some(" There are older ones, which --last reaches.");

@@ -72,7 +72,10 @@ impl Explainer<'_> {
         let others = self.impacted_count() - count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
-                let count = Some(count(reach)).filter(|&count| count > 0)?;
+                let count = count(reach);
+                if count == 0 {
+                    return None;
+                }
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
                 let count = (count < others).then(|| format!("{} ", thousands(count)));
                 Some(say![count, how].tone(reach_tone(reach)))
@@ -115,7 +118,7 @@ impl Explainer<'_> {
         ]
     }
 
-    /// The gravest first.
+    /// All warnings about the answer, the most serious first.
     pub fn warnings(self) -> Vec<Phrase> {
         let (impact, mut warnings) = (&self.answer.impact, self.safety_warnings());
         if self.answer.is_approximate() {
@@ -133,7 +136,7 @@ impl Explainer<'_> {
         warnings
     }
 
-    /// What makes the selection less than safe.
+    /// Warns of ways in which the selected tests could miss a fault.
     pub fn safety_warnings(self) -> Vec<Phrase> {
         let impact = &self.answer.impact;
         let mut warnings = Vec::new();

@@ -10,7 +10,7 @@ use crate::page::{Phrase, Styled, Tone, say};
 use crate::tui::state::{DagCursor, Tier};
 use crate::util::text::thousands;
 
-/// No screen holds a grammar of more symbols, so none is tried.
+/// A grammar with more symbols than this fits no screen, so it is never drawn whole.
 const LARGEST_WHOLE: usize = 300;
 /// Nodes have borders from this height up, and are one row high below it.
 const ROOM_FOR_BOXES: usize = 15;
@@ -22,7 +22,7 @@ const SPARSE: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Node {
     Symbol(Symbol),
-    /// So many of the centre's neighbours are not drawn. The nearest has this index.
+    /// Stands for `count` neighbours of the centre that are not drawn. `nearest` is the index of the closest.
     More {
         tier: Tier,
         count: usize,
@@ -61,14 +61,17 @@ struct Extent {
 impl Picture {
     pub fn whole(scene: Scene<'_>, room: Room) -> Option<Self> {
         let grammar = scene.grammar;
-        let dag = (grammar.symbol_count() <= LARGEST_WHOLE).then(|| grammar.merged_dag())?;
+        if grammar.symbol_count() > LARGEST_WHOLE {
+            return None;
+        }
+        let dag = grammar.merged_dag();
         let nodes: Vec<_> = dag.node_weights().map(|&symbol| Node::Symbol(symbol)).collect();
         let edges: Vec<_> =
             dag.edge_references().map(|edge| (edge.source().index(), edge.target().index())).collect();
         [3, 1].into_iter().find_map(|node_height| Self::new(scene, &nodes, &edges, node_height, room))
     }
 
-    /// Grows outward from the cursor while the picture fits. `None` if not even the least does.
+    /// Grows outward from the cursor while the picture fits. `None` if even the smallest picture does not.
     pub fn around(scene: Scene<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
         let node_height = if room.height >= ROOM_FOR_BOXES { 3 } else { 1 };
         let draw = |extent: &Extent| {
@@ -81,7 +84,9 @@ impl Picture {
         let mut extent = Extent { parents, children, further: Vec::new() };
         let mut picture = draw(&extent)?;
         let mut adopt = |extent: &mut Extent, wider: Extent| {
-            draw(&wider).map(|drawn| (*extent, picture) = (wider, drawn)).is_some()
+            let Some(drawn) = draw(&wider) else { return false };
+            (*extent, picture) = (wider, drawn);
+            true
         };
         // All of a tier may fit where a part does not, as a part needs nodes to stand for the rest.
         for (tier, len) in [(Tier::Children, cursor.children.len()), (Tier::Parents, cursor.parents.len())] {
@@ -91,8 +96,10 @@ impl Picture {
                 for (before, after) in [(0, 1), (1, 0)] {
                     let shown = if tier == Tier::Parents { &extent.parents } else { &extent.children };
                     let range = shown.start.saturating_sub(before)..len.min(shown.end + after);
-                    let wider = (range != *shown).then(|| extent.with(tier, range));
-                    grows |= wider.is_some_and(|wider| adopt(&mut extent, wider));
+                    if range != *shown {
+                        let wider = extent.with(tier, range);
+                        grows |= adopt(&mut extent, wider);
+                    }
                 }
             }
         }
@@ -167,7 +174,7 @@ impl Extent {
         }
     }
 
-    /// The edges that are drawn.
+    /// The number of edges that are drawn.
     fn len(&self) -> usize {
         self.parents.len() + self.children.len() + self.further.len()
     }

@@ -8,25 +8,25 @@ use crate::analysis::impact::Reach;
 use crate::model::suite::short_names::past_class_of;
 use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
 use crate::report::explain::reach_tone;
-use crate::tui::state::{App, MethodRow, Pane, Sought, Target};
+use crate::tui::state::{App, MethodRow, Pane, SearchIn, Target};
 use crate::util::fuzzy;
 use crate::util::ids::MethodId;
 use crate::util::text::{counted, thousands};
 
-/// A space and the longest word that tells a method's state.
+/// The width of a space and the longest word for a method's state.
 const TAG: usize = 8;
-/// With fewer cells than this, a class leaves its method too few.
+/// Below this width, a class name would leave too little room for the method's name.
 const NARROW: usize = 26;
 
 pub(super) fn width(app: &App, screen: u16) -> u16 {
     let wanted = app.methods.widest_name + TAG + 7;
-    let tenths = if app.prompt.is_some() && app.search_of(Sought::Methods).is_some() { 5 } else { 3 };
+    let tenths = if app.prompt.is_some() && app.search_of(SearchIn::Methods).is_some() { 5 } else { 3 };
     wanted.min(usize::from(screen) * tenths / 10).clamp(18, 52) as u16
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
-    let search = app.search_of(Sought::Methods);
+    let search = app.search_of(SearchIn::Methods);
     let title = match search {
         Some(search) => format!("{} for {}", counted(search.matches.len(), "match"), search.query),
         None => format!("Methods · {}", thousands(app.suite.own_method_count())),
@@ -91,16 +91,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
 }
 
-/// Where room is short, a name does without a class that only repeats its file.
+/// A method's name. In a narrow list, it omits a class that only repeats the file's name.
 fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
     let name = app.suite.method_name(method);
-    let file = app.suite.methods[method].file.as_deref().filter(|_| room < NARROW);
-    file.and_then(|file| past_class_of(file, name))
-        .filter(|rest| !rest.contains(crate::model::names::SEPARATOR))
-        .unwrap_or(name)
+    let file = if room < NARROW { app.suite.methods[method].file.as_deref() } else { None };
+    file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains(crate::model::names::SEPARATOR)).unwrap_or(name)
 }
 
-/// Its mark, its word and its colour.
+/// The mark, the word and the colour that show a method's state.
 fn state(app: &App, method: MethodId, is_changed: bool) -> (&'static str, &'static str, Tone) {
     match (is_changed, app.suite.is_tested(method), app.answer.witness(method).map(|witness| witness.reach)) {
         (true, false, _) => ("!", "no test", Tone::Bad),
@@ -113,7 +111,7 @@ fn state(app: &App, method: MethodId, is_changed: bool) -> (&'static str, &'stat
     }
 }
 
-/// A path loses its start, which its neighbours share.
+/// A file's row. A long path loses its start, which its neighbours share.
 fn file_row(file: &str, changed: usize, width: usize) -> Phrase {
     let count = Phrase::from((changed > 0).then(|| format!(" ●{changed}"))).tone(Tone::Changed);
     let (path, room) =

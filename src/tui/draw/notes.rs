@@ -1,4 +1,4 @@
-//! What is said across every view while it lasts: a broken save, the what-ifs, and the tour.
+//! Notes that show in every view: an unreadable dataset, the what-ifs, and the tour.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
@@ -28,7 +28,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
             };
             Some(say![format!(" · {name} {} → ", figure(then)), figure(now).tone(tone).bold()])
         };
-        let apfdc = change("APFDc", baseline.apfdc(), app.answer.apfdc()).filter(|_| width > 110);
+        let apfdc = if width > 110 { change("APFDc", baseline.apfdc(), app.answer.apfdc()) } else { None };
         let effect = say![change("APFD", baseline.apfd(), app.answer.apfd()), apfdc, " · u undo".dim()];
         let label = say![" What if ".tone(Tone::Warning).bold().inverse(), " "];
         lines.push(say![

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::model::suite::Suite;
 use crate::util::ids::{Id, MethodId};
 
-/// The room that test code is sure of, though its names do not widen the list.
+/// The least width for the names of test code, which do not otherwise widen the list.
 const TEST_NAME: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,9 @@ impl MethodList {
                     break;
                 }
             }
-            self.rows.extend(has_files.then_some(MethodRow::File(index)));
+            if has_files {
+                self.rows.push(MethodRow::File(index));
+            }
             self.rows.extend(methods.iter().copied().map(MethodRow::Method));
         }
     }

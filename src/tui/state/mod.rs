@@ -2,16 +2,16 @@
 
 mod call_tree;
 mod dag_cursor;
+mod details;
+mod job;
 mod lesson;
 mod listing;
 mod matrix;
 mod method_list;
-mod orders;
 mod player;
 mod run_log;
 mod screen_map;
 mod source;
-mod studies;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,16 +21,16 @@ use tui_input::Input;
 
 pub(super) use call_tree::CallTree;
 pub(super) use dag_cursor::{DagCursor, Tier};
+pub(super) use details::{Chart, Details, Pair};
+pub(super) use job::{Detail, DetailJob, Job, JobResult, SearchIn};
 pub(super) use lesson::{Lesson, Topic};
 pub(super) use listing::Listing;
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
-pub(super) use orders::{Finding, Job, Outcome, Sought, Study};
 pub(super) use player::Player;
 pub(super) use run_log::{RunLog, RunOutput};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
-pub(super) use source::Source;
-pub(super) use studies::{Chart, Pair, Studies};
+pub(super) use source::MethodSource;
 
 use super::commands::{Number, View};
 use crate::analysis::answer::{Answer, ask};
@@ -54,6 +54,7 @@ pub(crate) struct Start {
     pub place: Place,
 }
 
+/// The view, step and tests that the explorer starts at.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Place {
     pub view: View,
@@ -109,8 +110,8 @@ pub(super) struct Card {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Asking {
-    Search(Sought),
+pub(super) enum PromptKind {
+    Search(SearchIn),
     Versus,
     Step,
     Position,
@@ -118,23 +119,23 @@ pub(super) enum Asking {
     FileName,
 }
 
-impl Asking {
-    pub fn sought(self) -> Option<Sought> {
+impl PromptKind {
+    pub fn search_in(self) -> Option<SearchIn> {
         match self {
-            Self::Search(sought) => Some(sought),
-            Self::Versus => Some(Sought::Tests),
+            Self::Search(search_in) => Some(search_in),
+            Self::Versus => Some(SearchIn::Tests),
             _ => None,
         }
     }
 }
 
 pub(super) struct Prompt {
-    pub asking: Asking,
+    pub kind: PromptKind,
     pub input: Input,
 }
 
 pub(super) struct Search {
-    pub sought: Sought,
+    pub search_in: SearchIn,
     pub query: String,
     /// Indices of methods or tests, best first.
     pub matches: Vec<usize>,
@@ -145,7 +146,7 @@ pub(super) struct App {
     pub origin: Origin,
     /// The working tree that the recording is of.
     pub root: Option<PathBuf>,
-    /// The latest that were found, which the question holds too unless the user has cleared them.
+    /// The latest edits found. The question holds them too, unless the user has cleared them.
     pub edits: Option<Arc<Edits>>,
     pub run: Option<RunLog>,
     pub charset: Charset,
@@ -159,9 +160,9 @@ pub(super) struct App {
     pub load_error: Option<String>,
     pub undo: Vec<Question>,
     pub redo: Vec<Question>,
-    /// Waiting to be handed to the workers.
+    /// Jobs that have yet to be handed to the workers.
     pub jobs: Vec<Job>,
-    /// Whether a worker is still busy with one.
+    /// Whether a worker is still busy with a job.
     pub is_working: bool,
 
     pub view: View,
@@ -179,14 +180,14 @@ pub(super) struct App {
     pub impact_rows: Vec<MethodId>,
     pub test_rows: Vec<TestId>,
     pub tree: Option<CallTree>,
-    pub source: Option<Source>,
+    pub source: Option<MethodSource>,
     pub dag: DagCursor,
-    /// The step that is wanted. The player may still be at another.
+    /// The step to show. The player may still be at another while it seeks.
     pub step: usize,
     pub player: Arc<Player>,
     pub is_playing: bool,
     pub lesson: Option<Lesson>,
-    pub studies: Studies,
+    pub details: Details,
     pub versus: Option<TestId>,
     pub chart: Chart,
     pub matrix: Matrix,
@@ -196,7 +197,7 @@ pub(super) struct App {
 }
 
 impl App {
-    /// `follow_answer` must follow, to place the cursors.
+    /// A state with no cursor placed. Call `follow_answer` next.
     pub fn blank(start: Start) -> Self {
         let Start { suite, origin, question, charset, mouse, notice, place } = start;
         suite.prepare();
@@ -215,7 +216,7 @@ impl App {
             run: RunLog::of_demo(&origin, &suite),
             is_playing: false,
             lesson: None,
-            studies: Studies::default(),
+            details: Details::default(),
             versus: place.versus,
             chart: Chart::default(),
             matrix,
@@ -266,7 +267,7 @@ impl App {
         self.run.as_ref().is_some_and(|run| !run.has_ended)
     }
 
-    /// Not when `-c`, `--since` or `--diff` has named the change instead.
+    /// Whether the change tracks the working tree. It does not if `-c`, `--since` or `--diff` named it.
     pub fn follows_edits(&self) -> bool {
         self.root.is_some() && self.edits.as_ref().is_some_and(|edits| edits.named_by.is_none())
     }
@@ -279,21 +280,23 @@ impl App {
     pub fn active_pane(&self) -> Pane {
         match &self.prompt {
             _ if self.help.is_some() => Pane::Help,
-            Some(prompt) if prompt.asking.sought() == Some(Sought::Tests) => Pane::Matches,
+            Some(prompt) if prompt.kind.search_in() == Some(SearchIn::Tests) => Pane::Matches,
             _ => self.focus,
         }
     }
 
     /// The view, unless a page covers it.
     pub fn visible_view(&self) -> Option<View> {
-        (self.cards.is_empty() && self.help.is_none()).then_some(if self.lesson.is_some() {
-            View::Lesson
+        if !self.cards.is_empty() || self.help.is_some() {
+            None
+        } else if self.lesson.is_some() {
+            Some(View::Lesson)
         } else {
-            self.view
-        })
+            Some(self.view)
+        }
     }
 
-    /// In the order of the Tab key.
+    /// The panes that can have the focus, in the order of the Tab key.
     pub fn panes(&self) -> &'static [Pane] {
         match self.view {
             _ if !self.cards.is_empty() => &[Pane::Methods, Pane::Card],
@@ -319,8 +322,8 @@ impl App {
         self.cursors.entry(pane).or_default()
     }
 
-    pub fn search_of(&self, sought: Sought) -> Option<&Search> {
-        self.search.as_ref().filter(|search| search.sought == sought)
+    pub fn search_of(&self, search_in: SearchIn) -> Option<&Search> {
+        self.search.as_ref().filter(|search| search.search_in == search_in)
     }
 
     /// The test that Impact, Why and Matrix all have their cursor on.

@@ -11,11 +11,11 @@ use crate::analysis::rank::{Measure, Phi, Strategy};
 use crate::model::edit::Edits;
 use crate::page::{Styled, Subject, say};
 use crate::tui::commands::{Setting, View};
-use crate::tui::state::{App, Job, Listing, Matrix, Pane, Sought};
+use crate::tui::state::{App, Job, Listing, Matrix, Pane, SearchIn};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
 
-/// In thousandths.
+/// How far one key press moves φ1, in thousandths.
 const PHI_STEP: u16 = 50;
 
 impl App {
@@ -29,7 +29,7 @@ impl App {
         }
     }
 
-    /// Returns the question that it replaces.
+    /// Starts to answer a new question, and returns the old one.
     pub(super) fn ask(&mut self, question: Question) -> Question {
         self.jobs.push(Job::Ask(question.clone(), self.step_to_keep(), self.matrix.kind));
         replace(&mut self.question, question)
@@ -58,7 +58,7 @@ impl App {
     }
 
     pub(super) fn toggle_matches(&mut self) {
-        match self.search_of(Sought::Methods) {
+        match self.search_of(SearchIn::Methods) {
             Some(search) => {
                 self.toggle(&search.matches.iter().copied().map(MethodId::new).collect::<Vec<_>>())
             }
@@ -72,7 +72,9 @@ impl App {
             self.question.changes.iter().map(|&Change::Method(method)| method.index()).collect();
         changed.grow(self.suite.methods.len());
         let are_all_marked = methods.iter().all(|method| changed.contains(method.index()));
-        methods.iter().for_each(|method| changed.set(method.index(), !are_all_marked));
+        for method in methods {
+            changed.set(method.index(), !are_all_marked);
+        }
         let changes = changed.ones().map(MethodId::new).map(Change::Method).collect();
         self.edit_question(|question| {
             question.changes = changes;
@@ -126,12 +128,12 @@ impl App {
         self.notify(meaning);
     }
 
-    /// One who has stepped to the end stays there.
+    /// The step to show for the next answer. A player at the last step stays at the last step.
     fn step_to_keep(&self) -> usize {
         if self.step > 0 && self.step == self.answer.steps().len() { usize::MAX } else { self.step }
     }
 
-    /// A list in use keeps its cursor on the same method or test.
+    /// Shows a new answer. The list in use keeps its cursor on the same method or test.
     pub(super) fn receive_answer(
         &mut self,
         answer: Arc<Answer>,
@@ -159,16 +161,18 @@ impl App {
             replace(&mut self.answer, answer),
             replace(&mut self.baseline, baseline),
             replace(&mut self.player, Arc::new(player)),
-            self.studies.why.take(),
+            self.details.why.take(),
         );
         self.discard(old);
         self.seek_ranking(step);
-        self.studies.outdate();
-        self.cards.iter_mut().for_each(|card| card.is_asked = false);
+        self.details.mark_stale();
+        for card in &mut self.cards {
+            card.is_asked = false;
+        }
         self.follow_answer(kept.map(|index| (held, index)));
     }
 
-    /// Puts the cursors at the start of the answer's lists, but for one that keeps a row.
+    /// Moves the cursors to the start of the answer's lists, except that `kept` names a pane and its row.
     pub(super) fn follow_answer(&mut self, kept: Option<(Pane, usize)>) {
         let top = self.cursor(Pane::Tests).top;
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Impact | Pane::Tests));

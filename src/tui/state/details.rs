@@ -1,4 +1,4 @@
-//! Studies of the answer, which are worked out only while a view shows them.
+//! Details of the answer that are slow to compute, and so are computed only while a view shows them.
 
 use std::sync::Arc;
 
@@ -11,21 +11,21 @@ use crate::util::ids::TestId;
 pub(in crate::tui) type Pair = (TestId, Option<TestId>);
 
 #[derive(Default)]
-pub(in crate::tui) struct Studies {
-    /// What has been requested for the present answer.
+pub(in crate::tui) struct Details {
+    /// The `asked_` fields tell which details have been requested for the present answer.
     pub asked_why: Option<Pair>,
     pub asked_comparison: bool,
     pub asked_estimates: bool,
     pub why: Option<Arc<Why>>,
     pub comparison_is_current: bool,
-    /// These may be of an earlier answer: they stay on screen until they are replaced.
+    /// This and the fields below may be stale. They stay on screen until they are replaced.
     pub why_page: Page,
     pub comparison: Option<Arc<Comparison>>,
     pub estimates: Option<Table>,
 }
 
-impl Studies {
-    pub fn outdate(&mut self) {
+impl Details {
+    pub fn mark_stale(&mut self) {
         *self = Self {
             why_page: std::mem::take(&mut self.why_page),
             comparison: self.comparison.take(),

@@ -1,14 +1,14 @@
-//! A bounded cache of what rules spell, looked up by the tokens that they start with.
+//! A bounded cache of rules' expansions, looked up by their first tokens.
 
-use super::sequitur::Stamped;
+use super::sequitur::VersionedRule;
 use crate::util::ids::Id;
 
-/// A rule is filed under so many of its first tokens: the most of these that it has.
+/// A rule is hashed by a prefix of its expansion: the longest of these lengths that fits.
 const PREFIXES: [usize; 4] = [4, 8, 16, 32];
 pub(super) const LONGEST: usize = 1024;
 const SLOT_BITS: u32 = 13;
 const WAYS: usize = 4;
-/// Once the rules spell more, they are forgotten.
+/// The cache is cleared once it holds more tokens than this.
 const MOST_TOKENS: usize = 1 << 20;
 /// These bits of a way hold an entry's number. The others are bits of its hash, which spare most comparisons.
 const NUMBER: u32 = (2 * MOST_TOKENS / PREFIXES[0] - 1) as u32;
@@ -16,23 +16,23 @@ const NUMBER: u32 = (2 * MOST_TOKENS / PREFIXES[0] - 1) as u32;
 /// A rule, where its expansion lies among the tokens, and the hash of its prefix.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    rule: Stamped,
+    rule: VersionedRule,
     start: u32,
     len: u32,
     hash: u32,
 }
 
-pub(super) struct Spellings {
-    /// By hash, the latest first.
+pub(super) struct ExpansionCache {
+    /// A set-associative table, indexed by hash. Each slot has its most recent entry first.
     slots: Vec<[u32; WAYS]>,
-    /// The first stands for none.
+    /// Entry 0 is empty, and means "no entry".
     entries: Vec<Entry>,
-    /// By rule, so that each has one entry.
+    /// The number of each rule's entry.
     numbers: Vec<u32>,
     tokens: Vec<u32>,
 }
 
-impl Default for Spellings {
+impl Default for ExpansionCache {
     fn default() -> Self {
         let slots = vec![[0; WAYS]; 1 << SLOT_BITS];
         Self { slots, entries: vec![Entry::default()], numbers: Vec::new(), tokens: Vec::new() }
@@ -48,7 +48,7 @@ fn mix(hash: u64, tokens: &[u32]) -> u64 {
     })
 }
 
-/// The hash of each prefix that the tokens are long enough for, and how many those are.
+/// The hash of each prefix that the tokens are long enough for, and the number of such prefixes.
 #[inline(always)]
 fn hashes(tokens: &[u32]) -> ([u32; PREFIXES.len()], usize) {
     let (mut hashes, mut hash, mut done) = ([0; PREFIXES.len()], 0, 0);
@@ -64,10 +64,14 @@ fn slot(hash: u32) -> usize {
     hash as usize % (1 << SLOT_BITS)
 }
 
-impl Spellings {
+impl ExpansionCache {
     /// The longest rule that the tokens start with and that still `exists`, and its length.
     #[inline]
-    pub fn longest_at(&self, tokens: &[u32], exists: impl Fn(Stamped) -> bool) -> Option<(Stamped, usize)> {
+    pub fn longest_at(
+        &self,
+        tokens: &[u32],
+        exists: impl Fn(VersionedRule) -> bool,
+    ) -> Option<(VersionedRule, usize)> {
         let (hashes, count) = hashes(tokens);
         for &hash in hashes[..count].iter().rev() {
             let mut best = &self.entries[0];
@@ -88,13 +92,13 @@ impl Spellings {
     }
 
     #[inline]
-    pub fn remember(&mut self, rule: Stamped, spelling: &[u32]) {
-        if spelling.len() < PREFIXES[0] {
+    pub fn remember(&mut self, rule: VersionedRule, expansion: &[u32]) {
+        if expansion.len() < PREFIXES[0] {
             return;
         }
         let known = self.numbers.get(rule.id().index()).copied();
         let number = known.filter(|&number| self.entries[number as usize].rule == rule);
-        let number = number.unwrap_or_else(|| self.add(rule, spelling));
+        let number = number.unwrap_or_else(|| self.add(rule, expansion));
         let hash = self.entries[number as usize].hash;
         let (way, ways) = (hash & !NUMBER | number, &mut self.slots[slot(hash)]);
         let mut moved = way;
@@ -106,14 +110,14 @@ impl Spellings {
         }
     }
 
-    fn add(&mut self, rule: Stamped, spelling: &[u32]) -> u32 {
+    fn add(&mut self, rule: VersionedRule, expansion: &[u32]) -> u32 {
         if self.tokens.len() > MOST_TOKENS {
             *self = Self::default();
         }
-        let ((hashes, count), number) = (hashes(spelling), self.entries.len() as u32);
-        let (start, len) = (self.tokens.len() as u32, spelling.len() as u32);
+        let ((hashes, count), number) = (hashes(expansion), self.entries.len() as u32);
+        let (start, len) = (self.tokens.len() as u32, expansion.len() as u32);
         self.entries.push(Entry { rule, start, len, hash: hashes[count - 1] });
-        self.tokens.extend(spelling);
+        self.tokens.extend(expansion);
         self.numbers.resize(self.numbers.len().max(rule.id().index() + 1), 0);
         self.numbers[rule.id()] = number;
         number
