@@ -16,6 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let priority = answer.priority(step).map_or(0.0, |priority| priority.value);
         println!("{priority:.3}  {}", suite.test_id(step.test()).escape_debug());
     }
-    answer.apfd().inspect(|apfd| println!("APFD {apfd:.3}"));
+    if let Some(apfd) = answer.apfd() {
+        println!("APFD {apfd:.3}");
+    }
     Ok(())
 }

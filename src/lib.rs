@@ -12,8 +12,12 @@
 //! assert_eq!(order, ["t1", "t3", "t6"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! For a recorded project, [`open_project`] makes the question from the edits in its files.
+//! `examples/select.rs` shows that, with [`reasons`].
 
 mod analysis;
+mod api;
 mod cli;
 #[cfg(test)]
 mod fuzz;
@@ -33,6 +37,7 @@ pub use analysis::answer::{Answer, ask, impact};
 pub use analysis::impact::{Reach, Witness};
 pub use analysis::question::{Change, Question};
 pub use analysis::rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
+pub use api::{EditedProject, ProjectError, Reason, new_tests, open_project, reasons};
 pub use cli::main;
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
 pub use model::options::{Faults, Scope, Select};

@@ -24,7 +24,7 @@ fn assert_refused_or_usable(bytes: &[u8], hard: &HardCases) {
 #[test]
 fn a_harmed_dataset_is_refused_or_usable() {
     for valid in [VERSION_1, CHECKOUT, WORKED_EXAMPLE] {
-        check(cases(100), harms(), |harms, hard| {
+        check(cases(250), harms(), |harms, hard| {
             assert_refused_or_usable(&harmed(valid.into(), &harms), hard)
         });
     }
@@ -47,7 +47,7 @@ fn a_harmed_store_is_refused_or_usable() {
     let mut valid = Vec::new();
     binary::write(&store::read("valid", CHECKOUT.as_bytes()).unwrap().suite, &mut valid).unwrap();
     let parts = unpacked(&valid);
-    check(cases(160), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
+    check(cases(400), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
         let (part, harms, swaps, as_text) = input;
         let pack = |(index, (head, content)): (usize, &(Vec<u8>, Vec<u8>))| {
             let content = match index == part {

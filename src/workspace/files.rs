@@ -19,7 +19,7 @@ pub(crate) fn is_leftover(path: &Path) -> bool {
     LEFTOVERS.contains(&&*name) || name.ends_with(lock::ENDING)
 }
 
-/// A name as text, with an escape such as `\udce9` for each byte that is not UTF-8.
+/// Bytes as text, with an escape such as `\udce9` for each byte that is not UTF-8.
 pub(crate) fn spell_bytes(name: &[u8]) -> String {
     let mut text = String::new();
     for chunk in name.utf8_chunks() {
@@ -62,33 +62,28 @@ pub(crate) fn at(root: &Path, path: &str) -> PathBuf {
     root.join(unspell(path))
 }
 
-/// With one kind of line end, and no byte order mark. A byte that is no UTF-8 stays itself, so that its edit shows.
+/// With one kind of line end, and no byte order mark. A byte that is not UTF-8 becomes an escape, so that its edit shows.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text += chunk.valid();
-        text.extend(chunk.invalid().iter().copied().map(char::from));
-    }
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    spell_bytes(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn text(path: &Path) -> Option<String> {
     path.is_file().then(|| std::fs::read(path).ok()).flatten().map(|bytes| decode(&bytes))
 }
 
-/// A recorded file as it is now. Source in another encoding than UTF-8 is known again by its digest.
+/// A recorded file as it is now. Only a source whose bytes differ is decoded.
 pub(super) fn read_like(root: &Path, recorded: &File) -> File {
     let path = at(root, &recorded.id);
-    let mut now = File { id: recorded.id.clone(), ..File::default() };
-    if recorded.source.is_none() || recorded.digest.is_some() {
-        now.digest = digest(&path);
+    let unchanged = || File { is_unsettled: false, ..recorded.clone() };
+    let digest = digest(&path);
+    if digest.is_some() && digest == recorded.digest {
+        return unchanged();
     }
-    if recorded.source.is_some() {
-        now.source = text(&path);
+    let source = if recorded.source.is_some() { text(&path) } else { None };
+    if source.is_some() && recorded.has_text(source.as_deref()) {
+        return unchanged();
     }
-    let has_same_bytes = now.digest.is_some() && now.digest == recorded.digest;
-    let has_same_text = now.source.is_some() && recorded.has_text(now.source.as_deref());
-    if has_same_bytes || has_same_text { File { is_unsettled: false, ..recorded.clone() } } else { now }
+    File { id: recorded.id.clone(), source, digest, ..File::default() }
 }
 
 /// `a/b/c`, then `a/b` and `a`.
@@ -148,6 +143,6 @@ mod tests {
 
     #[test]
     fn letters_of_latin_1_stay_apart() {
-        assert_eq!(super::decode(b"\xef\xbb\xbf\xe9\xe8\r\n\xc3\xa9"), "éè\né");
+        assert_eq!(super::decode(b"\xef\xbb\xbf\xe9\xe8\r\n\xc3\xa9"), "\\udce9\\udce8\né");
     }
 }

@@ -9,6 +9,7 @@ mod finding;
 mod flows;
 mod java;
 mod killed;
+mod library;
 mod named;
 mod odd_places;
 mod races;

@@ -15,6 +15,7 @@ import java.util.List;
 final class Channel {
     static final Object LOCK = new Object();
 
+    private static final String PROTOCOL_VERSION = "2";
     private static final int HEADER = 5;
     private static final int FULL = 1 << 16;
 
@@ -47,7 +48,7 @@ final class Channel {
         if (!hasBegun) {
             hasBegun = true;
             String id = Recorder.isChild() ? Recorder.childId : Long.toString(ProcessHandle.current().pid());
-            send('H', Recorder.isChild() ? "child" : "runner", id);
+            send('H', PROTOCOL_VERSION, Recorder.isChild() ? "child" : "runner", id);
         }
         if (buffer.remaining() < HEADER + length) {
             ByteBuffer larger = ByteBuffer.allocate(2 * (buffer.position() + HEADER + length));

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from _socket import AF_UNIX, SO_SNDBUF, SOL_SOCKET, socket
+from _socket import AF_UNIX, SHUT_WR, SO_SNDBUF, SOL_SOCKET, socket
 from _thread import RLock
 from io import BufferedWriter, FileIO
 
 from .system import os
 
+PROTOCOL_VERSION = "2"
 # Messages wait in the buffer until they pass the lesser size, so that a signal never cuts one.
 BUFFER_BYTES = 1 << 22
 SEND_BYTES = 1 << 15
+
+
+def encode(*fields: str) -> bytes:
+    return "\0".join(fields).encode("utf-8", "backslashreplace")
+
+
+def frame(tag: bytes, payload: bytes) -> bytes:
+    return len(payload).to_bytes(4, "little") + tag + payload
 
 
 class Channel:
@@ -33,7 +42,7 @@ class Channel:
         self.drop_writer()
 
     def send_text(self, tag: bytes, *fields: str) -> None:
-        self.send(tag, "\0".join(fields).encode("utf-8", "backslashreplace"))
+        self.send(tag, encode(*fields))
 
     def send(self, tag: bytes, payload: bytes) -> None:
         """The caller holds the lock."""
@@ -43,12 +52,26 @@ class Channel:
             if self.is_child and not self.has_descriptor():
                 self.drop_writer()
             writer = self.writer or self.connect()
-            self.waiting += writer.write(len(payload).to_bytes(4, "little") + tag + payload)
+            self.waiting += writer.write(frame(tag, payload))
         except OSError as error:
             self.close(error)
         # A child may be killed at any time.
         if self.is_child or self.waiting > SEND_BYTES:
             self.push()
+
+    def ask(self, tag: bytes, *fields: str) -> bytes:
+        """Sends a question on a connection of its own, and returns whytest's answer."""
+        connection = socket(AF_UNIX)
+        try:
+            connection.setblocking(True)
+            connection.connect(self.address)
+            connection.sendall(
+                frame(b"H", encode(PROTOCOL_VERSION, "question", "0")) + frame(tag, encode(*fields))
+            )
+            connection.shutdown(SHUT_WR)
+            return b"".join(iter(lambda: connection.recv(SEND_BYTES), b""))
+        finally:
+            connection.close()
 
     def push(self) -> None:
         if self.writer is None:
@@ -94,7 +117,7 @@ class Channel:
             self.writer = BufferedWriter(FileIO(connection.detach(), "w", closefd=False), BUFFER_BYTES)
         finally:
             connection.close()
-        self.send_text(b"H", "child" if self.is_child else "runner", str(os.getpid()))
+        self.send_text(b"H", PROTOCOL_VERSION, "child" if self.is_child else "runner", str(os.getpid()))
         return self.writer
 
     def drop_writer(self) -> None:

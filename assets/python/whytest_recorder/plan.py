@@ -1,6 +1,6 @@
 """Under `whytest run`: which of the collected tests run, and in what order.
 
-The plan names the tests to skip, so a test that whytest does not know always runs.
+whytest makes the choice. This plugin applies it, and keeps the tests of a shared fixture together.
 """
 
 from __future__ import annotations
@@ -8,10 +8,11 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from _pytest.config import hookimpl
+from _pytest.config import ExitCode, hookimpl
 
+from .channel import CHANNEL
 from .probes import PROBES
-from .project import Project, escaped
+from .project import Project
 from .system import read_bytes
 
 SCOPES = ("session", "package", "module", "class")
@@ -53,8 +54,12 @@ def grouped(items: list[Any]) -> list[Any]:
 class Plan:
     def __init__(self, path: str, project: Project) -> None:
         self.project = project
-        self.terms = json.loads(read_bytes(path))
-        self.unneeded = set(self.terms["unneeded_files"])
+        settings = json.loads(read_bytes(path))
+        self.unneeded = set(settings["unneeded_files"])
+        self.files_to_describe: list[str] = settings["describe"]
+        self.fail_fast: bool = settings["fail_fast"]
+        self.keep_order: bool = settings["keep_order"]
+        self.budget: float | None = settings["budget"]
         self.started = PROBES.now()
 
     def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
@@ -65,45 +70,22 @@ class Plan:
 
     @hookimpl(trylast=True)
     def pytest_runtest_teardown(self, item: Any, nextitem: Any) -> None:
-        if (
-            nextitem
-            and self.terms["budget"] is not None
-            and PROBES.now() - self.started > self.terms["budget"]
-        ):
+        if nextitem and self.budget is not None and PROBES.now() - self.started > self.budget:
             item.session.shouldstop = "whytest's budget is spent"
 
     def pytest_sessionfinish(self, session: Any) -> None:
         """That no test was left to run is no failure here."""
-        session.exitstatus = 0 if session.exitstatus == 5 else session.exitstatus
+        if session.exitstatus == ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = ExitCode.OK
 
     def narrow(self, config: Any, items: list[Any]) -> None:
-        places = {test: place for place, (test, _) in enumerate(self.terms["order"])}
-        skipped = set(self.terms["skip"])
-        kept = self.in_shard([item for item in items if escaped(item.nodeid) not in skipped], places)
-        kept.sort(key=lambda item: places.get(escaped(item.nodeid), -1))
-        chosen = {id(item) for item in self.in_budget(kept, config)}
-        dropped = [item for item in items if id(item) not in chosen]
-        if self.terms["keep_order"]:
-            items[:] = [item for item in items if id(item) in chosen]
+        workers = getattr(config, "workerinput", {}).get("workercount", 1)
+        places: list[int] = json.loads(CHANNEL.ask(b"Q", str(workers), *(item.nodeid for item in items)))
+        chosen = set(places)
+        dropped = [item for place, item in enumerate(items) if place not in chosen]
+        if self.keep_order:
+            items[:] = [items[place] for place in sorted(places)]
         else:
-            items[:] = grouped([item for item in kept if id(item) in chosen])
+            items[:] = grouped([items[place] for place in places])
         if dropped:
             config.hook.pytest_deselected(items=dropped)
-
-    def in_shard(self, items: list[Any], places: dict[str, int]) -> list[Any]:
-        """whytest has dealt out the tests that it knows."""
-        own, count = self.terms["shard"]
-        new = sorted({escaped(item.nodeid) for item in items} - places.keys())
-        others = {test for turn, test in enumerate(new) if turn % count != own - 1}
-        return [item for item in items if escaped(item.nodeid) not in others]
-
-    def in_budget(self, items: list[Any], config: Any) -> list[Any]:
-        if self.terms["budget"] is None:
-            return items
-        left = self.terms["budget"] * getattr(config, "workerinput", {}).get("workercount", 1)
-        seconds, fitting = dict(self.terms["order"]), []
-        for item in items:
-            if seconds.get(escaped(item.nodeid), 0) <= left:
-                left -= seconds.get(escaped(item.nodeid), 0)
-                fitting.append(item)
-        return fitting

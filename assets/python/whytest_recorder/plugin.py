@@ -15,11 +15,11 @@ from _pytest.config import hookimpl
 from . import children
 from .channel import CHANNEL
 from .collection import Collection, failure_text
-from .facts import facts
 from .loader import Loader
 from .plan import Plan
 from .probes import PROBES
 from .project import escaped
+from .report import final_report
 from .stopwatch import Stopwatch
 from .system import os
 
@@ -46,7 +46,7 @@ def pytest_configure(config: Any) -> None:
     config.pluginmanager.register(Collection(plan), "whytest-collection")
     if plan:
         config.pluginmanager.register(plan, "whytest-plan")
-        if plan.terms["fail_fast"]:
+        if plan.fail_fast:
             config.option.maxfail = 1
 
 
@@ -195,8 +195,10 @@ class Recording:
         if CHANNEL.is_child:
             return
         self.loader.files.report_writes()
-        self.loader.list_unloaded(self.plan.terms["describe"] if self.plan else [])
-        PROBES.send(b"Z", json.dumps(facts(session, self.loader.project, self.is_interrupted)), at_once=True)
+        self.loader.list_unloaded(self.plan.files_to_describe if self.plan else [])
+        PROBES.send(
+            b"Z", json.dumps(final_report(session, self.loader.project, self.is_interrupted)), at_once=True
+        )
 
     def pytest_unconfigure(self) -> None:
         Recording.is_active = False

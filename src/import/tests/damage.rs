@@ -52,7 +52,7 @@ fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
     for valid in
         REPORTS.iter().map(|path| report(path)).chain(TEXTS.iter().map(|text| text.as_bytes().to_vec()))
     {
-        generated::check(fuzz::cases(80), harms(), |harms, hard| {
+        generated::check(fuzz::cases(200), harms(), |harms, hard| {
             // Beside the sound file, its names are matched too.
             let files = [
                 ("harmed", harmed(valid.clone(), &harms)),

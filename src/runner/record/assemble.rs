@@ -268,10 +268,7 @@ fn sorted_chains(
 fn snapshot(root: &Path, sources: BTreeMap<String, String>, mut reads: BTreeSet<&String>) -> Vec<File> {
     let mut snapshot = Vec::new();
     for (id, source) in sources {
-        let path = files::at(root, &id);
-        let is_in_other_encoding =
-            !source.is_ascii() && std::fs::read(&path).is_ok_and(|bytes| str::from_utf8(&bytes).is_err());
-        let digest = if is_in_other_encoding { files::digest(&path) } else { None };
+        let digest = files::digest(&files::at(root, &id));
         reads.remove(&id);
         snapshot.push(File { id, source: Some(source), digest, ..File::default() });
     }

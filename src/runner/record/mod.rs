@@ -113,8 +113,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
         suite.recording.provenance = Some(provenance);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
-    let unsettled = Races { request, file_index, observed: &observed, sources }.unsettled(&suite);
-    suite.recording.unsettle(&unsettled);
+    let unsettled = Races { request, file_index, observed: &observed, sources }.mark(&mut suite);
     Ok(Recorded { suite, observed, environment, unneeded_files, unsettled })
 }
 

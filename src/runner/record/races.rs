@@ -72,9 +72,22 @@ pub(super) struct Races<'a> {
 }
 
 impl Races<'_> {
-    /// The files, folders and links whose recorded state may not be the one that the tests saw. The suite's
-    /// digests must have been taken already, so that a save after this check counts as a later edit.
-    pub fn unsettled(&self, suite: &Suite) -> BTreeSet<String> {
+    /// Marks the files, folders and links whose recorded state may not be the one that the tests saw, and returns
+    /// them. The suite's digests must have been taken already, so that a save after this check counts as a later edit.
+    pub fn mark(&self, suite: &mut Suite) -> BTreeSet<String> {
+        let saved = self.saved_since_file_index();
+        let unsettled = self.unsettled(suite, &saved);
+        suite.recording.unsettle(&unsettled);
+        for file in suite.recording.files.iter_mut().filter(|file| file.source.is_some()) {
+            // Its text is from the run and its digest from afterwards, so only the text may be trusted.
+            if saved.contains(file.id.as_str()) || !self.file_index.stamps.has_file(&file.id) {
+                file.digest = None;
+            }
+        }
+        unsettled
+    }
+
+    fn unsettled(&self, suite: &Suite, saved: &BTreeSet<&str>) -> BTreeSet<String> {
         let mut unsettled = self.sources.differing.clone();
         for (path, states) in &self.observed.seen {
             let now = FileState::read(&files::at(&self.request.root, path));
@@ -83,25 +96,21 @@ impl Races<'_> {
             }
         }
         let test_files = Globs::lenient(&suite.recording.provenance().test_files);
-        let recorded: BTreeMap<_, _> =
-            suite.recording.files.iter().map(|file| (file.id.as_str(), file)).collect();
-        for path in self.saved_since_file_index() {
-            let file = recorded.get(path);
+        for &path in saved {
             let is_unneeded =
                 self.request.plan.as_ref().is_some_and(|plan| plan.unneeded_files.contains(path));
             // The runner may have looked for its tests while it was away.
             let may_be_overlooked =
                 test_files.matches(path) && !is_unneeded && !self.sources.loaded.contains(path);
-            // This digest was taken after the run, unlike the text.
-            let has_late_digest = file.is_some_and(|file| file.source.is_some() && file.digest.is_some());
             let is_read_beforehand = self.sources.is_built
                 || self.file_index.configures(path)
                 || self.file_index.links.contains_key(path);
-            if is_read_beforehand || may_be_overlooked || has_late_digest {
+            if is_read_beforehand || may_be_overlooked {
                 unsettled.insert(path.to_owned());
             }
         }
-        for (&path, file) in &recorded {
+        for file in &suite.recording.files {
+            let path = file.id.as_str();
             let is_seen = self.observed.seen.contains_key(path)
                 || (self.sources.loaded.contains(path) && !self.sources.is_built);
             let is_new = match path.strip_suffix('/') {

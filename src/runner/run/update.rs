@@ -56,6 +56,7 @@ impl Update<'_> {
         for seen in &self.run.suite.recording.files {
             let Some(planned) = tree.files.get_mut(&seen.id) else { continue };
             let differs = match (&old[&seen.id].source, &seen.source) {
+                (Some(_), Some(_)) if seen.digest.is_some() && seen.digest == planned.digest => false,
                 (Some(_), Some(_)) => !planned.has_same_text_as(seen),
                 (None, None) => planned.digest != seen.digest && !self.run.observed.has_written(&seen.id),
                 _ => continue,

@@ -1,20 +1,24 @@
 //! Which faults are planted.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::model::names::method_id;
 use crate::model::suite::{Fault, File, Suite};
 use crate::util::ids::MethodId;
+use crate::workspace::files;
 
 /// Every fault that could be planted in the methods, in an order that the seed decides. Each method has one
 /// before any has two, so a large method gets no more than its share, and a larger count only adds to a smaller.
-pub(super) fn candidates(suite: &Suite, methods: &[MethodId], seed: u64) -> Vec<Fault> {
+pub(super) fn candidates(suite: &Suite, root: &Path, methods: &[MethodId], seed: u64) -> Vec<Fault> {
     let wanted: FxHashMap<_, _> = methods.iter().map(|&method| (suite.method_id(method), method)).collect();
     let lot = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
     let language = crate::language::of(&suite.recording);
-    // A file with a digest is not UTF-8, and could not be written back as it was. A fault would quote a private one.
-    let can_be_mutated = |file: &&File| file.digest.is_none() && file.private.is_none();
+    // A fault would quote a private file. One in another encoding could not be written back as it was.
+    let can_be_mutated =
+        |file: &&File| file.private.is_none() && std::fs::read_to_string(files::at(root, &file.id)).is_ok();
     let files =
         suite.recording.files.iter().filter(|file| language.is_source(&file.id)).filter(can_be_mutated);
     let mut found = Vec::new();

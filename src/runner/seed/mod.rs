@@ -143,7 +143,7 @@ impl Seeding<'_> {
             .all_methods()
             .filter(|&method| !suite.methods[method].is_test_code && suite.is_tested(method));
         let methods = if options.methods.is_empty() { all.collect() } else { options.methods.clone() };
-        let mut faults = choice::candidates(suite, &methods, options.seed);
+        let mut faults = choice::candidates(suite, &self.project.root, &methods, options.seed);
         ensure!(
             !faults.is_empty(),
             "there is nothing to mutate: no operator, condition, constant or return value.\n  Aim at other methods with -c."

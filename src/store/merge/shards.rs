@@ -106,10 +106,11 @@ fn require_same_sources(
         other.methods.iter().find(|method| lines.get(&method.id).is_some_and(|&lines| lines != method.lines));
     // Tests may write to a folder that they list, so shards need not find it the same.
     let changed = common.iter().find(|(a, b)| {
-        let has_other_text = a.source.is_some() && b.source.is_some() && !a.has_same_text_as(b);
-        let has_other_bytes =
-            a.digest.is_some() && b.digest.is_some() && a.digest != b.digest && !a.id.ends_with('/');
-        has_other_text || (has_other_bytes && !a.is_unsettled && !b.is_unsettled)
+        if a.source.is_some() && b.source.is_some() {
+            return !a.has_same_text_as(b);
+        }
+        let has_other_bytes = a.digest.is_some() && b.digest.is_some() && a.digest != b.digest;
+        has_other_bytes && !a.id.ends_with('/') && !a.is_unsettled && !b.is_unsettled
     });
     let is_recorded = [one, other].map(|suite| suite.recording.provenance.is_some());
     let why = match (changed, moved) {

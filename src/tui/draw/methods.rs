@@ -95,7 +95,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 fn under_its_file(app: &App, method: MethodId, room: usize) -> &str {
     let name = app.suite.method_name(method);
     let file = if room < NARROW { app.suite.methods[method].file.as_deref() } else { None };
-    file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains(crate::model::names::SEPARATOR)).unwrap_or(name)
+    file.and_then(|file| past_class_of(file, name))
+        .filter(|rest| !rest.contains(crate::model::names::SEPARATOR))
+        .unwrap_or(name)
 }
 
 /// The mark, the word and the colour that show a method's state.

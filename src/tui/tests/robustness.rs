@@ -59,7 +59,7 @@ fn input() -> impl Strategy<Value = Input> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: crate::fuzz::cases(40), rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: crate::fuzz::cases(120), rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn no_input_panics_or_lets_a_control_character_through(data in 0..9_usize, inputs in prop::collection::vec(input(), 120)) {
@@ -81,8 +81,7 @@ proptest! {
 
 #[test]
 fn small_screens_drop_panes_and_keep_the_way_out() {
-    // A third of the sizes, with every width and every height among them.
-    let sizes = (0..70).flat_map(|width| (width % 3..20).step_by(3).map(move |height| (width, height)));
+    let sizes = (0..70).flat_map(|width| (0..20).map(move |height| (width, height)));
     for keys in view_keys().map(|view| format!("Space {view} Tab")).chain(["Enter", "?"].map(String::from)) {
         let mut explorer = demo("worked-example", 80, 24);
         explorer.press(&keys);

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Effect;
-use crate::analysis::question::Question;
 use crate::page::{Subject, say};
 use crate::report::{csv, json};
 use crate::tui::commands::View;
