@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::spool::Spool;
 use crate::model::suite::{Outcome, Unit};
 use crate::store::Problem;
-use crate::util::budget::{Budget, ENTRY_BYTES};
+use crate::store::budget::{Budget, ENTRY_BYTES};
 use crate::util::limits::{MAX_ENTRIES, MAX_ID_BYTES};
 use crate::util::text::{printable, quoted, thousands};
 

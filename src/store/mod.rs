@@ -1,6 +1,7 @@
 //! Reads and writes a suite: as a JSON dataset, or as the compact store of a recording.
 
 pub(crate) mod binary;
+pub(crate) mod budget;
 mod demo;
 #[cfg(test)]
 #[path = "../../tests/generated/mod.rs"]
@@ -27,9 +28,9 @@ pub(crate) use json::write::{Traces, write, write_traced};
 pub use problem::DatasetError;
 pub(crate) use problem::Problem;
 
+use self::budget::Budget;
 use crate::model::suite::Suite;
 use crate::util::bounded::{Allowance, BoundedJson};
-use crate::util::budget::Budget;
 use crate::util::limits::MAX_ENTRY_VALUES;
 use crate::util::text::printable;
 

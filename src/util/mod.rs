@@ -1,7 +1,6 @@
 //! Helpers that know nothing of tests.
 
 pub(crate) mod bounded;
-pub(crate) mod budget;
 pub(crate) mod choice;
 pub(crate) mod fuzzy;
 pub(crate) mod ids;

@@ -11,9 +11,9 @@ use super::tests_list;
 use super::tests_list::Tests;
 use crate::model::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::store::VERSION;
+use crate::store::budget::{Budget, ENTRY_BYTES};
 use crate::store::problem::{Place, Problem};
 use crate::util::bounded::Allowance;
-use crate::util::budget::{Budget, ENTRY_BYTES};
 use crate::util::limits::MAX_ENTRIES;
 use crate::util::text::{quoted, thousands};
 

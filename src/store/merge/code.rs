@@ -107,7 +107,9 @@ impl Code {
             keys.push(own_keys);
         }
         if is_recording {
-            chains.sort_by_cached_key(|chain| key_of(chain, true));
+            if suites.len() > 1 {
+                chains.sort_by_cached_key(|chain| key_of(chain, true));
+            }
             for (index, chain) in chains.iter_mut().enumerate() {
                 chain.id = Chain::numbered(index);
             }

@@ -1,8 +1,8 @@
 //! The memory that a file's content will take, counted as it is read, so that too much is refused and does not abort.
 
-use super::limits::MAX_KEPT_BYTES;
-use super::text::thousands;
 use crate::store::Problem;
+use crate::util::limits::MAX_KEPT_BYTES;
+use crate::util::text::thousands;
 
 /// A chain, method, fault or other entry without its text, at the peak of reading.
 pub(crate) const ENTRY_BYTES: usize = 400;
