@@ -1,7 +1,9 @@
 //! What the reports say, with every name still spelled as its tool spells it. Readers write here.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -175,6 +177,31 @@ pub(super) enum SpotKey {
     Named(Unit, String),
 }
 
+/// The files of one GZoltar folder that have been read, kept until all three have.
+#[derive(Default)]
+pub(super) struct GzoltarFolder {
+    /// The first file that was read, as an index into `inputs`.
+    pub input: usize,
+    pub matrix: Option<GzoltarMatrix>,
+    pub probes: Option<Vec<GzoltarProbe>>,
+    /// Each test, and whether it failed.
+    pub tests: Option<Vec<(TestRef, bool)>>,
+}
+
+pub(super) struct GzoltarMatrix {
+    pub width: usize,
+    /// The columns that each test hits, and whether it failed.
+    pub rows: Vec<(Vec<u32>, bool)>,
+}
+
+/// A column of the matrix: a place in the code where GZoltar counts hits.
+pub(super) struct GzoltarProbe {
+    pub method: MethodRef,
+    /// None where each method has one probe, or the class has no line numbers.
+    pub line: Option<SpotRef>,
+}
+
+/// Everything that the imported files say.
 #[derive(Default)]
 pub(super) struct Facts {
     /// The files read so far. The last is being read.
@@ -193,7 +220,7 @@ pub(super) struct Facts {
     pub outside: Vec<MethodRef>,
     /// The unit, length and file of each list of numbered rows.
     pub row_lists: Vec<(Unit, usize, usize)>,
-    pub gzoltar: super::formats::Unjoined,
+    pub gzoltar: BTreeMap<PathBuf, GzoltarFolder>,
     /// That of the file being read.
     pub budget: Budget,
     /// What the readers decided, for the summary.

@@ -6,6 +6,7 @@ mod facts;
 mod formats;
 mod input;
 mod join;
+mod listing;
 mod names;
 mod remarks;
 mod spool;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::facts::{Facts, Style};
 use super::join::{Joined, Joins, Match};
-use super::remarks::{all_of, some_briefly};
+use super::listing::{all_of, some_briefly};
 use crate::model::suite::{Suite, Unit};
 use crate::page::{Column, Page, Phrase, Styled, say};
 use crate::util::text::{counted, plural, thousands};

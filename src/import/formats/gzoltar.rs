@@ -1,14 +1,13 @@
 //! GZoltar's folder `sfl/txt`. Row N of `matrix.txt` is test N of `tests.csv`, and column N is probe N of `spectra.csv`.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
 use super::scanner::Scanner;
 use super::{Format, Reading, jvm, malformed, share, some};
-use crate::import::facts::{Facts, MethodRef, SpotRef, Style, TestRef};
+use crate::import::facts::{Facts, GzoltarFolder, GzoltarMatrix, GzoltarProbe, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
 use crate::model::suite::Outcome;
 use crate::store::{DatasetError, Problem};
@@ -55,32 +54,8 @@ fn is_a_matrix(head: &Head) -> bool {
     })
 }
 
-/// The files of one folder that have been read, until all three are.
-#[derive(Default)]
-pub(in crate::import) struct Parts {
-    /// The first of them.
-    input: usize,
-    matrix: Option<Matrix>,
-    probes: Option<Vec<Probe>>,
-    tests: Option<Vec<(TestRef, bool)>>,
-}
-
-pub(in crate::import) type Unjoined = BTreeMap<PathBuf, Parts>;
-
-struct Matrix {
-    width: usize,
-    /// The columns that each test hits, and whether it failed.
-    rows: Vec<(Vec<u32>, bool)>,
-}
-
-struct Probe {
-    method: MethodRef,
-    /// None where each method has one probe, or the class has no line numbers.
-    line: Option<SpotRef>,
-}
-
 fn read_matrix(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let (mut scanner, mut matrix) = (Scanner::new(text), Matrix { width: 0, rows: Vec::new() });
+    let (mut scanner, mut matrix) = (Scanner::new(text), GzoltarMatrix { width: 0, rows: Vec::new() });
     let (mut hits, mut column, mut hit) = (Vec::new(), 0, FxHashSet::default());
     while let Some((_, word)) = scanner.next_word()? {
         match word {
@@ -143,7 +118,7 @@ fn read_spectra(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 spot = Some(found);
             }
         }
-        probes.push(Probe { method, line: spot });
+        probes.push(GzoltarProbe { method, line: spot });
     }
     add(facts, |parts| parts.probes.replace(probes).is_some())?;
     Ok(vec![counted(methods, "method"), counted(places.len(), "probe")])
@@ -200,10 +175,12 @@ fn read_tests(_: &Head, text: Text, facts: &mut Facts) -> Reading {
 }
 
 /// `put` tells whether the folder had such a file already.
-fn add(facts: &mut Facts, put: impl FnOnce(&mut Parts) -> bool) -> Result<(), Problem> {
+fn add(facts: &mut Facts, put: impl FnOnce(&mut GzoltarFolder) -> bool) -> Result<(), Problem> {
     let folder = Path::new(facts.input_name()).parent().unwrap_or(Path::new("")).to_owned();
-    let mut parts =
-        facts.gzoltar.remove(&folder).unwrap_or(Parts { input: facts.input(), ..Parts::default() });
+    let mut parts = facts
+        .gzoltar
+        .remove(&folder)
+        .unwrap_or(GzoltarFolder { input: facts.input(), ..GzoltarFolder::default() });
     if put(&mut parts) {
         return Err(Problem::new(
             "its folder has two GZoltar files of this kind",
@@ -211,7 +188,7 @@ fn add(facts: &mut Facts, put: impl FnOnce(&mut Parts) -> bool) -> Result<(), Pr
         ));
     }
     match parts {
-        Parts { matrix: Some(matrix), probes: Some(probes), tests: Some(tests), .. } => {
+        GzoltarFolder { matrix: Some(matrix), probes: Some(probes), tests: Some(tests), .. } => {
             join(matrix, &probes, &tests, facts)
         }
         parts => {
@@ -222,8 +199,8 @@ fn add(facts: &mut Facts, put: impl FnOnce(&mut Parts) -> bool) -> Result<(), Pr
 }
 
 fn join(
-    matrix: Matrix,
-    probes: &[Probe],
+    matrix: GzoltarMatrix,
+    probes: &[GzoltarProbe],
     tests: &[(TestRef, bool)],
     facts: &mut Facts,
 ) -> Result<(), Problem> {

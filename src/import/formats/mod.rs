@@ -21,7 +21,7 @@ mod table;
 mod teamscale;
 mod xml;
 
-pub(super) use gzoltar::{Unjoined, require_whole_folders};
+pub(super) use gzoltar::require_whole_folders;
 pub(super) use near_miss::{near_miss, whole_run_cure};
 
 use super::facts::Facts;

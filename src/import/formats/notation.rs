@@ -8,7 +8,7 @@ use super::{Format, Reading};
 use crate::grammar::{Event, GrammarError};
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::import::remarks::LeftOut;
+use crate::import::listing::LeftOut;
 use crate::import::spool::packed;
 use crate::store::Problem;
 use crate::util::ids::{Id, MethodId};

@@ -11,7 +11,7 @@ use super::json::{self, Relay, Report};
 use super::{Format, Reading, line_number, malformed, some};
 use crate::import::facts::{Facts, FileRef, SpotRef, Style, TestRef};
 use crate::import::input::{Head, Text};
-use crate::import::remarks::LeftOut;
+use crate::import::listing::LeftOut;
 use crate::model::suite::Outcome;
 use crate::store::Problem;
 use crate::util::limits::MAX_SECONDS;

@@ -1,10 +1,10 @@
 //! What a table's rows say of the things that tests cover or detect.
 
-use super::cells::{METHOD, Role};
 use super::kinds::Kind;
 use super::layout::Columns;
 use super::numbers::count;
 use super::qualifiers::Path;
+use super::roles::{METHOD, Role};
 use super::sheet::Row;
 use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::model::suite::Unit;

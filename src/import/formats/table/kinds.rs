@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{Role, is_plain_words, label_stem, role_of_label, roles_in};
+use super::cells::{is_plain_words, label_stem};
+use super::roles::{Role, role_of_label, roles_in};
 use crate::import::facts::Facts;
 use crate::import::input::stem;
-use crate::import::remarks::some_of;
+use crate::import::listing::some_of;
 use crate::model::suite::Unit;
 use crate::store::Problem;
 use crate::util::text::{agree, quoted};

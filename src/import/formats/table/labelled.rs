@@ -2,15 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{self, Role, role_of_label};
+use super::cells::{self, is_a_total};
 use super::items::{Item, tally};
 use super::kinds::{Clues, Kinds, role_of_axis};
-use super::totals::is_a_total;
+use super::roles::{Role, role_of_label};
 use crate::import::facts::{Facts, Style};
 use crate::import::formats::scanner::Scanner;
 use crate::import::formats::{Format, Reading, Refusal};
 use crate::import::input::{Head, Text};
-use crate::import::remarks::LeftOut;
+use crate::import::listing::LeftOut;
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};
 

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::cells::{METHOD, Role, is_plain_words, label_stem, role, role_of_label, roles_in};
+use super::cells::{is_plain_words, label_stem};
 use super::marks::mark;
 use super::numbers::count;
+use super::roles::{METHOD, Role, role, role_of_label, roles_in};
 use super::sheet::Row;
 use super::strangers::without_strangers;
 

@@ -2,16 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{self, METHOD, Role, role_of_label};
 use super::items::{Places, tally};
 use super::kinds::Kind;
 use super::layout::Columns;
 use super::marks::{Marks, is_an_outcome, mark};
 use super::numbers::count;
-use super::qualifiers;
+use super::roles::{METHOD, Role, role_of_label};
 use super::sheet::Row;
 use super::totals::Sieve;
-use super::{Table, TimeColumn};
+use super::{Table, TimeColumn, cells, qualifiers};
 use crate::import::facts::{Facts, Style};
 use crate::model::suite::Unit;
 use crate::store::Problem;

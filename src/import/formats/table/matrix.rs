@@ -2,17 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::{self, Role, role, roles_in};
+use super::cells::{self, is_a_total};
 use super::items::{Item, Places, tally};
 use super::kinds::{Clues, Kind, Kinds, kinds_in, role_of_axis};
 use super::layout::Grid;
 use super::marks::Marks;
 use super::numbers::figure;
-use super::qualifiers;
+use super::roles::{Role, role, roles_in};
 use super::sheet::Row;
 use super::times::Times;
-use super::totals::{Sieve, is_a_total};
-use super::{Table, TimeColumn};
+use super::totals::Sieve;
+use super::{Table, TimeColumn, qualifiers};
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};

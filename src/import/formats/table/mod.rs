@@ -11,22 +11,23 @@ mod marks;
 mod matrix;
 mod numbers;
 mod qualifiers;
+mod roles;
 mod sheet;
 mod strangers;
 mod times;
 mod totals;
 
-pub(super) use cells::unit_named_in;
 pub(super) use labelled::FORMAT as LISTS;
+pub(super) use roles::unit_named_in;
 
-use self::cells::{Role, role};
 use self::layout::{Columns, Layout};
+use self::roles::{Role, role};
 use self::sheet::{Row, Sheet};
 use self::times::{TimeUnit, Times, unit_named_by};
 use super::{Format, Reading, Refusal};
 use crate::import::facts::{Facts, TestRef};
 use crate::import::input::{Head, Text, stem};
-use crate::import::remarks::LeftOut;
+use crate::import::listing::LeftOut;
 use crate::store::Problem;
 use crate::util::text::quoted;
 
@@ -78,7 +79,7 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
         },
     };
     if !titles.is_empty() {
-        let titles = crate::import::remarks::all_of(titles.iter().map(String::as_str));
+        let titles = crate::import::listing::all_of(titles.iter().map(String::as_str));
         facts.note(format!("above the header, and read as a title: {titles}."));
     }
     Ok(gave)

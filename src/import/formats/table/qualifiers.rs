@@ -4,58 +4,14 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{self, Role, label_stem};
+use super::cells::{self, label_stem};
 use super::layout::Columns;
+use super::roles::{Level, Qualifier, Role};
 use super::sheet::Row;
 use crate::import::facts::Facts;
 use crate::model::suite::Unit;
 use crate::store::Problem;
 use crate::util::text::quoted;
-
-/// The widest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Project,
-    File,
-    Package,
-    Module,
-    Suite,
-    Class,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Qualifier {
-    level: Level,
-    /// Whether it is the test's, if the header says.
-    is_of_tests: Option<bool>,
-}
-
-impl Qualifier {
-    /// `word` is squeezed.
-    pub fn of_header(word: &str) -> Option<Self> {
-        let of_code = ["source", "src", "method", "mutated", "target"]
-            .iter()
-            .find_map(|start| word.strip_prefix(start));
-        let (word, is_of_tests) =
-            match (word.strip_prefix("test"), of_code.or(word.strip_suffix("undertest"))) {
-                (Some(rest), _) => (rest, Some(true)),
-                (_, Some(rest)) => (rest, Some(false)),
-                _ => (word, None),
-            };
-        let level = match word {
-            "project" | "assembly" | "crate" | "component" | "folder" | "directory" | "dir" => Level::Project,
-            "file" | "path" | "filepath" => Level::File,
-            "package" | "pkg" | "namespace" => Level::Package,
-            "module" => Level::Module,
-            "suite" | "fixture" | "describe" | "spec" => {
-                return Some(Self { level: Level::Suite, is_of_tests: Some(true) });
-            }
-            "class" | "struct" => Level::Class,
-            _ => return None,
-        };
-        Some(Self { level, is_of_tests })
-    }
-}
 
 /// The columns that go before one kind of name, the widest first.
 #[derive(Default)]

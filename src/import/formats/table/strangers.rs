@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{Role, is_plain_words, label_stem, role, role_of_label};
+use super::cells::{is_plain_words, label_stem};
 use super::numbers::figure;
+use super::roles::{Role, role, role_of_label};
 use super::sheet::Row;
 use super::totals::value;
 

@@ -1,89 +1,13 @@
 //! Rows that are no data: totals, notes and repeated headers.
 
-use super::cells::{Role, label_stem, role};
+use super::cells::{SUMS, label_stem, speaks_of_a_total};
 use super::marks::mark;
 use super::numbers::figure;
+use super::roles::{METHOD, Role, role};
 use super::sheet::Row;
 use crate::import::facts::Facts;
-use crate::import::remarks::LeftOut;
+use crate::import::listing::LeftOut;
 use crate::util::text::quoted;
-
-const SUMS: &[&str] = &[
-    "total",
-    "totals",
-    "subtotal",
-    "sub-total",
-    "sum",
-    "σ",
-    "∑",
-    "gesamt",
-    "summe",
-    "totale",
-    "totaal",
-    "somme",
-    "suma",
-    "итого",
-    "всего",
-    "合计",
-    "总计",
-    "小计",
-    "总数",
-    "合計",
-    "합계",
-];
-const STATISTICS: &[&str] = &[
-    "average",
-    "avg",
-    "mean",
-    "median",
-    "min",
-    "minimum",
-    "max",
-    "maximum",
-    "count",
-    "all",
-    "overall",
-    "stdev",
-    "stddev",
-    "std",
-    "percent",
-    "percentage",
-    "coverage",
-    "score",
-    "平均",
-    "平均值",
-];
-
-/// Whether a label is a word for a total, or a phrase such as `Total faults` or `No. of tests`.
-/// `sum adds` and `test_total` may well be tests.
-fn speaks_of_a_total(label: &str) -> bool {
-    if label.len() > 40 || label.contains("()") {
-        return false;
-    }
-    let label = label.to_lowercase();
-    let trimmed = label.split_whitespace().map(|word| word.trim_matches(|c| "():.%*=,".contains(c)));
-    let words: Vec<&str> = trimmed.filter(|word| !word.is_empty()).collect();
-    let is_counted = |word: &&str| {
-        const OTHERS: &[&str] = &[
-            "of", "per", "by", "tests", "faults", "mutants", "chains", "lines", "branches", "methods",
-            "covered", "detected", "killed", "time", "dev", "row", "hits",
-        ];
-        [OTHERS, SUMS, STATISTICS].iter().any(|known| known.contains(word)) || word.parse::<u32>().is_ok()
-    };
-    match words[..] {
-        ["grand" | "sub", "total"] => true,
-        ["no" | "number" | "#", "of", ref rest @ ..] => rest.iter().all(is_counted),
-        [first, ref rest @ ..] => {
-            (SUMS.contains(&first) || STATISTICS.contains(&first)) && rest.iter().all(is_counted)
-        }
-        [] => false,
-    }
-}
-
-/// Unlike `sum` or `max`, which may be methods, such a header is that of totals whatever is under it.
-pub(super) fn is_a_total(header: &str) -> bool {
-    speaks_of_a_total(header) && (header == "total" || !header.bytes().all(|byte| byte.is_ascii_lowercase()))
-}
 
 fn is_a_word(label: &str) -> bool {
     label.len() > 1 && label.chars().all(|c| c.is_alphabetic() || c == '_')
@@ -120,7 +44,7 @@ impl Sieve {
         Self {
             label,
             sums: figures.filter(|&column| column != label).map(|column| (column, 0.0)).collect(),
-            are_methods: of == super::cells::METHOD,
+            are_methods: of == METHOD,
             are_pairs,
             seen: Seen::default(),
             totals: LeftOut::default(),
