@@ -8,12 +8,12 @@ use anyhow::Result;
 
 use super::flags::HistoryArgs;
 use super::output::write_page;
-use super::store::{self, Opened, show, spinner};
+use super::progress::{show, spinner};
+use super::store::{self, Opened};
 use crate::page::Charset;
 use crate::report::explain::history_page;
 use crate::util::text::thousands;
-use crate::workspace::history;
-use crate::workspace::history::Search;
+use crate::workspace::history::{self, Search};
 use crate::workspace::{Settings, fix_pattern};
 
 const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";

@@ -3,10 +3,14 @@
 mod args;
 mod flags;
 mod history;
+mod import;
 mod manuals;
+mod merge;
 mod output;
 mod present;
+mod progress;
 mod question;
+mod record;
 mod run;
 #[cfg(unix)]
 mod seed;
@@ -53,7 +57,7 @@ fn tell(kind: &str, message: &str) {
 fn run(cli: Cli) -> Result<ExitCode> {
     match &cli.command {
         Some(Command::Record { source, output, command }) => {
-            store::record(command, source, output.as_deref().or(store::one_place(&cli.data)?))
+            record::record(command, source, output.as_deref().or(store::one_place(&cli.data)?))
         }
         Some(Command::Run { flags, question }) => {
             let question = cli.question.clone().then(question.clone());
@@ -72,9 +76,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
             history::history(&cli.named_data(), flags, cli.charset.unwrap_or_default())
         }
         Some(Command::Import { inputs, output }) => {
-            store::import(inputs, output, cli.charset.unwrap_or_default())
+            import::import(inputs, output, cli.charset.unwrap_or_default())
         }
-        Some(Command::Merge { inputs, output }) => store::merge(inputs, output),
+        Some(Command::Merge { inputs, output }) => merge::merge(inputs, output),
         Some(Command::Completions { shell }) => manuals::completions(*shell),
         Some(Command::Man { output }) => manuals::man(output.as_deref()),
         Some(Command::Schema) => manuals::schema(),
@@ -85,7 +89,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
 fn answer(cli: Cli) -> Result<()> {
     let (origin, note) = find_data(&cli)?;
     let charset = cli.charset.unwrap_or_default();
-    let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = store::read(&origin, true)?;
+    let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = import::read(&origin, true)?;
     if let Some(Command::Export { .. }) = cli.command {
         let root = origin.root_of_any(&suite);
         crate::workspace::private::redact(&mut suite, root.as_deref());

@@ -12,8 +12,7 @@ use crate::model::suite::Suite;
 use crate::runner::project::Project;
 use crate::store::Demo;
 use crate::util::text::quoted;
-use crate::workspace::edits;
-use crate::workspace::edits::{Base, FileChange, PatchedProject};
+use crate::workspace::edits::{self, Base, FileChange, PatchedProject};
 use crate::workspace::origin::Origin;
 use crate::workspace::{Settings, files};
 

@@ -5,10 +5,9 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::fields::{Fields, OddKeys, repeated_key};
-use super::recorded;
 use super::recorded::UnlinkedWork;
-use super::tests_list;
 use super::tests_list::Tests;
+use super::{recorded, tests_list};
 use crate::model::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::store::VERSION;
 use crate::store::budget::{Budget, ENTRY_BYTES};
