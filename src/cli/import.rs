@@ -53,12 +53,16 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
     }
     drop(progress);
     let mut page = summary.map(|summary| summary.page(&dataset.suite)).unwrap_or_default();
-    let faults = Some(dataset.suite.faults.len()).filter(|&count| count > 0);
-    let faults = faults.map_or(String::new(), |count| format!(", with {}", counted(count, "fault")));
+    let faults = match dataset.suite.faults.len() {
+        0 => String::new(),
+        count => format!(", with {}", counted(count, "fault")),
+    };
     page.heading("Saved");
     page.text(format!("{}{faults}.", contents(&dataset.suite)));
     page.text(format!("To explore: whytest {place}"));
     let written = output::write_page(&mut std::io::stdout(), &page, charset);
-    dataset.warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in &dataset.warnings {
+        tell("warning", warning);
+    }
     Ok(written.map(|()| ExitCode::SUCCESS)?)
 }

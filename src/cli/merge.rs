@@ -21,7 +21,9 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
         show(&progress, format!("Reading {} of {}: {}", index + 1, inputs.len(), input.display()));
         let origin = Origin::named(input)?;
         let mut dataset = origin.load()?;
-        progress.suspend(|| dataset.warnings.iter().for_each(|warning| tell("warning", warning)));
+        for warning in &dataset.warnings {
+            progress.suspend(|| tell("warning", warning));
+        }
         let root = origin.root_of_any(&dataset.suite);
         private::redact(&mut dataset.suite, root.as_deref());
         shards.push((input.display().to_string(), dataset.suite));

@@ -97,7 +97,9 @@ fn answer(cli: Cli) -> Result<()> {
     if let (None, Some(summary)) = (&cli.command, summary) {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;
     }
-    warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in &warnings {
+        tell("warning", warning);
+    }
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
         _ => asked(&cli, &origin).question(&suite, &origin)?,
@@ -122,7 +124,9 @@ fn answer(cli: Cli) -> Result<()> {
     if explores && io::stdout().is_terminal() && tui::has_keyboard() {
         return tui::explore(start);
     }
-    note.inspect(|note| tell("note", note));
+    if let Some(note) = &note {
+        tell("note", note);
+    }
     let mut out = BufWriter::new(io::stdout().lock());
     present::present(&mut out, cli.command, &start)?;
     Ok(out.flush()?)
@@ -139,7 +143,8 @@ fn find_data(cli: &Cli) -> Result<(Origin, Option<String>)> {
             bail!("{} is neither a file nor a command.\n  Did you mean `whytest {command}`?", quoted(word));
         }
     }
-    let named = Some(cli.named_data()).filter(|paths| !paths.is_empty());
+    let paths = cli.named_data();
+    let named = if paths.is_empty() { None } else { Some(paths) };
     let origin = match (&cli.command, named) {
         (Some(Command::Demo { name: Some(name), .. }), _) => Origin::demo(name)?,
         (Some(Command::Tour), Some(_)) => {

@@ -76,9 +76,10 @@ fn style(look: Look) -> ContentStyle {
         (look.underlined, Attribute::Underlined),
         (look.inverse, Attribute::Reverse),
     ];
-    attributes
-        .into_iter()
-        .filter(|(is_on, _)| *is_on)
-        .for_each(|(_, attribute)| style.attributes.set(attribute));
+    for (is_on, attribute) in attributes {
+        if is_on {
+            style.attributes.set(attribute);
+        }
+    }
     style
 }

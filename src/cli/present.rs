@@ -145,7 +145,9 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
 
 /// For formats that have no place for warnings.
 fn warned<'a>(out: &'a mut dyn Write, explainer: Explainer<'_>) -> &'a mut dyn Write {
-    explainer.warnings().iter().for_each(|warning| tell("warning", &warning.plain()));
+    for warning in explainer.warnings() {
+        tell("warning", &warning.plain());
+    }
     out
 }
 

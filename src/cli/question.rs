@@ -69,8 +69,10 @@ impl QuestionArgs {
         let settings = root.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
         let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
         let uses_tree = self.with_edits || (self.changed.is_empty() && named.is_none());
-        let project =
-            root.filter(|_| uses_tree).map(|root| Project::read(&root, &suite.recording, &[])).transpose()?;
+        let project = match root {
+            Some(root) if uses_tree => Some(Project::read(&root, &suite.recording, &[])?),
+            _ => None,
+        };
         let edits = (project.is_some() || named.is_some()).then(|| {
             let tree = project.as_ref().map(|project| &project.tree);
             let mut found = edits::find(

@@ -62,16 +62,15 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             let dropped = earlier.faults.len() - suite.faults.len();
             let [were, are] =
                 [&earlier, &suite].map(|suite| suite.faults.iter().filter(|fault| fault.is_stale).count());
-            let dated = (are > were).then(|| {
+            let stale_note = (are > were).then(|| {
                 format!(
                     "For {}, code that their tests run has changed. `whytest seed` or a new report updates them.",
                     counted(are, "fault")
                 )
             });
-            dropped_faults(dropped)
-                .iter()
-                .chain(&dated)
-                .for_each(|note| progress.suspend(|| tell("note", note)));
+            for note in dropped_faults(dropped).iter().chain(&stale_note) {
+                progress.suspend(|| tell("note", note));
+            }
             suite
         }
         Err(error) => {
@@ -94,7 +93,8 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
             &format!("{count} will always be selected, as the trace is incomplete. For {}, {why}.", test.id),
         );
     }
-    if let count @ 1.. = suite.tests.iter().filter(|test| test.dependencies.is_abridged).count() {
+    let count = suite.tests.iter().filter(|test| test.dependencies.is_abridged).count();
+    if count > 0 {
         let tests = counted(count, "test");
         tell(
             "note",

@@ -88,7 +88,7 @@ pub(super) fn contents(suite: &Suite) -> String {
         let count = suite.tests.iter().filter(|test| test.outcome == Some(outcome)).count();
         (count > 0 && outcome.is_failure()).then(|| format!("{} {}", thousands(count), outcome.key()))
     });
-    let failures = Some(outcomes.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty());
+    let failures = outcomes.collect::<Vec<_>>().join(", ");
     let covered =
         ChainId::all(suite.chains.len()).filter(|&chain| !suite.covered_by[chain].is_empty()).count();
     let methods = counted(suite.own_method_count(), "method");
@@ -101,6 +101,6 @@ pub(super) fn contents(suite: &Suite) -> String {
             thousands(covered)
         ),
     };
-    let failures = failures.map_or(String::new(), |failures| format!(" ({failures})"));
+    let failures = if failures.is_empty() { failures } else { format!(" ({failures})") };
     format!("{}{failures}{code}", counted(suite.tests.len(), "test"))
 }

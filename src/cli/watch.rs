@@ -38,7 +38,13 @@ pub(super) fn keep_running(
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             signal_hook::flag::register(signal, Arc::clone(&stop))?;
         }
-        std::thread::spawn(move || signals.forever().try_for_each(|_| wake.send(Wake::Stop)));
+        std::thread::spawn(move || {
+            for _ in signals.forever() {
+                if wake.send(Wake::Stop).is_err() {
+                    break;
+                }
+            }
+        });
     }
     loop {
         let (suite, start) = match run(&stop) {

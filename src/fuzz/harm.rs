@@ -67,7 +67,10 @@ pub(crate) fn swaps() -> impl Strategy<Value = Vec<(Index, Index, u32)>> {
 pub(crate) fn swapped(mut bytes: Vec<u8>, swaps: &[(Index, Index, u32)]) -> Vec<u8> {
     let numbers = bytes.as_chunks_mut().0;
     let count = numbers.len();
-    for (to, from, change) in swaps.iter().filter(|_| count > 0) {
+    if count == 0 {
+        return bytes;
+    }
+    for (to, from, change) in swaps {
         numbers[to.index(count)] =
             u32::from_le_bytes(numbers[from.index(count)]).wrapping_add(*change).to_le_bytes();
     }

@@ -62,7 +62,9 @@ fn harmed_settings_are_refused_or_read() {
         std::fs::write(folder.path().join("whytest.toml"), harmed(SETTINGS.into(), &harms)).unwrap();
         let outcome = Settings::load(folder.path());
         hard.note("read", outcome.is_ok());
-        outcome.err().inspect(|error| assert_helps(&format!("{error:#}"), "whytest.toml"));
+        if let Err(error) = outcome {
+            assert_helps(&format!("{error:#}"), "whytest.toml");
+        }
     });
 }
 

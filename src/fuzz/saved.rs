@@ -50,10 +50,12 @@ fn a_harmed_store_is_refused_or_usable() {
     check(cases(400), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
         let (part, harms, swaps, as_text) = input;
         let pack = |(index, (head, content)): (usize, &(Vec<u8>, Vec<u8>))| {
-            let content = match index == part {
-                true if as_text || part == 0 => harmed(content.clone(), &harms),
-                true => swapped(content.clone(), &swaps),
-                false => content.clone(),
+            let content = if index != part {
+                content.clone()
+            } else if as_text || part == 0 {
+                harmed(content.clone(), &harms)
+            } else {
+                swapped(content.clone(), &swaps)
             };
             [head.clone(), zstd::encode_all(&content[..], 1).unwrap()].concat()
         };

@@ -6,6 +6,7 @@ use super::build::{faults, make_distinct};
 use super::facts::{Facts, FaultFacts, Style};
 use super::join::{Joined, Match, Matcher, Spelling};
 use super::{Summary, remarks};
+use crate::model::names::method_id;
 use crate::model::suite::Suite;
 use crate::store::{DatasetError, Problem};
 use crate::util::ids::{Id, MethodId, TestId};
@@ -30,10 +31,10 @@ pub(super) fn enrich(
         facts.tests.iter().map(|test| test.name.clone()),
         |test| killers.contains(&test) && facts.style_of(facts.tests[test].dialect) == Style::Full,
     );
-    let method_names = facts.methods.iter().map(|method| match method.file.filter(|_| !method.is_global) {
-        Some(file) => format!("{}::{}", facts.files[file].1, method.name),
-        None if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
-        None => method.name.clone(),
+    let method_names = facts.methods.iter().map(|method| match method.file {
+        Some(file) if !method.is_global => method_id(&facts.files[file].1, &method.name),
+        _ if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
+        _ => method.name.clone(),
     });
     let mut methods = matched(suite.methods.iter().map(|method| &method.id), method_names, |_| false);
     let by_line = |fault: &FaultFacts| {
@@ -48,7 +49,7 @@ pub(super) fn enrich(
             methods.doubts.retain(|doubt| doubt.0 != spelling);
         }
     }
-    let (found, lost) = faults(facts, &tests, TestId::new, |fault| {
+    let (mut found, lost) = faults(facts, &tests, TestId::new, |fault| {
         fault.method.and_then(|method| methods.entry(method)).map(MethodId::new).or_else(|| by_line(fault))
     });
     let mut parts = suite.into_parts();
@@ -56,7 +57,9 @@ pub(super) fn enrich(
         let Some(test) = tests.entry(spelling).map(|entry| &mut parts.tests[entry]) else { continue };
         test.time = said.time.or(test.time);
         // In a recording, a test that has failed or has not run is selected until whytest sees it pass.
-        test.outcome = said.outcome.filter(|_| parts.recording.provenance.is_none()).or(test.outcome);
+        if parts.recording.provenance.is_none() {
+            test.outcome = said.outcome.or(test.outcome);
+        }
     }
     for (spelling, said) in facts.methods.iter().enumerate() {
         let Some(method) = methods.entry(spelling).map(|entry| &mut parts.methods[entry]) else { continue };
@@ -64,7 +67,7 @@ pub(super) fn enrich(
         method.past_faults = unlisted.saturating_add(method.history.len() as u32);
         method.fan_in = said.fan_in.or(method.fan_in);
     }
-    let mut found = found;
+
     make_distinct(found.iter_mut().map(|fault| &mut fault.id));
     let renewed: FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
     parts.faults.retain(|fault| !renewed.contains(&fault.id));
@@ -93,7 +96,8 @@ pub(super) fn enrich(
     );
     warnings.extend(remarks::of_unknown(facts, &tests, "test", |test| Some(facts.tests[test].dialect)));
     let mention = |method: usize| {
-        Some(facts.methods[method].dialect).filter(|&dialect| facts.style_of(dialect) == Style::Mention)
+        let dialect = facts.methods[method].dialect;
+        (facts.style_of(dialect) == Style::Mention).then_some(dialect)
     };
     warnings.extend(remarks::of_unknown(facts, &methods, "method", mention));
     warnings.extend(remarks::of_doubts(&tests, "test").chain(remarks::of_doubts(&methods, "method")));
@@ -124,7 +128,9 @@ fn matched<'a>(
 ) -> Joined {
     let mut joined = Joined { ids: ids.cloned().collect(), names: names.collect(), ..Joined::default() };
     let mut matcher = Matcher::default();
-    joined.ids.iter().enumerate().for_each(|(entry, id)| matcher.add(entry, id, Spelling::Words));
+    for (entry, id) in joined.ids.iter().enumerate() {
+        matcher.add(entry, id, Spelling::Words);
+    }
     for (spelling, name) in joined.names.iter().enumerate() {
         joined.links.push(match matcher.find(name, Spelling::Words) {
             family @ Match::Family(_) if stands_for_its_cases(spelling) => family,

@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::spool::Spool;
+use crate::model::names::SEPARATOR;
 use crate::model::suite::{Outcome, Unit};
 use crate::store::Problem;
 use crate::store::budget::{Budget, ENTRY_BYTES};
@@ -297,7 +298,7 @@ impl Facts {
             namesakes.into_values().filter(|tests| tests.len() > 1).flatten().collect();
         for test in shared {
             let test = &mut self.tests[test];
-            test.name = format!("{}::{}", test.suite.take().unwrap_or_default(), test.name);
+            test.name = format!("{}{SEPARATOR}{}", test.suite.take().unwrap_or_default(), test.name);
         }
     }
 

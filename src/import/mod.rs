@@ -81,7 +81,8 @@ pub(crate) fn import(
 impl Importer {
     fn read(&mut self, file: &Found, head: &Head, text: Text) -> Result<(), DatasetError> {
         let (name, is_recording) = (file.name(), head.bytes.starts_with(&binary::MAGIC));
-        let reading = match formats::recognise(head).filter(|_| !is_recording) {
+        let format = if is_recording { None } else { formats::recognise(head) };
+        let reading = match format {
             Some(format) => {
                 self.facts.start(&name, format.name);
                 (format.read)(head, text, &mut self.facts)
@@ -125,7 +126,9 @@ impl Importer {
         if let Some(first) = near_misses.iter().position(|miss| is_fatal(miss.1)) {
             return Err(near_misses.swap_remove(first).0);
         }
-        facts.tests.iter_mut().for_each(|test| crate::util::lists::unite(&mut test.covers, []));
+        for test in facts.tests.iter_mut() {
+            crate::util::lists::unite(&mut test.covers, []);
+        }
         let near_miss_count = near_misses.len();
         let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
         warnings.extend(remarks::of_readers(std::mem::take(&mut facts.warnings)));
@@ -144,8 +147,9 @@ impl Importer {
                 let joins = join::join(&facts);
                 let built = build::build(name_of(paths), &mut facts, &joins);
                 let (parts, spooled, findings) = built.map_err(|problem| problem.in_file(&all))?;
-                traces =
-                    Some(spooled).filter(|spooled| spooled.tests.iter().any(|trace| !trace.runs.is_empty()));
+                if spooled.tests.iter().any(|trace| !trace.runs.is_empty()) {
+                    traces = Some(spooled);
+                }
                 let suite = Suite::new(parts);
                 summary.add_joins(&facts, &joins);
                 remarks::of_import(&facts, &joins, &findings, &suite, &mut summary.notes, &mut warnings);

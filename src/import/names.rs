@@ -13,11 +13,14 @@ pub(super) fn tidy_path(path: &str) -> String {
         match part {
             "" if index > 0 => {}
             "." => {}
-            ".." if parts.last().is_some_and(|last| !matches!(*last, "" | "..")) => _ = parts.pop(),
+            ".." if parts.last().is_some_and(|last| !matches!(*last, "" | "..")) => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
-    Some(parts.join("/")).filter(|tidy| !tidy.is_empty()).unwrap_or_else(|| path.to_owned())
+    let tidy = parts.join("/");
+    if tidy.is_empty() { path.to_owned() } else { tidy }
 }
 
 /// A function's name from its symbol.
@@ -33,12 +36,16 @@ pub(super) fn demangled(symbol: &str) -> Demangled {
     let bare = symbol.rsplit_once([':', ';']).map_or(symbol, |parts| parts.1);
     let rust = || rustc_demangle::try_demangle(bare).ok().map(|name| format!("{name:#}"));
     let cpp = || {
-        let parsed = bare.starts_with("_Z").then(|| cpp_demangle::Symbol::new(bare).ok())??;
+        if !bare.starts_with("_Z") {
+            return None;
+        }
+        let parsed = cpp_demangle::Symbol::new(bare).ok()?;
         parsed.demangle_with_options(&DemangleOptions::new().no_return_type()).ok()
     };
     // Rust's older scheme is C++'s with a hash at the end.
     let is_rust = !bare.starts_with("_ZN") || bare.contains("17h");
-    let Some(name) = is_rust.then(rust).flatten().or_else(cpp) else {
+    let name = if is_rust { rust().or_else(cpp) } else { cpp() };
+    let Some(name) = name else {
         // uftrace demangles in its own way.
         let name = symbol.replace("_GLOBAL__N_1::", "").replace("::cxx11", "");
         return cut_at_closure(&name);

@@ -51,7 +51,7 @@ pub(super) fn of_import(
         );
     }
     warnings.extend(of_whole_runs(facts, joins, suite));
-    let mention = |dialect: usize| Some(dialect).filter(|&dialect| facts.style_of(dialect) == Style::Mention);
+    let mention = |dialect: usize| (facts.style_of(dialect) == Style::Mention).then_some(dialect);
     warnings.extend(of_unknown(facts, &joins.tests, "test", |test| mention(facts.tests[test].dialect)));
     warnings
         .extend(of_unknown(facts, &joins.methods, "method", |method| mention(facts.methods[method].dialect)));
@@ -105,7 +105,9 @@ pub(super) fn of_import(
     }
     // coverage.py leaves out a test that covers nothing. A missing file is more likely a mistake.
     let has_files = facts.dialects.iter().any(|dialect| dialect.style == Style::File);
-    if has_files { warnings } else { notes }.extend(of_blind_tests(suite, &findings.reported));
+    if let Some(message) = of_blind_tests(suite, &findings.reported) {
+        if has_files { warnings.push(message) } else { notes.push(message) }
+    }
 }
 
 fn of_blind_tests(suite: &Suite, reported: &FxHashSet<TestId>) -> Option<String> {
@@ -152,9 +154,9 @@ pub(super) fn of_unknown(
     for spelling in (0..joined.links.len())
         .filter(|spelling| joined.links[*spelling] == Match::None && !doubted.contains(spelling))
     {
-        dialect(spelling)
-            .into_iter()
-            .for_each(|dialect| unknown.entry(dialect).or_default().push(&joined.names[spelling]));
+        if let Some(dialect) = dialect(spelling) {
+            unknown.entry(dialect).or_default().push(&joined.names[spelling]);
+        }
     }
     let remark = |(dialect, names): (usize, Vec<&str>)| {
         let (source, verb) = (printable(&facts.dialects[dialect].source), agree(names.len(), "is", "are"));

@@ -33,7 +33,8 @@ impl Summary {
     pub(super) fn add_joins(&mut self, facts: &Facts, joins: &Joins) {
         self.add_join("tests", facts, &joins.tests, |test| Some(facts.tests[test].dialect));
         self.add_join("methods", facts, &joins.methods, |method| {
-            Some(&facts.methods[method]).filter(|method| !method.is_class_body).map(|method| method.dialect)
+            let method = &facts.methods[method];
+            (!method.is_class_body).then_some(method.dialect)
         });
     }
 
@@ -82,7 +83,9 @@ impl Summary {
             let Some(dialect) = dialect(spelling) else { continue };
             let group = groups.entry(dialect).or_default();
             group.0 += 1;
-            group.1.extend((!is_matched(spelling)).then_some(name.as_str()));
+            if !is_matched(spelling) {
+                group.1.push(name);
+            }
         }
         let sources: Vec<&str> =
             groups.keys().map(|&dialect| facts.dialects[dialect].source.as_str()).collect();
@@ -126,7 +129,9 @@ impl Summary {
         });
         if stand_in.is_some() || !self.notes.is_empty() {
             page.heading("Notes");
-            stand_in.iter().chain(&self.notes).for_each(|note| page.text(note.as_str()));
+            for note in stand_in.iter().chain(&self.notes) {
+                page.text(note.as_str());
+            }
         }
         page.heading("Left empty");
         page.terms(gaps(suite).map(|(views, lack)| (views.bold(), lack.into())));

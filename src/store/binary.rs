@@ -31,11 +31,13 @@ pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     both(|| suite.prepare(), || write_content(suite, out)).1?;
     Packer::part(out, |out| {
         let callees = |caller| Vec::from_iter(suite.call_graph().callees(caller).map(|callee| callee.0));
-        MethodId::all(suite.methods.len() + 1)
-            .try_for_each(|caller| out.list(callees(caller).into_iter()))?;
-        suite
-            .all_tests()
-            .try_for_each(|test| out.list(suite.untraced_methods(test).iter().map(|method| method.0)))
+        for caller in MethodId::all(suite.methods.len() + 1) {
+            out.list(callees(caller).into_iter())?;
+        }
+        for test in suite.all_tests() {
+            out.list(suite.untraced_methods(test).iter().map(|method| method.0))?;
+        }
+        Ok(())
     })
 }
 
@@ -44,12 +46,14 @@ fn write_content(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(&FORMAT.to_le_bytes())?;
     Packer::part(&mut *out, |out| write_with(suite, out, Bulk::LeftOut))?;
     Packer::part(&mut *out, |out| {
-        suite.all_tests().try_for_each(|test| {
+        for test in suite.all_tests() {
+            // Each chain is written as its gap from the one before.
             let mut next = 0;
             out.list(
                 suite.covers[test].iter().map(|chain| chain.0 - std::mem::replace(&mut next, chain.0 + 1)),
-            )
-        })
+            )?;
+        }
+        Ok(())
     })?;
     suite.grammar.write_to(out)
 }

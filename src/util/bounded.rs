@@ -36,7 +36,9 @@ impl<R: Read> Read for LimitedReader<R> {
         if self.given > self.limit {
             return Err(too_long(self.piece, self.limit));
         }
-        self.input.read(into).inspect(|count| self.given += count)
+        let count = self.input.read(into)?;
+        self.given += count;
+        Ok(count)
     }
 }
 

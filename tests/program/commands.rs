@@ -145,6 +145,8 @@ fn the_examples_in_the_help_work() {
         let help = text(&format!("{command} --help"));
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  whytest ")).collect();
         assert!(!examples.is_empty(), "{command} has no example");
-        examples.iter().for_each(|example| assert_ne!(text(example.split(['|', '>']).next().unwrap()), ""));
+        for example in &examples {
+            assert_ne!(text(example.split(['|', '>']).next().unwrap()), "");
+        }
     }
 }

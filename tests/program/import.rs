@@ -187,7 +187,9 @@ fn a_dataset_takes_faults_and_a_failed_import_leaves_it_alone() {
     write("faults.csv", "fault,test,method\nF1,runs,f\n");
     write("cut.xml", "<testsuite>\n<testcase name='a'>");
     text_in(folder, "import runs.json -o out.json");
-    (0..2).for_each(|_| _ = text_in(folder, "import out.json faults.csv -o out.json"));
+    for _ in 0..2 {
+        text_in(folder, "import out.json faults.csv -o out.json");
+    }
     let (saved, trace) = (read("out.json"), read("runs.json"));
     assert_eq!(
         serde_json::from_slice::<Value>(&saved).unwrap()["faults"],

@@ -31,7 +31,9 @@ impl Terminal {
         command.cwd(folder);
         command.env("W", PROGRAM);
         command.env("TERM", "xterm-256color");
-        ["NO_COLOR", "VISUAL", "WHYTEST_CHARSET"].iter().for_each(|name| command.env_remove(name));
+        for name in ["NO_COLOR", "VISUAL", "WHYTEST_CHARSET"] {
+            command.env_remove(name);
+        }
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {

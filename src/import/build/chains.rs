@@ -40,7 +40,8 @@ impl Chains {
         };
         let mut spots: Vec<usize> = (0..facts.spots.len()).filter(is_wanted).collect();
         spots.sort_by_key(|&spot| {
-            (place(&facts.spots[spot]), owners[spot].filter(|_| facts.spots[spot].id.is_none()))
+            let owner = if facts.spots[spot].id.is_none() { owners[spot] } else { None };
+            (place(&facts.spots[spot]), owner)
         });
         let (mut list, mut of_spot, mut of_line) =
             (Vec::<Chain>::new(), vec![None; facts.spots.len()], FxHashMap::default());
@@ -70,11 +71,13 @@ impl Chains {
         for (index, method) in methods.iter().enumerate().skip(self.of_method.len()) {
             let has_one = self.unit == Unit::Method && !method.is_test_code;
             self.of_method.push(has_one.then_some(ChainId::new(self.list.len())));
-            self.list.extend(has_one.then(|| Chain {
-                id: method.id.clone(),
-                method: Some(MethodId::new(index)),
-                ..Chain::default()
-            }));
+            if has_one {
+                self.list.push(Chain {
+                    id: method.id.clone(),
+                    method: Some(MethodId::new(index)),
+                    ..Chain::default()
+                });
+            }
         }
     }
 

@@ -70,7 +70,9 @@ impl Methods {
             place(a).cmp(&place(b)).then_with(|| natural_order(&a.id, &b.id))
         });
         let mut places = vec![MethodId(0); entries.len()];
-        entries.iter().enumerate().for_each(|(place, entry)| places[entry.0] = MethodId::new(place));
+        for (place, entry) in entries.iter().enumerate() {
+            places[entry.0] = MethodId::new(place);
+        }
         let unsure = joined.links.iter().enumerate().filter_map(|(spelling, link)| {
             let Match::Unsure(candidates) = link else { return None };
             let candidates = candidates.iter().map(|&entry| places[entry]).collect();

@@ -26,7 +26,9 @@ impl Nesting {
     fn new(spans: Vec<Span>) -> Self {
         let mut by_start: FxHashMap<usize, Vec<MethodId>> = FxHashMap::default();
         for method in MethodId::all(spans.len()).filter(|&method| spans[method].start.is_some()) {
-            spans[method].file.into_iter().for_each(|file| by_start.entry(file).or_default().push(method));
+            if let Some(file) = spans[method].file {
+                by_start.entry(file).or_default().push(method);
+            }
         }
         let mut outer = vec![None; spans.len()];
         for methods in by_start.values_mut() {
@@ -72,7 +74,8 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
     let is_open = |spot: usize| !facts.spots[spot].is_placed && facts.spots[spot].method.is_none();
     let mut evidence: Vec<Evidence> = (0..facts.spots.len())
         .map(|spot| {
-            place(spot).filter(|_| is_open(spot)).and_then(|(file, line)| nesting.last_before(file, line))
+            let (file, line) = place(spot)?;
+            if is_open(spot) { nesting.last_before(file, line) } else { None }
         })
         .map(|last_before| Evidence { last_before, ..Evidence::default() })
         .collect();
@@ -87,9 +90,8 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
         if facts.spots[spot].is_mutated {
             ended.clear();
         }
-        let known = of_line
-            .get(&(file, line))
-            .filter(|_| last_before.is_none_or(|method| nesting.spans[method].start != Some(line)));
+        let starts_a_method = last_before.is_some_and(|method| nesting.spans[method].start == Some(line));
+        let known = if starts_a_method { None } else { of_line.get(&(file, line)) };
         owners[spot] = match known {
             _ if !is_open(spot) => owners[spot],
             Some(&known) => known,
@@ -111,7 +113,9 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
                         break;
                     }
                     // The line is past this method's end, and so is every later one.
-                    ended.extend((nesting.spans[method].start < Some(line)).then_some(method));
+                    if nesting.spans[method].start < Some(line) {
+                        ended.insert(method);
+                    }
                     if is_hit_by_all {
                         break;
                     }
@@ -122,8 +126,10 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
         of_line.entry((file, line)).or_insert(owners[spot]);
     }
     for (spot, owner) in facts.spots.iter().zip(&owners) {
-        let lines = spot.line.into_iter().chain(spot.def_line).filter(|&line| line > 0);
-        owner.iter().for_each(|&method| lines.clone().for_each(|line| methods.stretch(method, line)));
+        let Some(method) = *owner else { continue };
+        for line in [spot.line, spot.def_line].into_iter().flatten().filter(|&line| line > 0) {
+            methods.stretch(method, line);
+        }
     }
     owners
 }
@@ -147,7 +153,9 @@ fn weigh(facts: &Facts, methods: &Methods, nesting: &Nesting, evidence: &mut [Ev
             evidence.tests += 1;
             files.extend(said.file);
         }
-        files.into_iter().for_each(|file| tests_in_file[file] += 1);
+        for file in files {
+            tests_in_file[file] += 1;
+        }
     }
     tests_in_file
 }

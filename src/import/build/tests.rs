@@ -29,11 +29,16 @@ pub(super) struct Members {
 
 impl Members {
     /// What all cases of a function did together stands in for what is not known of one.
-    fn that<'a>(&self, facts: &'a Facts, tell: impl Fn(&TestFacts) -> bool) -> Vec<&'a TestFacts> {
+    fn reported_with<'a>(
+        &self,
+        facts: &'a Facts,
+        has_data: impl Fn(&TestFacts) -> bool,
+    ) -> Vec<&'a TestFacts> {
         let among = |spellings: &[TestRef]| {
-            spellings.iter().map(|&test| &facts.tests[test]).filter(|test| tell(test)).collect::<Vec<_>>()
+            spellings.iter().map(|&test| &facts.tests[test]).filter(|test| has_data(test)).collect::<Vec<_>>()
         };
-        Some(among(&self.own)).filter(|own| !own.is_empty()).unwrap_or_else(|| among(&self.shared))
+        let own = among(&self.own);
+        if own.is_empty() { among(&self.shared) } else { own }
     }
 }
 
@@ -44,7 +49,11 @@ pub(super) fn members(facts: &Facts, joined: &Joined) -> Vec<Members> {
     for (spelling, link) in joined.links.iter().enumerate() {
         match link {
             &Match::One(entry) => tests[entry].own.push(spelling),
-            Match::Family(cases) => cases.iter().for_each(|&entry| tests[entry].shared.push(spelling)),
+            Match::Family(cases) => {
+                for &entry in cases {
+                    tests[entry].shared.push(spelling);
+                }
+            }
             _ => {}
         }
     }
@@ -92,7 +101,7 @@ pub(super) fn build(
     let (mut tests, mut places, mut covers) = (Vec::new(), vec![TestId(0); members.len()], Lists::default());
     let (mut traces, kills) = (Vec::new(), kills(facts));
     for test in members {
-        let covering = test.that(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
+        let covering = test.reported_with(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
         let spots = covering.iter().flat_map(|test| &test.covers);
         let reached = test.own.iter().chain(&test.shared).flat_map(|&test| &facts.tests[test].reaches);
         let killed = test.own.iter().chain(&test.shared).filter_map(|test| kills.get(test)).flatten();
@@ -117,9 +126,11 @@ pub(super) fn build(
         let mut traced = Vec::new();
         for name in names_in(facts, &trace.runs).map_err(no_room)? {
             let method = methods.called(name.index(), &runs, &mut may_run);
-            trace
-                .meanings
-                .extend(method.filter(|_| methods.sure(name.index()).is_none()).map(|method| (name, method)));
+            if let Some(method) = method
+                && methods.sure(name.index()).is_none()
+            {
+                trace.meanings.insert(name, method);
+            }
             traced.extend(method);
         }
         let others = names_in(facts, &others).map_err(no_room)?.into_iter();
@@ -144,14 +155,16 @@ pub(super) fn build(
 fn kills(facts: &Facts) -> FxHashMap<TestRef, Vec<SpotRef>> {
     let mut kills: FxHashMap<TestRef, Vec<SpotRef>> = FxHashMap::default();
     for fault in facts.faults.iter() {
-        fault.detected_by.iter().for_each(|&test| kills.entry(test).or_default().extend(fault.spot));
+        for &test in &fault.detected_by {
+            kills.entry(test).or_default().extend(fault.spot);
+        }
     }
     kills
 }
 
 /// The runs that make the test's trace, and those of other traces of the same test. A file of its own is best.
 fn runs_of(test: &Members, facts: &Facts) -> (Vec<Range<u64>>, Vec<Range<u64>>) {
-    let traced = test.that(facts, |test| !test.runs.is_empty());
+    let traced = test.reported_with(facts, |test| !test.runs.is_empty());
     let best = traced.iter().map(|test| test.dialect).max_by_key(|&dialect| facts.style_of(dialect));
     let runs = |is_best: bool| {
         let chosen = traced.iter().filter(|test| (Some(test.dialect) == best) == is_best);
@@ -167,8 +180,10 @@ fn names_in(facts: &mut Facts, runs: &[Range<u64>]) -> io::Result<Vec<MethodId>>
     let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
     for run in runs {
         for record in facts.events.read(run.clone())? {
-            if let Event::Call(name) = unpacked(record?) {
-                names.extend(seen.insert(name).then_some(name));
+            if let Event::Call(name) = unpacked(record?)
+                && seen.insert(name)
+            {
+                names.push(name);
             }
         }
     }

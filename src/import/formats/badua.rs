@@ -44,7 +44,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 let chain = facts.spot(SpotKey::Named(Unit::DuChain, format!("{pair} {repeat}")), || {
                     Spot { var: Some(var.into()), is_placed: true, method, def_line, line, ..Spot::default() }
                 })?;
-                facts.tests[test].covers.extend(element.counts("covered")?.then_some(chain));
+                if element.counts("covered")? {
+                    facts.tests[test].covers.push(chain);
+                }
                 chains += 1;
             }
             _ => {}

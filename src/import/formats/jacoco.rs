@@ -33,7 +33,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             ("class", "method", Some(file)) => {
                 let found =
                     jvm::method(facts, file, &class, &element.require("name")?, &element.require("desc")?)?;
-                element.line("line")?.into_iter().for_each(|line| facts.methods[found].starts_by(line));
+                if let Some(line) = element.line("line")? {
+                    facts.methods[found].starts_by(line);
+                }
                 method = Some(found);
                 methods += 1;
             }
@@ -48,7 +50,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             }
             ("sourcefile", "line", Some(file)) => {
                 let line = facts.line(file, line_number(&element.require("nr")?)?)?;
-                facts.tests[test].covers.extend(element.counts("ci")?.then_some(line));
+                if element.counts("ci")? {
+                    facts.tests[test].covers.push(line);
+                }
                 lines += 1;
             }
             _ => {}

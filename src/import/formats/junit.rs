@@ -8,6 +8,7 @@ use super::xml::{self, Element, Node};
 use super::{Format, Reading, some};
 use crate::import::facts::Facts;
 use crate::import::input::{Head, Text};
+use crate::model::names::SEPARATOR;
 use crate::model::suite::Outcome;
 use crate::store::Problem;
 use crate::util::limits::MAX_SECONDS;
@@ -28,7 +29,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             Node::Open(suite) if suite.name == "testsuite" => {
                 suites.push(suite.get("name")?.unwrap_or_default().trim().to_owned());
             }
-            Node::Close("testsuite", _) => _ = suites.pop(),
+            Node::Close("testsuite", _) => {
+                suites.pop();
+            }
             Node::Open(case) if case.name == "testcase" => {
                 let class = case.get("classname")?.unwrap_or_default();
                 let is_pytest = suites.last().is_some_and(|suite| suite == "pytest");
@@ -41,14 +44,17 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                     .chain([&*file])
                     .filter(|part| !part.is_empty())
                     .collect();
-                let home = home.join("::");
+                let home = home.join(SEPARATOR);
                 // With its class, a name is the same test in another report, whatever that calls its suites.
                 let has_a_class = name != own.trim().trim_end_matches("()");
                 let is_its_first_home =
                     *first_homes.entry(name.clone()).or_insert_with(|| home.clone()) == home;
                 let test = facts.test_in_suite(&home, &name, has_a_class && is_its_first_home)?;
                 // A test comes again for a rerun or a failed teardown, each part of what it costs.
-                let earlier = facts.tests[test].time.filter(|_| tests.contains(&test)).unwrap_or_default();
+                let earlier = match facts.tests[test].time {
+                    Some(time) if tests.contains(&test) => time,
+                    _ => Duration::ZERO,
+                };
                 if let Some(time) = time(&case)? {
                     facts.tests[test].time = Some((earlier + time).min(Duration::from_secs_f64(MAX_SECONDS)));
                 }
@@ -99,7 +105,7 @@ fn pytest_place(class: &str) -> String {
     let parts: Vec<&str> = class.split('.').collect();
     let module = parts.iter().rposition(|part| !part.starts_with(char::is_uppercase)).unwrap_or(0);
     let file = parts[..=module].join("/") + ".py";
-    [&[file.as_str()], &parts[module + 1..]].concat().join("::")
+    [&[file.as_str()], &parts[module + 1..]].concat().join(SEPARATOR)
 }
 
 fn test_name(class: &str, name: &str) -> String {
@@ -108,11 +114,13 @@ fn test_name(class: &str, name: &str) -> String {
     let is_a_path = class.contains(['/', ':'])
         || class.ends_with(".py")
         || name.split(['[', '(']).next().is_some_and(|path| path.contains("::"));
-    match class {
-        // jest repeats the name as the class.
-        _ if class.is_empty() || class == name || is_a_sentence => name.to_owned(),
-        _ if is_a_path => format!("{class}::{name}"),
-        _ => format!("{class}.{name}"),
+    // jest repeats the name as the class.
+    if class.is_empty() || class == name || is_a_sentence {
+        name.to_owned()
+    } else if is_a_path {
+        format!("{class}{SEPARATOR}{name}")
+    } else {
+        format!("{class}.{name}")
     }
 }
 

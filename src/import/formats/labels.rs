@@ -118,10 +118,14 @@ impl Bare {
         // Numbers may be the methods themselves.
         let are_numbers =
             runs.iter().all(|words| words.iter().take(2).all(|word| word.parse::<u32>().is_ok()));
-        match firsts.iter().all(|word| is_numbered(word)) {
-            true if !are_numbers && !is_called => Self::Words(1),
-            _ if !is_called && firsts.len() == runs.len() && runs.len() > 1 => Self::Unsure,
-            _ => Self::No,
+        if is_called {
+            Self::No
+        } else if !are_numbers && firsts.iter().all(|word| is_numbered(word)) {
+            Self::Words(1)
+        } else if firsts.len() == runs.len() && runs.len() > 1 {
+            Self::Unsure
+        } else {
+            Self::No
         }
     }
 }

@@ -105,7 +105,9 @@ impl Reader<'_> {
             "DA" => {
                 let (line, is_hit) = (self.facts.line(section.file, line_number(first)?)?, is_hit(second)?);
                 *self.lines.entry(line).or_default() |= is_hit;
-                self.facts.tests[section.test].covers.extend(is_hit.then_some(line));
+                if is_hit {
+                    self.facts.tests[section.test].covers.push(line);
+                }
             }
             "FN" => {
                 let (end, symbol) =
@@ -170,7 +172,9 @@ impl Reader<'_> {
     fn call(&mut self, test: TestRef, method: MethodRef, is_hit: bool) {
         *self.methods.entry(method).or_default() |= is_hit;
         self.facts.tests[test].lists_calls = true;
-        self.facts.tests[test].calls.extend(is_hit.then_some(method));
+        if is_hit {
+            self.facts.tests[test].calls.push(method);
+        }
     }
 }
 

@@ -42,7 +42,9 @@ impl Mutants {
             return Ok(());
         }
         self.kills += mutant.killers.len();
-        mutant.covered_by.iter().for_each(|&test| facts.tests[test].reaches.push(mutant.spot));
+        for &test in &mutant.covered_by {
+            facts.tests[test].reaches.push(mutant.spot);
+        }
         let (input, known) = (facts.input(), facts.faults.len());
         let place = facts.fault(&mutant.key, &mutant.id)?;
         let fault = &mut facts.faults[place];

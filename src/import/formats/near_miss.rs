@@ -41,14 +41,13 @@ pub(in crate::import) fn near_miss(head: &Head) -> Option<Problem> {
 
 /// How to get a report for each test, in a format that has no tests.
 pub(in crate::import) fn whole_run_cure(format: &str, is_python: bool) -> &'static str {
-    match format {
-        _ if format == lcov::FORMAT.name && is_python => CONTEXTS,
-        _ if format == lcov::FORMAT.name => {
-            "Run each test alone, and write one file for each, named after it: `lcov --capture --test-name NAME`, or `cargo llvm-cov --lcov --output-path NAME.info -- --exact NAME`."
-        }
-        _ if format == jacoco::FORMAT.name => {
-            "Run each test alone, and keep one report for each, named after it: `mvn test jacoco:report -Djacoco.append=false -Dtest=CLASS#METHOD`."
-        }
-        _ => "Run each test alone, and write one file for each, named after it.",
+    if format == lcov::FORMAT.name && is_python {
+        CONTEXTS
+    } else if format == lcov::FORMAT.name {
+        "Run each test alone, and write one file for each, named after it: `lcov --capture --test-name NAME`, or `cargo llvm-cov --lcov --output-path NAME.info -- --exact NAME`."
+    } else if format == jacoco::FORMAT.name {
+        "Run each test alone, and keep one report for each, named after it: `mvn test jacoco:report -Djacoco.append=false -Dtest=CLASS#METHOD`."
+    } else {
+        "Run each test alone, and write one file for each, named after it."
     }
 }

@@ -181,7 +181,10 @@ impl Reader<'_> {
         }
         self.open_run(line, &label)?;
         let Some(pieces) = words.iter().map(|word| unspaced(word)).collect::<Option<Vec<_>>>() else {
-            return words.iter().try_for_each(|word| self.event(word));
+            for word in &words {
+                self.event(word)?;
+            }
+            return Ok(());
         };
         // The papers print all traces as one word.
         for event in pieces.into_iter().flatten() {

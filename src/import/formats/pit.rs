@@ -38,7 +38,9 @@ fn read_mutations(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 mutants.add(mutant, facts)?;
             }
             Node::Close("index", index) => *fields.entry("index".into()).or_default() += &format!("{index} "),
-            Node::Close(name, text) => _ = fields.insert(name.into(), text.into()),
+            Node::Close(name, text) => {
+                fields.insert(name.into(), text.into());
+            }
             Node::Open(_) => {}
         }
         Ok(())
@@ -155,7 +157,7 @@ fn simple_types(method: &str) -> String {
 
 fn simple_type(class: &str) -> String {
     // An array is named by its descriptor: `[Ljava.lang.String;`.
-    let array = class.starts_with('[').then(|| jvm::parameters(&format!("({class})"))).flatten();
+    let array = if class.starts_with('[') { jvm::parameters(&format!("({class})")) } else { None };
     array.as_deref().unwrap_or(class).rsplit(['.', '$']).next().unwrap_or(class).to_owned()
 }
 
@@ -181,7 +183,11 @@ fn read_coverage(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             }
             Node::Open(element) if element.name == "test" => {
                 let test = facts.test(Style::Full, &test_name(&element.require("name")?))?;
-                facts.tests[test].calls.extend(method.filter(|&method| calls.insert((test, method))));
+                if let Some(method) = method
+                    && calls.insert((test, method))
+                {
+                    facts.tests[test].calls.push(method);
+                }
                 tests.insert(test);
             }
             _ => {}

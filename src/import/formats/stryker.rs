@@ -11,6 +11,7 @@ use super::mutants::{Fate, Mutant, Mutants};
 use super::{Format, Reading, Refusal, json, malformed};
 use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::input::{Head, Text};
+use crate::model::names::SEPARATOR;
 use crate::store::Problem;
 use crate::util::text::quoted;
 
@@ -123,7 +124,7 @@ fn unresolved(
         spot: facts.mutated_line(file, start.line)?,
         killers: places(entry.killed_by),
         // A static mutant runs as its file loads, whichever test is said to cover it.
-        covered_by: places(entry.covered_by.filter(|_| entry.is_static != Some(true))),
+        covered_by: if entry.is_static == Some(true) { Vec::new() } else { places(entry.covered_by) },
         lists_all_killers: false,
     })
 }
@@ -180,14 +181,21 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         return Err(Refusal::NearMiss(Problem::new("this Stryker report names no test", cure)));
     }
     let mut homes: FxHashMap<&str, Vec<&String>> = FxHashMap::default();
-    listed().for_each(|(path, test)| homes.entry(&test.name).or_default().push(path));
+    for (path, test) in listed() {
+        homes.entry(&test.name).or_default().push(path);
+    }
     let mut tests: Vec<Option<TestRef>> = vec![None; ids.len()];
     for (path, test) in listed() {
         let is_unique = homes[&*test.name].iter().all(|&home| home == path);
-        let name =
-            if is_unique { test.name.trim().to_owned() } else { format!("{path}::{}", test.name.trim()) };
+        let name = if is_unique {
+            test.name.trim().to_owned()
+        } else {
+            format!("{path}{SEPARATOR}{}", test.name.trim())
+        };
         let found = facts.test(Style::Full, &name)?;
-        ids.get(&test.id).into_iter().for_each(|&place| tests[place] = Some(found));
+        if let Some(&place) = ids.get(&test.id) {
+            tests[place] = Some(found);
+        }
     }
     if let Some((id, _)) =
         ids.iter().filter(|(_, place)| tests[**place].is_none()).min_by_key(|entry| entry.1)

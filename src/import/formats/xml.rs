@@ -51,8 +51,8 @@ impl Element<'_> {
 
 /// The names of the first elements, as far as the head is sound.
 pub(super) fn first_elements(head: &Head) -> impl Iterator<Item = String> {
-    let mut reader =
-        Reader::from_str(Some(&*head.text).filter(|text| text.trim_start().starts_with('<')).unwrap_or(""));
+    let is_xml = head.text.trim_start().starts_with('<');
+    let mut reader = Reader::from_str(if is_xml { &head.text } else { "" });
     std::iter::from_fn(move || {
         loop {
             match reader.read_event().ok()? {

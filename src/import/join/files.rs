@@ -27,7 +27,9 @@ pub(super) fn join(facts: &Facts) -> (Joined, Vec<String>, Roots) {
             let entry = files.settle(&mut matcher, &members, known, Spelling::Path);
             let root =
                 files.names[members[0]].strip_suffix(&files.ids[entry]).filter(|root| is_absolute(root));
-            root.into_iter().for_each(|root| *votes.entry(root.into()).or_default() += 1);
+            if let Some(root) = root {
+                *votes.entry(root.into()).or_default() += 1;
+            }
             if let Match::Unsure(candidates) = found {
                 files.doubts.push((members[0], candidates));
             }

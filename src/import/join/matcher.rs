@@ -56,7 +56,7 @@ impl Matcher {
         for (tail, is_family) in forms.into_iter().flatten() {
             for &is_loose in passes(spelling) {
                 let keys = keys(&parts, tail, is_loose);
-                let family = keys.last().copied().filter(|_| is_family);
+                let family = if is_family { keys.last().copied() } else { None };
                 for (index, &key) in keys.iter().enumerate() {
                     let hit = Hit { entry, is_whole: index + 1 == keys.len(), family, parts: parts.len() };
                     // Most keys have one hit, and an empty list would make room for four.
@@ -73,7 +73,10 @@ impl Matcher {
     /// For names of different things: no entry goes to two of them, nor to any if it is `taken`.
     pub fn find_all(&self, names: &[&str], spelling: Spelling, taken: &mut FxHashSet<usize>) -> Vec<Match> {
         let mut matches = vec![Match::None; names.len()];
-        let mut open: Vec<usize> = (0..names.len()).filter(|_| !self.hits.is_empty()).collect();
+        if self.hits.is_empty() {
+            return matches;
+        }
+        let mut open: Vec<usize> = (0..names.len()).collect();
         for (&is_loose, is_exact) in
             passes(spelling).iter().flat_map(|is_loose| [(is_loose, true), (is_loose, false)])
         {
@@ -92,7 +95,9 @@ impl Matcher {
                 for &at in &unsettled {
                     match matches[at] {
                         Match::One(entry) if claims[&entry] > 1 => matches[at] = Match::Unsure(vec![entry]),
-                        Match::One(entry) => _ = taken.insert(entry),
+                        Match::One(entry) => {
+                            taken.insert(entry);
+                        }
                         _ => {}
                     }
                 }
@@ -115,9 +120,10 @@ impl Matcher {
         let related = |tail: &str| -> Vec<Hit> {
             let keys = keys(&parts, tail, is_loose);
             let Some((whole, endings)) = keys.split_last() else { return Vec::new() };
-            match is_exact {
-                true => hits(whole).filter(|hit| is_longest(hit) && hit.family.is_none()).collect(),
-                false => hits(whole).chain(endings.iter().flat_map(hits).filter(is_longest)).collect(),
+            if is_exact {
+                hits(whole).filter(|hit| is_longest(hit) && hit.family.is_none()).collect()
+            } else {
+                hits(whole).chain(endings.iter().flat_map(hits).filter(is_longest)).collect()
             }
         };
         let mut found = related(tail);
@@ -217,7 +223,9 @@ mod tests {
 
     fn matches(known: &[&str], names: &[&str]) -> Vec<Match> {
         let mut matcher = Matcher::default();
-        known.iter().enumerate().for_each(|(entry, name)| matcher.add(entry, name, Spelling::Words));
+        for (entry, name) in known.iter().enumerate() {
+            matcher.add(entry, name, Spelling::Words);
+        }
         matcher.find_all(names, Spelling::Words, &mut FxHashSet::default())
     }
 

@@ -66,7 +66,7 @@ impl Joined {
         matcher: &Matcher,
         style: Style,
         group: &[usize],
-        spelling: Spelling,
+        mode: Spelling,
     ) -> Vec<(Vec<usize>, Match)> {
         let (mut places, mut alike) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
         for &member in group {
@@ -76,14 +76,16 @@ impl Joined {
         }
         let names: Vec<&str> = alike.iter().map(|members| self.names[members[0]].as_str()).collect();
         let matches = match style {
-            Style::Mention => names.iter().map(|name| matcher.find(name, spelling)).collect(),
-            _ => matcher.find_all(&names, spelling, &mut FxHashSet::default()),
+            Style::Mention => names.iter().map(|name| matcher.find(name, mode)).collect(),
+            _ => matcher.find_all(&names, mode, &mut FxHashSet::default()),
         };
         alike.into_iter().zip(matches).collect()
     }
 
     fn link(&mut self, members: &[usize], link: Match) {
-        members.iter().for_each(|&member| self.links[member] = link.clone());
+        for &member in members {
+            self.links[member] = link.clone();
+        }
     }
 
     /// Links spellings to `entry`, or to a new one, which is returned and known by them from now on.
@@ -92,13 +94,13 @@ impl Joined {
         matcher: &mut Matcher,
         members: &[usize],
         entry: Option<usize>,
-        spelling: Spelling,
+        mode: Spelling,
     ) -> usize {
         let entry = entry.unwrap_or_else(|| {
             self.ids.push(self.names[members[0]].clone());
             self.ids.len() - 1
         });
-        matcher.add(entry, &self.names[members[0]], spelling);
+        matcher.add(entry, &self.names[members[0]], mode);
         self.link(members, Match::One(entry));
         entry
     }

@@ -15,7 +15,9 @@ use crate::import::names::tidy_path;
 pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
     let mut groups = by_dialect(facts, facts.tests.iter().map(|test| test.dialect).enumerate());
     let mut tests = Joined::new(facts.tests.iter().map(|test| roots.strip(&test.name).to_owned()).collect());
-    groups.iter().for_each(|(style, group)| name_after_files(facts, *style, group, &mut tests.names));
+    for (style, group) in &groups {
+        name_after_files(facts, *style, group, &mut tests.names);
+    }
     let may_be_a_whole_run = |style, group: &[usize]| {
         style == Style::File && group.len() == 1 && facts.tests[group[0]].runs.is_empty()
     };
@@ -35,7 +37,9 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
         for (members, found) in found {
             match found {
                 Match::One(entry) if style == Style::Mention => tests.link(&members, Match::One(entry)),
-                Match::One(entry) => _ = tests.settle(&mut matcher, &members, Some(entry), Spelling::Words),
+                Match::One(entry) => {
+                    tests.settle(&mut matcher, &members, Some(entry), Spelling::Words);
+                }
                 Match::Family(_) => tests.link(&members, found),
                 Match::Unsure(candidates) => {
                     tests.doubts.push((members[0], candidates));
@@ -45,7 +49,9 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
                 }
                 Match::None if style == Style::Mention && are_listed => {}
                 Match::None if is_whole_run(members[0], &tests) => whole_runs.push(members[0]),
-                Match::None => _ = tests.settle(&mut matcher, &members, None, Spelling::Words),
+                Match::None => {
+                    tests.settle(&mut matcher, &members, None, Spelling::Words);
+                }
             }
         }
     }
@@ -70,10 +76,14 @@ fn try_aliases(facts: &Facts, matcher: &Matcher, found: &mut [(Vec<usize>, Match
 fn try_classes(tests: &Joined, found: &mut [(Vec<usize>, Match)]) {
     let mut classes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (entry, id) in tests.ids.iter().enumerate() {
-        holder(id).into_iter().for_each(|class| classes.entry(class).or_default().push(entry));
+        if let Some(class) = holder(id) {
+            classes.entry(class).or_default().push(entry);
+        }
     }
     let mut matcher = Matcher::default();
-    classes.keys().enumerate().for_each(|(index, class)| matcher.add(index, class, Spelling::Words));
+    for (index, class) in classes.keys().enumerate() {
+        matcher.add(index, class, Spelling::Words);
+    }
     let classes: Vec<_> = classes.into_values().collect();
     for (members, link) in found.iter_mut().filter(|found| found.1 == Match::None) {
         if let Match::One(class) = matcher.find(&tests.names[members[0]], Spelling::Words) {
@@ -89,7 +99,9 @@ fn name_after_files(facts: &Facts, style: Style, group: &[usize], names: &mut [S
         let short =
             short_names(&inputs.iter().map(|&input| facts.inputs[input].as_str()).collect::<Vec<_>>());
         let of_input: BTreeMap<usize, String> = inputs.into_iter().zip(short).collect();
-        group.iter().for_each(|&test| names[test] = of_input[&facts.tests[test].input].clone());
+        for &test in group {
+            names[test] = of_input[&facts.tests[test].input].clone();
+        }
     } else if style == Style::Line && group.len() == 1 {
         names[group[0]] = stem(&facts.inputs[inputs[0]]).to_owned();
     }
@@ -99,7 +111,9 @@ fn name_after_files(facts: &Facts, style: Style, group: &[usize], names: &mut [S
 /// `out/a/lcov.info` and `out/b/lcov.info`.
 fn short_names(paths: &[&str]) -> Vec<String> {
     let mut namesakes: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    paths.iter().enumerate().for_each(|(index, path)| namesakes.entry(stem(path)).or_default().push(index));
+    for (index, path) in paths.iter().enumerate() {
+        namesakes.entry(stem(path)).or_default().push(index);
+    }
     let mut names: Vec<String> = paths.iter().map(|path| stem(path).to_owned()).collect();
     let is_generic = namesakes.len() == 1;
     for (stem, members) in namesakes.iter().filter(|namesakes| namesakes.1.len() > 1) {

@@ -37,12 +37,10 @@ fn thread(tid: usize, moves: &[(u8, bool)]) -> (String, Vec<String>) {
         } else if let Some((function, is_whole, start)) = open.pop() {
             run.push("r".into());
             let event = |rest: String| format!(r#"{{"name":"f{function}","pid":1,"tid":{tid},{rest}}}"#);
-            events.extend(match is_whole {
-                true => vec![event(format!(r#""ph":"X","ts":{start},"dur":{}"#, time - start))],
-                false => vec![
-                    event(format!(r#""ph":"B","ts":{start}"#)),
-                    event(format!(r#""ph":"E","ts":{time}"#)),
-                ],
+            events.extend(if is_whole {
+                vec![event(format!(r#""ph":"X","ts":{start},"dur":{}"#, time - start))]
+            } else {
+                vec![event(format!(r#""ph":"B","ts":{start}"#)), event(format!(r#""ph":"E","ts":{time}"#))]
             });
         }
     }

@@ -160,7 +160,9 @@ impl Document {
             "files" => &["id", "source", "digest", "private", "unsettled"],
             _ => &["id", "method", "detected_by", "mutation", "hangs", "dated"],
         };
-        fields.0.iter().for_each(|(key, _)| self.odd_keys.check(key, known, place));
+        for (key, _) in &fields.0 {
+            self.odd_keys.check(key, known, place);
+        }
         if index == MAX_ENTRIES {
             return Err(Problem::new(
                 format!("there are more than {} {list}", thousands(MAX_ENTRIES)),

@@ -97,7 +97,10 @@ impl Fields {
     pub fn lines(&mut self, key: &str) -> Result<Option<(u32, u32)>, Problem> {
         self.take(key, "the first and the last line, such as [10, 18]", |value| {
             match value.as_array()?.as_slice() {
-                [first, last] => Some((count(first)?, count(last)?)).filter(|(first, last)| first <= last),
+                [first, last] => {
+                    let (first, last) = (count(first)?, count(last)?);
+                    (first <= last).then_some((first, last))
+                }
                 _ => None,
             }
         })

@@ -28,7 +28,9 @@ impl Names {
         let mut names = Self { list, places: FxHashMap::default(), undeclared: ids.is_none().then(Vec::new) };
         for (index, id) in ids.into_iter().flatten().enumerate() {
             match names.places.entry(id.clone()) {
-                Entry::Vacant(entry) => _ = entry.insert(index),
+                Entry::Vacant(entry) => {
+                    entry.insert(index);
+                }
                 Entry::Occupied(first) => {
                     let what = format!("duplicate id: {list}[{}] has it too", first.get());
                     return Err(Problem::new(what, "Rename or remove one of the two.")

@@ -103,7 +103,7 @@ pub(super) fn seconds(time: Duration) -> f64 {
 
 pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
     let also_runs: Vec<_> = test.also_runs.iter().map(|&method| suite.method_id(method)).collect();
-    let also_runs = Some(also_runs).filter(|methods| !methods.is_empty());
+    let also_runs = (!also_runs.is_empty()).then_some(also_runs);
     let ran_at = test.ran_at.map(|time| humantime::format_rfc3339_millis(time).to_string());
     let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.pending.map(Pending::key), "process": test.process, "turn": test.run_order, "also_runs": also_runs});
     with_dependencies(suite, entry, &test.dependencies)
@@ -138,6 +138,10 @@ fn with_dependencies(suite: &Suite, mut entry: Value, dependencies: &Dependencie
         ("libraries", &dependencies.libraries),
         ("spawns", &dependencies.spawns),
     ];
-    lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(key, list)| entry[key] = json!(list));
+    for (key, list) in lists {
+        if !list.is_empty() {
+            entry[key] = json!(list);
+        }
+    }
     entry
 }

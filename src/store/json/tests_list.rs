@@ -90,8 +90,8 @@ impl Tests {
                 ["r", "x"].into_iter().find(|&name| methods.iter().any(|method| method.id == name))
             }
             None => ["R", "X"].into_iter().find(|&name| self.callee_by_name.contains_key(name)),
-        };
-        name.filter(|_| self.has_text_trace).map(|name| {
+        }?;
+        self.has_text_trace.then(|| {
             format!("a method is named \"{name}\". In a trace given as text, only lower-case r returns and x exits, and they always do.")
         })
     }
@@ -102,7 +102,13 @@ impl Tests {
 
     /// Stops the test if the budget is spent.
     fn afforded<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
-        outcome.map_err(|problem| _ = self.current.problem.get_or_insert(problem)).ok()
+        match outcome {
+            Ok(value) => Some(value),
+            Err(problem) => {
+                self.current.problem.get_or_insert(problem);
+                None
+            }
+        }
     }
 
     fn call_by_index(&mut self, index: u64) {
@@ -302,7 +308,9 @@ impl<'de> Visitor<'de> for Stream<'_> {
             Part::Chain => self.0.cover(text),
             Part::Trace => {
                 self.0.current.has_trace = true;
-                text.split_whitespace().for_each(|token| self.0.token(token));
+                for token in text.split_whitespace() {
+                    self.0.token(token);
+                }
             }
             _ => return Err(E::invalid_type(de::Unexpected::Other("text"), &self)),
         }

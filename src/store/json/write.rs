@@ -46,8 +46,8 @@ pub(in crate::store) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bul
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
     let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
     let methods = suite.methods.iter().map(|method| {
-        let past_faults = Some(method.past_faults).filter(|&count| count > 0 || !method.history.is_empty());
-        let history = Some(&method.history).filter(|history| !history.is_empty());
+        let past_faults = (method.past_faults > 0 || !method.history.is_empty()).then_some(method.past_faults);
+        let history = (!method.history.is_empty()).then_some(&method.history);
         json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "history": history, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true)})
     });
     list(out, "methods", methods.map(without_nulls))?;
@@ -61,13 +61,16 @@ pub(in crate::store) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bul
         seconds: suite.tests[test].time.map(recorded::seconds),
         recorded: without_nulls(recorded::test_entry(suite, &suite.tests[test])),
         covers: traces.map(|_| suite.covers[test].iter().map(|&chain| suite.chain_id(chain)).collect()),
-        trace: traces.filter(|_| !suite.grammar.span(test).is_empty()).map(|traces| Trace(traces, test)),
+        trace: match traces {
+            Some(traces) if !suite.grammar.span(test).is_empty() => Some(Trace(traces, test)),
+            _ => None,
+        },
     });
     list(out, "tests", tests)?;
     let faults = suite.faults.iter().map(|fault| {
         let detected_by: Vec<_> = fault.detected_by.iter().map(|&test| suite.test_id(test)).collect();
-        let (hangs, dated) = (Some(fault.hangs).filter(|&count| count > 0), fault.is_stale.then_some(true));
-        json!({"id": fault.id, "method": owner(fault.method), "mutation": fault.mutation, "hangs": hangs, "dated": dated, "detected_by": detected_by})
+        let (hangs, is_stale) = ((fault.hangs > 0).then_some(fault.hangs), fault.is_stale.then_some(true));
+        json!({"id": fault.id, "method": owner(fault.method), "mutation": fault.mutation, "hangs": hangs, "dated": is_stale, "detected_by": detected_by})
     });
     list(out, "faults", faults.map(without_nulls))?;
     let recording = &suite.recording;
@@ -128,9 +131,10 @@ impl Serialize for Trace<'_> {
                 Event::Return => -1,
                 Event::Exit => -2,
             };
-            list.serialize_element(&number)
-                .map_err(|error| failure = Some(error))
-                .map_err(|()| io::ErrorKind::Other.into())
+            list.serialize_element(&number).map_err(|error| {
+                failure = Some(error);
+                io::ErrorKind::Other.into()
+            })
         };
         // Each event is written when the next comes, as the reader puts the last exit back.
         let mut latest = [None; 2];

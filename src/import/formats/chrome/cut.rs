@@ -31,9 +31,9 @@ pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, 
     let is_named_after_one = names.iter().any(|name| own_name(name) == stem(facts.input_name()));
     if count <= 1 || is_named_after_one || !windows.iter().any(|window| window.has_calls) {
         let test = facts.test_of_this_file()?;
-        facts.tests[test].alias =
-            windows.first().filter(|_| count == 1).map(|window| name(window).to_owned());
-        return write_runs(trace, facts, |_, _, _| vec![test]).map(|()| 1);
+        facts.tests[test].alias = (count == 1).then(|| name(&windows[0]).to_owned());
+        write_runs(trace, facts, |_, _, _| vec![test])?;
+        return Ok(1);
     }
     let tests: Vec<TestRef> =
         windows.iter().map(|window| facts.test(Style::Frame, name(window))).collect::<Result<_, _>>()?;
@@ -77,7 +77,9 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
         match step {
             Step::Call { .. } if depth > 0 => {
                 depth += 1;
-                windows.last_mut().into_iter().for_each(|window| window.has_calls = true);
+                if let Some(window) = windows.last_mut() {
+                    window.has_calls = true;
+                }
             }
             Step::Call { thread, frame, time } if frames[frame as usize].test.is_some() => {
                 windows.push(Window { frame, thread, start: time, end: time, has_calls: false });
@@ -85,7 +87,9 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
             }
             Step::Return { time } if depth > 0 => {
                 depth -= 1;
-                windows.last_mut().into_iter().for_each(|window| window.end = time);
+                if let Some(window) = windows.last_mut() {
+                    window.end = time;
+                }
             }
             _ => {}
         }
@@ -98,8 +102,9 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
         let bracket = trace.brackets[..begun]
             .last()
             .filter(|bracket| bracket.0 == window.thread && bracket.2 >= window.end);
-        (window.start, window.end) =
-            bracket.map_or((window.start, window.end), |bracket| (bracket.1, bracket.2));
+        if let Some(&(_, start, end)) = bracket {
+            (window.start, window.end) = (start, end);
+        }
     }
     windows.sort_by(|a, b| a.start.total_cmp(&b.start));
     Ok(windows)
@@ -126,7 +131,9 @@ fn write_runs(
         let Some(run) = run else { return Ok(()) };
         facts.events.push(packed(Event::Exit))?;
         let events = run.start..facts.events.len();
-        run.tests.iter().for_each(|&test| facts.tests[test].runs.push((run.time, events.clone())));
+        for &test in &run.tests {
+            facts.tests[test].runs.push((run.time, events.clone()));
+        }
         Ok(())
     };
     nest(trace, |step, frames| {
@@ -147,7 +154,9 @@ fn write_runs(
                 current = Some(Run { thread, tests, time, start: facts.events.len(), depth: 0 });
             }
         }
-        current.iter_mut().for_each(|run| run.depth += 1);
+        if let Some(run) = &mut current {
+            run.depth += 1;
+        }
         facts.methods[method].is_class_body = false;
         facts.events.push(packed(Event::Call(MethodId::new(method))))
     })?;

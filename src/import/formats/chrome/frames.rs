@@ -2,6 +2,7 @@
 
 use crate::import::facts::{Facts, MethodRef, Style};
 use crate::import::names::{demangled, is_named_like_a_test, is_test_file, own_name, tidy_path};
+use crate::model::names::test_id;
 use crate::store::Problem;
 
 /// How the names of a compiled program's own machinery start.
@@ -66,14 +67,12 @@ impl Frame {
         let (known, method) = (facts.methods.len(), facts.method(Style::Frame, file, &found.name)?);
         let is_like_a_class = own_name(name).trim_start_matches('_').starts_with(char::is_uppercase);
         facts.methods[method].is_class_body |= method == known && is_python && is_like_a_class;
-        if let Some(line) = place.and_then(|place| place.1).filter(|_| is_own_frame) {
+        if is_own_frame && let Some((_, Some(line))) = place {
             facts.methods[method].starts_by(line);
         }
         let test = match path {
             _ if !is_own_frame || name.contains("<locals>") || !is_named_like_a_test(&found.name) => None,
-            Some(path) if path.ends_with(".py") => {
-                is_test_file(&path).then(|| format!("{path}::{}", name.replace('.', "::")))
-            }
+            Some(path) if path.ends_with(".py") => is_test_file(&path).then(|| test_id(&path, name)),
             _ => Some(googletest_name(&found.name).unwrap_or(found.name)),
         };
         Ok(Self { method: Some(method), test, ..Self::default() })
@@ -84,7 +83,7 @@ impl Frame {
 fn located(name: &str) -> Option<(&str, &str, u32)> {
     let (name, place) = name.strip_suffix(')')?.split_once(" (")?;
     let (path, line) = place.rsplit_once(':')?;
-    Some((name, path, line.parse().ok()?)).filter(|_| !path.is_empty())
+    if path.is_empty() { None } else { Some((name, path, line.parse().ok()?)) }
 }
 
 fn is_installed(path: &str) -> bool {

@@ -94,7 +94,10 @@ impl<F: FnMut(Step, &[Frame]) -> Result<(), Problem>> Nester<'_, F> {
     }
 
     fn close_all(&mut self) -> Result<(), Problem> {
-        (0..self.open.len()).try_for_each(|_| self.close(f64::INFINITY))
+        while !self.open.is_empty() {
+            self.close(f64::INFINITY)?;
+        }
+        Ok(())
     }
 
     fn report(&mut self, frame: u32, step: Step) -> Result<(), Problem> {

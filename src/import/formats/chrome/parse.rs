@@ -86,8 +86,10 @@ impl Parser<'_> {
             _ => return Ok(()),
         };
         let time = microseconds(event.ts, "ts")?.ok_or_else(|| malformed("an event has no \"ts\""))?;
-        let length =
-            microseconds(event.dur, "dur")?.filter(|_| phase == Phase::Whole).unwrap_or(0.0).max(0.0);
+        let length = match microseconds(event.dur, "dur")? {
+            Some(length) if phase == Phase::Whole => length.max(0.0),
+            _ => 0.0,
+        };
         let is_python = event.cat.is_some_and(|category| category.eq_ignore_ascii_case("FEE"));
         self.trace.is_viztracer |= is_python;
         let frame = match event.name {
@@ -109,7 +111,9 @@ impl Parser<'_> {
             (_, Some(_)) => (self.trace.calls, self.threads[thread]) = (self.trace.calls + 1, true),
             (Phase::Begin, None) => self.trace.left_out += 1,
             (Phase::Whole, None) => {
-                self.trace.brackets.extend(entry.is_bracket.then_some((thread as u32, time, time + length)));
+                if entry.is_bracket {
+                    self.trace.brackets.push((thread as u32, time, time + length));
+                }
                 self.trace.left_out += 1;
                 return Ok(());
             }

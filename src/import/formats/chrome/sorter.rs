@@ -96,7 +96,9 @@ impl Sorter {
     fn spill(&mut self) -> Result<(), Problem> {
         let start = self.spool.len();
         self.batch.sort_unstable();
-        self.batch.drain(..).try_for_each(|record| self.spool.push(record.packed()))?;
+        for record in self.batch.drain(..) {
+            self.spool.push(record.packed())?;
+        }
         self.batches.push(start..self.spool.len());
         Ok(())
     }

@@ -48,10 +48,14 @@ pub(super) fn name(cell: &str) -> Result<Cow<'_, str>, Problem> {
         ));
     }
     let is_formatted = cell.starts_with(char::is_numeric) && (cell.contains(['.', '+']) || !cell.is_ascii());
-    match is_formatted.then(|| plain_number(cell)).flatten() {
-        Some(number) if number.fract() == 0.0 && number < 1e15 => Ok(number.to_string().into()),
-        _ => Ok(cell.into()),
+    if is_formatted
+        && let Some(number) = plain_number(cell)
+        && number.fract() == 0.0
+        && number < 1e15
+    {
+        return Ok(number.to_string().into());
     }
+    Ok(cell.into())
 }
 
 pub(super) const SUMS: &[&str] = &[

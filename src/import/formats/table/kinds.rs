@@ -45,7 +45,10 @@ fn kind_beside_faults(label: &str) -> Option<Kind> {
 
 /// `f1` may as well be a function.
 fn surest_kind(label: &str) -> Option<Kind> {
-    role_of_label(label).and_then(kind_of).filter(|_| !label.starts_with('f') || label.starts_with("fault"))
+    if label.starts_with('f') && !label.starts_with("fault") {
+        return None;
+    }
+    role_of_label(label).and_then(kind_of)
 }
 
 pub(super) struct Kinds {
@@ -103,7 +106,7 @@ impl Kinds {
         let said = (clues.corner)
             .or(labelled.filter(Option::is_some))
             .or(kinds_in(file).last())
-            .or(labelled.filter(|_| !says_coverage(file)))
+            .or(if says_coverage(file) { None } else { labelled })
             .or(kinds_in(clues.title).next())
             .or((says_coverage(file) || says_coverage(clues.title)).then_some(Some(Unit::DuChain)));
         if said.is_none() {
@@ -130,10 +133,12 @@ impl Kinds {
     }
 
     pub fn of(&self, label: &str) -> Kind {
-        let own = match self.are_mixed {
-            true => kind_beside_faults(label),
-            false if self.stems.contains(&label_stem(label)) => None,
-            false => surest_kind(label),
+        let own = if self.are_mixed {
+            kind_beside_faults(label)
+        } else if self.stems.contains(&label_stem(label)) {
+            None
+        } else {
+            surest_kind(label)
         };
         own.unwrap_or(self.usual)
     }

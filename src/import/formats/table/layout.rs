@@ -95,7 +95,9 @@ fn columns(header: &Row, body: &[&Row]) -> Columns {
             let is_plural = role == Role::Fault && header.cell(column).ends_with(['s', 'S']);
             (is_plural || role == Role::Total) && body.iter().any(|row| count(row.cell(column)).is_ok())
         };
-        columns.0.iter_mut().filter(is_a_count).take(1).for_each(|column| column.1 = Role::PastFaults);
+        if let Some(column) = columns.0.iter_mut().find(is_a_count) {
+            column.1 = Role::PastFaults;
+        }
     }
     columns
 }

@@ -33,12 +33,11 @@ impl Names {
     fn read<T>(self, row: &Row, read: impl FnMut(&str) -> Result<T, Problem>) -> Result<Vec<T>, Problem> {
         let (cell, mut depth) = (row.cell(self.column), 0_usize);
         let pieces = || cell.split([',', ';', ' ']).filter(|piece| !piece.is_empty());
-        let is_of_labels = match self.is_plural {
-            true => pieces().all(|piece| piece.ends_with(|c: char| c.is_ascii_digit())),
-            false => {
-                pieces().nth(1).is_some()
-                    && pieces().all(|piece| piece.len() < 8 && role_of_label(piece).is_some())
-            }
+        let is_of_labels = if self.is_plural {
+            pieces().all(|piece| piece.ends_with(|c: char| c.is_ascii_digit()))
+        } else {
+            pieces().nth(1).is_some()
+                && pieces().all(|piece| piece.len() < 8 && role_of_label(piece).is_some())
         };
         let is_between = move |c: char| {
             depth = if "([".contains(c) {

@@ -48,14 +48,15 @@ pub(super) fn axes(table: &Table, grid: &Grid, facts: &mut Facts) -> Result<Axes
     let mut cells = data.flat_map(|row| grid.marks.iter().map(|&column| row.cell(column)));
     let clues = Clues {
         labels: if are_rows_tests { &across } else { &down },
-        corner: kinds_in(corner).next().filter(|_| said != [Role::Test]),
+        corner: if said == [Role::Test] { None } else { kinds_in(corner).next() },
         title: &table.title,
         may_be_chains: table.is_named
             && (corner.is_empty() || !said.is_empty())
             && !cells.any(|cell| figure(cell).is_some_and(|count| count != 0.0 && count != 1.0)),
-        remedy: match are_rows_tests {
-            true => "Head the column of tests `test\\fault` or `test\\chain`. Times go under `seconds`.",
-            false => "Head the first column `fault`, `chain`, `line` or `method`.",
+        remedy: if are_rows_tests {
+            "Head the column of tests `test\\fault` or `test\\chain`. Times go under `seconds`."
+        } else {
+            "Head the first column `fault`, `chain`, `line` or `method`."
         },
     };
     let kinds = Kinds::new(&clues, facts).map_err(|problem| header.place(grid.labels, problem))?;
@@ -75,9 +76,10 @@ pub(super) fn read(
     let places = Places { columns: &grid.others, path: &paths.of_code };
     let times = if are_rows_tests { TimeColumn::new(&table, &grid.others, facts) } else { None };
     let mut used: Vec<usize> = grid.marks.iter().copied().chain([grid.labels]).collect();
-    match are_rows_tests {
-        true => used.extend(paths.of_tests.columns().chain(times.iter().flat_map(TimeColumn::columns))),
-        false => used.extend(places.used(kinds.usual())),
+    if are_rows_tests {
+        used.extend(paths.of_tests.columns().chain(times.iter().flat_map(TimeColumn::columns)));
+    } else {
+        used.extend(places.used(kinds.usual()));
     }
     table.name_unused_columns(used, facts);
 

@@ -132,7 +132,7 @@ struct TimeColumn {
 impl TimeColumn {
     fn new(table: &Table, columns: &Columns, facts: &mut Facts) -> Option<Self> {
         let (column, Role::Time(named)) = columns.time()? else { return None };
-        let units = columns.of(Role::UnitOfTime).filter(|_| named.is_none());
+        let units = if named.is_none() { columns.of(Role::UnitOfTime) } else { None };
         let cell = |row: &Row| format!("{} {}", row.cell(column), units.map_or("", |units| row.cell(units)));
         let sample: Vec<String> = table.sheet.sample.iter().map(cell).collect();
         let unit = named.or(table.unit_of_time(facts));

@@ -9,6 +9,7 @@ use super::layout::Columns;
 use super::roles::{Level, Qualifier, Role};
 use super::sheet::Row;
 use crate::import::facts::Facts;
+use crate::model::names::SEPARATOR;
 use crate::model::suite::Unit;
 use crate::store::Problem;
 use crate::util::text::quoted;
@@ -42,7 +43,7 @@ impl Path {
             let part = row.cell(column);
             let is_there = name.strip_prefix(part).is_some_and(|rest| rest.starts_with(['.', ':', '#', '/']));
             if !part.is_empty() && !is_there {
-                name = format!("{part}{}{name}", if level == Level::File { "::" } else { "." }).into();
+                name = format!("{part}{}{name}", if level == Level::File { SEPARATOR } else { "." }).into();
             }
         }
         Ok(name)

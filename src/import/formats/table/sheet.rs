@@ -141,7 +141,10 @@ fn markdown_cells(cells: &[String]) -> Vec<String> {
 /// After a separator and a space, quotes reach us as text.
 fn unquoted(cell: &str) -> &str {
     let inner = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inner.filter(|_| cell.starts_with(' ')).unwrap_or(cell).trim()
+    match inner {
+        Some(inner) if cell.starts_with(' ') => inner.trim(),
+        _ => cell.trim(),
+    }
 }
 
 fn records<R: Read>(separator: u8, text: R) -> StringRecordsIntoIter<R> {

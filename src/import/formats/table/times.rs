@@ -59,10 +59,12 @@ pub(super) fn unit_of_header(header: &str) -> Option<Option<TimeUnit>> {
     let mut words = words(header);
     // Alone, `h` is as likely the eighth column of a matrix.
     let is_a_letter = header.len() == 1;
-    let named = words
-        .last()
-        .filter(|_| !is_a_letter)
-        .and_then(|word| unit(word).or_else(|| TIMES.iter().find_map(|time| unit(word.strip_prefix(time)?))));
+    let named = match words.last() {
+        Some(word) if !is_a_letter => {
+            unit(word).or_else(|| TIMES.iter().find_map(|time| unit(word.strip_prefix(time)?)))
+        }
+        _ => None,
+    };
     if named.is_some() {
         words.pop();
     }
@@ -76,7 +78,7 @@ pub(super) fn unit_named_by(text: &str) -> Option<TimeUnit> {
     let words = words(text);
     let (last, others) = words.split_last()?;
     let is_of_times = others.iter().any(|word| word == "in" || unit_of_header(word).is_some());
-    unit(last).filter(|_| is_of_times && last.len() > 1)
+    if is_of_times && last.len() > 1 { unit(last) } else { None }
 }
 
 /// `1h 30 min` as its numbers, each with the letters after it.

@@ -97,11 +97,10 @@ impl Sieve {
         }
         let is_lower_case = label.starts_with(char::is_lowercase);
         let is_like_the_others = is_a_word(label)
-            && match is_lower_case {
-                true => self.seen.lower_case_word || self.seen.rows == 0,
-                false => {
-                    self.seen.capitalised_word && (self.are_methods || !label.eq_ignore_ascii_case("total"))
-                }
+            && if is_lower_case {
+                self.seen.lower_case_word || self.seen.rows == 0
+            } else {
+                self.seen.capitalised_word && (self.are_methods || !label.eq_ignore_ascii_case("total"))
             };
         if !speaks_of_a_total(label) {
             // `Cart Total` is a spreadsheet's subtotal. In other languages, only the figures tell.
