@@ -1,4 +1,4 @@
-//! `whytest history`.
+//! `whytest history`: counts each method's past faults from the fixes in git's log.
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::progress::{show, spinner};
 use super::store::{Destination, contents};
-use super::{output, tell};
+use super::{output, print_diagnostic};
 use crate::import::{Imported, Summary};
 use crate::page::Charset;
 use crate::store::binary;
@@ -16,7 +16,7 @@ use crate::util::text::counted;
 use crate::workspace::origin::Origin;
 use crate::workspace::private;
 
-/// With a spinner while reports are read.
+/// Reads a dataset or reports, and shows a spinner meanwhile.
 pub(super) fn read(origin: &Origin, compresses: bool) -> Result<Imported> {
     let progress = spinner();
     let imported = origin
@@ -62,7 +62,7 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
     page.text(format!("To explore: whytest {place}"));
     let written = output::write_page(&mut std::io::stdout(), &page, charset);
     for warning in &dataset.warnings {
-        tell("warning", warning);
+        print_diagnostic("warning", warning);
     }
     Ok(written.map(|()| ExitCode::SUCCESS)?)
 }

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::print_diagnostic;
 use super::progress::{show, spinner};
 use super::store::{Destination, contents};
-use super::tell;
 use crate::model::suite::Pending;
 use crate::util::text::{agree, counted, quoted};
 use crate::workspace::origin::Origin;
@@ -22,7 +22,7 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
         let origin = Origin::named(input)?;
         let mut dataset = origin.load()?;
         for warning in &dataset.warnings {
-            progress.suspend(|| tell("warning", warning));
+            progress.suspend(|| print_diagnostic("warning", warning));
         }
         let root = origin.root_of_any(&dataset.suite);
         private::redact(&mut dataset.suite, root.as_deref());
@@ -38,7 +38,7 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
     if let Some(first) = pending.first() {
         let (tests, first) = (counted(pending.len(), "test"), quoted(&first.id));
         let they_stay = agree(pending.len(), "It stays", "They stay");
-        tell(
+        print_diagnostic(
             "warning",
             &format!(
                 "no shard ran {tests} that had to run, such as {first}. {they_stay} pending.\n  `whytest run` runs what is pending. Start all shards from the same recording, and merge them all."

@@ -41,15 +41,15 @@ pub fn main() -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match run(Cli::parse()) {
         Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
-            tell("error", &format!("{error:#}"));
+            print_diagnostic("error", &format!("{error:#}"));
             ExitCode::from(BAD_INPUT)
         }
         outcome => outcome.unwrap_or(ExitCode::SUCCESS),
     }
 }
 
-/// Unlike `eprintln!`, this bears a closed standard error.
-fn tell(kind: &str, message: &str) {
+/// Prints `kind: message` to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn print_diagnostic(kind: &str, message: &str) {
     let lines: Vec<_> = message.lines().map(printable).collect();
     _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n"));
 }
@@ -98,7 +98,7 @@ fn answer(cli: Cli) -> Result<()> {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;
     }
     for warning in &warnings {
-        tell("warning", warning);
+        print_diagnostic("warning", warning);
     }
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
@@ -125,7 +125,7 @@ fn answer(cli: Cli) -> Result<()> {
         return tui::explore(start);
     }
     if let Some(note) = &note {
-        tell("note", note);
+        print_diagnostic("note", note);
     }
     let mut out = BufWriter::new(io::stdout().lock());
     present::present(&mut out, cli.command, &start)?;

@@ -42,7 +42,7 @@ pub(super) fn write_page_to_stderr(page: &Page, charset: Charset) -> io::Result<
     write_to(&mut io::stderr(), io::stderr().is_terminal(), page, charset)
 }
 
-/// It is never wrapped.
+/// Writes one line, without wrapping it.
 pub(super) fn write_line(out: &mut dyn Write, line: &Phrase) -> io::Result<()> {
     writeln!(
         out,

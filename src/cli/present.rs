@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::args::Command;
 use super::output::{Format, write_page};
-use super::tell;
+use super::print_diagnostic;
 use crate::analysis::answer::ask;
 use crate::analysis::compare::Comparison;
 use crate::analysis::impact::Estimate;
@@ -143,10 +143,10 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
     }?)
 }
 
-/// For formats that have no place for warnings.
+/// Prints the warnings to standard error, for formats that have no place for them.
 fn warned<'a>(out: &'a mut dyn Write, explainer: Explainer<'_>) -> &'a mut dyn Write {
     for warning in explainer.warnings() {
-        tell("warning", &warning.plain());
+        print_diagnostic("warning", &warning.plain());
     }
     out
 }

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::util::text::printable;
 
-/// It shows only on a terminal, and goes when it is dropped.
+/// A spinner that shows only on a terminal, and is cleared when it is dropped.
 pub(super) fn spinner() -> ProgressBar {
     ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
 }

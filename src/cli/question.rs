@@ -41,7 +41,7 @@ impl PatchedProject for PatchTarget<'_> {
 }
 
 impl QuestionArgs {
-    /// Those that come after the command add to the lists, and replace the settings.
+    /// Combines the flags before the command with `later` ones, which add to lists and replace settings.
     pub fn then(mut self, later: Self) -> Self {
         self.changed.extend(later.changed);
         self.pin.extend(later.pin);
@@ -99,7 +99,7 @@ impl QuestionArgs {
                 let commit = match Base::find(root, reference)? {
                     Base::MergeBase(commit) => commit,
                     Base::Unrelated(commit) => {
-                        super::tell(
+                        super::print_diagnostic(
                             "warning",
                             &format!(
                                 "git cannot tell where this branch left {0}, so every difference from {0} counts.\n  In a shallow clone, fetch more history.",

@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
+use super::print_diagnostic;
 use super::progress::{show, spinner};
 use super::store::{Destination, contents};
-use super::tell;
 use crate::report::explain::dropped_faults;
 use crate::runner::event::Listener;
 use crate::runner::record::{self, Recorded, Request};
@@ -69,14 +69,14 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
                 )
             });
             for note in dropped_faults(dropped).iter().chain(&stale_note) {
-                progress.suspend(|| tell("note", note));
+                progress.suspend(|| print_diagnostic("note", note));
             }
             suite
         }
         Err(error) => {
             if let Some(damage) = error.damage {
                 let note = writer.set_aside(&damage)?;
-                progress.suspend(|| tell("warning", &note));
+                progress.suspend(|| print_diagnostic("warning", &note));
             }
             suite
         }
@@ -88,7 +88,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         suite.tests.iter().filter_map(|test| Some((test, test.dependencies.incomplete.as_ref()?)));
     if let Some((test, why)) = incomplete.clone().next() {
         let count = counted(incomplete.count(), "test");
-        tell(
+        print_diagnostic(
             "warning",
             &format!("{count} will always be selected, as the trace is incomplete. For {}, {why}.", test.id),
         );
@@ -96,7 +96,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
     let count = suite.tests.iter().filter(|test| test.dependencies.is_abridged).count();
     if count > 0 {
         let tests = counted(count, "test");
-        tell(
+        print_diagnostic(
             "note",
             &format!(
                 "Repeated calls past the first million are left out of the traces of {tests}. Selection is the same."

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::flags::{QuestionArgs, RunArgs};
 use super::output::{Format, write_page_to_stderr};
-use super::{INTERRUPTED, tell, watch};
+use super::{INTERRUPTED, print_diagnostic, watch};
 use crate::analysis::answer::Answer;
 use crate::analysis::question::Question;
 use crate::model::suite::{Recording, Suite};
@@ -33,10 +33,13 @@ struct Console {
 impl Console {
     fn close(&self, summary: &Summary) -> ExitCode {
         for id in summary.audit.iter().flat_map(|audit| &audit.missed) {
-            tell("missed", &format!("{} failed, and selection would have skipped it.", printable(id)));
+            print_diagnostic(
+                "missed",
+                &format!("{} failed, and selection would have skipped it.", printable(id)),
+            );
         }
         for note in fault_notes(summary) {
-            tell("note", &note);
+            print_diagnostic("note", &note);
         }
         let line = closing_line(summary);
         self.event(RunEvent::End(summary.totals(line.plain())));
@@ -82,7 +85,7 @@ impl FrontEnd for Console {
     }
 
     fn warn(&self, message: &str) {
-        tell("warning", message);
+        print_diagnostic("warning", message);
     }
 }
 
@@ -121,7 +124,7 @@ pub(super) fn run(
 /// Where a project's recording is, or will be.
 struct Place {
     store: PathBuf,
-    /// By `--data`, so that it may lie anywhere.
+    /// Whether `--data` named it, so that it may lie outside the project.
     is_named: bool,
     working_directory: PathBuf,
 }

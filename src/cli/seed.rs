@@ -1,4 +1,4 @@
-//! `whytest seed`.
+//! `whytest seed`: mutates the code, and records which tests detect each fault.
 
 use std::cell::Cell;
 use std::io::{self, Write};
@@ -58,7 +58,7 @@ pub(super) fn seed(
     Ok(if summary.was_interrupted { ExitCode::from(INTERRUPTED) } else { ExitCode::SUCCESS })
 }
 
-/// A bar on a terminal, and else a line now and then.
+/// Shows progress: a bar on a terminal, and elsewhere a line now and then.
 struct Meter {
     bar: ProgressBar,
     logged: Cell<Option<Instant>>,

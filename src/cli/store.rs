@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::tell;
+use super::print_diagnostic;
 use crate::model::suite::{Outcome, Suite, Unit};
 use crate::store::binary;
 use crate::util::choice::Choice;
@@ -54,17 +54,17 @@ pub(super) fn one_place(data: &[PathBuf]) -> Result<Option<&Path>> {
 /// Waits for any other command that writes the file, and says so. Setting `stop` ends the wait.
 pub(super) fn lock(file: &Path, stop: &AtomicBool) -> Result<Writer> {
     Writer::lock(file, stop, || {
-        tell(
+        print_diagnostic(
             "note",
             &format!("waiting for another whytest, which is writing {}.", quoted(&file.to_string_lossy())),
         );
     })
 }
 
-/// What `-o` names.
+/// The locked file that `-o` names.
 pub(super) struct Destination {
     pub writer: Writer,
-    /// For messages.
+    /// Its name in messages.
     pub name: String,
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result};
 
-use super::tell;
+use super::print_diagnostic;
 use crate::model::suite::Suite;
 use crate::runner::run::{Finished, Summary};
 use crate::workspace::{FileIndex, Settings, Tree, edits, stored, watch};
@@ -54,7 +54,7 @@ pub(super) fn keep_running(
                 (suite, Some(tree))
             }
             Err(error) if store.exists() => {
-                tell("error", &format!("{error:#}"));
+                print_diagnostic("error", &format!("{error:#}"));
                 (stored::open(store).ok(), None)
             }
             Err(error) => return Err(error),

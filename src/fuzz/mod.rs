@@ -2,11 +2,11 @@
 //!
 //! The tests of reports and of the recorder's stream lie with their readers. `WHYTEST_FUZZ` multiplies the cases.
 
-mod harm;
+mod corruption;
 mod project;
 mod saved;
 
-pub(crate) use harm::{harmed, harms, swapped, swaps};
+pub(crate) use corruption::{corrupted, corruptions, swapped, swaps};
 
 use crate::model::suite::Suite;
 use crate::store;

@@ -1,8 +1,8 @@
-//! Patches, settings and source code.
+//! Fuzzes patches, settings and source code.
 
 use std::sync::Arc;
 
-use super::{assert_helps, cases, harmed, harms};
+use super::{assert_helps, cases, corrupted, corruptions};
 use crate::analysis::answer::ask;
 use crate::analysis::question::Question;
 use crate::model::suite::{Recording, Suite};
@@ -43,23 +43,23 @@ impl PatchedProject for Recording {
 }
 
 #[test]
-fn a_harmed_patch_is_refused_or_selects() {
+fn a_corrupted_patch_is_refused_or_selects() {
     let (suite, valid) = (checkout(), std::fs::read("demo-data/checkout-edit.diff").unwrap());
-    check(cases(300), harms(), |harms, hard| {
-        let outcome = read_patch("harmed", &harmed(valid.clone(), &harms)[..], &suite.recording);
+    check(cases(300), corruptions(), |corruptions, hard| {
+        let outcome = read_patch("corrupted", &corrupted(valid.clone(), &corruptions)[..], &suite.recording);
         hard.note("refused", outcome.is_err());
         match outcome {
             Ok(changes) => hard.note("tests selected", selected(&suite, &changes) > 0),
-            Err(error) => assert_helps(&error.to_string(), "harmed"),
+            Err(error) => assert_helps(&error.to_string(), "corrupted"),
         }
     });
 }
 
 #[test]
-fn harmed_settings_are_refused_or_read() {
+fn corrupted_settings_are_refused_or_read() {
     let folder = tempfile::tempdir().unwrap();
-    check(cases(500), harms(), |harms, hard| {
-        std::fs::write(folder.path().join("whytest.toml"), harmed(SETTINGS.into(), &harms)).unwrap();
+    check(cases(500), corruptions(), |corruptions, hard| {
+        std::fs::write(folder.path().join("whytest.toml"), corrupted(SETTINGS.into(), &corruptions)).unwrap();
         let outcome = Settings::load(folder.path());
         hard.note("read", outcome.is_ok());
         if let Err(error) = outcome {
@@ -69,12 +69,12 @@ fn harmed_settings_are_refused_or_read() {
 }
 
 #[test]
-fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
+fn corrupted_code_is_compared_and_each_mutation_of_it_fits() {
     let suite = checkout();
     for path in ["shop/order.py", "tests/test_coupons.py"] {
         let valid = suite.recording.source(path).unwrap();
-        check(cases(150), harms(), |harms, hard| {
-            let source = String::from_utf8_lossy(&harmed(valid.into(), &harms)).into_owned();
+        check(cases(150), corruptions(), |corruptions, hard| {
+            let source = String::from_utf8_lossy(&corrupted(valid.into(), &corruptions)).into_owned();
             let language = crate::language::of(&suite.recording);
             language.memoized(&source);
             language.definitions(&source);
@@ -92,7 +92,7 @@ fn harmed_code_is_compared_and_each_mutation_of_it_fits() {
 }
 
 #[test]
-fn harmed_java_is_compared() {
+fn corrupted_java_is_compared() {
     for name in ["main/java/bank/Tier", "main/java/bank/Caches", "test/java/bank/FixturesTest"] {
         let path = format!("tests/data/bank/core/src/{name}.java");
         let valid = std::fs::read_to_string(&path).unwrap();
@@ -100,8 +100,8 @@ fn harmed_java_is_compared() {
             "version": 1, "methods": [], "tests": [{"id": "a"}], "files": [{"id": path, "source": valid}]
         });
         let suite = crate::read("java.json", dataset.to_string().as_bytes()).unwrap().suite;
-        check(cases(60), harms(), |harms, hard| {
-            let source = String::from_utf8_lossy(&harmed(valid.clone().into(), &harms)).into_owned();
+        check(cases(60), corruptions(), |corruptions, hard| {
+            let source = String::from_utf8_lossy(&corrupted(valid.clone().into(), &corruptions)).into_owned();
             let language = crate::language::of(&suite.recording);
             language.memoized(&source);
             language.definitions(&source);

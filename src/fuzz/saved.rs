@@ -1,8 +1,8 @@
-//! Datasets and stores.
+//! Fuzzes datasets and stores.
 
 use proptest::prelude::*;
 
-use super::{assert_helps, assert_usable, cases, harmed, harms, swapped, swaps};
+use super::{assert_helps, assert_usable, cases, corrupted, corruptions, swapped, swaps};
 use crate::store;
 use crate::store::binary;
 use crate::store::generated::{HardCases, check};
@@ -12,20 +12,20 @@ const CHECKOUT: &str = include_str!("../../demo-data/checkout.json");
 const WORKED_EXAMPLE: &str = include_str!("../../demo-data/worked-example.json");
 
 fn assert_refused_or_usable(bytes: &[u8], hard: &HardCases) {
-    let outcome = store::read("harmed", bytes);
+    let outcome = store::read("corrupted", bytes);
     hard.note("read", outcome.is_ok());
     hard.note("refused", outcome.is_err());
     match outcome {
         Ok(dataset) => assert_usable(dataset.suite),
-        Err(error) => assert_helps(&error.to_string(), "harmed: "),
+        Err(error) => assert_helps(&error.to_string(), "corrupted: "),
     }
 }
 
 #[test]
-fn a_harmed_dataset_is_refused_or_usable() {
+fn a_corrupted_dataset_is_refused_or_usable() {
     for valid in [VERSION_1, CHECKOUT, WORKED_EXAMPLE] {
-        check(cases(250), harms(), |harms, hard| {
-            assert_refused_or_usable(&harmed(valid.into(), &harms), hard)
+        check(cases(250), corruptions(), |corruptions, hard| {
+            assert_refused_or_usable(&corrupted(valid.into(), &corruptions), hard)
         });
     }
 }
@@ -43,17 +43,17 @@ fn unpacked(mut bytes: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
 
 /// Each part is packed anew, or its checksum would catch everything.
 #[test]
-fn a_harmed_store_is_refused_or_usable() {
+fn a_corrupted_store_is_refused_or_usable() {
     let mut valid = Vec::new();
     binary::write(&store::read("valid", CHECKOUT.as_bytes()).unwrap().suite, &mut valid).unwrap();
     let parts = unpacked(&valid);
-    check(cases(400), (0..parts.len(), harms(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
-        let (part, harms, swaps, as_text) = input;
+    check(cases(400), (0..parts.len(), corruptions(), swaps(), prop::bool::weighted(0.2)), |input, hard| {
+        let (part, corruptions, swaps, as_text) = input;
         let pack = |(index, (head, content)): (usize, &(Vec<u8>, Vec<u8>))| {
             let content = if index != part {
                 content.clone()
             } else if as_text || part == 0 {
-                harmed(content.clone(), &harms)
+                corrupted(content.clone(), &corruptions)
             } else {
                 swapped(content.clone(), &swaps)
             };

@@ -12,19 +12,19 @@ use walkdir::{DirEntry, WalkDir};
 use crate::store::{DatasetError, Problem};
 use crate::util::bounded::PAST_LIMIT;
 
-/// A format is told from this much of a file.
+/// A format is recognised from this much of a file.
 const HEAD_BYTES: u64 = 1 << 17;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 pub(super) type Text = Box<dyn BufRead>;
 
-pub(super) struct Found {
+pub(super) struct InputFile {
     pub path: PathBuf,
     /// The user named the file itself, not a folder that holds it.
     pub is_named: bool,
 }
 
-impl Found {
+impl InputFile {
     pub fn name(&self) -> String {
         if self.is_stdin() { "standard input".into() } else { self.path.display().to_string() }
     }
@@ -42,11 +42,11 @@ impl Found {
 }
 
 /// Each file once, in the order given. A folder's files come as a person would sort them.
-pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Found>, DatasetError> {
+pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<InputFile>, DatasetError> {
     let mut found = Vec::new();
     for path in paths {
         if !path.is_dir() {
-            found.push(Found { path: path.clone(), is_named: true });
+            found.push(InputFile { path: path.clone(), is_named: true });
             continue;
         }
         let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
@@ -58,7 +58,7 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Found>, DatasetError> {
         for entry in walk.into_iter().filter_entry(is_wanted) {
             let entry = entry.map_err(|error| unreadable(&error.into()).in_file(&path.to_string_lossy()))?;
             if entry.path().is_file() {
-                found.push(Found { path: entry.into_path(), is_named: false });
+                found.push(InputFile { path: entry.into_path(), is_named: false });
             }
         }
     }
@@ -82,12 +82,12 @@ pub(super) struct Head {
     pub text: String,
     /// In lower case, without `.gz`.
     pub extension: String,
-    /// As in `Found`. What a folder happens to hold must say what it is.
+    /// Whether the user named the file. A file that was only found in a folder must be clearer about its format.
     pub is_named: bool,
 }
 
 impl Head {
-    /// It is neither empty nor binary, JSON or XML.
+    /// Whether the file is neither empty nor binary, JSON or XML.
     pub fn is_plain_text(&self) -> bool {
         self.lines().next().is_some()
             && !self.bytes.contains(&0)

@@ -3,10 +3,10 @@
 use crate::model::suite::short_names;
 use crate::util::text::{quoted, thousands};
 
-/// Of one kind of remark, and of the names in one.
+/// The most names in one message, and the most messages of one kind.
 pub(super) const MOST: usize = 3;
 
-/// Of the columns, rows or files that are left out.
+/// The most left-out columns, rows or files that are named.
 pub(super) const MOST_LEFT_OUT: usize = 25;
 
 fn listed(first: &[String], more: usize) -> String {

@@ -1,14 +1,18 @@
-//! Other tools' reports as one suite: each is read into `Facts`, their names are joined, and the suite is built.
+//! Imports other tools' reports as one suite, in three steps.
+//!
+//! 1. `formats` reads each file into `Reports`, with names as the tool wrote them.
+//! 2. `join` decides which names in different reports mean the same test, method or file.
+//! 3. `build` makes the suite. If a dataset is among the inputs, `extend` adds to that instead.
 
 mod build;
-mod enrich;
-mod facts;
+mod diagnostics;
+mod extend;
 mod formats;
 mod input;
 mod join;
 mod listing;
 mod names;
-mod remarks;
+mod reports;
 mod spool;
 mod summary;
 #[cfg(test)]
@@ -19,9 +23,9 @@ use std::path::PathBuf;
 
 pub(crate) use summary::Summary;
 
-use self::facts::Facts;
 use self::formats::Refusal;
-use self::input::{Found, Head, Text};
+use self::input::{Head, InputFile, Text};
+use self::reports::Reports;
 use self::traces::Spooled;
 use crate::model::suite::Suite;
 use crate::store;
@@ -34,7 +38,7 @@ pub(crate) struct Imported {
     pub dataset: Dataset,
     /// None for a dataset of whytest's own, read alone.
     pub summary: Option<Summary>,
-    /// While these are here, the dataset's traces are empty. JSON can be written from them, so that saving
+    /// Traces that are still in a temporary file, and not yet in the dataset. JSON is written from them, so saving
     /// takes little memory even where the traces do not compress.
     pub traces: Option<Spooled>,
 }
@@ -44,7 +48,7 @@ impl Imported {
         Self { dataset, summary: None, traces: None }
     }
 
-    /// With its traces in the dataset.
+    /// Moves the traces from the temporary file into the dataset's grammar.
     pub fn compressed(self) -> Result<Self, DatasetError> {
         let Some(traces) = self.traces else { return Ok(self) };
         let mut parts = self.dataset.suite.into_parts();
@@ -55,15 +59,15 @@ impl Imported {
 
 #[derive(Default)]
 struct Importer {
-    facts: Facts,
+    reports: Reports,
     summary: Summary,
     /// A dataset or recording that the reports add to, and its name.
     base: Option<(String, Dataset)>,
-    /// Each with whether the user named the file.
-    near_misses: Vec<(DatasetError, bool)>,
+    /// Why each valid but unusable file is left out, and whether the user named the file.
+    unusable_files: Vec<(DatasetError, bool)>,
 }
 
-/// `on_file` hears of each file before it is read: its number, their count and its name.
+/// Imports files and folders. Before a file is read, `on_file` gets its number, the count and its name.
 pub(crate) fn import(
     paths: &[PathBuf],
     on_file: impl Fn(usize, usize, &str),
@@ -79,17 +83,17 @@ pub(crate) fn import(
 }
 
 impl Importer {
-    fn read(&mut self, file: &Found, head: &Head, text: Text) -> Result<(), DatasetError> {
+    fn read(&mut self, file: &InputFile, head: &Head, text: Text) -> Result<(), DatasetError> {
         let (name, is_recording) = (file.name(), head.bytes.starts_with(&binary::MAGIC));
         let format = if is_recording { None } else { formats::recognise(head) };
         let reading = match format {
             Some(format) => {
-                self.facts.start(&name, format.name);
-                (format.read)(head, text, &mut self.facts)
-                    .map(|gave| self.summary.add_file(&name, format.name, &gave))
+                self.reports.start(&name, format.name);
+                (format.read)(head, text, &mut self.reports)
+                    .map(|contents| self.summary.add_file(&name, format.name, &contents))
             }
-            None => match formats::near_miss(head) {
-                Some(problem) => Err(Refusal::NearMiss(problem)),
+            None => match formats::explain_unusable(head) {
+                Some(problem) => Err(Refusal::Unusable(problem)),
                 None if file.is_named && (is_recording || may_be_a_dataset(head)) => {
                     return self.read_base(name, text);
                 }
@@ -98,7 +102,9 @@ impl Importer {
         };
         match reading {
             Ok(()) => {}
-            Err(Refusal::NearMiss(problem)) => self.near_misses.push((problem.in_file(&name), file.is_named)),
+            Err(Refusal::Unusable(problem)) => {
+                self.unusable_files.push((problem.in_file(&name), file.is_named))
+            }
             Err(Refusal::Unknown(_)) if !file.is_named => self.summary.passed_over.push(name),
             Err(Refusal::Unknown(problem) | Refusal::Broken(problem)) => return Err(problem.in_file(&name)),
         }
@@ -116,43 +122,50 @@ impl Importer {
     }
 
     fn finish(self, paths: &[PathBuf]) -> Result<Imported, DatasetError> {
-        let Self { mut facts, mut summary, base, mut near_misses } = self;
-        formats::require_whole_folders(&facts)?;
-        facts.tell_namesakes_apart();
+        let Self { mut reports, mut summary, base, mut unusable_files } = self;
+        formats::require_whole_folders(&reports)?;
+        reports.qualify_repeated_test_names();
         let all = paths.iter().take(3).map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
-        let has_coverage = facts.tests.iter().any(|test| test.tells_what_it_runs());
+        let has_coverage = reports.tests.iter().any(|test| test.has_coverage());
         let is_fatal =
-            |is_named: bool| !has_coverage && (is_named || (facts.tests.is_empty() && base.is_none()));
-        if let Some(first) = near_misses.iter().position(|miss| is_fatal(miss.1)) {
-            return Err(near_misses.swap_remove(first).0);
+            |is_named: bool| !has_coverage && (is_named || (reports.tests.is_empty() && base.is_none()));
+        if let Some(first) = unusable_files.iter().position(|file| is_fatal(file.1)) {
+            return Err(unusable_files.swap_remove(first).0);
         }
-        for test in facts.tests.iter_mut() {
+        for test in reports.tests.iter_mut() {
             crate::util::lists::unite(&mut test.covers, []);
         }
-        let near_miss_count = near_misses.len();
-        let mut warnings = remarks::of_near_misses(near_misses.into_iter().map(|miss| miss.0));
-        warnings.extend(remarks::of_readers(std::mem::take(&mut facts.warnings)));
-        summary.notes = remarks::of_readers(std::mem::take(&mut facts.notes));
+        let unusable_count = unusable_files.len();
+        let mut warnings = diagnostics::of_unusable_files(unusable_files.into_iter().map(|file| file.0));
+        warnings.extend(diagnostics::of_readers(std::mem::take(&mut reports.warnings)));
+        summary.notes = diagnostics::of_readers(std::mem::take(&mut reports.notes));
         let mut traces = None;
         let suite = match base {
-            Some((_, dataset)) if summary.reports().next().is_none() && near_miss_count == 0 => {
+            Some((_, dataset)) if summary.reports().next().is_none() && unusable_count == 0 => {
                 return Ok(Imported::of(dataset));
             }
             Some((name, dataset)) => {
                 warnings.extend(dataset.warnings);
-                enrich::enrich(&name, dataset.suite, &facts, &mut summary, &mut warnings)?
+                extend::extend(&name, dataset.suite, &reports, &mut summary, &mut warnings)?
             }
-            None if facts.is_empty() => return Err(nothing(&summary).in_file(&all)),
+            None if reports.is_empty() => return Err(nothing(&summary).in_file(&all)),
             None => {
-                let joins = join::join(&facts);
-                let built = build::build(name_of(paths), &mut facts, &joins);
+                let joins = join::join(&reports);
+                let built = build::build(name_of(paths), &mut reports, &joins);
                 let (parts, spooled, findings) = built.map_err(|problem| problem.in_file(&all))?;
                 if spooled.tests.iter().any(|trace| !trace.runs.is_empty()) {
                     traces = Some(spooled);
                 }
                 let suite = Suite::new(parts);
-                summary.add_joins(&facts, &joins);
-                remarks::of_import(&facts, &joins, &findings, &suite, &mut summary.notes, &mut warnings);
+                summary.add_joins(&reports, &joins);
+                diagnostics::of_import(
+                    &reports,
+                    &joins,
+                    &findings,
+                    &suite,
+                    &mut summary.notes,
+                    &mut warnings,
+                );
                 suite
             }
         };
@@ -160,7 +173,7 @@ impl Importer {
     }
 }
 
-/// Its reader then says what is wrong with it.
+/// Any JSON file may be one. The dataset reader then says what is wrong with it.
 fn may_be_a_dataset(head: &Head) -> bool {
     head.extension == "json" || head.text.trim_start().starts_with(['{', '['])
 }
@@ -189,7 +202,7 @@ fn nothing(summary: &Summary) -> Problem {
     )
 }
 
-/// That of the one file or folder, or of the folder that holds them all.
+/// The suite's name: that of the only input, or of the folder that holds all inputs.
 fn name_of(paths: &[PathBuf]) -> String {
     let whole: Vec<PathBuf> =
         paths.iter().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone())).collect();

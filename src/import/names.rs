@@ -97,8 +97,11 @@ pub(super) fn own_name(name: &str) -> &str {
 /// By the conventions of pytest, JUnit 3, Go, Unity and GoogleTest.
 pub(super) fn is_named_like_a_test(name: &str) -> bool {
     let own = own_name(name);
-    let rest = own.strip_prefix("test").or_else(|| own.strip_prefix("Test").filter(|_| own == "TestBody"));
-    rest.is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_uppercase() || c.is_ascii_digit()))
+    let rest = own.strip_prefix("test");
+    own == "TestBody"
+        || rest.is_some_and(|rest| {
+            rest.starts_with(|c: char| c == '_' || c.is_uppercase() || c.is_ascii_digit())
+        })
 }
 
 pub(super) fn is_test_file(path: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Traces, parked in a temporary file until their tests and methods have been joined.
+//! The spool: a temporary file that holds traces until their tests and methods have been joined.
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::facts::{Facts, Style};
 use super::join::{Joined, Joins, Match};
 use super::listing::{all_of, some_briefly};
+use super::reports::{NameForm, Reports};
 use crate::model::suite::{Suite, Unit};
 use crate::page::{Column, Page, Phrase, Styled, say};
 use crate::util::text::{counted, plural, thousands};
 
-/// Of one format. The rest are counted.
+/// The most files of one format that are listed. The rest are counted.
 const MOST_FILES: usize = 25;
 
 /// In place of a format, for a dataset that reports are added to.
@@ -26,79 +26,80 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn add_file(&mut self, name: &str, format: &'static str, gave: &[String]) {
-        self.files.push((name.into(), format, gave.join(", ")));
+    pub(super) fn add_file(&mut self, name: &str, format: &'static str, contents: &[String]) {
+        self.files.push((name.into(), format, contents.join(", ")));
     }
 
-    pub(super) fn add_joins(&mut self, facts: &Facts, joins: &Joins) {
-        self.add_join("tests", facts, &joins.tests, |test| Some(facts.tests[test].dialect));
-        self.add_join("methods", facts, &joins.methods, |method| {
-            let method = &facts.methods[method];
-            (!method.is_class_body).then_some(method.dialect)
+    pub(super) fn add_joins(&mut self, reports: &Reports, joins: &Joins) {
+        self.add_join("tests", reports, &joins.tests, |test| Some(reports.tests[test].namespace));
+        self.add_join("methods", reports, &joins.methods, |method| {
+            let method = &reports.methods[method];
+            (!method.is_class_body).then_some(method.namespace)
         });
     }
 
     fn add_join(
         &mut self,
         kind: &str,
-        facts: &Facts,
+        reports: &Reports,
         joined: &Joined,
-        dialect: impl Fn(usize) -> Option<usize>,
+        namespace: impl Fn(usize) -> Option<usize>,
     ) {
-        let spellings = 0..joined.links.len();
-        let dialects = spellings.clone().filter_map(&dialect);
-        if dialects.clone().min() == dialects.max() {
+        let raw_names = 0..joined.links.len();
+        let namespaces = raw_names.clone().filter_map(&namespace);
+        if namespaces.clone().min() == namespaces.max() {
             return;
         }
-        // The first dialect to name each entry, and whether another does.
+        // The first namespace to name each entry, and whether another does.
         let mut entries = vec![(None, false); joined.ids.len()];
-        for spelling in spellings {
-            let named = match &joined.links[spelling] {
+        for raw_name in raw_names {
+            let named = match &joined.links[raw_name] {
                 Match::One(entry) => std::slice::from_ref(entry),
-                Match::Family(entries) | Match::Unsure(entries) => entries,
+                Match::Family(entries) | Match::Ambiguous(entries) => entries,
                 Match::None => &[],
             };
             for &entry in named {
-                entries[entry].1 |= *entries[entry].0.get_or_insert(dialect(spelling)) != dialect(spelling);
+                entries[entry].1 |=
+                    *entries[entry].0.get_or_insert(namespace(raw_name)) != namespace(raw_name);
             }
         }
-        self.add_matches(kind, facts, joined, dialect, |spelling| match joined.links[spelling] {
+        self.add_matches(kind, reports, joined, namespace, |raw_name| match joined.links[raw_name] {
             Match::One(entry) => entries[entry].1,
             Match::None => false,
             _ => true,
         });
     }
 
-    /// `dialect` is that of a spelling, unless it does not count.
+    /// Adds a row for each namespace. `namespace` gives `None` for a raw name that does not count.
     pub(super) fn add_matches(
         &mut self,
         kind: &str,
-        facts: &Facts,
+        reports: &Reports,
         joined: &Joined,
-        dialect: impl Fn(usize) -> Option<usize>,
+        namespace: impl Fn(usize) -> Option<usize>,
         is_matched: impl Fn(usize) -> bool,
     ) {
         let mut groups: BTreeMap<usize, (usize, Vec<&str>)> = BTreeMap::new();
-        for (spelling, name) in joined.names.iter().enumerate() {
-            let Some(dialect) = dialect(spelling) else { continue };
-            let group = groups.entry(dialect).or_default();
+        for (raw_name, name) in joined.names.iter().enumerate() {
+            let Some(namespace) = namespace(raw_name) else { continue };
+            let group = groups.entry(namespace).or_default();
             group.0 += 1;
-            if !is_matched(spelling) {
+            if !is_matched(raw_name) {
                 group.1.push(name);
             }
         }
         let sources: Vec<&str> =
-            groups.keys().map(|&dialect| facts.dialects[dialect].source.as_str()).collect();
-        for (dialect, (count, unmatched)) in groups {
-            let dialect = &facts.dialects[dialect];
-            let which = match dialect.style {
-                _ if sources.iter().filter(|&&source| source == dialect.source).count() == 1 => "",
-                Style::File => ", by file",
-                Style::Function | Style::Frame => ", by function",
+            groups.keys().map(|&namespace| reports.namespaces[namespace].source.as_str()).collect();
+        for (namespace, (count, unmatched)) in groups {
+            let namespace = &reports.namespaces[namespace];
+            let which = match namespace.form {
+                _ if sources.iter().filter(|&&source| source == namespace.source).count() == 1 => "",
+                NameForm::File => ", by file",
+                NameForm::Function | NameForm::Frame => ", by function",
                 _ => "",
             };
             self.matches.push(vec![
-                format!("{kind} in {}{which}", dialect.source).into(),
+                format!("{kind} in {}{which}", namespace.source).into(),
                 format!("{} of {}", thousands(count - unmatched.len()), thousands(count)).into(),
                 some_briefly(unmatched).into(),
             ]);
@@ -141,9 +142,9 @@ impl Summary {
     fn file_rows(&self) -> Vec<Vec<Phrase>> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         let mut rows = Vec::new();
-        for (name, format, gave) in &self.files {
+        for (name, format, contents) in &self.files {
             if *counts.entry(format).and_modify(|count| *count += 1).or_insert(1) <= MOST_FILES {
-                rows.push(vec![name.as_str().into(), say![*format], gave.as_str().into()]);
+                rows.push(vec![name.as_str().into(), say![*format], contents.as_str().into()]);
             }
         }
         let more = counts.into_iter().filter(|&(_, count)| count > MOST_FILES);

@@ -18,7 +18,7 @@ pub(super) struct Trace {
     pub meanings: FxHashMap<MethodId, MethodId>,
 }
 
-/// In the spool, a call names a spelling.
+/// Traces in a temporary file. A call there holds a raw name's index, which `methods` maps to a method.
 pub(crate) struct Spooled {
     pub(super) spool: RefCell<Spool<4>>,
     pub(super) methods: Vec<Option<MethodId>>,

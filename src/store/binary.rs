@@ -100,7 +100,7 @@ pub(super) fn read(mut input: impl Read) -> Result<Suite, Problem> {
     }
     let suite = Suite::new(parts);
     if !rest.is_empty() {
-        recall(&suite, rest).map_err(damaged)?;
+        read_call_graph(&suite, rest).map_err(damaged)?;
     }
     Ok(suite)
 }
@@ -124,8 +124,8 @@ fn read_covers(part: &[u8]) -> io::Result<Lists<TestId, ChainId>> {
     Ok(covers)
 }
 
-/// The last part only saves time, and the first stores lack it.
-fn recall(suite: &Suite, part: &[u8]) -> io::Result<()> {
+/// Reads the last part, which holds the call graph. It only saves time, and older stores lack it.
+fn read_call_graph(suite: &Suite, part: &[u8]) -> io::Result<()> {
     let (mut input, methods) = (Unpacker::new(part)?, suite.methods.len());
     let (mut calls, mut untraced) = (Vec::new(), Lists::default());
     for caller in MethodId::all(methods + 1) {

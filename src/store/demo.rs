@@ -7,7 +7,7 @@ pub(crate) struct Demo {
     pub json: &'static str,
     /// A change that shows something, to start from.
     pub change: &'static str,
-    /// How its faults came about.
+    /// A sentence on where its faults come from.
     pub faults: &'static str,
     pub example: Option<Example>,
 }
@@ -15,7 +15,7 @@ pub(crate) struct Demo {
 /// An edit to a demo's source.
 pub(crate) struct Example {
     pub patch: &'static str,
-    /// What `whytest run --format jsonl` has said of it.
+    /// The output of `whytest run --format jsonl` for the edit.
     pub run: &'static str,
 }
 

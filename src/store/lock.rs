@@ -1,4 +1,4 @@
-//! Lets one command at a time write a store. Readers need no lock, as a store is replaced at one stroke.
+//! Lets one command at a time write a store. Readers need no lock, as a store is replaced atomically.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use super::output;
 use super::output::{Readers, folder_of};
 
-/// Of the lock's file, which lies beside the store.
+/// The ending of the lock's file, which lies beside the store.
 pub(crate) const ENDING: &str = ".whytest-lock";
 
 pub(crate) fn name(store: &Path) -> String {
     format!(".{}{ENDING}", store.file_name().unwrap_or_default().display())
 }
 
-/// The system releases it if the process dies. When it is dropped, nothing of it stays on disk.
+/// A lock on a store. The system releases it if the process dies, and dropping it removes its file.
 pub(crate) struct Lock {
     path: PathBuf,
     _file: File,

@@ -1,13 +1,13 @@
 //! Reads and writes a suite: as a JSON dataset, or as the compact store of a recording.
 
 pub(crate) mod binary;
-pub(crate) mod budget;
 mod demo;
 #[cfg(test)]
 #[path = "../../tests/generated/mod.rs"]
 pub(crate) mod generated;
 mod json;
 pub(crate) mod lock;
+pub(crate) mod memory_budget;
 pub(crate) mod merge;
 pub(crate) mod output;
 mod problem;
@@ -28,7 +28,7 @@ pub(crate) use json::write::{Traces, write, write_traced};
 pub use problem::DatasetError;
 pub(crate) use problem::Problem;
 
-use self::budget::Budget;
+use self::memory_budget::MemoryBudget;
 use crate::model::suite::Suite;
 use crate::util::bounded::{Allowance, BoundedJson};
 use crate::util::limits::MAX_ENTRY_VALUES;
@@ -75,7 +75,7 @@ pub fn read(name: &str, reader: impl Read) -> Result<Dataset, DatasetError> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
     let allowance = Allowance::new(MAX_ENTRY_VALUES);
     let json = IoRead::new(BufReader::with_capacity(1 << 16, BoundedJson::new(text, &allowance)));
-    let mut document = document::parse_within(json, Budget::default(), &allowance)
+    let mut document = document::parse_within(json, MemoryBudget::default(), &allowance)
         .map_err(|problem| problem.in_file(name))?;
     let warnings =
         document.take_warnings().map(|warning| format!("{}: {warning}", printable(name))).collect();

@@ -1,4 +1,4 @@
-//! Writes files at one stroke, and keeps them from other users.
+//! Replaces files atomically, and keeps them from other users.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, Write};
@@ -33,7 +33,7 @@ pub(super) fn options(readers: Readers) -> OpenOptions {
     options
 }
 
-/// Takes away the rights of everyone else.
+/// Removes all permissions of the group and of others.
 #[cfg(unix)]
 pub(crate) fn restrict_to_owner(path: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
@@ -70,7 +70,7 @@ pub(crate) fn replace_file(
     Ok(draft.persist(path).map(drop)?)
 }
 
-/// Those that killed commands have left.
+/// Removes the half-written files that killed commands have left.
 pub(crate) fn remove_drafts(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {

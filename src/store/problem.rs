@@ -57,7 +57,7 @@ impl Problem {
         Self { damage: Some(why), ..problem }
     }
 
-    /// Adds the next wider place.
+    /// Adds a place that holds those given so far, such as the entry around a key.
     pub fn at(mut self, place: impl Display) -> Self {
         self.place.insert(0, place.to_string());
         self

@@ -13,7 +13,7 @@ pub(crate) fn too_long(what: &str, limit: usize) -> io::Error {
     io::Error::new(PAST_LIMIT, format!("{what} is longer than {} bytes", thousands(limit)))
 }
 
-/// Gives only so many bytes between two calls of `renew`.
+/// A reader that fails after `limit` bytes. `renew` starts the count again.
 pub(crate) struct LimitedReader<R> {
     input: R,
     piece: &'static str,
@@ -42,7 +42,7 @@ impl<R: Read> Read for LimitedReader<R> {
     }
 }
 
-/// How much JSON a parser may gather as one entry. It renews this whenever it has let go of one.
+/// How much JSON a parser may hold in memory as one entry. The parser calls `renew` after each entry.
 pub(crate) struct Allowance {
     most_values: usize,
     values: Cell<usize>,
@@ -60,7 +60,7 @@ impl Allowance {
         self.bytes.set(0);
     }
 
-    /// For a part that `read` does not gather.
+    /// Runs `read` without counting, for a part that is streamed or skipped.
     pub fn waived<T>(&self, read: impl FnOnce() -> T) -> T {
         self.is_waived.set(true);
         let outcome = read();
@@ -100,12 +100,12 @@ struct JsonPlace {
     is_escaped: bool,
     depth: isize,
     value_bytes: usize,
-    /// Since the last read.
+    /// The keys and values seen since the last read.
     values: usize,
 }
 
 impl JsonPlace {
-    /// Without branches, as JSON's bytes follow no pattern.
+    /// Advances by one byte. It has no branches, as the processor could not predict them.
     fn pass(&mut self, byte: u8) {
         self.in_string ^= (byte == b'"') & !self.is_escaped;
         self.is_escaped = (byte == b'\\') & !self.is_escaped;

@@ -17,11 +17,11 @@ pub(crate) const MAX_SECONDS: f64 = 1e8;
 pub(crate) const MAX_TEXT_BYTES: usize = 1 << 27;
 /// JSON's lists and objects, or XML's elements, inside each other.
 pub(crate) const MAX_NESTING: usize = 1000;
-/// The memory that a JSON dataset or one report may take, as `Budget` counts it. A store has no such limit.
+/// The memory that a JSON dataset or one report may take, as `MemoryBudget` counts it. A store has no such limit.
 pub(crate) const MAX_KEPT_BYTES: usize = 1280 << 20;
 /// Keys and values in one entry of a dataset or one event of a trace, which is held whole.
 pub(crate) const MAX_ENTRY_VALUES: usize = 1 << 21;
-/// The same in what a JSON report says of one source file or test, which is held more compactly.
+/// Keys and values in what a JSON report says of one source file or test, which is held more compactly.
 pub(crate) const MAX_REPORT_VALUES: usize = 1 << 23;
-/// Bytes in either.
+/// Bytes in one such entry, of a dataset or of a report.
 pub(crate) const MAX_ENTRY_BYTES: usize = 1 << 28;

@@ -141,7 +141,7 @@ fn rust_is_demangled_and_junit_counts_each_test_once() {
 }
 
 #[test]
-fn a_near_miss_names_its_cure() {
+fn an_unusable_report_names_its_remedy() {
     let cases = [
         ("other/database.coverage.gz", 2, "coverage json --show-contexts"),
         ("other/no-contexts.json python/pytest-shop.xml", 2, "--cov-context=test"),

@@ -1,10 +1,12 @@
-//! The chains of the suite: def-use chains if any report has them, else lines, else branches, else methods.
+//! Builds the suite's chains, which are its units of coverage.
+//!
+//! They are def-use chains if any report has them, else lines, else branches, else methods.
 
 use rustc_hash::FxHashMap;
 
-use super::tests::Members;
-use crate::import::facts::{Facts, Spot};
+use super::tests::TestNames;
 use crate::import::join::Joins;
+use crate::import::reports::{CoveragePoint, Reports};
 use crate::model::suite::{Chain, Method, Unit};
 use crate::util::ids::{ChainId, Id, MethodId};
 
@@ -12,62 +14,63 @@ pub(super) struct Chains {
     pub unit: Unit,
     pub are_mutated_lines: bool,
     pub list: Vec<Chain>,
-    pub of_spot: Vec<Option<ChainId>>,
-    /// Where methods stand in, the chain of each that has been seen.
+    pub of_point: Vec<Option<ChainId>>,
+    /// Each method's chain, if the unit of coverage is the method.
     of_method: Vec<Option<ChainId>>,
 }
 
 impl Chains {
-    pub fn new(facts: &Facts, joins: &Joins, members: &[Members], owners: &[Option<MethodId>]) -> Self {
+    pub fn new(reports: &Reports, joins: &Joins, members: &[TestNames], owners: &[Option<MethodId>]) -> Self {
         let tests = || {
             members
                 .iter()
                 .flat_map(|test| test.own.iter().chain(&test.shared))
-                .map(|&test| &facts.tests[test])
+                .map(|&test| &reports.tests[test])
         };
         let is_covered = |unit: &Unit| {
-            tests().flat_map(|test| &test.covers).any(|&spot| facts.spots[spot as usize].unit == *unit)
+            tests().flat_map(|test| &test.covers).any(|&point| reports.points[point as usize].unit == *unit)
         };
         let has_calls = tests().any(|test| !test.calls.is_empty() || !test.runs.is_empty());
         let covered = Unit::ALL.into_iter().find(is_covered).or(has_calls.then_some(Unit::Method));
         let are_mutated_lines = covered.is_none() && tests().any(|test| !test.reaches.is_empty());
-        let listed = facts.spots.iter().find(|spot| spot.is_mutated == are_mutated_lines);
-        let unit = covered.or(listed.map(|spot| spot.unit)).unwrap_or_default();
+        let listed = reports.points.iter().find(|point| point.is_mutated == are_mutated_lines);
+        let unit = covered.or(listed.map(|point| point.unit)).unwrap_or_default();
 
-        let place = |spot: &Spot| Some((&joins.files.ids[joins.files.entry(spot.file?)?], spot.line?));
-        let is_wanted = |&spot: &usize| {
-            facts.spots[spot].unit == unit && facts.spots[spot].is_mutated == are_mutated_lines
+        let place =
+            |point: &CoveragePoint| Some((&joins.files.ids[joins.files.entry(point.file?)?], point.line?));
+        let is_wanted = |&point: &usize| {
+            reports.points[point].unit == unit && reports.points[point].is_mutated == are_mutated_lines
         };
-        let mut spots: Vec<usize> = (0..facts.spots.len()).filter(is_wanted).collect();
-        spots.sort_by_key(|&spot| {
-            let owner = if facts.spots[spot].id.is_none() { owners[spot] } else { None };
-            (place(&facts.spots[spot]), owner)
+        let mut points: Vec<usize> = (0..reports.points.len()).filter(is_wanted).collect();
+        points.sort_by_key(|&point| {
+            let owner = if reports.points[point].id.is_none() { owners[point] } else { None };
+            (place(&reports.points[point]), owner)
         });
-        let (mut list, mut of_spot, mut of_line) =
-            (Vec::<Chain>::new(), vec![None; facts.spots.len()], FxHashMap::default());
-        for spot in spots {
-            let (said, next) = (&facts.spots[spot], ChainId::new(list.len()));
-            let chain = place(said).map_or(next, |place| *of_line.entry(place).or_insert(next));
+        let (mut list, mut of_point, mut of_line) =
+            (Vec::<Chain>::new(), vec![None; reports.points.len()], FxHashMap::default());
+        for point in points {
+            let (reported, next) = (&reports.points[point], ChainId::new(list.len()));
+            let chain = place(reported).map_or(next, |place| *of_line.entry(place).or_insert(next));
             if chain == next {
-                let id = said.id.clone().or(place(said).map(|(path, line)| format!("{path}:{line}")));
+                let id = reported.id.clone().or(place(reported).map(|(path, line)| format!("{path}:{line}")));
                 let line = |line: Option<u32>| line.filter(|&line| line > 0);
-                let (id, var) = (id.unwrap_or_else(|| Chain::numbered(list.len())), said.var.clone());
+                let (id, var) = (id.unwrap_or_else(|| Chain::numbered(list.len())), reported.var.clone());
                 list.push(Chain {
                     id,
                     method: None,
                     var,
-                    def_line: line(said.def_line),
-                    use_line: line(said.line),
+                    def_line: line(reported.def_line),
+                    use_line: line(reported.line),
                 });
             }
-            list[chain].method = list[chain].method.or(owners[spot]);
-            of_spot[spot] = Some(chain);
+            list[chain].method = list[chain].method.or(owners[point]);
+            of_point[point] = Some(chain);
         }
-        Self { unit, are_mutated_lines, list, of_spot, of_method: Vec::new() }
+        Self { unit, are_mutated_lines, list, of_point, of_method: Vec::new() }
     }
 
-    /// Where methods stand in, gives a chain to each of the project's own that has none yet.
-    pub fn catch_up(&mut self, methods: &[Method]) {
+    /// If the unit of coverage is the method, adds a chain for each new method that is not test code.
+    pub fn add_method_chains(&mut self, methods: &[Method]) {
         for (index, method) in methods.iter().enumerate().skip(self.of_method.len()) {
             let has_one = self.unit == Unit::Method && !method.is_test_code;
             self.of_method.push(has_one.then_some(ChainId::new(self.list.len())));

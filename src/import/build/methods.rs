@@ -1,11 +1,11 @@
-//! The methods of the suite, in the order of their files and lines.
+//! Builds the suite's methods, in the order of their files and lines.
 
 use std::collections::BTreeMap;
 
-use crate::import::facts::{Facts, MethodRef};
 use crate::import::input::natural_order;
 use crate::import::join::{Joins, Match};
 use crate::import::names::{is_named_like_a_test, is_test_file};
+use crate::import::reports::{MethodRef, Reports};
 use crate::model::suite::Method;
 use crate::util::ids::{Id, MethodId};
 
@@ -19,10 +19,10 @@ pub(super) struct Span {
 }
 
 /// A name that fits several methods.
-struct Unsure {
+struct Ambiguous {
     name: String,
     candidates: Vec<MethodId>,
-    /// The method that stands for it where nothing tells which is meant.
+    /// A method made for the name itself, used when coverage does not show which candidate is meant.
     apart: Option<MethodId>,
     is_called: bool,
 }
@@ -30,32 +30,32 @@ struct Unsure {
 pub(super) struct Methods {
     pub list: Vec<Method>,
     pub spans: Vec<Span>,
-    /// Some stand for whole files.
+    /// Whether some entries are whole files, for which no report names methods.
     pub has_files: bool,
-    of_spelling: Vec<Option<MethodId>>,
-    unsure: BTreeMap<MethodRef, Unsure>,
+    of_raw_name: Vec<Option<MethodId>>,
+    ambiguous: BTreeMap<MethodRef, Ambiguous>,
 }
 
 impl Methods {
-    pub fn new(facts: &Facts, joins: &Joins) -> Self {
+    pub fn new(reports: &Reports, joins: &Joins) -> Self {
         let joined = &joins.methods;
         let mut entries: Vec<_> = (joined.ids.iter().enumerate())
             .map(|(entry, id)| (entry, Method { id: id.clone(), ..Method::default() }, Span::default()))
             .collect();
-        for (spelling, said) in facts.methods.iter().enumerate() {
-            let Some((_, method, span)) = joined.entry(spelling).map(|entry| &mut entries[entry]) else {
+        for (raw_name, reported) in reports.methods.iter().enumerate() {
+            let Some((_, method, span)) = joined.entry(raw_name).map(|entry| &mut entries[entry]) else {
                 continue;
             };
             // A report with no lines may only have guessed the file.
-            if span.file.is_none() || (span.start.is_none() && said.start.is_some()) {
-                span.file = said.file.and_then(|file| joins.files.entry(file)).or(span.file);
+            if span.file.is_none() || (span.start.is_none() && reported.start.is_some()) {
+                span.file = reported.file.and_then(|file| joins.files.entry(file)).or(span.file);
             }
-            span.start = span.start.into_iter().chain(said.start).min();
-            span.end = span.end.max(said.end);
-            method.past_faults = said.past_faults.unwrap_or(method.past_faults);
-            method.fan_in = said.fan_in.or(method.fan_in);
-            method.is_test_code |=
-                said.name.contains("::tests::") || (said.file.is_none() && is_named_like_a_test(&said.name));
+            span.start = span.start.into_iter().chain(reported.start).min();
+            span.end = span.end.max(reported.end);
+            method.past_faults = reported.past_faults.unwrap_or(method.past_faults);
+            method.fan_in = reported.fan_in.or(method.fan_in);
+            method.is_test_code |= reported.name.contains("::tests::")
+                || (reported.file.is_none() && is_named_like_a_test(&reported.name));
         }
         for (_, method, span) in &mut entries {
             method.file = span.file.map(|file| joins.paths[file].clone());
@@ -73,44 +73,48 @@ impl Methods {
         for (place, entry) in entries.iter().enumerate() {
             places[entry.0] = MethodId::new(place);
         }
-        let unsure = joined.links.iter().enumerate().filter_map(|(spelling, link)| {
-            let Match::Unsure(candidates) = link else { return None };
+        let ambiguous = joined.links.iter().enumerate().filter_map(|(raw_name, link)| {
+            let Match::Ambiguous(candidates) = link else { return None };
             let candidates = candidates.iter().map(|&entry| places[entry]).collect();
             Some((
-                spelling,
-                Unsure { name: joined.names[spelling].clone(), candidates, apart: None, is_called: false },
+                raw_name,
+                Ambiguous { name: joined.names[raw_name].clone(), candidates, apart: None, is_called: false },
             ))
         });
         let (list, spans) = entries.into_iter().map(|(_, method, span)| (method, span)).unzip();
-        let of_spelling =
-            (0..facts.methods.len()).map(|spelling| Some(places[joined.entry(spelling)?])).collect();
-        Self { list, spans, has_files: false, of_spelling, unsure: unsure.collect() }
+        let of_raw_name =
+            (0..reports.methods.len()).map(|raw_name| Some(places[joined.entry(raw_name)?])).collect();
+        Self { list, spans, has_files: false, of_raw_name, ambiguous: ambiguous.collect() }
     }
 
-    pub fn sure(&self, spelling: MethodRef) -> Option<MethodId> {
-        self.of_spelling[spelling]
+    pub fn unambiguous(&self, raw_name: MethodRef) -> Option<MethodId> {
+        self.of_raw_name[raw_name]
     }
 
     /// The method that a test calls, given those that it is known to run. Where that does not tell which of
     /// several is meant, the name becomes a method of its own, and the test is taken to run them all.
     pub fn called(
         &mut self,
-        spelling: MethodRef,
+        raw_name: MethodRef,
         runs: &[MethodId],
         may_run: &mut Vec<MethodId>,
     ) -> Option<MethodId> {
-        let Some(unsure) = self.unsure.get_mut(&spelling) else { return self.sure(spelling) };
-        unsure.is_called = true;
-        let known: Vec<_> =
-            unsure.candidates.iter().copied().filter(|method| runs.binary_search(method).is_ok()).collect();
+        let Some(ambiguous) = self.ambiguous.get_mut(&raw_name) else { return self.unambiguous(raw_name) };
+        ambiguous.is_called = true;
+        let known: Vec<_> = ambiguous
+            .candidates
+            .iter()
+            .copied()
+            .filter(|method| runs.binary_search(method).is_ok())
+            .collect();
         match known[..] {
             [method] => return Some(method),
-            [] => may_run.extend(&unsure.candidates),
+            [] => may_run.extend(&ambiguous.candidates),
             _ => {}
         }
-        Some(*unsure.apart.get_or_insert_with(|| {
+        Some(*ambiguous.apart.get_or_insert_with(|| {
             self.list.push(Method {
-                id: format!("{} (one of {})", unsure.name, unsure.candidates.len()),
+                id: format!("{} (one of {})", ambiguous.name, ambiguous.candidates.len()),
                 ..Method::default()
             });
             MethodId::new(self.list.len() - 1)
@@ -128,16 +132,16 @@ impl Methods {
         MethodId::new(self.list.len() - 1)
     }
 
-    pub fn stretch(&mut self, method: MethodId, line: u32) {
+    pub fn include_line(&mut self, method: MethodId, line: u32) {
         let lines = &mut self.list[method].lines;
         *lines = Some(lines.map_or((line, line), |(first, last)| (first.min(line), last.max(line))));
     }
 
-    pub fn unsure(&self) -> Vec<(MethodRef, Vec<MethodId>, bool)> {
-        let is_settled = |unsure: &Unsure| unsure.is_called && unsure.apart.is_none();
-        self.unsure
+    pub fn ambiguous(&self) -> Vec<(MethodRef, Vec<MethodId>, bool)> {
+        let is_settled = |ambiguous: &Ambiguous| ambiguous.is_called && ambiguous.apart.is_none();
+        self.ambiguous
             .iter()
-            .map(|(&spelling, unsure)| (spelling, unsure.candidates.clone(), is_settled(unsure)))
+            .map(|(&raw_name, ambiguous)| (raw_name, ambiguous.candidates.clone(), is_settled(ambiguous)))
             .collect()
     }
 }

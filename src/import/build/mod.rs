@@ -1,4 +1,4 @@
-//! Joined facts as a suite.
+//! Builds a suite from the reports, once their names are joined.
 
 mod chains;
 mod faults;
@@ -8,8 +8,8 @@ mod tests;
 
 use rustc_hash::FxHashSet;
 
-use super::facts::{Facts, MethodRef, Style};
 use super::join::Joins;
+use super::reports::{MethodRef, NameForm, Reports};
 use super::traces::{Spooled, too_large};
 use crate::model::suite::{Parts, Recording};
 use crate::store::Problem;
@@ -17,11 +17,11 @@ use crate::util::ids::{Id, MethodId, TestId};
 
 pub(super) use faults::{detectors, faults};
 
-/// What came up on the way, for the summary.
+/// What the build found that the user should know.
 #[derive(Default)]
 pub(super) struct Findings {
-    /// Names that fit several methods, and whether coverage told which in every test.
-    pub unsure_methods: Vec<(MethodRef, Vec<MethodId>, bool)>,
+    /// Each name that fits several methods, those methods, and whether coverage chose one in every test.
+    pub ambiguous_methods: Vec<(MethodRef, Vec<MethodId>, bool)>,
     /// Faults whose every test is unknown.
     pub lost_faults: Vec<String>,
     /// Methods that also ran while no test did.
@@ -33,34 +33,42 @@ pub(super) struct Findings {
     pub has_mutated_lines: bool,
 }
 
-/// The traces are not yet in the grammar.
+/// Returns the suite's parts, and apart from them the traces, which are not yet compressed.
 pub(super) fn build(
     name: String,
-    facts: &mut Facts,
+    reports: &mut Reports,
     joins: &Joins,
 ) -> Result<(Parts, Spooled, Findings), Problem> {
-    let mut methods = methods::Methods::new(facts, joins);
-    let owners = owners::of_spots(facts, joins, &mut methods);
-    let members = tests::members(facts, &joins.tests);
-    let mut chains = chains::Chains::new(facts, joins, &members, &owners);
-    let built = tests::build(facts, joins, &members, &owners, &mut methods, &mut chains)?;
+    let mut methods = methods::Methods::new(reports, joins);
+    let owners = owners::of_points(reports, joins, &mut methods);
+    let members = tests::members(reports, &joins.tests);
+    let mut chains = chains::Chains::new(reports, joins, &members, &owners);
+    let built = tests::build(reports, joins, &members, &owners, &mut methods, &mut chains)?;
     let (faults, lost_faults) = faults(
-        facts,
+        reports,
         &joins.tests,
         |entry| built.places[entry],
-        |fault| fault.method.and_then(|method| methods.sure(method)).or_else(|| owners[fault.spot? as usize]),
+        |fault| {
+            fault
+                .method
+                .and_then(|method| methods.unambiguous(method))
+                .or_else(|| owners[fault.point? as usize])
+        },
     );
     let mut outside = Vec::new();
-    crate::util::lists::unite(&mut outside, facts.outside.iter().filter_map(|&method| methods.sure(method)));
+    crate::util::lists::unite(
+        &mut outside,
+        reports.outside.iter().filter_map(|&method| methods.unambiguous(method)),
+    );
     let findings = Findings {
-        unsure_methods: methods.unsure(),
+        ambiguous_methods: methods.ambiguous(),
         has_files_for_methods: methods.has_files,
         has_mutated_lines: chains.are_mutated_lines,
         reported: (members.iter().zip(TestId::all(members.len())))
             .filter(|(test, _)| {
-                test.own.iter().any(|&spelling| {
-                    facts.tests[spelling].lists_calls
-                        || facts.style_of(facts.tests[spelling].dialect) == Style::Label
+                test.own.iter().any(|&raw_name| {
+                    reports.tests[raw_name].lists_calls
+                        || reports.form_of(reports.tests[raw_name].namespace) == NameForm::Label
                 })
             })
             .map(|(_, test)| test)
@@ -68,9 +76,12 @@ pub(super) fn build(
         lost_faults,
         outside,
     };
-    let spellings = (0..facts.methods.len()).map(|spelling| methods.sure(spelling)).collect();
-    let traces =
-        Spooled { spool: std::mem::take(&mut facts.events).into(), methods: spellings, tests: built.traces };
+    let raw_names = (0..reports.methods.len()).map(|raw_name| methods.unambiguous(raw_name)).collect();
+    let traces = Spooled {
+        spool: std::mem::take(&mut reports.events).into(),
+        methods: raw_names,
+        tests: built.traces,
+    };
     let mut parts = Parts {
         name,
         unit: chains.unit,
@@ -89,7 +100,7 @@ pub(super) fn build(
     Ok((parts, traces, findings))
 }
 
-/// Numbers an id that has come before.
+/// Appends ` (2)`, ` (3)` and so on to repeated ids.
 pub(super) fn make_distinct<'a>(ids: impl Iterator<Item = &'a mut String>) {
     let (mut seen, mut repeats) = (FxHashSet::default(), rustc_hash::FxHashMap::default());
     for id in ids {

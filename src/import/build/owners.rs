@@ -1,5 +1,7 @@
-//! Which method each line is in. Many reports give only where a method starts, so a line belongs to the last
-//! method before it that was called in every test that hits the line.
+//! Finds each line's owner: the method that it is in.
+//!
+//! Many reports give only where a method starts, so a line belongs to the last method before it that was
+//! called in every test that hits the line.
 
 use std::cmp::Reverse;
 
@@ -7,11 +9,11 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::methods::{Methods, Span};
-use crate::import::facts::Facts;
 use crate::import::join::Joins;
+use crate::import::reports::Reports;
 use crate::util::ids::{Id, MethodId};
 
-/// So many methods before a line are considered.
+/// How many of the methods that start before a line are considered.
 const MOST_CANDIDATES: usize = 8;
 
 /// The methods of each file, as they may lie within one another.
@@ -51,7 +53,7 @@ impl Nesting {
         methods[..methods.partition_point(|&method| self.spans[method].start <= Some(line))].last().copied()
     }
 
-    /// The likeliest first.
+    /// The methods that may hold a line, the innermost first.
     fn candidates(&self, last: Option<MethodId>, line: u32) -> impl Iterator<Item = MethodId> {
         let earlier = std::iter::successors(last, |&method| self.outer[method]).take(MOST_CANDIDATES);
         earlier.filter(move |&method| self.spans[method].end.is_none_or(|end| end >= line))
@@ -67,33 +69,34 @@ struct Evidence {
     tests: usize,
 }
 
-/// Also stretches each method over its lines.
-pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> Vec<Option<MethodId>> {
+/// The owner of each coverage point. Also widens each method's range of lines to hold its points.
+pub(super) fn of_points(reports: &Reports, joins: &Joins, methods: &mut Methods) -> Vec<Option<MethodId>> {
     let nesting = Nesting::new(methods.spans.clone());
-    let place = |spot: usize| Some((joins.files.entry(facts.spots[spot].file?)?, facts.spots[spot].line?));
-    let is_open = |spot: usize| !facts.spots[spot].is_placed && facts.spots[spot].method.is_none();
-    let mut evidence: Vec<Evidence> = (0..facts.spots.len())
-        .map(|spot| {
-            let (file, line) = place(spot)?;
-            if is_open(spot) { nesting.last_before(file, line) } else { None }
+    let place =
+        |point: usize| Some((joins.files.entry(reports.points[point].file?)?, reports.points[point].line?));
+    let is_open = |point: usize| !reports.points[point].is_placed && reports.points[point].method.is_none();
+    let mut evidence: Vec<Evidence> = (0..reports.points.len())
+        .map(|point| {
+            let (file, line) = place(point)?;
+            if is_open(point) { nesting.last_before(file, line) } else { None }
         })
         .map(|last_before| Evidence { last_before, ..Evidence::default() })
         .collect();
-    let tests_in_file = weigh(facts, methods, &nesting, &mut evidence);
-    let mut owners: Vec<_> = facts.spots.iter().map(|spot| methods.sure(spot.method?)).collect();
+    let tests_in_file = gather_evidence(reports, methods, &nesting, &mut evidence);
+    let mut owners: Vec<_> = reports.points.iter().map(|point| methods.unambiguous(point.method?)).collect();
     let (mut whole_files, mut of_line) = (FxHashMap::default(), FxHashMap::default());
-    let (mut spots, mut ended): (Vec<usize>, _) = ((0..owners.len()).collect(), FxHashSet::default());
-    spots.sort_by_key(|&spot| (facts.spots[spot].is_mutated, place(spot)));
-    for spot in spots {
-        let Some((file, line)) = place(spot) else { continue };
-        let Evidence { last_before, refuted, tests } = evidence[spot];
-        if facts.spots[spot].is_mutated {
+    let (mut points, mut ended): (Vec<usize>, _) = ((0..owners.len()).collect(), FxHashSet::default());
+    points.sort_by_key(|&point| (reports.points[point].is_mutated, place(point)));
+    for point in points {
+        let Some((file, line)) = place(point) else { continue };
+        let Evidence { last_before, refuted, tests } = evidence[point];
+        if reports.points[point].is_mutated {
             ended.clear();
         }
         let starts_a_method = last_before.is_some_and(|method| nesting.spans[method].start == Some(line));
         let known = if starts_a_method { None } else { of_line.get(&(file, line)) };
-        owners[spot] = match known {
-            _ if !is_open(spot) => owners[spot],
+        owners[point] = match known {
+            _ if !is_open(point) => owners[point],
             Some(&known) => known,
             None if !nesting.by_start.contains_key(&file) => Some(
                 *whole_files
@@ -102,7 +105,8 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
             ),
             None => {
                 // A line that every test hits, whatever it calls, runs as its file loads.
-                let is_hit_by_all = facts.spots[spot].file.is_some_and(|file| tests_in_file[file] == tests);
+                let is_hit_by_all =
+                    reports.points[point].file.is_some_and(|file| tests_in_file[file] == tests);
                 let candidates = nesting.candidates(last_before, line).enumerate();
                 let mut owner = None;
                 for (bit, method) in
@@ -123,27 +127,32 @@ pub(super) fn of_spots(facts: &Facts, joins: &Joins, methods: &mut Methods) -> V
                 owner
             }
         };
-        of_line.entry((file, line)).or_insert(owners[spot]);
+        of_line.entry((file, line)).or_insert(owners[point]);
     }
-    for (spot, owner) in facts.spots.iter().zip(&owners) {
+    for (point, owner) in reports.points.iter().zip(&owners) {
         let Some(method) = *owner else { continue };
-        for line in [spot.line, spot.def_line].into_iter().flatten().filter(|&line| line > 0) {
-            methods.stretch(method, line);
+        for line in [point.line, point.def_line].into_iter().flatten().filter(|&line| line > 0) {
+            methods.include_line(method, line);
         }
     }
     owners
 }
 
-/// Returns how many tests hit a line of each file.
-fn weigh(facts: &Facts, methods: &Methods, nesting: &Nesting, evidence: &mut [Evidence]) -> Vec<usize> {
-    let mut tests_in_file = vec![0; facts.files.len()];
-    for test in facts.tests.iter().filter(|test| test.lists_calls) {
+/// Fills in `evidence` from the tests' calls. Returns how many tests hit a line of each file.
+fn gather_evidence(
+    reports: &Reports,
+    methods: &Methods,
+    nesting: &Nesting,
+    evidence: &mut [Evidence],
+) -> Vec<usize> {
+    let mut tests_in_file = vec![0; reports.files.len()];
+    for test in reports.tests.iter().filter(|test| test.lists_calls) {
         let called: FixedBitSet =
-            test.calls.iter().filter_map(|&method| methods.sure(method)).map(Id::index).collect();
+            test.calls.iter().filter_map(|&method| methods.unambiguous(method)).map(Id::index).collect();
         let mut files = FxHashSet::default();
-        for &spot in &test.covers {
-            let (said, evidence) = (&facts.spots[spot as usize], &mut evidence[spot as usize]);
-            let line = said.line.unwrap_or_default();
+        for &point in &test.covers {
+            let (reported, evidence) = (&reports.points[point as usize], &mut evidence[point as usize]);
+            let line = reported.line.unwrap_or_default();
             for (bit, method) in nesting.candidates(evidence.last_before, line).enumerate() {
                 // An inlined function's lines are hit without a call.
                 let is_inside =
@@ -151,7 +160,7 @@ fn weigh(facts: &Facts, methods: &Methods, nesting: &Nesting, evidence: &mut [Ev
                 evidence.refuted |= u8::from(!is_inside && !called.contains(method.index())) << bit;
             }
             evidence.tests += 1;
-            files.extend(said.file);
+            files.extend(reported.file);
         }
         for file in files {
             tests_in_file[file] += 1;

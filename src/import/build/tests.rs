@@ -1,4 +1,4 @@
-//! The tests of the suite: what each covers, and where its trace lies.
+//! Builds the suite's tests: what each covers, and where its trace lies in the temporary file.
 
 use std::io;
 use std::ops::Range;
@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::chains::Chains;
 use super::methods::Methods;
 use crate::grammar::Event;
-use crate::import::facts::{Facts, SpotRef, Style, TestFacts, TestRef};
 use crate::import::input::natural_order;
 use crate::import::join::{Joined, Joins, Match};
+use crate::import::reports::{NameForm, PointRef, ReportedTest, Reports, TestRef};
 use crate::import::spool::{no_room, unpacked};
 use crate::import::traces::Trace;
 use crate::model::suite::Test;
@@ -18,60 +18,66 @@ use crate::store::Problem;
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::lists::{Lists, unite};
 
-/// The spellings of one test.
+/// The raw names that were joined into one test.
 #[derive(Default)]
-pub(super) struct Members {
+pub(super) struct TestNames {
     entry: usize,
     pub own: Vec<TestRef>,
-    /// Those of the function that it is a case of.
+    /// The raw names of the function or class that the test is one case of.
     pub shared: Vec<TestRef>,
 }
 
-impl Members {
-    /// What all cases of a function did together stands in for what is not known of one.
+impl TestNames {
+    /// The test's own entries that have some data, or else the entries of its function that have it.
     fn reported_with<'a>(
         &self,
-        facts: &'a Facts,
-        has_data: impl Fn(&TestFacts) -> bool,
-    ) -> Vec<&'a TestFacts> {
-        let among = |spellings: &[TestRef]| {
-            spellings.iter().map(|&test| &facts.tests[test]).filter(|test| has_data(test)).collect::<Vec<_>>()
+        reports: &'a Reports,
+        has_data: impl Fn(&ReportedTest) -> bool,
+    ) -> Vec<&'a ReportedTest> {
+        let among = |raw_names: &[TestRef]| {
+            raw_names
+                .iter()
+                .map(|&test| &reports.tests[test])
+                .filter(|test| has_data(test))
+                .collect::<Vec<_>>()
         };
         let own = among(&self.own);
         if own.is_empty() { among(&self.shared) } else { own }
     }
 }
 
-/// In the order of a runner's report, else of the coverage, else of the traces.
-pub(super) fn members(facts: &Facts, joined: &Joined) -> Vec<Members> {
+/// The tests, in the order of a runner's report, else of the coverage, else of the traces.
+pub(super) fn members(reports: &Reports, joined: &Joined) -> Vec<TestNames> {
     let mut tests: Vec<_> =
-        (0..joined.ids.len()).map(|entry| Members { entry, ..Members::default() }).collect();
-    for (spelling, link) in joined.links.iter().enumerate() {
+        (0..joined.ids.len()).map(|entry| TestNames { entry, ..TestNames::default() }).collect();
+    for (raw_name, link) in joined.links.iter().enumerate() {
         match link {
-            &Match::One(entry) => tests[entry].own.push(spelling),
+            &Match::One(entry) => tests[entry].own.push(raw_name),
             Match::Family(cases) => {
                 for &entry in cases {
-                    tests[entry].shared.push(spelling);
+                    tests[entry].shared.push(raw_name);
                 }
             }
             _ => {}
         }
     }
-    let mut kinds = vec![(true, true, true); facts.dialects.len()];
-    for test in facts.tests.iter() {
-        let kind = &mut kinds[test.dialect];
+    let mut kinds = vec![(true, true, true); reports.namespaces.len()];
+    for test in reports.tests.iter() {
+        let kind = &mut kinds[test.namespace];
         *kind = (*kind).min((
             test.outcome.is_none(),
             test.covers.is_empty() && test.calls.is_empty(),
             test.runs.is_empty(),
         ));
     }
-    let place = |&spelling: &TestRef| {
-        let dialect = facts.tests[spelling].dialect;
+    let place = |&raw_name: &TestRef| {
+        let namespace = reports.tests[raw_name].namespace;
         // coverage.py's contexts and a list of pairs come in no order of their own.
-        let is_ordered =
-            !matches!(facts.style_of(dialect), Style::Runnable | Style::Function | Style::Mention);
-        (kinds[dialect], facts.style_of(dialect), is_ordered.then_some(spelling))
+        let is_ordered = !matches!(
+            reports.form_of(namespace),
+            NameForm::Runnable | NameForm::Function | NameForm::Mention
+        );
+        (kinds[namespace], reports.form_of(namespace), is_ordered.then_some(raw_name))
     };
     let places: Vec<_> = tests.iter().map(|test| test.own.iter().map(place).min()).collect();
     tests.sort_by(|a, b| {
@@ -84,62 +90,65 @@ pub(super) fn members(facts: &Facts, joined: &Joined) -> Vec<Members> {
 
 pub(super) struct Built {
     pub tests: Vec<Test>,
-    /// Of each joined entry.
+    /// The id of each joined test.
     pub places: Vec<TestId>,
     pub covers: Lists<TestId, ChainId>,
     pub traces: Vec<Trace>,
 }
 
 pub(super) fn build(
-    facts: &mut Facts,
+    reports: &mut Reports,
     joins: &Joins,
-    members: &[Members],
+    members: &[TestNames],
     owners: &[Option<MethodId>],
     methods: &mut Methods,
     chains: &mut Chains,
 ) -> Result<Built, Problem> {
     let (mut tests, mut places, mut covers) = (Vec::new(), vec![TestId(0); members.len()], Lists::default());
-    let (mut traces, kills) = (Vec::new(), kills(facts));
+    let (mut traces, kills) = (Vec::new(), kills(reports));
     for test in members {
-        let covering = test.reported_with(facts, |test| !test.covers.is_empty() || !test.calls.is_empty());
-        let spots = covering.iter().flat_map(|test| &test.covers);
-        let reached = test.own.iter().chain(&test.shared).flat_map(|&test| &facts.tests[test].reaches);
+        let covering = test.reported_with(reports, |test| !test.covers.is_empty() || !test.calls.is_empty());
+        let points = covering.iter().flat_map(|test| &test.covers);
+        let reached = test.own.iter().chain(&test.shared).flat_map(|&test| &reports.tests[test].reaches);
         let killed = test.own.iter().chain(&test.shared).filter_map(|test| kills.get(test)).flatten();
-        let mut own_chains: Vec<ChainId> =
-            spots.clone().chain(reached.clone()).filter_map(|&spot| chains.of_spot[spot as usize]).collect();
+        let mut own_chains: Vec<ChainId> = points
+            .clone()
+            .chain(reached.clone())
+            .filter_map(|&point| chains.of_point[point as usize])
+            .collect();
         let (mut runs, mut may_run) = (Vec::new(), Vec::new());
-        unite(&mut runs, spots.filter_map(|&spot| owners[spot as usize]));
+        unite(&mut runs, points.filter_map(|&point| owners[point as usize]));
         let calls: Vec<_> = covering
             .iter()
             .flat_map(|test| &test.calls)
             .filter_map(|&call| methods.called(call, &runs, &mut may_run))
             .collect();
         unite(&mut runs, calls);
-        may_run.extend(reached.chain(killed).filter_map(|&spot| owners[spot as usize]));
+        may_run.extend(reached.chain(killed).filter_map(|&point| owners[point as usize]));
 
         let mut entry = Test { id: joins.tests.ids[test.entry].clone(), ..Test::default() };
-        for said in test.own.iter().map(|&test| &facts.tests[test]) {
-            (entry.time, entry.outcome) = (said.time.or(entry.time), said.outcome.or(entry.outcome));
+        for reported in test.own.iter().map(|&test| &reports.tests[test]) {
+            (entry.time, entry.outcome) = (reported.time.or(entry.time), reported.outcome.or(entry.outcome));
         }
-        let (kept, others) = runs_of(test, facts);
+        let (kept, others) = runs_of(test, reports);
         let mut trace = Trace { runs: kept, ..Trace::default() };
         let mut traced = Vec::new();
-        for name in names_in(facts, &trace.runs).map_err(no_room)? {
+        for name in names_in(reports, &trace.runs).map_err(no_room)? {
             let method = methods.called(name.index(), &runs, &mut may_run);
             if let Some(method) = method
-                && methods.sure(name.index()).is_none()
+                && methods.unambiguous(name.index()).is_none()
             {
                 trace.meanings.insert(name, method);
             }
             traced.extend(method);
         }
-        let others = names_in(facts, &others).map_err(no_room)?.into_iter();
+        let others = names_in(reports, &others).map_err(no_room)?.into_iter();
         let also_traced: Vec<_> =
             others.filter_map(|name| methods.called(name.index(), &runs, &mut may_run)).collect();
         traces.push(trace);
 
         unite(&mut runs, traced.iter().chain(&also_traced).copied());
-        chains.catch_up(&methods.list);
+        chains.add_method_chains(&methods.list);
         unite(&mut own_chains, runs.iter().filter_map(|&method| chains.of_method(method)));
         let shown: FxHashSet<MethodId> =
             own_chains.iter().filter_map(|&chain| chains.list[chain].method).chain(traced).collect();
@@ -152,22 +161,22 @@ pub(super) fn build(
 }
 
 /// The places of the mutants that each test kills, and so must run.
-fn kills(facts: &Facts) -> FxHashMap<TestRef, Vec<SpotRef>> {
-    let mut kills: FxHashMap<TestRef, Vec<SpotRef>> = FxHashMap::default();
-    for fault in facts.faults.iter() {
+fn kills(reports: &Reports) -> FxHashMap<TestRef, Vec<PointRef>> {
+    let mut kills: FxHashMap<TestRef, Vec<PointRef>> = FxHashMap::default();
+    for fault in reports.faults.iter() {
         for &test in &fault.detected_by {
-            kills.entry(test).or_default().extend(fault.spot);
+            kills.entry(test).or_default().extend(fault.point);
         }
     }
     kills
 }
 
 /// The runs that make the test's trace, and those of other traces of the same test. A file of its own is best.
-fn runs_of(test: &Members, facts: &Facts) -> (Vec<Range<u64>>, Vec<Range<u64>>) {
-    let traced = test.reported_with(facts, |test| !test.runs.is_empty());
-    let best = traced.iter().map(|test| test.dialect).max_by_key(|&dialect| facts.style_of(dialect));
+fn runs_of(test: &TestNames, reports: &Reports) -> (Vec<Range<u64>>, Vec<Range<u64>>) {
+    let traced = test.reported_with(reports, |test| !test.runs.is_empty());
+    let best = traced.iter().map(|test| test.namespace).max_by_key(|&namespace| reports.form_of(namespace));
     let runs = |is_best: bool| {
-        let chosen = traced.iter().filter(|test| (Some(test.dialect) == best) == is_best);
+        let chosen = traced.iter().filter(|test| (Some(test.namespace) == best) == is_best);
         let mut runs: Vec<_> = chosen.flat_map(|test| &test.runs).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         runs.into_iter().map(|run| run.1.clone()).collect()
@@ -175,11 +184,11 @@ fn runs_of(test: &Members, facts: &Facts) -> (Vec<Range<u64>>, Vec<Range<u64>>) 
     (runs(true), runs(false))
 }
 
-/// The spellings that are called.
-fn names_in(facts: &mut Facts, runs: &[Range<u64>]) -> io::Result<Vec<MethodId>> {
+/// The raw names that these runs call, each once.
+fn names_in(reports: &mut Reports, runs: &[Range<u64>]) -> io::Result<Vec<MethodId>> {
     let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
     for run in runs {
-        for record in facts.events.read(run.clone())? {
+        for record in reports.events.read(run.clone())? {
             if let Event::Call(name) = unpacked(record?)
                 && seen.insert(name)
             {

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::xml::{self, Node};
-use super::{Format, Reading, jvm, share};
-use crate::import::facts::{Facts, Spot, SpotKey};
+use super::{Format, ReadResult, jvm, part_of};
 use crate::import::input::{Head, Text};
+use crate::import::reports::{CoveragePoint, PointKey, Reports};
 use crate::model::suite::Unit;
 use crate::util::text::counted;
 
@@ -15,8 +15,8 @@ fn recognises(head: &Head) -> bool {
     xml::first_elements(head).take(2).eq(["report", "class"])
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let test = facts.test_of_this_file()?;
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
+    let test = reports.test_of_this_file()?;
     let (mut class, mut method, mut methods, mut chains) = (String::new(), None, 0, 0);
     // Two pairs can agree in all that the report says, as when a loop defines a variable twice on a line.
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
@@ -25,9 +25,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         match (element.parent, element.name) {
             (_, "class") => class = element.require("name")?.into(),
             ("class", "method") => {
-                let file = jvm::source_file(facts, &class, None)?;
+                let file = jvm::source_file(reports, &class, None)?;
                 method = Some(jvm::method(
-                    facts,
+                    reports,
                     file,
                     &class,
                     &element.require("name")?,
@@ -41,11 +41,19 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                     (element.require("var")?, element.line("def")?, element.line("use")?);
                 let pair = format!("{method:?} {var} {def_line:?} {line:?} {:?}", element.line("target")?);
                 let repeat = *repeats.entry(pair.clone()).and_modify(|count| *count += 1).or_default();
-                let chain = facts.spot(SpotKey::Named(Unit::DuChain, format!("{pair} {repeat}")), || {
-                    Spot { var: Some(var.into()), is_placed: true, method, def_line, line, ..Spot::default() }
-                })?;
+                let chain =
+                    reports.point(PointKey::Named(Unit::DuChain, format!("{pair} {repeat}")), || {
+                        CoveragePoint {
+                            var: Some(var.into()),
+                            is_placed: true,
+                            method,
+                            def_line,
+                            line,
+                            ..CoveragePoint::default()
+                        }
+                    })?;
                 if element.counts("covered")? {
-                    facts.tests[test].covers.push(chain);
+                    reports.tests[test].covers.push(chain);
                 }
                 chains += 1;
             }
@@ -56,6 +64,6 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     Ok(vec![
         counted(1, "test"),
         counted(methods, "method"),
-        share(facts.tests[test].covers.len(), chains, "chain"),
+        part_of(reports.tests[test].covers.len(), chains, "chain"),
     ])
 }

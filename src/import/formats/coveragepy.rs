@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::MapAccess;
 
-use super::json::{Relay, Report};
-use super::near_miss::CONTEXTS;
-use super::{Format, Reading, Refusal, json, share};
-use crate::import::facts::{Facts, MethodRef, Style, TestRef};
+use super::json::{ParseState, Report};
+use super::unusable::CONTEXTS;
+use super::{Format, ReadResult, Refusal, json, part_of};
 use crate::import::input::{Head, Text};
+use crate::import::reports::{MethodRef, NameForm, Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::counted;
 
@@ -50,28 +50,28 @@ struct Tally {
     covered: usize,
 }
 
-struct Reader<'a>(&'a mut Facts, &'a mut Tally);
+struct Reader<'a>(&'a mut Reports, &'a mut Tally);
 
 impl Report for Reader<'_> {
     fn take<'de, A: MapAccess<'de>>(
         &mut self,
         key: &str,
         map: &mut A,
-        relay: &Relay,
+        state: &ParseState,
     ) -> Result<(), A::Error> {
         match key {
-            "files" => relay.each_entry(map, |path, file| read_file(&path, file, self.0, self.1)),
-            _ => relay.skip(map),
+            "files" => state.each_entry(map, |path, file| read_file(&path, file, self.0, self.1)),
+            _ => state.skip(map),
         }
     }
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let mut tally = Tally::default();
-    json::read_report(text, &mut Reader(facts, &mut tally))?;
+    json::read_report(text, &mut Reader(reports, &mut tally))?;
     let tests: rustc_hash::FxHashSet<_> = tally.tests.values().collect();
     if tests.is_empty() {
-        return Err(Refusal::NearMiss(Problem::new(
+        return Err(Refusal::Unusable(Problem::new(
             "this coverage has no contexts, so it names no test",
             CONTEXTS,
         )));
@@ -79,17 +79,17 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     Ok(vec![
         counted(tests.len(), "test"),
         counted(tally.methods, "method"),
-        share(tally.covered, tally.lines, "line"),
+        part_of(tally.covered, tally.lines, "line"),
     ])
 }
 
-fn read_file(path: &str, report: File, facts: &mut Facts, tally: &mut Tally) -> Result<(), Problem> {
-    let file = facts.file(path)?;
+fn read_file(path: &str, report: File, reports: &mut Reports, tally: &mut Tally) -> Result<(), Problem> {
+    let file = reports.file(path)?;
     let mut owners: FxHashMap<u32, MethodRef> = FxHashMap::default();
     for (name, function) in report.functions.iter().filter(|(name, _)| !name.is_empty()) {
-        let method = facts.method(Style::Full, Some(file), name)?;
+        let method = reports.method(NameForm::Full, Some(file), name)?;
         let lines = function.executed_lines.iter().chain(&function.missing_lines).copied();
-        let entry = &mut facts.methods[method];
+        let entry = &mut reports.methods[method];
         entry.start = lines.clone().chain(function.start_line).min();
         entry.end = lines.clone().max().or(entry.start);
         owners.extend(lines.map(|line| (line, method)));
@@ -97,17 +97,17 @@ fn read_file(path: &str, report: File, facts: &mut Facts, tally: &mut Tally) -> 
     }
     // An empty file has line 0.
     for &line in report.executed_lines.iter().chain(&report.missing_lines).filter(|&&line| line > 0) {
-        let (spot, owner) = (facts.line(file, line)?, owners.get(&line).copied());
-        let entry = &mut facts.spots[spot as usize];
+        let (point, owner) = (reports.line(file, line)?, owners.get(&line).copied());
+        let entry = &mut reports.points[point as usize];
         (entry.method, entry.is_placed) = (owner, !report.functions.is_empty());
         let mut is_covered = false;
         for context in report.contexts.get(&line).into_iter().flatten() {
-            let Some(test) = test_of(context, facts, tally)? else {
-                facts.outside.extend(owner);
+            let Some(test) = test_of(context, reports, tally)? else {
+                reports.outside.extend(owner);
                 continue;
             };
-            facts.budget.spend_on_pairs(1)?;
-            facts.tests[test].covers.push(spot);
+            reports.memory_budget.spend_on_pairs(1)?;
+            reports.tests[test].covers.push(point);
             is_covered = true;
         }
         tally.lines += 1;
@@ -116,14 +116,14 @@ fn read_file(path: &str, report: File, facts: &mut Facts, tally: &mut Tally) -> 
     Ok(())
 }
 
-fn test_of(context: &str, facts: &mut Facts, tally: &mut Tally) -> Result<Option<TestRef>, Problem> {
+fn test_of(context: &str, reports: &mut Reports, tally: &mut Tally) -> Result<Option<TestRef>, Problem> {
     if let Some(&test) = tally.tests.get(context) {
         return Ok(Some(test));
     }
     let test = match context.rsplit_once('|') {
         _ if context.is_empty() => return Ok(None),
-        Some((id, "setup" | "run" | "teardown")) => facts.test(Style::Runnable, id)?,
-        _ => facts.test(Style::Function, context)?,
+        Some((id, "setup" | "run" | "teardown")) => reports.test(NameForm::Runnable, id)?,
+        _ => reports.test(NameForm::Function, context)?,
     };
     tally.tests.insert(context.into(), test);
     Ok(Some(test))

@@ -6,9 +6,11 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 
 use super::scanner::Scanner;
-use super::{Format, Reading, jvm, malformed, share, some};
-use crate::import::facts::{Facts, GzoltarFolder, GzoltarMatrix, GzoltarProbe, MethodRef, Style, TestRef};
+use super::{Format, ReadResult, count_if_any, jvm, malformed, part_of};
 use crate::import::input::{Head, Text};
+use crate::import::reports::{
+    GzoltarFolder, GzoltarMatrix, GzoltarProbe, MethodRef, NameForm, Reports, TestRef,
+};
 use crate::model::suite::Outcome;
 use crate::store::{DatasetError, Problem};
 use crate::util::limits::MAX_SECONDS;
@@ -54,7 +56,7 @@ fn is_a_matrix(head: &Head) -> bool {
     })
 }
 
-fn read_matrix(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read_matrix(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (mut scanner, mut matrix) = (Scanner::new(text), GzoltarMatrix { width: 0, rows: Vec::new() });
     let (mut hits, mut column, mut hit) = (Vec::new(), 0, FxHashSet::default());
     while let Some((_, word)) = scanner.next_word()? {
@@ -84,9 +86,9 @@ fn read_matrix(_: &Head, text: Text, facts: &mut Facts) -> Reading {
     if column > 0 {
         return Err(scanner.place(malformed("the last row does not end in + or -")).into());
     }
-    let gave = vec![counted(matrix.rows.len(), "test"), share(hit.len(), matrix.width, "probe")];
-    add(facts, |parts| parts.matrix.replace(matrix).is_some())?;
-    Ok(gave)
+    let contents = vec![counted(matrix.rows.len(), "test"), part_of(hit.len(), matrix.width, "probe")];
+    add(reports, |parts| parts.matrix.replace(matrix).is_some())?;
+    Ok(contents)
 }
 
 /// Hands `take` each line under the header.
@@ -100,32 +102,32 @@ fn read_lines(text: Text, mut take: impl FnMut(&str) -> Result<(), Problem>) -> 
     Ok(())
 }
 
-fn read_spectra(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read_spectra(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let mut places = Vec::new();
     read_lines(text, |name| {
-        places.push(place(name, facts)?);
+        places.push(place(name, reports)?);
         Ok(())
     })?;
     let methods = places.iter().map(|place| place.0).collect::<FxHashSet<_>>().len();
     let mut probes = Vec::new();
     for &(method, line) in &places {
-        let mut spot = None;
-        if let (Some(file), Some(line)) = (facts.methods[method].file, line) {
-            facts.methods[method].starts_by(line);
+        let mut point = None;
+        if let (Some(file), Some(line)) = (reports.methods[method].file, line) {
+            reports.methods[method].starts_by(line);
             if places.len() > methods {
-                let found = facts.line(file, line)?;
-                facts.spots[found as usize].method.get_or_insert(method);
-                spot = Some(found);
+                let found = reports.line(file, line)?;
+                reports.points[found as usize].method.get_or_insert(method);
+                point = Some(found);
             }
         }
-        probes.push(GzoltarProbe { method, line: spot });
+        probes.push(GzoltarProbe { method, line: point });
     }
-    add(facts, |parts| parts.probes.replace(probes).is_some())?;
+    add(reports, |parts| parts.probes.replace(probes).is_some())?;
     Ok(vec![counted(methods, "method"), counted(places.len(), "probe")])
 }
 
 /// The method and line of `shop$Cart$Item#add(int,java.lang.String):12`. The package may be empty.
-fn place(name: &str, facts: &mut Facts) -> Result<(MethodRef, Option<u32>), Problem> {
+fn place(name: &str, reports: &mut Reports) -> Result<(MethodRef, Option<u32>), Problem> {
     let parts = || {
         let (package, rest) = name.split_once('$')?;
         let (class, rest) = rest.split_once('#')?;
@@ -139,12 +141,12 @@ fn place(name: &str, facts: &mut Facts) -> Result<(MethodRef, Option<u32>), Prob
     })?;
     let method = if method == class { "<init>" } else { method };
     let class = if package.is_empty() { class.to_owned() } else { format!("{package}.{class}") };
-    let file = jvm::source_file(facts, &class, None)?;
-    let method = jvm::method_with(facts, file, &class, method, &parameters.replace(',', ", "))?;
+    let file = jvm::source_file(reports, &class, None)?;
+    let method = jvm::method_with(reports, file, &class, method, &parameters.replace(',', ", "))?;
     Ok((method, u32::try_from(line).ok().filter(|&line| line > 0)))
 }
 
-fn read_tests(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read_tests(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let mut tests = Vec::new();
     read_lines(text, |line| {
         // Nothing is quoted, and a name or a stack trace may hold commas.
@@ -153,14 +155,14 @@ fn read_tests(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             .min_by_key(|parts| parts.0.len())
             .ok_or_else(|| malformed("this row has no PASS or FAIL"))?;
         let has_failed = line[name.len()..].starts_with(",FAIL");
-        let test = facts.test(Style::Full, name.replacen('#', ".", 1).trim_end_matches("()"))?;
+        let test = reports.test(NameForm::Full, name.replacen('#', ".", 1).trim_end_matches("()"))?;
         let runtime = rest.split(',').next().unwrap_or(rest);
         let time =
             runtime.parse().ok().map(Duration::from_nanos).filter(|time| time.as_secs_f64() <= MAX_SECONDS);
         if time.is_none() && !runtime.is_empty() {
             return Err(malformed(format!("{} is no number of nanoseconds", quoted(runtime))));
         }
-        let entry = &mut facts.tests[test];
+        let entry = &mut reports.tests[test];
         entry.time = time.or(entry.time);
         if has_failed || entry.outcome.is_none() {
             entry.outcome = Some(if has_failed { Outcome::Failed } else { Outcome::Passed });
@@ -168,19 +170,19 @@ fn read_tests(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         tests.push((test, has_failed));
         Ok(())
     })?;
-    let failed = some(tests.iter().filter(|test| test.1).count(), "failed");
-    let gave = [counted(tests.len(), "test")].into_iter().chain(failed).collect();
-    add(facts, |parts| parts.tests.replace(tests).is_some())?;
-    Ok(gave)
+    let failed = count_if_any(tests.iter().filter(|test| test.1).count(), "failed");
+    let contents = [counted(tests.len(), "test")].into_iter().chain(failed).collect();
+    add(reports, |parts| parts.tests.replace(tests).is_some())?;
+    Ok(contents)
 }
 
-/// `put` tells whether the folder had such a file already.
-fn add(facts: &mut Facts, put: impl FnOnce(&mut GzoltarFolder) -> bool) -> Result<(), Problem> {
-    let folder = Path::new(facts.input_name()).parent().unwrap_or(Path::new("")).to_owned();
-    let mut parts = facts
+/// Adds the current file to its folder. `put` stores it, and returns whether the folder had such a file.
+fn add(reports: &mut Reports, put: impl FnOnce(&mut GzoltarFolder) -> bool) -> Result<(), Problem> {
+    let folder = Path::new(reports.input_name()).parent().unwrap_or(Path::new("")).to_owned();
+    let mut parts = reports
         .gzoltar
         .remove(&folder)
-        .unwrap_or(GzoltarFolder { input: facts.input(), ..GzoltarFolder::default() });
+        .unwrap_or(GzoltarFolder { input: reports.input(), ..GzoltarFolder::default() });
     if put(&mut parts) {
         return Err(Problem::new(
             "its folder has two GZoltar files of this kind",
@@ -189,10 +191,10 @@ fn add(facts: &mut Facts, put: impl FnOnce(&mut GzoltarFolder) -> bool) -> Resul
     }
     match parts {
         GzoltarFolder { matrix: Some(matrix), probes: Some(probes), tests: Some(tests), .. } => {
-            join(matrix, &probes, &tests, facts)
+            join(matrix, &probes, &tests, reports)
         }
         parts => {
-            facts.gzoltar.insert(folder, parts);
+            reports.gzoltar.insert(folder, parts);
             Ok(())
         }
     }
@@ -202,7 +204,7 @@ fn join(
     matrix: GzoltarMatrix,
     probes: &[GzoltarProbe],
     tests: &[(TestRef, bool)],
-    facts: &mut Facts,
+    reports: &mut Reports,
 ) -> Result<(), Problem> {
     const REMEDY: &str = "The three files must be of one run: have GZoltar write the report again.";
     if (matrix.rows.len(), matrix.width) != (tests.len(), probes.len()) {
@@ -216,7 +218,7 @@ fn join(
         return Err(Problem::new(what, REMEDY));
     }
     for ((hits, has_failed), &(test, is_listed_as_failed)) in matrix.rows.into_iter().zip(tests) {
-        let test = &mut facts.tests[test];
+        let test = &mut reports.tests[test];
         if has_failed != is_listed_as_failed {
             return Err(Problem::new(
                 format!("matrix.txt and tests.csv differ on whether {} failed", quoted(&test.name)),
@@ -232,8 +234,8 @@ fn join(
 }
 
 /// Refuses a matrix that lacks its names, and names that lack their matrix. `tests.csv` alone gives results.
-pub(in crate::import) fn require_whole_folders(facts: &Facts) -> Result<(), DatasetError> {
-    let Some(parts) = facts.gzoltar.values().find(|parts| parts.matrix.is_some() || parts.probes.is_some())
+pub(in crate::import) fn require_whole_folders(reports: &Reports) -> Result<(), DatasetError> {
+    let Some(parts) = reports.gzoltar.values().find(|parts| parts.matrix.is_some() || parts.probes.is_some())
     else {
         return Ok(());
     };
@@ -245,5 +247,5 @@ pub(in crate::import) fn require_whole_folders(facts: &Facts) -> Result<(), Data
     let missing: Vec<&str> = files.iter().filter(|file| file.1).map(|file| file.0).collect();
     let what = format!("this GZoltar file cannot be read without {}", missing.join(" and "));
     Err(Problem::new(what, "Import the whole folder sfl/txt, as GZoltar 1.7 or later writes it.")
-        .in_file(&facts.inputs[parts.input]))
+        .in_file(&reports.inputs[parts.input]))
 }

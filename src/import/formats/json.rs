@@ -39,14 +39,14 @@ pub(super) fn top_keys(head: &Head) -> Vec<String> {
     keys
 }
 
-/// Carries a reader's own problem past serde, which adds the place.
-pub(super) struct Relay {
+/// The state of one parse. It keeps a reader's `Problem`, as serde's errors carry only text.
+pub(super) struct ParseState {
     problem: Cell<Option<Problem>>,
     pub allowance: Allowance,
 }
 
-impl Relay {
-    /// One entry may hold so many values.
+impl ParseState {
+    /// `most_values` limits the keys and values of one entry.
     pub fn new(most_values: usize) -> Self {
         Self { problem: Cell::default(), allowance: Allowance::new(most_values) }
     }
@@ -63,7 +63,7 @@ impl Relay {
         mut take: impl FnMut(T) -> Result<(), Problem>,
     ) -> Result<(), A::Error> {
         map.next_value_seed(Each {
-            relay: self,
+            state: self,
             is_a_list: true,
             take: |_, item| take(item),
             item: PhantomData,
@@ -76,7 +76,7 @@ impl Relay {
         map: &mut A,
         take: impl FnMut(String, T) -> Result<(), Problem>,
     ) -> Result<(), A::Error> {
-        map.next_value_seed(Each { relay: self, is_a_list: false, take, item: PhantomData })
+        map.next_value_seed(Each { state: self, is_a_list: false, take, item: PhantomData })
     }
 
     pub fn pass<T, E: de::Error>(&self, result: Result<T, Problem>) -> Result<T, E> {
@@ -101,13 +101,13 @@ impl Relay {
 
 pub(super) fn parse<'de, V: Visitor<'de>>(
     text: Text,
-    relay: &Relay,
+    state: &ParseState,
     visitor: V,
 ) -> serde_json::Result<V::Value> {
     // serde_json takes a byte at a time, which only a concrete reader makes cheap.
     let mut json = serde_json::Deserializer::from_reader(BufReader::with_capacity(
         1 << 16,
-        BoundedJson::new(text, &relay.allowance),
+        BoundedJson::new(text, &state.allowance),
     ));
     let value = json.deserialize_any(visitor)?;
     json.end().map(|()| value)
@@ -116,16 +116,20 @@ pub(super) fn parse<'de, V: Visitor<'de>>(
 /// A report that is one object.
 pub(super) trait Report {
     /// Reads or skips the value under `key`.
-    fn take<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A, relay: &Relay)
-    -> Result<(), A::Error>;
+    fn take<'de, A: MapAccess<'de>>(
+        &mut self,
+        key: &str,
+        map: &mut A,
+        state: &ParseState,
+    ) -> Result<(), A::Error>;
 }
 
 pub(super) fn read_report(text: Text, report: &mut impl Report) -> Result<(), Problem> {
-    let relay = Relay::new(MAX_REPORT_VALUES);
-    parse(text, &relay, Outermost(report, &relay)).map_err(|error| relay.problem(error))
+    let state = ParseState::new(MAX_REPORT_VALUES);
+    parse(text, &state, Outermost(report, &state)).map_err(|error| state.problem(error))
 }
 
-struct Outermost<'a, R>(&'a mut R, &'a Relay);
+struct Outermost<'a, R>(&'a mut R, &'a ParseState);
 
 impl<'de, R: Report> Visitor<'de> for Outermost<'_, R> {
     type Value = ();
@@ -144,7 +148,7 @@ impl<'de, R: Report> Visitor<'de> for Outermost<'_, R> {
 }
 
 struct Each<'a, T, F> {
-    relay: &'a Relay,
+    state: &'a ParseState,
     is_a_list: bool,
     take: F,
     item: PhantomData<T>,
@@ -169,16 +173,16 @@ impl<'de, T: Deserialize<'de>, F: FnMut(String, T) -> Result<(), Problem>> Visit
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element()? {
-            self.relay.pass((self.take)(String::new(), item))?;
-            self.relay.allowance.renew();
+            self.state.pass((self.take)(String::new(), item))?;
+            self.state.allowance.renew();
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
         while let Some((key, item)) = map.next_entry()? {
-            self.relay.pass((self.take)(key, item))?;
-            self.relay.allowance.renew();
+            self.state.pass((self.take)(key, item))?;
+            self.state.allowance.renew();
         }
         Ok(())
     }

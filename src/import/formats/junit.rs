@@ -5,9 +5,9 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::xml::{self, Element, Node};
-use super::{Format, Reading, some};
-use crate::import::facts::Facts;
+use super::{Format, ReadResult, count_if_any};
 use crate::import::input::{Head, Text};
+use crate::import::reports::Reports;
 use crate::model::names::SEPARATOR;
 use crate::model::suite::Outcome;
 use crate::store::Problem;
@@ -20,7 +20,7 @@ fn recognises(head: &Head) -> bool {
     matches!(xml::root(head).as_deref(), Some("testsuites" | "testsuite"))
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (mut tests, mut current, mut outcome) = (FxHashSet::default(), None, Outcome::Passed);
     let (mut suites, mut repeats) = (Vec::<String>::new(), 0);
     let mut first_homes = FxHashMap::default();
@@ -49,14 +49,15 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 let has_a_class = name != own.trim().trim_end_matches("()");
                 let is_its_first_home =
                     *first_homes.entry(name.clone()).or_insert_with(|| home.clone()) == home;
-                let test = facts.test_in_suite(&home, &name, has_a_class && is_its_first_home)?;
+                let test = reports.test_in_suite(&home, &name, has_a_class && is_its_first_home)?;
                 // A test comes again for a rerun or a failed teardown, each part of what it costs.
-                let earlier = match facts.tests[test].time {
+                let earlier = match reports.tests[test].time {
                     Some(time) if tests.contains(&test) => time,
                     _ => Duration::ZERO,
                 };
                 if let Some(time) = time(&case)? {
-                    facts.tests[test].time = Some((earlier + time).min(Duration::from_secs_f64(MAX_SECONDS)));
+                    reports.tests[test].time =
+                        Some((earlier + time).min(Duration::from_secs_f64(MAX_SECONDS)));
                 }
                 repeats += usize::from(!tests.insert(test));
                 let has_run =
@@ -73,31 +74,31 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                     "skipped" => Outcome::Skipped,
                     _ => return Ok(()),
                 };
-                outcome = if outcome == Outcome::Passed { own } else { graver(outcome, own) };
+                outcome = if outcome == Outcome::Passed { own } else { worse(outcome, own) };
             }
             Node::Close("testcase", _) => {
-                if let Some(test) = current.take().map(|test| &mut facts.tests[test]) {
-                    test.outcome = Some(test.outcome.map_or(outcome, |earlier| graver(earlier, outcome)));
+                if let Some(test) = current.take().map(|test| &mut reports.tests[test]) {
+                    test.outcome = Some(test.outcome.map_or(outcome, |earlier| worse(earlier, outcome)));
                 }
             }
             _ => {}
         }
         Ok(())
     })?;
-    let count = |outcome| tests.iter().filter(|&&test| facts.tests[test].outcome == Some(outcome)).count();
+    let count = |outcome| tests.iter().filter(|&&test| reports.tests[test].outcome == Some(outcome)).count();
     let outcomes = [
-        some(count(Outcome::Failed), "failed"),
-        some(count(Outcome::Error), "with an error"),
-        some(count(Outcome::Skipped), "skipped"),
-        some(count(Outcome::ExpectedFailure), "failed as expected"),
-        some(repeats, "listed again"),
+        count_if_any(count(Outcome::Failed), "failed"),
+        count_if_any(count(Outcome::Error), "with an error"),
+        count_if_any(count(Outcome::Skipped), "skipped"),
+        count_if_any(count(Outcome::ExpectedFailure), "failed as expected"),
+        count_if_any(repeats, "listed again"),
     ];
     Ok([counted(tests.len(), "test")].into_iter().chain(outcomes.into_iter().flatten()).collect())
 }
 
-fn graver(one: Outcome, other: Outcome) -> Outcome {
-    let gravest = [Outcome::Failed, Outcome::Error, Outcome::Passed];
-    gravest.into_iter().find(|outcome| [one, other].contains(outcome)).unwrap_or(other)
+fn worse(one: Outcome, other: Outcome) -> Outcome {
+    let worst_first = [Outcome::Failed, Outcome::Error, Outcome::Passed];
+    worst_first.into_iter().find(|outcome| [one, other].contains(outcome)).unwrap_or(other)
 }
 
 /// `tests.test_a.TestCart` as pytest takes it: `tests/test_a.py::TestCart`.

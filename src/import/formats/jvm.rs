@@ -1,20 +1,24 @@
 //! Methods of the JVM, named as in Java: `demo.Stats$Range.clamp(int, int)`.
 
 use super::malformed;
-use crate::import::facts::{Facts, FileRef, MethodRef, Style};
+use crate::import::reports::{FileRef, MethodRef, NameForm, Reports};
 use crate::store::Problem;
 use crate::util::text::quoted;
 
 /// A class's source, from its package down. Without the file's name, that of the outermost class stands in.
-pub(super) fn source_file(facts: &mut Facts, class: &str, file: Option<&str>) -> Result<FileRef, Problem> {
+pub(super) fn source_file(
+    reports: &mut Reports,
+    class: &str,
+    file: Option<&str>,
+) -> Result<FileRef, Problem> {
     let class = class.replace('.', "/");
     let (package, name) = class.split_at(class.rfind('/').map_or(0, |at| at + 1));
     let outermost = format!("{}.java", name.split('$').next().unwrap_or(name));
-    facts.file(&format!("{package}{}", file.unwrap_or(&outermost)))
+    reports.file(&format!("{package}{}", file.unwrap_or(&outermost)))
 }
 
 pub(super) fn method(
-    facts: &mut Facts,
+    reports: &mut Reports,
     file: FileRef,
     class: &str,
     name: &str,
@@ -22,20 +26,20 @@ pub(super) fn method(
 ) -> Result<MethodRef, Problem> {
     let parameters = parameters(descriptor)
         .ok_or_else(|| malformed(format!("{} is no method descriptor", quoted(descriptor))))?;
-    method_with(facts, file, class, name, &parameters)
+    method_with(reports, file, class, name, &parameters)
 }
 
 /// `parameters` are as Java writes them.
 pub(super) fn method_with(
-    facts: &mut Facts,
+    reports: &mut Reports,
     file: FileRef,
     class: &str,
     name: &str,
     parameters: &str,
 ) -> Result<MethodRef, Problem> {
     let method =
-        facts.method(Style::Full, None, &format!("{}.{name}({parameters})", class.replace('/', ".")))?;
-    let entry = &mut facts.methods[method];
+        reports.method(NameForm::Full, None, &format!("{}.{name}({parameters})", class.replace('/', ".")))?;
+    let entry = &mut reports.methods[method];
     (entry.file, entry.is_global) = (Some(file), true);
     Ok(method)
 }

@@ -67,19 +67,19 @@ pub(super) fn is_numbered(word: &str) -> bool {
     stem.len() < word.len() && known.contains(&stem.trim_end_matches(['_', '-', ' ']).to_lowercase().as_str())
 }
 
-/// How a file labels its lines where no sign ends the label.
+/// How a file labels its lines when no sign, such as a colon, ends the label.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Bare {
-    No,
+pub(super) enum LabelLayout {
+    Unlabelled,
     /// The words before the line's one tab.
     BeforeTab,
     /// So many words, as in `t1 A r` and `Test 1 A r`.
     Words(usize),
     /// Each line starts with a word of its own that no `r` ends, which may be a label or a call.
-    Unsure,
+    Ambiguous,
 }
 
-impl Bare {
+impl LabelLayout {
     pub fn of(head: &Head) -> Self {
         let is_a_run = |line: &&str| {
             !is_a_comment(line)
@@ -111,7 +111,7 @@ impl Bare {
             return Self::Words(2);
         }
         if !runs.iter().all(|words| is_never_ended(words)) {
-            return Self::No;
+            return Self::Unlabelled;
         }
         let firsts: FxHashSet<&str> = runs.iter().map(|words| words[0]).collect();
         let is_called = runs.iter().flat_map(|words| &words[1..]).any(|word| firsts.contains(word));
@@ -119,27 +119,27 @@ impl Bare {
         let are_numbers =
             runs.iter().all(|words| words.iter().take(2).all(|word| word.parse::<u32>().is_ok()));
         if is_called {
-            Self::No
+            Self::Unlabelled
         } else if !are_numbers && firsts.iter().all(|word| is_numbered(word)) {
             Self::Words(1)
         } else if firsts.len() == runs.len() && runs.len() > 1 {
-            Self::Unsure
+            Self::Ambiguous
         } else {
-            Self::No
+            Self::Unlabelled
         }
     }
 }
 
 /// Takes the label off the first words of a line. `tab` counts those before a tab.
-pub(super) fn take_label(words: &mut Vec<String>, tab: Option<usize>, bare: Bare) -> Label {
+pub(super) fn take_label(words: &mut Vec<String>, tab: Option<usize>, layout: LabelLayout) -> Label {
     let (mut label, mut has_numbering) = (Label::None, false);
     if let Some((number, rest)) = words.first().and_then(|word| numbering(word)) {
         (label, has_numbering) = (number, true);
         words[0] = rest.to_owned();
     }
-    let mut length = match bare {
-        Bare::BeforeTab => tab.unwrap_or(0),
-        Bare::Words(count) if !has_numbering => count.min(words.len()),
+    let mut length = match layout {
+        LabelLayout::BeforeTab => tab.unwrap_or(0),
+        LabelLayout::Words(count) if !has_numbering => count.min(words.len()),
         _ => 0,
     };
     let mut after = String::new();
@@ -165,7 +165,10 @@ pub(super) fn take_label(words: &mut Vec<String>, tab: Option<usize>, bare: Bare
     match name.parse() {
         _ if name.is_empty() => label,
         Ok(number)
-            if bare != Bare::No && bare != Bare::Unsure && !has_numbering && !name.starts_with('0') =>
+            if layout != LabelLayout::Unlabelled
+                && layout != LabelLayout::Ambiguous
+                && !has_numbering
+                && !name.starts_with('0') =>
         {
             Label::Number(number)
         }

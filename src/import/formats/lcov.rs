@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scanner::Scanner;
-use super::{Format, Reading, Refusal, line_number, malformed, share};
-use crate::import::facts::{Facts, FileRef, MethodRef, SpotRef, Style, TestRef};
+use super::{Format, ReadResult, Refusal, line_number, malformed, part_of};
 use crate::import::input::{Head, Text};
 use crate::import::names::{demangled, own_name};
+use crate::import::reports::{FileRef, MethodRef, NameForm, PointRef, Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};
 
@@ -17,7 +17,7 @@ fn recognises(head: &Head) -> bool {
     first.is_some_and(|line| ["TN:", "SF:", "KF:"].iter().any(|tag| line.starts_with(tag)))
 }
 
-/// From `SF:` to `end_of_record`.
+/// The records of one source file, from `SF:` to `end_of_record`.
 struct Section {
     file: FileRef,
     test: TestRef,
@@ -32,18 +32,18 @@ struct Section {
 }
 
 struct Reader<'a> {
-    facts: &'a mut Facts,
+    reports: &'a mut Reports,
     test_name: String,
     section: Option<Section>,
     tests: FxHashSet<TestRef>,
-    /// Whether each was hit.
+    /// Whether each method, and each line, was hit.
     methods: FxHashMap<MethodRef, bool>,
-    lines: FxHashMap<SpotRef, bool>,
+    lines: FxHashMap<PointRef, bool>,
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (tests, methods, lines) = Default::default();
-    let mut reader = Reader { facts, test_name: String::new(), section: None, tests, methods, lines };
+    let mut reader = Reader { reports, test_name: String::new(), section: None, tests, methods, lines };
     let mut scanner = Scanner::new(text);
     while let Some(line) = scanner.next_line()? {
         reader.record(line).map_err(|problem| scanner.place(problem))?;
@@ -52,13 +52,14 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         return Err(scanner.place(malformed("the file ends before end_of_record")).into());
     }
     if reader.tests.is_empty() {
-        let cure = "Build with `--coverage`, run the test, and capture from the folder with the .gcda files.";
-        return Err(Refusal::NearMiss(Problem::new("this LCOV file lists no source file", cure)));
+        let remedy =
+            "Build with `--coverage`, run the test, and capture from the folder with the .gcda files.";
+        return Err(Refusal::Unusable(Problem::new("this LCOV file lists no source file", remedy)));
     }
     Ok(vec![
         counted(reader.tests.len(), "test"),
-        share(reader.methods.values().filter(|&&is_hit| is_hit).count(), reader.methods.len(), "method"),
-        share(reader.lines.values().filter(|&&is_hit| is_hit).count(), reader.lines.len(), "line"),
+        part_of(reader.methods.values().filter(|&&is_hit| is_hit).count(), reader.methods.len(), "method"),
+        part_of(reader.lines.values().filter(|&&is_hit| is_hit).count(), reader.lines.len(), "line"),
     ])
 }
 
@@ -88,13 +89,13 @@ impl Reader<'_> {
 
     fn open(&mut self, path: &str) -> Result<(), Problem> {
         let test = match self.test_name.as_str() {
-            "" => self.facts.test_of_this_file()?,
-            name => self.facts.test(Style::Label, name)?,
+            "" => self.reports.test_of_this_file()?,
+            name => self.reports.test(NameForm::Label, name)?,
         };
         self.tests.insert(test);
         let (symbols, spans, instances, starts) = Default::default();
         self.section =
-            Some(Section { file: self.facts.file(path)?, test, symbols, spans, instances, starts });
+            Some(Section { file: self.reports.file(path)?, test, symbols, spans, instances, starts });
         Ok(())
     }
 
@@ -103,10 +104,10 @@ impl Reader<'_> {
             rest.split_once(',').map_or((rest, None), |(second, third)| (second, Some(third)));
         match tag {
             "DA" => {
-                let (line, is_hit) = (self.facts.line(section.file, line_number(first)?)?, is_hit(second)?);
+                let (line, is_hit) = (self.reports.line(section.file, line_number(first)?)?, is_hit(second)?);
                 *self.lines.entry(line).or_default() |= is_hit;
                 if is_hit {
-                    self.facts.tests[section.test].covers.push(line);
+                    self.reports.tests[section.test].covers.push(line);
                 }
             }
             "FN" => {
@@ -121,7 +122,7 @@ impl Reader<'_> {
                     Some((methods, counted)) => {
                         methods[std::mem::replace(counted, *counted + 1) % methods.len()]
                     }
-                    None => self.facts.method(Style::Full, Some(section.file), &demangled(rest).name)?,
+                    None => self.reports.method(NameForm::Full, Some(section.file), &demangled(rest).name)?,
                 };
                 self.call(section.test, method, is_hit(first)?);
             }
@@ -147,7 +148,7 @@ impl Reader<'_> {
     ) -> Result<MethodRef, Problem> {
         let found = demangled(symbol);
         if found.is_closure {
-            return self.facts.method(Style::Full, Some(section.file), &found.name);
+            return self.reports.method(NameForm::Full, Some(section.file), &found.name);
         }
         let instance = (start, own_name(&found.name).to_owned());
         if let Some(&method) = section.instances.get(&instance) {
@@ -160,8 +161,8 @@ impl Reader<'_> {
             name if is_first => name,
             name => format!("{name}@{start}"),
         };
-        let method = self.facts.method(Style::Full, Some(section.file), &name)?;
-        let entry = &mut self.facts.methods[method];
+        let method = self.reports.method(NameForm::Full, Some(section.file), &name)?;
+        let entry = &mut self.reports.methods[method];
         entry.starts_by(start);
         entry.end = entry.end.max(end);
         section.instances.insert(instance, method);
@@ -171,9 +172,9 @@ impl Reader<'_> {
 
     fn call(&mut self, test: TestRef, method: MethodRef, is_hit: bool) {
         *self.methods.entry(method).or_default() |= is_hit;
-        self.facts.tests[test].lists_calls = true;
+        self.reports.tests[test].lists_calls = true;
         if is_hit {
-            self.facts.tests[test].calls.push(method);
+            self.reports.tests[test].calls.push(method);
         }
     }
 }

@@ -11,7 +11,6 @@ mod jvm;
 mod labels;
 mod lcov;
 mod mutants;
-mod near_miss;
 mod notation;
 mod pit;
 mod rows;
@@ -19,29 +18,30 @@ mod scanner;
 mod stryker;
 mod table;
 mod teamscale;
+mod unusable;
 mod xml;
 
 pub(super) use gzoltar::require_whole_folders;
-pub(super) use near_miss::{near_miss, whole_run_cure};
+pub(super) use unusable::{explain_unusable, whole_run_remedy};
 
-use super::facts::Facts;
 use super::input::{Head, Text};
+use super::reports::Reports;
 use crate::store::Problem;
 
 pub(super) struct Format {
     pub name: &'static str,
     recognises: fn(&Head) -> bool,
-    pub read: fn(&Head, Text, &mut Facts) -> Reading,
+    pub read: fn(&Head, Text, &mut Reports) -> ReadResult,
 }
 
-/// What a file gave, in a few words each.
-pub(super) type Reading = Result<Vec<String>, Refusal>;
+/// What a file held, as phrases for the summary such as `12 tests`.
+pub(super) type ReadResult = Result<Vec<String>, Refusal>;
 
 pub(super) enum Refusal {
     Broken(Problem),
-    /// The file is sound, but was written without what whytest needs.
-    NearMiss(Problem),
-    /// It may be meant for something else.
+    /// The file is valid, but was written without what whytest needs.
+    Unusable(Problem),
+    /// The file is in no known format. It may be meant for another program.
     Unknown(Problem),
 }
 
@@ -51,7 +51,7 @@ impl From<Problem> for Refusal {
     }
 }
 
-/// The loosest come last.
+/// Tried in order, so the formats that accept the most come last.
 const FORMATS: &[Format] = &[
     teamscale::FORMAT,
     coveragepy::FORMAT,
@@ -95,11 +95,11 @@ fn line_number(text: &str) -> Result<u32, Problem> {
 }
 
 /// `3 of 7 methods`.
-fn share(part: usize, whole: usize, noun: &str) -> String {
+fn part_of(part: usize, whole: usize, noun: &str) -> String {
     format!("{} of {}", crate::util::text::thousands(part), crate::util::text::counted(whole, noun))
 }
 
 /// `2 skipped`, unless there are none.
-fn some(count: usize, what: &str) -> Option<String> {
+fn count_if_any(count: usize, what: &str) -> Option<String> {
     (count > 0).then(|| format!("{} {what}", crate::util::text::thousands(count)))
 }

@@ -1,12 +1,12 @@
 //! What the reports of mutation tools have in common.
 
-use super::some;
-use crate::import::facts::{Facts, MethodRef, SpotRef, TestRef};
+use super::count_if_any;
+use crate::import::reports::{MethodRef, PointRef, Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::counted;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum MutantStatus {
     Killed,
     Survived,
     NotCovered,
@@ -17,12 +17,12 @@ pub(super) enum Fate {
 }
 
 pub(super) struct Mutant {
-    /// The same in every report of the same program.
+    /// Identifies the mutant in every report of the same program.
     pub key: String,
     pub id: String,
-    pub fate: Fate,
+    pub status: MutantStatus,
     pub method: Option<MethodRef>,
-    pub spot: SpotRef,
+    pub point: PointRef,
     pub killers: Vec<TestRef>,
     /// Other tests that run it.
     pub covered_by: Vec<TestRef>,
@@ -31,47 +31,49 @@ pub(super) struct Mutant {
 
 #[derive(Default)]
 pub(super) struct Mutants {
-    fates: Vec<Fate>,
+    statuses: Vec<MutantStatus>,
     kills: usize,
 }
 
 impl Mutants {
-    pub fn add(&mut self, mutant: Mutant, facts: &mut Facts) -> Result<(), Problem> {
-        self.fates.push(mutant.fate);
-        if mutant.fate == Fate::Invalid {
+    pub fn add(&mut self, mutant: Mutant, reports: &mut Reports) -> Result<(), Problem> {
+        self.statuses.push(mutant.status);
+        if mutant.status == MutantStatus::Invalid {
             return Ok(());
         }
         self.kills += mutant.killers.len();
         for &test in &mutant.covered_by {
-            facts.tests[test].reaches.push(mutant.spot);
+            reports.tests[test].reaches.push(mutant.point);
         }
-        let (input, known) = (facts.input(), facts.faults.len());
-        let place = facts.fault(&mutant.key, &mutant.id)?;
-        let fault = &mut facts.faults[place];
-        (fault.method, fault.spot) = (mutant.method, Some(mutant.spot));
+        let (input, known) = (reports.input(), reports.faults.len());
+        let place = reports.fault(&mutant.key, &mutant.id)?;
+        let fault = &mut reports.faults[place];
+        (fault.method, fault.point) = (mutant.method, Some(mutant.point));
         if mutant.lists_all_killers {
             fault.first_killer_in = None;
-        } else if place == known && mutant.fate == Fate::Killed {
+        } else if place == known && mutant.status == MutantStatus::Killed {
             fault.first_killer_in = Some(input);
         }
         fault.detected_by.extend(mutant.killers);
         Ok(())
     }
 
-    pub fn gave(&self, tests: usize) -> Vec<String> {
-        let count = |fate| self.fates.iter().filter(|&&own| own == fate).count();
-        let fates = [
-            (Fate::Killed, "killed"),
-            (Fate::Survived, "survived"),
-            (Fate::NotCovered, "not covered"),
-            (Fate::Aborted, "timed out or crashed"),
-            (Fate::Invalid, "invalid and left out"),
+    pub fn contents(&self, tests: usize) -> Vec<String> {
+        let count = |status| self.statuses.iter().filter(|&&own| own == status).count();
+        let statuses = [
+            (MutantStatus::Killed, "killed"),
+            (MutantStatus::Survived, "survived"),
+            (MutantStatus::NotCovered, "not covered"),
+            (MutantStatus::Aborted, "timed out or crashed"),
+            (MutantStatus::Invalid, "invalid and left out"),
         ];
-        let fates: Vec<_> = fates.into_iter().filter_map(|(fate, words)| some(count(fate), words)).collect();
-        let fates = if fates.is_empty() { String::new() } else { format!(" ({})", fates.join(", ")) };
+        let statuses: Vec<_> =
+            statuses.into_iter().filter_map(|(status, words)| count_if_any(count(status), words)).collect();
+        let statuses =
+            if statuses.is_empty() { String::new() } else { format!(" ({})", statuses.join(", ")) };
         vec![
             counted(tests, "test"),
-            counted(self.fates.len(), "mutant") + &fates,
+            counted(self.statuses.len(), "mutant") + &statuses,
             counted(self.kills, "kill"),
         ]
     }

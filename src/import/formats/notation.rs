@@ -1,14 +1,18 @@
-//! Traces in the papers' notation, a run to a line: `A C G r r r x`, or `t1: A C G r r r x`.
+//! Traces as text, one run to a line: `A C G r r r x`, or `t1: A C G r r r x`.
+//!
+//! A name is a call, `r` is a return, and `x` is the program's exit.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::labels::{Bare, Label, MOST_WORDS, is_a_comment, is_an_end, is_numbered, take_label, unspaced};
+use super::labels::{
+    Label, LabelLayout, MOST_WORDS, is_a_comment, is_an_end, is_numbered, take_label, unspaced,
+};
 use super::scanner::Scanner;
-use super::{Format, Reading};
+use super::{Format, ReadResult};
 use crate::grammar::{Event, GrammarError};
-use crate::import::facts::{Facts, MethodRef, Style, TestRef};
 use crate::import::input::{Head, Text};
 use crate::import::listing::LeftOut;
+use crate::import::reports::{MethodRef, NameForm, Reports, TestRef};
 use crate::import::spool::packed;
 use crate::store::Problem;
 use crate::util::ids::{Id, MethodId};
@@ -46,16 +50,16 @@ struct Run {
     start: u64,
     depth: u32,
     last: Option<Event>,
-    /// A call right after an exit, until a return or an exit shows that it is no remark.
+    /// A call right after an exit. If no return or exit follows, it was a stray word and is refused.
     trailing: Option<MethodId>,
 }
 
 struct Reader<'a> {
-    facts: &'a mut Facts,
+    reports: &'a mut Reports,
     methods: FxHashMap<String, MethodRef>,
     run: Option<Run>,
     runs: usize,
-    bare: Bare,
+    layout: LabelLayout,
     /// The words of the first lines that return or exit, which tell a trace with neither from a heading.
     known: FxHashSet<&'a str>,
     /// A label with no trace after it. It may be that of the next line.
@@ -80,15 +84,15 @@ impl Start {
     }
 }
 
-fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let (mut scanner, mut comment, first_event) = (Scanner::new(text), 0, facts.events.len());
+fn read(head: &Head, text: Text, reports: &mut Reports) -> ReadResult {
+    let (mut scanner, mut comment, first_event) = (Scanner::new(text), 0, reports.events.len());
     let runs = head.lines().map(str::split_ascii_whitespace).filter(|words| words.clone().any(is_an_end));
     let mut reader = Reader {
-        facts,
+        reports,
         methods: FxHashMap::default(),
         run: None,
         runs: 0,
-        bare: Bare::of(head),
+        layout: LabelLayout::of(head),
         known: runs.flatten().collect(),
         lone: None,
         left_out: LeftOut::default(),
@@ -122,12 +126,12 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     reader.end_lone_label()?;
     reader.end_run()?;
     if let Some(lines) = reader.left_out.sentence() {
-        reader.facts.warn(
+        reader.reports.warn(
             format!("not understood, and left out: {lines}."),
             "End a trace with x, and start a comment with #.",
         );
     }
-    let events = reader.facts.events.len() - first_event;
+    let events = reader.reports.events.len() - first_event;
     Ok(vec![counted(reader.runs, "run"), counted(reader.methods.len(), "method"), counted(events, "event")])
 }
 
@@ -146,8 +150,11 @@ impl Reader<'_> {
         }
         let (is_whole, text) = (words.len() <= MOST_WORDS, words.join(" "));
         let has_events = words.iter().any(|word| is_an_end(word) || unspaced(word).is_some());
-        let mut label =
-            take_label(&mut words, tab, if has_events || !is_whole { self.bare } else { Bare::No });
+        let mut label = take_label(
+            &mut words,
+            tab,
+            if has_events || !is_whole { self.layout } else { LabelLayout::Unlabelled },
+        );
         if words.is_empty() {
             self.end_lone_label()?;
             self.lone = Some(label);
@@ -167,12 +174,14 @@ impl Reader<'_> {
                 self.left_out.add(|| quoted(&heading))
             }
             (Label::None, Some(above)) => label = above,
-            (Label::None, None) if self.bare == Bare::Unsure && self.runs == 0 && text == words.join(" ") => {
+            (Label::None, None)
+                if self.layout == LabelLayout::Ambiguous && self.runs == 0 && text == words.join(" ") =>
+            {
                 let what = format!(
                     "each line's first word, such as {}, is read as a call that never returns.",
                     quoted(&words[0])
                 );
-                self.facts.warn(what, "If it names the test, put a colon after it.");
+                self.reports.warn(what, "If it names the test, put a colon after it.");
             }
             (_, above) => {
                 self.lone = above;
@@ -198,7 +207,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// With no line of its own after it, it names a test that calls nothing.
+    /// Ends a label that no trace followed: it names a test that calls nothing.
     fn end_lone_label(&mut self) -> Result<(), Problem> {
         match self.lone.take() {
             Some(Label::Name(heading)) if self.runs == 0 && !is_numbered(&heading) => {
@@ -214,12 +223,12 @@ impl Reader<'_> {
         self.end_run()?;
         self.runs += 1;
         let test = match label {
-            Label::Name(name) => self.facts.test(Style::Label, name)?,
-            Label::Number(number) => self.facts.test(Style::Line, &format!("t{number}"))?,
-            Label::None => self.facts.test(Style::Line, &format!("t{}", self.runs))?,
+            Label::Name(name) => self.reports.test(NameForm::Label, name)?,
+            Label::Number(number) => self.reports.test(NameForm::Line, &format!("t{number}"))?,
+            Label::None => self.reports.test(NameForm::Line, &format!("t{}", self.runs))?,
         };
         self.run =
-            Some(Run { test, line, start: self.facts.events.len(), depth: 0, last: None, trailing: None });
+            Some(Run { test, line, start: self.reports.events.len(), depth: 0, last: None, trailing: None });
         Ok(())
     }
 
@@ -236,7 +245,7 @@ impl Reader<'_> {
             name => Event::Call(MethodId::new(self.method(name)?)),
         };
         let Some(run) = &mut self.run else { return Ok(()) };
-        let position = self.facts.events.len() - run.start + 1;
+        let position = self.reports.events.len() - run.start + 1;
         let refuse = |error: GrammarError, remedy| {
             Problem::new(error.to_string(), remedy).at(format_args!("position {}", thousands(position)))
         };
@@ -260,7 +269,7 @@ impl Reader<'_> {
             _ => None,
         };
         run.last = Some(event);
-        self.facts.events.push(packed(event))
+        self.reports.events.push(packed(event))
     }
 
     fn method(&mut self, name: &str) -> Result<MethodRef, Problem> {
@@ -268,7 +277,7 @@ impl Reader<'_> {
             return Ok(method);
         }
         crate::store::require_spaces(name)?;
-        let method = self.facts.method(Style::Label, None, name)?;
+        let method = self.reports.method(NameForm::Label, None, name)?;
         self.methods.insert(name.into(), method);
         Ok(method)
     }
@@ -278,16 +287,16 @@ impl Reader<'_> {
         if let Some(method) = run.trailing {
             let what = format!(
                 "{} follows the last x, and nothing ends it",
-                quoted(&self.facts.methods[method.index()].name)
+                quoted(&self.reports.methods[method.index()].name)
             );
             let remedy = "Put a test's name first and a remark after #, or end the run with x.";
             return Err(Problem::new(what, remedy).at(format_args!("line {}", run.line)));
         }
         if run.last != Some(Event::Exit) {
-            self.facts.events.push(packed(Event::Exit))?;
+            self.reports.events.push(packed(Event::Exit))?;
         }
-        let events = run.start..self.facts.events.len();
-        self.facts.tests[run.test].runs.push((0.0, events));
+        let events = run.start..self.reports.events.len();
+        self.reports.tests[run.test].runs.push((0.0, events));
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mutants::{Fate, Mutant, Mutants};
+use super::mutants::{Mutant, MutantStatus, Mutants};
 use super::xml::{self, Node};
-use super::{Format, Reading, jvm, line_number, malformed};
-use crate::import::facts::{Facts, Style, TestRef};
+use super::{Format, ReadResult, jvm, line_number, malformed};
 use crate::import::input::{Head, Text};
+use crate::import::reports::{NameForm, Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};
 
@@ -25,7 +25,7 @@ pub(super) const COVERAGE: Format = Format {
 /// The text of each element within a mutation.
 type Fields = FxHashMap<String, String>;
 
-fn read_mutations(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read_mutations(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (mut mutants, mut fields, mut tests) = (Mutants::default(), Fields::default(), FxHashSet::default());
     xml::walk(text, |node| {
         match node {
@@ -33,9 +33,9 @@ fn read_mutations(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 fields = Fields::from_iter([("status".into(), element.require("status")?.into())]);
             }
             Node::Close("mutation", _) => {
-                let mutant = mutant(&fields, facts)?;
+                let mutant = mutant(&fields, reports)?;
                 tests.extend(mutant.killers.iter().chain(&mutant.covered_by).copied());
-                mutants.add(mutant, facts)?;
+                mutants.add(mutant, reports)?;
             }
             Node::Close("index", index) => *fields.entry("index".into()).or_default() += &format!("{index} "),
             Node::Close(name, text) => {
@@ -45,39 +45,39 @@ fn read_mutations(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         }
         Ok(())
     })?;
-    Ok(mutants.gave(tests.len()))
+    Ok(mutants.contents(tests.len()))
 }
 
-fn mutant(fields: &Fields, facts: &mut Facts) -> Result<Mutant, Problem> {
+fn mutant(fields: &Fields, reports: &mut Reports) -> Result<Mutant, Problem> {
     let get = |key: &str| fields.get(key).map(String::as_str).filter(|text| !text.is_empty());
     let require = |key: &str| get(key).ok_or_else(|| malformed(format!("<mutation> has no <{key}>")));
-    let fate = match require("status")? {
-        "KILLED" => Fate::Killed,
-        "SURVIVED" => Fate::Survived,
-        "NO_COVERAGE" => Fate::NotCovered,
-        "TIMED_OUT" | "MEMORY_ERROR" | "RUN_ERROR" => Fate::Aborted,
-        "NON_VIABLE" | "NOT_STARTED" | "STARTED" | "EQUIVALENT" => Fate::Invalid,
+    let status = match require("status")? {
+        "KILLED" => MutantStatus::Killed,
+        "SURVIVED" => MutantStatus::Survived,
+        "NO_COVERAGE" => MutantStatus::NotCovered,
+        "TIMED_OUT" | "MEMORY_ERROR" | "RUN_ERROR" => MutantStatus::Aborted,
+        "NON_VIABLE" | "NOT_STARTED" | "STARTED" | "EQUIVALENT" => MutantStatus::Invalid,
         other => return Err(malformed(format!("{} is no status of PIT's", quoted(other)))),
     };
     let (class, line) = (require("mutatedClass")?, line_number(require("lineNumber")?)?);
-    let file = jvm::source_file(facts, class, get("sourceFile"))?;
-    let method = jvm::method(facts, file, class, require("mutatedMethod")?, require("methodDescription")?)?;
-    let spot = facts.mutated_line(file, line)?;
-    facts.spots[spot as usize].method = Some(method);
+    let file = jvm::source_file(reports, class, get("sourceFile"))?;
+    let method = jvm::method(reports, file, class, require("mutatedMethod")?, require("methodDescription")?)?;
+    let point = reports.mutated_line(file, line)?;
+    reports.points[point as usize].method = Some(method);
     let mut tests = |keys: &[&str]| -> Result<Vec<TestRef>, Problem> {
         let names = keys.iter().filter_map(|key| get(key)).flat_map(split_tests);
-        names.map(|name| facts.test(Style::Full, &test_name(name))).collect()
+        names.map(|name| reports.test(NameForm::Full, &test_name(name))).collect()
     };
     let killers = tests(&["killingTest", "killingTests"])?;
     let covered_by = tests(&["killingTests", "succeedingTests", "coveringTests"])?;
     let (mutator, place) = (require("mutator")?, get("sourceFile").unwrap_or(class));
     Ok(Mutant {
-        key: format!("{} {mutator} {}", facts.methods[method].name, get("index").unwrap_or_default()),
+        key: format!("{} {mutator} {}", reports.methods[method].name, get("index").unwrap_or_default()),
         id: format!("{place}:{line} {}", get("description").unwrap_or(mutator)),
         method: Some(method),
         lists_all_killers: fields.contains_key("killingTests"),
-        fate,
-        spot,
+        status,
+        point,
         killers,
         covered_by,
     })
@@ -167,7 +167,7 @@ fn unescaped(text: &str) -> String {
     escapes.iter().fold(text.to_owned(), |text, (escape, plain)| text.replace(escape, plain))
 }
 
-fn read_coverage(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read_coverage(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (mut method, mut blocks, mut tests, mut methods) =
         (None, 0, FxHashSet::default(), FxHashSet::default());
     let mut calls = FxHashSet::default();
@@ -176,17 +176,17 @@ fn read_coverage(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             Node::Open(block) if block.name == "block" => {
                 let (class, signature) = (block.require("classname")?, block.require("method")?);
                 let (name, descriptor) = signature.split_at(signature.find('(').unwrap_or(0));
-                let file = jvm::source_file(facts, &class, None)?;
-                method = Some(jvm::method(facts, file, &class, name, descriptor)?);
+                let file = jvm::source_file(reports, &class, None)?;
+                method = Some(jvm::method(reports, file, &class, name, descriptor)?);
                 methods.insert(method);
                 blocks += 1;
             }
             Node::Open(element) if element.name == "test" => {
-                let test = facts.test(Style::Full, &test_name(&element.require("name")?))?;
+                let test = reports.test(NameForm::Full, &test_name(&element.require("name")?))?;
                 if let Some(method) = method
                     && calls.insert((test, method))
                 {
-                    facts.tests[test].calls.push(method);
+                    reports.tests[test].calls.push(method);
                 }
                 tests.insert(test);
             }

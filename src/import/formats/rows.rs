@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::scanner::Scanner;
 use super::table::unit_named_in;
-use super::{Format, Reading, Refusal};
-use crate::import::facts::{Facts, Style};
+use super::{Format, ReadResult, Refusal};
 use crate::import::input::{Head, Text, stem};
+use crate::import::reports::{NameForm, Reports};
 use crate::model::suite::Unit;
 use crate::store::Problem;
 use crate::util::text::{counted, printable, quoted};
@@ -21,17 +21,17 @@ fn recognises(head: &Head) -> bool {
         && (start.clone().count() > 1 || start.take(1).any(|line| line.contains(' ')))
 }
 
-fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(head: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     refuse_a_matrix(head)?;
-    let name = stem(facts.input_name());
+    let name = stem(reports.input_name());
     let named = unit_named_in(name).or(name.to_lowercase().contains("cov").then_some(Unit::Line));
     if named.is_none() {
         const REMEDY: &str =
             "If row N lists what test N covers, put line, function or branch in the file's name.";
         if !head.is_named {
-            return Err(Refusal::NearMiss(Problem::new("nothing says what these numbers are", REMEDY)));
+            return Err(Refusal::Unusable(Problem::new("nothing says what these numbers are", REMEDY)));
         }
-        facts.warn("nothing says what these numbers are, so they are read as lines.".into(), REMEDY);
+        reports.warn("nothing says what these numbers are, so they are read as lines.".into(), REMEDY);
     }
     let unit = named.unwrap_or(Unit::Line);
     let (mut scanner, mut tests) = (Scanner::new(text), Vec::new());
@@ -50,26 +50,27 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
         };
         // An empty row is a test that covers nothing.
         for number in tests.len() + 1..=row {
-            tests.push(facts.test(Style::Label, &number.to_string())?);
+            tests.push(reports.test(NameForm::Label, &number.to_string())?);
         }
         let place = match entities.get(&id) {
             Some(&(_, last)) if last == row => continue,
             Some(&(place, _)) => place,
-            None if unit == Unit::Method => facts.method(Style::Label, None, &id.to_string())?,
-            None => facts.named_spot(unit, &id.to_string())? as usize,
+            None if unit == Unit::Method => reports.method(NameForm::Label, None, &id.to_string())?,
+            None => reports.named_point(unit, &id.to_string())? as usize,
         };
         entities.insert(id, (place, row));
-        let test = &mut facts.tests[tests[row - 1]];
+        let test = &mut reports.tests[tests[row - 1]];
         if unit == Unit::Method { test.calls.push(place) } else { test.covers.push(place as u32) }
     }
-    if let Some(&(.., other)) = facts.row_lists.iter().find(|list| list.0 == unit || list.1 != tests.len()) {
+    if let Some(&(.., other)) = reports.row_lists.iter().find(|list| list.0 == unit || list.1 != tests.len())
+    {
         let what = format!(
             "its rows are other tests than those of {}, with the same numbers",
-            printable(&facts.inputs[other])
+            printable(&reports.inputs[other])
         );
         return Err(Problem::new(what, "Import one program's files at a time.").into());
     }
-    facts.row_lists.push((unit, tests.len(), facts.input()));
+    reports.row_lists.push((unit, tests.len(), reports.input()));
     Ok(vec![counted(tests.len(), "test"), counted(entities.len(), unit.noun())])
 }
 

@@ -9,7 +9,7 @@ use crate::util::text::thousands;
 pub(super) struct Scanner {
     text: Text,
     piece: Vec<u8>,
-    /// That of the last piece, from 1.
+    /// The line of the last word or line that was read, from 1.
     pub line: usize,
     /// What ended the last piece.
     end: Option<u8>,

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::MapAccess;
 
-use super::json::{Relay, Report};
-use super::mutants::{Fate, Mutant, Mutants};
-use super::{Format, Reading, Refusal, json, malformed};
-use crate::import::facts::{Facts, Style, TestRef};
+use super::json::{ParseState, Report};
+use super::mutants::{Mutant, MutantStatus, Mutants};
+use super::{Format, ReadResult, Refusal, json, malformed};
 use crate::import::input::{Head, Text};
+use crate::import::reports::{NameForm, Reports, TestRef};
 use crate::model::names::SEPARATOR;
 use crate::store::Problem;
 use crate::util::text::quoted;
@@ -86,15 +86,15 @@ struct Test {
 fn unresolved(
     path: &str,
     entry: Entry,
-    facts: &mut Facts,
+    reports: &mut Reports,
     ids: &mut FxHashMap<String, usize>,
 ) -> Result<Mutant, Problem> {
-    let fate = match &*entry.status {
-        "Killed" => Fate::Killed,
-        "Survived" => Fate::Survived,
-        "NoCoverage" => Fate::NotCovered,
-        "Timeout" => Fate::Aborted,
-        "CompileError" | "RuntimeError" | "Ignored" | "Pending" => Fate::Invalid,
+    let status = match &*entry.status {
+        "Killed" => MutantStatus::Killed,
+        "Survived" => MutantStatus::Survived,
+        "NoCoverage" => MutantStatus::NotCovered,
+        "Timeout" => MutantStatus::Aborted,
+        "CompileError" | "RuntimeError" | "Ignored" | "Pending" => MutantStatus::Invalid,
         other => return Err(malformed(format!("{} is no status of Stryker's", quoted(other)))),
     };
     let mut places = |list: Option<Vec<String>>| -> Vec<usize> {
@@ -104,7 +104,7 @@ fn unresolved(
         };
         list.into_iter().flatten().map(place).collect()
     };
-    let (Location { start, end }, file) = (entry.location, facts.file(path)?);
+    let (Location { start, end }, file) = (entry.location, reports.file(path)?);
     let change = entry.replacement.as_ref().filter(|text| text.len() <= 40 && !text.contains('\n'));
     let number = match entry.id {
         MutantId::Text(text) => text,
@@ -119,9 +119,9 @@ fn unresolved(
             entry.replacement
         ),
         id: format!("#{number} {name}:{} {}", start.line, change.unwrap_or(&entry.mutator_name)),
-        fate,
+        status,
         method: None,
-        spot: facts.mutated_line(file, start.line)?,
+        point: reports.mutated_line(file, start.line)?,
         killers: places(entry.killed_by),
         // A static mutant runs as its file loads, whichever test is said to cover it.
         covered_by: if entry.is_static == Some(true) { Vec::new() } else { places(entry.covered_by) },
@@ -130,8 +130,8 @@ fn unresolved(
 }
 
 struct Reader<'a> {
-    facts: &'a mut Facts,
-    pending: Vec<Mutant>,
+    reports: &'a mut Reports,
+    unlinked: Vec<Mutant>,
     ids: FxHashMap<String, usize>,
     test_files: BTreeMap<String, TestFile>,
     config: Option<Config>,
@@ -142,43 +142,45 @@ impl Report for Reader<'_> {
         &mut self,
         key: &str,
         map: &mut A,
-        relay: &Relay,
+        state: &ParseState,
     ) -> Result<(), A::Error> {
         match key {
-            "files" => relay.each_entry(map, |path, file: File| {
+            "files" => state.each_entry(map, |path, file: File| {
                 for entry in file.mutants {
                     let known = self.ids.len();
-                    let mutant = unresolved(&path, entry, self.facts, &mut self.ids)?;
-                    self.facts
-                        .budget
+                    let mutant = unresolved(&path, entry, self.reports, &mut self.ids)?;
+                    self.reports
+                        .memory_budget
                         .spend_on_entries(1 + self.ids.len() - known, mutant.key.len() + mutant.id.len())?;
-                    self.facts.budget.spend_on_pairs(mutant.killers.len() + mutant.covered_by.len())?;
-                    self.pending.push(mutant);
+                    self.reports
+                        .memory_budget
+                        .spend_on_pairs(mutant.killers.len() + mutant.covered_by.len())?;
+                    self.unlinked.push(mutant);
                 }
                 Ok(())
             }),
-            "testFiles" => relay.each_entry(map, |path, file: TestFile| {
+            "testFiles" => state.each_entry(map, |path, file: TestFile| {
                 let text = file.tests.iter().map(|test| test.id.len() + test.name.len()).sum();
-                self.facts.budget.spend_on_entries(1 + file.tests.len(), text)?;
+                self.reports.memory_budget.spend_on_entries(1 + file.tests.len(), text)?;
                 self.test_files.insert(path, file);
                 Ok(())
             }),
             "config" => map.next_value().map(|config| self.config = config),
-            _ => relay.skip(map),
+            _ => state.skip(map),
         }
     }
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let (pending, ids, test_files, config) = Default::default();
-    let mut reader = Reader { facts, pending, ids, test_files, config };
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
+    let (unlinked, ids, test_files, config) = Default::default();
+    let mut reader = Reader { reports, unlinked, ids, test_files, config };
     json::read_report(text, &mut reader)?;
-    let Reader { pending, ids, test_files, config, .. } = reader;
+    let Reader { unlinked, ids, test_files, config, .. } = reader;
     let listed =
         || test_files.iter().flat_map(|(path, file)| file.tests.iter().map(move |test| (path, test)));
     if listed().next().is_none() {
-        let cure = "Use a test runner's plugin, not the command runner: stryker run --coverageAnalysis perTest --disableBail --reporters json";
-        return Err(Refusal::NearMiss(Problem::new("this Stryker report names no test", cure)));
+        let remedy = "Use a test runner's plugin, not the command runner: stryker run --coverageAnalysis perTest --disableBail --reporters json";
+        return Err(Refusal::Unusable(Problem::new("this Stryker report names no test", remedy)));
     }
     let mut homes: FxHashMap<&str, Vec<&String>> = FxHashMap::default();
     for (path, test) in listed() {
@@ -192,7 +194,7 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
         } else {
             format!("{path}{SEPARATOR}{}", test.name.trim())
         };
-        let found = facts.test(Style::Full, &name)?;
+        let found = reports.test(NameForm::Full, &name)?;
         if let Some(&place) = ids.get(&test.id) {
             tests[place] = Some(found);
         }
@@ -204,13 +206,13 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
             .at("testFiles")
             .into());
     }
-    let has_several = || pending.iter().any(|mutant: &Mutant| mutant.killers.len() > 1);
+    let has_several = || unlinked.iter().any(|mutant: &Mutant| mutant.killers.len() > 1);
     let lists_all_killers = config.unwrap_or_default().disable_bail.unwrap_or_else(has_several);
     let resolved = |places: Vec<usize>| places.into_iter().filter_map(|place| tests[place]).collect();
     let mut mutants = Mutants::default();
-    for mutant in pending {
+    for mutant in unlinked {
         let (killers, covered_by) = (resolved(mutant.killers), resolved(mutant.covered_by));
-        mutants.add(Mutant { killers, covered_by, lists_all_killers, ..mutant }, facts)?;
+        mutants.add(Mutant { killers, covered_by, lists_all_killers, ..mutant }, reports)?;
     }
-    Ok(mutants.gave(listed().count()))
+    Ok(mutants.contents(listed().count()))
 }

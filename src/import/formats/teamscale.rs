@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::MapAccess;
 
-use super::json::{self, Relay, Report};
-use super::{Format, Reading, line_number, malformed, some};
-use crate::import::facts::{Facts, FileRef, SpotRef, Style, TestRef};
+use super::json::{self, ParseState, Report};
+use super::{Format, ReadResult, count_if_any, line_number, malformed};
 use crate::import::input::{Head, Text};
 use crate::import::listing::LeftOut;
+use crate::import::reports::{FileRef, NameForm, PointRef, Reports, TestRef};
 use crate::model::suite::Outcome;
 use crate::store::Problem;
 use crate::util::limits::MAX_SECONDS;
@@ -70,44 +70,44 @@ struct ListedFile {
 }
 
 struct Reader<'a> {
-    facts: &'a mut Facts,
+    reports: &'a mut Reports,
     files: Vec<FileRef>,
     /// Numbered coverage that came before the files.
-    pending: Vec<(TestRef, BTreeMap<usize, String>)>,
+    deferred: Vec<(TestRef, BTreeMap<usize, String>)>,
     tests: FxHashSet<TestRef>,
     units: LeftOut,
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let mut reader = Reader {
-        facts,
+        reports,
         files: Vec::new(),
-        pending: Vec::new(),
+        deferred: Vec::new(),
         tests: FxHashSet::default(),
         units: LeftOut::default(),
     };
     json::read_report(text, &mut reader)?;
-    for (test, coverage) in std::mem::take(&mut reader.pending) {
+    for (test, coverage) in std::mem::take(&mut reader.deferred) {
         reader
             .cover(test, &coverage)
-            .map_err(|problem| problem.at(quoted(&reader.facts.tests[test].name)))?;
+            .map_err(|problem| problem.at(quoted(&reader.reports.tests[test].name)))?;
     }
-    let Reader { facts, tests, units, .. } = reader;
+    let Reader { reports, tests, units, .. } = reader;
     if let Some(units) = units.sentence() {
-        facts.warn(
+        reports.warn(
             format!(
                 "each execution unit is read as one test, and the tests within it are left out: {units}."
             ),
             "To select those, list them under \"tests\" with their own coverage.",
         );
     }
-    let tests = || tests.iter().map(|&test| &facts.tests[test]);
-    let lines: FxHashSet<&SpotRef> = tests().flat_map(|test| &test.covers).collect();
+    let tests = || tests.iter().map(|&test| &reports.tests[test]);
+    let lines: FxHashSet<&PointRef> = tests().flat_map(|test| &test.covers).collect();
     let failed =
         tests().filter(|test| matches!(test.outcome, Some(Outcome::Failed | Outcome::Error))).count();
     Ok([counted(tests().count(), "test"), counted(lines.len(), "covered line")]
         .into_iter()
-        .chain(some(failed, "failed"))
+        .chain(count_if_any(failed, "failed"))
         .collect())
 }
 
@@ -116,46 +116,46 @@ impl Report for Reader<'_> {
         &mut self,
         key: &str,
         map: &mut A,
-        relay: &Relay,
+        state: &ParseState,
     ) -> Result<(), A::Error> {
         match key {
             "version" => match map.next_value()? {
                 1 | 2 => Ok(()),
-                other => relay.pass(Err(Problem::new(
+                other => state.pass(Err(Problem::new(
                     format!("this is version {other} of testwise coverage"),
                     "Write version 1 or 2.",
                 ))),
             },
-            "files" => relay.each_item(map, |file| self.file(&file)),
-            "tests" => relay.each_item(map, |test| self.test(test).map(drop)),
-            "executionUnits" => relay.each_item(map, |unit| {
+            "files" => state.each_item(map, |file| self.file(&file)),
+            "tests" => state.each_item(map, |test| self.test(test).map(drop)),
+            "executionUnits" => state.each_item(map, |unit| {
                 let unit = self.test(unit)?;
-                self.units.add(|| quoted(&self.facts.tests[unit].name));
+                self.units.add(|| quoted(&self.reports.tests[unit].name));
                 Ok(())
             }),
-            _ => relay.skip(map),
+            _ => state.skip(map),
         }
     }
 }
 
 impl Reader<'_> {
     fn file(&mut self, listed: &ListedFile) -> Result<(), Problem> {
-        let file = self.facts.file(&listed.path)?;
-        self.facts.budget.spend(size_of::<FileRef>())?;
+        let file = self.reports.file(&listed.path)?;
+        self.reports.memory_budget.spend(size_of::<FileRef>())?;
         self.files.push(file);
         self.lines(file, listed.coverable_lines.as_deref().unwrap_or("")).map(drop)
     }
 
-    fn test(&mut self, said: Test) -> Result<TestRef, Problem> {
-        let mut name = said.uniform_path;
+    fn test(&mut self, reported: Test) -> Result<TestRef, Problem> {
+        let mut name = reported.uniform_path;
         let values: Vec<String> =
-            said.parameters.into_iter().flatten().map(|parameter| parameter.value).collect();
+            reported.parameters.into_iter().flatten().map(|parameter| parameter.value).collect();
         if !values.is_empty() {
             name = format!("{}[{}]", name.trim_end_matches("()"), values.join(", "));
         }
-        let test = self.facts.test(Style::Full, &name)?;
+        let test = self.reports.test(NameForm::Full, &name)?;
         self.tests.insert(test);
-        let outcome = match said.result.as_deref() {
+        let outcome = match reported.result.as_deref() {
             Some("PASSED") => Some(Outcome::Passed),
             Some("FAILURE") => Some(Outcome::Failed),
             Some("ERROR") => Some(Outcome::Error),
@@ -163,29 +163,29 @@ impl Reader<'_> {
             Some("INCONCLUSIVE") | None => None,
             Some(other) => return Err(malformed(format!("{} is no result of Teamscale's", quoted(other)))),
         };
-        if let Some(seconds) = said.duration.filter(|seconds| !(0.0..=MAX_SECONDS).contains(seconds)) {
+        if let Some(seconds) = reported.duration.filter(|seconds| !(0.0..=MAX_SECONDS).contains(seconds)) {
             return Err(malformed(format!("{seconds} is no duration")));
         }
-        let entry = &mut self.facts.tests[test];
-        entry.time = said.duration.map(|seconds| Duration::from_secs_f64(seconds.abs())).or(entry.time);
+        let entry = &mut self.reports.tests[test];
+        entry.time = reported.duration.map(|seconds| Duration::from_secs_f64(seconds.abs())).or(entry.time);
         if !matches!(entry.outcome, Some(Outcome::Failed | Outcome::Error)) {
             entry.outcome = outcome.or(entry.outcome);
         }
-        for folder in said.paths.into_iter().flatten() {
+        for folder in reported.paths.into_iter().flatten() {
             for covered in folder.files {
                 let path = match folder.path.as_deref() {
                     None | Some("") => covered.file_name,
                     Some(folder) => format!("{folder}/{}", covered.file_name),
                 };
-                let file = self.facts.file(&path)?;
+                let file = self.reports.file(&path)?;
                 let lines = self.lines(file, &covered.covered_lines)?;
-                self.facts.tests[test].covers.extend(lines);
+                self.reports.tests[test].covers.extend(lines);
             }
         }
-        match said.coverage {
+        match reported.coverage {
             Some(coverage) if self.files.is_empty() => {
-                self.facts.budget.spend(coverage.values().map(|ranges| 400 + ranges.len()).sum())?;
-                self.pending.push((test, coverage));
+                self.reports.memory_budget.spend(coverage.values().map(|ranges| 400 + ranges.len()).sum())?;
+                self.deferred.push((test, coverage));
             }
             Some(coverage) => self.cover(test, &coverage)?,
             None => {}
@@ -202,13 +202,13 @@ impl Reader<'_> {
                 ))
             };
             let lines = self.lines(*self.files.get(index).ok_or_else(unknown)?, ranges)?;
-            self.facts.tests[test].covers.extend(lines);
+            self.reports.tests[test].covers.extend(lines);
         }
         Ok(())
     }
 
-    /// Those of `10-12,15`.
-    fn lines(&mut self, file: FileRef, ranges: &str) -> Result<Vec<SpotRef>, Problem> {
+    /// The lines of ranges such as `10-12,15`.
+    fn lines(&mut self, file: FileRef, ranges: &str) -> Result<Vec<PointRef>, Problem> {
         let mut lines = Vec::new();
         for range in ranges.split(',').filter(|range| !range.trim().is_empty()) {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
@@ -216,9 +216,9 @@ impl Reader<'_> {
             if first > last {
                 return Err(malformed(format!("{} is no range of lines", quoted(range))));
             }
-            self.facts.budget.spend_on_pairs((last - first) as usize + 1)?;
+            self.reports.memory_budget.spend_on_pairs((last - first) as usize + 1)?;
             for line in first.max(1)..=last {
-                lines.push(self.facts.line(file, line)?);
+                lines.push(self.reports.line(file, line)?);
             }
         }
         Ok(lines)

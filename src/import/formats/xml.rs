@@ -70,7 +70,7 @@ pub(super) fn root(head: &Head) -> Option<String> {
     first_elements(head).next()
 }
 
-/// A problem from `visit` gets its place.
+/// Visits each opening and closing tag. A problem from `visit` gets its line and column.
 pub(super) fn walk(
     text: Text,
     mut visit: impl FnMut(Node<'_>) -> Result<(), Problem>,

@@ -1,10 +1,10 @@
-//! Source files. One tool gives a whole path, and another only its end.
+//! Joins the paths of source files. One tool gives a whole path, and another only its end.
 
 use std::collections::BTreeMap;
 
-use super::{Joined, Match, Matcher, Spelling, by_dialect};
-use crate::import::facts::Facts;
+use super::{Joined, Match, MatchMode, Matcher, by_namespace};
 use crate::import::names::{is_absolute, tidy_path};
+use crate::import::reports::Reports;
 
 /// Folders that ids do not repeat, each with its last slash.
 pub(super) struct Roots(Vec<String>);
@@ -15,23 +15,23 @@ impl Roots {
     }
 }
 
-/// Also where each file is, which its id may not say in full.
-pub(super) fn join(facts: &Facts) -> (Joined, Vec<String>, Roots) {
-    let mut files = Joined::new(facts.files.iter().map(|file| file.1.clone()).collect());
+/// Returns the joined files, the path of each, and the folders that were cut from their ids.
+pub(super) fn join(reports: &Reports) -> (Joined, Vec<String>, Roots) {
+    let mut files = Joined::new(reports.files.iter().map(|file| file.1.clone()).collect());
     let mut matcher = Matcher::default();
     // What stands before a relative path in the absolute one of the same file.
     let mut votes: BTreeMap<String, usize> = BTreeMap::new();
-    for (style, group) in by_dialect(facts, facts.files.iter().map(|file| file.0).enumerate()) {
-        for (members, found) in files.look_up(&matcher, style, &group, Spelling::Path) {
+    for (form, group) in by_namespace(reports, reports.files.iter().map(|file| file.0).enumerate()) {
+        for (members, found) in files.look_up(&matcher, form, &group, MatchMode::Path) {
             let known = if let Match::One(entry) = found { Some(entry) } else { None };
-            let entry = files.settle(&mut matcher, &members, known, Spelling::Path);
+            let entry = files.link_to_entry(&mut matcher, &members, known, MatchMode::Path);
             let root =
                 files.names[members[0]].strip_suffix(&files.ids[entry]).filter(|root| is_absolute(root));
             if let Some(root) = root {
                 *votes.entry(root.into()).or_default() += 1;
             }
-            if let Match::Unsure(candidates) = found {
-                files.doubts.push((members[0], candidates));
+            if let Match::Ambiguous(candidates) = found {
+                files.ambiguities.push((members[0], candidates));
             }
         }
     }

@@ -1,4 +1,6 @@
-//! Finds which known name another spelling stands for, and says so when it cannot tell.
+//! Finds which known name a differently written name means, by comparing their last parts.
+//!
+//! For example, `Cart.add` matches `shop/cart.py::Cart.add`. A *loose* pass compares only words, in any case.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -8,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MOST_PARTS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::import) enum Spelling {
+pub(in crate::import) enum MatchMode {
     /// Parts between slashes.
     Path,
     /// Parts between any of `/ \ . : # $`, and then parameters.
@@ -23,7 +25,7 @@ pub(in crate::import) enum Match {
     One(usize),
     /// The name is that of a function, and these are its cases or overloads.
     Family(Vec<usize>),
-    Unsure(Vec<usize>),
+    Ambiguous(Vec<usize>),
 }
 
 /// A known name, as found by one of its endings.
@@ -32,7 +34,7 @@ struct Hit {
     entry: usize,
     /// The ending is the whole name.
     is_whole: bool,
-    /// The name's own key, if it was found without its parameters.
+    /// The key of the function's name, if the known name was found without its parameters.
     family: Option<u64>,
     parts: usize,
 }
@@ -45,8 +47,8 @@ pub(in crate::import) struct Matcher {
 }
 
 impl Matcher {
-    pub fn add(&mut self, entry: usize, name: &str, spelling: Spelling) {
-        let (parts, tail) = split(name, spelling);
+    pub fn add(&mut self, entry: usize, name: &str, mode: MatchMode) {
+        let (parts, tail) = split(name, mode);
         let longest = self.longest.entry(entry).or_default();
         *longest = parts.len().max(*longest);
         // `f(int)[2]` is a case of `f(int)`, and of `f`.
@@ -54,7 +56,7 @@ impl Matcher {
         let forms =
             [Some((tail, false)), case.map(|tail| (tail, true)), (!tail.is_empty()).then_some(("", true))];
         for (tail, is_family) in forms.into_iter().flatten() {
-            for &is_loose in passes(spelling) {
+            for &is_loose in passes(mode) {
                 let keys = keys(&parts, tail, is_loose);
                 let family = if is_family { keys.last().copied() } else { None };
                 for (index, &key) in keys.iter().enumerate() {
@@ -66,19 +68,19 @@ impl Matcher {
         }
     }
 
-    pub fn find(&self, name: &str, spelling: Spelling) -> Match {
-        self.find_all(&[name], spelling, &mut FxHashSet::default()).remove(0)
+    pub fn find(&self, name: &str, mode: MatchMode) -> Match {
+        self.find_all(&[name], mode, &mut FxHashSet::default()).remove(0)
     }
 
-    /// For names of different things: no entry goes to two of them, nor to any if it is `taken`.
-    pub fn find_all(&self, names: &[&str], spelling: Spelling, taken: &mut FxHashSet<usize>) -> Vec<Match> {
+    /// Matches names of different things: no entry goes to two of them, nor to any if it is `taken`.
+    pub fn find_all(&self, names: &[&str], mode: MatchMode, taken: &mut FxHashSet<usize>) -> Vec<Match> {
         let mut matches = vec![Match::None; names.len()];
         if self.hits.is_empty() {
             return matches;
         }
         let mut open: Vec<usize> = (0..names.len()).collect();
         for (&is_loose, is_exact) in
-            passes(spelling).iter().flat_map(|is_loose| [(is_loose, true), (is_loose, false)])
+            passes(mode).iter().flat_map(|is_loose| [(is_loose, true), (is_loose, false)])
         {
             let tried: Vec<usize> = open.iter().copied().filter(|&at| matches[at] == Match::None).collect();
             // What the first round settles leaves the second fewer candidates.
@@ -87,14 +89,16 @@ impl Matcher {
                 let unsettled: Vec<usize> =
                     tried.iter().copied().filter(|&at| !matches!(matches[at], Match::One(_))).collect();
                 for &at in &unsettled {
-                    matches[at] = self.candidates(names[at], spelling, (is_loose, is_exact), taken);
+                    matches[at] = self.candidates(names[at], mode, (is_loose, is_exact), taken);
                     if let Match::One(entry) = matches[at] {
                         *claims.entry(entry).or_default() += 1;
                     }
                 }
                 for &at in &unsettled {
                     match matches[at] {
-                        Match::One(entry) if claims[&entry] > 1 => matches[at] = Match::Unsure(vec![entry]),
+                        Match::One(entry) if claims[&entry] > 1 => {
+                            matches[at] = Match::Ambiguous(vec![entry])
+                        }
                         Match::One(entry) => {
                             taken.insert(entry);
                         }
@@ -110,11 +114,11 @@ impl Matcher {
     fn candidates(
         &self,
         name: &str,
-        spelling: Spelling,
+        mode: MatchMode,
         (is_loose, is_exact): (bool, bool),
         taken: &FxHashSet<usize>,
     ) -> Match {
-        let (parts, tail) = split(name, spelling);
+        let (parts, tail) = split(name, mode);
         let hits = |key: &u64| self.hits.get(key).into_iter().flatten().copied();
         let is_longest = |hit: &Hit| hit.is_whole && self.longest[&hit.entry] == hit.parts;
         let related = |tail: &str| -> Vec<Hit> {
@@ -133,7 +137,7 @@ impl Matcher {
         found.retain(|hit| hit.family.is_some() || !taken.contains(&hit.entry));
         let mut entries: Vec<usize> = Vec::new();
         crate::util::lists::unite(&mut entries, found.iter().map(|hit| hit.entry));
-        // One spelling of the function must hold all its cases.
+        // The candidates are one function's cases only if one name of that function covers them all.
         let is_one_family = || {
             let members = |family| {
                 found
@@ -148,25 +152,25 @@ impl Matcher {
             [] => Match::None,
             [entry] if !taken.contains(&entry) => Match::One(entry),
             [_, _, ..] if is_one_family() => Match::Family(entries),
-            _ => Match::Unsure(entries),
+            _ => Match::Ambiguous(entries),
         }
     }
 }
 
 /// The class or file that a test is in.
-pub(super) fn holder(name: &str) -> Option<String> {
-    let (parts, _) = split(name, Spelling::Code);
-    parts.split_last().map(|(_, outer)| outer.join(".")).filter(|holder| !holder.is_empty())
+pub(super) fn parent_name(name: &str) -> Option<String> {
+    let (parts, _) = split(name, MatchMode::Code);
+    parts.split_last().map(|(_, outer)| outer.join(".")).filter(|parent_name| !parent_name.is_empty())
 }
 
 /// Whether each pass is loose.
-fn passes(spelling: Spelling) -> &'static [bool] {
-    if spelling == Spelling::Words { &[false, true] } else { &[false] }
+fn passes(mode: MatchMode) -> &'static [bool] {
+    if mode == MatchMode::Words { &[false, true] } else { &[false] }
 }
 
 /// A name's parts, and its parameters.
-fn split(name: &str, spelling: Spelling) -> (Vec<&str>, &str) {
-    if spelling == Spelling::Path {
+fn split(name: &str, mode: MatchMode) -> (Vec<&str>, &str) {
+    if mode == MatchMode::Path {
         return (name.split('/').filter(|&part| part != "..").collect(), "");
     }
     // A bracket in a folder's name starts no parameters.
@@ -224,16 +228,16 @@ mod tests {
     fn matches(known: &[&str], names: &[&str]) -> Vec<Match> {
         let mut matcher = Matcher::default();
         for (entry, name) in known.iter().enumerate() {
-            matcher.add(entry, name, Spelling::Words);
+            matcher.add(entry, name, MatchMode::Words);
         }
-        matcher.find_all(names, Spelling::Words, &mut FxHashSet::default())
+        matcher.find_all(names, MatchMode::Words, &mut FxHashSet::default())
     }
 
     #[test]
-    fn every_tools_spelling_finds_its_test() {
+    fn every_tools_name_finds_its_test() {
         let known =
             ["tests/test_a.py::TestCart::test_sum", "tests/test_a.py::test_x[a|b.c d-1]", "cart adds"];
-        let spellings = [
+        let names = [
             ("tests.test_a.TestCart.test_sum", 0),
             ("test_a.TestCart.test_sum", 0),
             ("/home/p (old)/tests/test_a.py::TestCart::test_sum", 0),
@@ -243,7 +247,7 @@ mod tests {
             ("test_x", 1),
             ("cart_adds", 2),
         ];
-        for (name, entry) in spellings {
+        for (name, entry) in names {
             assert_eq!(matches(&known, &[name]), [Match::One(entry)], "{name}");
         }
         assert_eq!(matches(&known, &["sum", "adds", "other.TestCart.test_sum"]), vec![Match::None; 3]);
@@ -251,10 +255,10 @@ mod tests {
 
     #[test]
     fn two_candidates_are_never_chosen_between() {
-        assert_eq!(matches(&["a.f", "b.f"], &["f"]), [Match::Unsure(vec![0, 1])]);
-        assert_eq!(matches(&["f"], &["a.f", "b.f"]), vec![Match::Unsure(vec![0]); 2]);
-        assert_eq!(matches(&["f[1]", "f[-1]"], &["f_1"]), [Match::Unsure(vec![0, 1])]);
+        assert_eq!(matches(&["a.f", "b.f"], &["f"]), [Match::Ambiguous(vec![0, 1])]);
+        assert_eq!(matches(&["f"], &["a.f", "b.f"]), vec![Match::Ambiguous(vec![0]); 2]);
+        assert_eq!(matches(&["f[1]", "f[-1]"], &["f_1"]), [Match::Ambiguous(vec![0, 1])]);
         assert_eq!(matches(&["f[1]", "f[-1]"], &["f[-1]", "f"]), [Match::One(1), Match::Family(vec![0, 1])]);
-        assert_eq!(matches(&["a.f[1]", "b.f[2]"], &["f"]), [Match::Unsure(vec![0, 1])]);
+        assert_eq!(matches(&["a.f[1]", "b.f[2]"], &["f"]), [Match::Ambiguous(vec![0, 1])]);
     }
 }

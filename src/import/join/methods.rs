@@ -1,61 +1,65 @@
-//! Methods. Those with a file are matched within it, and the others against all.
+//! Joins the names of methods. A method with a file is matched within that file, and any other against all.
 
 use std::collections::BTreeMap;
 
-use super::{Joined, Match, Matcher, Spelling, by_dialect};
-use crate::import::facts::{Facts, Style};
+use super::{Joined, Match, MatchMode, Matcher, by_namespace};
+use crate::import::reports::{NameForm, Reports};
 use crate::model::names::method_id;
 
-pub(super) fn join(facts: &Facts, files: &Joined) -> Joined {
-    let mut methods = Joined::new(facts.methods.iter().map(|method| method.name.clone()).collect());
+pub(super) fn join(reports: &Reports, files: &Joined) -> Joined {
+    let mut methods = Joined::new(reports.methods.iter().map(|method| method.name.clone()).collect());
     let mut by_file: BTreeMap<Option<usize>, Vec<(usize, usize)>> = BTreeMap::new();
-    for (spelling, method) in facts.methods.iter().enumerate().filter(|method| !method.1.is_class_body) {
+    for (raw_name, method) in reports.methods.iter().enumerate().filter(|method| !method.1.is_class_body) {
         let file = match method.file {
             Some(file) if !method.is_global => files.entry(file),
             _ => None,
         };
-        by_file.entry(file).or_default().push((spelling, method.dialect));
+        by_file.entry(file).or_default().push((raw_name, method.namespace));
     }
     let (unplaced, mut everywhere) = (by_file.remove(&None).unwrap_or_default(), Matcher::default());
-    let are_listed = facts.methods.iter().any(|method| facts.style_of(method.dialect) != Style::Mention);
-    for (file, spellings) in by_file {
+    let are_listed =
+        reports.methods.iter().any(|method| reports.form_of(method.namespace) != NameForm::Mention);
+    for (file, raw_names) in by_file {
         let first = methods.ids.len();
-        join_among(facts, spellings, &mut methods, &mut Matcher::default(), are_listed);
+        join_among(reports, raw_names, &mut methods, &mut Matcher::default(), are_listed);
         for (entry, id) in methods.ids.iter_mut().enumerate().skip(first) {
             *id = method_id(&files.ids[file.unwrap_or_default()], id);
             if !unplaced.is_empty() {
-                everywhere.add(entry, id, Spelling::Words);
+                everywhere.add(entry, id, MatchMode::Words);
             }
         }
     }
-    join_among(facts, unplaced, &mut methods, &mut everywhere, are_listed);
+    join_among(reports, unplaced, &mut methods, &mut everywhere, are_listed);
     methods
 }
 
 fn join_among(
-    facts: &Facts,
-    spellings: Vec<(usize, usize)>,
+    reports: &Reports,
+    raw_names: Vec<(usize, usize)>,
     methods: &mut Joined,
     matcher: &mut Matcher,
     are_listed: bool,
 ) {
-    for (style, group) in by_dialect(facts, spellings.into_iter()) {
+    for (form, group) in by_namespace(reports, raw_names.into_iter()) {
         // To a compiler, `_free` and `Free` are other functions than `free`.
-        let mode =
-            if matches!(style, Style::Label | Style::Mention) { Spelling::Words } else { Spelling::Code };
-        for (members, found) in methods.look_up(matcher, style, &group, mode) {
+        let mode = if matches!(form, NameForm::Label | NameForm::Mention) {
+            MatchMode::Words
+        } else {
+            MatchMode::Code
+        };
+        for (members, found) in methods.look_up(matcher, form, &group, mode) {
             match found {
                 Match::One(entry) => {
-                    methods.settle(matcher, &members, Some(entry), Spelling::Words);
+                    methods.link_to_entry(matcher, &members, Some(entry), MatchMode::Words);
                 }
-                Match::Family(candidates) | Match::Unsure(candidates)
-                    if candidates.len() > 1 || style == Style::Mention =>
+                Match::Family(candidates) | Match::Ambiguous(candidates)
+                    if candidates.len() > 1 || form == NameForm::Mention =>
                 {
-                    methods.link(&members, Match::Unsure(candidates));
+                    methods.link(&members, Match::Ambiguous(candidates));
                 }
-                Match::None if style == Style::Mention && are_listed => {}
+                Match::None if form == NameForm::Mention && are_listed => {}
                 _ => {
-                    methods.settle(matcher, &members, None, Spelling::Words);
+                    methods.link_to_entry(matcher, &members, None, MatchMode::Words);
                 }
             }
         }

@@ -1,4 +1,6 @@
-//! Joins the spellings of files, methods and tests across reports.
+//! Decides which names of files, methods and tests in different reports mean the same thing.
+//!
+//! A *raw name* is a name as one report writes it. An *entry* is the one thing that several raw names mean.
 
 mod files;
 mod matcher;
@@ -9,46 +11,52 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use matcher::{Match, Matcher, Spelling};
+pub(super) use matcher::{Match, MatchMode, Matcher};
 
-use super::facts::{Facts, Style};
+use super::reports::{NameForm, Reports};
 
-/// One kind of name, joined.
+/// The raw names of files, of methods or of tests, and the entries that they mean.
 #[derive(Default)]
 pub(super) struct Joined {
-    /// What each spelling stands for. `Match::None` is left out.
+    /// What each raw name stands for. `Match::None` is left out.
     pub links: Vec<Match>,
-    /// Each spelling as it was matched.
+    /// Each raw name as it was matched.
     pub names: Vec<String>,
     /// Each entry's id.
     pub ids: Vec<String>,
-    /// Spellings that were kept apart, with the entries that they might be.
-    pub doubts: Vec<(usize, Vec<usize>)>,
+    /// Raw names that fit several entries and were joined to none, each with those entries.
+    pub ambiguities: Vec<(usize, Vec<usize>)>,
 }
 
 pub(super) struct Joins {
     pub files: Joined,
-    /// Of each file.
+    /// The path of each joined file.
     pub paths: Vec<String>,
     pub methods: Joined,
     pub tests: Joined,
-    /// Reports that were taken for those of a whole run.
+    /// The raw test names that stand for a report of a whole run, and not for one test.
     pub whole_runs: Vec<usize>,
 }
 
-pub(super) fn join(facts: &Facts) -> Joins {
-    let (files, paths, roots) = files::join(facts);
-    let (tests, whole_runs) = tests::join(facts, &roots);
-    Joins { methods: methods::join(facts, &files), files, paths, tests, whole_runs }
+pub(super) fn join(reports: &Reports) -> Joins {
+    let (files, paths, roots) = files::join(reports);
+    let (tests, whole_runs) = tests::join(reports, &roots);
+    Joins { methods: methods::join(reports, &files), files, paths, tests, whole_runs }
 }
 
-/// Spellings by dialect, the dialects that give the best ids first.
-fn by_dialect(facts: &Facts, spellings: impl Iterator<Item = (usize, usize)>) -> Vec<(Style, Vec<usize>)> {
+/// Groups raw names by namespace. The namespaces that give the best ids come first.
+fn by_namespace(
+    reports: &Reports,
+    raw_names: impl Iterator<Item = (usize, usize)>,
+) -> Vec<(NameForm, Vec<usize>)> {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (spelling, dialect) in spellings {
-        groups.entry((facts.style_of(dialect), &facts.dialects[dialect].source)).or_default().push(spelling);
+    for (raw_name, namespace) in raw_names {
+        groups
+            .entry((reports.form_of(namespace), &reports.namespaces[namespace].source))
+            .or_default()
+            .push(raw_name);
     }
-    groups.into_iter().map(|((style, _), spellings)| (style, spellings)).collect()
+    groups.into_iter().map(|((form, _), raw_names)| (form, raw_names)).collect()
 }
 
 impl Joined {
@@ -56,17 +64,17 @@ impl Joined {
         Self { links: vec![Match::None; names.len()], names, ..Self::default() }
     }
 
-    pub fn entry(&self, spelling: usize) -> Option<usize> {
-        if let Match::One(entry) = self.links[spelling] { Some(entry) } else { None }
+    pub fn entry(&self, raw_name: usize) -> Option<usize> {
+        if let Match::One(entry) = self.links[raw_name] { Some(entry) } else { None }
     }
 
-    /// Looks up one dialect's spellings. Those that are the same text come back together.
+    /// Looks up one namespace's raw names. Those that are the same text come back together.
     fn look_up(
         &self,
         matcher: &Matcher,
-        style: Style,
+        form: NameForm,
         group: &[usize],
-        mode: Spelling,
+        mode: MatchMode,
     ) -> Vec<(Vec<usize>, Match)> {
         let (mut places, mut alike) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
         for &member in group {
@@ -75,8 +83,8 @@ impl Joined {
             alike[place].push(member);
         }
         let names: Vec<&str> = alike.iter().map(|members| self.names[members[0]].as_str()).collect();
-        let matches = match style {
-            Style::Mention => names.iter().map(|name| matcher.find(name, mode)).collect(),
+        let matches = match form {
+            NameForm::Mention => names.iter().map(|name| matcher.find(name, mode)).collect(),
             _ => matcher.find_all(&names, mode, &mut FxHashSet::default()),
         };
         alike.into_iter().zip(matches).collect()
@@ -88,13 +96,13 @@ impl Joined {
         }
     }
 
-    /// Links spellings to `entry`, or to a new one, which is returned and known by them from now on.
-    fn settle(
+    /// Links raw names to `entry`, or to a new entry, and returns it. The matcher learns the name.
+    fn link_to_entry(
         &mut self,
         matcher: &mut Matcher,
         members: &[usize],
         entry: Option<usize>,
-        mode: Spelling,
+        mode: MatchMode,
     ) -> usize {
         let entry = entry.unwrap_or_else(|| {
             self.ids.push(self.names[members[0]].clone());

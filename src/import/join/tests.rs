@@ -1,56 +1,56 @@
-//! Tests, and the names of those that only a file's name tells.
+//! Joins the names of tests. A report that names no test gives its file's name to one.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
 use super::files::Roots;
-use super::matcher::holder;
-use super::{Joined, Match, Matcher, Spelling, by_dialect};
-use crate::import::facts::{Facts, Style};
+use super::matcher::parent_name;
+use super::{Joined, Match, MatchMode, Matcher, by_namespace};
 use crate::import::input::stem;
 use crate::import::names::tidy_path;
+use crate::import::reports::{NameForm, Reports};
 
-/// Also the spellings that stand for whole runs.
-pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
-    let mut groups = by_dialect(facts, facts.tests.iter().map(|test| test.dialect).enumerate());
-    let mut tests = Joined::new(facts.tests.iter().map(|test| roots.strip(&test.name).to_owned()).collect());
-    for (style, group) in &groups {
-        name_after_files(facts, *style, group, &mut tests.names);
+/// Returns the joined tests, and the raw names that stand for reports of a whole run.
+pub(super) fn join(reports: &Reports, roots: &Roots) -> (Joined, Vec<usize>) {
+    let mut groups = by_namespace(reports, reports.tests.iter().map(|test| test.namespace).enumerate());
+    let mut tests =
+        Joined::new(reports.tests.iter().map(|test| roots.strip(&test.name).to_owned()).collect());
+    for (form, group) in &groups {
+        name_after_files(reports, *form, group, &mut tests.names);
     }
-    let may_be_a_whole_run = |style, group: &[usize]| {
-        style == Style::File && group.len() == 1 && facts.tests[group[0]].runs.is_empty()
+    let may_be_a_whole_run = |form, group: &[usize]| {
+        form == NameForm::File && group.len() == 1 && reports.tests[group[0]].runs.is_empty()
     };
-    groups.sort_by_key(|(style, group)| (*style, may_be_a_whole_run(*style, group)));
-    let are_listed = groups.iter().any(|group| group.0 != Style::Mention);
+    groups.sort_by_key(|(form, group)| (*form, may_be_a_whole_run(*form, group)));
+    let are_listed = groups.iter().any(|group| group.0 != NameForm::Mention);
     let (mut matcher, mut whole_runs) = (Matcher::default(), Vec::new());
-    for (style, group) in groups {
-        let mut found = tests.look_up(&matcher, style, &group, Spelling::Words);
-        try_aliases(facts, &matcher, &mut found);
+    for (form, group) in groups {
+        let mut found = tests.look_up(&matcher, form, &group, MatchMode::Words);
+        try_aliases(reports, &matcher, &mut found);
         try_classes(&tests, &mut found);
         let is_whole_run = |test: usize, tests: &Joined| {
             let has_a_tools_name = matches!(&*tests.names[test], "jacoco" | "lcov" | "coverage")
-                && may_be_a_whole_run(style, &[test]);
-            (has_a_tools_name && group.len() > 1)
-                || (may_be_a_whole_run(style, &group) && tests.ids.len() > 1)
+                && may_be_a_whole_run(form, &[test]);
+            (has_a_tools_name && group.len() > 1) || (may_be_a_whole_run(form, &group) && tests.ids.len() > 1)
         };
         for (members, found) in found {
             match found {
-                Match::One(entry) if style == Style::Mention => tests.link(&members, Match::One(entry)),
+                Match::One(entry) if form == NameForm::Mention => tests.link(&members, Match::One(entry)),
                 Match::One(entry) => {
-                    tests.settle(&mut matcher, &members, Some(entry), Spelling::Words);
+                    tests.link_to_entry(&mut matcher, &members, Some(entry), MatchMode::Words);
                 }
                 Match::Family(_) => tests.link(&members, found),
-                Match::Unsure(candidates) => {
-                    tests.doubts.push((members[0], candidates));
-                    if style != Style::Mention {
-                        tests.settle(&mut matcher, &members, None, Spelling::Words);
+                Match::Ambiguous(candidates) => {
+                    tests.ambiguities.push((members[0], candidates));
+                    if form != NameForm::Mention {
+                        tests.link_to_entry(&mut matcher, &members, None, MatchMode::Words);
                     }
                 }
-                Match::None if style == Style::Mention && are_listed => {}
+                Match::None if form == NameForm::Mention && are_listed => {}
                 Match::None if is_whole_run(members[0], &tests) => whole_runs.push(members[0]),
                 Match::None => {
-                    tests.settle(&mut matcher, &members, None, Spelling::Words);
+                    tests.link_to_entry(&mut matcher, &members, None, MatchMode::Words);
                 }
             }
         }
@@ -58,14 +58,14 @@ pub(super) fn join(facts: &Facts, roots: &Roots) -> (Joined, Vec<usize>) {
     (tests, whole_runs)
 }
 
-fn try_aliases(facts: &Facts, matcher: &Matcher, found: &mut [(Vec<usize>, Match)]) {
+fn try_aliases(reports: &Reports, matcher: &Matcher, found: &mut [(Vec<usize>, Match)]) {
     let entry = |found: &(_, Match)| if let Match::One(entry) = found.1 { Some(entry) } else { None };
     let mut taken: FxHashSet<usize> = found.iter().filter_map(entry).collect();
-    let unmatched = found.iter_mut().filter(|found| matches!(found.1, Match::None | Match::Unsure(_)));
+    let unmatched = found.iter_mut().filter(|found| matches!(found.1, Match::None | Match::Ambiguous(_)));
     let (aliases, links): (Vec<&str>, Vec<_>) = unmatched
-        .filter_map(|(members, link)| Some((facts.tests[members[0]].alias.as_deref()?, link)))
+        .filter_map(|(members, link)| Some((reports.tests[members[0]].alias.as_deref()?, link)))
         .unzip();
-    for (link, by_alias) in links.into_iter().zip(matcher.find_all(&aliases, Spelling::Words, &mut taken)) {
+    for (link, by_alias) in links.into_iter().zip(matcher.find_all(&aliases, MatchMode::Words, &mut taken)) {
         if matches!(by_alias, Match::One(_)) {
             *link = by_alias;
         }
@@ -76,34 +76,34 @@ fn try_aliases(facts: &Facts, matcher: &Matcher, found: &mut [(Vec<usize>, Match
 fn try_classes(tests: &Joined, found: &mut [(Vec<usize>, Match)]) {
     let mut classes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (entry, id) in tests.ids.iter().enumerate() {
-        if let Some(class) = holder(id) {
+        if let Some(class) = parent_name(id) {
             classes.entry(class).or_default().push(entry);
         }
     }
     let mut matcher = Matcher::default();
     for (index, class) in classes.keys().enumerate() {
-        matcher.add(index, class, Spelling::Words);
+        matcher.add(index, class, MatchMode::Words);
     }
     let classes: Vec<_> = classes.into_values().collect();
     for (members, link) in found.iter_mut().filter(|found| found.1 == Match::None) {
-        if let Match::One(class) = matcher.find(&tests.names[members[0]], Spelling::Words) {
+        if let Match::One(class) = matcher.find(&tests.names[members[0]], MatchMode::Words) {
             *link = Match::Family(classes[class].clone());
         }
     }
 }
 
-fn name_after_files(facts: &Facts, style: Style, group: &[usize], names: &mut [String]) {
-    let mut inputs: Vec<usize> = group.iter().map(|&test| facts.tests[test].input).collect();
+fn name_after_files(reports: &Reports, form: NameForm, group: &[usize], names: &mut [String]) {
+    let mut inputs: Vec<usize> = group.iter().map(|&test| reports.tests[test].input).collect();
     inputs.dedup();
-    if style == Style::File || (style == Style::Line && inputs.len() > 1) {
+    if form == NameForm::File || (form == NameForm::Line && inputs.len() > 1) {
         let short =
-            short_names(&inputs.iter().map(|&input| facts.inputs[input].as_str()).collect::<Vec<_>>());
+            short_names(&inputs.iter().map(|&input| reports.inputs[input].as_str()).collect::<Vec<_>>());
         let of_input: BTreeMap<usize, String> = inputs.into_iter().zip(short).collect();
         for &test in group {
-            names[test] = of_input[&facts.tests[test].input].clone();
+            names[test] = of_input[&reports.tests[test].input].clone();
         }
-    } else if style == Style::Line && group.len() == 1 {
-        names[group[0]] = stem(&facts.inputs[inputs[0]]).to_owned();
+    } else if form == NameForm::Line && group.len() == 1 {
+        names[group[0]] = stem(&reports.inputs[inputs[0]]).to_owned();
     }
 }
 

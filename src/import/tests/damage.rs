@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use super::super::formats::recognise;
-use super::super::input::Found;
+use super::super::input::InputFile;
 use super::try_import;
-use crate::fuzz::{self, harmed, harms};
+use crate::fuzz::{self, corrupted, corruptions};
 use crate::store::generated;
 
 const REPORTS: &[&str] = &[
@@ -41,21 +41,21 @@ const TEXTS: &[&str] = &[
 ];
 
 fn report(path: &str) -> Vec<u8> {
-    let found = Found { path: Path::new("tests/data/reports").join(path), is_named: true };
+    let found = InputFile { path: Path::new("tests/data/reports").join(path), is_named: true };
     let mut bytes = Vec::new();
     found.open().unwrap().1.read_to_end(&mut bytes).unwrap();
     bytes
 }
 
 #[test]
-fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
+fn a_corrupted_file_gives_an_error_or_a_dataset_that_opens_again() {
     for valid in
         REPORTS.iter().map(|path| report(path)).chain(TEXTS.iter().map(|text| text.as_bytes().to_vec()))
     {
-        generated::check(fuzz::cases(200), harms(), |harms, hard| {
+        generated::check(fuzz::cases(200), corruptions(), |corruptions, hard| {
             // Beside the sound file, its names are matched too.
             let files = [
-                ("harmed", harmed(valid.clone(), &harms)),
+                ("corrupted", corrupted(valid.clone(), &corruptions)),
                 ("sound", valid.clone()),
                 ("labels", b"t1: A r".to_vec()),
             ];
@@ -63,7 +63,7 @@ fn a_harmed_file_gives_an_error_or_a_dataset_that_opens_again() {
             match try_import(&files[..if is_numbered { 1 } else { 3 }]) {
                 Err(message) => {
                     hard.note("refused", true);
-                    assert!(message.starts_with("harmed: ") && message.contains("\n  "), "{message}");
+                    assert!(message.starts_with("corrupted: ") && message.contains("\n  "), "{message}");
                     assert!(!message.contains('\x1b'), "{message}");
                 }
                 Ok(imported) => {

@@ -11,8 +11,8 @@ fn times(suite: &Suite) -> Vec<String> {
 /// With its warnings and notes.
 fn read(table: &str) -> (Suite, String) {
     let imported = try_import(&[("a.csv", table)]).unwrap();
-    let remarks = [imported.dataset.warnings, imported.summary.unwrap().notes].concat();
-    (imported.dataset.suite, remarks.join("\n"))
+    let messages = [imported.dataset.warnings, imported.summary.unwrap().notes].concat();
+    (imported.dataset.suite, messages.join("\n"))
 }
 
 #[test]
@@ -56,9 +56,9 @@ fn a_total_is_left_out_and_a_method_of_that_name_is_not() {
     for total in
         ["Total,6", "TOTAL:,9", "sum,6", "Grand total,6", "Average,2", "mean,2", "Yhteensä,6", "合计,6"]
     {
-        let (suite, remarks) = read(&format!("method,past faults\nadd,1\ntotal,0\nmax,5\n{total}\n"));
+        let (suite, messages) = read(&format!("method,past faults\nadd,1\ntotal,0\nmax,5\n{total}\n"));
         assert!(suite.methods.iter().map(|method| &method.id).eq(["add", "max", "total"]), "{total}");
-        assert!(remarks.contains("left out as totals: row 5"), "{remarks}");
+        assert!(messages.contains("left out as totals: row 5"), "{messages}");
     }
     assert_eq!(
         coverage(&read("test\\method,add,total,max\nt1,1,1,0\nt2,0,0,1\n").0),
@@ -78,12 +78,15 @@ fn what_is_not_understood_is_named_and_is_no_coverage() {
         ("test,du1,du2\nt1,1,0\nt2,0,1\nWeight,3,2\n", "row 4 (\"Weight\")"),
         ("test,du1,du2\nt1,1,0\nt2,0,1\n1 means covered\n", "row 4"),
     ] {
-        let (suite, remarks) = read(table);
+        let (suite, messages) = read(table);
         assert_eq!(coverage(&suite), ["t1: du1", "t2: du2"], "{table}");
-        assert!(remarks.contains(name), "{table}: {remarks}");
+        assert!(messages.contains(name), "{table}: {messages}");
     }
-    let (suite, remarks) = read("test,seconds,flaky,slow\nt1,1,0,1\nt2,2,1,0\n");
-    assert!(suite.chains.is_empty() && remarks.contains("column \"flaky\" and column \"slow\""), "{remarks}");
+    let (suite, messages) = read("test,seconds,flaky,slow\nt1,1,0,1\nt2,2,1,0\n");
+    assert!(
+        suite.chains.is_empty() && messages.contains("column \"flaky\" and column \"slow\""),
+        "{messages}"
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod traces;
 
 use std::io::{Cursor, Read};
 
-use super::{Found, Imported, Importer, input};
+use super::{Imported, Importer, InputFile, input};
 use crate::model::suite::Suite;
 
 fn try_import(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Imported, String> {
@@ -18,7 +18,7 @@ fn try_import(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Imported, String> {
         let opened = input::open(name, Box::new(Cursor::new(bytes.as_ref().to_vec())));
         let (head, text) = opened.map_err(|error| input::unreadable(&error).in_file(name).to_string())?;
         importer
-            .read(&Found { path: name.into(), is_named: true }, &head, text)
+            .read(&InputFile { path: name.into(), is_named: true }, &head, text)
             .map_err(|error| error.to_string())?;
     }
     importer.finish(&[files[0].0.into()]).and_then(Imported::compressed).map_err(|error| error.to_string())
@@ -56,7 +56,7 @@ fn endless_input_is_refused_at_a_limit() {
     ] {
         let endless = start.as_bytes().chain(std::io::repeat(byte));
         let (head, text) = input::open("endless", Box::new(endless)).unwrap();
-        let found = Found { path: "endless".into(), is_named: true };
+        let found = InputFile { path: "endless".into(), is_named: true };
         let message = Importer::default().read(&found, &head, text).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
@@ -132,10 +132,12 @@ fn files_of_one_name_are_named_by_their_folders_and_a_class_counts_for_its_tests
     ]);
     assert_eq!(coverage(&by_class), ["p.A.f: a.c:1", "p.A.g: a.c:3", "p.B.f: a.c:2"]);
 
-    let unsure =
+    let ambiguous =
         try_import(&[("junit.xml", results), ("f.info", &hits(1)), ("g.info", &hits(2))]).unwrap().dataset;
-    assert_eq!(coverage(&unsure.suite), ["p.A.f: ", "p.A.g: a.c:2", "p.B.f: ", "f: a.c:1"]);
-    assert!(unsure.warnings[0].starts_with(r#"the test "f" fits "p.A.f" and "p.B.f", so it is kept apart"#));
+    assert_eq!(coverage(&ambiguous.suite), ["p.A.f: ", "p.A.g: a.c:2", "p.B.f: ", "f: a.c:1"]);
+    assert!(
+        ambiguous.warnings[0].starts_with(r#"the test "f" fits "p.A.f" and "p.B.f", so it is kept apart"#)
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ use proptest::sample::Index;
 
 use super::catalogue::Catalogue;
 use super::{Observed, Recorder, Request, Site, Sources, assemble, stream};
-use crate::fuzz::{assert_usable, cases, harmed, harms, swapped, swaps};
+use crate::fuzz::{assert_usable, cases, corrupted, corruptions, swapped, swaps};
 use crate::model::suite::Suite;
 use crate::store::generated::check;
 use crate::workspace::{FileIndex, Settings};
@@ -94,10 +94,10 @@ fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
     }
     let valid = messages_of(&root);
     let tags = prop::sample::select(&b"HFFFEEEEETBDNKCZ"[..]);
-    let blows = prop::collection::vec((tags, any::<[Index; 2]>(), 0..6, harms(), swaps()), 1..4);
+    let blows = prop::collection::vec((tags, any::<[Index; 2]>(), 0..6, corruptions(), swaps()), 1..4);
     check(cases(150), blows, |blows, hard| {
         let mut messages = valid.clone();
-        for (tag, [which, elsewhere], kind, harms, swaps) in blows {
+        for (tag, [which, elsewhere], kind, corruptions, swaps) in blows {
             let places: Vec<_> = (0..messages.len()).filter(|&place| messages[place].0 == tag).collect();
             let Some(&place) = places.get(which.index(places.len().max(1))) else { continue };
             let payload = messages[place].1.clone();
@@ -105,7 +105,7 @@ fn a_harmed_stream_is_refused_or_makes_a_usable_suite() {
                 (0, _) => _ = messages.remove(place),
                 (1, _) => messages.insert(elsewhere.index(messages.len()), (tag, payload)),
                 (_, b'E' | b'T') => messages[place].1 = swapped(payload, &swaps),
-                _ => messages[place].1 = harmed(payload, &harms),
+                _ => messages[place].1 = corrupted(payload, &corruptions),
             }
         }
         let suite = suite_of(&messages, &root);

@@ -10,7 +10,7 @@ use super::tests_list::Tests;
 use super::{recorded, tests_list};
 use crate::model::suite::{Chain, Fault, Method, Recording, Test, Unit};
 use crate::store::VERSION;
-use crate::store::budget::{Budget, ENTRY_BYTES};
+use crate::store::memory_budget::{ENTRY_BYTES, MemoryBudget};
 use crate::store::problem::{Place, Problem};
 use crate::util::bounded::Allowance;
 use crate::util::limits::MAX_ENTRIES;
@@ -45,10 +45,10 @@ pub(in crate::store) struct Document {
     pub chains: Option<Vec<(Chain, Option<String>)>>,
     pub tests: Tests,
     pub faults: Vec<UnlinkedFault>,
-    /// Its setups are still in `setups`.
+    /// The recording, without its shared work, which is in `shared_work` until it is linked.
     pub recording: Recording,
     pub shared_work: Vec<UnlinkedWork>,
-    /// The setups that each test inherits, and the methods that it also runs.
+    /// For each test, the names of the shared work that it relies on and of the methods that it also runs.
     pub named_by_tests: Vec<(Vec<String>, Vec<String>)>,
     present: Vec<&'static str>,
     odd_keys: OddKeys,
@@ -56,19 +56,19 @@ pub(in crate::store) struct Document {
     problem: Option<Problem>,
 }
 
-/// For a store, which must open however large a suite was recorded.
+/// Parses without limits, as a store must open however large a suite was recorded.
 pub(in crate::store) fn parse<'de>(input: impl serde_json::de::Read<'de>) -> Result<Document, Problem> {
-    parse_within(input, Budget::of(usize::MAX), &Allowance::new(usize::MAX))
+    parse_within(input, MemoryBudget::of(usize::MAX), &Allowance::new(usize::MAX))
 }
 
-/// `allowance` is that of the reader behind `input`.
+/// Parses within limits. `allowance` must be the one that the reader behind `input` counts against.
 pub(in crate::store) fn parse_within<'de>(
     input: impl serde_json::de::Read<'de>,
-    budget: Budget,
+    memory_budget: MemoryBudget,
     allowance: &Allowance,
 ) -> Result<Document, Problem> {
     let mut document = Document::default();
-    document.tests.budget = budget;
+    document.tests.memory_budget = memory_budget;
     let mut json = serde_json::Deserializer::new(input);
     if let Err(error) = json.deserialize_map(Outermost(&mut document, allowance)).and_then(|()| json.end()) {
         return Err(match document.problem.or_else(|| document.tests.take_problem()) {
@@ -104,7 +104,7 @@ impl Document {
     }
 
     fn setting(&mut self, key: &'static str, mut fields: Fields) -> Result<(), Problem> {
-        self.tests.budget.spend(fields.kept_bytes(KEYS))?;
+        self.tests.memory_budget.spend(fields.kept_bytes(KEYS))?;
         match key {
             "version" => match fields.count(key)? {
                 Some(VERSION) => {}
@@ -172,7 +172,7 @@ impl Document {
         let weight = if let "tests" | "setups" = list { 2 * ENTRY_BYTES } else { ENTRY_BYTES };
         let added = self
             .tests
-            .budget
+            .memory_budget
             .spend(weight + fields.kept_bytes(known))
             .and_then(|()| self.add(list, &mut fields));
         added.map_err(|problem| problem.at(place))
@@ -342,7 +342,8 @@ mod tests {
         ];
         for content in lists.iter().chain(&others) {
             let json = format!(r#"{{"version": 1, {content}}}"#);
-            let refused = parse_within(StrRead::new(&json), Budget::of(100_000), &Allowance::new(usize::MAX));
+            let refused =
+                parse_within(StrRead::new(&json), MemoryBudget::of(100_000), &Allowance::new(usize::MAX));
             let message = refused.err().unwrap().in_file("a.json").to_string();
             assert!(
                 message.starts_with("a.json: near line 1, ") && message.contains("too many entries"),

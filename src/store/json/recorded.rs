@@ -1,4 +1,4 @@
-//! The keys that recordings add, read and written side by side.
+//! Reads and writes the JSON keys that only recordings have.
 
 use std::time::{Duration, SystemTime};
 
@@ -12,7 +12,7 @@ use crate::model::suite::{
 use crate::store::problem::Problem;
 use crate::util::choice::Choice;
 
-/// `Dependencies`, with the names of what it inherits.
+/// `Dependencies`, and the names of the shared work that it relies on.
 pub(super) type UnlinkedDependencies = (Dependencies, Vec<String>);
 
 pub(in crate::store) struct UnlinkedWork {
@@ -82,7 +82,7 @@ pub(super) fn history(fields: &mut Fields) -> Result<Vec<Incident>, Problem> {
         .unwrap_or_default())
 }
 
-/// Without its method and its tests.
+/// Reads a fault, without its method and its tests.
 pub(super) fn fault(id: String, fields: &mut Fields) -> Result<Fault, Problem> {
     let wanted = r#"an object with a "kind" (operator, condition, constant or return), a "line" from 1, "before" and "after""#;
     let read = |value: &Value| {

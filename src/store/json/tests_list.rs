@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::fields::{Fields, repeated_key};
 use crate::grammar::{Event, GrammarBuilder, GrammarError};
 use crate::model::suite::{Method, Test};
-use crate::store::budget::Budget;
+use crate::store::memory_budget::MemoryBudget;
 use crate::store::problem::Problem;
 use crate::util::bounded::Allowance;
 use crate::util::ids::{ChainId, MethodId, TestId};
@@ -41,14 +41,14 @@ pub(in crate::store) enum Callee {
 #[derive(Default)]
 pub(in crate::store) struct Tests {
     pub tests: Vec<Test>,
-    /// Its method `n` is `callees[n]`.
+    /// The traces, in which method `n` is `callees[n]`.
     pub traces: GrammarBuilder,
     pub callees: Vec<(Callee, FirstUse)>,
-    /// Its chain `n` is `chain_names[n]`.
+    /// The coverage, in which chain `n` is `chain_names[n]`.
     pub covers: Lists<TestId, ChainId>,
     pub chain_names: Vec<(String, FirstUse)>,
-    /// That of the whole dataset.
-    pub budget: Budget,
+    /// The memory that the whole dataset may still take.
+    pub memory_budget: MemoryBudget,
     callee_by_index: FxHashMap<u64, u32>,
     callee_by_name: FxHashMap<String, u32>,
     chain_by_name: FxHashMap<String, u32>,
@@ -78,7 +78,7 @@ impl Tests {
         current.problem.map_or(Ok(()), Err)
     }
 
-    /// That of a test which was not read to its end.
+    /// The problem of a test that was not read to its end.
     pub fn take_problem(&mut self) -> Option<Problem> {
         Some(self.current.problem.take()?.at(format_args!("tests[{}]", self.tests.len())))
     }
@@ -100,8 +100,8 @@ impl Tests {
         FirstUse { test: self.tests.len(), item }
     }
 
-    /// Stops the test if the budget is spent.
-    fn afforded<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
+    /// Keeps an error, such as a spent memory budget, as the current test's problem.
+    fn ok_or_keep_problem<T>(&mut self, outcome: Result<T, Problem>) -> Option<T> {
         match outcome {
             Ok(value) => Some(value),
             Err(problem) => {
@@ -113,7 +113,7 @@ impl Tests {
 
     fn call_by_index(&mut self, index: u64) {
         let here = self.here(self.current.events + 1);
-        let entry = || self.budget.spend(CALLEE_BYTES).map(|()| (Callee::Index(index), here));
+        let entry = || self.memory_budget.spend(CALLEE_BYTES).map(|()| (Callee::Index(index), here));
         let slot = slot(&mut self.callee_by_index, &index, &mut self.callees, entry);
         self.call(slot);
     }
@@ -127,7 +127,7 @@ impl Tests {
             "x" => self.push(Event::Exit),
             name => {
                 let entry = || {
-                    self.budget.spend_on_entries(2, 2 * name.len())?;
+                    self.memory_budget.spend_on_entries(2, 2 * name.len())?;
                     Ok((Callee::Name(name.to_owned()), here))
                 };
                 let slot = slot(&mut self.callee_by_name, name, &mut self.callees, entry);
@@ -137,7 +137,7 @@ impl Tests {
     }
 
     fn call(&mut self, slot: Result<u32, Problem>) {
-        if let Some(slot) = self.afforded(slot) {
+        if let Some(slot) = self.ok_or_keep_problem(slot) {
             self.push(Event::Call(MethodId(slot)));
         }
     }
@@ -181,11 +181,12 @@ impl Tests {
             return;
         }
         let here = self.here(self.current.covers.len() as u64 + 1);
-        let slot = self.budget.spend_on_pairs(1).and_then(|()| {
-            let entry = || self.budget.spend_on_entries(1, name.len()).map(|()| (name.to_owned(), here));
+        let slot = self.memory_budget.spend_on_pairs(1).and_then(|()| {
+            let entry =
+                || self.memory_budget.spend_on_entries(1, name.len()).map(|()| (name.to_owned(), here));
             slot(&mut self.chain_by_name, name, &mut self.chain_names, entry)
         });
-        if let Some(slot) = self.afforded(slot) {
+        if let Some(slot) = self.ok_or_keep_problem(slot) {
             self.current.covers.push(ChainId(slot));
         }
     }

@@ -13,7 +13,7 @@ use crate::store::VERSION;
 use crate::util::ids::{MethodId, TestId};
 use crate::util::json::write_compact;
 
-/// Traces and coverage, which a store keeps in forms of their own.
+/// Whether traces and coverage are written. A store keeps them in binary parts instead.
 #[derive(Clone, Copy)]
 pub(in crate::store) enum Bulk<'a> {
     Included(&'a dyn Traces),
@@ -35,7 +35,7 @@ pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     write_traced(suite, &suite.grammar, out)
 }
 
-/// The suite's own grammar only tells which tests have a trace.
+/// Writes a suite with the events of `traces`. The suite's own grammar only says which tests have a trace.
 pub(crate) fn write_traced(suite: &Suite, traces: &dyn Traces, out: &mut dyn Write) -> io::Result<()> {
     write_with(suite, out, Bulk::Included(traces))
 }
@@ -136,13 +136,13 @@ impl Serialize for Trace<'_> {
                 io::ErrorKind::Other.into()
             })
         };
-        // Each event is written when the next comes, as the reader puts the last exit back.
+        // Writing lags one event behind, so that the final exit is left out. The reader adds it again.
         let mut latest = [None; 2];
         let replayed = self.0.replay(self.1, &mut |event| {
             latest = [latest[1], Some(event)];
             latest[0].map_or(Ok(()), &mut put)
         });
-        // It does not if another comes right before it.
+        // The reader adds no exit after an exit, so a trace that ends in two must have both written.
         let written =
             replayed.and_then(|()| if latest[0] == Some(Event::Exit) { put(Event::Exit) } else { Ok(()) });
         written.map_err(|error| failure.unwrap_or_else(|| S::Error::custom(error)))?;

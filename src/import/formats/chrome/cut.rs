@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::nest::{Step, nest};
 use super::parse::Trace;
 use crate::grammar::Event;
-use crate::import::facts::{Facts, Style, TestRef};
 use crate::import::input::stem;
 use crate::import::names::own_name;
+use crate::import::reports::{NameForm, Reports, TestRef};
 use crate::import::spool::packed;
 use crate::store::Problem;
 use crate::util::ids::{Id, MethodId};
 
-/// A test's frame that lies in no other's, with its fixtures where the runner's frames show them.
+/// The time span of one outermost test call, with its fixtures if the runner's frames show them.
 struct Window {
     frame: u32,
     thread: u32,
@@ -21,23 +21,23 @@ struct Window {
     has_calls: bool,
 }
 
-/// Returns how many tests there are.
-pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, Problem> {
+/// Splits the trace into tests, and returns how many there are.
+pub(super) fn into_tests(trace: &mut Trace, reports: &mut Reports) -> Result<usize, Problem> {
     let windows = windows(trace)?;
     let name = |window: &Window| trace.frames[window.frame as usize].test.as_deref().unwrap_or_default();
     let names: FxHashSet<&str> = windows.iter().map(name).collect();
     let count = names.len();
     // Helpers such as `test_bit` are named like tests too.
-    let is_named_after_one = names.iter().any(|name| own_name(name) == stem(facts.input_name()));
+    let is_named_after_one = names.iter().any(|name| own_name(name) == stem(reports.input_name()));
     if count <= 1 || is_named_after_one || !windows.iter().any(|window| window.has_calls) {
-        let test = facts.test_of_this_file()?;
-        facts.tests[test].alias = (count == 1).then(|| name(&windows[0]).to_owned());
-        write_runs(trace, facts, |_, _, _| vec![test])?;
+        let test = reports.test_of_this_file()?;
+        reports.tests[test].alias = (count == 1).then(|| name(&windows[0]).to_owned());
+        write_runs(trace, reports, |_, _, _| vec![test])?;
         return Ok(1);
     }
     let tests: Vec<TestRef> =
-        windows.iter().map(|window| facts.test(Style::Frame, name(window))).collect::<Result<_, _>>()?;
-    let testers: FxHashSet<u32> = windows.iter().map(|window| window.thread).collect();
+        windows.iter().map(|window| reports.test(NameForm::Frame, name(window))).collect::<Result<_, _>>()?;
+    let test_threads: FxHashSet<u32> = windows.iter().map(|window| window.thread).collect();
     // The latest end up to each window, so that a search for those that hold a time can stop early.
     let reach: Vec<f64> = (windows.iter())
         .scan(f64::NEG_INFINITY, |latest, window| {
@@ -46,11 +46,11 @@ pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, 
         })
         .collect();
     let processes = trace.processes.clone();
-    write_runs(trace, facts, |thread, frame, time| {
+    write_runs(trace, reports, |thread, frame, time| {
         let begun = windows.partition_point(|window| window.start <= time);
         let holding =
             (0..begun).rev().take_while(|&at| reach[at] >= time).filter(|&at| windows[at].end >= time);
-        if testers.contains(&thread) {
+        if test_threads.contains(&thread) {
             // With a coarse clock, neighbouring tests share a moment.
             let own = holding.filter(|&at| windows[at].thread == thread);
             return own
@@ -67,7 +67,7 @@ pub(super) fn into_tests(trace: &mut Trace, facts: &mut Facts) -> Result<usize, 
     Ok(count)
 }
 
-/// By their starts.
+/// The tests' time spans, sorted by start.
 fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
     let (mut windows, mut depth) = (Vec::<Window>::new(), 0_usize);
     if trace.frames.iter().all(|frame| frame.test.is_none()) {
@@ -95,14 +95,15 @@ fn windows(trace: &mut Trace) -> Result<Vec<Window>, Problem> {
         }
         Ok(())
     })?;
-    trace.brackets.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    trace.test_wrappers.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     for window in &mut windows {
-        let begun =
-            trace.brackets.partition_point(|bracket| (bracket.0, bracket.1) <= (window.thread, window.start));
-        let bracket = trace.brackets[..begun]
+        let begun = trace
+            .test_wrappers
+            .partition_point(|wrapper| (wrapper.0, wrapper.1) <= (window.thread, window.start));
+        let wrapper = trace.test_wrappers[..begun]
             .last()
-            .filter(|bracket| bracket.0 == window.thread && bracket.2 >= window.end);
-        if let Some(&(_, start, end)) = bracket {
+            .filter(|wrapper| wrapper.0 == window.thread && wrapper.2 >= window.end);
+        if let Some(&(_, start, end)) = wrapper {
             (window.start, window.end) = (start, end);
         }
     }
@@ -122,17 +123,17 @@ struct Run {
 /// `owners` gives the tests of a call that lies within no run, from its thread, frame and time.
 fn write_runs(
     trace: &mut Trace,
-    facts: &mut Facts,
+    reports: &mut Reports,
     owners: impl Fn(u32, u32, f64) -> Vec<TestRef>,
 ) -> Result<(), Problem> {
     let mut current: Option<Run> = None;
     let mut outside = FxHashSet::default();
-    let finish = |run: Option<Run>, facts: &mut Facts| {
+    let finish = |run: Option<Run>, reports: &mut Reports| {
         let Some(run) = run else { return Ok(()) };
-        facts.events.push(packed(Event::Exit))?;
-        let events = run.start..facts.events.len();
+        reports.events.push(packed(Event::Exit))?;
+        let events = run.start..reports.events.len();
         for &test in &run.tests {
-            facts.tests[test].runs.push((run.time, events.clone()));
+            reports.tests[test].runs.push((run.time, events.clone()));
         }
         Ok(())
     };
@@ -140,7 +141,7 @@ fn write_runs(
         let Step::Call { thread, frame, time } = step else {
             let Some(run) = current.as_mut().filter(|run| run.depth > 0) else { return Ok(()) };
             run.depth -= 1;
-            return facts.events.push(packed(Event::Return));
+            return reports.events.push(packed(Event::Return));
         };
         let method = frames[frame as usize].method.unwrap_or_default();
         if current.as_ref().is_none_or(|run| run.depth == 0) {
@@ -150,16 +151,16 @@ fn write_runs(
                 return Ok(());
             }
             if current.as_ref().is_none_or(|run| run.thread != thread || run.tests != tests) {
-                finish(current.take(), facts)?;
-                current = Some(Run { thread, tests, time, start: facts.events.len(), depth: 0 });
+                finish(current.take(), reports)?;
+                current = Some(Run { thread, tests, time, start: reports.events.len(), depth: 0 });
             }
         }
         if let Some(run) = &mut current {
             run.depth += 1;
         }
-        facts.methods[method].is_class_body = false;
-        facts.events.push(packed(Event::Call(MethodId::new(method))))
+        reports.methods[method].is_class_body = false;
+        reports.events.push(packed(Event::Call(MethodId::new(method))))
     })?;
-    facts.outside.extend(outside);
-    finish(current, facts)
+    reports.outside.extend(outside);
+    finish(current, reports)
 }

@@ -1,7 +1,7 @@
 //! What a frame's name says: which method it is, whether it is a test, and whether it is the project's at all.
 
-use crate::import::facts::{Facts, MethodRef, Style};
 use crate::import::names::{demangled, is_named_like_a_test, is_test_file, own_name, tidy_path};
+use crate::import::reports::{MethodRef, NameForm, Reports};
 use crate::model::names::test_id;
 use crate::store::Problem;
 
@@ -27,8 +27,8 @@ pub(super) struct Frame {
     pub test: Option<String>,
     /// Whether any `B` event has this name.
     pub is_begun: bool,
-    /// A runner's frame around one test and its fixtures.
-    pub is_bracket: bool,
+    /// Whether it is the runner's frame around one test and its fixtures.
+    pub is_test_wrapper: bool,
 }
 
 impl Frame {
@@ -36,7 +36,7 @@ impl Frame {
         name: &str,
         place: Option<(&str, Option<u32>)>,
         is_python: bool,
-        facts: &mut Facts,
+        reports: &mut Reports,
     ) -> Result<Self, Problem> {
         let (name, place) = match located(name.trim()) {
             Some((name, path, line)) => (name, Some((path, Some(line)))),
@@ -52,8 +52,9 @@ impl Frame {
             || name.is_empty()
             || matches!(own_name(name), "<module>" | "<listcomp>" | "<setcomp>" | "<dictcomp>")
         {
-            let is_bracket = name == "runtestprotocol" && path.is_some_and(|path| path.contains("/_pytest/"));
-            return Ok(Self { is_bracket, ..Self::default() });
+            let is_test_wrapper =
+                name == "runtestprotocol" && path.is_some_and(|path| path.contains("/_pytest/"));
+            return Ok(Self { is_test_wrapper, ..Self::default() });
         }
         let mut maker = name;
         while let Some(outer) =
@@ -63,12 +64,12 @@ impl Frame {
         }
         let found = demangled(&maker.replace(".<locals>.", "."));
         let is_own_frame = maker == name && !found.is_closure;
-        let file = path.as_deref().map(|path| facts.file(path)).transpose()?;
-        let (known, method) = (facts.methods.len(), facts.method(Style::Frame, file, &found.name)?);
+        let file = path.as_deref().map(|path| reports.file(path)).transpose()?;
+        let (known, method) = (reports.methods.len(), reports.method(NameForm::Frame, file, &found.name)?);
         let is_like_a_class = own_name(name).trim_start_matches('_').starts_with(char::is_uppercase);
-        facts.methods[method].is_class_body |= method == known && is_python && is_like_a_class;
+        reports.methods[method].is_class_body |= method == known && is_python && is_like_a_class;
         if is_own_frame && let Some((_, Some(line))) = place {
-            facts.methods[method].starts_by(line);
+            reports.methods[method].starts_by(line);
         }
         let test = match path {
             _ if !is_own_frame || name.contains("<locals>") || !is_named_like_a_test(&found.name) => None,

@@ -6,9 +6,9 @@ mod nest;
 mod parse;
 mod sorter;
 
-use super::{Format, Reading, Refusal, json, some};
-use crate::import::facts::Facts;
+use super::{Format, ReadResult, Refusal, count_if_any, json};
 use crate::import::input::{Head, Text};
+use crate::import::reports::Reports;
 use crate::store::Problem;
 use crate::util::text::counted;
 
@@ -20,17 +20,17 @@ fn recognises(head: &Head) -> bool {
         || json::top_keys(head).iter().any(|key| key == "traceEvents")
 }
 
-fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
-    let mut trace = parse::parse(text, facts)?;
+fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
+    let mut trace = parse::parse(text, reports)?;
     if trace.has_overflowed {
-        let cure = "Trace again with a larger --tracer_entries, or one file for each test.";
-        return Err(Refusal::NearMiss(Problem::new(
+        let remedy = "Trace again with a larger --tracer_entries, or one file for each test.";
+        return Err(Refusal::Unusable(Problem::new(
             "viztracer's buffer overflowed, so the first calls are lost",
-            cure,
+            remedy,
         )));
     }
     if trace.calls == 0 {
-        let (what, cure) = match trace.left_out {
+        let (what, remedy) = match trace.left_out {
             0 => (
                 "this trace has no calls (no B or X event)",
                 "A filter may have left nothing: run viztracer without --include_files, or with absolute paths. For uftrace, compile with -pg.",
@@ -40,9 +40,9 @@ fn read(_: &Head, text: Text, facts: &mut Facts) -> Reading {
                 "Install the project with `pip install -e .`, and trace again.",
             ),
         };
-        return Err(Refusal::NearMiss(Problem::new(what, cure)));
+        return Err(Refusal::Unusable(Problem::new(what, remedy)));
     }
-    let tests = cut::into_tests(&mut trace, facts)?;
-    let gave = [counted(tests, "test"), counted(trace.calls, "call"), counted(trace.threads, "thread")];
-    Ok(gave.into_iter().chain(some(trace.left_out, "library calls left out")).collect())
+    let tests = cut::into_tests(&mut trace, reports)?;
+    let contents = [counted(tests, "test"), counted(trace.calls, "call"), counted(trace.threads, "thread")];
+    Ok(contents.into_iter().chain(count_if_any(trace.left_out, "library calls left out")).collect())
 }

@@ -1,4 +1,4 @@
-//! Sorted events as calls and returns, one thread after another.
+//! Turns sorted trace events into nested calls and returns, one thread after another.
 
 use super::frames::Frame;
 use super::parse::Trace;
@@ -13,7 +13,7 @@ pub(super) enum Step {
         frame: u32,
         time: f64,
     },
-    /// At infinity, if the trace ends first.
+    /// Its time is infinite if the trace ends before the call does.
     Return {
         time: f64,
     },

@@ -1,4 +1,4 @@
-//! Trace events from JSON into the sorter.
+//! Parses the JSON of a Chrome trace, and hands its events to the sorter.
 
 use std::fmt;
 
@@ -9,23 +9,23 @@ use serde_json::Value;
 
 use super::frames::Frame;
 use super::sorter::{Phase, Record, Sorter};
-use crate::import::facts::{Facts, Listed};
-use crate::import::formats::json::{self, Relay};
+use crate::import::formats::json::{self, ParseState};
 use crate::import::formats::malformed;
 use crate::import::input::Text;
+use crate::import::reports::{IndexedList, Reports};
 use crate::store::Problem;
 use crate::util::limits::MAX_ENTRY_VALUES;
 
 #[derive(Default)]
 pub(super) struct Trace {
     pub records: Sorter,
-    /// The first is that of an event with no name.
+    /// Frame 0 is for events with no name.
     pub frames: Vec<Frame>,
-    /// The thread, start and end of each frame that is a bracket.
-    pub brackets: Vec<(u32, f64, f64)>,
+    /// The thread, start and end of each runner's frame around a test.
+    pub test_wrappers: Vec<(u32, f64, f64)>,
     /// Each thread's process.
     pub processes: Vec<u32>,
-    /// Those with calls of the project.
+    /// How many threads call the project's code.
     pub threads: usize,
     pub calls: usize,
     pub left_out: usize,
@@ -53,23 +53,23 @@ struct Event {
 
 struct Parser<'a> {
     trace: Trace,
-    facts: &'a mut Facts,
-    relay: &'a Relay,
+    reports: &'a mut Reports,
+    state: &'a ParseState,
     frames: FxHashMap<(String, Option<String>), u32>,
-    /// Whether each has a call of the project.
-    threads: Listed<(Value, Value), bool>,
-    processes: Listed<Value, ()>,
+    /// Whether each thread calls the project's code.
+    threads: IndexedList<(Value, Value), bool>,
+    processes: IndexedList<Value, ()>,
     /// The format lets a bare list end without its bracket, but only between events.
     may_end: bool,
 }
 
-pub(super) fn parse(text: Text, facts: &mut Facts) -> Result<Trace, Problem> {
-    let relay = Relay::new(MAX_ENTRY_VALUES);
+pub(super) fn parse(text: Text, reports: &mut Reports) -> Result<Trace, Problem> {
+    let state = ParseState::new(MAX_ENTRY_VALUES);
     let (frames, threads, processes) = Default::default();
     let trace = Trace { frames: vec![Frame::default()], ..Trace::default() };
-    let mut parser = Parser { trace, facts, relay: &relay, frames, threads, processes, may_end: false };
-    match json::parse(text, &relay, Document(&mut parser)) {
-        Err(error) if !(error.is_eof() && parser.may_end) => Err(relay.problem(error)),
+    let mut parser = Parser { trace, reports, state: &state, frames, threads, processes, may_end: false };
+    match json::parse(text, &state, Document(&mut parser)) {
+        Err(error) if !(error.is_eof() && parser.may_end) => Err(state.problem(error)),
         _ => Ok(Trace {
             threads: parser.threads.iter().filter(|&&has_calls| has_calls).count(),
             ..parser.trace
@@ -101,7 +101,7 @@ impl Parser<'_> {
         }
         let thread = self.threads.place((event.pid.clone(), event.tid), || false)?;
         if thread == self.trace.processes.len() {
-            self.facts.budget.spend_on_entries(2, 0)?;
+            self.reports.memory_budget.spend_on_entries(2, 0)?;
             self.trace.processes.push(self.processes.place(event.pid, || ())? as u32);
         }
         let entry = &mut self.trace.frames[frame as usize];
@@ -111,14 +111,14 @@ impl Parser<'_> {
             (_, Some(_)) => (self.trace.calls, self.threads[thread]) = (self.trace.calls + 1, true),
             (Phase::Begin, None) => self.trace.left_out += 1,
             (Phase::Whole, None) => {
-                if entry.is_bracket {
-                    self.trace.brackets.push((thread as u32, time, time + length));
+                if entry.is_test_wrapper {
+                    self.trace.test_wrappers.push((thread as u32, time, time + length));
                 }
                 self.trace.left_out += 1;
                 return Ok(());
             }
         }
-        let record = Record { thread: thread as u32, frame, time, length, phase, turn: 0 };
+        let record = Record { thread: thread as u32, frame, time, length, phase, tie_break: 0 };
         // viztracer writes a callee before its caller.
         self.trace.records.push(record, is_python && length > 0.0)
     }
@@ -132,9 +132,9 @@ impl Parser<'_> {
         if let Some(&frame) = self.frames.get(&key) {
             return Ok(frame);
         }
-        self.facts.budget.spend_on_entries(1, key.0.len())?;
+        self.reports.memory_budget.spend_on_entries(1, key.0.len())?;
         let place = key.1.as_deref().filter(|file| !file.is_empty()).map(|file| (file, line));
-        self.trace.frames.push(Frame::new(&key.0, place, is_python, self.facts)?);
+        self.trace.frames.push(Frame::new(&key.0, place, is_python, self.reports)?);
         Ok(*self.frames.entry(key).or_insert(self.trace.frames.len() as u32 - 1))
     }
 }
@@ -161,13 +161,13 @@ impl<'de> Visitor<'de> for Document<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(key) = map.next_key::<String>()? {
-            self.0.relay.allowance.renew();
+            self.0.state.allowance.renew();
             match &*key {
                 "traceEvents" => map.next_value_seed(Events { parser: self.0, is_bare: false })?,
                 "viztracer_metadata" => {
                     self.0.trace.has_overflowed = map.next_value::<Value>()?["overflow"] == true
                 }
-                _ => self.0.relay.skip(&mut map)?,
+                _ => self.0.state.skip(&mut map)?,
             }
         }
         Ok(())
@@ -196,8 +196,8 @@ impl<'de> Visitor<'de> for Events<'_, '_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut events: A) -> Result<(), A::Error> {
         while let Some(event) = events.next_element_seed(OneEvent(&mut self.parser.may_end))? {
-            self.parser.relay.pass(self.parser.take(event))?;
-            self.parser.relay.allowance.renew();
+            self.parser.state.pass(self.parser.take(event))?;
+            self.parser.state.allowance.renew();
             self.parser.may_end = self.is_bare;
         }
         Ok(())

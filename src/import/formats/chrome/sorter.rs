@@ -1,4 +1,4 @@
-//! Events by thread and time, in bounded memory: sorted batches go to a spool, and are merged from it.
+//! Sorts trace events by thread and time in bounded memory, by merging sorted batches from a temporary file.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
@@ -9,7 +9,7 @@ use crate::store::Problem;
 
 const BATCH: usize = if cfg!(test) { 7 } else { 1 << 18 };
 /// Records of one batch that are read back at once.
-const SIP: u64 = if cfg!(test) { 3 } else { 1 << 10 };
+const READ_AHEAD: u64 = if cfg!(test) { 3 } else { 1 << 10 };
 const SIZE: usize = 33;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,8 +26,8 @@ pub(super) struct Record {
     pub time: f64,
     pub length: f64,
     pub phase: Phase,
-    /// Breaks ties.
-    pub turn: i64,
+    /// The record's position in the input, negated to reverse the order among equals.
+    pub tie_break: i64,
 }
 
 impl Ord for Record {
@@ -37,7 +37,7 @@ impl Ord for Record {
         by_time
             .then((self.phase == Phase::Whole).cmp(&(other.phase == Phase::Whole)))
             .then(other.length.total_cmp(&self.length))
-            .then(self.turn.cmp(&other.turn))
+            .then(self.tie_break.cmp(&other.tie_break))
     }
 }
 
@@ -58,7 +58,8 @@ impl Eq for Record {}
 impl Record {
     fn packed(self) -> [u8; SIZE] {
         let ids = u64::from(self.thread) << 32 | u64::from(self.frame);
-        let words = [ids, self.time.to_bits(), self.length.to_bits(), self.turn as u64].map(u64::to_le_bytes);
+        let words =
+            [ids, self.time.to_bits(), self.length.to_bits(), self.tie_break as u64].map(u64::to_le_bytes);
         let mut bytes = [self.phase as u8; SIZE];
         bytes[1..].copy_from_slice(words.as_flattened());
         bytes
@@ -71,7 +72,7 @@ impl Record {
             frame: word(0) as u32,
             time: f64::from_bits(word(1)),
             length: f64::from_bits(word(2)),
-            turn: word(3) as i64,
+            tie_break: word(3) as i64,
             phase: [Phase::Begin, Phase::End, Phase::Whole][usize::from(bytes[0])],
         }
     }
@@ -89,7 +90,7 @@ impl Sorter {
     /// Among equals, records keep the order in which they come, or its reverse.
     pub fn push(&mut self, record: Record, is_reversed: bool) -> Result<(), Problem> {
         self.count += 1;
-        self.batch.push(Record { turn: if is_reversed { -self.count } else { self.count }, ..record });
+        self.batch.push(Record { tie_break: if is_reversed { -self.count } else { self.count }, ..record });
         if self.batch.len() == BATCH { self.spill() } else { Ok(()) }
     }
 
@@ -110,7 +111,7 @@ impl Sorter {
         let mut next = |batch: usize| -> Result<_, Problem> {
             let (rest, at_hand) = &mut batches[batch];
             if at_hand.is_empty() {
-                let end = rest.end.min(rest.start + SIP);
+                let end = rest.end.min(rest.start + READ_AHEAD);
                 for record in
                     self.spool.read(std::mem::replace(&mut rest.start, end)..end).map_err(no_room)?
                 {

@@ -1,16 +1,16 @@
-//! What people write in headers and as names.
+//! Reads the text of one cell: its words, the stem of a label such as `t3`, and words for totals.
 
 use std::borrow::Cow;
 
 use super::numbers::plain_number;
 use crate::store::Problem;
 
-/// In lower case, with letters and digits only.
-pub(super) fn squeezed(text: &str) -> String {
+/// The text in lower case, with letters and digits only.
+pub(super) fn normalized(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// In lower case. `runTime_ms` has three.
+/// The words of a text, in lower case. `runTime_ms` has three.
 pub(super) fn words(text: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     for c in text.chars() {
@@ -27,14 +27,14 @@ pub(super) fn words(text: &str) -> Vec<String> {
     words
 }
 
-/// What stands before the number in a label such as `t3`, `F12` or `DU 4`, squeezed.
+/// What stands before the number in a label such as `t3`, `F12` or `DU 4`, as `normalized` gives it.
 pub(super) fn label_stem(label: &str) -> Option<String> {
     let stem = label.trim_end_matches(char::is_numeric);
     let is_plain = stem.chars().all(|c| c.is_alphabetic() || " _-#".contains(c));
-    (is_plain && stem.len() < label.len()).then(|| squeezed(stem)).filter(|stem| !stem.is_empty())
+    (is_plain && stem.len() < label.len()).then(|| normalized(stem)).filter(|stem| !stem.is_empty())
 }
 
-/// Such as `flaky` or `Lines hit`, and unlike `a`, `du1` or `Cart.add`.
+/// Whether a label is ordinary words, such as `flaky` or `Lines hit`, and unlike `a`, `du1` or `Cart.add`.
 pub(super) fn is_plain_words(label: &str) -> bool {
     label.len() > 2 && label.chars().all(|c| c.is_alphabetic() || " ?".contains(c))
 }
@@ -106,7 +106,7 @@ const STATISTICS: &[&str] = &[
 
 /// Whether a label is a word for a total, or a phrase such as `Total faults` or `No. of tests`.
 /// `sum adds` and `test_total` may well be tests.
-pub(super) fn speaks_of_a_total(label: &str) -> bool {
+pub(super) fn is_a_total_label(label: &str) -> bool {
     if label.len() > 40 || label.contains("()") {
         return false;
     }
@@ -132,5 +132,5 @@ pub(super) fn speaks_of_a_total(label: &str) -> bool {
 
 /// Unlike `sum` or `max`, which may be methods, such a header is that of totals whatever is under it.
 pub(super) fn is_a_total(header: &str) -> bool {
-    speaks_of_a_total(header) && (header == "total" || !header.bytes().all(|byte| byte.is_ascii_lowercase()))
+    is_a_total_label(header) && (header == "total" || !header.bytes().all(|byte| byte.is_ascii_lowercase()))
 }

@@ -4,13 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{self, is_a_total};
 use super::items::{Item, tally};
-use super::kinds::{Clues, Kinds, role_of_axis};
-use super::roles::{Role, role_of_label};
-use crate::import::facts::{Facts, Style};
+use super::kinds::{ItemKinds, LabelContext, role_of_axis};
+use super::roles::{ColumnRole, role_of_label};
 use crate::import::formats::scanner::Scanner;
-use crate::import::formats::{Format, Reading, Refusal};
+use crate::import::formats::{Format, ReadResult, Refusal};
 use crate::import::input::{Head, Text};
 use crate::import::listing::LeftOut;
+use crate::import::reports::{NameForm, Reports};
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};
 
@@ -43,16 +43,16 @@ fn sample(head: &Head) -> (Vec<&str>, Vec<&str>) {
 fn recognises(head: &Head) -> bool {
     let (labels, names) = sample(head);
     let lines = head.lines().filter(|line| !line.starts_with('#')).take(40).count();
-    let has_known_labels = role_of_axis(&labels) == Some(Role::Test) || role_of_axis(&names).is_some();
+    let has_known_labels = role_of_axis(&labels) == Some(ColumnRole::Test) || role_of_axis(&names).is_some();
     head.is_plain_text() && labels.len() * 2 > lines && !names.is_empty() && has_known_labels
 }
 
-fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(head: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let (labels, names) = sample(head);
     let are_labels_tests =
-        role_of_axis(&names) != Some(Role::Test) || role_of_axis(&labels) == Some(Role::Test);
+        role_of_axis(&names) != Some(ColumnRole::Test) || role_of_axis(&labels) == Some(ColumnRole::Test);
     let items = if are_labels_tests { &names } else { &labels };
-    let clues = Clues {
+    let context = LabelContext {
         labels: items,
         corner: None,
         title: head
@@ -67,8 +67,8 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
             }),
         remedy: "Say so in the file's name, as in chains.txt, lines.txt, methods.txt or faults.txt.",
     };
-    let kinds = Kinds::new(&clues, facts).map_err(Refusal::Unknown)?;
-    facts.speak_for_this_file();
+    let kinds = ItemKinds::new(&context, reports).map_err(Refusal::Unknown)?;
+    reports.use_own_namespace();
     let (mut scanner, mut left_out) = (Scanner::new(text), LeftOut::default());
     let (mut tests, mut items, mut pairs) = (FxHashSet::default(), FxHashMap::default(), 0);
     let is_numbered = role_of_axis(&labels).is_some()
@@ -88,15 +88,15 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
         let mut take = || -> Result<(), Problem> {
             let mut named = Vec::new();
             for name in item_names {
-                let (kind, item) = (kinds.of(name), Item::named(kinds.of(name), name, facts)?);
+                let (kind, item) = (kinds.of(name), Item::named(kinds.of(name), name, reports)?);
                 items.insert(item, kind);
                 named.push(item);
             }
             for name in test_names {
-                let test = facts.test(Style::Label, &cells::name(name)?)?;
+                let test = reports.test(NameForm::Label, &cells::name(name)?)?;
                 tests.insert(test);
                 for item in &named {
-                    item.pair_with(test, facts);
+                    item.pair_with(test, reports);
                 }
                 pairs += named.len();
             }
@@ -105,7 +105,7 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
         take().map_err(|problem| scanner.place(problem))?;
     }
     if let Some(lines) = left_out.sentence() {
-        facts.warn(
+        reports.warn(
             format!("not understood, and left out: {lines}."),
             "Write each line like `t1: du1 du2`, or start it with #.",
         );

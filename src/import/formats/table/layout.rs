@@ -1,13 +1,13 @@
-//! Which row is a table's header, and what its columns hold.
+//! Finds a table's header row, and decides whether the table is a list or a matrix.
 
 use std::collections::VecDeque;
 
 use super::cells::{is_plain_words, label_stem};
 use super::marks::mark;
 use super::numbers::count;
-use super::roles::{METHOD, Role, role, role_of_label, roles_in};
+use super::outliers::without_outliers;
+use super::roles::{ColumnRole, METHOD, role, role_of_label, roles_in};
 use super::sheet::Row;
-use super::strangers::without_strangers;
 
 pub(super) enum Layout {
     List(Columns),
@@ -15,14 +15,14 @@ pub(super) enum Layout {
 }
 
 /// The columns whose headers have a meaning. Of two with the same, the first counts.
-pub(super) struct Columns(pub Vec<(usize, Role)>);
+pub(super) struct Columns(pub Vec<(usize, ColumnRole)>);
 
 impl Columns {
-    pub fn of(&self, wanted: Role) -> Option<usize> {
+    pub fn of(&self, wanted: ColumnRole) -> Option<usize> {
         self.0.iter().find(|column| column.1 == wanted).map(|column| column.0)
     }
 
-    fn has(&self, wanted: Role) -> bool {
+    fn has(&self, wanted: ColumnRole) -> bool {
         self.of(wanted).is_some()
     }
 
@@ -30,11 +30,11 @@ impl Columns {
     pub fn covered(&self) -> Option<(usize, crate::model::suite::Unit)> {
         crate::model::suite::Unit::ALL
             .into_iter()
-            .find_map(|unit| Some((self.of(Role::Covered(unit))?, unit)))
+            .find_map(|unit| Some((self.of(ColumnRole::Covered(unit))?, unit)))
     }
 
-    pub fn time(&self) -> Option<(usize, Role)> {
-        self.0.iter().copied().find(|column| matches!(column.1, Role::Time(_)))
+    pub fn time(&self) -> Option<(usize, ColumnRole)> {
+        self.0.iter().copied().find(|column| matches!(column.1, ColumnRole::Time(_)))
     }
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Grid {
     /// The column that names the rows.
     pub labels: usize,
     pub marks: Vec<usize>,
-    /// Further facts about each row.
+    /// The other columns, such as times.
     pub others: Columns,
 }
 
@@ -83,20 +83,22 @@ fn columns(header: &Row, body: &[&Row]) -> Columns {
             && header.cell(column).ends_with(['s', 'S'])
             && all(column, |cell| count(cell).is_ok())
     };
-    let has_tests = columns.has(Role::Test);
+    let has_tests = columns.has(ColumnRole::Test);
     columns.0.retain(|&(column, role)| match role {
-        Role::Time(_) => !(has_max && header.cell(column).eq_ignore_ascii_case("min")),
-        Role::Test | Role::Fault | Role::Covered(_) => !(has_tests && column > 0 && is_a_tally(column)),
+        ColumnRole::Time(_) => !(has_max && header.cell(column).eq_ignore_ascii_case("min")),
+        ColumnRole::Test | ColumnRole::Fault | ColumnRole::Covered(_) => {
+            !(has_tests && column > 0 && is_a_tally(column))
+        }
         _ => true,
     });
-    if columns.has(METHOD) && !columns.has(Role::Test) && !columns.has(Role::PastFaults) {
+    if columns.has(METHOD) && !columns.has(ColumnRole::Test) && !columns.has(ColumnRole::PastFaults) {
         // `method,faults` and `method,count` count past faults, while `method,fault` says where one lies.
-        let is_a_count = |&&mut (column, role): &&mut (usize, Role)| {
-            let is_plural = role == Role::Fault && header.cell(column).ends_with(['s', 'S']);
-            (is_plural || role == Role::Total) && body.iter().any(|row| count(row.cell(column)).is_ok())
+        let is_a_count = |&&mut (column, role): &&mut (usize, ColumnRole)| {
+            let is_plural = role == ColumnRole::Fault && header.cell(column).ends_with(['s', 'S']);
+            (is_plural || role == ColumnRole::Total) && body.iter().any(|row| count(row.cell(column)).is_ok())
         };
         if let Some(column) = columns.0.iter_mut().find(is_a_count) {
-            column.1 = Role::PastFaults;
+            column.1 = ColumnRole::PastFaults;
         }
     }
     columns
@@ -104,16 +106,19 @@ fn columns(header: &Row, body: &[&Row]) -> Columns {
 
 fn list_of_pairs(header: &Row, body: &[&Row]) -> Option<Layout> {
     let columns = columns(header, body);
-    let is_of_tests = columns.has(Role::Test) && (columns.has(Role::Fault) || columns.covered().is_some());
-    let is_of_methods = columns.has(METHOD) && (columns.has(Role::PastFaults) || columns.has(Role::FanIn));
+    let is_of_tests =
+        columns.has(ColumnRole::Test) && (columns.has(ColumnRole::Fault) || columns.covered().is_some());
+    let is_of_methods =
+        columns.has(METHOD) && (columns.has(ColumnRole::PastFaults) || columns.has(ColumnRole::FanIn));
     ((is_of_tests || is_of_methods) && !body.is_empty()).then_some(Layout::List(columns))
 }
 
 fn other_layout(header: &Row, body: &[&Row]) -> Option<Layout> {
     let columns = columns(header, body);
     let has_places = columns.has(METHOD)
-        && (columns.has(Role::Fault) || columns.covered()?.1 != crate::model::suite::Unit::Method);
-    let is_a_list = !body.is_empty() && (has_places || (columns.has(Role::Test) && columns.time().is_some()));
+        && (columns.has(ColumnRole::Fault) || columns.covered()?.1 != crate::model::suite::Unit::Method);
+    let is_a_list =
+        !body.is_empty() && (has_places || (columns.has(ColumnRole::Test) && columns.time().is_some()));
     // Beside a list, columns such as `flaky` and `retries` make no matrix.
     let has_marks = |grid: &Grid| {
         let labels = || grid.marks.iter().map(|&column| header.cell(column));
@@ -136,13 +141,14 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     };
     let is_corner = |&column: &usize| {
         let cell = header.cell(column);
-        let names_an_axis = |role| matches!(role, Role::Test | Role::Fault | Role::Covered(_));
+        let names_an_axis =
+            |role| matches!(role, ColumnRole::Test | ColumnRole::Fault | ColumnRole::Covered(_));
         let is_split =
             cell.contains(['\\', '/']) && roles_in(cell).filter(|&role| names_an_axis(role)).count() == 2;
         is_split || role(cell).is_some_and(|role| role != METHOD && names_an_axis(role))
     };
     let is_unheaded = |&column: &usize| header.cell(column).is_empty() && filled(column).count() > 0;
-    let is_a_qualifier = |column: usize| matches!(role(header.cell(column)), Some(Role::Qualifier(_)));
+    let is_a_qualifier = |column: usize| matches!(role(header.cell(column)), Some(ColumnRole::Qualifier(_)));
     let labels = (all.clone().find(is_corner))
         .or_else(|| all.clone().filter(is_unheaded).find(is_text))
         .or_else(|| all.clone().take(1).find(is_unheaded))
@@ -159,9 +165,9 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
         })
     };
     others.0.retain(|&(column, role)| {
-        let may_be_code = matches!(role, Role::Qualifier(_) | Role::UnitOfTime)
+        let may_be_code = matches!(role, ColumnRole::Qualifier(_) | ColumnRole::UnitOfTime)
             || matches!(header.cell(column), "min" | "total")
-            || (matches!(role, Role::Time(_)) && header.cell(column).starts_with("test"));
+            || (matches!(role, ColumnRole::Time(_)) && header.cell(column).starts_with("test"));
         column != labels && !(may_be_code && has_only_marks(column))
     });
     let is_in_a_series =
@@ -186,7 +192,7 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     let is_mostly_marks = marks.len() * 2 + others.0.len() + 1 >= width;
     // Without this, any table of figures would pass, such as `jacoco.csv`.
     let has_tests =
-        titles().chain(filled(labels).take(1)).any(|label| role_of_label(label) == Some(Role::Test));
+        titles().chain(filled(labels).take(1)).any(|label| role_of_label(label) == Some(ColumnRole::Test));
     let has_counts =
         marks.iter().flat_map(|&column| filled(column)).any(|cell| count(cell).is_ok_and(|n| n > 1));
     let looks_like_one = has_corner || (starts_well && (has_tests || !has_counts));
@@ -194,6 +200,6 @@ fn grid(header: &Row, body: &[&Row]) -> Option<Grid> {
     if !is_matrix {
         return None;
     }
-    let marks = without_strangers(marks, header, body);
+    let marks = without_outliers(marks, header, body);
     marks.iter().any(|&column| filled(column).count() > 0).then_some(Grid { labels, marks, others })
 }

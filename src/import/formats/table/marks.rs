@@ -1,14 +1,14 @@
-//! The yes and no of a table's cells.
+//! Reads marks: cells that say yes or no, such as `x`, `1`, `✓` or `-`.
 
 use super::numbers::plain_number;
 use super::sheet::Row;
-use crate::import::facts::Facts;
+use crate::import::reports::Reports;
 use crate::store::Problem;
 use crate::util::text::quoted;
 
 const REMEDY: &str = "Write 1 or x for yes, and 0 or nothing for no.";
 
-/// Spellings of one way to say yes are one `Mark`.
+/// A kind of mark. Variants of one sign, such as `✓` and `✔`, are one kind.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
     No,
@@ -68,8 +68,8 @@ pub(super) struct Marks {
     are_of_faults: bool,
     /// Each kind of yes, as it was first written.
     yeses: Vec<(Mark, String)>,
-    /// The refusal at the second kind, which holds unless some cell says no.
-    doubt: Option<Problem>,
+    /// The error for a second kind of yes. It is only a warning if some cell says no.
+    conflict: Option<Problem>,
     has_a_no: bool,
     /// The first three different counts.
     counts: Vec<String>,
@@ -77,7 +77,7 @@ pub(super) struct Marks {
 
 impl Marks {
     pub fn new(are_of_faults: bool) -> Self {
-        Self { are_of_faults, yeses: Vec::new(), doubt: None, has_a_no: false, counts: Vec::new() }
+        Self { are_of_faults, yeses: Vec::new(), conflict: None, has_a_no: false, counts: Vec::new() }
     }
 
     pub fn read(&mut self, row: &Row, column: usize) -> Result<bool, Problem> {
@@ -101,32 +101,32 @@ impl Marks {
             return Ok(true);
         }
         for (other, spelled) in &self.yeses {
-            let doubt = row.place(column, two_kinds(spelled, cell));
+            let conflict = row.place(column, two_kinds(spelled, cell));
             // People use two symbols for opposites, even where they leave other cells empty.
             if ![mark, *other].iter().any(|mark| matches!(mark, Mark::Count | Mark::Word)) {
-                return Err(doubt);
+                return Err(conflict);
             }
-            self.doubt.get_or_insert(doubt);
+            self.conflict.get_or_insert(conflict);
         }
         self.yeses.push((mark, cell.to_owned()));
         Ok(true)
     }
 
     /// A matrix that is full of 1 and 2 holds a code for yes and no rather than counts.
-    pub fn finish_matrix(self, facts: &mut Facts) -> Result<(), Problem> {
+    pub fn finish_matrix(self, reports: &mut Reports) -> Result<(), Problem> {
         match &self.counts[..] {
             [one, other] if !self.has_a_no => Err(two_kinds(one, other)),
-            _ => self.finish(facts),
+            _ => self.finish(reports),
         }
     }
 
-    pub fn finish(self, facts: &mut Facts) -> Result<(), Problem> {
-        let Some(doubt) = self.doubt else { return Ok(()) };
+    pub fn finish(self, reports: &mut Reports) -> Result<(), Problem> {
+        let Some(conflict) = self.conflict else { return Ok(()) };
         if !self.has_a_no {
-            return Err(doubt);
+            return Err(conflict);
         }
         let marks = crate::import::listing::all_of(self.yeses.iter().map(|yes| yes.1.as_str()));
-        facts.warn(format!("the marks {marks} are each read as yes."), "Write 0 or nothing for no.");
+        reports.warn(format!("the marks {marks} are each read as yes."), "Write 0 or nothing for no.");
         Ok(())
     }
 }

@@ -1,5 +1,8 @@
 //! Tables from a spreadsheet: a matrix of tests against chains or faults, or a list with named columns.
-//! A column or a row that is not understood is named and left out.
+//!
+//! An *item* is what a test covers or detects. A *mark* is a cell that says yes or no, such as `x` or `0`.
+//! The *corner* is the header of a matrix's column of row names. A column or a row that is not understood is
+//! left out, with a warning.
 
 mod cells;
 mod items;
@@ -10,10 +13,10 @@ mod list;
 mod marks;
 mod matrix;
 mod numbers;
+mod outliers;
 mod qualifiers;
 mod roles;
 mod sheet;
-mod strangers;
 mod times;
 mod totals;
 
@@ -21,13 +24,13 @@ pub(super) use labelled::FORMAT as LISTS;
 pub(super) use roles::unit_named_in;
 
 use self::layout::{Columns, Layout};
-use self::roles::{Role, role};
+use self::roles::{ColumnRole, role};
 use self::sheet::{Row, Sheet};
 use self::times::{TimeUnit, Times, unit_named_by};
-use super::{Format, Reading, Refusal};
-use crate::import::facts::{Facts, TestRef};
+use super::{Format, ReadResult, Refusal};
 use crate::import::input::{Head, Text, stem};
 use crate::import::listing::LeftOut;
+use crate::import::reports::{Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::quoted;
 
@@ -55,7 +58,7 @@ struct Table {
     is_named: bool,
 }
 
-fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
+fn read(head: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     let mut sheet = Sheet::open(head, text)?;
     layout::restore_corner(&mut sheet.sample);
     let Some((place, layout)) = layout::find(&sheet.sample) else {
@@ -69,20 +72,20 @@ fn read(head: &Head, text: Text, facts: &mut Facts) -> Reading {
     let header = above.remove(place);
     let titles: Vec<String> = above.iter().map(|row| row.cells.join(" ")).collect();
     let table = Table { title: titles.join(" "), header, sheet, is_named: head.is_named };
-    facts.speak_for_this_file();
-    let gave = match layout {
-        Layout::List(columns) => list::read(table, &columns, facts)?,
-        Layout::Matrix(grid) => match matrix::axes(&table, &grid, facts) {
-            Ok(axes) => matrix::read(table, &grid, &axes, facts)?,
+    reports.use_own_namespace();
+    let contents = match layout {
+        Layout::List(columns) => list::read(table, &columns, reports)?,
+        Layout::Matrix(grid) => match matrix::axes(&table, &grid, reports) {
+            Ok(axes) => matrix::read(table, &grid, &axes, reports)?,
             Err(problem) if head.is_named => return Err(Refusal::Broken(problem)),
-            Err(problem) => return Err(Refusal::NearMiss(problem)),
+            Err(problem) => return Err(Refusal::Unusable(problem)),
         },
     };
     if !titles.is_empty() {
         let titles = crate::import::listing::all_of(titles.iter().map(String::as_str));
-        facts.note(format!("above the header, and read as a title: {titles}."));
+        reports.note(format!("above the header, and read as a title: {titles}."));
     }
-    Ok(gave)
+    Ok(contents)
 }
 
 impl Table {
@@ -90,11 +93,11 @@ impl Table {
         self.sheet.sample.iter().collect()
     }
 
-    fn unit_of_time(&self, facts: &Facts) -> Option<TimeUnit> {
-        unit_named_by(&self.title).or_else(|| unit_named_by(stem(facts.input_name())))
+    fn unit_of_time(&self, reports: &Reports) -> Option<TimeUnit> {
+        unit_named_by(&self.title).or_else(|| unit_named_by(stem(reports.input_name())))
     }
 
-    fn name_unused_columns(&self, mut used: Vec<usize>, facts: &mut Facts) {
+    fn name_unused_columns(&self, mut used: Vec<usize>, reports: &mut Reports) {
         used.sort_unstable();
         let (mut bookkeeping, mut unknown) = (LeftOut::default(), LeftOut::default());
         for (column, title) in self.header.cells.iter().enumerate() {
@@ -104,7 +107,9 @@ impl Table {
                 continue;
             }
             match role(title) {
-                Some(Role::Remark | Role::Total) => bookkeeping.add(|| format!("column {}", quoted(title))),
+                Some(ColumnRole::Annotation | ColumnRole::Total) => {
+                    bookkeeping.add(|| format!("column {}", quoted(title)))
+                }
                 _ if title.is_empty() => {
                     unknown.add(|| format!("column {}, which has no header", column + 1))
                 }
@@ -112,12 +117,12 @@ impl Table {
             }
         }
         if let Some(columns) = bookkeeping.sentence() {
-            facts.note(format!("left out as totals or remarks: {columns}."));
+            reports.note(format!("left out as totals or remarks: {columns}."));
         }
         if let Some(columns) = unknown.sentence() {
             let remedy =
                 "If that is data, label it like the columns beside it, or give it a table of its own.";
-            facts.warn(format!("not understood here, and left out: {columns}."), remedy);
+            reports.warn(format!("not understood here, and left out: {columns}."), remedy);
         }
     }
 }
@@ -130,13 +135,13 @@ struct TimeColumn {
 }
 
 impl TimeColumn {
-    fn new(table: &Table, columns: &Columns, facts: &mut Facts) -> Option<Self> {
-        let (column, Role::Time(named)) = columns.time()? else { return None };
-        let units = if named.is_none() { columns.of(Role::UnitOfTime) } else { None };
+    fn new(table: &Table, columns: &Columns, reports: &mut Reports) -> Option<Self> {
+        let (column, ColumnRole::Time(named)) = columns.time()? else { return None };
+        let units = if named.is_none() { columns.of(ColumnRole::UnitOfTime) } else { None };
         let cell = |row: &Row| format!("{} {}", row.cell(column), units.map_or("", |units| row.cell(units)));
         let sample: Vec<String> = table.sheet.sample.iter().map(cell).collect();
-        let unit = named.or(table.unit_of_time(facts));
-        let times = Times::new(table.header.cell(column), unit, sample.iter().map(String::as_str), facts);
+        let unit = named.or(table.unit_of_time(reports));
+        let times = Times::new(table.header.cell(column), unit, sample.iter().map(String::as_str), reports);
         Some(Self { column, units, times })
     }
 
@@ -144,7 +149,7 @@ impl TimeColumn {
         self.units.into_iter().chain([self.column])
     }
 
-    fn read(&self, row: &Row, test: TestRef, facts: &mut Facts) -> Result<(), Problem> {
-        self.times.read(row, self.column, self.units.map_or("", |units| row.cell(units)), test, facts)
+    fn read(&self, row: &Row, test: TestRef, reports: &mut Reports) -> Result<(), Problem> {
+        self.times.read(row, self.column, self.units.map_or("", |units| row.cell(units)), test, reports)
     }
 }

@@ -3,7 +3,7 @@
 use crate::store::Problem;
 use crate::util::text::quoted;
 
-/// 0 or more, with no thousands grouped.
+/// Parses a number that is 0 or more and has no thousands separator.
 pub(super) fn plain_number(cell: &str) -> Option<f64> {
     let plain = |c: char| match c {
         ',' => '.',

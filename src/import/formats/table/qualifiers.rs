@@ -1,4 +1,4 @@
-//! Columns such as `class` or `file`, which tell apart two tests or methods of one name.
+//! Qualifiers: columns such as `class` or `file`, which distinguish two tests or methods of one name.
 
 use std::borrow::Cow;
 
@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::cells::{self, label_stem};
 use super::layout::Columns;
-use super::roles::{Level, Qualifier, Role};
+use super::roles::{ColumnRole, Level, Qualifier};
 use super::sheet::Row;
-use crate::import::facts::Facts;
+use crate::import::reports::Reports;
 use crate::model::names::SEPARATOR;
 use crate::model::suite::Unit;
 use crate::store::Problem;
@@ -16,9 +16,9 @@ use crate::util::text::quoted;
 
 /// The columns that go before one kind of name, the widest first.
 #[derive(Default)]
-pub(super) struct Path(Vec<(Level, usize)>);
+pub(super) struct QualifierColumns(Vec<(Level, usize)>);
 
-impl Path {
+impl QualifierColumns {
     pub fn columns(&self) -> impl Iterator<Item = usize> {
         self.0.iter().map(|part| part.1)
     }
@@ -32,7 +32,7 @@ impl Path {
         self.name_from(Level::Project, row, name)
     }
 
-    /// For what is known by its file and a name within it.
+    /// The qualified name without its file, for a method whose file is stored apart.
     pub fn name_in_file<'a>(&self, row: &Row, name: &'a str) -> Result<Cow<'a, str>, Problem> {
         self.name_from(if self.file().is_some() { Level::Suite } else { Level::Project }, row, name)
     }
@@ -63,25 +63,25 @@ impl Path {
 }
 
 #[derive(Default)]
-pub(super) struct Paths {
-    pub of_tests: Path,
-    pub of_code: Path,
+pub(super) struct Qualifiers {
+    pub of_tests: QualifierColumns,
+    pub of_code: QualifierColumns,
 }
 
-/// Gives each such column to the column of `tests` or to that of the `code`, which has a unit unless it is of faults.
+/// Assigns each qualifier to the column of `tests` or to that of `code`, whose unit is `None` for faults.
 pub(super) fn assign(
     header: &Row,
     columns: &Columns,
     sample: &[&Row],
     tests: Option<usize>,
     code: Option<(usize, Option<Unit>)>,
-    facts: &mut Facts,
-) -> Result<Paths, Problem> {
-    let mut paths = Paths::default();
+    reports: &mut Reports,
+) -> Result<Qualifiers, Problem> {
+    let mut paths = Qualifiers::default();
     for &(column, role) in &columns.0 {
-        let Role::Qualifier(Qualifier { level, is_of_tests }) = role else { continue };
+        let ColumnRole::Qualifier(Qualifier { level, is_of_tests }) = role else { continue };
         let is_of_tests = match (is_of_tests, tests, code) {
-            (Some(said), ..) => said,
+            (Some(stated), ..) => stated,
             (None, Some(tests), Some(code)) => guess(header, sample, column, tests, code)?,
             (None, tests, _) => tests.is_some(),
         };
@@ -94,7 +94,7 @@ pub(super) fn assign(
         path.0.push((level, column));
         path.0.sort();
         if tests.is_some() && code.is_some() {
-            facts.note(format!(
+            reports.note(format!(
                 "{} is read as that of the {}.",
                 quoted(header.cell(column)),
                 quoted(header.cell(named))
@@ -104,7 +104,7 @@ pub(super) fn assign(
     Ok(paths)
 }
 
-/// Whether a column that may be either's is the test's.
+/// Whether a qualifier that may belong to the test or to the code belongs to the test.
 fn guess(
     header: &Row,
     sample: &[&Row],

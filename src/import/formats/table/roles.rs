@@ -1,12 +1,12 @@
 //! What a column holds, judged by its header: tests, faults, covered code, times and so on.
 
-use super::cells::{is_a_total, label_stem, squeezed, words};
+use super::cells::{is_a_total, label_stem, normalized, words};
 use super::times::{TimeUnit, unit_of_header};
 use crate::model::suite::Unit;
 
 /// What a header says that its column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum ColumnRole {
     Test,
     Fault,
     Covered(Unit),
@@ -18,82 +18,87 @@ pub(super) enum Role {
     Var,
     Def,
     Use,
-    /// Whether the row's pair holds.
+    /// A yes or no: whether the row's test covers or detects its item.
     Mark,
-    /// That, or something else about the row.
+    /// Either such a yes or no, or something else about the row.
     Status,
     Total,
-    /// Something for the reader alone, which may be a number.
-    Remark,
+    /// A note, an index or a weight, which the import ignores.
+    Annotation,
 }
 
-pub(super) const METHOD: Role = Role::Covered(Unit::Method);
+pub(super) const METHOD: ColumnRole = ColumnRole::Covered(Unit::Method);
 
-pub(super) fn role(header: &str) -> Option<Role> {
-    let word = squeezed(header);
+pub(super) fn role(header: &str) -> Option<ColumnRole> {
+    let word = normalized(header);
     let bare =
         ["ids", "id", "names", "name", "no", "number"].iter().find_map(|ending| word.strip_suffix(ending));
     let bare = bare.unwrap_or(&word);
     let known = [bare, bare.trim_end_matches('s')].into_iter().find_map(|word| {
         Some(match word {
             "test" | "testcase" | "tc" | "detectedby" | "killedby" | "coveredby" | "killingtest"
-            | "failingtest" => Role::Test,
+            | "failingtest" => ColumnRole::Test,
             // `test\method` is the corner of a matrix.
-            "testmethod" | "testfunction" if !header.contains(['\\', '/']) => Role::Test,
-            "fault" | "mutant" | "mutation" | "bug" | "defect" | "detects" | "kills" => Role::Fault,
+            "testmethod" | "testfunction" if !header.contains(['\\', '/']) => ColumnRole::Test,
+            "fault" | "mutant" | "mutation" | "bug" | "defect" | "detects" | "kills" => ColumnRole::Fault,
             "chain" | "du" | "duchain" | "dupair" | "defuse" | "defusechain" | "defusepair" | "covers" => {
-                Role::Covered(Unit::DuChain)
+                ColumnRole::Covered(Unit::DuChain)
             }
-            "line" | "statement" | "stmt" => Role::Covered(Unit::Line),
-            "branch" | "branches" => Role::Covered(Unit::Branch),
+            "line" | "statement" | "stmt" => ColumnRole::Covered(Unit::Line),
+            "branch" | "branches" => ColumnRole::Covered(Unit::Branch),
             "method" | "function" | "procedure" => METHOD,
             "pastfault" | "pastbug" | "faultcount" | "bugcount" | "numberoffault" | "numfault"
-            | "history" | "faulthistory" | "historicalfault" | "previousfault" => Role::PastFaults,
-            "fanin" => Role::FanIn,
-            "unit" | "timeunit" => Role::UnitOfTime,
-            "var" | "variable" => Role::Var,
-            "def" | "defline" | "definition" => Role::Def,
-            "use" | "useline" => Role::Use,
+            | "history" | "faulthistory" | "historicalfault" | "previousfault" => ColumnRole::PastFaults,
+            "fanin" => ColumnRole::FanIn,
+            "unit" | "timeunit" => ColumnRole::UnitOfTime,
+            "var" | "variable" => ColumnRole::Var,
+            "def" | "defline" | "definition" => ColumnRole::Def,
+            "use" | "useline" => ColumnRole::Use,
             "covered" | "detected" | "killed" | "hit" | "hitcount" | "executed" | "found" | "caught" => {
-                Role::Mark
+                ColumnRole::Mark
             }
-            "value" | "result" | "status" | "outcome" => Role::Status,
-            "count" => Role::Total,
+            "value" | "result" | "status" | "outcome" => ColumnRole::Status,
+            "count" => ColumnRole::Total,
             "index" | "nr" | "row" | "severity" | "weight" | "priority" | "cost" | "rank" | "order"
-            | "note" | "comment" | "description" => Role::Remark,
-            _ => Role::Qualifier(Qualifier::of_header(word)?),
+            | "note" | "comment" | "description" => ColumnRole::Annotation,
+            _ => ColumnRole::Qualifier(Qualifier::of_header(word)?),
         })
     });
-    known.or_else(|| unit_of_header(header).map(Role::Time)).or_else(|| {
+    known.or_else(|| unit_of_header(header).map(ColumnRole::Time)).or_else(|| {
         match header.to_lowercase().as_str() {
-            "#" | "no" | "no." | "id" => Some(Role::Remark),
-            _ => is_a_total(header).then_some(Role::Total),
+            "#" | "no" | "no." | "id" => Some(ColumnRole::Annotation),
+            _ => is_a_total(header).then_some(ColumnRole::Total),
         }
     })
 }
 
 /// What the words of a title or a file's name speak of, in their order.
-pub(super) fn roles_in(text: &str) -> impl Iterator<Item = Role> + use<> {
-    words(text).into_iter().filter_map(|word| if word == "kill" { Some(Role::Fault) } else { role(&word) })
+pub(super) fn roles_in(text: &str) -> impl Iterator<Item = ColumnRole> + use<> {
+    words(text)
+        .into_iter()
+        .filter_map(|word| if word == "kill" { Some(ColumnRole::Fault) } else { role(&word) })
 }
 
 pub(in crate::import::formats) fn unit_named_in(text: &str) -> Option<Unit> {
-    roles_in(text).filter_map(|role| if let Role::Covered(unit) = role { Some(unit) } else { None }).last()
+    roles_in(text)
+        .filter_map(|role| if let ColumnRole::Covered(unit) = role { Some(unit) } else { None })
+        .last()
 }
 
-/// What such a label is of.
-pub(super) fn role_of_label(label: &str) -> Option<Role> {
+/// What a label such as `t3` or `F12` names.
+pub(super) fn role_of_label(label: &str) -> Option<ColumnRole> {
     if label.to_lowercase().contains("test") {
-        return Some(Role::Test);
+        return Some(ColumnRole::Test);
     }
     match label_stem(label)?.as_str() {
-        "t" => Some(Role::Test),
-        "f" | "mut" => Some(Role::Fault),
-        stem => role(stem).filter(|role| matches!(role, Role::Test | Role::Fault | Role::Covered(_))),
+        "t" => Some(ColumnRole::Test),
+        "f" | "mut" => Some(ColumnRole::Fault),
+        stem => role(stem)
+            .filter(|role| matches!(role, ColumnRole::Test | ColumnRole::Fault | ColumnRole::Covered(_))),
     }
 }
 
-/// The widest first.
+/// What a qualifier names, from the widest to the narrowest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
     Project,
@@ -107,12 +112,12 @@ pub(super) enum Level {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Qualifier {
     pub level: Level,
-    /// Whether it is the test's, if the header says.
+    /// Whether it qualifies the test and not the code, if the header says.
     pub is_of_tests: Option<bool>,
 }
 
 impl Qualifier {
-    /// `word` is squeezed.
+    /// `word` is in lower case, with letters and digits only.
     pub fn of_header(word: &str) -> Option<Self> {
         let of_code = ["source", "src", "method", "mutated", "target"]
             .iter()

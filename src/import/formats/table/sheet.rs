@@ -10,7 +10,7 @@ use crate::import::input::{Head, Text, unreadable};
 use crate::store::Problem;
 use crate::util::bounded::LimitedReader;
 
-/// The layout is told from this many rows.
+/// The layout is decided from this many rows.
 const SAMPLE_ROWS: usize = 40;
 const MAX_ROW_BYTES: usize = 1 << 25;
 
@@ -26,7 +26,7 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
-    /// Nothing, if the column is missing or the cell is empty.
+    /// Parses a cell. Gives `None` if the column is missing or the cell is empty.
     pub fn read<T>(
         &self,
         column: Option<usize>,
@@ -53,7 +53,7 @@ pub(super) struct Sheet {
     pub sample: VecDeque<Row>,
     records: StringRecordsIntoIter<LimitedReader<Text>>,
     is_markdown: bool,
-    /// Of Markdown, which has one under each table's header.
+    /// How many lines such as `|---|` were read. Markdown has one under each table's header.
     rules: usize,
 }
 
@@ -156,7 +156,7 @@ fn records<R: Read>(separator: u8, text: R) -> StringRecordsIntoIter<R> {
         .into_records()
 }
 
-/// The one that parts most rows, and then gives most cells.
+/// The separator that splits the most rows, and among those the one that gives the most cells.
 fn separator(head: &Head) -> u8 {
     let score = |&separator: &u8| {
         let widths =

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::cells::words;
 use super::numbers::{has_decimal_comma, number, plain_number};
 use super::sheet::Row;
-use crate::import::facts::{Facts, TestRef};
+use crate::import::reports::{Reports, TestRef};
 use crate::store::Problem;
 use crate::util::limits::MAX_SECONDS;
 use crate::util::text::quoted;
@@ -96,7 +96,7 @@ fn parts(cell: &str) -> Vec<(&str, &str)> {
 
 /// Reads the cells of one column or row of times.
 pub(super) struct Times {
-    /// Of a bare number. None where other cells name theirs, and nothing else does.
+    /// The unit of a bare number. `None` if only some cells name a unit, and no header does.
     unit: Option<TimeUnit>,
     is_decimal_comma: bool,
 }
@@ -106,12 +106,12 @@ impl Times {
         header: &str,
         named: Option<TimeUnit>,
         sample: impl Iterator<Item = &'a str>,
-        facts: &mut Facts,
+        reports: &mut Reports,
     ) -> Self {
         let parts: Vec<_> = sample.flat_map(parts).collect();
         let units: Vec<_> = parts.iter().filter_map(|part| unit(&part.1.to_lowercase())).collect();
         if named.is_none() && units.is_empty() && !parts.iter().any(|part| part.0.contains(':')) {
-            facts.note(format!("{} names no unit, so it is read as seconds.", quoted(header)));
+            reports.note(format!("{} names no unit, so it is read as seconds.", quoted(header)));
         }
         Self {
             unit: named.or(units.iter().all(|&unit| unit == SECOND).then_some(SECOND)),
@@ -126,7 +126,7 @@ impl Times {
         column: usize,
         unit: &str,
         test: TestRef,
-        facts: &mut Facts,
+        reports: &mut Reports,
     ) -> Result<(), Problem> {
         let cell = row.cell(column);
         if matches!(cell, "" | "-") {
@@ -134,7 +134,7 @@ impl Times {
         }
         let time =
             self.parse(format!("{cell} {unit}").trim_end()).map_err(|problem| row.place(column, problem))?;
-        let test = &mut facts.tests[test];
+        let test = &mut reports.tests[test];
         if test.time.replace(time).is_some_and(|earlier| earlier != time) {
             let problem = Problem::new(
                 format!("{} has another time in an earlier row", quoted(&test.name)),

@@ -1,20 +1,20 @@
-//! Rows that are no data: totals, notes and repeated headers.
+//! Filters out the rows that are not data: totals, notes and repeated headers.
 
-use super::cells::{SUMS, label_stem, speaks_of_a_total};
+use super::cells::{SUMS, is_a_total_label, label_stem};
 use super::marks::mark;
 use super::numbers::figure;
-use super::roles::{METHOD, Role, role};
+use super::roles::{ColumnRole, METHOD, role};
 use super::sheet::Row;
-use crate::import::facts::Facts;
 use crate::import::listing::LeftOut;
+use crate::import::reports::Reports;
 use crate::util::text::quoted;
 
 fn is_a_word(label: &str) -> bool {
     label.len() > 1 && label.chars().all(|c| c.is_alphabetic() || c == '_')
 }
 
-/// Tells a table's data from the rest, row by row.
-pub(super) struct Sieve {
+/// Decides, row by row, whether a row is data.
+pub(super) struct RowFilter {
     label: usize,
     /// Each column that a total may add up, and its sum so far.
     sums: Vec<(usize, f64)>,
@@ -26,7 +26,7 @@ pub(super) struct Sieve {
     others: LeftOut,
 }
 
-/// Whether any row so far had each.
+/// What the data rows so far looked like.
 #[derive(Default)]
 struct Seen {
     rows: usize,
@@ -38,9 +38,9 @@ struct Seen {
     count: bool,
 }
 
-impl Sieve {
+impl RowFilter {
     /// `label` is the column that names the rows, and `of` what it names.
-    pub fn new(label: usize, of: Role, figures: impl Iterator<Item = usize>, are_pairs: bool) -> Self {
+    pub fn new(label: usize, of: ColumnRole, figures: impl Iterator<Item = usize>, are_pairs: bool) -> Self {
         Self {
             label,
             sums: figures.filter(|&column| column != label).map(|column| (column, 0.0)).collect(),
@@ -52,18 +52,18 @@ impl Sieve {
         }
     }
 
-    pub fn is_data(&mut self, row: &Row, header: &Row, facts: &mut Facts) -> bool {
+    pub fn is_data(&mut self, row: &Row, header: &Row, reports: &mut Reports) -> bool {
         let own = row.cell(self.label);
         let first = row.cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
         // A total's label may stand in any column, even in one of figures.
         let label =
-            if own.is_empty() || speaks_of_a_total(first) && figure(own).is_some() { first } else { own };
+            if own.is_empty() || is_a_total_label(first) && figure(own).is_some() { first } else { own };
         let name = || format!("row {} ({})", row.number, quoted(label));
-        if self.is_total(row, label, facts) {
+        if self.is_total(row, label, reports) {
             self.totals.add(name);
             return false;
         }
-        if row.cells == header.cells || self.is_a_stranger(row, own) {
+        if row.cells == header.cells || self.is_an_outlier(row, own) {
             self.others.add(name);
             return false;
         }
@@ -83,12 +83,12 @@ impl Sieve {
         true
     }
 
-    /// For a row that its reader cannot use.
+    /// Notes a row that the caller cannot use, for the warning.
     pub fn leave_out(&mut self, row: &Row) {
         self.others.add(|| format!("row {}", row.number));
     }
 
-    fn is_total(&self, row: &Row, label: &str, facts: &mut Facts) -> bool {
+    fn is_total(&self, row: &Row, label: &str, reports: &mut Reports) -> bool {
         let mut cells = self.sums.iter().map(|sum| row.cell(sum.0));
         if !cells.all(|cell| {
             cell == label || cell.starts_with(|c: char| c.is_numeric() || "=-".contains(c)) || cell.is_empty()
@@ -102,7 +102,7 @@ impl Sieve {
             } else {
                 self.seen.capitalised_word && (self.are_methods || !label.eq_ignore_ascii_case("total"))
             };
-        if !speaks_of_a_total(label) {
+        if !is_a_total_label(label) {
             // `Cart Total` is a spreadsheet's subtotal. In other languages, only the figures tell.
             let stands_out =
                 !is_like_the_others && !is_lower_case && label.chars().all(|c| c.is_alphabetic() || c == ' ');
@@ -116,7 +116,7 @@ impl Sieve {
             return true;
         }
         if is_like_the_others && (is_a_sum || is_a_mean) && !self.are_pairs {
-            facts.note(format!(
+            reports.note(format!(
                 "row {} ({}) is read as data, as it does not sum up the rows above.",
                 row.number,
                 quoted(label)
@@ -141,7 +141,7 @@ impl Sieve {
     }
 
     /// A note under the table, or a row such as `Weight` with figures where the others have marks.
-    fn is_a_stranger(&self, row: &Row, label: &str) -> bool {
+    fn is_an_outlier(&self, row: &Row, label: &str) -> bool {
         if self.seen.rows == 0 || label.is_empty() {
             return false;
         }
@@ -160,12 +160,12 @@ impl Sieve {
         has_figures && (!self.seen.unnumbered_label || role(label).is_some())
     }
 
-    pub fn finish(self, facts: &mut Facts) {
+    pub fn finish(self, reports: &mut Reports) {
         if let Some(rows) = self.totals.sentence() {
-            facts.note(format!("left out as totals: {rows}."));
+            reports.note(format!("left out as totals: {rows}."));
         }
         if let Some(rows) = self.others.sentence() {
-            facts.warn(
+            reports.warn(
                 format!("not understood, and left out: {rows}."),
                 "If that is data, name and fill it like the other rows.",
             );

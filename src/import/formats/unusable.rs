@@ -1,4 +1,4 @@
-//! Files that people bring in good faith, and the command that writes what whytest can read.
+//! Recognises valid files that whytest cannot use, and names the command that writes a usable one.
 
 use super::{jacoco, json, lcov, xml};
 use crate::import::input::Head;
@@ -7,10 +7,10 @@ use crate::store::Problem;
 pub(super) const CONTEXTS: &str =
     "Run `pytest --cov --cov-context=test`, then `coverage json --show-contexts`, and import coverage.json.";
 
-pub(in crate::import) fn near_miss(head: &Head) -> Option<Problem> {
+pub(in crate::import) fn explain_unusable(head: &Head) -> Option<Problem> {
     let starts = |magic: &[u8]| head.bytes.starts_with(magic);
     let keys = json::top_keys(head);
-    let (what, cure) = match xml::root(head).as_deref() {
+    let (what, remedy) = match xml::root(head).as_deref() {
         Some("coverage") => (
             "this is Cobertura or Clover XML, which adds up all tests",
             format!("Write LCOV, one file for each test. For Python: {CONTEXTS}"),
@@ -36,11 +36,11 @@ pub(in crate::import) fn near_miss(head: &Head) -> Option<Problem> {
         ),
         _ => return None,
     };
-    Some(Problem::new(what, cure))
+    Some(Problem::new(what, remedy))
 }
 
 /// How to get a report for each test, in a format that has no tests.
-pub(in crate::import) fn whole_run_cure(format: &str, is_python: bool) -> &'static str {
+pub(in crate::import) fn whole_run_remedy(format: &str, is_python: bool) -> &'static str {
     if format == lcov::FORMAT.name && is_python {
         CONTEXTS
     } else if format == lcov::FORMAT.name {

@@ -4,22 +4,22 @@ use crate::store::Problem;
 use crate::util::limits::MAX_KEPT_BYTES;
 use crate::util::text::thousands;
 
-/// A chain, method, fault or other entry without its text, at the peak of reading.
+/// The bytes for a chain, method, fault or other entry without its text, at the peak of reading.
 pub(crate) const ENTRY_BYTES: usize = 400;
-/// That a test covers a chain.
+/// The bytes for the fact that one test covers one chain.
 const PAIR_BYTES: usize = 16;
 
-pub(crate) struct Budget {
+pub(crate) struct MemoryBudget {
     left: usize,
 }
 
-impl Default for Budget {
+impl Default for MemoryBudget {
     fn default() -> Self {
         Self::of(MAX_KEPT_BYTES)
     }
 }
 
-impl Budget {
+impl MemoryBudget {
     pub fn of(bytes: usize) -> Self {
         Self { left: bytes }
     }

@@ -1,15 +1,15 @@
-//! Columns of a matrix that are filled like its marks, but hold something else: a count of retries, or a sum.
+//! Finds outliers: columns of a matrix that look like yes and no, but hold a count of retries or a sum.
 
 use rustc_hash::FxHashMap;
 
 use super::cells::{is_plain_words, label_stem};
 use super::numbers::figure;
-use super::roles::{Role, role, role_of_label};
+use super::roles::{ColumnRole, role, role_of_label};
 use super::sheet::Row;
 use super::totals::value;
 
 /// Those of `columns` that are like the others, by their labels and by their cells.
-pub(super) fn without_strangers(mut columns: Vec<usize>, header: &Row, body: &[&Row]) -> Vec<usize> {
+pub(super) fn without_outliers(mut columns: Vec<usize>, header: &Row, body: &[&Row]) -> Vec<usize> {
     let mut stems: FxHashMap<String, usize> = FxHashMap::default();
     for stem in columns.iter().filter_map(|&column| label_stem(header.cell(column))) {
         *stems.entry(stem).or_default() += 1;
@@ -36,10 +36,9 @@ pub(super) fn without_strangers(mut columns: Vec<usize>, header: &Row, body: &[&
         columns.retain(|&column| !is_plain_words(header.cell(column)));
     }
     let has_figures_only = |row: &Row| {
-        row.cells
-            .iter()
-            .filter(|cell| cell.len() > 2)
-            .any(|cell| matches!(role(cell), Some(Role::Total | Role::Time(_) | Role::Remark)))
+        row.cells.iter().filter(|cell| cell.len() > 2).any(|cell| {
+            matches!(role(cell), Some(ColumnRole::Total | ColumnRole::Time(_) | ColumnRole::Annotation))
+        })
     };
     let rows: Vec<&Row> = body.iter().copied().filter(|row| !has_figures_only(row)).collect();
     let has_figures = |column: usize, is_odd: fn(f64) -> bool| {
@@ -53,13 +52,13 @@ pub(super) fn without_strangers(mut columns: Vec<usize>, header: &Row, body: &[&
     let sums: Vec<f64> =
         rows.iter().map(|row| columns.iter().map(|&column| value(row.cell(column))).sum()).collect();
     let plain = columns.len() - counted.len();
-    let is_a_stranger = |column: usize| {
+    let is_an_outlier = |column: usize| {
         let is_a_sum = columns.len() > 2
             && rows.iter().zip(&sums).all(|(row, sum)| value(row.cell(column)) * 2.0 == *sum);
         is_suspect(header.cell(column))
             && (is_a_sum || plain > counted.len() || has_figures(column, |value| value.fract() != 0.0))
     };
-    let strangers: Vec<usize> = counted.iter().copied().filter(|&column| is_a_stranger(column)).collect();
-    columns.retain(|column| strangers.binary_search(column).is_err());
+    let outliers: Vec<usize> = counted.iter().copied().filter(|&column| is_an_outlier(column)).collect();
+    columns.retain(|column| outliers.binary_search(column).is_err());
     columns
 }

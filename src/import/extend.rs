@@ -3,75 +3,75 @@
 use rustc_hash::FxHashSet;
 
 use super::build::{faults, make_distinct};
-use super::facts::{Facts, FaultFacts, Style};
-use super::join::{Joined, Match, Matcher, Spelling};
-use super::{Summary, remarks};
+use super::join::{Joined, Match, MatchMode, Matcher};
+use super::reports::{NameForm, ReportedFault, Reports};
+use super::{Summary, diagnostics};
 use crate::model::names::method_id;
 use crate::model::suite::Suite;
 use crate::store::{DatasetError, Problem};
 use crate::util::ids::{Id, MethodId, TestId};
 use crate::util::text::printable;
 
-pub(super) fn enrich(
+pub(super) fn extend(
     name: &str,
     suite: Suite,
-    facts: &Facts,
+    reports: &Reports,
     summary: &mut Summary,
     warnings: &mut Vec<String>,
 ) -> Result<Suite, DatasetError> {
-    if let Some(test) = facts.tests.iter().find(|test| !test.covers.is_empty() || !test.runs.is_empty()) {
+    if let Some(test) = reports.tests.iter().find(|test| !test.covers.is_empty() || !test.runs.is_empty()) {
         let what = format!("its coverage or traces cannot be added to the dataset {}", printable(name));
         let remedy =
             "A dataset takes faults, JUnit XML and past faults. Import all reports again, without it.";
-        return Err(Problem::new(what, remedy).in_file(&facts.inputs[test.input]));
+        return Err(Problem::new(what, remedy).in_file(&reports.inputs[test.input]));
     }
-    let killers: FxHashSet<_> = facts.faults.iter().flat_map(|fault| &fault.detected_by).collect();
+    let killers: FxHashSet<_> = reports.faults.iter().flat_map(|fault| &fault.detected_by).collect();
     let tests = matched(
         suite.tests.iter().map(|test| &test.id),
-        facts.tests.iter().map(|test| test.name.clone()),
-        |test| killers.contains(&test) && facts.style_of(facts.tests[test].dialect) == Style::Full,
+        reports.tests.iter().map(|test| test.name.clone()),
+        |test| killers.contains(&test) && reports.form_of(reports.tests[test].namespace) == NameForm::Full,
     );
-    let method_names = facts.methods.iter().map(|method| match method.file {
-        Some(file) if !method.is_global => method_id(&facts.files[file].1, &method.name),
+    let method_names = reports.methods.iter().map(|method| match method.file {
+        Some(file) if !method.is_global => method_id(&reports.files[file].1, &method.name),
         _ if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
         _ => method.name.clone(),
     });
     let mut methods = matched(suite.methods.iter().map(|method| &method.id), method_names, |_| false);
-    let by_line = |fault: &FaultFacts| {
-        let spot = &facts.spots[fault.spot? as usize];
-        suite.find_method(&format!("{}:{}", facts.files[spot.file?].1, spot.line?)).ok()
+    let by_line = |fault: &ReportedFault| {
+        let point = &reports.points[fault.point? as usize];
+        suite.find_method(&format!("{}:{}", reports.files[point.file?].1, point.line?)).ok()
     };
-    // A line tells overloads apart, and which method a lambda lies in.
-    for fault in facts.faults.iter() {
-        let Some(spelling) = fault.method.filter(|&method| methods.entry(method).is_none()) else { continue };
+    // A fault's line says which overload is meant, and which method a lambda lies in.
+    for fault in reports.faults.iter() {
+        let Some(raw_name) = fault.method.filter(|&method| methods.entry(method).is_none()) else { continue };
         if let Some(method) = by_line(fault) {
-            methods.links[spelling] = Match::One(method.index());
-            methods.doubts.retain(|doubt| doubt.0 != spelling);
+            methods.links[raw_name] = Match::One(method.index());
+            methods.ambiguities.retain(|ambiguity| ambiguity.0 != raw_name);
         }
     }
-    let (mut found, lost) = faults(facts, &tests, TestId::new, |fault| {
+    let (mut found, lost) = faults(reports, &tests, TestId::new, |fault| {
         fault.method.and_then(|method| methods.entry(method)).map(MethodId::new).or_else(|| by_line(fault))
     });
     let mut parts = suite.into_parts();
-    for (spelling, said) in facts.tests.iter().enumerate() {
-        let Some(test) = tests.entry(spelling).map(|entry| &mut parts.tests[entry]) else { continue };
-        test.time = said.time.or(test.time);
+    for (raw_name, reported) in reports.tests.iter().enumerate() {
+        let Some(test) = tests.entry(raw_name).map(|entry| &mut parts.tests[entry]) else { continue };
+        test.time = reported.time.or(test.time);
         // In a recording, a test that has failed or has not run is selected until whytest sees it pass.
         if parts.recording.provenance.is_none() {
-            test.outcome = said.outcome.or(test.outcome);
+            test.outcome = reported.outcome.or(test.outcome);
         }
     }
-    for (spelling, said) in facts.methods.iter().enumerate() {
-        let Some(method) = methods.entry(spelling).map(|entry| &mut parts.methods[entry]) else { continue };
-        let unlisted = said.past_faults.unwrap_or(method.unlisted_faults());
+    for (raw_name, reported) in reports.methods.iter().enumerate() {
+        let Some(method) = methods.entry(raw_name).map(|entry| &mut parts.methods[entry]) else { continue };
+        let unlisted = reported.past_faults.unwrap_or(method.unlisted_faults());
         method.past_faults = unlisted.saturating_add(method.history.len() as u32);
-        method.fan_in = said.fan_in.or(method.fan_in);
+        method.fan_in = reported.fan_in.or(method.fan_in);
     }
 
     make_distinct(found.iter_mut().map(|fault| &mut fault.id));
     let renewed: FxHashSet<&String> = found.iter().map(|fault| &fault.id).collect();
     parts.faults.retain(|fault| !renewed.contains(&fault.id));
-    // A fix that is undone to be scored is no longer history.
+    // A commit that is now a fault to detect must not also count as a past fault.
     for method in parts.methods.iter_mut().filter(|method| !method.history.is_empty()) {
         method.edit_history(|history| {
             history.retain(|past| !found.iter().any(|fault| fault.is_commit(&past.id)))
@@ -82,26 +82,29 @@ pub(super) fn enrich(
     summary.add_file(name, super::summary::DATASET, &["the tests, methods, coverage and traces".into()]);
     summary.add_matches(
         "tests",
-        facts,
+        reports,
         &tests,
-        |test| Some(facts.tests[test].dialect),
+        |test| Some(reports.tests[test].namespace),
         |test| tests.links[test] != Match::None,
     );
     summary.add_matches(
         "methods",
-        facts,
+        reports,
         &methods,
-        |method| Some(facts.methods[method].dialect),
+        |method| Some(reports.methods[method].namespace),
         |method| methods.entry(method).is_some(),
     );
-    warnings.extend(remarks::of_unknown(facts, &tests, "test", |test| Some(facts.tests[test].dialect)));
+    warnings
+        .extend(diagnostics::of_unknown(reports, &tests, "test", |test| Some(reports.tests[test].namespace)));
     let mention = |method: usize| {
-        let dialect = facts.methods[method].dialect;
-        (facts.style_of(dialect) == Style::Mention).then_some(dialect)
+        let namespace = reports.methods[method].namespace;
+        (reports.form_of(namespace) == NameForm::Mention).then_some(namespace)
     };
-    warnings.extend(remarks::of_unknown(facts, &methods, "method", mention));
-    warnings.extend(remarks::of_doubts(&tests, "test").chain(remarks::of_doubts(&methods, "method")));
-    warnings.extend(remarks::of_faults(facts, &lost));
+    warnings.extend(diagnostics::of_unknown(reports, &methods, "method", mention));
+    warnings.extend(
+        diagnostics::of_ambiguities(&tests, "test").chain(diagnostics::of_ambiguities(&methods, "method")),
+    );
+    warnings.extend(diagnostics::of_faults(reports, &lost));
     Ok(Suite::new(parts))
 }
 
@@ -129,14 +132,14 @@ fn matched<'a>(
     let mut joined = Joined { ids: ids.cloned().collect(), names: names.collect(), ..Joined::default() };
     let mut matcher = Matcher::default();
     for (entry, id) in joined.ids.iter().enumerate() {
-        matcher.add(entry, id, Spelling::Words);
+        matcher.add(entry, id, MatchMode::Words);
     }
-    for (spelling, name) in joined.names.iter().enumerate() {
-        joined.links.push(match matcher.find(name, Spelling::Words) {
-            family @ Match::Family(_) if stands_for_its_cases(spelling) => family,
-            Match::Unsure(ref all) if let Some(bare) = bare_overload(all, &joined.ids) => Match::One(bare),
-            Match::Family(candidates) | Match::Unsure(candidates) => {
-                joined.doubts.push((spelling, candidates));
+    for (raw_name, name) in joined.names.iter().enumerate() {
+        joined.links.push(match matcher.find(name, MatchMode::Words) {
+            family @ Match::Family(_) if stands_for_its_cases(raw_name) => family,
+            Match::Ambiguous(ref all) if let Some(bare) = bare_overload(all, &joined.ids) => Match::One(bare),
+            Match::Family(candidates) | Match::Ambiguous(candidates) => {
+                joined.ambiguities.push((raw_name, candidates));
                 Match::None
             }
             found => found,
