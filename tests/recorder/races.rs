@@ -10,7 +10,7 @@ fn meddler(variable: &str) -> String {
 fn project(more: &[(&str, &str)]) -> Project {
     let (first, last) = (meddler("FIRST"), meddler("LAST"));
     let files = [
-        ("pytest.ini", "[pytest]\npythonpath = ."),
+        ("pytest.ini", "[pytest]\npythonpath = .\ntestpaths = tests"),
         ("shop/add.py", "def add(a, b):\n    return a + b\n"),
         ("data/rate", "10\n"),
         ("tests/test_0.py", &first),

@@ -164,3 +164,22 @@ fn shards_merge_into_the_whole_unless_their_sources_differ() {
         "\"flows.py\" differs",
     );
 }
+
+#[test]
+#[ignore = "needs Python with pytest"]
+fn a_call_in_an_annotation_counts_for_every_test_that_reads_it() {
+    let code = "from typing import Annotated\ndef limit(): return 5\ndef f(a: Annotated[int, limit()]): pass";
+    let tests = "
+import sys, m
+def limit_of_f(): return m.f.__annotations__['a'].__metadata__
+def test_first(): assert limit_of_f() == (5,)
+def test_second(): assert m.f.__annotations__['a'].__metadata__ == (5,)
+def test_text():
+    if sys.version_info >= (3, 14):
+        import annotationlib
+        assert annotationlib.get_annotations(m.f, format=annotationlib.Format.STRING) == {'a': 'Annotated[int, limit()]'}
+";
+    let project = Project::new(&[("m.py", code), ("test_a.py", tests)]);
+    project.record("");
+    assert_eq!(project.selects("m.py::limit"), "test_first test_second test_text");
+}

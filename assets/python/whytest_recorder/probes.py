@@ -49,6 +49,18 @@ class Events(list[int]):
         except RecursionError:
             pass
 
+    def as_import(self, start: int, end: int, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Wraps a function between the two probes of a module's import. `instrument/lazy.py` says why."""
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            self.append(start)
+            try:
+                return function(*arguments, **keywords)
+            finally:
+                self.append(end)
+
+        return call
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         """Pickles as a stub that ignores all probes, so pickled code runs where there is no recorder."""
         from collections import OrderedDict

@@ -72,7 +72,7 @@ impl Code {
         let is_recording = suites[0].recording.provenance.is_some();
 
         let mut methods = current_methods(suites, &outdated);
-        if is_recording {
+        if is_recording && suites.len() > 1 {
             methods
                 .sort_by(|a, b| (a.is_test_code, &a.file, a.lines).cmp(&(b.is_test_code, &b.file, b.lines)));
         }

@@ -8,6 +8,7 @@ import re
 from . import syntax
 from .expressions import parameters
 from .graph import ENTER, EXIT, IMPORT, IMPORTED, Graph
+from .lazy import instrument_annotations
 from .statements import Body, StatementInstrumenter, first_position
 from .syntax import NO_POSITION
 
@@ -20,6 +21,7 @@ READS_LOCALS = re.compile(r"\b(locals|vars|dir)\(\s*\)|f_locals")
 
 def instrument_module(tree: ast.Module, graph: Graph) -> None:
     start, end = graph.add_node(IMPORT, None, []), graph.add_node(IMPORTED, None, [])
+    instrument_annotations(tree, start.number, end.number)
     visit_scope(tree, "", None, graph)
     for call in IMPORTS_BY_NAME.finditer(graph.source):
         line = graph.source.count("\n", 0, call.start()) + 1
