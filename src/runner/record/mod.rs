@@ -5,6 +5,7 @@ mod assemble;
 mod caches;
 mod catalogue;
 mod checks;
+mod file_state;
 mod flow;
 mod imports;
 mod instances;

@@ -5,8 +5,8 @@ use std::process::ExitStatus;
 
 use rustc_hash::FxHashMap;
 
+use super::file_state::FileState;
 use super::process::{Collector, Ending, Process, RunnerReport};
-use super::races::FileState;
 use crate::model::names::TestName;
 use crate::workspace::files::with_folders;
 

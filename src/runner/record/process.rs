@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::activity::Activities;
 use super::catalogue::SourceFile;
-use super::races::FileState;
+use super::file_state::FileState;
 use crate::grammar::Grammar;
 use crate::model::suite::Outcome;
 use crate::util::ids::ChainId;

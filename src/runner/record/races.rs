@@ -4,39 +4,12 @@
 //! beforehand, the file index has the stamps. Either is compared with the file's state after the run.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
+use super::file_state::FileState;
 use super::process::Process;
 use super::{Observed, Request};
 use crate::model::suite::Suite;
-use crate::workspace::{FileIndex, Globs, Stamp, files};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum FileState {
-    /// Or neither a file nor a folder.
-    Missing,
-    File(Stamp),
-    Folder(BTreeSet<String>),
-}
-
-impl FileState {
-    /// From a recorder's note `saw`.
-    pub(super) fn parse(text: &str) -> Self {
-        match text.strip_prefix('/') {
-            Some(names) => Self::Folder(names.split_terminator('/').map(Into::into).collect()),
-            None => Stamp::parse(text).map_or(Self::Missing, Self::File),
-        }
-    }
-
-    fn read(path: &Path) -> Self {
-        match path.read_dir() {
-            Ok(entries) => {
-                Self::Folder(entries.flatten().map(|entry| files::spell(entry.file_name())).collect())
-            }
-            Err(_) => Stamp::of_file(path).map_or(Self::Missing, Self::File),
-        }
-    }
-}
+use crate::workspace::{FileIndex, Globs, files};
 
 /// How the processes of a run came by each source's text.
 #[derive(Default)]

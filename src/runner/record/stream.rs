@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Note, Owner, cache_of};
 use super::catalogue::{Catalogue, Probe};
+use super::file_state::FileState;
 use super::plan::Plan;
 use super::process::{Collector, Process, TestRun};
-use super::races::FileState;
 use super::replay::Replay;
 use crate::language::syntax::own_name;
 use crate::model::suite::{Outcome, WorkKey, WorkKind};
