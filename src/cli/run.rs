@@ -16,7 +16,7 @@ use crate::model::suite::{Recording, Suite};
 use crate::page::{Charset, Page, Phrase};
 use crate::report::explain::{Explainer, closing_line, fault_notes};
 use crate::runner::event::{Listener, RunEvent};
-use crate::runner::run::{FrontEnd, Options, Run, Summary};
+use crate::runner::run::{FrontEnd, Run, RunOptions, RunSummary};
 use crate::store::binary;
 use crate::util::json::write_compact;
 use crate::util::text::printable;
@@ -31,7 +31,7 @@ struct Console {
 }
 
 impl Console {
-    fn close(&self, summary: &Summary) -> ExitCode {
+    fn close(&self, summary: &RunSummary) -> ExitCode {
         for id in summary.audit.iter().flat_map(|audit| &audit.missed) {
             tell("missed", &format!("{} failed, and selection would have skipped it.", printable(id)));
         }
@@ -94,7 +94,7 @@ pub(super) fn run(
 ) -> Result<ExitCode> {
     let place = Place::new(data)?;
     let console = Console { is_json: flags.format == Format::JsonLines, charset, question };
-    let options = Options {
+    let options = RunOptions {
         command: flags.command.clone(),
         fail_fast: flags.fail_fast,
         budget: flags.budget,

@@ -18,7 +18,7 @@ use super::store::{Opened, show, spinner};
 use crate::page::Charset;
 use crate::report::explain::seeding_page;
 use crate::runner::project::Project;
-use crate::runner::seed::{Options, Progress, Seeding};
+use crate::runner::seed::{SeedOptions, SeedProgress, Seeding};
 use crate::util::text::{counted, duration, thousands};
 
 /// The least time between two lines of a log.
@@ -33,7 +33,7 @@ pub(super) fn seed(
 ) -> Result<ExitCode> {
     let (Opened { suite, file, root }, started) = (opened, Instant::now());
     let methods = before.changed.iter().chain(&flags.changed).map(|name| suite.find_method(name));
-    let options = Options {
+    let options = SeedOptions {
         count: flags.count,
         seed: flags.seed.or(before.seed).unwrap_or(0),
         methods: methods.collect::<Result<_, _>>()?,
@@ -65,15 +65,15 @@ struct Meter {
 }
 
 impl Meter {
-    fn show(&self, progress: Progress) {
+    fn show(&self, progress: SeedProgress) {
         let mut is_news = true;
         let words = match progress {
-            Progress::Copying => "Copying the project".to_owned(),
-            Progress::Waiting => "Waiting for another whytest, which is writing the recording".to_owned(),
-            Progress::Checking(tests) => {
+            SeedProgress::Copying => "Copying the project".to_owned(),
+            SeedProgress::Waiting => "Waiting for another whytest, which is writing the recording".to_owned(),
+            SeedProgress::Checking(tests) => {
                 format!("Running {} on the copy, with no fault", counted(tests, "test"))
             }
-            Progress::Planting { done, of, survivors, left } => {
+            SeedProgress::Planting { done, of, survivors, left } => {
                 let style =
                     ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid");
                 self.bar.set_style(style.progress_chars(if self.charset == Charset::Ascii {

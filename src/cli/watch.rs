@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::tell;
 use crate::model::suite::Suite;
-use crate::runner::run::{Finished, Summary};
+use crate::runner::run::{Finished, RunSummary};
 use crate::workspace::{FileIndex, Settings, Tree, edits, stored, watch};
 
 #[derive(PartialEq)]
@@ -25,7 +25,7 @@ pub(super) fn keep_running(
     root: &Path,
     store: &Path,
     run: impl Fn(&AtomicBool) -> Result<Finished>,
-    close: impl Fn(&Summary) -> ExitCode,
+    close: impl Fn(&RunSummary) -> ExitCode,
 ) -> Result<ExitCode> {
     let ((wake, wakes), stop) = (mpsc::channel(), Arc::new(AtomicBool::default()));
     let on_save = wake.clone();

@@ -11,7 +11,7 @@ use crate::store::{binary, lock};
 /// Running tests makes these, so they are no part of a folder's listing.
 const LEFTOVERS: [&str; 4] = ["__pycache__", ".pytest_cache", ".coverage", binary::FOLDER];
 
-/// Starts the escape of a byte that is not UTF-8. Python spells it so too.
+/// Starts the escape of a byte that is not UTF-8. Python writes the same escape.
 const BYTE_ESCAPE: &str = "\\udc";
 
 pub(crate) fn is_leftover(path: &Path) -> bool {
@@ -20,7 +20,7 @@ pub(crate) fn is_leftover(path: &Path) -> bool {
 }
 
 /// Bytes as text, with an escape such as `\udce9` for each byte that is not UTF-8.
-pub(crate) fn spell_bytes(name: &[u8]) -> String {
+pub(crate) fn escape_bytes(name: &[u8]) -> String {
     let mut text = String::new();
     for chunk in name.utf8_chunks() {
         text += chunk.valid();
@@ -31,13 +31,13 @@ pub(crate) fn spell_bytes(name: &[u8]) -> String {
     text
 }
 
-pub(crate) fn spell(path: impl AsRef<Path>) -> String {
-    spell_bytes(path.as_ref().as_os_str().as_encoded_bytes())
+pub(crate) fn escape(path: impl AsRef<Path>) -> String {
+    escape_bytes(path.as_ref().as_os_str().as_encoded_bytes())
 }
 
-/// The path that `spell` gave this text.
+/// The path that `escape` gave this text.
 #[cfg(unix)]
-pub(crate) fn unspell(text: &str) -> PathBuf {
+pub(crate) fn unescape(text: &str) -> PathBuf {
     use std::os::unix::ffi::OsStringExt;
 
     let mut parts = text.split(BYTE_ESCAPE);
@@ -53,18 +53,18 @@ pub(crate) fn unspell(text: &str) -> PathBuf {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn unspell(text: &str) -> PathBuf {
+pub(crate) fn unescape(text: &str) -> PathBuf {
     text.into()
 }
 
 /// The file that has this path in a recording.
 pub(crate) fn at(root: &Path, path: &str) -> PathBuf {
-    root.join(unspell(path))
+    root.join(unescape(path))
 }
 
 /// With one kind of line end, and no byte order mark. A byte that is not UTF-8 becomes an escape, so that its edit shows.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    spell_bytes(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    escape_bytes(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn text(path: &Path) -> Option<String> {
@@ -96,7 +96,7 @@ pub(crate) fn relative(path: &Path, root: &Path) -> String {
     let common = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();
     let up = root.components().skip(common).map(|_| Component::ParentDir);
     let path: PathBuf = up.chain(path.components().skip(common)).collect();
-    if path == Path::new("") { ".".into() } else { spell(path) }
+    if path == Path::new("") { ".".into() } else { escape(path) }
 }
 
 /// Of a file's bytes, or of the names in a folder. `None` if it is neither.
@@ -113,7 +113,9 @@ pub(crate) fn digest(path: &Path) -> Option<String> {
         let mut names: Vec<_> = path.read_dir().ok()?.flatten().map(|entry| entry.file_name()).collect();
         names.retain(|name| !is_leftover(name.as_ref()));
         names.sort();
-        names.iter().for_each(|name| hasher.update(&[name.as_encoded_bytes(), b"/"].concat()));
+        for name in &names {
+            hasher.update(&[name.as_encoded_bytes(), b"/"].concat());
+        }
     }
     Some(format!("{:032x}", hasher.digest128()))
 }
@@ -136,9 +138,9 @@ mod tests {
     #[test]
     #[cfg(unix)]
     fn a_name_that_is_not_utf_8_is_found_again() {
-        let spelling = super::spell_bytes(b"caf\xe9/\xc3\xa9");
-        assert_eq!(spelling, "caf\\udce9/é");
-        assert_eq!(super::unspell(&spelling).as_os_str().as_encoded_bytes(), b"caf\xe9/\xc3\xa9");
+        let escaped = super::escape_bytes(b"caf\xe9/\xc3\xa9");
+        assert_eq!(escaped, "caf\\udce9/é");
+        assert_eq!(super::unescape(&escaped).as_os_str().as_encoded_bytes(), b"caf\xe9/\xc3\xa9");
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub(crate) fn bytes(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
-    Ok(super::files::spell_bytes(&bytes(folder, arguments)?))
+    Ok(super::files::escape_bytes(&bytes(folder, arguments)?))
 }
 
 /// `user` is the command or the flag that needs one.

@@ -151,6 +151,6 @@ impl Origin {
         let in_sources =
             ["src/main/java", "src/test/java", "src/main/kotlin"].map(|sources| format!("{sources}/{file}"));
         let paths = [file.to_owned()].into_iter().chain(endings).chain(in_sources);
-        paths.flat_map(|path| [files::at(project, &path), files::unspell(&path)]).find(|path| path.is_file())
+        paths.flat_map(|path| [files::at(project, &path), files::unescape(&path)]).find(|path| path.is_file())
     }
 }

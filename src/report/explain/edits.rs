@@ -204,7 +204,7 @@ impl<'a> Explainer<'a> {
             .iter()
             .map(|id| id.as_str())
             .enumerate()
-            .filter(|(turn, _)| self.shard.includes_index(*turn));
+            .filter(|(index, _)| self.shard.includes_index(*index));
         let ids = self.new_tests().into_iter().chain(ranked).chain(own.map(|(_, id)| id));
         if self.edits().is_none() {
             return ids.collect();
@@ -222,7 +222,7 @@ impl<'a> Explainer<'a> {
     /// Those of this shard.
     pub fn new_tests(self) -> Vec<&'a str> {
         let all = self.edits().into_iter().flat_map(|edits| &edits.new_tests).enumerate();
-        all.filter(|(turn, _)| self.shard.includes_index(*turn)).map(|(_, id)| id.as_str()).collect()
+        all.filter(|(index, _)| self.shard.includes_index(*index)).map(|(_, id)| id.as_str()).collect()
     }
 
     /// The ranked tests of this shard.

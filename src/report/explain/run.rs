@@ -2,10 +2,10 @@
 
 use crate::model::names::without_file;
 use crate::page::{Phrase, Styled, Tone, say};
-use crate::runner::run::{Audit, Summary};
+use crate::runner::run::{Audit, RunSummary};
 use crate::util::text::{agree, counted, duration, thousands};
 
-pub(crate) fn closing_line(summary: &Summary) -> Phrase {
+pub(crate) fn closing_line(summary: &RunSummary) -> Phrase {
     let (ran, failures) = (summary.results.len(), summary.failures());
     let verdict = match (&summary.trouble, failures) {
         (Some(trouble), _) => Some(trouble.as_str().tone(Tone::Bad).bold()),
@@ -44,11 +44,11 @@ pub(crate) fn closing_line(summary: &Summary) -> Phrase {
 }
 
 /// What a run has done to the faults and the history.
-pub(crate) fn fault_notes(summary: &Summary) -> Vec<String> {
-    let names = summary.blamed.iter().map(|id| Phrase::from(without_file(id)));
-    let blamed = (!summary.blamed.is_empty())
+pub(crate) fn fault_notes(summary: &RunSummary) -> Vec<String> {
+    let names = summary.methods_at_fault.iter().map(|id| Phrase::from(without_file(id)));
+    let methods_at_fault = (!summary.methods_at_fault.is_empty())
         .then(|| format!("The failure counts as a past fault of {}.", Phrase::list(names, 3).plain()));
-    blamed.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()
+    methods_at_fault.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()
 }
 
 pub(crate) fn dropped_faults(count: usize) -> Option<String> {

@@ -7,13 +7,18 @@ use rustc_hash::FxHashSet;
 use super::faults::change_words;
 use crate::model::suite::Suite;
 use crate::page::{Column, Page, Phrase, Styled, Tone, say};
-use crate::runner::seed::{Options, Summary};
+use crate::runner::seed::{SeedOptions, SeedSummary};
 use crate::util::text::{agree, counted, duration, thousands};
 
 const MOST_SURVIVORS: usize = 10;
 
 /// `suite` must already contain the new faults.
-pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, time: Duration) -> Page {
+pub(crate) fn seeding_page(
+    suite: &Suite,
+    options: &SeedOptions,
+    summary: &SeedSummary,
+    time: Duration,
+) -> Page {
     let (mut page, known, tried) = (Page::default(), summary.known, summary.tried);
     let chosen: FxHashSet<_> = summary.chosen.iter().collect();
     let is_kept = !options.is_fresh || tried > 0;
@@ -35,7 +40,7 @@ pub(crate) fn seeding_page(suite: &Suite, options: &Options, summary: &Summary, 
     if chosen.len() < options.count {
         page.text(format!("These methods allow no more than {}.", thousands(chosen.len())));
     }
-    if let [first, rest @ ..] = &summary.spoilt[..] {
+    if let [first, rest @ ..] = &summary.failing_without_fault[..] {
         let more = (!rest.is_empty()).then(|| format!(" and {}", counted(rest.len(), "more test")));
         page.warnings([say![
             first.as_str(),

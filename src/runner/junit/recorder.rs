@@ -11,7 +11,7 @@ use super::{JUnit, agent};
 use crate::language::file_name;
 use crate::language::java::{Java, syntax};
 use crate::language::syntax::Syntax;
-use crate::runner::record::{Plan, Recorder, Request, RunnerReport, RunnerWords, Site, Sources};
+use crate::runner::record::{Plan, Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
 use crate::workspace::{Environment, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
@@ -27,8 +27,8 @@ impl Recorder for JUnit {
         }
     }
 
-    fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources> {
-        let (Site { scratch, request, file_index, .. }, root) = (*site, &site.request.root);
+    fn prepare(&self, command: &mut Command, context: &RunContext<'_>) -> Result<Sources> {
+        let (RunContext { scratch, request, file_index, .. }, root) = (*context, &context.request.root);
         let is_named = |path: &str| request.sources.iter().any(|source| root.join(path).starts_with(source));
         let is_own = |path: &&String| {
             Java.is_source(path) && (request.sources.is_empty() || Java.is_test_code(path) || is_named(path))
@@ -43,10 +43,10 @@ impl Recorder for JUnit {
         ensure!(
             root.to_str().is_some(),
             "the path {} is not UTF-8, so Java cannot name the files in it.\n  Rename the folder.",
-            files::spell(root)
+            files::escape(root)
         );
         let home = agent::home(scratch)?;
-        write(&scratch.join("project"), project(site, &home, &sources))?;
+        write(&scratch.join("project"), project(context, &home, &sources))?;
         if let Some(plan) = &request.plan {
             write(&scratch.join("plan"), plan_records(plan))?;
         }
@@ -61,25 +61,25 @@ impl Recorder for JUnit {
 }
 
 /// A key and two values, as the agent reads them.
-type Record = [String; 3];
+type AgentSetting = [String; 3];
 
-fn record(key: &str, value: impl ToString) -> Record {
+fn record(key: &str, value: impl ToString) -> AgentSetting {
     [key.into(), value.to_string(), String::new()]
 }
 
-fn write(file: &Path, records: Vec<Record>) -> Result<()> {
+fn write(file: &Path, records: Vec<AgentSetting>) -> Result<()> {
     std::fs::write(file, records.concat().join("\0")).context("the agent's settings cannot be written")
 }
 
-fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
+fn project(context: &RunContext<'_>, home: &Path, sources: &Sources) -> Vec<AgentSetting> {
     let mut records =
-        vec![record("root", site.request.root.join("").display()), record("agent", home.display())];
+        vec![record("root", context.request.root.join("").display()), record("agent", home.display())];
     records.push(record("module", ""));
-    for (path, name) in &site.file_index.outside {
-        records.push(["link".into(), files::spell(path), name.clone()]);
+    for (path, name) in &context.file_index.outside {
+        records.push(["link".into(), files::escape(path), name.clone()]);
     }
     records.extend(sources.keys().filter(|path| Java.is_test_code(path)).map(|path| record("test", path)));
-    for path in &site.file_index.paths {
+    for path in &context.file_index.paths {
         let name = file_name(path);
         records.push(match sources.get(path) {
             Some(text) => ["source".into(), path.clone(), syntax::package_folder(text) + name],
@@ -91,7 +91,7 @@ fn project(site: &Site<'_>, home: &Path, sources: &Sources) -> Vec<Record> {
 }
 
 /// A build has many JVMs, of which none knows all tests. So the choice is made beforehand, among the known ones.
-fn plan_records(plan: &Plan) -> Vec<Record> {
+fn plan_records(plan: &Plan) -> Vec<AgentSetting> {
     let known = Vec::from_iter(plan.order.iter().map(|(test, _)| test.as_str()));
     let chosen = BTreeSet::from_iter(plan.choose(&known, 1));
     let mut records = Vec::new();

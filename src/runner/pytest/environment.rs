@@ -30,7 +30,7 @@ pub(super) fn syntax_errors(
     command.args(["-I", "-S", "-c", COMPILE]).current_dir(root);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let names = Vec::from_iter(paths.iter().map(|path| files::unspell(path).into_os_string()));
+    let names = Vec::from_iter(paths.iter().map(|path| files::unescape(path).into_os_string()));
     _ = child.stdin.take()?.write_all(names.join(OsStr::new("\0")).as_encoded_bytes());
     let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     let lines = paths

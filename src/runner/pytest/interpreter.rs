@@ -38,8 +38,8 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
     let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
     let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
     Some(key(&(
-        files::spell(root),
-        files::spell(locate(command.first()?, folder)?.canonicalize().ok()?),
+        files::escape(root),
+        files::escape(locate(command.first()?, folder)?.canonicalize().ok()?),
         before_pytest,
         variables,
         locks,
@@ -52,8 +52,8 @@ pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
         return Some((probe(&interpreter, folder, None)?, interpreter));
     }
     let (interpreter, folders): (String, Vec<String>) = recall(&wrapper_key(command, folder, root)?)?;
-    let interpreter = files::unspell(&interpreter);
-    let folders = Vec::from_iter(folders.iter().map(|folder| files::unspell(folder)));
+    let interpreter = files::unescape(&interpreter);
+    let folders = Vec::from_iter(folders.iter().map(|folder| files::unescape(folder)));
     Some((probe(&interpreter, folder, Some(&folders))?, interpreter))
 }
 

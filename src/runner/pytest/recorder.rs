@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 
 use super::Pytest;
 use crate::runner::assets::{digest, unpack};
-use crate::runner::record::{Recorder, Request, RunnerReport, RunnerWords, Site, Sources};
+use crate::runner::record::{Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
 use crate::workspace::{Environment, files};
 
 const FOLDER: &str = "python";
@@ -25,13 +25,13 @@ pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
 }
 
 /// For the root, each named source and each linked place outside: a key, its real path and its name.
-fn places(Site { request, file_index, .. }: &Site<'_>) -> String {
-    let mut places = vec![["root".into(), files::spell(&request.root), ".".into()]];
+fn places(RunContext { request, file_index, .. }: &RunContext<'_>) -> String {
+    let mut places = vec![["root".into(), files::escape(&request.root), ".".into()]];
     for (path, name) in &file_index.outside {
-        places.push(["link".into(), files::spell(path), name.clone()]);
+        places.push(["link".into(), files::escape(path), name.clone()]);
     }
     for source in &request.sources {
-        places.push(["source".into(), files::spell(source), files::relative(source, &request.root)]);
+        places.push(["source".into(), files::escape(source), files::relative(source, &request.root)]);
     }
     places.concat().join("\0")
 }
@@ -47,10 +47,10 @@ impl Recorder for Pytest {
         }
     }
 
-    fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources> {
-        let Site { scratch, socket, request, .. } = *site;
+    fn prepare(&self, command: &mut Command, context: &RunContext<'_>) -> Result<Sources> {
+        let RunContext { scratch, socket, request, .. } = *context;
         let version = install(command, scratch)?;
-        std::fs::write(scratch.join("project"), places(site))
+        std::fs::write(scratch.join("project"), places(context))
             .context("the recorder's settings cannot be written")?;
         command
             .env("WHYTEST_RECORDER", version)
@@ -70,7 +70,7 @@ impl Recorder for Pytest {
     fn environment(&self, report: &RunnerReport, request: &Request) -> Environment {
         let found = (report.executable.as_str(), &report.library_folders[..]);
         super::interpreter::learn(&request.command, &request.folder, &request.root, found);
-        let folders = Vec::from_iter(report.library_folders.iter().map(|folder| files::unspell(folder)));
+        let folders = Vec::from_iter(report.library_folders.iter().map(|folder| files::unescape(folder)));
         super::environment::installed(report.runtime.clone(), &folders)
     }
 }

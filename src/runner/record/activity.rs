@@ -1,4 +1,4 @@
-//! What was done on behalf of one test or one piece of shared work, before the suite numbers anything.
+//! An *activity* is what was done on behalf of one test, or of one piece of shared work such as an import.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -22,7 +22,7 @@ pub(super) enum Owner {
 }
 
 impl Owner {
-    /// As a recorder names it.
+    /// Parses a recorder's name for an owner: `test ID`, or the key of shared work.
     pub fn parse(text: &str) -> Self {
         match text.strip_prefix("test ") {
             Some(id) => Self::Test(id.into()),
@@ -35,7 +35,7 @@ impl Owner {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Note {
     RelyOn(WorkKey),
-    /// A cache that was hit at some time in the activity, with the name by which code asks it, if that is known.
+    /// A cache that was hit at some time in the activity, with the name of its function if that is known.
     Hit(WorkKey, Option<String>),
     Read(String),
     /// A module, by its dotted name.
@@ -46,9 +46,9 @@ pub(super) enum Note {
 pub(super) struct Activity {
     /// A test's id, or the text of shared work's key.
     pub name: String,
-    /// For a test, only what its trace does not hold.
+    /// The methods that ran. For a test, only those that its trace does not hold.
     pub runs: FxHashSet<MethodId>,
-    /// The same, by id.
+    /// More methods that ran, which the recorder gave by their ids as text.
     pub named_runs: Vec<String>,
     pub relies_on: BTreeSet<WorkKey>,
     pub reads: BTreeSet<String>,
@@ -56,8 +56,11 @@ pub(super) struct Activity {
     pub imports: BTreeSet<String>,
     pub libraries: BTreeSet<String>,
     pub spawns: BTreeSet<String>,
+    /// The ids of the child processes that lived during the activity.
     pub children: BTreeSet<u32>,
+    /// Why the record may lack something, if it may.
     pub incomplete: Option<String>,
+    /// Whether the recorder left calls out of the trace.
     pub is_abridged: bool,
     pub time: Duration,
 }
@@ -109,7 +112,7 @@ impl Activities {
         self.all.len() - 1
     }
 
-    /// The place in `all` of some shared work.
+    /// The place in `all` of some shared work, which is added if it is new.
     pub fn work(&mut self, key: &WorkKey) -> usize {
         if let Some(&index) = self.shared_work.get(key) {
             return index;

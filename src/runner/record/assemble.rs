@@ -1,4 +1,4 @@
-//! From what all processes reported to one suite, in an order that does not depend on their timing.
+//! Joins what all processes reported into one suite, in an order that does not depend on their timing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -51,7 +51,7 @@ pub(super) fn suite(
         .retain(|key, work| matches!(key.kind, WorkKind::Import | WorkKind::Fixture) || !work.is_empty());
     let linker = Linker(shared_work.keys().cloned().zip(SharedWorkId::all(shared_work.len())).collect());
 
-    let waiting = tests_without_trace(&processes, observed);
+    let untraced = tests_without_trace(&processes, observed);
     processes.retain(|process| process.grammar.is_some());
     let (methods, method_map) = sorted_methods(catalogue.methods);
     let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
@@ -80,7 +80,7 @@ pub(super) fn suite(
         });
     }
     let blank = Grammar::of_one_untraced_test();
-    for test in waiting {
+    for test in untraced {
         let [file, own] =
             [TestName::of(&test.id).file, &test.id].map(|id| WorkKey::new(WorkKind::Collection, id));
         let relies_on = [WorkKey::SESSION, file, own].into();
@@ -111,7 +111,7 @@ pub(super) fn suite(
         .chain([Source::new(&blank)])
         .collect();
     Ok(Suite::new(Parts {
-        name: files::spell(root.file_name().unwrap_or_default()),
+        name: files::escape(root.file_name().unwrap_or_default()),
         unit: Unit::DuChain,
         methods,
         chains,
@@ -123,7 +123,7 @@ pub(super) fn suite(
     }))
 }
 
-/// A recording with any other id could be saved, but never opened.
+/// Refuses an id that is empty or too long. A recording with one could be saved, but never opened.
 fn require_storable<'a>(mut ids: impl Iterator<Item = &'a String>) -> Result<()> {
     let Some(id) = ids.find(|id| !(1..=MAX_ID_BYTES).contains(&id.len())) else { return Ok(()) };
     bail!(
@@ -153,19 +153,20 @@ fn gather_shared_work(processes: &mut [Process], imports: &Imports) -> BTreeMap<
     shared_work
 }
 
-/// Children share a name if they were started by the same activity, and lived beside the same ones.
+/// The key of the shared work for each child process, by process id. Two children share a key if the same
+/// activity started them, and the same activities ran while they lived.
 fn child_keys(processes: &[Process]) -> FxHashMap<u32, WorkKey> {
     let mut names = FxHashMap::default();
     for process in processes {
-        let mut neighbours: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+        let mut activities_of_child: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
         for (index, activity) in process.activities.all.iter().enumerate() {
             for &child in &activity.children {
-                neighbours.entry(child).or_default().push(index);
+                activities_of_child.entry(child).or_default().push(index);
             }
         }
-        let mut kinds: FxHashMap<usize, Vec<&[usize]>> = FxHashMap::default();
+        let mut groups: FxHashMap<usize, Vec<&[usize]>> = FxHashMap::default();
         for (child, &owner) in &process.parents {
-            let (known, own) = (kinds.entry(owner).or_default(), &neighbours[child][..]);
+            let (known, own) = (groups.entry(owner).or_default(), &activities_of_child[child][..]);
             let number = known.iter().position(|other| *other == own).unwrap_or_else(|| {
                 known.push(own);
                 known.len() - 1
@@ -180,7 +181,8 @@ fn child_keys(processes: &[Process]) -> FxHashMap<u32, WorkKey> {
     names
 }
 
-/// Each as a process and its place in that one's run order. Of a test that ran twice, the later run is kept.
+/// Each test that ran, as a process and a place in that process's run order. Of a test that ran twice, the
+/// later run is kept.
 fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
     let runs = processes.iter().enumerate().flat_map(|(number, process)| {
         let ended = process
@@ -192,11 +194,11 @@ fn tests_in_collected_order(processes: &[Process]) -> Vec<(usize, TestId)> {
     });
     let mut by_id: FxHashMap<_, _> = runs.clone().collect();
     let collected = processes.iter().flat_map(|process| &process.collected).map(|(id, _)| id);
-    collected.chain(runs.map(|run| run.0)).filter_map(|id| by_id.remove(id)).collect()
+    collected.chain(runs.map(|(id, _)| id)).filter_map(|id| by_id.remove(id)).collect()
 }
 
-/// Those that were collected and did not run. A file that failed or was skipped stands for its tests.
-/// Those that the project itself leaves out are not kept.
+/// The tests that were collected and did not run. A file that failed or was skipped stands for its tests.
+/// Tests that the project's own settings leave out are dropped.
 fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> {
     let is_narrowed = observed.report.as_ref().is_none_or(|report| report.is_narrowed);
     let ran = processes.iter().flat_map(|process| {
@@ -214,14 +216,15 @@ fn tests_without_trace(processes: &[Process], observed: &Observed) -> Vec<Test> 
         pending: Some(if *is_left_out { Pending::LeftOut } else { Pending::NotReached }),
         ..Test::default()
     });
-    let closed = observed.collectors.iter().filter(|(_, collector)| collector.outcome != Outcome::Passed);
-    let closed = closed.map(|(id, collector)| Test {
+    let uncollected =
+        observed.collectors.iter().filter(|(_, collector)| collector.outcome != Outcome::Passed);
+    let uncollected = uncollected.map(|(id, collector)| Test {
         id: id.clone(),
         outcome: Some(collector.outcome),
         time: Some(Duration::ZERO),
         ..Test::default()
     });
-    unrun.chain(closed).collect()
+    unrun.chain(uncollected).collect()
 }
 
 fn sorted<I: Id>(ids: impl Iterator<Item = I>) -> Vec<I> {
@@ -230,7 +233,7 @@ fn sorted<I: Id>(ids: impl Iterator<Item = I>) -> Vec<I> {
     ids
 }
 
-/// With the new place of each. Test code comes last.
+/// Sorts the methods by file and line, with test code last. Also returns the new id for each old one.
 fn sorted_methods(methods: Vec<Method>) -> (Vec<Method>, Vec<MethodId>) {
     let mut methods: Vec<_> = methods.into_iter().enumerate().collect();
     methods.sort_by(|(_, a), (_, b)| {
@@ -282,7 +285,7 @@ fn snapshot(root: &Path, sources: BTreeMap<String, String>, mut reads: BTreeSet<
     snapshot
 }
 
-/// Gives shared work its ids.
+/// Turns the keys of shared work into its ids.
 struct Linker(FxHashMap<WorkKey, SharedWorkId>);
 
 impl Linker {

@@ -1,7 +1,9 @@
-//! Work that a function does once and keeps, on which its later callers rely without running it.
+//! Finds memoized functions, and the work that went into their stored results.
 //!
-//! A function keeps work if its source or the recorder says so, or if it does something on its
-//! first call that it never does again.
+//! A memoized function does its work for the first test only, but later tests that get the stored result
+//! depend on that work too. A function counts as memoized if its source or the recorder says so, or if its
+//! first call does something that no later call does. For example, if only the first `settings()` calls
+//! `parse()`, every test that calls `settings()` depends on `parse()`.
 
 use std::collections::BTreeMap;
 
@@ -11,74 +13,93 @@ use super::activity::Note;
 use crate::language::syntax::Lines;
 use crate::util::ids::{Id, MethodId};
 
-/// A method that ran, or a note by its number.
+/// One thing that a call did. A *dependency set* holds the effects on which one stored result depends.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Deed {
+enum Effect {
     Run(MethodId),
+    /// A `Note`, such as the reading of a file, by its number in `CacheTracker::note_numbers`.
     Note(u32),
 }
 
+/// A place in `CacheTracker::dependency_sets`.
+type SetIndex = usize;
+
+/// What the calls of one method have shown so far.
 #[derive(Default)]
-struct History {
-    /// The activity in which it was first called.
+struct CallHistory {
+    /// The activity in which the method was first called.
     first_activity: Option<usize>,
+    /// Whether another activity has called it too.
     is_shared: bool,
-    /// What its first call did directly, and no later one has, each with the pile of all that this led to.
-    firsts: Vec<(Deed, usize)>,
-    /// The pile of all that it has ever led to, if it is known to keep that.
-    kept: Option<usize>,
-    /// If it keeps only what these lines lead to.
-    filling: Option<Lines>,
-    /// A test function is never called on another test's behalf.
+    /// The direct effects of the first call that no later call has repeated, each with the set of all that it
+    /// led to.
+    first_call_effects: Vec<(Effect, SetIndex)>,
+    /// If the method is declared as memoized, the set of all that its calls have led to.
+    declared_set: Option<SetIndex>,
+    /// The lines that fill the cache, if only those count for `declared_set`.
+    filling_lines: Option<Lines>,
+    /// Set for a test function, which is never called on another test's behalf.
     is_exempt: bool,
 }
 
-/// What a frame has to do with the piles.
+/// What the tracker needs to know of one call on the stack.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Visit {
-    is_first: bool,
-    /// How many piles were open before it.
-    outer: usize,
-    /// Of the statement that it is in, or 0 if that is not known.
+pub(super) struct CallState {
+    is_first_call: bool,
+    /// How many sets were open before the call began.
+    outer_sets: usize,
+    /// The line of the running statement, or 0 if that is not known.
     pub line: u32,
 }
 
-impl Visit {
-    /// For a frame that is a part of this one.
-    pub fn continued(self, open: &Open) -> Self {
-        Self { outer: open.len(), ..self }
+impl CallState {
+    /// The state for a frame that counts as a part of this call, such as a lambda's.
+    pub fn continued(self, open: &[OpenSet]) -> Self {
+        Self { outer_sets: open.len(), ..self }
     }
 }
 
-/// The piles that one thread is adding to, each with whether it belongs to a first call.
-pub(super) type Open = Vec<(usize, bool)>;
+/// A dependency set that a thread is filling now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct OpenSet {
+    set: SetIndex,
+    is_of_first_call: bool,
+}
+
+/// A method that stores a result, with what ran and what was noted to make it.
+pub(super) struct CachedWork {
+    pub method: MethodId,
+    pub runs: Vec<MethodId>,
+    pub notes: Vec<Note>,
+}
 
 #[derive(Default)]
 pub(super) struct CacheTracker {
-    histories: Vec<History>,
-    piles: Vec<FxHashSet<Deed>>,
-    notes: FxHashMap<Note, u32>,
-    /// The piles that have been opened since an activity last began or ended.
-    recent: FxHashSet<usize>,
+    /// Indexed by method.
+    histories: Vec<CallHistory>,
+    dependency_sets: Vec<FxHashSet<Effect>>,
+    note_numbers: FxHashMap<Note, u32>,
+    /// The sets that have been opened since an activity last began or ended.
+    recent_sets: FxHashSet<SetIndex>,
 }
 
 impl CacheTracker {
-    fn history(&mut self, method: MethodId) -> &mut History {
+    fn history(&mut self, method: MethodId) -> &mut CallHistory {
         if self.histories.len() <= method.index() {
-            self.histories.resize_with(method.index() + 1, History::default);
+            self.histories.resize_with(method.index() + 1, CallHistory::default);
         }
         &mut self.histories[method]
     }
 
-    fn new_pile(&mut self) -> usize {
-        self.piles.push(FxHashSet::default());
-        self.piles.len() - 1
+    fn new_set(&mut self) -> SetIndex {
+        self.dependency_sets.push(FxHashSet::default());
+        self.dependency_sets.len() - 1
     }
 
-    pub fn declare_memoized_function(&mut self, method: MethodId, filling: Option<Lines>) {
-        self.history(method).filling = filling;
-        if self.history(method).kept.is_none() {
-            self.history(method).kept = Some(self.new_pile());
+    pub fn declare_memoized(&mut self, method: MethodId, filling_lines: Option<Lines>) {
+        self.history(method).filling_lines = filling_lines;
+        if self.history(method).declared_set.is_none() {
+            self.history(method).declared_set = Some(self.new_set());
         }
     }
 
@@ -86,109 +107,132 @@ impl CacheTracker {
         self.history(method).is_exempt = true;
     }
 
+    /// Notes a call, and opens the sets that its effects go into until `leave`.
     pub fn enter(
         &mut self,
         method: MethodId,
-        caller: Option<(MethodId, Visit)>,
+        caller: Option<(MethodId, CallState)>,
         activity: usize,
-        open: &mut Open,
-    ) -> Visit {
-        let (outer, history) = (open.len(), self.history(method));
-        let is_first = history.first_activity.is_none() && !history.is_exempt;
+        open: &mut Vec<OpenSet>,
+    ) -> CallState {
+        let outer_sets = open.len();
+        let history = self.history(method);
+        let is_first_call = history.first_activity.is_none() && !history.is_exempt;
         history.is_shared |= *history.first_activity.get_or_insert(activity) != activity;
-        let (kept, own) = (history.kept, history.kept.filter(|_| history.filling.is_none()));
-        self.recent.extend(kept);
-        open.extend(self.direct(Deed::Run(method), caller).map(|pile| (pile, true)));
-        for pile in [self.being_filled(caller), own].into_iter().flatten() {
-            if !open.contains(&(pile, false)) {
-                open.push((pile, false));
+        let declared_set = history.declared_set;
+        let whole_body_set = if history.filling_lines.is_none() { declared_set } else { None };
+        self.recent_sets.extend(declared_set);
+        if let Some(set) = self.note_direct_effect(Effect::Run(method), caller) {
+            open.push(OpenSet { set, is_of_first_call: true });
+        }
+        for set in [self.set_being_filled(caller), whole_body_set].into_iter().flatten() {
+            let declared = OpenSet { set, is_of_first_call: false };
+            if !open.contains(&declared) {
+                open.push(declared);
             }
         }
-        self.add(Deed::Run(method), open);
-        Visit { is_first, outer, line: 0 }
+        self.add_to_open_sets(Effect::Run(method), open);
+        CallState { is_first_call, outer_sets, line: 0 }
     }
 
-    fn being_filled(&self, caller: Option<(MethodId, Visit)>) -> Option<usize> {
-        let (history, line) = caller.map(|(caller, visit)| (&self.histories[caller], visit.line))?;
-        history.kept.filter(|_| {
-            history.filling.is_some_and(|(first, last)| line == 0 || (first..=last).contains(&line))
-        })
+    /// The caller's declared set, if the caller may be on the lines that fill its cache.
+    fn set_being_filled(&self, caller: Option<(MethodId, CallState)>) -> Option<SetIndex> {
+        let (caller, call) = caller?;
+        let history = &self.histories[caller];
+        let (first, last) = history.filling_lines?;
+        if call.line == 0 || (first..=last).contains(&call.line) { history.declared_set } else { None }
     }
 
-    pub fn leave(visit: Visit, open: &mut Open) {
-        open.truncate(visit.outer);
+    pub fn leave(call: CallState, open: &mut Vec<OpenSet>) {
+        open.truncate(call.outer_sets);
     }
 
-    pub fn note(&mut self, note: Note, caller: Option<(MethodId, Visit)>, open: &Open) {
-        let deed = self.numbered(note);
-        let own = [self.direct(deed, caller), self.being_filled(caller)];
-        own.into_iter().flatten().for_each(|pile| _ = self.piles[pile].insert(deed));
-        self.add(deed, open);
+    pub fn note(&mut self, note: Note, caller: Option<(MethodId, CallState)>, open: &[OpenSet]) {
+        let effect = self.effect_of(note);
+        let caller_sets = [self.note_direct_effect(effect, caller), self.set_being_filled(caller)];
+        for set in caller_sets.into_iter().flatten() {
+            self.dependency_sets[set].insert(effect);
+        }
+        self.add_to_open_sets(effect, open);
     }
 
-    /// For what is learned only after the calls that did it have ended.
+    /// Adds a note that arrives after the calls that caused it have ended. Any recent set may be its own.
     pub fn late_note(&mut self, note: Note) {
-        let deed = self.numbered(note);
-        self.recent.iter().for_each(|&pile| _ = self.piles[pile].insert(deed));
+        let effect = self.effect_of(note);
+        for &set in &self.recent_sets {
+            self.dependency_sets[set].insert(effect);
+        }
     }
 
-    /// Where calls were left out, any of these methods may have helped to fill the cache of any other.
+    /// Assumes that each of these methods helped to fill the cache of every other, as a trace that leaves
+    /// calls out cannot show which did.
     pub fn assume_all(&mut self, methods: &[MethodId]) {
-        for pile in methods.iter().filter_map(|method| self.histories.get(method.index())?.kept) {
-            self.piles[pile].extend(methods.iter().copied().map(Deed::Run));
+        for set in methods.iter().filter_map(|method| self.histories.get(method.index())?.declared_set) {
+            self.dependency_sets[set].extend(methods.iter().copied().map(Effect::Run));
         }
     }
 
     pub fn next_activity(&mut self) {
-        self.recent.clear();
+        self.recent_sets.clear();
     }
 
-    fn numbered(&mut self, note: Note) -> Deed {
-        let next = self.notes.len() as u32;
-        Deed::Note(*self.notes.entry(note).or_insert(next))
+    fn effect_of(&mut self, note: Note) -> Effect {
+        let next = self.note_numbers.len() as u32;
+        Effect::Note(*self.note_numbers.entry(note).or_insert(next))
     }
 
-    /// The pile for a deed of a first call. A later call shows that the deed is not done only once.
-    fn direct(&mut self, deed: Deed, caller: Option<(MethodId, Visit)>) -> Option<usize> {
-        let (caller, visit) = caller?;
-        let firsts = &mut self.histories[caller].firsts;
-        let known = firsts.iter().position(|first| first.0 == deed);
-        match (visit.is_first, known) {
-            (true, Some(place)) => Some(firsts[place].1),
-            (true, None) => {
-                firsts.push((deed, self.piles.len()));
-                self.recent.insert(self.piles.len());
-                Some(self.new_pile())
-            }
-            (false, place) => {
-                self.piles[firsts.swap_remove(place?).1] = FxHashSet::default();
-                None
-            }
+    /// In the caller's first call, returns the set for this effect. A later call that repeats the effect shows
+    /// that it is not cached, so its set is dropped.
+    fn note_direct_effect(
+        &mut self,
+        effect: Effect,
+        caller: Option<(MethodId, CallState)>,
+    ) -> Option<SetIndex> {
+        let (caller, call) = caller?;
+        let effects = &mut self.histories[caller].first_call_effects;
+        let place = effects.iter().position(|&(known, _)| known == effect);
+        if !call.is_first_call {
+            let (_, set) = effects.swap_remove(place?);
+            self.dependency_sets[set] = FxHashSet::default();
+            return None;
         }
+        if let Some(place) = place {
+            let (_, set) = effects[place];
+            return Some(set);
+        }
+        let set = self.new_set();
+        self.histories[caller].first_call_effects.push((effect, set));
+        self.recent_sets.insert(set);
+        Some(set)
     }
 
-    fn add(&mut self, deed: Deed, open: &Open) {
-        for &(pile, is_first_call) in open.iter().rev() {
-            // A first call has the same piles around it all along, and they have had what it has.
-            if !self.piles[pile].insert(deed) && is_first_call {
+    fn add_to_open_sets(&mut self, effect: Effect, open: &[OpenSet]) {
+        for &OpenSet { set, is_of_first_call } in open.iter().rev() {
+            // The sets around a first call stay the same while it runs. If its set has the effect, so do they.
+            if !self.dependency_sets[set].insert(effect) && is_of_first_call {
                 return;
             }
         }
     }
 
-    /// Each method that keeps work, with the methods and the notes of that work.
-    pub fn finish(self) -> impl Iterator<Item = (MethodId, Vec<MethodId>, Vec<Note>)> {
-        let notes: BTreeMap<_, _> = self.notes.into_iter().map(|(note, number)| (number, note)).collect();
-        self.histories.into_iter().enumerate().filter_map(move |(index, history)| {
-            let firsts = history.firsts.iter().filter(|_| history.is_shared).map(|first| first.1);
-            let (mut runs, mut noted) = (Vec::new(), Vec::new());
-            for deed in firsts.chain(history.kept).flat_map(|pile| &self.piles[pile]) {
-                match deed {
-                    Deed::Run(method) => runs.push(*method),
-                    Deed::Note(number) => noted.push(notes[number].clone()),
+    pub fn finish(self) -> Vec<CachedWork> {
+        let notes: BTreeMap<_, _> =
+            self.note_numbers.into_iter().map(|(note, number)| (number, note)).collect();
+        let mut found = Vec::new();
+        for (index, history) in self.histories.iter().enumerate() {
+            let first_call_effects = if history.is_shared { &history.first_call_effects[..] } else { &[] };
+            let sets = first_call_effects.iter().map(|&(_, set)| set).chain(history.declared_set);
+            let mut work = CachedWork { method: MethodId::new(index), runs: Vec::new(), notes: Vec::new() };
+            for effect in sets.flat_map(|set| &self.dependency_sets[set]) {
+                match effect {
+                    Effect::Run(method) => work.runs.push(*method),
+                    Effect::Note(number) => work.notes.push(notes[number].clone()),
                 }
             }
-            (!runs.is_empty() || !noted.is_empty()).then_some((MethodId::new(index), runs, noted))
-        })
+            if !work.runs.is_empty() || !work.notes.is_empty() {
+                found.push(work);
+            }
+        }
+        found
     }
 }

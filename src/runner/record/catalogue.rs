@@ -1,4 +1,5 @@
-//! The files that processes describe, with their methods and chains numbered once for all of them.
+//! The source files that the processes describe. Their methods and def-use chains get one numbering for all
+//! processes.
 
 use std::sync::Arc;
 
@@ -8,8 +9,7 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::Sources;
-use super::flow;
-use super::flow::Access;
+use super::flow::{self, Access};
 use crate::language::Language;
 use crate::language::Span;
 use crate::language::syntax::{MemoizedFunction, own_name};
@@ -17,6 +17,7 @@ use crate::model::names::method_id;
 use crate::model::suite::Method;
 use crate::util::ids::{ChainId, Id, MethodId};
 
+/// What it means that a probe, a reporting point in the instrumented code, was reached.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum ProbeKind {
@@ -30,15 +31,16 @@ pub(super) enum ProbeKind {
     Branch,
     Yield,
     Await,
+    /// A lambda or a comprehension ran, without a frame of its own.
     Touch,
-    /// A `Touch` of one chain, if the flow graph has that.
+    /// A `Touch` that also covers one chain, if the flow graph has that chain.
     Chain,
     /// Enters a lambda, which has variables of its own but is a part of its method.
     Lambda,
-    /// Enters code that the compiler made up, which only shows that its file is needed.
+    /// Enters code that the compiler generated. It shows only that the file is needed.
     #[serde(skip)]
     Reach,
-    /// Any other probe of such code.
+    /// Any other probe in generated code. It is ignored.
     #[serde(skip)]
     Idle,
 }
@@ -46,44 +48,59 @@ pub(super) enum ProbeKind {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Detail {
+    /// The node that holds the statement's assignments.
     Assignments(usize),
+    /// The name of the function that is awaited.
     Awaited(String),
 }
 
-/// A kind, a method, the nodes that it can follow, its accesses, a detail and a line.
+/// A node of a method's flow graph. A recorder sends the fields as an array, in this order.
 #[derive(Deserialize)]
-struct Node(ProbeKind, Option<usize>, Vec<usize>, Vec<(String, u32, u32)>, Option<Detail>, u32);
+struct DescribedNode {
+    kind: ProbeKind,
+    /// A place in `Description::methods`.
+    method: Option<usize>,
+    predecessors: Vec<usize>,
+    /// Each is a variable, the line that defines it or 0, and the line that uses it or 0.
+    accesses: Vec<(String, u32, u32)>,
+    detail: Option<Detail>,
+    line: u32,
+}
 
 /// Stands for the line of a function's name, which compiled code does not know.
 const HEADER: u32 = u32::MAX;
 
-impl Node {
-    /// Compiled code may hold lines from outside its function, as a constructor does those of fields.
-    fn fit(&mut self, function: Option<&Span>) {
+impl DescribedNode {
+    /// Drops the accesses that lie outside the node's function. Compiled code has such lines: a constructor
+    /// holds those of field initialisers. With no `function`, the code is generated.
+    fn restrict_to(&mut self, function: Option<&Span>) {
         let Some(&(_, first, last)) = function else {
-            self.0 = if matches!(self.0, ProbeKind::Enter | ProbeKind::Lambda) {
+            self.kind = if matches!(self.kind, ProbeKind::Enter | ProbeKind::Lambda) {
                 ProbeKind::Reach
             } else {
                 ProbeKind::Idle
             };
             return;
         };
-        self.3.retain_mut(|(_, def_line, use_line)| {
-            *def_line = if *def_line == HEADER { first } else { *def_line };
+        self.accesses.retain_mut(|(_, def_line, use_line)| {
+            if *def_line == HEADER {
+                *def_line = first;
+            }
             [*def_line, *use_line].iter().all(|line| *line == 0 || (first..=last).contains(line))
         });
     }
 }
 
+/// A file, as a recorder describes it.
 #[derive(Deserialize)]
 struct Description {
     path: String,
-    /// A process that runs compiled code has none.
+    /// `None` from a process that runs compiled code.
     source: Option<String>,
     #[serde(default)]
     test_code: bool,
     methods: Vec<Span>,
-    nodes: Vec<Node>,
+    nodes: Vec<DescribedNode>,
     imports: Vec<(String, Option<usize>)>,
 }
 
@@ -91,11 +108,12 @@ pub(super) struct Probe {
     pub kind: ProbeKind,
     /// Meaningless for the kinds that belong to a module.
     pub method: MethodId,
-    /// Of the statement that it starts, or 0.
+    /// The line of the statement that the probe starts, or 0.
     pub line: u32,
+    /// How many variables the method has.
     pub variables: u32,
     pub accesses: Box<[Access]>,
-    /// What the statement assigns if it ends well.
+    /// What the statement assigns if it raises nothing.
     pub assignments: Box<[Access]>,
     /// The module's path, the entered function's own name, or the name of what is awaited.
     pub name: Box<str>,
@@ -106,29 +124,33 @@ pub(super) struct SourceFile {
     pub path: String,
     pub source: Arc<str>,
     pub methods: Vec<MethodId>,
-    /// The name and the lines of each of those.
+    /// The name and the lines of each of `methods`.
     pub spans: Vec<Span>,
-    /// Those that are tests, and those that the probes are of.
+    /// The methods that are tests.
     pub tests: Vec<MethodId>,
+    /// The methods that the recorder described.
     pub described: Vec<MethodId>,
-    /// The methods that look as if they keep results.
+    /// The methods that look memoized.
     pub memoized: Vec<(MethodId, MemoizedFunction)>,
     pub probes: Vec<Arc<Probe>>,
-    /// Each with the method that imports it, unless the module's own code does.
+    /// Each imported name, with the method that imports it, or `None` at the top level.
     pub imports: Vec<(String, Option<MethodId>)>,
 }
 
 impl SourceFile {
-    /// The place in `methods` of the one that starts at a line, or whose decorators do.
+    /// The place in `methods` of the first that starts at or after a line, which may be that of a decorator.
     pub fn method_from(&self, line: u32) -> Option<usize> {
-        self.spans.iter().position(|span| span.1 >= line)
+        self.spans.iter().position(|&(_, first, _)| first >= line)
     }
 
     pub fn method_around(&self, line: u32) -> Option<MethodId> {
-        self.spans.iter().rposition(|span| (span.1..=span.2).contains(&line)).map(|place| self.methods[place])
+        self.spans
+            .iter()
+            .rposition(|&(_, first, last)| (first..=last).contains(&line))
+            .map(|place| self.methods[place])
     }
 
-    /// By their text alone.
+    /// The methods whose text contains `name`.
     pub fn methods_naming(&self, name: &str) -> Vec<MethodId> {
         let lines = (1..).zip(self.source.lines()).filter(|(_, text)| text.contains(name));
         if self.source.contains(name) {
@@ -172,7 +194,7 @@ impl Catalogue {
         self.sources.keys()
     }
 
-    /// One of those, as a file without probes.
+    /// One of `sources`, as a file without probes.
     pub fn listed(&mut self, path: &str, described: &[Span]) -> Result<Arc<SourceFile>> {
         if !self.listed.contains_key(path) {
             let source = self.sources.get(path).context("a file has no source")?.as_str().into();
@@ -195,22 +217,22 @@ impl Catalogue {
                 })
             })
             .collect();
-        let memoized = self.language.memoized(&source).into_iter().filter_map(|memoized_function| {
-            Some((
-                methods[spans.iter().position(|span| span.1 == memoized_function.line)?],
-                memoized_function,
-            ))
+        let memoized = self.language.memoized(&source).into_iter().filter_map(|function| {
+            let place = spans.iter().position(|&(_, first, _)| first == function.line)?;
+            Some((methods[place], function))
         });
-        let tests = methods.iter().zip(are_tests).filter(|found| is_test_code && found.1);
-        let (memoized, tests) = (memoized.collect(), tests.map(|found| *found.0).collect());
+        let tests = methods.iter().zip(are_tests).filter(|&(_, is_test)| is_test_code && is_test);
+        let (memoized, tests) = (memoized.collect(), tests.map(|(&method, _)| method).collect());
         SourceFile { path, source, methods, spans, memoized, tests, ..SourceFile::default() }
     }
 
     /// For each node, how many variables its method has, and what it does with them.
-    fn solve(&mut self, nodes: &[Node], methods: &[Option<MethodId>]) -> Vec<(u32, Box<[Access]>)> {
+    fn solve(&mut self, nodes: &[DescribedNode], methods: &[Option<MethodId>]) -> Vec<(u32, Box<[Access]>)> {
         let mut members = vec![Vec::new(); methods.len()];
-        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.0 != ProbeKind::Chain) {
-            node.1.into_iter().for_each(|method| members[method].push(index));
+        for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind != ProbeKind::Chain) {
+            if let Some(method) = node.method {
+                members[method].push(index);
+            }
         }
         let mut solved: Vec<(u32, Box<[Access]>)> = vec![Default::default(); nodes.len()];
         for (members, method) in
@@ -218,32 +240,37 @@ impl Catalogue {
         {
             let local = |node: &usize| members.binary_search(node).ok();
             let graph: Vec<_> = (members.iter())
-                .map(|&index| flow::Node {
-                    after: nodes[index].2.iter().filter_map(local).collect(),
-                    accesses: &nodes[index].3,
+                .map(|&index| flow::FlowNode {
+                    predecessors: nodes[index].predecessors.iter().filter_map(local).collect(),
+                    accesses: &nodes[index].accesses,
                 })
                 .collect();
             let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
                 let next = ChainId::new(self.chains.len());
                 *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
             });
-            members.iter().zip(accesses).for_each(|(&index, accesses)| solved[index] = (variables, accesses));
+            for (&index, accesses) in members.iter().zip(accesses) {
+                solved[index] = (variables, accesses);
+            }
         }
-        for (node, solved) in nodes.iter().zip(&mut solved).filter(|(node, _)| node.0 == ProbeKind::Chain) {
+        for (node, (_, accesses)) in
+            nodes.iter().zip(&mut solved).filter(|(node, _)| node.kind == ProbeKind::Chain)
+        {
             let chain = |(variable, def_line, use_line): &(String, u32, u32)| {
-                self.chains.get(&(methods[node.1?]?, *def_line, *use_line, variable.clone())).copied()
+                self.chains.get(&(methods[node.method?]?, *def_line, *use_line, variable.clone())).copied()
             };
-            solved.1 = node.3.iter().filter_map(chain).map(Access::Cover).collect();
+            *accesses = node.accesses.iter().filter_map(chain).map(Access::Cover).collect();
         }
         solved
     }
 
     fn describe(&mut self, description: Description) -> Result<SourceFile> {
         let Description { path, source, test_code, methods: described, mut nodes, imports } = description;
-        let owners = nodes.iter().map(|node| node.1).chain(imports.iter().map(|import| import.1));
+        let owners = nodes.iter().map(|node| node.method).chain(imports.iter().map(|&(_, method)| method));
         ensure!(owners.flatten().all(|method| method < described.len()), "a method is out of range");
-        let is_sound =
-            |node: &Node| node.1.is_none() == matches!(node.0, ProbeKind::Import | ProbeKind::Imported);
+        let is_sound = |node: &DescribedNode| {
+            node.method.is_none() == matches!(node.kind, ProbeKind::Import | ProbeKind::Imported)
+        };
         ensure!(nodes.iter().all(is_sound), "a probe is in no method");
         let is_compiled = source.is_none();
         let file = match source {
@@ -253,13 +280,17 @@ impl Catalogue {
         let places: Vec<_> = (0..described.len())
             .map(|place| self.language.function_of(&described, place, &file.spans))
             .collect();
-        for node in nodes.iter_mut().filter(|_| is_compiled) {
-            node.1.into_iter().for_each(|owner| node.fit(places[owner].map(|place| &file.spans[place])));
+        if is_compiled {
+            for node in &mut nodes {
+                if let Some(owner) = node.method {
+                    node.restrict_to(places[owner].map(|place| &file.spans[place]));
+                }
+            }
         }
         let methods: Vec<_> = places.iter().map(|&place| Some(file.methods[place?])).collect();
         let solved = self.solve(&nodes, &methods);
         let probes = nodes.iter().zip(&solved).map(
-            |(Node(kind, method, _, _, detail, line), (variables, accesses))| {
+            |(DescribedNode { kind, method, detail, line, .. }, (variables, accesses))| {
                 let name = match (kind, method, detail) {
                     (ProbeKind::Import | ProbeKind::Reach, ..) => file.path.as_str(),
                     (ProbeKind::Enter, Some(method), _) => own_name(&described[*method].0),
@@ -268,7 +299,7 @@ impl Catalogue {
                 };
                 let assignments = match detail {
                     Some(Detail::Assignments(node))
-                        if nodes.get(*node).is_some_and(|node| node.1 == *method) =>
+                        if nodes.get(*node).is_some_and(|node| node.method == *method) =>
                     {
                         solved[*node].1.clone()
                     }

@@ -1,4 +1,4 @@
-//! Why a run has given nothing worth keeping.
+//! Checks that a run is worth keeping, and explains why if it is not.
 
 use anyhow::{Result, bail};
 

@@ -25,7 +25,7 @@ impl FileState {
     pub(super) fn read(path: &Path) -> Self {
         match path.read_dir() {
             Ok(entries) => {
-                Self::Folder(entries.flatten().map(|entry| files::spell(entry.file_name())).collect())
+                Self::Folder(entries.flatten().map(|entry| files::escape(entry.file_name())).collect())
             }
             Err(_) => Stamp::of_file(path).map_or(Self::Missing, Self::File),
         }

@@ -1,4 +1,4 @@
-//! What code relies on without running it: the modules and libraries that it imports, and caches.
+//! Adds what code relies on without running it: the modules and libraries that it imports, and caches.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,20 +20,22 @@ struct Needed {
     libraries: BTreeSet<String>,
 }
 
-/// An import of a module that is loaded already runs no code, so only the source shows it.
+/// What each file and method imports, by its source. Importing a module that is already loaded runs no code,
+/// so no trace shows it.
 pub(super) struct Imports {
     of_file: FxHashMap<String, Needed>,
-    /// With the import of the method's own file.
+    /// Each method also needs the import of its own file.
     of_method: FxHashMap<MethodId, Needed>,
     modules: Modules,
-    /// Libraries, each with a file that it keeps for all its users.
-    kept: BTreeSet<(String, String)>,
+    /// Each is a library, and a file that it read once and cached for all its users.
+    library_reads: BTreeSet<(String, String)>,
 }
 
 struct Modules {
     language: &'static dyn Language,
     by_name: FxHashMap<String, BTreeSet<String>>,
     paths: FxHashSet<String>,
+    /// The modules of the language's standard library.
     standard: FxHashSet<String>,
 }
 
@@ -44,9 +46,9 @@ impl Imports {
             files.filter_map(|(module, file)| Some((module.as_deref()?, file))).collect();
         let report = processes.iter().filter_map(|process| process.report.as_ref());
         let mut by_name: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
-        loaded.iter().for_each(|(module, file)| {
-            _ = by_name.entry((*module).to_owned()).or_default().insert(file.path.clone())
-        });
+        for &(module, file) in &loaded {
+            by_name.entry(module.to_owned()).or_default().insert(file.path.clone());
+        }
         let modules = Modules {
             language,
             by_name,
@@ -57,7 +59,7 @@ impl Imports {
             of_file: FxHashMap::default(),
             of_method: FxHashMap::default(),
             modules,
-            kept: processes.iter().flat_map(|process| process.kept.clone()).collect(),
+            library_reads: processes.iter().flat_map(|process| process.library_reads.clone()).collect(),
         };
         let mut seen = FxHashSet::default();
         let loaded: Vec<_> =
@@ -83,52 +85,52 @@ impl Imports {
         imports
     }
 
-    /// Whoever runs a method relies on what it keeps. If it may go uncalled, whoever names it does.
+    /// Code that runs a memoized method relies on its cache. Where the result can be had without a call, as
+    /// with `@cached_property`, so does code that mentions the method's name.
     fn add_caches(&mut self, processes: &[Process], loaded: &[(&str, &Arc<SourceFile>)]) {
         let shared_work: FxHashSet<_> =
             processes.iter().flat_map(|process| process.activities.shared_work.keys()).collect();
-        // Each name with its cache, and with the only file that can mean it, if there is one.
-        let mut hidden: FxHashMap<&str, Vec<(WorkKey, Option<&str>)>> = FxHashMap::default();
+        // The caches that need no call, by their method's name. Each has the only file that can use it, if
+        // there is one.
+        let mut used_without_call: FxHashMap<&str, Vec<(WorkKey, Option<&str>)>> = FxHashMap::default();
         for (_, file) in loaded {
             let caches = file
                 .spans
                 .iter()
                 .zip(&file.methods)
-                .map(|(span, &method)| (&span.0, method, cache_of(&file.path, &span.0)));
-            for (name, method, cache) in caches.filter(|found| shared_work.contains(&found.2)) {
+                .map(|((name, ..), &method)| (name, method, cache_of(&file.path, name)));
+            for (name, method, cache) in caches.filter(|(_, _, cache)| shared_work.contains(cache)) {
                 let mut users = vec![method];
-                match file
-                    .memoized
-                    .iter()
-                    .find(|memoized_function| memoized_function.0 == method)
-                    .map(|memoized_function| &memoized_function.1.memoization)
-                {
+                let memoized = file.memoized.iter().find(|&&(other, _)| other == method);
+                match memoized.map(|(_, function)| &function.memoization) {
                     Some(Memoization::ByItself(_, state)) => {
-                        let shares = |memoization: &Memoization| matches!(memoization, Memoization::ByItself(_, other) if other == state);
-                        users.extend(
-                            file.memoized
-                                .iter()
-                                .filter(|memoized_function| shares(&memoized_function.1.memoization))
-                                .map(|memoized_function| memoized_function.0),
-                        );
+                        // Methods that fill the same variable share one cache.
+                        for (other, function) in &file.memoized {
+                            if let Memoization::ByItself(_, other_state) = &function.memoization
+                                && other_state == state
+                            {
+                                users.push(*other);
+                            }
+                        }
                     }
                     Some(Memoization::Fallback) => {
                         self.of_file.entry(file.path.clone()).or_default().shared_work.insert(cache.clone());
                     }
                     Some(memoization) if !name.contains("<locals>") => {
                         let home = (*memoization == Memoization::OnRequest).then_some(file.path.as_str());
-                        hidden.entry(own_name(name)).or_default().push((cache.clone(), home));
+                        used_without_call.entry(own_name(name)).or_default().push((cache.clone(), home));
                     }
                     _ => {}
                 }
-                users.into_iter().for_each(|user| {
-                    _ = self.of_method.entry(user).or_default().shared_work.insert(cache.clone())
-                });
+                for user in users {
+                    self.of_method.entry(user).or_default().shared_work.insert(cache.clone());
+                }
             }
         }
         for (_, file) in loaded {
-            let is_in_reach = |entry: &&(WorkKey, Option<&str>)| entry.1.is_none_or(|home| home == file.path);
-            if !hidden.iter().any(|(name, caches)| {
+            let is_in_reach =
+                |(_, home): &&(WorkKey, Option<&str>)| home.is_none_or(|home| home == file.path);
+            if !used_without_call.iter().any(|(name, caches)| {
                 caches.iter().any(|entry| is_in_reach(&entry)) && file.source.contains(name)
             }) {
                 continue;
@@ -144,8 +146,9 @@ impl Imports {
                     Some(method) => self.of_method.entry(method).or_default(),
                     None => self.of_file.entry(file.path.clone()).or_default(),
                 };
-                let caches = hidden.get(mention.word.as_str()).into_iter().flatten().filter(is_in_reach);
-                user.shared_work.extend(caches.map(|entry| entry.0.clone()));
+                let caches =
+                    used_without_call.get(mention.word.as_str()).into_iter().flatten().filter(is_in_reach);
+                user.shared_work.extend(caches.map(|(cache, _)| cache.clone()));
             }
         }
     }
@@ -160,20 +163,24 @@ impl Imports {
 
     pub fn add_for_methods(&self, activity: &mut Activity, methods: impl IntoIterator<Item = MethodId>) {
         let mut by_name = Needed::default();
-        activity.imports.iter().for_each(|name| self.modules.resolve(name, "", &mut by_name));
-        // The recorder names the project's own by their files, since several may have one name.
+        for name in &activity.imports {
+            self.modules.resolve(name, "", &mut by_name);
+        }
+        // Only libraries count here. The recorder reports the project's modules by file, since several may
+        // have one name.
         by_name.shared_work.clear();
         for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)).chain([&by_name])
         {
             add_missing(&mut activity.relies_on, &imported.shared_work);
             add_missing(&mut activity.libraries, &imported.libraries);
         }
-        let kept = self.kept.iter().filter(|(library, _)| activity.libraries.contains(library));
-        activity.reads.extend(kept.map(|(_, path)| path.clone()));
+        let library_reads =
+            self.library_reads.iter().filter(|(library, _)| activity.libraries.contains(library));
+        activity.reads.extend(library_reads.map(|(_, path)| path.clone()));
     }
 }
 
-/// Most are there already, and are not cloned.
+/// Unlike `extend`, this clones only the items that are missing, which are few.
 fn add_missing<T: Ord + Clone>(known: &mut BTreeSet<T>, more: &BTreeSet<T>) {
     for item in more {
         if !known.contains(item) {
@@ -190,7 +197,9 @@ impl Modules {
                 Imported::Module(name) => self.by_name.get(name).into_iter().flatten().collect(),
                 Imported::File(path) => self.paths.get(path).into_iter().collect(),
                 Imported::Library(name) => {
-                    needed.libraries.extend((!is_own && !self.standard.contains(name)).then(|| name.clone()));
+                    if !is_own && !self.standard.contains(name) {
+                        needed.libraries.insert(name.clone());
+                    }
                     continue;
                 }
             };

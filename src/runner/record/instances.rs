@@ -1,4 +1,5 @@
-//! Caches that live in an object. A test that makes all its own objects relies on no earlier call for those.
+//! Caches that live in an object, such as a `cached_property`. A test that makes all its own objects does not
+//! rely on what other tests stored in theirs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,7 @@ use crate::util::ids::MethodId;
 pub(super) struct Instances {
     /// Each such cache, with its class's constructors.
     constructors: FxHashMap<WorkKey, Vec<MethodId>>,
-    /// For each constructor, the shared work through which a test may come by an object that it did not make.
+    /// For each constructor, the shared work from which a test may get an object that it did not make.
     providers: FxHashMap<MethodId, FxHashSet<WorkKey>>,
 }
 

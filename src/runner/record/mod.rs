@@ -37,8 +37,8 @@ pub(crate) use self::observed::Observed;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::process::{Ending, RunnerReport};
 use self::races::{Races, SourceUse};
-pub(crate) use self::recorder::{Recorder, RunnerWords, Site, Sources};
-use self::stream::Session;
+pub(crate) use self::recorder::{Recorder, RunContext, RunnerWords, Sources};
+use self::stream::StreamContext;
 use self::supervise::Exit;
 use super::event::{Listener, RunEvent};
 use crate::model::suite::{Provenance, Suite};
@@ -48,7 +48,7 @@ use crate::workspace::{Environment, FileIndex, Scratch, files};
 #[derive(Clone)]
 pub(crate) struct Request {
     pub recorder: &'static dyn Recorder,
-    /// Canonical, as are the sources.
+    /// The project's root. It and `sources` are canonical paths.
     pub root: PathBuf,
     pub sources: Vec<PathBuf>,
     pub command: Vec<String>,
@@ -70,7 +70,7 @@ pub(crate) struct Recorded {
     pub unsettled: BTreeSet<String>,
 }
 
-/// `survey` is from before the run, so that a file made meanwhile still counts as new.
+/// `file_index` must be from before the run, so that a file made meanwhile still counts as new.
 pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn Listener) -> Result<Recorded> {
     let (scratch, started) = (Scratch::new()?, SystemTime::now());
     let socket = scratch.path().join("socket");
@@ -79,9 +79,10 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
     if request.is_quiet {
         command.stdout(std::io::stderr());
     }
-    let sources = request
-        .recorder
-        .prepare(&mut command, &Site { scratch: scratch.path(), socket: &socket, request, file_index })?;
+    let sources = request.recorder.prepare(
+        &mut command,
+        &RunContext { scratch: scratch.path(), socket: &socket, request, file_index },
+    )?;
     let is_built = !sources.is_empty();
     if let Some(plan) = &request.plan
         && is_built
@@ -91,7 +92,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
         listener.event(RunEvent::Start { tests: plan.order.len() });
     }
     let catalogue = Mutex::new(Catalogue::new(request.recorder.language(), sources));
-    let session = Session { catalogue: &catalogue, plan: request.plan.as_ref(), listener };
+    let session = StreamContext { catalogue: &catalogue, plan: request.plan.as_ref(), listener };
     let (Exit { status, was_interrupted }, mut processes) =
         supervise::run(command, &scratch, &socket, session)?;
     let mut catalogue = catalogue.into_inner().expect("a reader does not panic");
@@ -119,7 +120,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
 }
 
 fn provenance(request: &Request, report: &RunnerReport, environment: &Environment) -> Provenance {
-    let relative = |path: &String| files::relative(&files::unspell(path), &request.root);
+    let relative = |path: &String| files::relative(&files::unescape(path), &request.root);
     let command = StoredCommand::new(&request.command, &request.root);
     Provenance {
         latest_command: command.words.clone(),

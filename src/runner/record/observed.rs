@@ -11,9 +11,9 @@ use crate::model::names::TestName;
 use crate::workspace::files::with_folders;
 
 pub(crate) struct Collected {
-    /// In the runner's own order.
+    /// The test's place in the runner's own order.
     pub place: usize,
-    /// By the command itself.
+    /// Whether the command itself leaves the test out, as `-k` does.
     pub is_left_out: bool,
 }
 
@@ -53,7 +53,9 @@ impl Observed {
         for (id, one) in processes.iter().flat_map(|process| &process.collectors) {
             let joined = collectors.entry(id.clone()).or_insert_with(|| one.clone());
             joined.children.extend(one.children.iter().cloned());
-            joined.outcome = if one.outcome.is_failure() { one.outcome } else { joined.outcome };
+            if one.outcome.is_failure() {
+                joined.outcome = one.outcome;
+            }
         }
         let mut seen: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (path, states) in processes.iter().flat_map(|process| &process.seen) {
@@ -77,7 +79,7 @@ impl Observed {
         }
     }
 
-    /// Whether the tests themselves wrote, made or removed it, or a folder that holds it.
+    /// Whether the tests themselves wrote, made or removed this path, or a folder above it.
     pub fn has_written(&self, path: &str) -> bool {
         with_folders(path).any(|place| self.written.contains(place))
     }

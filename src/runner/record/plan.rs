@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::analysis::rank::Shard;
 
-/// It names the tests to skip, so a test that whytest does not know always runs. A recorder gets the fields
-/// that are serialised, and asks whytest to `choose`.
+/// A plan lists the tests to skip, so a test that whytest does not know always runs. A recorder gets the
+/// fields that are serialised, and asks whytest to `choose`.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Plan {
     /// This shard's known tests, each with its expected seconds.

@@ -13,13 +13,13 @@ use crate::grammar::Grammar;
 use crate::model::suite::Outcome;
 use crate::util::ids::ChainId;
 
-/// From the best to the worst.
+/// How a runner ended, from the best to the worst.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Ending {
     #[default]
     Finished,
-    /// By a failure, an error in collection, or a budget.
+    /// Stopped early by a failure, an error in collection, or a budget.
     Stopped,
     /// The runner did not accept its arguments.
     Refused,
@@ -38,7 +38,7 @@ pub(crate) struct RunnerReport {
     /// Whether the command line itself picks tests, as `-k` does.
     pub is_narrowed: bool,
     pub runtime: String,
-    /// These paths are absolute, and spelled as by `files::spell`.
+    /// This path and the next three are absolute, and escaped by `files::escape`.
     pub executable: String,
     pub library_folders: Vec<String>,
     pub id_folder: Option<String>,
@@ -70,23 +70,23 @@ pub(super) struct TestRun {
 #[derive(Default)]
 pub(super) struct Process {
     pub id: u32,
-    /// Started by a test, and not to run tests.
+    /// Whether a test started this process, for another purpose than to run tests.
     pub is_child: bool,
-    /// Each with its module's name, if it was imported.
+    /// The files that it described, each with its module's name if it was imported.
     pub files: Vec<(Option<String>, Arc<SourceFile>)>,
     pub activities: Activities,
     /// In the order in which they ran, which is that of `grammar`.
     pub tests: Vec<TestRun>,
     pub grammar: Option<Grammar>,
-    /// Each with whether the command itself leaves it out.
+    /// The ids of the collected tests, each with whether the command itself leaves it out.
     pub collected: Vec<(String, bool)>,
     pub collectors: Vec<(String, Collector)>,
     pub written: BTreeSet<String>,
     /// Each file that it read, with the states in which it found it.
     pub seen: BTreeMap<String, Vec<FileState>>,
-    /// Libraries, each with a file that it has read and keeps.
-    pub kept: BTreeSet<(String, String)>,
-    /// Each child, with the activity in which it was first seen.
+    /// Each is a library, and a file that it read once and cached.
+    pub library_reads: BTreeSet<(String, String)>,
+    /// For each child's process id, the activity in which it was first seen.
     pub parents: BTreeMap<u32, usize>,
     pub report: Option<RunnerReport>,
 }

@@ -11,12 +11,12 @@ use super::{Observed, Request};
 use crate::model::suite::Suite;
 use crate::workspace::{FileIndex, Globs, files};
 
-/// How the processes of a run came by each source's text.
+/// Which source files the processes of a run loaded, and whether they agree on the texts.
 #[derive(Default)]
 pub(super) struct SourceUse {
-    /// Those that some process loaded. The others were only described.
+    /// The files that some process loaded. The others were only described.
     loaded: BTreeSet<String>,
-    /// Those of which two processes had different texts.
+    /// The files of which two processes had different texts.
     differing: BTreeSet<String>,
     /// Whether a build compiled them, and copied resources, at a moment that no recorder saw.
     is_built: bool,
@@ -72,7 +72,7 @@ impl Races<'_> {
         for &path in saved {
             let is_unneeded =
                 self.request.plan.as_ref().is_some_and(|plan| plan.unneeded_files.contains(path));
-            // The runner may have looked for its tests while it was away.
+            // The file may have been missing just when the runner looked for tests.
             let may_be_overlooked =
                 test_files.matches(path) && !is_unneeded && !self.sources.loaded.contains(path);
             let is_read_beforehand = self.sources.is_built

@@ -17,13 +17,14 @@ pub(crate) trait Recorder: Toolchain {
     fn words(&self) -> &'static RunnerWords;
     /// Makes the command's processes report to the socket. A compiled language returns the sources that are
     /// about to be built, as its processes do not see those.
-    fn prepare(&self, command: &mut Command, site: &Site<'_>) -> Result<Sources>;
+    fn prepare(&self, command: &mut Command, context: &RunContext<'_>) -> Result<Sources>;
     /// What a runner ran with.
     fn environment(&self, report: &RunnerReport, request: &Request) -> Environment;
 }
 
+/// What a recorder needs to know to prepare one run.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
+pub(crate) struct RunContext<'a> {
     /// A folder for this run. A process whose runtime is too old leaves a file `too-old` in it.
     pub scratch: &'a Path,
     pub socket: &'a Path,
@@ -31,7 +32,7 @@ pub(crate) struct Site<'a> {
     pub file_index: &'a FileIndex,
 }
 
-/// For messages.
+/// The parts of error messages that differ between runners.
 pub(crate) struct RunnerWords {
     pub runner: &'static str,
     /// The oldest runtime that can be recorded.

@@ -1,6 +1,7 @@
-//! Follows one process's probes with a stack of its own, to get each test's trace and chains.
+//! Replays one process's probe events on a stack of its own, to get each test's trace and def-use chains.
 //!
-//! A probe names its method, so a stack that has gone wrong, as under greenlets, rights itself.
+//! A probe is a point in the instrumented code that reports its number when it is reached. Each probe names
+//! its method, so the stack can be corrected when it has gone wrong, as it does under greenlets.
 
 use std::sync::Arc;
 
@@ -9,65 +10,73 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::activity::{Activities, Activity, Note, Owner};
-use super::caches::{CacheTracker, Visit};
+use super::caches::{CacheTracker, CallState};
 use super::catalogue::{Probe, ProbeKind};
 use super::flow::Access;
-use super::threads::{Frame, Thread, Worker};
+use super::threads::{CallFrame, OpenActivity, TestWorker, Thread};
 use crate::grammar::{Event, Grammar, GrammarBuilder, Source};
 use crate::model::suite::{WorkKey, WorkKind};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 
-/// Numbers from here up name one generator or coroutine; those below name a probe.
+/// An event from this number up is a coroutine id, which names one generator or coroutine. A lower one names
+/// a probe.
 const FIRST_COROUTINE: u32 = 1 << 31;
 
 #[derive(Default)]
-pub(super) struct Replay {
+pub(super) struct ProbeReplay {
     pub activities: Activities,
     pub caches: CacheTracker,
-    worker: Worker,
-    other_workers: FxHashMap<u32, Worker>,
-    /// The seat of each test that has ended.
+    worker: TestWorker,
+    other_workers: FxHashMap<u32, TestWorker>,
+    /// For each test that has ended, the number of its worker.
     ended_tests: Vec<u32>,
+    /// Whether events now go into a test's trace. They do not during shared work, such as an import.
     is_tracing: bool,
     thread: Thread,
     thread_number: u32,
     other_threads: FxHashMap<u32, Thread>,
-    suspended: FxHashMap<u32, Frame>,
-    spare: Vec<Vec<u32>>,
+    /// The suspended frames, by coroutine id.
+    suspended: FxHashMap<u32, CallFrame>,
+    /// Buffers for `Frame::definitions`, kept so that a call need not allocate.
+    spare_buffers: Vec<Vec<u32>>,
 }
 
-impl Replay {
+impl ProbeReplay {
     pub fn new() -> Self {
         let mut replay = Self::default();
         replay.activities.work(&WorkKey::SESSION);
         replay
     }
 
-    /// Goes on at the seat of this thread.
+    /// Switches to the worker whose own thread has this number.
     pub fn switch_worker(&mut self, number: u32) {
         if number != self.worker.number {
-            let next =
-                self.other_workers.remove(&number).unwrap_or_else(|| Worker { number, ..Worker::default() });
+            let next = self
+                .other_workers
+                .remove(&number)
+                .unwrap_or_else(|| TestWorker { number, ..TestWorker::default() });
             let left = std::mem::replace(&mut self.worker, next);
             self.other_workers.insert(left.number, left);
         }
         self.change_thread(number);
     }
 
-    /// Tells whether any seat has one.
+    /// Switches to a worker that has an open activity. Returns `false` if none has.
     pub fn switch_to_open_activity(&mut self) -> bool {
         let workers = self.other_workers.values().chain([&self.worker]);
-        let busy = workers.filter(|worker| !worker.open.is_empty()).map(|worker| worker.number).min();
-        busy.map(|number| self.switch_worker(number)).is_some()
+        let active = workers.filter(|worker| !worker.open.is_empty()).map(|worker| worker.number).min();
+        let Some(number) = active else { return false };
+        self.switch_worker(number);
+        true
     }
 
     fn change_thread(&mut self, thread: u32) {
         if thread != self.thread_number {
             let left =
                 std::mem::replace(&mut self.thread, self.other_threads.remove(&thread).unwrap_or_default());
-            self.other_threads.extend(
-                (!left.stack.is_empty() || !left.imports.is_empty()).then_some((self.thread_number, left)),
-            );
+            if !left.stack.is_empty() || !left.imports.is_empty() {
+                self.other_threads.insert(self.thread_number, left);
+            }
             self.thread_number = thread;
         }
         self.update_tracing();
@@ -76,7 +85,7 @@ impl Replay {
     /// The traces of the tests, in the order in which those ended.
     pub fn grammar(&mut self) -> Result<Grammar> {
         let workers =
-            self.other_workers.drain().map(|entry| entry.1).chain([std::mem::take(&mut self.worker)]);
+            self.other_workers.drain().map(|(_, worker)| worker).chain([std::mem::take(&mut self.worker)]);
         let workers = workers.filter(|worker| self.ended_tests.contains(&worker.number));
         let (numbers, traces): (Vec<_>, Vec<_>) =
             workers.map(|worker| (worker.number, worker.traces)).unzip();
@@ -85,8 +94,8 @@ impl Replay {
             return Ok(grammars.remove(0));
         }
         let mut counts = vec![0; grammars.len()];
-        let picks = self.ended_tests.iter().filter_map(|run_order| {
-            let worker = numbers.iter().position(|number| number == run_order)?;
+        let picks = self.ended_tests.iter().filter_map(|ended_on| {
+            let worker = numbers.iter().position(|number| number == ended_on)?;
             counts[worker] += 1;
             Some((worker, TestId::new(counts[worker] - 1)))
         });
@@ -99,16 +108,21 @@ impl Replay {
     }
 
     pub fn current_index(&self) -> usize {
-        // The session is the first.
-        self.thread.imports.last().map(|import| import.0).or(self.worker.open.last().copied()).unwrap_or(0)
+        // With nothing open, the activity is the session, whose index is 0.
+        self.thread
+            .imports
+            .last()
+            .map(|import| import.index)
+            .or(self.worker.open.last().copied())
+            .unwrap_or(0)
     }
 
     fn update_tracing(&mut self) {
-        self.is_tracing = self.worker.test.is_some_and(|test| test.0 == self.current_index());
+        self.is_tracing = self.worker.test.is_some_and(|test| test.index == self.current_index());
     }
 
     pub fn note(&mut self, note: Note) {
-        self.caches.note(note.clone(), self.thread.caller(), &self.thread.piles);
+        self.caches.note(note.clone(), self.thread.caller(), &self.thread.open_sets);
         self.current().note(note);
     }
 
@@ -117,10 +131,10 @@ impl Replay {
         let index = match owner {
             Owner::Test(id) if self.worker.test.is_none() => {
                 let index = self.activities.add(id);
-                self.worker.test = Some((index, self.thread.stack.len()));
+                self.worker.test = Some(OpenActivity { index, depth: self.thread.stack.len() });
                 index
             }
-            // A test that another test runs is only work of that one.
+            // A test that runs inside another test counts as shared work, and gets no trace.
             Owner::Test(id) => self.activities.work(&WorkKey::new(WorkKind::Other, format!("test {id}"))),
             Owner::Shared(key) => self.activities.work(key),
         };
@@ -128,7 +142,8 @@ impl Replay {
         self.update_tracing();
     }
 
-    /// The activity that ends, if any is open, and its chains if it is a test.
+    /// Ends the innermost open activity, if there is one. Returns its index and, for a test, the chains that
+    /// it covered.
     pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
         let Some(index) = self.worker.open.pop() else { return Ok(None) };
         let (mut chains, activity) = (None, &self.activities.all[index]);
@@ -137,11 +152,13 @@ impl Replay {
             self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())));
         }
         self.caches.next_activity();
-        if let Some((_, depth)) = self.worker.test.take_if(|test| test.0 == index) {
+        if let Some(OpenActivity { depth, .. }) = self.worker.test.take_if(|test| test.index == index) {
             self.unwind_to(depth)?;
             self.worker.traces.end_test();
-            self.thread.shown = 0;
-            self.other_threads.get_mut(&self.worker.number).into_iter().for_each(|thread| thread.shown = 0);
+            self.thread.traced_frames = 0;
+            if let Some(thread) = self.other_threads.get_mut(&self.worker.number) {
+                thread.traced_frames = 0;
+            }
             self.ended_tests.push(self.worker.number);
             chains = Some(self.worker.covered.ones().map(ChainId::new).collect());
             self.worker.covered.clear();
@@ -151,7 +168,8 @@ impl Replay {
         Ok(Some((index, chains)))
     }
 
-    /// A batch from another thread is traced as calls from where the seat's own is.
+    /// Replays a batch of one thread's events. If that is not the worker's own thread, the trace shows them
+    /// as calls from where the worker's thread is.
     pub fn events(
         &mut self,
         probes: &[Arc<Probe>],
@@ -168,28 +186,31 @@ impl Replay {
             }
         }
         if thread != self.worker.number {
-            let shown = &self.thread.stack[..std::mem::take(&mut self.thread.shown)];
-            shown
-                .iter()
-                .filter(|frame| !frame.is_silent)
-                .try_for_each(|_| self.worker.traces.push(Event::Return))?;
+            let traced_frames = &self.thread.stack[..std::mem::take(&mut self.thread.traced_frames)];
+            for frame in traced_frames {
+                if !frame.is_inline {
+                    self.worker.traces.push(Event::Return)?;
+                }
+            }
         }
         Ok(())
     }
 
-    /// A lambda or a comprehension has run. If its method has not, that is traced as a call.
+    /// Notes that a lambda or a comprehension has run. If the test has not called the method around it, the
+    /// trace gets a call of that method.
     pub fn touch(&mut self, probe: &Probe) -> Result<()> {
         if !matches!(probe.kind, ProbeKind::Touch | ProbeKind::Chain) {
-        } else if !self.is_tracing {
+            return Ok(());
+        }
+        if !self.is_tracing {
             self.current().runs.insert(probe.method);
         } else {
             if !self.worker.called.contains(probe.method.index()) {
                 self.worker.called.grow_and_insert(probe.method.index());
-                [Event::Call(probe.method), Event::Return]
-                    .into_iter()
-                    .try_for_each(|event| self.worker.traces.push(event))?;
+                self.worker.traces.push(Event::Call(probe.method))?;
+                self.worker.traces.push(Event::Return)?;
             }
-            access(&probe.accesses, &mut [], Some(&mut self.worker.covered));
+            apply_accesses(&probe.accesses, &mut [], Some(&mut self.worker.covered));
         }
         Ok(())
     }
@@ -200,12 +221,15 @@ impl Replay {
             ProbeKind::Import => {
                 let name = WorkKey::import(&probe.name);
                 self.note(Note::RelyOn(name.clone()));
-                self.thread.imports.push((self.activities.work(&name), self.thread.stack.len()));
+                let index = self.activities.work(&name);
+                self.thread.imports.push(OpenActivity { index, depth: self.thread.stack.len() });
                 self.update_tracing();
                 return Ok(());
             }
             ProbeKind::Imported => {
-                self.thread.imports.pop().map_or(Ok(()), |(_, depth)| self.unwind_to(depth))?;
+                if let Some(import) = self.thread.imports.pop() {
+                    self.unwind_to(import.depth)?;
+                }
                 self.update_tracing();
                 return Ok(());
             }
@@ -217,36 +241,48 @@ impl Replay {
             }
             ProbeKind::Lambda => self.enter(probe, None)?,
             ProbeKind::Exit => {
-                if self.raise(probe.method)? {
-                    let frame = self.pop()?;
-                    self.spare.extend(frame.map(|frame| frame.definitions));
+                if self.unwind_to_method(probe.method)?
+                    && let Some(frame) = self.pop()?
+                {
+                    self.spare_buffers.push(frame.definitions);
                 }
                 return Ok(());
             }
             ProbeKind::Enter => {
                 let top = self.thread.stack.last();
-                let parent = top
-                    .filter(|top| top.awaiting.is_some_and(|site| probes[site as usize].name == probe.name));
+                let parent = top.filter(|top| {
+                    top.awaiting.is_some_and(|awaited| probes[awaited as usize].name == probe.name)
+                });
                 let parent = parent.and_then(|parent| parent.coroutine);
                 self.enter(probe, parent)?;
                 self.thread.has_just_entered = true;
             }
-            _ if self.raise(probe.method)? => self.show()?,
+            _ if self.unwind_to_method(probe.method)? => self.trace_open_frames()?,
             _ => self.enter(probe, None)?,
         }
         let top = self.thread.stack.len() - 1;
         let frame = &mut self.thread.stack[top];
-        frame.visit.line = if probe.kind == ProbeKind::Branch { frame.visit.line } else { probe.line };
+        if probe.kind != ProbeKind::Branch {
+            frame.call.line = probe.line;
+        }
         frame.awaiting = (probe.kind == ProbeKind::Await).then_some(number);
         let mut covered = self.is_tracing.then_some(&mut self.worker.covered);
         if matches!(probe.kind, ProbeKind::Enter | ProbeKind::Statement | ProbeKind::Handler) {
-            let ended = frame.statement.replace(number).filter(|_| probe.kind == ProbeKind::Statement);
-            let assignments = ended.map_or(&[][..], |ended| &probes[ended as usize].assignments);
-            access(assignments, &mut frame.definitions, covered.as_deref_mut());
+            let previous = frame.statement.replace(number);
+            // Reaching the next statement shows that the previous one raised nothing, and so made its assignments.
+            if probe.kind == ProbeKind::Statement
+                && let Some(ended) = previous
+            {
+                apply_accesses(
+                    &probes[ended as usize].assignments,
+                    &mut frame.definitions,
+                    covered.as_deref_mut(),
+                );
+            }
         }
-        access(&probe.accesses, &mut frame.definitions, covered);
+        apply_accesses(&probe.accesses, &mut frame.definitions, covered);
         if probe.kind == ProbeKind::Yield {
-            // Those that delegate to it are suspended with it.
+            // The frames that delegate to this one, as with `yield from`, are suspended with it.
             while self.suspend()?.is_some_and(|parent| {
                 self.thread.stack.last().is_some_and(|top| top.coroutine == Some(parent))
             }) {}
@@ -255,48 +291,50 @@ impl Replay {
     }
 
     fn enter(&mut self, probe: &Probe, parent: Option<u32>) -> Result<()> {
-        let mut definitions = self.spare.pop().unwrap_or_default();
+        let mut definitions = self.spare_buffers.pop().unwrap_or_default();
         definitions.clear();
         definitions.resize(probe.variables as usize, 0);
-        self.push(Frame {
+        self.push(CallFrame {
             method: probe.method,
             definitions,
             statement: None,
             awaiting: None,
             coroutine: None,
             parent,
-            visit: Visit::default(),
-            is_silent: probe.kind == ProbeKind::Lambda
+            call: CallState::default(),
+            is_inline: probe.kind == ProbeKind::Lambda
                 && self.thread.stack.last().is_some_and(|top| top.method == probe.method),
         })
     }
 
+    /// Puts a coroutine on top of the stack, above the suspended frames that await it.
     fn resume(&mut self, coroutine: u32, has_just_entered: bool) -> Result<()> {
         if let Some(frame) = self.suspended.remove(&coroutine) {
-            let mut line = vec![frame];
-            while let Some(parent) = line[line.len() - 1].parent
+            let mut frames = vec![frame];
+            while let Some(parent) = frames[frames.len() - 1].parent
                 && self.suspended.get(&parent).is_some_and(|frame| frame.awaiting.is_some())
             {
-                line.extend(self.suspended.remove(&parent));
+                frames.extend(self.suspended.remove(&parent));
             }
-            line.into_iter().rev().try_for_each(|frame| self.push(frame))?;
+            for frame in frames.into_iter().rev() {
+                self.push(frame)?;
+            }
         } else if let Some(place) =
             self.thread.stack.iter().rposition(|frame| frame.coroutine == Some(coroutine))
         {
             self.unwind_to(place + 1)?;
-        } else if let Some(top) = self.thread.stack.last_mut().filter(|_| has_just_entered) {
+        } else if has_just_entered && let Some(top) = self.thread.stack.last_mut() {
             top.coroutine = Some(coroutine);
         }
-        self.thread
-            .stack
-            .last_mut()
-            .filter(|top| top.coroutine == Some(coroutine))
-            .into_iter()
-            .for_each(|top| top.awaiting = None);
+        if let Some(top) = self.thread.stack.last_mut()
+            && top.coroutine == Some(coroutine)
+        {
+            top.awaiting = None;
+        }
         Ok(())
     }
 
-    fn push(&mut self, mut frame: Frame) -> Result<()> {
+    fn push(&mut self, mut frame: CallFrame) -> Result<()> {
         while self
             .thread
             .stack
@@ -309,69 +347,83 @@ impl Replay {
             self.current().runs.insert(frame.method);
         }
         let activity = self.current_index();
-        frame.visit = match self.thread.caller() {
-            Some((_, outer)) if frame.is_silent => outer.continued(&self.thread.piles),
-            caller => self.caches.enter(frame.method, caller, activity, &mut self.thread.piles),
+        frame.call = match self.thread.caller() {
+            Some((_, outer)) if frame.is_inline => outer.continued(&self.thread.open_sets),
+            caller => self.caches.enter(frame.method, caller, activity, &mut self.thread.open_sets),
         };
         self.thread.stack.push(frame);
-        self.show()
+        self.trace_open_frames()
     }
 
-    /// Opens in the trace the frames that began outside it.
-    fn show(&mut self) -> Result<()> {
+    /// Adds a call to the trace for each frame on the stack that has none there yet.
+    fn trace_open_frames(&mut self) -> Result<()> {
         while self.is_tracing
-            && let Some(frame) = self.thread.stack.get(self.thread.shown)
+            && let Some(frame) = self.thread.stack.get(self.thread.traced_frames)
         {
-            if !frame.is_silent {
+            if !frame.is_inline {
                 self.worker.traces.push(Event::Call(frame.method))?;
             }
             self.worker.called.grow_and_insert(frame.method.index());
-            self.thread.shown += 1;
+            self.thread.traced_frames += 1;
         }
         Ok(())
     }
 
-    fn pop(&mut self) -> Result<Option<Frame>> {
-        let frame =
-            self.thread.stack.pop().inspect(|frame| CacheTracker::leave(frame.visit, &mut self.thread.piles));
-        if self.thread.shown > self.thread.stack.len() {
-            self.thread.shown -= 1;
-            if frame.as_ref().is_some_and(|frame| !frame.is_silent) {
+    fn pop(&mut self) -> Result<Option<CallFrame>> {
+        let frame = self.thread.stack.pop();
+        if let Some(frame) = &frame {
+            CacheTracker::leave(frame.call, &mut self.thread.open_sets);
+        }
+        if self.thread.traced_frames > self.thread.stack.len() {
+            self.thread.traced_frames -= 1;
+            if frame.as_ref().is_some_and(|frame| !frame.is_inline) {
                 self.worker.traces.push(Event::Return)?;
             }
         }
         Ok(frame)
     }
 
-    /// Returns the ticket of the frame that awaits the suspended one.
+    /// Takes the top frame off the stack, and keeps it if it can be resumed. Returns the coroutine id of the
+    /// frame that awaits it.
     fn suspend(&mut self) -> Result<Option<u32>> {
         let Some(frame) = self.pop()? else { return Ok(None) };
         let parent = frame.parent;
-        self.suspended.extend(frame.coroutine.map(|coroutine| (coroutine, frame)));
+        if let Some(coroutine) = frame.coroutine {
+            self.suspended.insert(coroutine, frame);
+        }
         Ok(parent)
     }
 
     fn unwind_to(&mut self, depth: usize) -> Result<()> {
-        (depth..self.thread.stack.len()).try_for_each(|_| self.suspend().map(drop))
+        for _ in depth..self.thread.stack.len() {
+            self.suspend()?;
+        }
+        Ok(())
     }
 
-    /// Brings the method's latest frame to the top, and tells whether it has one.
-    fn raise(&mut self, method: MethodId) -> Result<bool> {
-        let place = self.thread.stack.iter().rposition(|frame| frame.method == method);
-        place.map_or(Ok(false), |place| self.unwind_to(place + 1).map(|()| true))
+    /// Unwinds the stack to the method's latest frame. Returns `false` if it has none.
+    fn unwind_to_method(&mut self, method: MethodId) -> Result<bool> {
+        let Some(place) = self.thread.stack.iter().rposition(|frame| frame.method == method) else {
+            return Ok(false);
+        };
+        self.unwind_to(place + 1)?;
+        Ok(true)
     }
 }
 
-fn access(accesses: &[Access], definitions: &mut [u32], mut covered: Option<&mut FixedBitSet>) {
-    for access in accesses {
-        let chain = match access {
+/// Notes the line of each definition, and covers the chain from the latest definition to each use.
+fn apply_accesses(accesses: &[Access], definitions: &mut [u32], mut covered: Option<&mut FixedBitSet>) {
+    for apply_accesses in accesses {
+        let chain = match apply_accesses {
             Access::Define { variable, line } => {
-                definitions.get_mut(*variable as usize).into_iter().for_each(|last| *last = *line);
+                if let Some(last) = definitions.get_mut(*variable as usize) {
+                    *last = *line;
+                }
                 None
             }
             Access::Use { variable, chains } => {
                 let last = definitions.get(*variable as usize);
-                chains.iter().find(|(line, _)| Some(line) == last).map(|found| found.1)
+                chains.iter().find(|(line, _)| Some(line) == last).map(|&(_, chain)| chain)
             }
             Access::Cover(chain) => Some(*chain),
         };

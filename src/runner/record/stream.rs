@@ -1,4 +1,4 @@
-//! The messages of one process. `docs/architecture.md` lists them.
+//! Reads the messages that one recorded process sends. `docs/architecture.md` lists them.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
@@ -9,11 +9,12 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Note, Owner, cache_of};
+use super::caches::CachedWork;
 use super::catalogue::{Catalogue, Probe};
 use super::file_state::FileState;
 use super::plan::Plan;
 use super::process::{Collector, Process, TestRun};
-use super::replay::Replay;
+use super::replay::ProbeReplay;
 use crate::language::syntax::own_name;
 use crate::model::suite::{Outcome, WorkKey, WorkKind};
 use crate::runner::event::{Listener, RunEvent};
@@ -26,36 +27,37 @@ const PROTOCOL_VERSION: &str = "2";
 
 /// What the readers of all processes share.
 #[derive(Clone, Copy)]
-pub(super) struct Session<'a> {
+pub(super) struct StreamContext<'a> {
     pub catalogue: &'a Mutex<Catalogue>,
     pub plan: Option<&'a Plan>,
     pub listener: &'a dyn Listener,
 }
 
-struct Reader<'a> {
-    session: Session<'a>,
+struct StreamReader<'a> {
+    session: StreamContext<'a>,
     /// Where the answer to a question goes.
     reply: &'a mut dyn Write,
     process: Process,
     probes: Vec<Arc<Probe>>,
-    replay: Replay,
-    /// Of the current test's failure.
+    replay: ProbeReplay,
+    /// The output of the current test's failure.
     output: String,
 }
 
-/// Reads to the end. If a runner's stream ends early, `find_rest` may have more of it for its process id.
+/// Reads a process's stream to its end. If a test closes the socket, the runner writes the rest to a file,
+/// which `find_rest` opens by process id.
 pub(super) fn read(
     input: impl Read,
     reply: &mut dyn Write,
     find_rest: impl FnOnce(u32) -> Option<File>,
-    session: Session<'_>,
+    session: StreamContext<'_>,
 ) -> Result<Process> {
-    let mut reader = Reader {
+    let mut reader = StreamReader {
         session,
         reply,
         process: Process::default(),
         probes: Vec::new(),
-        replay: Replay::new(),
+        replay: ProbeReplay::new(),
         output: String::new(),
     };
     reader.messages(input)?;
@@ -71,30 +73,33 @@ pub(super) fn read(
         reader.output = "Its process died.".into();
         reader.end(Some(Outcome::Failed), Duration::ZERO)?;
     }
-    let Reader { process, mut replay, .. } = reader;
-    let mut namers: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
-    for (memoized_function, runs, mut notes) in std::mem::take(&mut replay.caches).finish() {
-        // Of the caches that were being filled then, only one whose code names it can have made the hit.
+    let StreamReader { process, mut replay, .. } = reader;
+    let mut methods_by_mention: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
+    for CachedWork { method: memoized, runs, mut notes } in std::mem::take(&mut replay.caches).finish() {
+        // A hit is noted late, for every cache that was filled lately. Keep it only where the code names the
+        // function that was hit.
         notes.retain(|note| {
             let Note::Hit(_, Some(name)) = note else { return true };
-            let namers = namers.entry(name.clone()).or_insert_with(|| {
+            let methods = methods_by_mention.entry(name.clone()).or_insert_with(|| {
                 process.files.iter().flat_map(|(_, file)| file.methods_naming(name)).collect()
             });
-            runs.iter().chain([&memoized_function]).any(|method| namers.contains(method))
+            runs.iter().chain([&memoized]).any(|method| methods.contains(method))
         });
         let name = WorkKey::new(
             WorkKind::Cache,
-            &session.catalogue.lock().expect("a reader does not panic").methods[memoized_function].id,
+            &session.catalogue.lock().expect("a reader does not panic").methods[memoized].id,
         );
         let index = replay.activities.work(&name);
         replay.activities.all[index].runs.extend(runs);
-        notes.into_iter().for_each(|note| replay.activities.all[index].note(note));
+        for note in notes {
+            replay.activities.all[index].note(note);
+        }
     }
-    let grammar = (!process.tests.is_empty()).then(|| replay.grammar()).transpose()?;
+    let grammar = if process.tests.is_empty() { None } else { Some(replay.grammar()?) };
     Ok(Process { activities: replay.activities, grammar, ..process })
 }
 
-impl Reader<'_> {
+impl StreamReader<'_> {
     /// A message that is cut short was the last of a process that died.
     fn messages(&mut self, input: impl Read) -> Result<()> {
         let mut input = BufReader::with_capacity(1 << 18, input);
@@ -116,9 +121,13 @@ impl Reader<'_> {
         let mut numbers = payload.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
         match tag {
             b'E' => self.replay.events(&self.probes, numbers.next().unwrap_or(0), numbers),
-            b'T' => numbers.try_for_each(|number| {
-                self.replay.touch(self.probes.get(number as usize).context("a probe is out of range")?)
-            }),
+            b'T' => {
+                for number in numbers {
+                    self.replay
+                        .touch(self.probes.get(number as usize).context("a probe is out of range")?)?;
+                }
+                Ok(())
+            }
             _ => self.text_message(tag, &String::from_utf8_lossy(payload)),
         }
     }
@@ -129,7 +138,8 @@ impl Reader<'_> {
             b'H' => self.hello(first, rest)?,
             b'Q' => self.answer(first.parse()?, rest)?,
             b'F' => self.file(first, rest)?,
-            // A test that forks leaves its child inside the runner's hooks.
+            // A child that a test forked goes on to run the runner's hooks, so its messages about tests are
+            // ignored.
             b'B' | b'D' | b'C' | b'L' | b'K' | b'P' | b'Z' if self.process.is_child => {}
             b'B' => self.replay.begin(&Owner::parse(text)),
             b'D' => {
@@ -173,11 +183,14 @@ impl Reader<'_> {
         let file = self.session.catalogue.lock().expect("a reader does not panic").add(description)?;
         self.probes.extend(file.probes.iter().cloned());
         if !self.process.is_child {
-            file.memoized.iter().for_each(|(method, memoized_function)| {
-                self.replay.caches.declare_memoized_function(*method, memoized_function.memoization.lines())
-            });
-            file.tests.iter().for_each(|&method| self.replay.caches.exempt(method));
+            for (method, function) in &file.memoized {
+                self.replay.caches.declare_memoized(*method, function.memoization.lines());
+            }
+            for &method in &file.tests {
+                self.replay.caches.exempt(method);
+            }
         }
+        // An opaque file has no probes that report, so its import counts as running all its methods.
         if state == "opaque" {
             let import = self.replay.activities.work(&WorkKey::import(&file.path));
             self.replay.activities.all[import].runs.extend(&file.described);
@@ -192,10 +205,11 @@ impl Reader<'_> {
             "inherit" => self.replay.note(Note::RelyOn(WorkKey::parse(&value))),
             "read" => self.replay.note(Note::Read(value)),
             "import" => self.replay.note(Note::Import(value)),
-            "cache" => self
-                .cache_at(&value)
-                .into_iter()
-                .for_each(|found| self.replay.caches.declare_memoized_function(found.0, None)),
+            "cache" => {
+                if let Some((method, _)) = self.cache_at(&value) {
+                    self.replay.caches.declare_memoized(method, None);
+                }
+            }
             "hit" => {
                 if let Some((_, hit)) = self.cache_at(&value) {
                     self.replay.caches.late_note(hit.clone());
@@ -211,10 +225,11 @@ impl Reader<'_> {
                 }
             }
             "wrote" => _ = self.process.written.insert(value),
-            "kept" => self
-                .process
-                .kept
-                .extend(value.split_once(' ').map(|(library, path)| (library.into(), path.into()))),
+            "kept" => {
+                if let Some((library, path)) = value.split_once(' ') {
+                    self.process.library_reads.insert((library.into(), path.into()));
+                }
+            }
             "output" => self.output += &value,
             "spawn" => _ = self.replay.current().spawns.insert(value),
             "child" => {
@@ -228,7 +243,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// A cached method, and what a hit notes. `place` is a path and the line of a `def` or its first decorator.
+    /// The memoized method at `place`, and the note for a hit of its cache. `place` is `path:line`, with the
+    /// line of a `def` or of its first decorator.
     fn cache_at(&self, place: &str) -> Option<(MethodId, Note)> {
         let (path, line) =
             place.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)))?;
@@ -245,8 +261,11 @@ impl Reader<'_> {
     fn collector(&mut self, id: &str, rest: &str) {
         let (outcome, rest) = rest.split_once('\0').unwrap_or((rest, ""));
         let outcome = Outcome::from_key(outcome).unwrap_or(Outcome::Error);
-        let children = rest.split_terminator('\0').filter(|_| outcome == Outcome::Passed).map(str::to_owned);
-        self.process.collectors.push((id.to_owned(), Collector { outcome, children: children.collect() }));
+        let mut children = FxHashSet::default();
+        if outcome == Outcome::Passed {
+            children.extend(rest.split_terminator('\0').map(str::to_owned));
+        }
+        self.process.collectors.push((id.to_owned(), Collector { outcome, children }));
         if outcome.is_failure() {
             self.session.listener.event(RunEvent::Result {
                 test: id.into(),
@@ -257,7 +276,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A test that was interrupted has no outcome.
+    /// Ends the current activity. `outcome` is `None` for a test that was interrupted.
     fn end(&mut self, outcome: Option<Outcome>, time: Duration) -> Result<()> {
         let Some((activity, covers)) = self.replay.end()? else { return Ok(()) };
         self.replay.activities.all[activity].time += time;

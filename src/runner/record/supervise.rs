@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use anyhow::Result;
 
 use super::process::Process;
-use super::stream::Session;
+use super::stream::StreamContext;
 use crate::workspace::Scratch;
 
 pub(super) struct Exit {
@@ -16,7 +16,7 @@ pub(super) struct Exit {
 }
 
 #[cfg(not(unix))]
-pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: Session<'_>) -> Result<(Exit, Vec<Process>)> {
+pub(super) fn run(_: Command, _: &Scratch, _: &Path, _: StreamContext<'_>) -> Result<(Exit, Vec<Process>)> {
     anyhow::bail!("recording needs Linux or macOS.\n  On Windows, record under WSL.")
 }
 
@@ -25,7 +25,7 @@ pub(super) fn run(
     command: Command,
     scratch: &Scratch,
     socket: &Path,
-    session: Session<'_>,
+    session: StreamContext<'_>,
 ) -> Result<(Exit, Vec<Process>)> {
     use std::net::Shutdown;
     use std::os::unix::net::{UnixListener, UnixStream};
@@ -37,7 +37,7 @@ pub(super) fn run(
         format!("{} cannot be a socket.\n  Set TMPDIR to a folder on a local disk", socket.display())
     })?;
     crate::store::output::restrict_to_owner(socket)?;
-    // A connection from this name says that the command has ended, and that all earlier ones are in.
+    // This file appears once the command has ended. A last connection then wakes the accepting thread.
     let last = socket.with_file_name("last");
     let command_end = OnceLock::new();
     // A runner goes on in a file once a test has closed its socket.

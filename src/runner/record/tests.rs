@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::catalogue::Catalogue;
-use super::{Observed, Recorder, Request, Site, Sources, assemble, stream};
+use super::{Observed, Recorder, Request, RunContext, Sources, assemble, stream};
 use crate::fuzz::{assert_usable, cases, harmed, harms, swapped, swaps};
 use crate::model::suite::Suite;
 use crate::store::generated::check;
@@ -46,8 +46,9 @@ fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
         .current_dir(&request.root)
         .stdout(Stdio::null());
     let file_index = FileIndex::new(&request.root, &Settings::default(), python());
-    let site = Site { scratch: scratch.path(), socket: &socket, request: &request, file_index: &file_index };
-    python().prepare(&mut command, &site).unwrap();
+    let context =
+        RunContext { scratch: scratch.path(), socket: &socket, request: &request, file_index: &file_index };
+    python().prepare(&mut command, &context).unwrap();
     let (mut runner, mut bytes) = (command.spawn().unwrap(), Vec::new());
     listener.accept().unwrap().0.read_to_end(&mut bytes).unwrap();
     assert!(runner.wait().unwrap().success());
@@ -69,7 +70,7 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
         Vec::from_iter(messages.iter().flat_map(framed)),
         Mutex::new(Catalogue::new(python().language(), Sources::new())),
     );
-    let session = stream::Session { catalogue: &catalogue, plan: None, listener: &Deaf };
+    let session = stream::StreamContext { catalogue: &catalogue, plan: None, listener: &Deaf };
     let processes = vec![stream::read(&bytes[..], &mut std::io::sink(), |_| None, session)?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
     assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root, SystemTime::now())

@@ -1,55 +1,70 @@
-//! Where a replay stands: each thread's stack, and each runner's open activities.
+//! The state of a replay: each thread's call stack, and the test that each worker is running.
 
 use fixedbitset::FixedBitSet;
 
-use super::caches::{Open, Visit};
+use super::caches::{CallState, OpenSet};
 use crate::grammar::GrammarBuilder;
 use crate::util::ids::MethodId;
 
-pub(super) struct Frame {
+/// One call on a thread's stack.
+pub(super) struct CallFrame {
     pub method: MethodId,
     /// For each variable, the line that last defined it.
     pub definitions: Vec<u32>,
     /// The probe of the statement that is running.
     pub statement: Option<u32>,
-    /// The probe of what it awaits. Whether it has been suspended there shows only from what comes next.
+    /// The probe of the `await` that the call is at. Only the next event shows whether it was suspended
+    /// there.
     pub awaiting: Option<u32>,
+    /// The coroutine id, if this is a generator or a coroutine.
     pub coroutine: Option<u32>,
-    /// The ticket of the frame that awaits it.
+    /// The coroutine id of the frame that awaits this one.
     pub parent: Option<u32>,
-    pub visit: Visit,
-    /// A lambda right above its own method is no call.
-    pub is_silent: bool,
+    pub call: CallState,
+    /// Set for a lambda that its own method called. The trace shows no call for it.
+    pub is_inline: bool,
 }
 
-/// One thread.
+/// An activity that has begun and not ended.
+#[derive(Clone, Copy)]
+pub(super) struct OpenActivity {
+    /// Its place in `Activities::all`.
+    pub index: usize,
+    /// The height of the stack when it began.
+    pub depth: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Thread {
-    pub stack: Vec<Frame>,
-    /// So many frames, from the bottom, are open in the current trace.
-    pub shown: usize,
-    /// The modules whose code is running: each one's activity, and the depth at which it began.
-    pub imports: Vec<(usize, usize)>,
+    pub stack: Vec<CallFrame>,
+    /// How many frames, from the bottom, have their call in the current trace.
+    pub traced_frames: usize,
+    /// The imports that are running, from the outermost in.
+    pub imports: Vec<OpenActivity>,
+    /// Whether the last event entered a function. A new coroutine id then belongs to that call.
     pub has_just_entered: bool,
-    pub piles: Open,
+    /// The caches that this thread is filling now.
+    pub open_sets: Vec<OpenSet>,
 }
 
 impl Thread {
-    pub fn caller(&self) -> Option<(MethodId, Visit)> {
-        self.stack.last().map(|frame| (frame.method, frame.visit))
+    pub fn caller(&self) -> Option<(MethodId, CallState)> {
+        self.stack.last().map(|frame| (frame.method, frame.call))
     }
 }
 
-/// Runs one test at a time. Tests that run side by side have a seat each.
+/// A thread of the runner that runs one test at a time. Tests that run in parallel have a worker each.
 #[derive(Default)]
-pub(super) struct Worker {
-    /// Of its own thread.
+pub(super) struct TestWorker {
+    /// The number of the worker's own thread.
     pub number: u32,
     /// The activities that have begun and not ended.
     pub open: Vec<usize>,
-    /// The test's activity, and the depth at which it began.
-    pub test: Option<(usize, usize)>,
+    /// The test that is running.
+    pub test: Option<OpenActivity>,
     pub traces: GrammarBuilder,
+    /// The methods that the running test has called.
     pub called: FixedBitSet,
+    /// The chains that the running test has covered.
     pub covered: FixedBitSet,
 }

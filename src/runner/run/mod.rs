@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use self::plan::Planner;
-pub(crate) use self::summary::{Audit, Summary};
+pub(crate) use self::summary::{Audit, RunSummary};
 use self::update::Update;
 use super::event::{Listener, RunEvent};
 use super::project::Project;
@@ -28,7 +28,7 @@ use crate::workspace::stored::Writer;
 use crate::workspace::{Settings, Tree, files, history, private};
 
 #[derive(Clone, Default)]
-pub(crate) struct Options {
+pub(crate) struct RunOptions {
     /// Empty for the usual one.
     pub command: Vec<String>,
     pub fail_fast: bool,
@@ -55,12 +55,12 @@ pub(crate) struct Run<'a> {
     pub root: PathBuf,
     /// Of the recording, which need not exist yet.
     pub writer: Writer,
-    pub options: &'a Options,
+    pub options: &'a RunOptions,
     pub front_end: &'a dyn FrontEnd,
 }
 
 pub(crate) struct Finished {
-    pub summary: Summary,
+    pub summary: RunSummary,
     /// The recording as it is stored now, if there is one.
     pub suite: Option<Suite>,
     /// The working tree from which the run started.
@@ -68,7 +68,7 @@ pub(crate) struct Finished {
 }
 
 /// What a pass has done to the recording.
-enum Progress {
+enum PassOutcome {
     Unchanged,
     Updated(Suite),
     /// Only the runner could tell that its libraries have changed, which calls for a second pass.
@@ -85,16 +85,16 @@ impl Run<'_> {
         };
         // An older store may hold secrets, and its command must compare equal to the same one today.
         private::redact_commands(&mut suite.recording, &self.root);
-        let (mut summary, mut is_last_pass) = (Summary::default(), false);
+        let (mut summary, mut is_last_pass) = (RunSummary::default(), false);
         loop {
             let project = Project::read(&self.root, &suite.recording, &self.options.command)?;
             match self.pass(&suite, &project, &mut summary)? {
-                Progress::NeedsAnotherPass(updated) if !is_last_pass => {
+                PassOutcome::NeedsAnotherPass(updated) if !is_last_pass => {
                     (suite, is_last_pass) = (updated, true);
                     continue;
                 }
-                Progress::Updated(updated) | Progress::NeedsAnotherPass(updated) => suite = updated,
-                Progress::Unchanged => {}
+                PassOutcome::Updated(updated) | PassOutcome::NeedsAnotherPass(updated) => suite = updated,
+                PassOutcome::Unchanged => {}
             }
             return Ok(Finished { summary, suite: Some(suite), tree: project.tree });
         }
@@ -116,7 +116,7 @@ impl Run<'_> {
             super::first_run(&self.root)
         );
         let request = self.request(&project, &project.settings.sources, plan::everything(self.options))?;
-        let mut summary = Summary::default();
+        let mut summary = RunSummary::default();
         let mut recorded = self.start(&request, &project, &mut summary)?;
         let has_tests = recorded.observed.report.is_some() && !recorded.observed.collected.is_empty();
         if !summary.was_interrupted {
@@ -134,7 +134,7 @@ impl Run<'_> {
     }
 
     /// Selects, runs and saves.
-    fn pass(&self, suite: &Suite, project: &Project, summary: &mut Summary) -> Result<Progress> {
+    fn pass(&self, suite: &Suite, project: &Project, summary: &mut RunSummary) -> Result<PassOutcome> {
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
         if self.options.command.is_empty() {
             summary.command =
@@ -152,7 +152,7 @@ impl Run<'_> {
             Planner { suite, provenance, project, answer: &answer, edits: &edits, options: self.options };
         let Some(plan) = planner.plan(|id| summary.results.contains_key(id)) else {
             summary.count(suite, |test| edits.gone.contains(&test));
-            return Ok(Progress::Unchanged);
+            return Ok(PassOutcome::Unchanged);
         };
         project.require_command(suite)?;
         let sources =
@@ -164,12 +164,12 @@ impl Run<'_> {
         if let Some(trouble) = why_unusable(&run, suite, project.runner)? {
             summary.trouble = if summary.was_interrupted { None } else { Some(trouble) };
             summary.pending = answer.selected().len();
-            return Ok(Progress::Unchanged);
+            return Ok(PassOutcome::Unchanged);
         }
         // A failure that no test owns would be forgotten with the edit.
         if summary.trouble.is_some() && !summary.results.is_empty() && !edits.list.is_empty() {
             summary.count(suite, |test| edits.gone.contains(&test));
-            return Ok(Progress::Unchanged);
+            return Ok(PassOutcome::Unchanged);
         }
 
         // Until the shards are merged, the other shards' tests have not run.
@@ -177,7 +177,7 @@ impl Run<'_> {
         let tree_edits = named.is_empty().then_some(edits);
         let mut updated =
             Update { old: suite, run: &run, project, tree_edits, done: &summary.results, owed }.apply()?;
-        summary.blamed.extend(history::count_failures(suite, &mut updated, &answer.impact.changed));
+        summary.methods_at_fault.extend(history::count_failures(suite, &mut updated, &answer.impact.changed));
         summary.dropped_faults += suite.faults.len() - updated.faults.len();
         self.save(&mut updated, summary)?;
 
@@ -187,7 +187,11 @@ impl Run<'_> {
         let has_found_more = run.observed.ending() == Some(Ending::Finished)
             && run.environment != project.tree.environment
             && pending.any(|test| !selected.contains(test.id.as_str()));
-        Ok(if has_found_more { Progress::NeedsAnotherPass(updated) } else { Progress::Updated(updated) })
+        Ok(if has_found_more {
+            PassOutcome::NeedsAnotherPass(updated)
+        } else {
+            PassOutcome::Updated(updated)
+        })
     }
 
     fn request(&self, project: &Project, sources: &[String], plan: Plan) -> Result<Request> {
@@ -202,7 +206,7 @@ impl Run<'_> {
         })
     }
 
-    fn start(&self, request: &Request, project: &Project, summary: &mut Summary) -> Result<Recorded> {
+    fn start(&self, request: &Request, project: &Project, summary: &mut RunSummary) -> Result<Recorded> {
         let listener = ResultLog { front_end: self.front_end, results: Mutex::default() };
         let recorded = record::record(request, &project.file_index, &listener)?;
         let observed = &recorded.observed;
@@ -219,7 +223,7 @@ impl Run<'_> {
         Ok(recorded)
     }
 
-    fn save(&self, suite: &mut Suite, summary: &mut Summary) -> Result<()> {
+    fn save(&self, suite: &mut Suite, summary: &mut RunSummary) -> Result<()> {
         summary.count(suite, |_| false);
         self.writer.save(suite, Some(&self.root))
     }

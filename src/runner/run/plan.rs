@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Options;
+use super::RunOptions;
 use crate::analysis::answer::Answer;
 use crate::model::edit::Edits;
 use crate::model::suite::{Pending, Provenance, Suite};
@@ -13,7 +13,7 @@ use crate::workspace::command::StoredCommand;
 use crate::workspace::{Globs, files};
 
 /// For a project with no recording.
-pub(super) fn everything(options: &Options) -> Plan {
+pub(super) fn everything(options: &RunOptions) -> Plan {
     Plan {
         keep_order: true,
         fail_fast: options.fail_fast,
@@ -29,7 +29,7 @@ pub(super) struct Planner<'a> {
     pub project: &'a Project,
     pub answer: &'a Answer,
     pub edits: &'a Edits,
-    pub options: &'a Options,
+    pub options: &'a RunOptions,
 }
 
 impl Planner<'_> {

@@ -10,7 +10,7 @@ use crate::runner::event::RunTotals;
 use crate::util::ids::TestId;
 
 #[derive(Default)]
-pub(crate) struct Summary {
+pub(crate) struct RunSummary {
     pub results: FxHashMap<String, Outcome>,
     /// The tests that did not need to run, and their time.
     pub skipped: usize,
@@ -22,7 +22,7 @@ pub(crate) struct Summary {
     pub command: Option<String>,
     pub audit: Option<Audit>,
     /// The ids of the methods that have got a past fault.
-    pub blamed: Vec<String>,
+    pub methods_at_fault: Vec<String>,
     /// How many faults went because their methods were edited.
     pub dropped_faults: usize,
     /// There was no recording before.
@@ -40,7 +40,7 @@ pub(crate) struct Audit {
     pub missed: Vec<String>,
 }
 
-impl Summary {
+impl RunSummary {
     pub fn totals(&self, closing_line: String) -> RunTotals {
         let audit = self.audit.as_ref();
         RunTotals {
@@ -52,7 +52,7 @@ impl Summary {
             would_skip: audit.map(|audit| audit.would_skip),
             would_save: audit.map(|audit| audit.would_save.as_secs_f64()),
             missed: audit.map(|audit| audit.missed.clone()),
-            past_faults: self.blamed.clone(),
+            past_faults: self.methods_at_fault.clone(),
             dropped_faults: self.dropped_faults,
             text: closing_line,
         }

@@ -1,4 +1,4 @@
-//! Which faults are planted.
+//! Chooses the faults to plant.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::workspace::files;
 /// before any has two, so a large method gets no more than its share, and a larger count only adds to a smaller.
 pub(super) fn candidates(suite: &Suite, root: &Path, methods: &[MethodId], seed: u64) -> Vec<Fault> {
     let wanted: FxHashMap<_, _> = methods.iter().map(|&method| (suite.method_id(method), method)).collect();
-    let lot = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
+    let shuffle_key = |fault: &Fault| xxh3_64_with_seed(fault.id.as_bytes(), seed);
     let language = crate::language::of(&suite.recording);
     // A fault would quote a private file. One in another encoding could not be written back as it was.
     let can_be_mutated =
@@ -33,11 +33,11 @@ pub(super) fn candidates(suite: &Suite, root: &Path, methods: &[MethodId], seed:
                 ..Fault::default()
             });
             let mut faults: Vec<_> = faults.collect();
-            faults.sort_by_key(lot);
-            let turn = xxh3_64_with_seed(id.as_bytes(), seed);
-            found.extend(faults.into_iter().enumerate().map(|(round, fault)| ((round, turn), fault)));
+            faults.sort_by_key(shuffle_key);
+            let method_key = xxh3_64_with_seed(id.as_bytes(), seed);
+            found.extend(faults.into_iter().enumerate().map(|(round, fault)| ((round, method_key), fault)));
         }
     }
-    found.sort_by_key(|entry| entry.0);
-    found.into_iter().map(|entry| entry.1).collect()
+    found.sort_by_key(|&(key, _)| key);
+    found.into_iter().map(|(_, fault)| fault).collect()
 }

@@ -16,22 +16,22 @@ use crate::workspace::files;
 
 const TOOL_FOLDERS: [&str; 4] = [".git", ".hg", ".tox", ".nox"];
 
-enum Entry {
+enum FileEntry {
     Folder,
-    /// With its size and its time.
+    /// A file's size and modification time.
     File(u64, SystemTime),
-    /// With where it leads, which is in the copy if that has the place.
+    /// A link's target. In a copy, the link leads to the target's copy if there is one.
     Link(PathBuf),
 }
 
 /// The project as it was at the start, so that the user can go on working.
 pub(super) struct Original {
     top: PathBuf,
-    /// By their real paths.
-    entries: BTreeMap<PathBuf, Entry>,
+    /// What the project holds, by real path.
+    entries: BTreeMap<PathBuf, FileEntry>,
 }
 
-/// With its `..` resolved.
+/// The place of a real path under `top`, with each `..` resolved.
 fn under(top: &Path, real: &Path) -> PathBuf {
     let mut path = top.to_owned();
     for part in real.components() {
@@ -49,7 +49,7 @@ fn copy_file(from: &Path, to: &Path, time: SystemTime) -> io::Result<()> {
     fs::File::open(to)?.set_modified(time)
 }
 
-/// What is installed there is shared, not copied.
+/// Whether a folder holds installed libraries. A copy only links to such a folder.
 fn is_environment(folder: &Path) -> bool {
     folder.ends_with("node_modules")
         || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
@@ -65,7 +65,7 @@ impl Original {
             recorded.iter().map(|id| under("/".as_ref(), &files::at(root, id))).collect();
         let targets = recording.files.iter().flat_map(|file| files::at(root, &file.id).canonicalize());
         recorded.extend(targets);
-        let is_spare = |path: &Path| {
+        let is_unneeded = |path: &Path| {
             let is_ignored = project.settings.ignore.matches(&files::relative(path, root));
             let is_tools =
                 TOOL_FOLDERS.iter().any(|name| path.ends_with(name)) || path.join("CACHEDIR.TAG").exists();
@@ -76,7 +76,7 @@ impl Original {
         for start in [root].into_iter().chain(outside) {
             original
                 .entries
-                .extend(start.ancestors().skip(1).map(|folder| (folder.to_owned(), Entry::Folder)));
+                .extend(start.ancestors().skip(1).map(|folder| (folder.to_owned(), FileEntry::Folder)));
             fs::create_dir_all(under(&original.top, start.parent().unwrap_or(start)))?;
             let mut walk = WalkDir::new(start).into_iter();
             // What cannot be read is of no use to the tests either.
@@ -85,9 +85,9 @@ impl Original {
                 let (path, is_folder) = (found.path(), found.file_type().is_dir());
                 let is_shared = is_folder && path != root && is_environment(path);
                 let is_left_out =
-                    path == scratch || files::is_leftover(path) || (path != root && is_spare(path));
+                    path == scratch || files::is_leftover(path) || (path != root && is_unneeded(path));
                 if is_shared {
-                    original.entries.insert(path.to_owned(), Entry::Link(path.to_owned()));
+                    original.entries.insert(path.to_owned(), FileEntry::Link(path.to_owned()));
                 } else if !is_left_out {
                     original.add(path).with_context(|| format!("{} cannot be copied to {}.\n  Give TMPDIR more room, or list it under `ignore` in whytest.toml", path.display(), scratch.display()))?;
                 }
@@ -100,13 +100,13 @@ impl Original {
     }
 
     fn add(&mut self, path: &Path) -> io::Result<()> {
-        let (facts, copy) = (path.symlink_metadata()?, under(&self.top, path));
-        let entry = match facts.file_type() {
-            kind if kind.is_dir() => fs::create_dir_all(copy).map(|()| Entry::Folder)?,
-            kind if kind.is_symlink() => Entry::Link(path.canonicalize().or_else(|_| path.read_link())?),
+        let (metadata, copy) = (path.symlink_metadata()?, under(&self.top, path));
+        let entry = match metadata.file_type() {
+            kind if kind.is_dir() => fs::create_dir_all(copy).map(|()| FileEntry::Folder)?,
+            kind if kind.is_symlink() => FileEntry::Link(path.canonicalize().or_else(|_| path.read_link())?),
             kind if kind.is_file() && !self.entries.contains_key(path) && fs::File::open(path).is_ok() => {
-                copy_file(path, &copy, facts.modified()?)?;
-                Entry::File(facts.len(), copy.metadata()?.modified()?)
+                copy_file(path, &copy, metadata.modified()?)?;
+                FileEntry::File(metadata.len(), copy.metadata()?.modified()?)
             }
             _ => return Ok(()),
         };
@@ -115,18 +115,18 @@ impl Original {
     }
 
     fn has_copy_of(&self, real: &Path) -> bool {
-        matches!(self.entries.get(real), Some(Entry::Folder | Entry::File(..)))
+        matches!(self.entries.get(real), Some(FileEntry::Folder | FileEntry::File(..)))
     }
 }
 
-/// One worker's own.
-pub(super) struct Copy<'a> {
+/// One worker's copy of the project.
+pub(super) struct ProjectCopy<'a> {
     original: &'a Original,
     pub top: PathBuf,
     writes: u64,
 }
 
-impl<'a> Copy<'a> {
+impl<'a> ProjectCopy<'a> {
     pub fn new(original: &'a Original, top: PathBuf) -> Self {
         Self { original, top, writes: 0 }
     }
@@ -165,12 +165,9 @@ impl<'a> Copy<'a> {
         while let Some(found) = walk.next() {
             let found = found?;
             let real = Path::new("/").join(found.path().strip_prefix(&self.top).unwrap_or(found.path()));
-            if self
-                .original
-                .entries
-                .get(&real)
-                .is_some_and(|entry| found.path().symlink_metadata().is_ok_and(|facts| entry.fits(&facts)))
-            {
+            if self.original.entries.get(&real).is_some_and(|entry| {
+                found.path().symlink_metadata().is_ok_and(|metadata| entry.matches(&metadata))
+            }) {
                 kept += 1;
             } else if found.file_type().is_dir() {
                 walk.skip_current_dir();
@@ -180,29 +177,33 @@ impl<'a> Copy<'a> {
             }
         }
         let entries =
-            self.original.entries.iter().filter(|entry| self.of(entry.0).symlink_metadata().is_err());
+            self.original.entries.iter().filter(|(real, _)| self.of(real).symlink_metadata().is_err());
         for (real, entry) in entries.take(self.original.entries.len() - kept) {
             match entry {
-                Entry::Folder => fs::create_dir(self.of(real))?,
-                Entry::File(_, time) => copy_file(&under(&self.original.top, real), &self.of(real), *time)?,
-                Entry::Link(target) if self.original.has_copy_of(target) => {
+                FileEntry::Folder => fs::create_dir(self.of(real))?,
+                FileEntry::File(_, time) => {
+                    copy_file(&under(&self.original.top, real), &self.of(real), *time)?
+                }
+                FileEntry::Link(target) if self.original.has_copy_of(target) => {
                     symlink(self.of(target), self.of(real))?
                 }
-                Entry::Link(target) => symlink(target, self.of(real))?,
+                FileEntry::Link(target) => symlink(target, self.of(real))?,
             }
         }
         Ok(())
     }
 }
 
-impl Entry {
-    fn fits(&self, facts: &Metadata) -> bool {
+impl FileEntry {
+    fn matches(&self, metadata: &Metadata) -> bool {
         match self {
-            Self::Folder => facts.is_dir(),
+            Self::Folder => metadata.is_dir(),
             Self::File(size, time) => {
-                facts.is_file() && facts.len() == *size && facts.modified().is_ok_and(|now| now == *time)
+                metadata.is_file()
+                    && metadata.len() == *size
+                    && metadata.modified().is_ok_and(|now| now == *time)
             }
-            Self::Link(_) => facts.is_symlink(),
+            Self::Link(_) => metadata.is_symlink(),
         }
     }
 }

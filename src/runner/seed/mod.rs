@@ -2,7 +2,7 @@
 
 mod choice;
 mod copy;
-mod judge;
+mod detector;
 mod server;
 mod start;
 mod worker;
@@ -17,9 +17,9 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::copy::Original;
-use self::judge::Judge;
+use self::detector::Detector;
 use self::server::Interrupted;
-use self::worker::{Site, Worker};
+use self::worker::{SeedContext, SeedWorker};
 use super::project::Project;
 use crate::analysis::impact::Impact;
 use crate::analysis::question::{Change, Question};
@@ -32,24 +32,24 @@ use crate::workspace::history::{Succession, forget_seeded};
 use crate::workspace::stored;
 use crate::workspace::stored::Writer;
 
-/// The time between two saves is at least so many times that of a save.
+/// The time between two saves is at least this many times as long as a save takes.
 const SAVING_SHARE: u32 = 20;
 
-pub(crate) struct Options {
+pub(crate) struct SeedOptions {
     pub count: usize,
     pub seed: u64,
-    /// Empty for all that tests run.
+    /// The methods to plant faults in. If it is empty, all that some test runs.
     pub methods: Vec<MethodId>,
     pub jobs: usize,
-    /// Whether the faults that were seeded before go.
+    /// Whether to drop the faults that were seeded before.
     pub is_fresh: bool,
 }
 
-pub(crate) enum Progress {
+pub(crate) enum SeedProgress {
     Copying,
     /// Another command is writing the store.
     Waiting,
-    /// So many tests are run without a fault.
+    /// This many tests are being run without a fault.
     Checking(usize),
     Planting {
         done: usize,
@@ -60,7 +60,7 @@ pub(crate) enum Progress {
 }
 
 #[derive(Default)]
-pub(crate) struct Summary {
+pub(crate) struct SeedSummary {
     /// The ids of the faults that were asked for. They may be fewer than the count.
     pub chosen: Vec<String>,
     /// How many of them were there already, and how many have been tried now.
@@ -69,26 +69,26 @@ pub(crate) struct Summary {
     /// How many are left out, as none of their tests passes.
     pub untried: usize,
     /// The tests that count for nothing, as they fail on a copy.
-    pub spoilt: Vec<String>,
+    pub failing_without_fault: Vec<String>,
     pub was_interrupted: bool,
 }
 
 pub(crate) struct Seeding<'a> {
     pub suite: &'a Suite,
-    /// The file that it came from.
+    /// The file that `suite` came from.
     pub store: &'a Path,
     pub project: &'a Project,
-    pub options: &'a Options,
+    pub options: &'a SeedOptions,
     /// Once this is set, what has been tried is saved and the rest is left.
     pub stop: &'a AtomicBool,
-    pub progress: &'a dyn Fn(Progress),
+    pub progress: &'a dyn Fn(SeedProgress),
 }
 
 /// A fault, and the tests that its method selects.
 type Job<'a> = (&'a Fault, &'a [TestId]);
 
 impl Seeding<'_> {
-    pub fn run(&self) -> Result<Summary> {
+    pub fn run(&self) -> Result<SeedSummary> {
         let Self { suite, options, .. } = *self;
         crate::runner::seeder_of(self.project.runner)?;
         let edits = self.project.edits(suite, &[]);
@@ -100,8 +100,10 @@ impl Seeding<'_> {
         }
         self.project.require_command(suite)?;
         let mut faults = self.choose()?;
-        let mut summary =
-            Summary { chosen: faults.iter().map(|fault| fault.id.clone()).collect(), ..Summary::default() };
+        let mut summary = SeedSummary {
+            chosen: faults.iter().map(|fault| fault.id.clone()).collect(),
+            ..SeedSummary::default()
+        };
         let stored: FxHashMap<_, _> = suite.faults.iter().map(|fault| (&fault.id, fault)).collect();
         let is_known =
             |fault: &Fault| stored.get(&fault.id).is_some_and(|old| old.mutation.is_some() && !old.is_stale);
@@ -121,7 +123,7 @@ impl Seeding<'_> {
         let jobs: Vec<Job<'_>> =
             faults.iter().filter_map(|fault| Some((fault, &selections[&fault.method?][..]))).collect();
         match self.plant(&jobs, &mut summary) {
-            Err(error) if error.is::<Interrupted>() => Ok(Summary { was_interrupted: true, ..summary }),
+            Err(error) if error.is::<Interrupted>() => Ok(SeedSummary { was_interrupted: true, ..summary }),
             outcome => outcome.map(|()| summary),
         }
     }
@@ -148,20 +150,20 @@ impl Seeding<'_> {
             !faults.is_empty(),
             "there is nothing to mutate: no operator, condition, constant or return value.\n  Aim at other methods with -c."
         );
-        let dated: FxHashSet<_> =
+        let stale: FxHashSet<_> =
             suite.faults.iter().filter(|old| old.is_stale && !options.is_fresh).map(|old| &old.id).collect();
         let others = faults.split_off(options.count.min(faults.len()));
-        faults.extend(others.into_iter().filter(|fault| dated.contains(&fault.id)));
+        faults.extend(others.into_iter().filter(|fault| stale.contains(&fault.id)));
         Ok(faults)
     }
 
-    fn plant(&self, jobs: &[Job<'_>], summary: &mut Summary) -> Result<()> {
+    fn plant(&self, jobs: &[Job<'_>], summary: &mut SeedSummary) -> Result<()> {
         let Self { suite, project, stop, .. } = *self;
-        (self.progress)(Progress::Copying);
+        (self.progress)(SeedProgress::Copying);
         let folder = Scratch::new()?;
         let scratch = folder.path();
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded")?;
-        let site = Site {
+        let context = SeedContext {
             suite,
             provenance,
             project,
@@ -169,65 +171,73 @@ impl Seeding<'_> {
             stop,
         };
         let homes = (0..self.options.jobs.min(jobs.len())).map(|number| scratch.join(number.to_string()));
-        let mut workers: Vec<_> = homes.map(|home| Worker::new(&site, home)).collect();
+        let mut workers: Vec<_> = homes.map(|home| SeedWorker::new(&context, home)).collect();
         let mut tests = Vec::new();
-        jobs.iter().for_each(|job| crate::util::lists::unite(&mut tests, job.1.iter().copied()));
-        (self.progress)(Progress::Checking(tests.len()));
-        let judge = Judge::new(&site, &mut workers, &tests)?;
-        summary.spoilt = judge.spoilt().into_iter().map(|test| suite.test_id(test).to_owned()).collect();
-        let (jobs, hopeless): (Vec<Job<'_>>, Vec<_>) = jobs.iter().partition(|job| judge.can_try(job.1));
-        summary.untried = hopeless.len();
-        let (next, (sender, results), lanes) = (AtomicUsize::new(0), mpsc::channel(), workers.len());
+        for (_, selected) in jobs {
+            crate::util::lists::unite(&mut tests, selected.iter().copied());
+        }
+        (self.progress)(SeedProgress::Checking(tests.len()));
+        let detector = Detector::new(&context, &mut workers, &tests)?;
+        summary.failing_without_fault =
+            detector.failing_without_fault().into_iter().map(|test| suite.test_id(test).to_owned()).collect();
+        let (jobs, untried): (Vec<Job<'_>>, Vec<_>) =
+            jobs.iter().partition(|(_, tests)| detector.can_try(tests));
+        summary.untried = untried.len();
+        let (next, (sender, results), worker_count) = (AtomicUsize::new(0), mpsc::channel(), workers.len());
         std::thread::scope(|scope| {
             for mut worker in workers {
-                let (jobs, judge, next, sender) = (&jobs, &judge, &next, sender.clone());
+                let (jobs, detector, next, sender) = (&jobs, &detector, &next, sender.clone());
                 scope.spawn(move || {
                     while let Some(&(fault, tests)) = jobs.get(next.fetch_add(1, Relaxed))
                         && !stop.load(Relaxed)
                     {
                         _ = sender.send(
-                            judge
+                            detector
                                 .try_fault(&mut worker, fault, tests)
-                                .map(|fault| (fault, judge.cost(tests))),
+                                .map(|fault| (fault, detector.cost(tests))),
                         );
                     }
                 });
             }
             drop(sender);
-            let cost = jobs.iter().map(|job| judge.cost(job.1)).sum();
-            self.gather(results, jobs.len(), (cost, lanes), summary)
+            let cost = jobs.iter().map(|(_, tests)| detector.cost(tests)).sum();
+            self.gather(results, jobs.len(), (cost, worker_count), summary)
                 .inspect_err(|_| stop.store(true, Relaxed))
         })
     }
 
-    /// Saves as the faults come. `cost` is what all should take one after another.
+    /// Collects the tried faults, and saves them as they come. `cost` is the expected time for all on one
+    /// worker.
     fn gather(
         &self,
         results: mpsc::Receiver<Result<(Fault, Duration)>>,
         of: usize,
-        (cost, lanes): (Duration, usize),
-        summary: &mut Summary,
+        (cost, worker_count): (Duration, usize),
+        summary: &mut SeedSummary,
     ) -> Result<()> {
         let (started, mut tried, mut spent) = (Instant::now(), Vec::<Fault>::new(), Duration::ZERO);
         let (mut save_at, mut saved, mut results) = (started, 0, results.into_iter());
         let outcome = loop {
-            // The plan's own pace counts as much as a fault on each core, so the first to end do not swing it.
+            // The estimate starts from the expected pace, weighted as one fault for each worker, so that the
+            // first results do not swing it.
             let prior = cost.as_secs_f64() / of as f64;
-            let pace =
-                (started.elapsed().as_secs_f64() + prior) / (spent.as_secs_f64() + prior * lanes as f64);
+            let pace = (started.elapsed().as_secs_f64() + prior)
+                / (spent.as_secs_f64() + prior * worker_count as f64);
             let left = Duration::try_from_secs_f64(cost.saturating_sub(spent).as_secs_f64() * pace)
                 .unwrap_or_default();
             let survivors = tried.iter().filter(|fault| fault.detected_by.is_empty()).count();
-            (self.progress)(Progress::Planting { done: tried.len(), of, survivors, left });
+            (self.progress)(SeedProgress::Planting { done: tried.len(), of, survivors, left });
             match results.next() {
-                Some(Ok((fault, share))) => (_, spent) = (tried.push(fault), spent + share),
+                Some(Ok((fault, share))) => {
+                    tried.push(fault);
+                    spent += share;
+                }
                 Some(Err(error)) => break Err(error),
                 None if tried.len() < of => break Err(Interrupted.into()),
                 None => break Ok(()),
             }
-            if let now = Instant::now()
-                && now >= save_at
-            {
+            let now = Instant::now();
+            if now >= save_at {
                 self.save(&tried)?;
                 (save_at, saved) = (now + now.elapsed() * SAVING_SHARE, tried.len());
             }
@@ -241,7 +251,7 @@ impl Seeding<'_> {
 
     /// The store is read anew, as a run may have brought it up to date meanwhile.
     fn save(&self, tried: &[Fault]) -> Result<()> {
-        let writer = Writer::lock(self.store, self.stop, || (self.progress)(Progress::Waiting))?;
+        let writer = Writer::lock(self.store, self.stop, || (self.progress)(SeedProgress::Waiting))?;
         let mut suite = stored::open(self.store)?;
         let tried = Succession::new(self.suite, &suite).faults(tried);
         let ids: FxHashSet<_> = tried.iter().map(|fault| fault.id.clone()).collect();

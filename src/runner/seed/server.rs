@@ -16,14 +16,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::workspace::machine;
 
-/// How often a wait looks up.
+/// How often a wait checks for an interruption.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-/// A runner that is told to end has so long to end its tests' processes.
+/// How long a runner gets to end its tests' processes, once it is told to stop.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(2);
 
+/// A request to run some tests once.
 #[derive(Serialize)]
 pub(super) struct Trial<'a> {
-    /// Each with its usual seconds, if those are known. Events name a test by its place here.
+    /// Each test's id, with its usual seconds if those are known. Events name a test by its place here.
     pub tests: Vec<(&'a str, Option<f64>)>,
     /// The recorded cases of the same functions that are not to run.
     pub other_cases: Vec<&'a str>,
@@ -35,7 +36,7 @@ pub(super) struct Trial<'a> {
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
-pub(super) enum Event {
+pub(super) enum TrialEvent {
     Ready { loaded: Vec<PathBuf> },
     Broken { collector: String },
     Collected { tests: Vec<usize> },
@@ -59,11 +60,12 @@ pub(super) struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    /// With no `patience`, it waits as long as the command lives.
+    /// Starts the runner, and waits for it to connect. With no `timeout`, it waits as long as the command
+    /// lives.
     pub fn start(
         mut command: Command,
         socket: &Path,
-        patience: Option<Duration>,
+        timeout: Option<Duration>,
         stop: &'a AtomicBool,
     ) -> Result<Self> {
         _ = std::fs::remove_file(socket);
@@ -76,7 +78,7 @@ impl<'a> Server<'a> {
         let mut server = Self { process, events: None, line: Vec::new(), stop, loaded: Vec::new() };
         while server.events.is_none()
             && server.process.try_wait()?.is_none()
-            && !server.is_past(started, patience)?
+            && !server.is_past(started, timeout)?
         {
             match listener.accept() {
                 Ok((connection, _)) => {
@@ -87,7 +89,7 @@ impl<'a> Server<'a> {
                 Err(_) => std::thread::sleep(POLL_INTERVAL),
             }
         }
-        if let Some(Event::Ready { loaded }) = server.next(None)? {
+        if let Some(TrialEvent::Ready { loaded }) = server.next(None)? {
             server.loaded = loaded;
         }
         Ok(server)
@@ -97,34 +99,38 @@ impl<'a> Server<'a> {
         self.events.is_some()
     }
 
-    fn is_past(&self, since: Instant, patience: Option<Duration>) -> Result<bool> {
+    fn is_past(&self, since: Instant, timeout: Option<Duration>) -> Result<bool> {
         if self.stop.load(Ordering::Relaxed) {
             bail!(Interrupted);
         }
-        Ok(patience.is_some_and(|patience| since.elapsed() > patience))
+        Ok(timeout.is_some_and(|timeout| since.elapsed() > timeout))
     }
 
     /// If the runner has gone, the next event says so.
-    fn say(&mut self, line: &[u8]) {
-        _ = self.events.as_mut().map(|events| events.get_mut().write_all(&[line, b"\n"].concat()));
+    fn send(&mut self, line: &[u8]) {
+        if let Some(events) = &mut self.events {
+            _ = events.get_mut().write_all(&[line, b"\n"].concat());
+        }
     }
 
     pub fn begin(&mut self, trial: &Trial<'_>) -> Result<()> {
-        serde_json::to_vec(trial).map(|line| self.say(&line)).context("the project's path is not UTF-8")
+        let line = serde_json::to_vec(trial).context("the project's path is not UTF-8")?;
+        self.send(&line);
+        Ok(())
     }
 
     /// Ends the trial at once.
     pub fn abort(&mut self) -> Result<()> {
-        self.say(b"");
-        while !matches!(self.next(None)?, Some(Event::Exit)) {}
+        self.send(b"");
+        while !matches!(self.next(None)?, Some(TrialEvent::Exit)) {}
         Ok(())
     }
 
     /// `None` if nothing comes in time.
-    pub fn next(&mut self, patience: Option<Duration>) -> Result<Option<Event>> {
+    pub fn next(&mut self, timeout: Option<Duration>) -> Result<Option<TrialEvent>> {
         let started = Instant::now();
-        while !self.is_past(started, patience)? {
-            let Some(events) = &mut self.events else { return Ok(Some(Event::Exit)) };
+        while !self.is_past(started, timeout)? {
+            let Some(events) = &mut self.events else { return Ok(Some(TrialEvent::Exit)) };
             match events.read_until(b'\n', &mut self.line) {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
                 Ok(0) | Err(_) => self.events = None,

@@ -1,24 +1,29 @@
-//! How the runner is started on a copy, with the seeder in it.
+//! Builds the command that starts the test runner on a copy, with whytest's seeding plugin loaded.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::copy::Copy;
+use super::copy::ProjectCopy;
 use crate::runner::project::Project;
 use crate::workspace::machine;
 
 /// `home` is the worker's folder, and lies in the one that all workers share.
-pub(super) fn command(project: &Project, copy: &Copy<'_>, home: &Path, socket: &Path) -> Result<Command> {
+pub(super) fn command(
+    project: &Project,
+    copy: &ProjectCopy<'_>,
+    home: &Path,
+    socket: &Path,
+) -> Result<Command> {
     let seeder = crate::runner::seeder_of(project.runner)?;
     let (typed, folder) = (&project.command[0], copy.of(&project.folder));
     let program = machine::locate(typed, &project.folder).unwrap_or(typed.into());
     let is_manager = seeder.starts_in_project(&program);
     // A script of the project's runs from the copy. An interpreter must keep its place.
-    let own = Some(copy.of(&program))
-        .filter(|own| own.canonicalize().is_ok_and(|real| real.starts_with(&copy.top)));
-    let mut command = Command::new(own.unwrap_or(program));
+    let copied = copy.of(&program);
+    let is_in_copy = copied.canonicalize().is_ok_and(|real| real.starts_with(&copy.top));
+    let mut command = Command::new(if is_in_copy { copied } else { program });
     command.args(
         project.command[1..]
             .iter()

@@ -45,7 +45,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 fn progress(run: &RunLog) -> Phrase {
     let first = if run.failures > 0 { run.results.first() } else { None };
-    let first = first.map(|result| format!(" The first failure came {}.", ordinal(result.turn + 1)));
+    let first = first.map(|result| format!(" The first failure came {}.", ordinal(result.run_order + 1)));
     let failed = (run.failures > 0)
         .then(|| say![", ", format!("{} failed", thousands(run.failures)).tone(Tone::Bad).bold()]);
     match (&run.closing_line, run.planned) {
@@ -95,7 +95,7 @@ fn results(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
         };
         let name = crate::model::names::without_file(&result.id);
         vec![
-            thousands(result.turn + 1).dim(),
+            thousands(result.run_order + 1).dim(),
             result.outcome.key().tone(tone),
             name.into(),
             duration(result.time).dim(),

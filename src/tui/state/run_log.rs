@@ -25,8 +25,8 @@ pub(in crate::tui) struct TestResult {
     pub outcome: Outcome,
     pub time: Duration,
     pub output: String,
-    /// From 0, in the order of the run.
-    pub turn: usize,
+    /// Its place in the run, from 0.
+    pub run_order: usize,
     /// Its place in the recording, if it had one.
     pub usual_place: Option<usize>,
 }
@@ -41,7 +41,7 @@ pub(in crate::tui) struct RunLog {
     pub closing_line: Option<String>,
     pub is_stopping: bool,
     pub has_ended: bool,
-    /// It is a demo's, and has not just happened.
+    /// Whether this is a demo's stored run, and not one that has just happened.
     pub is_stored: bool,
     /// The ids of the recording's tests when the run began, each with its place.
     places: rustc_hash::FxHashMap<String, usize>,
@@ -66,7 +66,7 @@ impl RunLog {
         match output {
             RunOutput::Event(RunEvent::Start { tests }) => self.planned = Some(self.results.len() + tests),
             RunOutput::Event(RunEvent::Result { test, outcome, seconds, output }) => {
-                let (turn, time) =
+                let (run_order, time) =
                     (self.results.len(), Duration::try_from_secs_f64(seconds).unwrap_or_default());
                 let result = TestResult {
                     usual_place: self.places.get(&test).copied(),
@@ -74,9 +74,9 @@ impl RunLog {
                     outcome,
                     time,
                     output,
-                    turn,
+                    run_order,
                 };
-                self.results.insert(if outcome.is_failure() { self.failures } else { turn }, result);
+                self.results.insert(if outcome.is_failure() { self.failures } else { run_order }, result);
                 self.failures += usize::from(outcome.is_failure());
             }
             RunOutput::Event(RunEvent::End(totals)) => self.closing_line = Some(totals.text),
@@ -91,7 +91,7 @@ impl RunLog {
     /// After each test, the share of the failures found: as they ran, and in the recording's order.
     pub fn curves(&self) -> [Vec<f32>; 2] {
         let keys: [fn(&TestResult) -> usize; 2] =
-            [|result| result.turn, |result| result.usual_place.unwrap_or(usize::MAX)];
+            [|result| result.run_order, |result| result.usual_place.unwrap_or(usize::MAX)];
         keys.map(|key| {
             let (mut results, mut found) = (Vec::from_iter(&self.results), 0);
             results.sort_by_key(|result| key(result));

@@ -293,5 +293,5 @@ fn unquoted(word: &str) -> String {
         bytes.push(byte);
         rest = after;
     }
-    files::spell_bytes(&bytes)
+    files::escape_bytes(&bytes)
 }

@@ -1,4 +1,4 @@
-//! Which tests detect a fault. One counts only if it would have passed without it.
+//! Finds the tests that detect a fault. A failure counts only if the test passes without the fault.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
@@ -6,21 +6,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::worker::{Outcomes, Site, Task, Worker};
+use super::worker::{Outcomes, SeedContext, SeedWorker, Task};
 use crate::model::suite::Fault;
 use crate::util::ids::TestId;
 
-pub(super) struct Judge<'a> {
-    site: &'a Site<'a>,
-    /// Of the tests on copies that have no fault.
+pub(super) struct Detector<'a> {
+    context: &'a SeedContext<'a>,
+    /// The baseline: how the tests go on copies that have no fault.
     usual: Outcomes,
-    /// For each test file that has been tried alone and backward, the tests that then fail.
-    fragile: Mutex<BTreeMap<String, BTreeSet<TestId>>>,
+    /// For each test file that has been run alone and in reverse, the tests that then fail.
+    order_dependent: Mutex<BTreeMap<String, BTreeSet<TestId>>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Detector<'a> {
     /// All workers run the tests at the same time, which shows those that get in each other's way.
-    pub fn new(site: &'a Site<'a>, workers: &mut [Worker<'_>], tests: &[TestId]) -> Result<Self> {
+    pub fn new(
+        context: &'a SeedContext<'a>,
+        workers: &mut [SeedWorker<'_>],
+        tests: &[TestId],
+    ) -> Result<Self> {
         let task = Task { tests, mutant: None, usual: None, is_reversed: false };
         let runs = std::thread::scope(|scope| {
             let runs: Vec<_> =
@@ -32,18 +36,17 @@ impl<'a> Judge<'a> {
         let mut usual = runs[0].clone();
         usual.failed.extend(runs.iter().flat_map(|run| &run.failed));
         usual.passed.retain(|test, _| !usual.failed.contains(test));
-        let worst = runs
+        let (_, worst) = runs
             .iter()
             .zip(&*workers)
             .max_by_key(|(run, _)| run.failed.len())
-            .context("there is no worker")?
-            .1;
+            .context("there is no worker")?;
         ensure!(
             !usual.passed.is_empty(),
             "no selected test passes on a copy of the project, though it has no fault.\n  The command must run pytest, and the tests must do without .git and files outside the project. If they share a port, give --jobs 1.{}",
-            worst.last_words()
+            worst.log_tail()
         );
-        Ok(Self { site, usual, fragile: Mutex::default() })
+        Ok(Self { context, usual, order_dependent: Mutex::default() })
     }
 
     pub fn can_try(&self, tests: &[TestId]) -> bool {
@@ -51,18 +54,25 @@ impl<'a> Judge<'a> {
     }
 
     /// The tests that fail on a copy, though they did not when they were recorded.
-    pub fn spoilt(&self) -> Vec<TestId> {
-        self.usual.failed.iter().copied().filter(|&test| !self.site.suite.tests[test].has_failed()).collect()
+    pub fn failing_without_fault(&self) -> Vec<TestId> {
+        self.usual
+            .failed
+            .iter()
+            .copied()
+            .filter(|&test| !self.context.suite.tests[test].has_failed())
+            .collect()
     }
 
     /// How long a fault with these tests should take.
     pub fn cost(&self, tests: &[TestId]) -> Duration {
-        self.usual.lead_in / 2 + tests.iter().filter_map(|test| self.usual.passed.get(test)).sum::<Duration>()
+        self.usual.time_to_first_test / 2
+            + tests.iter().filter_map(|test| self.usual.passed.get(test)).sum::<Duration>()
     }
 
-    /// `tests` are those that its method selects.
-    pub fn try_fault(&self, worker: &mut Worker<'_>, fault: &Fault, tests: &[TestId]) -> Result<Fault> {
-        let (suite, method) = (self.site.suite, fault.method.context("a seeded fault has a method")?);
+    /// Plants a fault, and returns it with the tests that detect it. `tests` are those that a change to its
+    /// method selects.
+    pub fn try_fault(&self, worker: &mut SeedWorker<'_>, fault: &Fault, tests: &[TestId]) -> Result<Fault> {
+        let (suite, method) = (self.context.suite, fault.method.context("a seeded fault has a method")?);
         let source =
             suite.methods[method].file.as_deref().zip(suite.source_of(method)).zip(fault.mutation.as_ref());
         let ((path, source), mutation) = source.context("a seeded fault has a source")?;
@@ -72,7 +82,7 @@ impl<'a> Judge<'a> {
         let task =
             Task { tests: &tests, mutant: Some((path, &text)), usual: Some(&self.usual), is_reversed: false };
         let mut outcomes = worker.run(task)?;
-        if tests.len() < self.usual.passed.len() && self.has_fragile(worker, &outcomes.failed)? {
+        if tests.len() < self.usual.passed.len() && self.has_order_dependent(worker, &outcomes.failed)? {
             outcomes =
                 worker.run(Task { tests: &Vec::from_iter(self.usual.passed.keys().copied()), ..task })?;
         }
@@ -84,9 +94,9 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether one of the tests may have failed only because another, on which it relies, was not selected.
-    fn has_fragile(&self, worker: &mut Worker<'_>, failed: &BTreeSet<TestId>) -> Result<bool> {
-        let file_of = |test: &TestId| self.site.provenance.file_of(self.site.suite.test_id(*test));
-        let known = || self.fragile.lock().expect("a worker does not panic");
+    fn has_order_dependent(&self, worker: &mut SeedWorker<'_>, failed: &BTreeSet<TestId>) -> Result<bool> {
+        let file_of = |test: &TestId| self.context.provenance.file_of(self.context.suite.test_id(*test));
+        let known = || self.order_dependent.lock().expect("a worker does not panic");
         for file in BTreeSet::from_iter(failed.iter().map(file_of)) {
             if !known().contains_key(&file) {
                 let tests: Vec<_> =
