@@ -13,7 +13,7 @@ use crate::page::Charset;
 use crate::report::explain::history_page;
 use crate::util::text::thousands;
 use crate::workspace::history;
-use crate::workspace::history::Search;
+use crate::workspace::history::CommitSearch;
 use crate::workspace::{Settings, fix_pattern};
 
 const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
@@ -23,7 +23,7 @@ pub(super) fn history(data: &[PathBuf], flags: &HistoryArgs, charset: Charset) -
     let writer = store::lock(&store::find(data, "history")?, &AtomicBool::default())?;
     let Opened { mut suite, root, .. } = store::open(writer.file.clone(), "history")?;
     let settings = Settings::load(&root)?;
-    let search = Search {
+    let search = CommitSearch {
         pattern: match (&flags.pattern, settings.fix_pattern) {
             (None, Some(pattern)) => pattern,
             (typed, _) => fix_pattern(typed.as_deref().unwrap_or(PATTERN))?,

@@ -43,15 +43,21 @@ pub(crate) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
     let previous = |side: &Numbered<'_>, index: usize| index.checked_sub(1).map_or(0, |index| side[index].0);
     let mut lines = Vec::new();
     for operation in similar::group_diff_ops(operations(&before, &after), CONTEXT).concat() {
-        let (tag, olds, news) = operation.as_tag_tuple();
+        let (tag, old_range, new_range) = operation.as_tag_tuple();
         let line = |sign, old, new, text: &str| DiffLine { sign, old, new, text: text.to_owned() };
         if tag == DiffTag::Equal {
-            lines.extend(olds.zip(news).map(|(a, b)| line(Sign::Kept, old[a].0, new[b].0, after[b])));
+            lines.extend(
+                old_range.zip(new_range).map(|(a, b)| line(Sign::Kept, old[a].0, new[b].0, after[b])),
+            );
         } else {
             lines.extend(
-                olds.clone().map(|a| line(Sign::Removed, old[a].0, previous(new, news.start), before[a])),
+                old_range
+                    .clone()
+                    .map(|a| line(Sign::Removed, old[a].0, previous(new, new_range.start), before[a])),
             );
-            lines.extend(news.map(|b| line(Sign::Added, previous(old, olds.end), new[b].0, after[b])));
+            lines.extend(
+                new_range.map(|b| line(Sign::Added, previous(old, old_range.end), new[b].0, after[b])),
+            );
         }
     }
     lines

@@ -93,9 +93,12 @@ impl Origin {
 
     /// As `--data` takes them.
     pub fn arguments(&self) -> Vec<String> {
-        let argument = |path: &PathBuf| match path.to_string_lossy().starts_with('-') {
-            true => Path::new(".").join(path).display().to_string(),
-            false => path.display().to_string(),
+        let argument = |path: &PathBuf| {
+            if path.to_string_lossy().starts_with('-') {
+                Path::new(".").join(path).display().to_string()
+            } else {
+                path.display().to_string()
+            }
         };
         match self {
             Self::File(path) => vec![argument(path)],
@@ -144,10 +147,10 @@ impl Origin {
         };
         let project = if folder.ends_with(binary::FOLDER) { folder.parent()? } else { folder };
         // A report from another machine has its own start of the path, and a Java one starts at the package.
-        let endings = file
-            .match_indices('/')
-            .filter(|_| file.starts_with('/'))
-            .map(|(at, _)| file[at + 1..].to_owned());
+        let mut endings = Vec::new();
+        if file.starts_with('/') {
+            endings.extend(file.match_indices('/').map(|(at, _)| file[at + 1..].to_owned()));
+        }
         let in_sources =
             ["src/main/java", "src/test/java", "src/main/kotlin"].map(|sources| format!("{sources}/{file}"));
         let paths = [file.to_owned()].into_iter().chain(endings).chain(in_sources);

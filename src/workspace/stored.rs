@@ -11,9 +11,8 @@ use super::{files, private};
 use crate::model::suite::{Recording, Suite};
 use crate::store;
 use crate::store::lock::Lock;
-use crate::store::output;
 use crate::store::output::{Readers, folder_of};
-use crate::store::{DatasetError, binary};
+use crate::store::{DatasetError, binary, output};
 use crate::util::text::quoted;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);

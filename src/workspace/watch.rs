@@ -39,11 +39,15 @@ fn folders(
             _ = touch.send(());
         }
     })?;
-    list().iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
+    for folder in list() {
+        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
+    }
     std::thread::spawn(move || {
         while touches.recv().is_ok() {
             while touches.recv_timeout(QUIET).is_ok() {}
-            list().iter().for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+            for folder in list() {
+                _ = watcher.watch(&folder, RecursiveMode::NonRecursive);
+            }
             if !on_save() {
                 return;
             }

@@ -10,7 +10,7 @@ use super::tree::{descend, text};
 #[derive(Debug)]
 pub(crate) struct Definition {
     pub name: String,
-    /// Of what it does: its decorators, parameters and body, without its name, annotations and docstring.
+    /// A digest of its decorators, parameters and body, without its name, annotations and docstring.
     pub digest: u64,
     /// A hash of each two tokens of its body that follow one another, sorted.
     pairs: Vec<u32>,
@@ -37,7 +37,9 @@ fn pairs(body: &[Node<'_>], source: &str) -> Vec<u32> {
     for &statement in body {
         descend(statement, (), |node, _, ()| {
             let is_token = node.child_count() == 0 && !matches!(node.kind(), "string_start" | "string_end");
-            tokens.extend(is_token.then(|| text(node, source)));
+            if is_token {
+                tokens.push(text(node, source));
+            }
             Some(())
         });
     }

@@ -16,13 +16,14 @@ pub(crate) trait Syntax: Sync {
     fn constructor(&self) -> &'static str;
     /// Broken code is read as far as it goes.
     fn definitions(&self, source: &str) -> Vec<Definition>;
-    /// Equal for two versions of a file that define the same names. It costs far less than parsing them.
+    /// A hash that is equal for two versions of a file that define the same names. It costs far less than
+    /// parsing them.
     fn shape(&self, source: &str) -> u64;
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
     /// The functions that look as if they keep a result for later calls.
     fn memoized(&self, source: &str) -> Vec<MemoizedFunction>;
-    /// `None` for a node that looks as the one around it does.
+    /// How to highlight a node. `None` means like the node around it.
     fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token>;
 
     fn parse(&self, source: &str) -> Tree {
@@ -32,7 +33,7 @@ pub(crate) trait Syntax: Sync {
     }
 }
 
-/// The first and the last, from 1.
+/// The first and the last line, counted from 1.
 pub(crate) type Lines = (u32, u32);
 
 /// `inner`, of `outer.<locals>.inner#2`, and `max`, of `Stats.max(int[])`.
@@ -50,18 +51,19 @@ pub(crate) enum Token {
     Heading,
 }
 
+/// How a mention uses its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Name,
-    /// With the last name before its dot.
+    /// An attribute, with the last name before its dot.
     Attribute(String),
     /// A string, or a part of one.
     Text,
-    /// With the whole statement, and any name that it is imported as.
+    /// A name in an import, with the whole statement and any alias.
     Import(String, Option<String>),
-    /// Of this class.
+    /// A base class or an interface of the class with this name.
     Base(String),
-    /// In what is read from a declaration without running it.
+    /// A name in an annotation, which can be read without running any code.
     Annotation,
 }
 
@@ -73,27 +75,28 @@ pub(crate) struct Mention {
 }
 
 impl Mention {
-    /// `name`, or a dotted path to it as a patch or a registry would spell it.
-    pub fn spells(&self, name: &str) -> bool {
+    /// Whether this is `name`, or a string with a path to it, as in `patch("cart.total")`.
+    pub fn refers_to(&self, name: &str) -> bool {
         self.word == name
             || (self.role == Role::Text && self.word.split(['.', ':', '$', '#']).any(|part| part == name))
     }
 }
 
+/// How a function seems to store its result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Memoization {
-    /// On these lines, it looks at this state, which outlives it, and fills that only if needed.
+    /// On these lines, the function checks this long-lived variable, and fills it if it is empty.
     ByItself(Lines, String),
-    /// Other functions of its file call it only if the state that it fills is still missing.
+    /// Other functions of its file check a variable, and call this one to fill it.
     OnRequest,
     /// Its result may be used with no call to it, as when a decorator answers for it.
     Unseen,
-    /// It is called only for what is missing, under no name of its own, and may store it.
+    /// Python calls it for a missing attribute or key, as it does `__getattr__`, and it may store the value.
     Fallback,
 }
 
 impl Memoization {
-    /// `None` for all of it.
+    /// The lines that fill the cache, or `None` for the whole function.
     pub fn lines(&self) -> Option<Lines> {
         if let Self::ByItself(lines, _) = self { Some(*lines) } else { None }
     }
@@ -101,9 +104,9 @@ impl Memoization {
 
 #[derive(Clone, Debug)]
 pub(crate) struct MemoizedFunction {
-    /// Of its name.
+    /// The line of its name.
     pub line: u32,
     pub memoization: Memoization,
-    /// What it keeps lasts only as long as its object.
+    /// Whether the result is stored in an object, and so lasts only as long as that.
     pub is_per_instance: bool,
 }

@@ -21,7 +21,7 @@ pub(crate) fn lines(node: Node<'_>) -> Lines {
     (line(node), node.end_position().row as u32 + 1)
 }
 
-/// Without comments.
+/// A node's children, without comments.
 pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
@@ -30,7 +30,8 @@ pub(crate) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
     children(node).into_iter().filter(Node::is_named).collect()
 }
 
-/// In the order of the source, without recursion. `visit` gives the state for a node's children, or skips them.
+/// Visits a tree in the order of the source, without recursion. `visit` gets a node, its parent and a state.
+/// It returns the state for the node's children, or `None` to skip them.
 pub(crate) fn descend<'t, S: Clone>(
     top: Node<'t>,
     state: S,
@@ -38,7 +39,9 @@ pub(crate) fn descend<'t, S: Clone>(
 ) {
     let mut ahead = vec![(top, top, state)];
     while let Some((node, parent, state)) = ahead.pop() {
-        if let Some(state) = visit(node, parent, state).filter(|_| node.child_count() > 0) {
+        if let Some(state) = visit(node, parent, state)
+            && node.child_count() > 0
+        {
             ahead.extend(children(node).into_iter().rev().map(|child| (child, node, state.clone())));
         }
     }
@@ -51,7 +54,10 @@ pub(crate) fn digest<'t>(
     mut visit: impl FnMut(Node<'t>, &mut dyn FnMut(&str)) -> Option<Vec<Node<'t>>>,
 ) -> u64 {
     let mut hasher = Xxh3Default::new();
-    let mut add = |word: &str| [word.as_bytes(), &[0xff]].iter().for_each(|bytes| hasher.update(bytes));
+    let mut add = |word: &str| {
+        hasher.update(word.as_bytes());
+        hasher.update(&[0xff]);
+    };
     // `None` closes a node.
     let mut ahead: Vec<_> = nodes.iter().rev().copied().map(Some).collect();
     while let Some(next) = ahead.pop() {

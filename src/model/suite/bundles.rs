@@ -47,7 +47,9 @@ impl Bundles {
             || Lists::group_counted(sizes, pairs),
             || {
                 let mut of_test = Lists::default();
-                TestId::all(covers.len()).for_each(|test| of_test.push(bundles(test)));
+                for test in TestId::all(covers.len()) {
+                    of_test.push(bundles(test));
+                }
                 of_test
             },
         );

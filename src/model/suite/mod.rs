@@ -265,7 +265,9 @@ impl Suite {
         let mut tests = FixedBitSet::with_capacity(self.tests.len());
         for &chain in methods.iter().flat_map(|&method| &self.chains_of[method]) {
             if !seen.put(self.covered_by.of_chain[chain].index()) {
-                self.covered_by[chain].iter().for_each(|test| tests.insert(test.index()));
+                for test in &self.covered_by[chain] {
+                    tests.insert(test.index());
+                }
             }
         }
         tests.extend(methods.iter().flat_map(|&method| &self.also_run_by[method]).map(|test| test.index()));

@@ -73,12 +73,21 @@ impl Suite {
 
     /// Works out now what a question would otherwise work out when it first needs it.
     pub(crate) fn prepare(&self) {
-        both(|| self.fan_ins(), || self.all_tests().for_each(|test| _ = self.untraced_methods(test)));
+        both(
+            || self.fan_ins(),
+            || {
+                for test in self.all_tests() {
+                    self.untraced_methods(test);
+                }
+            },
+        );
     }
 
     /// Takes as known what a store has kept: who calls whom, and each test's untraced methods.
     pub(crate) fn recall(&self, calls: Vec<(MethodId, MethodId)>, untraced: &Lists<TestId, MethodId>) {
         _ = self.traced.call_graph.set(CallGraph::of_calls(self.methods.len(), calls));
-        self.all_tests().for_each(|test| _ = self.traced.untraced[test].set(untraced[test].into()));
+        for test in self.all_tests() {
+            _ = self.traced.untraced[test].set(untraced[test].into());
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::model::suite::{Incident, IncidentKind, SHORT_HASH, Suite};
 use crate::page::{Block, Column, Page, Phrase, Styled, Tone, say};
 use crate::util::ids::MethodId;
 use crate::util::text::{agree, counted, thousands};
-use crate::workspace::history::{Findings, Search};
+use crate::workspace::history::{CommitFindings, CommitSearch};
 
 const MOST_METHODS: usize = 10;
 const SUBJECT_CELLS: usize = 48;
@@ -69,7 +69,7 @@ impl Explainer<'_> {
 }
 
 /// The page that sums up a run of `whytest history`.
-pub(crate) fn history_page(suite: &Suite, search: &Search, findings: &Findings) -> Page {
+pub(crate) fn history_page(suite: &Suite, search: &CommitSearch, findings: &CommitFindings) -> Page {
     let (mut page, commits, fixes) = (Page::default(), findings.commits, findings.fixes);
     let older = findings.has_older.then_some(" There are older ones, which --last reaches.");
     if fixes == 0 {

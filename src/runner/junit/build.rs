@@ -78,7 +78,10 @@ impl Toolchain for JUnit {
 
     fn declared_libraries(&self, path: &str, text: &str) -> Vec<(String, String)> {
         let declares = BUILD_FILES.contains(&file_name(path)) || path.ends_with(".versions.toml");
-        let plain = self.settings(path, text).filter(|_| declares).unwrap_or_default();
+        if !declares {
+            return Vec::new();
+        }
+        let plain = self.settings(path, text).unwrap_or_default();
         let found = VERSIONS.iter().flat_map(|versions| versions.captures_iter(&plain));
         found.map(|found| (found[1].to_owned(), found[2].to_owned())).collect()
     }

@@ -12,7 +12,7 @@ fn id_of(path: &str, member: &Member) -> String {
 }
 
 fn has_tests(class: &Member, outline: &Outline) -> bool {
-    outline.members.iter().any(|member| member.is_test && member.holder() == class.name)
+    outline.members.iter().any(|member| member.is_test && member.enclosing_class() == class.name)
 }
 
 /// Completes the edit if the difference is in a test or a class of tests. Tells whether nothing else can notice it.
@@ -55,7 +55,7 @@ fn add_test_method(
     edit: &mut Edit,
 ) {
     let member = difference.member();
-    let class = outline.class(member.holder());
+    let class = outline.class(member.enclosing_class());
     let subclass_files =
         class.map(|class| context.index.subclassing_files(class.own_name())).unwrap_or_default();
     edit.targets.push(Target::Test(id.clone()));
@@ -93,7 +93,7 @@ pub(super) fn in_new_class(path: &str, class: &Member, outline: &Outline) -> Vec
         return vec![id_of(path, class)];
     }
     let mut ids = Vec::new();
-    for member in outline.members.iter().filter(|member| member.holder() == class.name) {
+    for member in outline.members.iter().filter(|member| member.enclosing_class() == class.name) {
         if member.is_test {
             ids.push(id_of(path, member));
         } else if member.kind == MemberKind::Class {

@@ -3,7 +3,7 @@
 use super::{JUnit, edited_tests};
 use crate::language::ParseFailure;
 use crate::language::java::Java;
-use crate::language::java::edits::{self as java, Comparison};
+use crate::language::java::edits::{self as java, FileComparison};
 use crate::language::java::syntax::Outline;
 use crate::language::syntax::Syntax;
 use crate::model::edit::{Edit, EditKind, Relation, Target};
@@ -17,7 +17,7 @@ impl EditRules for JUnit {
         path: &str,
         texts: [&str; 2],
     ) -> Result<Vec<Edit>, ParseFailure> {
-        let comparison = Comparison::new(&context.index, path, texts)?;
+        let comparison = FileComparison::new(&context.index, path, texts)?;
         let mut edits = Vec::from_iter(comparison.edit_of_header());
         for difference in comparison.differences() {
             let mut edit = comparison.edit(&difference);

@@ -32,5 +32,6 @@ fn ini_part(text: &str) -> Option<String> {
         }
         is_inside && !line.is_empty() && !line.trim_start().starts_with(['#', ';'])
     });
-    Some(lines.collect::<Vec<_>>().join("\n")).filter(|part| !part.is_empty())
+    let part = lines.collect::<Vec<_>>().join("\n");
+    if part.is_empty() { None } else { Some(part) }
 }

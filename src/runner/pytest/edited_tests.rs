@@ -95,7 +95,7 @@ pub(super) fn add_if_test(context: &RuleContext<'_>, difference: &Difference<'_>
             if difference.class.is_none_or(stands_alone) && !item.name.contains('#') {
                 edit.removed_tests.push(id);
             }
-            let mut users = users::users_of_gone(&context.index, path, item.own_name());
+            let mut users = users::users_of_removed(&context.index, path, item.own_name());
             users.retain(|user| difference.class.is_none() || matches!(user, Target::Method(_)));
             edit.targets.push(Target::AmongImporters(path.clone(), users));
         }

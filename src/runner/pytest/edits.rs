@@ -1,7 +1,7 @@
 //! What an edit means under pytest, on top of what it means in Python.
 
 use super::{DOCTESTS, Pytest, configuration, edited_tests, libraries};
-use crate::language::python::edits::{self as python, Comparison, Difference};
+use crate::language::python::edits::{self as python, Difference, FileComparison};
 use crate::language::{ParseFailure, file_name};
 use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::model::names::split_file;
@@ -16,7 +16,7 @@ impl EditRules for Pytest {
         path: &str,
         texts: [&str; 2],
     ) -> Result<Vec<Edit>, ParseFailure> {
-        let comparison = Comparison::new(&context.index, path, texts)?;
+        let comparison = FileComparison::new(&context.index, path, texts)?;
         let mut edits = Vec::new();
         for difference in comparison.differences() {
             let mut edit = comparison.edit(&difference);

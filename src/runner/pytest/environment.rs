@@ -49,7 +49,10 @@ pub(super) fn probe(interpreter: &Path, root: &Path, folders: Option<&[PathBuf]>
     let mut command = Command::new(interpreter);
     let output = command.args(["-c", PROBE]).current_dir(root).stdin(Stdio::null()).output().ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
-    let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
+    if !output.status.success() {
+        return None;
+    }
+    let (runtime, own) = text.split_once('\n')?;
     let own: Vec<_> = own.lines().map(|folder| files::at(root, folder)).collect();
     Some(installed(runtime.to_owned(), folders.unwrap_or(&own)))
 }
@@ -98,8 +101,10 @@ pub(super) fn provides(library: &Library) -> BTreeSet<String> {
     let (record, listed) = (read("RECORD"), read("top_level.txt"));
     let tops = record.lines().filter_map(|line| {
         let path = line.split(',').next()?;
-        let top =
-            path.split_once("/bin/").filter(|_| path.starts_with("..")).map_or(path, |program| program.1);
+        let top = match path.split_once("/bin/") {
+            Some((_, program)) if path.starts_with("..") => program,
+            _ => path,
+        };
         top.split(['/', '.']).next().filter(|top| !top.is_empty() && *top != "__pycache__")
     });
     tops.chain(listed.lines()).map(str::to_owned).collect()

@@ -60,5 +60,7 @@ pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
 /// Notes what a wrapper has turned out to start.
 pub(super) fn learn(command: &[String], folder: &Path, root: &Path, found: (&str, &[String])) {
     let is_wrapper = interpreter(command, folder).is_none();
-    is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
+    if is_wrapper && let Some(key) = wrapper_key(command, folder, root) {
+        remember(&key, &found);
+    }
 }

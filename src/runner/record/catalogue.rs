@@ -10,9 +10,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Sources;
 use super::flow::{self, Access};
-use crate::language::Language;
-use crate::language::Span;
 use crate::language::syntax::{MemoizedFunction, own_name};
+use crate::language::{Language, Span};
 use crate::model::names::method_id;
 use crate::model::suite::Method;
 use crate::util::ids::{ChainId, Id, MethodId};

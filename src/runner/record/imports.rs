@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::{Activity, cache_of};
 use super::catalogue::SourceFile;
 use super::process::Process;
-use crate::language::Imported;
-use crate::language::Language;
 use crate::language::syntax::{Memoization, Role, own_name};
+use crate::language::{Imported, Language};
 use crate::model::suite::WorkKey;
 use crate::util::ids::MethodId;
 

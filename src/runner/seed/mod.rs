@@ -27,10 +27,9 @@ use crate::analysis::select;
 use crate::model::suite::{Fault, Suite};
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::quoted;
-use crate::workspace::Scratch;
 use crate::workspace::history::{Succession, forget_seeded};
-use crate::workspace::stored;
 use crate::workspace::stored::Writer;
+use crate::workspace::{Scratch, stored};
 
 /// The time between two saves is at least this many times as long as a save takes.
 const SAVING_SHARE: u32 = 20;

@@ -11,8 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::copy::{Original, ProjectCopy};
 use super::server::{Server, Trial, TrialEvent};
-use crate::model::names::TestName;
-use crate::model::names::is_under;
+use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Provenance, Suite};
 use crate::runner::project::Project;
 use crate::util::ids::TestId;

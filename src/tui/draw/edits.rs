@@ -113,7 +113,9 @@ fn selected_by(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, ed
     let more = (tests.len() > shown)
         .then(|| format!("… and {} more; 1 lists all", thousands(tests.len() - shown)).dim());
     let lines: Vec<_> = lines.chain(more).collect();
-    inside.rows().zip(&lines).for_each(|(row, line)| canvas.links(row, line));
+    for (row, line) in inside.rows().zip(&lines) {
+        canvas.links(row, line);
+    }
     canvas.lines(inside, lines);
 }
 

@@ -56,7 +56,7 @@ pub(super) fn hide(typed: &[String], mut shown: Vec<String>, root: &Path) -> Vec
         } else if is_name(word)
             && (word.starts_with("--") || (word.starts_with('-') && (is_task_runner || word.len() == 2)))
         {
-            option = Some(word.as_str()).filter(|word| *word != "--");
+            option = if word == "--" { None } else { Some(word.as_str()) };
         } else if (takes_plain_words || option.is_some_and(|name| is_in(HARMLESS_SETTINGS, name)))
             && !word.contains(['=', '@'])
             && !word.contains("://")

@@ -123,17 +123,20 @@ fn file_changes(
     changes
 }
 
-/// If a text is one side of the patch. It may fit both by chance, and is then the one with more lines to fit.
+/// The texts before and after a patch, given either of them. If `text` fits both sides by chance, it is taken
+/// as the side with more lines in the patch.
 fn both_sides(text: &str, lines: &[DiffLine]) -> Option<[String; 2]> {
+    if lines.is_empty() {
+        return None;
+    }
     let count = |sign| lines.iter().filter(|line| line.sign == sign).count();
     let forward = || Some([text.to_owned(), applied(text, lines, Sign::Added)?]);
     let backward = || Some([applied(text, lines, Sign::Removed)?, text.to_owned()]);
-    let sides = if count(Sign::Added) > count(Sign::Removed) {
+    if count(Sign::Added) > count(Sign::Removed) {
         backward().or_else(forward)
     } else {
         forward().or_else(backward)
-    };
-    sides.filter(|_| !lines.is_empty())
+    }
 }
 
 fn applied(text: &str, lines: &[DiffLine], inserted: Sign) -> Option<String> {
@@ -145,7 +148,9 @@ fn applied(text: &str, lines: &[DiffLine], inserted: Sign) -> Option<String> {
         if line.sign != inserted && source.get(before)?.trim_end() != line.text.trim_end() {
             return None;
         }
-        result.extend((line.sign == inserted || line.sign == Sign::Kept).then_some(line.text.as_str()));
+        if line.sign == inserted || line.sign == Sign::Kept {
+            result.push(line.text.as_str());
+        }
         done = number;
     }
     Some(
@@ -240,20 +245,20 @@ fn hunk<'a>(
     let mut words = header.split(' ').skip(1);
     let sides =
         words.next().and_then(|word| range(word, '-')).zip(words.next().and_then(|word| range(word, '+')));
-    let ((mut old, mut olds), (mut new, mut news)) =
+    let ((mut old, mut old_left), (mut new, mut new_left)) =
         sides.ok_or("a hunk does not start as `@@ -1,2 +1,3 @@` does")?;
-    while olds > 0 || news > 0 {
+    while old_left > 0 || new_left > 0 {
         let (_, line) = lines.next().ok_or("the file ends inside this hunk")?;
         let sign = match line.chars().next() {
             Some('\\') => continue,
             // Editors strip the space from an empty line.
-            None | Some(' ') if olds > 0 && news > 0 => Sign::Kept,
-            Some('-') if olds > 0 => Sign::Removed,
-            Some('+') if news > 0 => Sign::Added,
+            None | Some(' ') if old_left > 0 && new_left > 0 => Sign::Kept,
+            Some('-') if old_left > 0 => Sign::Removed,
+            Some('+') if new_left > 0 => Sign::Added,
             _ => return Err("this hunk has other lines than its header counts"),
         };
         let (is_old, is_new) = (u32::from(sign != Sign::Added), u32::from(sign != Sign::Removed));
-        (old, olds, new, news) = (old + is_old, olds - is_old, new + is_new, news - is_new);
+        (old, old_left, new, new_left) = (old + is_old, old_left - is_old, new + is_new, new_left - is_new);
         into.push(DiffLine {
             sign,
             old,

@@ -11,21 +11,21 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::git;
-use super::git::{Commit, Difference, Objects};
-use super::lineage::{Placed, ancestors};
+use super::git::{self, ChangedFile, Commit, Objects};
+use super::lineage::{FileFunction, ancestors};
 use super::recorded_functions;
 use crate::language::syntax::{Definition, Syntax};
 use crate::model::suite::{Incident, IncidentKind, Suite};
 use crate::util::ids::MethodId;
 use crate::workspace::files;
 
-/// So many parsed files are kept at a time.
+/// The most parsed files to keep at a time.
 const MOST_PARSED: usize = 4000;
 
-pub(crate) struct Search {
+pub(crate) struct CommitSearch {
     pub pattern: Regex,
-    /// A commit that changes more methods, or more files of code, is sweeping.
+    /// A commit that changes more methods, or more files of code, than this is *sweeping*, and does not
+    /// count.
     pub sweep: usize,
     pub most_commits: usize,
     /// Only this commit and those before it count.
@@ -33,23 +33,28 @@ pub(crate) struct Search {
 }
 
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct CommitFindings {
     pub commits: usize,
-    /// Those whose message matches, each in one of the next four.
+    /// The commits whose message matches. Each is also in one of the next four counts.
     pub fixes: usize,
+    /// The fixes that became past faults.
     pub counted: usize,
     pub sweeping: usize,
+    /// The fixes that are already faults of the suite, on which rankings are scored.
     pub scored: usize,
+    /// The fixes that changed none of today's methods.
     pub elsewhere: usize,
     pub has_older: bool,
     incidents: Vec<(MethodId, Incident)>,
 }
 
-impl Findings {
-    /// These take the place of the commits that were found before.
+impl CommitFindings {
+    /// Puts the commits into the methods' histories, in place of those that were found before.
     pub fn enter(&self, suite: &mut Suite) {
         let mut found = vec![Vec::new(); suite.methods.len()];
-        self.incidents.iter().for_each(|(method, incident)| found[*method].push(incident.clone()));
+        for (method, incident) in &self.incidents {
+            found[*method].push(incident.clone());
+        }
         for (method, commits) in suite.methods.iter_mut().zip(found) {
             method.edit_history(|history| {
                 history.retain(|incident| incident.kind != IncidentKind::Commit);
@@ -59,7 +64,7 @@ impl Findings {
     }
 }
 
-/// For each file of one commit, what its functions are today.
+/// For one commit: by path and function name, the method that each function has become today.
 type Successors = FxHashMap<String, Rc<FxHashMap<String, MethodId>>>;
 type Functions = Rc<Vec<Definition>>;
 
@@ -69,7 +74,7 @@ struct Versions {
     sides: [Functions; 2],
 }
 
-struct Walk {
+struct CommitWalk {
     syntax: &'static dyn Syntax,
     objects: Objects,
     parsed: FxHashMap<String, Functions>,
@@ -80,9 +85,9 @@ struct Walk {
 pub(crate) fn read(
     suite: &Suite,
     root: &Path,
-    search: &Search,
+    search: &CommitSearch,
     progress: impl Fn(usize, usize),
-) -> Result<Findings> {
+) -> Result<CommitFindings> {
     let prefix = git::prefix(root)?;
     let mut eligible = FxHashSet::default();
     if let Some(reference) = &search.until {
@@ -92,10 +97,11 @@ pub(crate) fn read(
         );
     }
     let mut commits = git::commits(root, search.most_commits.saturating_add(1))?;
-    let mut findings = Findings { has_older: commits.len() > search.most_commits, ..Findings::default() };
+    let mut findings =
+        CommitFindings { has_older: commits.len() > search.most_commits, ..CommitFindings::default() };
     commits.truncate(search.most_commits);
     let syntax = crate::language::of(&suite.recording);
-    let mut walk = Walk {
+    let mut walk = CommitWalk {
         syntax,
         objects: Objects::open(root)?,
         parsed: FxHashMap::default(),
@@ -124,9 +130,9 @@ pub(crate) fn read(
             for (path, functions) in earlier {
                 let own = known.entry(path).or_insert_with(|| Rc::clone(&functions));
                 if !Rc::ptr_eq(own, &functions) {
-                    functions.iter().for_each(|(name, &method)| {
-                        _ = Rc::make_mut(own).entry(name.clone()).or_insert(method)
-                    });
+                    for (name, &method) in functions.iter() {
+                        Rc::make_mut(own).entry(name.clone()).or_insert(method);
+                    }
                 }
             }
         }
@@ -139,7 +145,7 @@ fn is_fix(commit: &Commit, pattern: &Regex) -> bool {
     commit.parents.len() == 1 && !commit.message.starts_with("Revert \"") && pattern.is_match(&commit.message)
 }
 
-impl Findings {
+impl CommitFindings {
     fn add(&mut self, suite: &Suite, commit: &Commit, edited: &[Option<MethodId>], is_sweeping: bool) {
         let methods: BTreeSet<_> =
             edited.iter().flatten().filter(|&&method| !suite.methods[method].is_test_code).collect();
@@ -164,36 +170,41 @@ impl Findings {
     }
 }
 
-/// The heirs before a change. Also each function that it edited, outside test code, as today's method if it is one.
+/// Turns the successors after a commit into those before it. Also returns each function that the commit
+/// edited outside test code, as today's method, or `None` if it is gone.
 fn step_back(
     syntax: &dyn Syntax,
     successors: &Successors,
     versions: &[Versions],
 ) -> (Successors, Vec<Option<MethodId>>) {
-    let [earlier, later] = [0, 1].map(|side| -> Vec<Placed<'_>> {
+    let [earlier, later] = [0, 1].map(|side| -> Vec<FileFunction<'_>> {
         versions
             .iter()
             .flat_map(|file| file.sides[side].iter().map(|function| (file.path.as_str(), function)))
             .collect()
     });
     let (mut before, mut edited) = (successors.clone(), Vec::new());
-    versions.iter().for_each(|file| _ = before.remove(&file.path));
+    for file in versions {
+        before.remove(&file.path);
+    }
     for (&(path, function), ancestor) in later.iter().zip(ancestors(&earlier, &later)) {
         let Some((old_path, old)) = ancestor.map(|place| earlier[place]) else { continue };
         let successor = successors.get(path).and_then(|functions| functions.get(&function.name)).copied();
         if let Some(method) = successor {
             Rc::make_mut(before.entry(old_path.to_owned()).or_default()).insert(old.name.clone(), method);
         }
-        edited.extend((old.digest != function.digest && !syntax.is_test_code(path)).then_some(successor));
+        if old.digest != function.digest && !syntax.is_test_code(path) {
+            edited.push(successor);
+        }
     }
     (before, edited)
 }
 
-impl Walk {
+impl CommitWalk {
     /// The recorded sources may hold moves and renames that are not committed yet.
     fn successors_at_head(&mut self, suite: &Suite, root: &Path, prefix: &str) -> Result<Successors> {
         let mut committed: FxHashMap<_, _> =
-            git::head(root)?.into_iter().filter(|file| self.syntax.is_source(&file.0)).collect();
+            git::head(root)?.into_iter().filter(|(path, _)| self.syntax.is_source(path)).collect();
         let (methods, mut successors, mut versions) =
             (suite.methods_by_id(), Successors::default(), Vec::new());
         for file in suite.recording.files.iter().filter(|file| file.source.is_some()) {
@@ -213,7 +224,7 @@ impl Walk {
         for (path, blob) in committed.into_iter().filter(|(path, _)| !top.join(path).exists()) {
             versions.push(Versions { path, sides: [self.functions(Some(blob))?, Rc::default()] });
         }
-        let successors = step_back(self.syntax, &successors, &versions).0;
+        let (successors, _) = step_back(self.syntax, &successors, &versions);
         ensure!(
             !successors.is_empty(),
             "git's last commit has none of the recorded methods.\n  Commit the project, or record it in its own repository."
@@ -222,9 +233,9 @@ impl Walk {
     }
 
     /// Unless their edits matter, files that define the same names as before are left out.
-    fn versions(&mut self, files: Vec<Difference>, edits_matter: bool) -> Result<Vec<Versions>> {
+    fn versions(&mut self, files: Vec<ChangedFile>, edits_matter: bool) -> Result<Vec<Versions>> {
         let mut versions = Vec::new();
-        for Difference { path, blobs: [before, after] } in files {
+        for ChangedFile { path, blobs: [before, after] } in files {
             let keeps_names = match (&before, &after) {
                 (Some(before), Some(after)) => self.shape(before)? == self.shape(after)?,
                 _ => false,

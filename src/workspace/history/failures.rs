@@ -14,10 +14,10 @@ use crate::util::ids::{MethodId, TestId};
 pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) -> Vec<String> {
     let failed_before: FxHashSet<_> =
         old.tests.iter().filter(|test| test.has_failed()).map(|test| &test.id).collect();
-    let (still, newly): (Vec<TestId>, Vec<TestId>) = (new.all_tests())
+    let (still_failing, newly_failing): (Vec<TestId>, Vec<TestId>) = (new.all_tests())
         .filter(|&test| new.tests[test].has_failed())
         .partition(|&test| failed_before.contains(&new.tests[test].id));
-    if newly.is_empty() {
+    if newly_failing.is_empty() {
         return Vec::new();
     }
     let (succession, places) = (Succession::new(old, new), new.methods_by_id());
@@ -27,15 +27,16 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
     let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10].to_owned();
     let incident = |method: MethodId| {
         let own = &new.methods[method];
-        // While the test that showed a fault still fails, further failures are that fault's.
+        // While the test that showed an earlier fault still fails, further failures belong to that fault.
         let is_open = |incident: &Incident| {
-            incident.kind == IncidentKind::Run && still.iter().any(|&test| new.test_id(test) == incident.text)
+            incident.kind == IncidentKind::Run
+                && still_failing.iter().any(|&test| new.test_id(test) == incident.text)
         };
         if own.is_test_code || own.history.iter().any(is_open) {
             return None;
         }
-        let runners = Impact::new(new, vec![method]).tests;
-        let test = newly.iter().find(|test| runners.binary_search(test).is_ok())?;
+        let its_tests = Impact::new(new, vec![method]).tests;
+        let test = newly_failing.iter().find(|test| its_tests.binary_search(test).is_ok())?;
         let version = succession.edited.get(&method).copied();
         let version = version
             .or_else(|| Some(xxhash_rust::xxh3::xxh3_64(new.lines_of(method)?.1.concat().as_bytes())))?;
@@ -46,11 +47,12 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         (!is_known).then(|| (method, Incident { kind: IncidentKind::Run, id, date: date.clone(), text }))
     };
     let found: Vec<_> = changed.into_iter().filter_map(incident).collect();
-    let count = |(method, incident): (MethodId, Incident)| {
+    let mut ids = Vec::new();
+    for (method, incident) in found {
         new.methods[method].edit_history(|history| history.insert(0, incident));
-        new.method_id(method).to_owned()
-    };
-    found.into_iter().map(count).collect()
+        ids.push(new.method_id(method).to_owned());
+    }
+    ids
 }
 
 /// For each of a method's seeded faults, the id that a failure of it would have.
@@ -69,7 +71,8 @@ fn version_id(digest: u64) -> String {
     format!("{digest:016x}")
 }
 
-/// A failure of the very code that is now a seeded fault is no longer history.
+/// Drops each past fault whose code is exactly that of a seeded fault, as no fault may count both as history
+/// and as a fault to detect.
 pub(crate) fn forget_seeded(suite: &mut Suite) {
     for method in suite.all_methods() {
         if suite.methods[method].history.iter().any(|incident| incident.kind == IncidentKind::Run) {

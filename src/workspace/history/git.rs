@@ -13,14 +13,14 @@ const MOST_BYTES: u64 = 1 << 21;
 
 pub(super) struct Commit {
     pub id: String,
-    /// The first is the one that it was made on.
+    /// The first parent is the commit that this one was made on.
     pub parents: Vec<String>,
     pub date: String,
     pub message: String,
 }
 
 /// A file that differs between two commits.
-pub(super) struct Difference {
+pub(super) struct ChangedFile {
     pub path: String,
     /// The ids of its earlier and its later text. `None` stands for no file.
     pub blobs: [Option<String>; 2],
@@ -54,8 +54,8 @@ pub(super) fn commits(folder: &Path, most: usize) -> Result<Vec<Commit>> {
         // Each entry is headed by a line of rev-list's own.
         message: rest
             .rsplit_once("\ncommit ")
-            .filter(|parts| !parts.1.trim().contains(' '))
-            .map_or(*rest, |parts| parts.0)
+            .filter(|(_, next_id)| !next_id.trim().contains(' '))
+            .map_or(*rest, |(message, _)| message)
             .to_owned(),
     });
     Ok(commits.collect())
@@ -65,19 +65,20 @@ pub(super) fn commits(folder: &Path, most: usize) -> Result<Vec<Commit>> {
 pub(super) fn head(folder: &Path) -> Result<Vec<(String, String)>> {
     let listing = git::text(folder, &["ls-tree", "-r", "-z", "--full-tree", "HEAD"])?;
     let file = |entry: &str| {
-        let (facts, path) = entry.split_once('\t')?;
-        Some((path.to_owned(), facts.split_once(" blob ")?.1.to_owned()))
+        let (fields, path) = entry.split_once('\t')?;
+        let (_, blob) = fields.split_once(" blob ")?;
+        Some((path.to_owned(), blob.to_owned()))
     };
     Ok(listing.split('\0').filter_map(file).collect())
 }
 
-/// A git that answers many questions, and ends with its owner.
-struct Helper {
+/// A git process that answers one request after another, and ends when it is dropped.
+struct BatchProcess {
     child: Child,
     answers: BufReader<ChildStdout>,
 }
 
-impl Helper {
+impl BatchProcess {
     fn start(folder: &Path, arguments: &[&str]) -> Result<Self> {
         let mut child =
             git::command(folder, arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -87,22 +88,22 @@ impl Helper {
 
     fn ask(&mut self, question: &str) -> Result<()> {
         let input = self.child.stdin.as_mut().context("git has no input")?;
-        input.write_all(question.as_bytes()).map_err(|_| lost())
+        input.write_all(question.as_bytes()).map_err(|_| unreadable_history())
     }
 
-    fn until(&mut self, end: u8) -> Result<String> {
+    fn read_until(&mut self, end: u8) -> Result<String> {
         let mut bytes = Vec::new();
         self.answers.read_until(end, &mut bytes)?;
-        ensure!(bytes.pop() == Some(end), lost());
+        ensure!(bytes.pop() == Some(end), unreadable_history());
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
-fn lost() -> anyhow::Error {
+fn unreadable_history() -> anyhow::Error {
     anyhow!("git cannot read all of the history.\n  Check the repository with `git fsck`.")
 }
 
-impl Drop for Helper {
+impl Drop for BatchProcess {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
@@ -110,42 +111,46 @@ impl Drop for Helper {
 }
 
 pub(super) struct Objects {
-    trees: Helper,
-    blobs: Helper,
+    trees: BatchProcess,
+    blobs: BatchProcess,
 }
 
 impl Objects {
     pub fn open(folder: &Path) -> Result<Self> {
-        let trees =
-            Helper::start(folder, &["diff-tree", "--stdin", "-r", "-z", "--no-renames", "--no-commit-id"])?;
-        Ok(Self { trees, blobs: Helper::start(folder, &["cat-file", "--batch"])? })
+        let trees = BatchProcess::start(
+            folder,
+            &["diff-tree", "--stdin", "-r", "-z", "--no-renames", "--no-commit-id"],
+        )?;
+        Ok(Self { trees, blobs: BatchProcess::start(folder, &["cat-file", "--batch"])? })
     }
 
-    pub fn differences(&mut self, parent: &str, commit: &str) -> Result<Vec<Difference>> {
+    pub fn differences(&mut self, parent: &str, commit: &str) -> Result<Vec<ChangedFile>> {
         // diff-tree repeats a line that names no object, and flushes.
         self.trees.ask(&format!("{commit} {parent}\n.\n"))?;
         let mut found = Vec::new();
         while self.trees.answers.fill_buf()?.starts_with(b":") {
-            let (facts, path) = (self.trees.until(0)?, self.trees.until(0)?);
-            let facts: Vec<_> = facts[1..].split(' ').collect();
-            // Only a plain file's mode starts so.
+            let (fields, path) = (self.trees.read_until(0)?, self.trees.read_until(0)?);
+            let fields: Vec<_> = fields[1..].split(' ').collect();
+            // The fields start with the two modes and the two blob ids. A plain file's mode starts with 100.
             let blob = |side: usize| {
-                Some((*facts.get(2 + side)?).to_owned()).filter(|_| facts[side].starts_with("100"))
+                let id = *fields.get(2 + side)?;
+                fields[side].starts_with("100").then(|| id.to_owned())
             };
-            found.push(Difference { path, blobs: [blob(0), blob(1)] });
+            found.push(ChangedFile { path, blobs: [blob(0), blob(1)] });
         }
-        self.trees.until(b'\n').map(|_| found)
+        self.trees.read_until(b'\n')?;
+        Ok(found)
     }
 
     pub fn text(&mut self, blob: &str) -> Result<String> {
         self.blobs.ask(&format!("{blob}\n"))?;
         let size: u64 = self
             .blobs
-            .until(b'\n')?
+            .read_until(b'\n')?
             .rsplit(' ')
             .next()
             .and_then(|size| size.parse().ok())
-            .ok_or_else(lost)?;
+            .ok_or_else(unreadable_history)?;
         let (mut bytes, mut body) = (Vec::new(), (&mut self.blobs.answers).take(size + 1));
         if size <= MOST_BYTES {
             body.read_to_end(&mut bytes)?;

@@ -6,7 +6,7 @@ mod git;
 mod lineage;
 mod succession;
 
-pub(crate) use commits::{Findings, Search, read};
+pub(crate) use commits::{CommitFindings, CommitSearch, read};
 pub(crate) use failures::{count_failures, forget_seeded};
 pub(crate) use succession::{Succession, carry_over};
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lineage::{Placed, ancestors};
+use super::lineage::{FileFunction, ancestors};
 use super::recorded_functions;
 use crate::model::diff::same_lines;
 use crate::model::suite::{Fault, Mutation, Suite};
@@ -13,10 +13,11 @@ use crate::util::lists::unite;
 pub(crate) struct Succession<'a> {
     old: &'a Suite,
     new: &'a Suite,
-    /// For each old method, across moves and renames.
+    /// For each old method, the new method that it has become, across moves and renames.
     successors: Vec<Option<MethodId>>,
-    /// The methods of the new one that are new or do something else, each with a digest of what it does.
+    /// The methods that are new or edited, each with the digest of its code.
     pub(super) edited: FxHashMap<MethodId, u64>,
+    /// For each old test, the new test with the same id.
     tests: Vec<Option<TestId>>,
     /// For each new test: whether it is new, or runs anything that is edited.
     has_changed: Vec<bool>,
@@ -62,16 +63,18 @@ impl<'a> Succession<'a> {
             functions.collect::<Vec<_>>()
         });
         let placed = [&earlier, &later].map(|side| {
-            side.iter().map(|(path, function)| (*path, &function.0)).collect::<Vec<Placed<'_>>>()
+            side.iter().map(|(path, (function, _))| (*path, function)).collect::<Vec<FileFunction<'_>>>()
         });
         let mut edited = FxHashMap::default();
         for ((_, (function, method)), ancestor) in later.iter().zip(ancestors(&placed[0], &placed[1])) {
-            let ancestor = ancestor.map(|place| &earlier[place].1);
-            if let Some(before) = ancestor.and_then(|ancestor| ancestor.1) {
-                successors[before] = *method;
+            let ancestor = ancestor.map(|place| &earlier[place]);
+            if let Some((_, (_, Some(before)))) = ancestor {
+                successors[*before] = *method;
             }
-            if ancestor.is_none_or(|ancestor| ancestor.0.digest != function.digest) {
-                edited.extend(method.map(|method| (method, function.digest)));
+            if let Some(method) = *method
+                && ancestor.is_none_or(|(_, (before, _))| before.digest != function.digest)
+            {
+                edited.insert(method, function.digest);
             }
         }
         let places = new.tests_by_id();
@@ -81,9 +84,9 @@ impl<'a> Succession<'a> {
         {
             has_changed[now] = before.is_new() && !new.tests[now].is_new();
         }
-        new.tests_running(&Vec::from_iter(edited.keys().copied()))
-            .into_iter()
-            .for_each(|test| has_changed[test] = true);
+        for test in new.tests_running(&Vec::from_iter(edited.keys().copied())) {
+            has_changed[test] = true;
+        }
         Self { old, new, successors, edited, tests, has_changed }
     }
 
@@ -93,7 +96,7 @@ impl<'a> Succession<'a> {
 
     /// Faults of the old recording as the new one has them. Those whose method is edited, renamed or gone are dropped.
     pub fn faults(&self, faults: &[Fault]) -> Vec<Fault> {
-        let mut dated = FxHashMap::default();
+        let mut is_stale = FxHashMap::default();
         let kept = faults.iter().filter_map(|fault| {
             let mut kept = Fault { detected_by: Vec::new(), ..fault.clone() };
             unite(&mut kept.detected_by, fault.detected_by.iter().filter_map(|&test| self.tests[test]));
@@ -108,7 +111,7 @@ impl<'a> Succession<'a> {
             if let Some(mutation) = &mut kept.mutation {
                 mutation.line = self.moved_line(mutation, before, now).unwrap_or(mutation.line);
                 kept.is_stale |= kept.detected_by.len() < fault.detected_by.len()
-                    || *dated.entry(now).or_insert_with(|| {
+                    || *is_stale.entry(now).or_insert_with(|| {
                         self.new.tests_running(&[now]).iter().any(|&test| self.has_changed[test])
                     });
             }
@@ -117,12 +120,16 @@ impl<'a> Succession<'a> {
         kept.collect()
     }
 
-    /// A line that was laid out anew keeps its distance from the method's start.
+    /// The new line of a mutation. If that line was reformatted, it keeps its distance from the method's
+    /// start.
     fn moved_line(&self, mutation: &Mutation, before: MethodId, now: MethodId) -> Option<u32> {
         let ((old_first, old), (new_first, new)) = (self.old.lines_of(before)?, self.new.lines_of(now)?);
         let offset = mutation.line.checked_sub(old_first)? as usize;
-        let same =
-            (old != new).then(|| same_lines(&old, &new).into_iter().find(|pair| pair.0 == offset)).flatten();
-        Some(new_first + same.map_or(offset, |pair| pair.1) as u32)
+        let same = if old == new {
+            None
+        } else {
+            same_lines(&old, &new).into_iter().find(|&(line, _)| line == offset)
+        };
+        Some(new_first + same.map_or(offset, |(_, line)| line) as u32)
     }
 }

@@ -40,7 +40,7 @@ fn maven_records_each_module_and_fork_beside_jacoco() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
-fn a_module_that_maven_does_not_reach_stays_due() {
+fn a_module_that_maven_does_not_reach_stays_pending() {
     let project = bank();
     project.edit(ACCOUNT, "return 10", "return 11");
     project.fails("$W record -- mvn -B -q test", 1, "1 failed");

@@ -148,7 +148,7 @@ fn faults_come_from_pit() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
-fn a_test_that_ends_its_jvm_has_failed_and_the_rest_are_due() {
+fn a_test_that_ends_its_jvm_has_failed_and_the_rest_are_pending() {
     let test = format!(
         "{IMPORTS} @TestMethodOrder(MethodOrderer.MethodName.class) class ExitTest {{
             @Test void a() {{ Sum.of(1, 2); }} @Test void b() {{ System.exit(3); }} @Test void c() {{}} }}"

@@ -17,13 +17,13 @@ use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::model::suite::WorkKind;
 
 /// A file's earlier and later text, parsed.
-pub(crate) struct Comparison<'a> {
+pub(crate) struct FileComparison<'a> {
     users: Users<'a>,
     texts: [&'a str; 2],
     outlines: [Outline; 2],
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> FileComparison<'a> {
     pub fn new(index: &'a SourceIndex<'a>, path: &'a str, texts: [&'a str; 2]) -> Result<Self, ParseFailure> {
         let outlines = texts.map(Outline::new);
         match [outlines[0].error, outlines[1].error] {
@@ -39,7 +39,7 @@ impl<'a> Comparison<'a> {
 
     /// For another package or other wildcard imports, which may change the meaning of any name in the file.
     pub fn edit_of_header(&self) -> Option<Edit> {
-        if self.outlines[0].surroundings == self.outlines[1].surroundings {
+        if self.outlines[0].package_and_wildcards == self.outlines[1].package_and_wildcards {
             return None;
         }
         let is_header = |(_, line): &(u32, &str)| line.starts_with("import ") || line.starts_with("package ");
@@ -87,7 +87,7 @@ impl<'a> Comparison<'a> {
         }
         // An annotation's default counts wherever the annotation stands.
         if difference.member().kind == MemberKind::Abstract
-            && let Some(class) = self.later().class(difference.member().holder())
+            && let Some(class) = self.later().class(difference.member().enclosing_class())
         {
             targets.extend(self.users.annotated_with(class));
         }
@@ -101,7 +101,7 @@ impl<'a> Comparison<'a> {
             self.users.index.suite.recording.find_work(WorkKind::Reflection, self.users.path).is_some();
         let [annotations_before, annotations_after] = difference
             .members
-            .map(|side| side.filter(|side| !side.annotations.is_empty()).map(|side| side.annotated));
+            .map(|side| side.filter(|side| !side.annotations.is_empty()).map(|side| side.annotations_digest));
         match member.kind {
             _ if is_reflected_on || annotations_before != annotations_after || kind == EditKind::Moved => {
                 true
@@ -143,5 +143,8 @@ pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str, outline: 
 }
 
 pub(crate) fn top_classes(outline: &Outline) -> impl Iterator<Item = &Member> {
-    outline.members.iter().filter(|member| member.kind == MemberKind::Class && member.holder().is_empty())
+    outline
+        .members
+        .iter()
+        .filter(|member| member.kind == MemberKind::Class && member.enclosing_class().is_empty())
 }

@@ -1,4 +1,5 @@
-//! The code that may be compiled differently after an edit to another declaration, which no trace shows.
+//! Finds the Java code that may compile differently after an edit to another declaration, which no trace
+//! shows. For example, the compiler copies a constant's value into each method that uses it.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -19,9 +20,9 @@ const CALLED_BY_JDK: &str = "toString equals hashCode clone finalize compareTo i
 
 pub(super) struct Users<'a> {
     pub index: &'a SourceIndex<'a>,
-    /// Of the edited file.
+    /// The path of the edited file.
     pub path: &'a str,
-    /// Of the files that have been parsed so far.
+    /// The outlines of the files that have been parsed so far, by path.
     outlines: RefCell<FxHashMap<String, Rc<Outline>>>,
 }
 
@@ -35,16 +36,19 @@ impl<'a> Users<'a> {
         Rc::clone(outlines.entry(source.path.into()).or_insert_with(|| Rc::new(Outline::new(source.text))))
     }
 
-    /// The code that holds a wanted mention of a name, and the constants that are made from that name.
+    /// The code around each mention of `name` that `is_wanted` accepts. Also returns the constants that are
+    /// computed from such a mention.
     fn of(
         &self,
         name: &str,
         is_wanted: &dyn Fn(&SourceText<'_>, &Mention) -> bool,
-    ) -> (Vec<Target>, Vec<Named>) {
+    ) -> (Vec<Target>, Vec<MemberName>) {
         let (mut users, mut constants) = (BTreeSet::new(), Vec::new());
         for source in self.index.sources.iter().filter(|source| source.text.contains(name)) {
-            for mention in
-                source.mentions().iter().filter(|mention| mention.spells(name) && is_wanted(source, mention))
+            for mention in source
+                .mentions()
+                .iter()
+                .filter(|mention| mention.refers_to(name) && is_wanted(source, mention))
             {
                 let holds = |member: &&Member| {
                     !matches!(member.kind, MemberKind::Class | MemberKind::Implicit)
@@ -57,7 +61,7 @@ impl<'a> Users<'a> {
                 for member in &around {
                     users.extend(self.index.method(source.path, &member.name).map(Target::Method));
                     if member.is_constant {
-                        constants.extend(Named::all(source.path, member));
+                        constants.extend(MemberName::all(source.path, member));
                     }
                 }
                 let is_inlined =
@@ -72,20 +76,20 @@ impl<'a> Users<'a> {
 
     /// The code that names a class or a member, also by way of constants.
     pub fn naming(&self, member: &Member) -> Vec<Target> {
-        let mut ahead = match member.kind {
+        let mut to_visit = match member.kind {
             MemberKind::Class => return self.of(member.own_name(), &|_, _| true).0,
             MemberKind::Initialiser | MemberKind::Implicit => return Vec::new(),
-            _ => Vec::from_iter(Named::all(self.path, member)),
+            _ => Vec::from_iter(MemberName::all(self.path, member)),
         };
         let (mut targets, mut seen) = (Vec::new(), BTreeSet::new());
-        while let Some(named) = ahead.pop() {
+        while let Some(named) = to_visit.pop() {
             if !seen.insert(named.clone()) {
                 continue;
             }
             let family = self.index.family(&named.class);
             let is_in_reach =
                 |source: &SourceText<'_>| source.path == named.path || !member.is_private || seen.len() > 1;
-            // Through an object, only a test that uses the class can get at it.
+            // A mention through an object may mean this member only in a test that uses its class.
             let (near, _) = self.of(&named.name, &|source, mention| {
                 is_in_reach(source) && (mention.role != Role::Text || source.path == named.path)
             });
@@ -98,7 +102,7 @@ impl<'a> Users<'a> {
             if member.is_static || member.kind == MemberKind::Field {
                 let (users, constants) = self.of(&named.name, &is_meant);
                 targets.extend(users);
-                ahead.extend(constants);
+                to_visit.extend(constants);
             }
         }
         targets
@@ -110,17 +114,18 @@ impl<'a> Users<'a> {
 
     /// Whether calls to another method may now end in this one. `outline` is that of its file.
     pub fn may_override(&self, method: &Member, outline: &Outline) -> bool {
-        let (name, class) = (method.own_name(), own_name(method.holder()));
+        let (name, class) = (method.own_name(), own_name(method.enclosing_class()));
         if CALLED_BY_JDK.split_whitespace().any(|known| known == name) {
             return true;
         } else if method.is_static || method.is_private {
             return false;
         }
         // A subclass's other supertypes count too: this method may now stand in for one of theirs.
-        let mut ahead = self.index.family(class);
-        ahead.extend(outline.class(method.holder()).into_iter().flat_map(|own| own.names.clone()));
+        let mut to_visit = self.index.family(class);
+        to_visit
+            .extend(outline.class(method.enclosing_class()).into_iter().flat_map(|own| own.names.clone()));
         let mut seen = BTreeSet::from_iter(PLAIN_BASES.split_whitespace().map(String::from));
-        while let Some(next) = ahead.pop() {
+        while let Some(next) = to_visit.pop() {
             if !seen.insert(next.clone()) {
                 continue;
             }
@@ -129,8 +134,10 @@ impl<'a> Users<'a> {
                 for member in &self.outline(source).members {
                     if member.kind == MemberKind::Class && member.own_name() == next {
                         is_known = true;
-                        ahead.extend(member.names.clone());
-                    } else if next != class && member.own_name() == name && own_name(member.holder()) == next
+                        to_visit.extend(member.names.clone());
+                    } else if next != class
+                        && member.own_name() == name
+                        && own_name(member.enclosing_class()) == next
                     {
                         return true;
                     }
@@ -146,20 +153,20 @@ impl<'a> Users<'a> {
 
 /// A member's name, with its class and its file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Named {
+struct MemberName {
     path: String,
     class: String,
     name: String,
 }
 
-impl Named {
+impl MemberName {
     fn all(path: &str, member: &Member) -> impl Iterator<Item = Self> {
         let names = if member.kind == MemberKind::Field {
             member.names.clone()
         } else {
             vec![member.own_name().into()]
         };
-        let class = own_name(member.holder());
+        let class = own_name(member.enclosing_class());
         names.into_iter().map(move |name| Self { path: path.into(), class: class.into(), name })
     }
 }

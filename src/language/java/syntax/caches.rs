@@ -1,4 +1,4 @@
-//! Methods that look as if they keep a result for later calls.
+//! Finds the Java methods that look memoized: they check a field, and fill it if it is empty.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
@@ -9,7 +9,7 @@ use crate::language::syntax::tree::{descend, field, is_field, lines, named_child
 use crate::language::syntax::{Memoization, MemoizedFunction, Syntax, own_name};
 
 const CACHING_WORDS: [&str; 3] = ["cach", "memo", "lazy"];
-/// These look, and fill what is missing.
+/// Methods that look for a value, and store one if it is missing.
 const FILLING: [&str; 4] = ["computeIfAbsent", "putIfAbsent", "compareAndSet", "updateAndGet"];
 const LOOKING: [&str; 6] = ["get", "getIfPresent", "containsKey", "contains", "isEmpty", "isPresent"];
 const STORING: [&str; 6] = ["put", "putAll", "set", "add", "addAll", "load"];
@@ -18,16 +18,16 @@ pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     let tree = Java.parse(source);
     let all = declarations(tree.root_node(), source);
     let mut are_static = FxHashMap::default();
-    for field in all.iter().filter(|one| one.kind == MemberKind::Field) {
-        let names = named_children(field.node).into_iter().map(|one| self::field(one, "name", source));
-        names.for_each(|name| {
-            *are_static.entry(name).or_insert(false) |= has_modifier(field.node, "static", source)
-        });
+    for declaration in all.iter().filter(|one| one.kind == MemberKind::Field) {
+        for part in named_children(declaration.node) {
+            *are_static.entry(field(part, "name", source)).or_insert(false) |=
+                has_modifier(declaration.node, "static", source);
+        }
     }
     let methods =
         all.iter().filter(|one| one.kind == MemberKind::Method && own_name(&one.name) != CONSTRUCTOR);
-    let methods: Vec<_> = methods.map(|one| (one, State::of(one.node, source))).collect();
-    let found = methods.iter().filter_map(|(method, state)| {
+    let methods: Vec<_> = methods.map(|one| (one, VariableUse::of(one.node, source))).collect();
+    let found = methods.iter().filter_map(|(method, usage)| {
         let is_caching = |word: Node<'_>| {
             CACHING_WORDS.iter().any(|part| field(word, "name", source).to_lowercase().contains(part))
         };
@@ -39,9 +39,10 @@ pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
             });
         }
         // A method may leave the filling to another.
-        let helpers = methods.iter().filter(|(other, _)| state.calls.contains(own_name(&other.name)));
-        let stored: FxHashSet<_> = helpers.flat_map(|helper| &helper.1.stored).chain(&state.stored).collect();
-        let kept = state.consulted.iter().filter(|name| stored.contains(name));
+        let helpers = methods.iter().filter(|(other, _)| usage.calls.contains(own_name(&other.name)));
+        let stored: FxHashSet<_> =
+            helpers.flat_map(|(_, helper)| &helper.stored).chain(&usage.stored).collect();
+        let kept = usage.checked.iter().filter(|name| stored.contains(name));
         let (is_static, name) = kept.filter_map(|&name| Some((*are_static.get(name)?, name))).max()?;
         let memoization = Memoization::ByItself(lines(method.node), name.to_owned());
         Some(MemoizedFunction { line: method.line(), memoization, is_per_instance: !is_static })
@@ -49,18 +50,19 @@ pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     found.collect()
 }
 
-/// Each is the last part of a name.
+/// What one method does with variables. Each is named by its last part: `cache`, for `this.cache`.
 #[derive(Default)]
-struct State<'a> {
-    /// Asked whether it is there yet.
-    consulted: FxHashSet<&'a str>,
+struct VariableUse<'a> {
+    /// The variables that it checks for a value.
+    checked: FxHashSet<&'a str>,
     stored: FxHashSet<&'a str>,
+    /// The methods of its own object that it calls.
     calls: FxHashSet<&'a str>,
 }
 
-impl<'a> State<'a> {
+impl<'a> VariableUse<'a> {
     fn of(method: Node<'_>, source: &'a str) -> Self {
-        let (mut state, mut copies) = (Self::default(), Vec::new());
+        let (mut usage, mut copies) = (Self::default(), Vec::new());
         let name = |node: Node<'_>, part| {
             let whole = field(node, part, source).split('[').next().unwrap_or_default();
             whole.rsplit('.').next().unwrap_or(whole).trim_matches(['(', ')', ' '])
@@ -68,37 +70,44 @@ impl<'a> State<'a> {
         descend(method, (), |node, parent, ()| {
             match node.kind() {
                 "null_literal" if parent.kind() == "binary_expression" => {
-                    state.consulted.extend([name(parent, "left"), name(parent, "right")]);
+                    usage.checked.extend([name(parent, "left"), name(parent, "right")]);
                 }
                 "unary_expression" if text(node, source).starts_with('!') => {
-                    _ = state.consulted.insert(name(node, "operand"))
+                    _ = usage.checked.insert(name(node, "operand"))
                 }
                 // `if (isLoaded) return;`
                 "parenthesized_expression"
                     if is_field(node, parent, "condition")
                         && field(parent, "consequence", source).contains("return") =>
                 {
-                    state.consulted.insert(name(parent, "condition"));
+                    usage.checked.insert(name(parent, "condition"));
                 }
                 "variable_declarator" => copies.push((name(node, "name"), name(node, "value"))),
                 "assignment_expression" if field(node, "operator", source) == "=" => {
-                    state.stored.insert(name(node, "left"));
+                    usage.stored.insert(name(node, "left"));
                     copies.push((name(node, "left"), name(node, "right")));
                 }
-                "method_invocation" => state.call(name(node, "object"), name(node, "name")),
+                "method_invocation" => usage.call(name(node, "object"), name(node, "name")),
                 _ => {}
             }
             Some(())
         });
-        let originals = copies.iter().filter(|copy| state.consulted.contains(copy.0)).map(|copy| copy.1);
-        state.consulted.extend(Vec::from_iter(originals));
-        state
+        let originals =
+            copies.iter().filter(|(copy, _)| usage.checked.contains(copy)).map(|&(_, original)| original);
+        usage.checked.extend(Vec::from_iter(originals));
+        usage
     }
 
     fn call(&mut self, object: &'a str, method: &'a str) {
         let fills = FILLING.contains(&method);
-        self.consulted.extend((fills || LOOKING.contains(&method)).then_some(object));
-        self.stored.extend((fills || STORING.contains(&method)).then_some(object));
-        self.calls.extend(matches!(object, "" | "this").then_some(method));
+        if fills || LOOKING.contains(&method) {
+            self.checked.insert(object);
+        }
+        if fills || STORING.contains(&method) {
+            self.stored.insert(object);
+        }
+        if matches!(object, "" | "this") {
+            self.calls.insert(method);
+        }
     }
 }

@@ -3,18 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use crate::language::syntax::tree;
-use crate::language::syntax::tree::{children, named_children, text};
+use crate::language::syntax::tree::{self, children, named_children, text};
 
 #[derive(Default)]
 pub(super) struct Digester<'t> {
     source: &'t str,
-    /// What each name is imported from. So an import is an edit just where it changes a name's meaning.
+    /// Where each name is imported from. This goes into the digest of each use, so a changed import edits
+    /// only the code that uses the name.
     imports: FxHashMap<&'t str, Vec<String>>,
-    /// The package, and the imports that name nothing.
-    pub surroundings: Vec<String>,
-    /// The bodies of methods, each of which has a digest of its own.
-    pub apart: FxHashSet<usize>,
+    /// The package declaration and the wildcard imports.
+    pub package_and_wildcards: Vec<String>,
+    /// The node ids of the methods' bodies. They are left out, as each has a digest of its own.
+    pub method_bodies: FxHashSet<usize>,
 }
 
 impl<'t> Digester<'t> {
@@ -30,12 +30,14 @@ impl<'t> Digester<'t> {
                 "import_declaration" if last() != "*" => {
                     digester.imports.entry(last()).or_default().push(whole())
                 }
-                "import_declaration" | "package_declaration" => digester.surroundings.push(whole()),
+                "import_declaration" | "package_declaration" => digester.package_and_wildcards.push(whole()),
                 _ => {}
             }
         }
-        digester.imports.values_mut().for_each(|origins| origins.sort());
-        digester.surroundings.sort();
+        for origins in digester.imports.values_mut() {
+            origins.sort();
+        }
+        digester.package_and_wildcards.sort();
         digester
     }
 
@@ -44,12 +46,17 @@ impl<'t> Digester<'t> {
             if node.child_count() > 0 {
                 add(node.kind());
                 return Some(
-                    children(node).into_iter().filter(|part| !self.apart.contains(&part.id())).collect(),
+                    children(node)
+                        .into_iter()
+                        .filter(|part| !self.method_bodies.contains(&part.id()))
+                        .collect(),
                 );
             }
-            let spelled = text(node, self.source);
-            add(spelled);
-            self.imports.get(spelled).into_iter().flatten().for_each(|origin| add(origin));
+            let written = text(node, self.source);
+            add(written);
+            for origin in self.imports.get(written).into_iter().flatten() {
+                add(origin);
+            }
             None
         })
     }

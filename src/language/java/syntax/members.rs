@@ -11,11 +11,11 @@ pub(super) const INITIALISER: &str = "<clinit>";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MemberKind {
     Class,
-    /// Or a constant of an enum.
+    /// A field, or a constant of an enum.
     Field,
     /// A block that runs as a class is loaded, or as an object is made.
     Initialiser,
-    /// Or a constructor.
+    /// A method with a body, or a constructor.
     Method,
     /// A method without a body.
     Abstract,
@@ -28,24 +28,24 @@ pub(super) struct Declaration<'t> {
     /// `Outer.Inner.max(int[])`, or `Outer.sort.<locals>.Comparator.compare(T, T)` in an anonymous class.
     pub name: String,
     pub node: Node<'t>,
-    /// It lies in another's code.
+    /// Whether it lies inside a method, a field's value or an initialiser.
     pub is_local: bool,
 }
 
 impl Declaration<'_> {
-    /// Of its name.
+    /// The line of its name.
     pub fn line(&self) -> u32 {
         line(self.node.child_by_field_name("name").unwrap_or(self.node))
     }
 }
 
 #[derive(Clone, Default)]
-struct Scope<'t> {
+struct NameScope<'t> {
     prefix: String,
     is_local: bool,
-    /// Each with its erasure.
+    /// The type variables in scope, each with its erasure.
     type_variables: Vec<(&'t str, String)>,
-    /// A compact constructor has these of its record.
+    /// The components of the enclosing record, which are the parameters of its compact constructor.
     components: Option<Node<'t>>,
 }
 
@@ -57,7 +57,7 @@ pub(super) fn is_class(node: Node<'_>) -> bool {
 /// In the order of the source. Of what is local, only methods with a body are listed.
 pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declaration<'t>> {
     let mut found: Vec<Declaration<'t>> = Vec::new();
-    descend(root, std::rc::Rc::new(Scope::default()), |node, parent, outer| {
+    descend(root, std::rc::Rc::new(NameScope::default()), |node, parent, outer| {
         let is_in_class = parent.kind().ends_with("_body") && parent.kind() != "constructor_body"
             || parent.kind() == "enum_body_declarations";
         let own = field(node, "name", source);
@@ -78,11 +78,11 @@ pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declarati
             "class_body" if parent.kind() == "object_creation_expression" => {
                 let base = parent.child_by_field_name("type").map(|base| erasure(base, source, &[]));
                 let prefix = format!("{}{}.", outer.prefix, base.unwrap_or_default());
-                return Some(Scope { prefix, ..Scope::clone(&outer) }.into());
+                return Some(NameScope { prefix, ..NameScope::clone(&outer) }.into());
             }
             _ => return Some(outer),
         };
-        let mut scope = Scope::clone(&outer);
+        let mut scope = NameScope::clone(&outer);
         scope.add_type_variables(node, source);
         let mut name = format!("{}{own}", outer.prefix);
         if kind == MemberKind::Class {
@@ -105,11 +105,14 @@ pub(super) fn declarations<'t>(root: Node<'t>, source: &'t str) -> Vec<Declarati
     number_namesakes(found)
 }
 
-/// Local methods of one name on one line cannot be told apart once compiled. They stay part of the code around them.
+/// Adds `#2`, `#3` and so on to repeated names. Local methods with one name on one line cannot be told apart
+/// once compiled, so they are dropped, and stay part of the code around them.
 fn number_namesakes(mut all: Vec<Declaration<'_>>) -> Vec<Declaration<'_>> {
     let key = |one: &Declaration<'_>| (crate::language::syntax::own_name(&one.name).to_owned(), one.line());
     let mut counts = FxHashMap::default();
-    all.iter().for_each(|one| *counts.entry(key(one)).or_insert(0) += 1);
+    for one in &all {
+        *counts.entry(key(one)).or_insert(0) += 1;
+    }
     all.retain(|one| !one.is_local || counts[&key(one)] == 1);
     let mut namesakes = FxHashMap::default();
     for one in &mut all {
@@ -176,7 +179,7 @@ pub(super) fn runs_at_loading(member: Node<'_>, source: &str) -> bool {
     }
 }
 
-fn implicit<'t>(class: Node<'t>, scope: &Scope<'t>, source: &'t str) -> Vec<Declaration<'t>> {
+fn implicit<'t>(class: Node<'t>, scope: &NameScope<'t>, source: &'t str) -> Vec<Declaration<'t>> {
     let (members, canonical) = (members(class), scope.parameters(scope.components, source));
     let is_written = |member: &Node<'t>| match member.kind() {
         "constructor_declaration" if scope.components.is_some() => {
@@ -199,7 +202,7 @@ fn implicit<'t>(class: Node<'t>, scope: &Scope<'t>, source: &'t str) -> Vec<Decl
     names.into_iter().flatten().map(declare).collect()
 }
 
-impl<'t> Scope<'t> {
+impl<'t> NameScope<'t> {
     fn add_type_variables(&mut self, node: Node<'t>, source: &'t str) {
         for parameter in node.child_by_field_name("type_parameters").map(named_children).unwrap_or_default() {
             let parts = named_children(parameter);
@@ -239,6 +242,6 @@ pub(super) fn erasure(mut node: Node<'_>, source: &str, variables: &[(&str, Stri
         node = inner;
     }
     let name = text(node, source);
-    let bound = variables.iter().rfind(|variable| variable.0 == name).map(|variable| variable.1.as_str());
+    let bound = variables.iter().rfind(|&&(variable, _)| variable == name).map(|(_, bound)| bound.as_str());
     bound.unwrap_or(name).to_owned() + &"[]".repeat(brackets)
 }

@@ -34,7 +34,7 @@ pub(super) fn mentions(source: &str) -> Vec<Mention> {
     found
 }
 
-/// The last name before its dot.
+/// The name before a member's dot: `b`, for the `c` in `a.b.c`.
 fn owner(node: Node<'_>, parent: Node<'_>, source: &str) -> Option<String> {
     let object = parent.child_by_field_name("object").filter(|&object| object != node)?;
     text(object, source).rsplit('.').next().map(String::from)

@@ -1,4 +1,5 @@
-//! A file as the parts that can change apart.
+//! The outline of a Java file: its classes, fields and methods, each with digests that show whether it has
+//! changed.
 
 use tree_sitter::Node;
 
@@ -10,23 +11,23 @@ use crate::language::syntax::{Definition, Lines, Syntax, own_name};
 
 /// An annotation whose name ends so marks a test.
 const TEST_MARKS: [&str; 5] = ["Test", "TestFactory", "TestTemplate", "Theory", "Property"];
-/// These are gone once the code is compiled.
-const REMARKS: [&str; 3] = ["Override", "SuppressWarnings", "SafeVarargs"];
+/// These annotations are gone once the code is compiled.
+const SOURCE_ANNOTATIONS: [&str; 3] = ["Override", "SuppressWarnings", "SafeVarargs"];
 
 #[derive(Debug)]
 pub(crate) struct Member {
     pub kind: MemberKind,
     pub name: String,
-    /// With its annotations.
+    /// Its lines, including those of its annotations.
     pub lines: Lines,
-    /// Of its name.
+    /// The line of its name.
     pub line: u32,
     /// A digest of all but the body of a class or a method.
     pub head: u64,
     pub body: u64,
     /// The names of its annotations, and a digest of those.
     pub annotations: Vec<String>,
-    pub annotated: u64,
+    pub annotations_digest: u64,
     /// The own names of a class's supertypes, or those that a field declares.
     pub names: Vec<String>,
     pub is_local: bool,
@@ -48,15 +49,16 @@ impl Member {
         own_name(&self.name)
     }
 
-    /// The class that it is in. Empty at the top.
-    pub fn holder(&self) -> &str {
-        self.name.rsplit_once('.').map_or("", |parts| parts.0)
+    /// The name of the class that it is in, or "" at the top level.
+    pub fn enclosing_class(&self) -> &str {
+        self.name.rsplit_once('.').map_or("", |(class, _)| class)
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Outline {
-    pub surroundings: Vec<String>,
+    /// The package declaration and the wildcard imports.
+    pub package_and_wildcards: Vec<String>,
     /// In the order of the source.
     pub members: Vec<Member>,
     /// The line of the first syntax error. The rest is read as far as it goes.
@@ -73,7 +75,11 @@ impl Outline {
         });
         let (declarations, digester) = read(root, source);
         let members = declarations.into_iter().map(|one| member(one, &digester, source)).collect();
-        Self { members, surroundings: digester.surroundings, error: error.or(root.has_error().then_some(1)) }
+        Self {
+            members,
+            package_and_wildcards: digester.package_and_wildcards,
+            error: error.or(root.has_error().then_some(1)),
+        }
     }
 
     pub fn class(&self, name: &str) -> Option<&Member> {
@@ -84,19 +90,20 @@ impl Outline {
 fn read<'t>(root: Node<'t>, source: &'t str) -> (Vec<Declaration<'t>>, Digester<'t>) {
     let (declarations, mut digester) = (declarations(root, source), Digester::new(root, source));
     let methods = declarations.iter().filter(|one| one.kind == MemberKind::Method);
-    digester.apart.extend(methods.filter_map(|one| Some(one.node.child_by_field_name("body")?.id())));
+    digester.method_bodies.extend(methods.filter_map(|one| Some(one.node.child_by_field_name("body")?.id())));
     (declarations, digester)
 }
 
 fn annotation_name<'t>(node: Node<'_>, source: &'t str) -> Option<&'t str> {
-    field(node, "name", source).rsplit('.').next().filter(|_| node.kind().ends_with("annotation"))
+    if node.kind().ends_with("annotation") { field(node, "name", source).rsplit('.').next() } else { None }
 }
 
 fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -> Member {
     let (name_line, Declaration { kind, name, node, is_local }) = (declaration.line(), declaration);
     let is_written = kind != MemberKind::Implicit;
     let mut words = if is_written { modifiers(node) } else { Vec::new() };
-    words.retain(|&word| annotation_name(word, source).is_none_or(|name| !REMARKS.contains(&name)));
+    words
+        .retain(|&word| annotation_name(word, source).is_none_or(|name| !SOURCE_ANNOTATIONS.contains(&name)));
     let marks: Vec<_> = words.iter().copied().filter(|word| word.kind().ends_with("annotation")).collect();
     let annotations: Vec<_> =
         marks.iter().filter_map(|&mark| annotation_name(mark, source)).map(String::from).collect();
@@ -104,7 +111,7 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
     let is_head =
         |part: &Node<'_>| part.kind() != "modifiers" && !(has_body && is_field(*part, node, "body"));
     words.extend(children(node).into_iter().filter(|part| is_written && is_head(part)));
-    let is_old_test =
+    let is_junit3_test =
         own_name(&name).starts_with("test") && name.ends_with("()") && has_modifier(node, "public", source);
     let is_marked = annotations.iter().any(|name| TEST_MARKS.iter().any(|mark| name.ends_with(mark)));
     let mut span = lines(node);
@@ -112,21 +119,21 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
         let is_loading =
             |part: &Node<'_>| name.contains(members::INITIALISER) && members::runs_at_loading(*part, source);
         let parts = members::members(node).into_iter().filter(is_loading).map(lines);
-        span = parts.reduce(|first, next| (first.0, next.1)).unwrap_or((name_line, name_line));
+        span = parts.reduce(|(first, _), (_, last)| (first, last)).unwrap_or((name_line, name_line));
     }
+    let body = if kind == MemberKind::Method { node.child_by_field_name("body") } else { None };
     Member {
         lines: span,
         line: if is_written { name_line } else { span.0 },
         head: digester.digest(&words),
-        body: digester
-            .digest(node.child_by_field_name("body").filter(|_| kind == MemberKind::Method).as_slice()),
-        annotated: digester.digest(&marks),
+        body: digester.digest(body.as_slice()),
+        annotations_digest: digester.digest(&marks),
         names: names(node, kind, source),
         is_static: has_modifier(node, "static", source),
         is_private: has_modifier(node, "private", source),
         is_abstract: has_modifier(node, "abstract", source) || node.kind() == "interface_declaration",
         is_constant: kind == MemberKind::Field && members::is_constant(node, source),
-        is_test: kind == MemberKind::Method && !is_local && (is_marked || is_old_test),
+        is_test: kind == MemberKind::Method && !is_local && (is_marked || is_junit3_test),
         annotations,
         kind,
         name,
@@ -159,13 +166,13 @@ pub(super) fn definitions(source: &str) -> Vec<Definition> {
     let (declarations, digester) = read(tree.root_node(), source);
     let define = |Declaration { kind, name, node, .. }| {
         let is_loading = name.contains(members::INITIALISER);
-        let is_run = |part: &Node<'_>| match members::runs_at_loading(*part, source) {
-            true => is_loading,
-            false => {
-                !is_loading
-                    && matches!(part.kind(), "block" | "field_declaration")
-                    && !has_modifier(*part, "static", source)
+        let is_run = |part: &Node<'_>| {
+            if members::runs_at_loading(*part, source) {
+                return is_loading;
             }
+            !is_loading
+                && matches!(part.kind(), "block" | "field_declaration")
+                && !has_modifier(*part, "static", source)
         };
         let body = match kind {
             MemberKind::Method => Vec::from_iter(node.child_by_field_name("body")),

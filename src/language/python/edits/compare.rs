@@ -1,4 +1,4 @@
-//! Two outlines of one file, and how they differ.
+//! Compares two outlines of one Python file, and lists the functions, classes and module code that differ.
 
 use rustc_hash::FxHashMap;
 
@@ -6,7 +6,7 @@ use crate::language::python::syntax::{Item, ItemKind, Outline};
 use crate::language::syntax::Lines;
 use crate::model::edit::EditKind;
 
-/// These wrap a function, and register it nowhere.
+/// Decorators without side effects: they wrap a function, and register it nowhere.
 const PLAIN_DECORATORS: [&str; 16] = [
     "staticmethod",
     "classmethod",
@@ -33,11 +33,11 @@ pub(crate) struct Difference<'a> {
     pub kind: EditKind,
     /// Empty for the module.
     pub name: &'a str,
-    /// Before and after, if it is right in a module or a class.
+    /// The item before and after, if it is directly in a module or a class.
     pub items: [Option<&'a Item>; 2],
     pub class: Option<&'a Item>,
     pub lines: [Option<Lines>; 2],
-    /// Whether the file's import may now do anything else than to bind a name.
+    /// Whether importing the file may now differ by more than the binding of a name.
     pub affects_import: bool,
 }
 
@@ -59,23 +59,21 @@ impl<'a> Difference<'a> {
 }
 
 pub(crate) fn differences<'a>(old: &'a Outline, new: &'a Outline, old_source: &str) -> Vec<Difference<'a>> {
-    let mut differ = Differ { module: &new.items, old_source, found: Vec::new(), has_other_code: false };
+    let mut differ = Differ { module: &new.items, old_source, found: Vec::new(), module_code_changed: false };
     let earlier: FxHashMap<_, _> = old.functions.iter().map(|function| (&function.name, function)).collect();
     for after in &new.functions {
         let Some(before) = earlier.get(&after.name) else { continue };
-        let kinds = [
-            (EditKind::Body, before.body != after.body),
-            (EditKind::Docstring, before.docstring != after.docstring),
-        ];
         let lines = [Some(before.lines), Some(after.lines)];
-        let kinds = kinds.into_iter().filter(|kind| kind.1);
-        differ
-            .found
-            .extend(kinds.map(|(kind, _)| Difference { lines, ..Difference::new(kind, &after.name) }));
+        if before.body != after.body {
+            differ.found.push(Difference { lines, ..Difference::new(EditKind::Body, &after.name) });
+        }
+        if before.docstring != after.docstring {
+            differ.found.push(Difference { lines, ..Difference::new(EditKind::Docstring, &after.name) });
+        }
     }
     differ.scope(&old.items, &new.items, None);
-    let Differ { mut found, has_other_code, .. } = differ;
-    if has_other_code {
+    let Differ { mut found, module_code_changed, .. } = differ;
+    if module_code_changed {
         found.push(Difference::new(EditKind::Module, ""));
     }
     if old.docstring != new.docstring {
@@ -89,10 +87,11 @@ struct Differ<'a, 's> {
     module: &'a [Item],
     old_source: &'s str,
     found: Vec<Difference<'a>>,
-    has_other_code: bool,
+    module_code_changed: bool,
 }
 
-/// Tells an item from the others of its scope: a definition's name or a statement's digest, and which of those it is.
+/// Identifies an item in its scope: a definition's name and kind or a statement's digest, and how many equal
+/// ones precede it.
 type Key<'a> = (&'a str, u64, usize);
 
 fn keyed(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
@@ -112,18 +111,20 @@ impl<'a> Differ<'a, '_> {
         let statements = |items: &'a [Item]| {
             items.iter().filter(|item| item.kind == ItemKind::Statement).map(|item| item.digest)
         };
-        self.has_other_code |= !statements(old).eq(statements(new));
+        self.module_code_changed |= !statements(old).eq(statements(new));
         let mut earlier: FxHashMap<_, _> =
             keyed(old).into_iter().enumerate().map(|(place, (key, item))| (key, (place, item))).collect();
         let mut common = Vec::new();
         for (key, after) in keyed(new) {
             let before = earlier.remove(&key);
-            common.extend(before.map(|(place, before)| (place, before, after)));
-            match (before.map(|found| found.1), after.kind) {
+            if let Some((place, before)) = before {
+                common.push((place, before, after));
+            }
+            match (before.map(|(_, item)| item), after.kind) {
                 (_, ItemKind::Statement) => {}
                 (None, _) => self.add(EditKind::Added, [None, Some(after)], class),
                 (Some(before), ItemKind::Class) => {
-                    self.has_other_code |= before.digest != after.digest;
+                    self.module_code_changed |= before.digest != after.digest;
                     if before.docstring != after.docstring {
                         self.add(EditKind::Docstring, [Some(before), Some(after)], class);
                     }
@@ -136,13 +137,16 @@ impl<'a> Differ<'a, '_> {
             }
         }
         let removed = earlier.into_values().filter(|(_, item)| item.kind != ItemKind::Statement);
-        removed.for_each(|(_, before)| self.add(EditKind::Removed, [Some(before), None], class));
+        for (_, before) in removed {
+            self.add(EditKind::Removed, [Some(before), None], class);
+        }
         self.moves(&common, class);
     }
 
-    /// A move matters if what has changed sides uses the definition at import, or is used by it.
+    /// Finds the definitions whose move past other items may matter at import: one uses the other, or has
+    /// side effects. `common` has the items of both versions in their new order, each with its old place.
     fn moves(&mut self, common: &[(usize, &'a Item, &'a Item)], class: Option<&'a Item>) {
-        if common.is_sorted_by_key(|entry| entry.0) {
+        if common.is_sorted_by_key(|&(place, ..)| place) {
             return;
         }
         let uses = |user: &Item, used: &Item| {
@@ -151,9 +155,11 @@ impl<'a> Differ<'a, '_> {
             roots.any(|root| used.binds.iter().any(|name| name == root))
         };
         for (now, &(then, before, after)) in common.iter().enumerate() {
-            let crossed =
-                common.iter().enumerate().filter(|(other, entry)| (*other < now) != (entry.0 < then));
-            let crossed: Vec<_> = crossed.map(|(_, entry)| entry.2).collect();
+            let crossed = common
+                .iter()
+                .enumerate()
+                .filter(|&(other_now, &(other_then, ..))| (other_now < now) != (other_then < then));
+            let crossed: Vec<_> = crossed.map(|(_, &(_, _, item))| item).collect();
             if after.kind != ItemKind::Statement && !crossed.is_empty() {
                 let is_tied = |other: &&Item| {
                     let both_have_side_effects = !has_no_side_effects(after) && !has_no_side_effects(other);
@@ -162,13 +168,12 @@ impl<'a> Differ<'a, '_> {
                         || both_have_side_effects
                         || other.binds.contains(&after.own_name().into())
                 };
-                // Whether it ran at import is for the recording to tell.
+                // A side effect may call the moved definition. Only the recording can tell whether it did.
                 if crossed.iter().any(|other| is_tied(other) || !has_no_side_effects(other)) {
                     self.add(EditKind::Moved, [Some(before), Some(after)], class);
-                    self.found
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|moved| moved.affects_import = crossed.iter().any(is_tied));
+                    if let Some(moved) = self.found.last_mut() {
+                        moved.affects_import = crossed.iter().any(is_tied);
+                    }
                 }
             }
         }
@@ -178,7 +183,7 @@ impl<'a> Differ<'a, '_> {
         let Some(item) = items[1].or(items[0]) else { return };
         let is_special = class.is_none() && (item.name.contains('#') || item.name.starts_with("__"));
         let only_binds_names = items.iter().flatten().all(|item| has_no_side_effects(item))
-            && items[1].is_none_or(|new| self.can_run(new, class));
+            && items[1].is_none_or(|new| self.cannot_raise(new, class));
         self.found.push(Difference {
             items,
             class,
@@ -188,8 +193,9 @@ impl<'a> Differ<'a, '_> {
         });
     }
 
-    /// Whether all that its definition looks up is known to be there.
-    fn can_run(&self, item: &Item, class: Option<&Item>) -> bool {
+    /// Whether an item's `def` or `class` statement is sure not to raise: every name in it is bound earlier,
+    /// and every operation in it is known to work.
+    fn cannot_raise(&self, item: &Item, class: Option<&Item>) -> bool {
         item.all().iter().all(|part| {
             let scopes = [self.module, class.map_or(&[][..], |class| &class.members), &item.members];
             let earlier = scopes.into_iter().flatten().filter(|other| other.lines.1 < part.lines.0);
@@ -198,21 +204,20 @@ impl<'a> Differ<'a, '_> {
                 .map(String::as_str)
                 .chain(BUILTINS.split(' '))
                 .collect();
-            let is_plain = |formula: &String| {
-                let head = formula
-                    .split_once('[')
-                    .filter(|_| formula.ends_with(']') && !formula.contains("] |"))
-                    .map(|parts| parts.0);
-                // What takes parameters once takes any, and classes can be joined.
+            let is_plain = |operation: &String| {
+                let is_subscript = operation.ends_with(']') && !operation.contains("] |");
+                let head = if is_subscript { operation.split_once('[').map(|(head, _)| head) } else { None };
+                // Safe are `X[...]` if `X` was subscripted before, a union of classes, arithmetic on numbers,
+                // and what the old source already had.
                 head.is_some_and(|head| {
                     GENERICS.contains(&head) || self.old_source.contains(&format!("{head}["))
-                }) || (formula.contains('|') && !formula.contains(['"', '\'']))
-                    || formula
+                }) || (operation.contains('|') && !operation.contains(['"', '\'']))
+                    || operation
                         .split([' ', '*', '+', '-'])
                         .all(|word| word.is_empty() || word.parse::<f64>().is_ok())
-                    || self.old_source.contains(formula)
+                    || self.old_source.contains(operation)
             };
-            part.formulas.iter().all(is_plain)
+            part.operations.iter().all(is_plain)
                 && part.uses.iter().all(|name| {
                     let is_known = !name.contains('.')
                         || self.old_source.contains(name)
@@ -223,7 +228,8 @@ impl<'a> Differ<'a, '_> {
     }
 }
 
-/// Whether running it only binds names. A base class may keep a list of its subclasses.
+/// Whether running an item only binds names. A base class counts as a side effect, as it may register its
+/// subclasses.
 fn has_no_side_effects(item: &Item) -> bool {
     item.all().iter().all(|part| {
         let is_plain = |name: &String| {

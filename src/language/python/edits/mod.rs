@@ -12,14 +12,14 @@ use crate::model::edit::{Edit, EditKind, Target};
 use crate::model::suite::WorkKind;
 
 /// A file's earlier and later text, parsed.
-pub(crate) struct Comparison<'a> {
+pub(crate) struct FileComparison<'a> {
     index: &'a SourceIndex<'a>,
     path: &'a str,
     texts: [&'a str; 2],
     outlines: [Outline; 2],
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> FileComparison<'a> {
     pub fn new(index: &'a SourceIndex<'a>, path: &'a str, texts: [&'a str; 2]) -> Result<Self, ParseFailure> {
         let before = Outline::new(texts[0]).map_err(|_| ParseFailure::Earlier)?;
         let after = Outline::new(texts[1]).map_err(ParseFailure::Later)?;
@@ -95,7 +95,7 @@ impl<'a> Comparison<'a> {
             }
             (_, _, Some(class)) => users::users_of_class(index, path, class.own_name()),
             (EditKind::Added, Some(name), _) => users::users_of_new(index, path, name, is_visible_everywhere),
-            (EditKind::Removed, Some(name), _) => users::users_of_gone(index, path, name),
+            (EditKind::Removed, Some(name), _) => users::users_of_removed(index, path, name),
             (EditKind::Signature, Some(name), _) => users::users_of_signature(index, name),
             _ => Vec::new(),
         };

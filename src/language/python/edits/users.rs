@@ -1,11 +1,12 @@
-//! The ways in which Python code comes upon a name.
+//! Finds the Python code that an edit to a name may affect without a call, as by an import, a string or
+//! reflection.
 
 use crate::language::index::{SourceIndex, SourceText};
 use crate::language::syntax::{Mention, Role};
 use crate::model::edit::Target;
 use crate::model::names::split_file;
 
-/// With these, code reaches names that it does not spell.
+/// With these, code can reach a name that it does not mention.
 const REFLECTION: [&str; 6] = ["getattr", "dir", "vars", "getmembers", "__dict__", "globals"];
 const CLASS_REGISTRIES: [&str; 3] = ["__subclasses__", "__init_subclass__", "metaclass"];
 
@@ -24,7 +25,7 @@ pub(crate) fn users_of_new(
 ) -> Vec<Target> {
     let module = module_name(path);
     let mut users = index.users(name, |source, mention| {
-        mention.spells(name)
+        mention.refers_to(name)
             && match &mention.role {
                 Role::Attribute(owner) => owner == module,
                 Role::Import(statement, _) => source.path == path || statement.contains(module),
@@ -55,7 +56,7 @@ fn reflecting_on(index: &SourceIndex<'_>, path: &str) -> Vec<Target> {
     let is_aimed = |source: &SourceText<'_>, mention: &Mention| {
         let (line, word) = (source.line(mention).replace(' ', ""), &mention.word);
         let argument =
-            line.split_once(&format!("{word}(")).and_then(|parts| parts.1.split([',', ')']).next());
+            line.split_once(&format!("{word}(")).and_then(|(_, rest)| rest.split([',', ')']).next());
         let is_own = source.path == path && (word == "globals" || line.contains("__name__"));
         is_own
             || argument.is_some_and(|argument| argument.rsplit('.').next() == Some(module))
@@ -75,14 +76,15 @@ fn reflecting_on(index: &SourceIndex<'_>, path: &str) -> Vec<Target> {
     uses.map(|(source, mention)| index.user(source, mention)).collect()
 }
 
-pub(crate) fn users_of_gone(index: &SourceIndex<'_>, path: &str, name: &str) -> Vec<Target> {
-    let mut users = index.users(name, |_, mention| mention.spells(name));
+pub(crate) fn users_of_removed(index: &SourceIndex<'_>, path: &str, name: &str) -> Vec<Target> {
+    let mut users = index.users(name, |_, mention| mention.refers_to(name));
     users.extend(reflecting_on(index, path));
     users
 }
 
-/// A test may inspect a function or expect a call of it to fail, and module code may wrap it. Neither need run it.
-/// Where mocks copy signatures, any caller may meet it so.
+/// The code that may depend on a function's signature without running it: a test may inspect it or expect a
+/// call to fail, and module code may wrap it. If the project uses `autospec`, whose mocks copy signatures,
+/// any caller may.
 pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
     let has_mocks = index.sources.iter().any(|source| source.text.contains("autospec"));
     let users = index.users(name, |_, mention| {
@@ -98,7 +100,8 @@ pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str) -> Vec<Tar
         .collect()
 }
 
-/// A class's methods, and whatever names the class. If it can be found without its name, all that import it.
+/// A class's methods, and the code that names the class. If a decorator or a registry may find the class
+/// without its name, also every importer of its file.
 pub(crate) fn users_of_class(index: &SourceIndex<'_>, path: &str, class: &str) -> Vec<Target> {
     let (family, mut users) = (index.family(class), reflecting_on(index, path));
     let is_decorated = |source: &SourceText<'_>, name: &str| {
@@ -120,12 +123,13 @@ pub(crate) fn users_of_class(index: &SourceIndex<'_>, path: &str, class: &str) -
                 && index.method_at(source.path, mention.line).is_none()
         };
         users.extend(index.users(name, |source, mention| {
-            mention.spells(name)
+            mention.refers_to(name)
                 && !matches!(mention.role, Role::Import(..) | Role::Base(_))
                 && !is_listed(source, mention)
         }));
-        let is_member =
-            |id: &str| split_file(id).is_some_and(|parts| parts.1.split('.').any(|part| part == name));
+        let is_member = |id: &str| {
+            split_file(id).is_some_and(|(_, qualified)| qualified.split('.').any(|part| part == name))
+        };
         users.extend(
             index
                 .suite
@@ -175,7 +179,7 @@ pub(crate) fn users_of_docstring(
 pub(crate) fn users_of_module(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
     index.users(name, |source, mention| match &mention.role {
         Role::Import(..) => mention.word == name,
-        Role::Text => mention.spells(name) && source.line(mention).contains("import"),
+        Role::Text => mention.refers_to(name) && source.line(mention).contains("import"),
         _ => false,
     })
 }

@@ -2,8 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::language::syntax::tree;
-use crate::language::syntax::tree::{children, is_field, text};
+use crate::language::syntax::tree::{self, children, is_field, text};
 
 /// In these, a comma after the only item makes a tuple.
 const COMMA_MATTERS: [&str; 6] =
@@ -47,7 +46,7 @@ pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
 fn number(literal: &str) -> String {
     let plain = literal.to_lowercase().replace('_', "");
     let is_float = plain.contains(['.', 'e']);
-    plain.parse::<f64>().ok().filter(|_| is_float).map_or(plain, |value| format!("{value:?}"))
+    if is_float && let Ok(value) = plain.parse::<f64>() { format!("{value:?}") } else { plain }
 }
 
 /// The value of adjacent literals, with each change of prefix. Rare escapes stay as they are spelled.
@@ -79,7 +78,8 @@ pub(super) fn string(literals: &[Node<'_>], source: &str) -> String {
         inside += source.get(done..end.end_byte().saturating_sub(quotes)).unwrap_or_default();
         let mut letters = inside.chars();
         while let Some(letter) = letters.next() {
-            match (letter == '\\' && !prefix.contains('r')).then(|| letters.next()).flatten() {
+            let escaped = if letter == '\\' && !prefix.contains('r') { letters.next() } else { None };
+            match escaped {
                 None => value.push(letter),
                 Some('\n') => {}
                 Some('n') => value.push('\n'),

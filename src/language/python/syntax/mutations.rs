@@ -6,11 +6,10 @@ use tree_sitter::Node;
 
 use super::{functions, is_docstring, parse, statements};
 use crate::language::syntax::tree::{children, descend, field, is_field, text};
-use crate::model::suite::Mutation;
-use crate::model::suite::MutationKind;
 use crate::model::suite::MutationKind::{Condition, Constant, Operator, Return};
+use crate::model::suite::{Mutation, MutationKind};
 
-/// A change to more is not small.
+/// A mutation that spans more lines than this is dropped.
 const MOST_LINES: usize = 6;
 
 const ARITHMETIC: [(&str, &str); 12] = [
@@ -39,9 +38,10 @@ const COMPARISONS: [(&str, &[&str]); 10] = [
     ("is", &["is not"]),
     ("is not", &["is"]),
 ];
-/// What these are given is a message, which few tests read.
+/// The arguments of these functions are messages, which few tests check, so they are not mutated.
 const REPORTERS: [&str; 8] = ["print", "warn", "warning", "debug", "info", "error", "exception", "critical"];
 
+/// A kind of mutation, the bytes to replace, and the new text.
 type Swap = (MutationKind, Range<usize>, String);
 
 /// Each function's name, with its mutations in the order of the source. Layout and comments do not change that order.
@@ -51,8 +51,10 @@ pub(crate) fn mutations(source: &str) -> Vec<(String, Vec<Mutation>)> {
         let mut swaps = Vec::new();
         for statement in statements(node) {
             descend(statement, (), |node, parent, ()| {
-                (!is_left_alone(node, parent, source))
-                    .then(|| swaps.extend(swaps_of(node, parent, source)))?;
+                if is_left_alone(node, parent, source) {
+                    return None;
+                }
+                swaps.extend(swaps_of(node, parent, source));
                 (node.kind() != "string" && node.kind() != "concatenated_string").then_some(())
             });
         }
@@ -72,28 +74,32 @@ fn is_left_alone(node: Node<'_>, parent: Node<'_>, source: &str) -> bool {
 }
 
 fn swaps_of(node: Node<'_>, parent: Node<'_>, source: &str) -> Vec<Swap> {
-    let (spelled, parts) = (text(node, source), children(node));
+    let (written, parts) = (text(node, source), children(node));
     let swap = |kind, node: Node<'_>, new: &str| (kind, node.byte_range(), new.to_owned());
     let operator = node.child_by_field_name("operator");
-    let is_test = match parent.kind() {
+    let is_condition = match parent.kind() {
         "if_statement" | "elif_clause" => is_field(node, parent, "condition"),
         "conditional_expression" => children(parent).get(2) == Some(&node),
         outer => outer == "if_clause" && node.is_named(),
     };
     // A comparison is negated through its operator, and `not` by dropping it.
-    let is_negated = is_test && !matches!(node.kind(), "comparison_operator" | "not_operator");
+    let is_negated = is_condition && !matches!(node.kind(), "comparison_operator" | "not_operator");
     let is_one_term =
         matches!(node.kind(), "identifier" | "attribute" | "call" | "subscript" | "parenthesized_expression");
-    let negation = if is_one_term { format!("not {spelled}") } else { format!("not ({spelled})") };
-    let mut swaps = Vec::from_iter(is_negated.then(|| swap(Condition, node, &negation)));
+    let negation = if is_one_term { format!("not {written}") } else { format!("not ({written})") };
+    let mut swaps = Vec::new();
+    if is_negated {
+        swaps.push(swap(Condition, node, &negation));
+    }
     match (node.kind(), operator) {
         ("binary_operator" | "augmented_assignment", Some(operator))
             if parts.iter().all(|part| part.kind() != "string") =>
         {
             let (sign, ending) =
                 operator.kind().strip_suffix('=').map_or((operator.kind(), ""), |sign| (sign, "="));
-            let other = ARITHMETIC.iter().find(|pair| pair.0 == sign);
-            swaps.extend(other.map(|pair| swap(Operator, operator, &format!("{}{ending}", pair.1))));
+            if let Some((_, other)) = ARITHMETIC.iter().find(|&&(own, _)| own == sign) {
+                swaps.push(swap(Operator, operator, &format!("{other}{ending}")));
+            }
         }
         ("unary_operator", Some(operator)) if operator.kind() == "-" => {
             swaps.push(swap(Operator, operator, "+"))
@@ -106,7 +112,10 @@ fn swaps_of(node: Node<'_>, parent: Node<'_>, source: &str) -> Vec<Swap> {
         }
         ("comparison_operator", _) => {
             for part in parts {
-                let others = COMPARISONS.iter().filter(|pair| pair.0 == part.kind()).flat_map(|pair| pair.1);
+                let others = COMPARISONS
+                    .iter()
+                    .filter(|&&(own, _)| own == part.kind())
+                    .flat_map(|&(_, others)| others);
                 swaps.extend(others.map(|other| swap(Condition, part, other)));
             }
         }
@@ -126,23 +135,23 @@ fn swaps_of(node: Node<'_>, parent: Node<'_>, source: &str) -> Vec<Swap> {
 }
 
 fn other_constant(node: Node<'_>, source: &str) -> Option<String> {
-    let spelled = text(node, source);
+    let written = text(node, source);
     match (node.kind(), &children(node)[..]) {
         ("true", _) => Some("False".into()),
         ("false", _) => Some("True".into()),
         ("integer", _) => {
-            let plain = spelled.to_lowercase().replace('_', "");
+            let plain = written.to_lowercase().replace('_', "");
             let bases = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
             let (digits, radix) =
                 bases.iter().find_map(|(start, radix)| Some((plain.strip_prefix(start)?, *radix)))?;
             Some(u128::from_str_radix(digits, radix).ok()?.checked_add(1)?.to_string())
         }
         ("float", _) => {
-            let value: f64 = spelled.replace('_', "").parse().ok()?;
+            let value: f64 = written.replace('_', "").parse().ok()?;
             (value + 1.0 != value).then(|| format!("{:?}", value + 1.0))
         }
         ("string", [start, inside @ ..]) if inside.iter().all(|part| part.kind() != "interpolation") => {
-            let (quote, rest) = spelled.split_at(start.byte_range().len());
+            let (quote, rest) = written.split_at(start.byte_range().len());
             Some(format!("{quote}XX{rest}"))
         }
         _ => None,

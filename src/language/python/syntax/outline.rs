@@ -1,4 +1,5 @@
-//! A file as the parts that can change apart: each function's body, and what runs at import.
+//! The outline of a Python file: each function's body, and the statements that run at import, with digests
+//! that show whether they have changed.
 
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
@@ -13,7 +14,7 @@ use crate::language::syntax::tree::{children, descend, field, is_field, lines, n
 pub(crate) struct Function {
     /// As the recorder names it: `A.f`, `f.<locals>.g`, `f#2`.
     pub name: String,
-    /// With its decorators.
+    /// Its lines, including those of its decorators.
     pub lines: Lines,
     pub body: u64,
     pub docstring: String,
@@ -26,22 +27,23 @@ pub(crate) enum ItemKind {
     Class,
 }
 
-/// A statement right in a module or a class.
+/// A statement directly in a module or a class. A definition's *header* is its decorators and its `def` or
+/// `class` line, which run at import.
 #[derive(Debug)]
 pub(crate) struct Item {
     pub kind: ItemKind,
     /// Qualified, as a function's is.
     pub name: String,
     pub lines: Lines,
-    /// Of a definition, only its decorators and its first line.
+    /// A digest of the statement, or of a definition's header.
     pub digest: u64,
     pub decorators: Vec<String>,
-    /// The dotted names that are looked up as that part runs.
+    /// The dotted names that the statement or header looks up.
     pub uses: Vec<String>,
     pub binds: Vec<String>,
-    /// Its annotations and defaults that apply an operator or a subscript, which may raise.
-    pub formulas: Vec<String>,
-    /// Whether that part calls anything but its decorators.
+    /// The operators and subscripts in it, such as `list[int]` or `A | B`, which may raise.
+    pub operations: Vec<String>,
+    /// Whether the statement or header calls anything but its decorators.
     pub calls: bool,
     /// A class's bases, or the keywords that a function's decorators are given.
     pub arguments: Vec<String>,
@@ -65,8 +67,11 @@ impl Outline {
         super::validity::first_error(root, source).map_or(Ok(()), Err)?;
         let (functions, names) = functions(root, source);
         let (docstring, statements) = split_docstring(root, source);
-        let reader =
-            Reader { source, names, has_lazy_annotations: source.contains("__future__ import annotations") };
+        let reader = ItemReader {
+            source,
+            names,
+            has_lazy_annotations: source.contains("__future__ import annotations"),
+        };
         Ok(Self { docstring, items: reader.items(&statements, ""), functions })
     }
 }
@@ -94,7 +99,7 @@ fn split_docstring<'t>(block: Node<'t>, source: &str) -> (String, Vec<Node<'t>>)
     (lines.join("\n"), statements)
 }
 
-/// With the name of each, by its node.
+/// Every function, and also their names by node id.
 fn functions(root: Node<'_>, source: &str) -> (Vec<Function>, FxHashMap<usize, String>) {
     let found = super::functions(root, source).into_iter().filter_map(|(name, node, outer)| {
         let (docstring, body) = split_docstring(node.child_by_field_name("body")?, source);
@@ -105,13 +110,13 @@ fn functions(root: Node<'_>, source: &str) -> (Vec<Function>, FxHashMap<usize, S
     found.unzip()
 }
 
-struct Reader<'a> {
+struct ItemReader<'a> {
     source: &'a str,
     names: FxHashMap<usize, String>,
     has_lazy_annotations: bool,
 }
 
-impl Reader<'_> {
+impl ItemReader<'_> {
     /// A bare string or `pass` does nothing.
     fn items(&self, statements: &[Node<'_>], prefix: &str) -> Vec<Item> {
         let working =
@@ -143,14 +148,16 @@ impl Reader<'_> {
             decorators: decorators(statement, source),
             uses: Vec::new(),
             binds: Vec::new(),
-            formulas: Vec::new(),
+            operations: Vec::new(),
             calls: false,
             arguments: Vec::new(),
             docstring: String::new(),
             members: Vec::new(),
         };
         self.evaluate(statement, node, &mut item);
-        if let Some(body) = node.child_by_field_name("body").filter(|_| kind == ItemKind::Class) {
+        if kind == ItemKind::Class
+            && let Some(body) = node.child_by_field_name("body")
+        {
             let (docstring, members) = split_docstring(body, source);
             let bases = node.child_by_field_name("superclasses").map(named_children).unwrap_or_default();
             item.arguments = bases.into_iter().map(|base| text(base, source).to_owned()).collect();
@@ -161,7 +168,7 @@ impl Reader<'_> {
 
     fn evaluate(&self, statement: Node<'_>, definition: Node<'_>, item: &mut Item) {
         descend(statement, false, |node, parent, is_target| {
-            let (spelled, outer) = (text(node, self.source), parent.kind());
+            let (written, outer) = (text(node, self.source), parent.kind());
             let is_own_body = parent == definition && item.kind != ItemKind::Statement;
             if (is_own_body || matches!(outer, "function_definition" | "lambda"))
                 && is_field(node, parent, "body")
@@ -175,17 +182,17 @@ impl Reader<'_> {
             match node.kind() {
                 "type" if self.has_lazy_annotations => return None,
                 "binary_operator" | "union_type" | "subscript" | "generic_type" => {
-                    item.formulas.push(spelled.into())
+                    item.operations.push(written.into())
                 }
                 "call" => item.calls |= outer != "decorator",
                 "identifier" if outer == "keyword_argument" && is_field(node, parent, "name") => {
-                    item.arguments.push(spelled.into());
+                    item.arguments.push(written.into());
                 }
                 "identifier" if outer.contains("param") && !is_field(node, parent, "value") => {}
                 "identifier" if outer.ends_with("splat_pattern") => {}
-                "identifier" if is_target => item.binds.push(spelled.into()),
-                "identifier" | "attribute" if !spelled.contains(['(', '[', '"', '\'', ' ']) => {
-                    item.uses.push(spelled.into());
+                "identifier" if is_target => item.binds.push(written.into()),
+                "identifier" | "attribute" if !written.contains(['(', '[', '"', '\'', ' ']) => {
+                    item.uses.push(written.into());
                     return None;
                 }
                 _ => {}

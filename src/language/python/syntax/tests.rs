@@ -119,7 +119,9 @@ fn mutations_change_one_thing_and_leave_messages_and_types_alone() {
     let mutants = |body: &str| {
         let source = format!("def f(a: int = 1) -> 'T':\n    'doc'\n    {body}\n");
         let own = mutations(&source).swap_remove(0).1;
-        own.iter().for_each(|mutation| assert!(Outline::new(&mutation.applied_to(&source).unwrap()).is_ok()));
+        for mutation in &own {
+            assert!(Outline::new(&mutation.applied_to(&source).unwrap()).is_ok());
+        }
         own.into_iter().map(|mutation| mutation.after.trim().to_owned()).collect::<Vec<_>>()
     };
     let cases: [(&str, &[&str]); 11] = [
@@ -138,5 +140,7 @@ fn mutations_change_one_thing_and_leave_messages_and_types_alone() {
         ("while True: log.info('x', 1)", &[]),
         ("def g(): return 1", &[]),
     ];
-    cases.into_iter().for_each(|(body, expected)| assert_eq!(mutants(body), expected, "{body}"));
+    for (body, expected) in cases {
+        assert_eq!(mutants(body), expected, "{body}");
+    }
 }

@@ -1,4 +1,4 @@
-//! Errors that Python refuses. tree-sitter lets many pass, those of indentation above all.
+//! Finds the syntax errors that Python refuses and tree-sitter accepts, above all those of indentation.
 
 use tree_sitter::Node;
 
@@ -18,15 +18,15 @@ struct Context {
 
 /// The line of the first error.
 pub(super) fn first_error(root: Node<'_>, source: &str) -> Option<u32> {
-    let (mut layout, mut error) = (Layout { indents: vec![""], ..Layout::default() }, None);
+    let (mut line_rules, mut error) = (LineRules { indents: vec![""], ..LineRules::default() }, None);
     descend(root, Context::default(), |node, parent, mut context| {
         let (kind, is_body) = (node.kind(), || is_field(node, parent, "body"));
-        layout.starts_statement |= node != parent
+        line_rules.starts_statement |= node != parent
             && node.is_named()
             && (matches!(parent.kind(), "module" | "block" | "decorated_definition")
                 || CLAUSES.contains(&kind));
         let is_token = kind == "string" || (node.child_count() == 0 && !node.byte_range().is_empty());
-        let is_misplaced = is_token && node != parent && !layout.accepts(node, source);
+        let is_misplaced = is_token && node != parent && !line_rules.accepts(node, source);
         if error.is_none() && (is_misplaced || is_refused(node, parent, context, source)) {
             error = Some(line(node));
         }
@@ -42,7 +42,7 @@ pub(super) fn first_error(root: Node<'_>, source: &str) -> Option<u32> {
         }
         (error.is_none() && !is_token).then_some(context)
     });
-    let is_unfinished = root.has_error() || layout.last == ":" || source.contains('\0');
+    let is_unfinished = root.has_error() || line_rules.last == ":" || source.contains('\0');
     error.or(is_unfinished.then_some(source.lines().count() as u32))
 }
 
@@ -71,11 +71,11 @@ fn is_refused(node: Node<'_>, parent: Node<'_>, context: Context, source: &str) 
 fn has_bad_parameters(list: Node<'_>, source: &str) -> bool {
     let (mut names, mut has_default, mut is_keyword_only) = (Vec::new(), false, false);
     named_children(list).into_iter().any(|parameter| {
-        let spelled = text(parameter, source);
-        let name = spelled.split([':', '=']).next().unwrap_or("").trim_matches(['*', '/', ' ']);
+        let written = text(parameter, source);
+        let name = written.split([':', '=']).next().unwrap_or("").trim_matches(['*', '/', ' ']);
         let is_repeated = !name.is_empty() && names.contains(&name);
         names.push(name);
-        is_keyword_only |= spelled.starts_with('*');
+        is_keyword_only |= written.starts_with('*');
         let is_default = parameter.kind().ends_with("default_parameter");
         has_default |= is_default;
         is_repeated || (has_default && !is_default && !is_keyword_only && !name.is_empty())
@@ -84,7 +84,7 @@ fn has_bad_parameters(list: Node<'_>, source: &str) -> bool {
 
 /// Python's rules for lines and indentation, token by token.
 #[derive(Default)]
-struct Layout<'a> {
+struct LineRules<'a> {
     indents: Vec<&'a str>,
     brackets: usize,
     last: &'a str,
@@ -92,7 +92,7 @@ struct Layout<'a> {
     starts_statement: bool,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> LineRules<'a> {
     fn accepts(&mut self, token: Node<'_>, source: &'a str) -> bool {
         let gap = source.get(self.end..token.start_byte()).unwrap_or_default();
         let ends_line = |(rest, _): (&str, &str)| rest.contains('#') || !rest.ends_with('\\');
