@@ -1,6 +1,7 @@
 //! The source files that the processes describe. Their methods and def-use chains get one numbering for all
 //! processes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -8,13 +9,15 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Sources;
 use super::flow::{self, Access};
 use crate::language::syntax::{MemoizedFunction, own_name};
 use crate::language::{Language, Span};
 use crate::model::names::method_id;
 use crate::model::suite::Method;
 use crate::util::ids::{ChainId, Id, MethodId};
+
+/// The texts of source files, by their paths.
+pub(crate) type Sources = BTreeMap<String, String>;
 
 /// What it means that a probe, a reporting point in the instrumented code, was reached.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]

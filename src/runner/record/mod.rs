@@ -32,12 +32,13 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use self::catalogue::Catalogue;
+pub(crate) use self::catalogue::Sources;
 pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
 pub(crate) use self::observed::Observed;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::process::{Ending, RunnerReport};
 use self::races::{Races, SourceUse};
-pub(crate) use self::recorder::{Recorder, RunContext, RunnerWords, Sources};
+pub(crate) use self::recorder::{Recorder, RunContext, RunnerWords};
 use self::stream::StreamContext;
 use self::supervise::Exit;
 use super::event::{Listener, RunEvent};

@@ -1,17 +1,14 @@
 //! What whytest asks of a test runner in order to record it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
 use super::Request;
+use super::catalogue::Sources;
 use super::process::RunnerReport;
 use crate::workspace::{Environment, FileIndex, Toolchain};
-
-/// Texts by their paths.
-pub(crate) type Sources = BTreeMap<String, String>;
 
 pub(crate) trait Recorder: Toolchain {
     fn words(&self) -> &'static RunnerWords;
