@@ -21,7 +21,7 @@ pub enum Change {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Question {
-    /// With none, all tests and all chains are ranked.
+    /// What has changed. With no change, all tests and all chains are ranked.
     pub changes: Vec<Change>,
     /// Which tests are candidates.
     pub select: Select,
@@ -75,7 +75,7 @@ impl Question {
         Self { is_strict: true, ..self }
     }
 
-    /// If not, all tests and all chains are ranked.
+    /// Whether the question is about a change. If not, all tests and all chains are ranked.
     pub(crate) fn has_change(&self) -> bool {
         let is_about_edits =
             |edits: &Arc<Edits>| self.is_strict || edits.named_by.is_some() || !edits.list.is_empty();

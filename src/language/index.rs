@@ -79,7 +79,7 @@ impl<'a> SourceIndex<'a> {
         self.sources.iter().any(|source| source.path == path)
     }
 
-    /// The dataset's own spelling of a path, which may start higher or lower, if only one fits.
+    /// The dataset's form of a path, which may have more or fewer leading folders, if only one fits.
     pub fn known_path(&self, path: &str) -> Option<&'a str> {
         let all = BTreeSet::from_iter(
             self.by_file
@@ -107,7 +107,7 @@ impl<'a> SourceIndex<'a> {
         all.get(path).copied().or(if let [only] = close[..] { Some(only) } else { None })
     }
 
-    /// The code that holds a wanted mention. Only files that hold `word` are parsed.
+    /// The code around each mention that `is_use` accepts. Only files that contain `word` are parsed.
     pub fn users(&self, word: &str, is_use: impl Fn(&SourceText<'_>, &Mention) -> bool) -> Vec<Target> {
         let sources = self.sources.iter().filter(|source| source.text.contains(word));
         let uses = sources.flat_map(|source| source.mentions().iter().map(move |mention| (source, mention)));

@@ -8,7 +8,7 @@ pub(crate) mod syntax;
 use self::syntax::Syntax;
 use crate::model::suite::{Mutation, Recording};
 
-/// The first is taken where nothing tells.
+/// Every language. The first is the default.
 const ALL: [&dyn Language; 2] = [&python::Python, &java::Java];
 
 /// A function's name within its file, and its first and last lines.
@@ -18,7 +18,8 @@ pub(crate) trait Language: Syntax {
     fn words(&self) -> &'static LanguageWords;
     /// A file's functions, each with whether it is a test. A recorder has `described` some or all of them.
     fn functions(&self, source: &str, described: &[Span]) -> Vec<(Span, bool)>;
-    /// Which of those the described function at `place` is, or is part of. `None` if the compiler made it up.
+    /// The place in `functions` of the one that `described[place]` is, or is part of. `None` if the compiler
+    /// generated it.
     fn function_of(&self, described: &[Span], place: usize, functions: &[Span]) -> Option<usize>;
     /// What code in the file `importer` may load by this name.
     fn imported(&self, name: &str, importer: &str) -> Vec<Imported>;
@@ -29,7 +30,7 @@ pub(crate) trait Language: Syntax {
     }
 }
 
-/// For messages.
+/// The words for an import in this language, for messages.
 pub(crate) struct LanguageWords {
     pub name: &'static str,
     /// As in "the test imports a.py".
@@ -47,7 +48,7 @@ pub(crate) enum Imported {
 
 /// Why two texts of a file cannot be compared.
 pub(crate) enum ParseFailure {
-    /// The earlier one is beyond the parser.
+    /// The earlier text cannot be parsed.
     Earlier,
     /// The later one has a syntax error on this line.
     Later(u32),

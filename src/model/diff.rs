@@ -1,4 +1,5 @@
-//! The lines of an edit, for people and for `timed`. What has changed is decided by syntax.
+//! Line diffs, for showing an edit and for following a line across versions. What counts as changed is
+//! decided by syntax, not here.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -8,8 +9,8 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::suite::Mutation;
 
 const CONTEXT: usize = 3;
-/// After this, a diff is only coarser.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// After this long, the search for the smallest diff stops and gives a coarser one.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
@@ -34,7 +35,7 @@ pub(crate) fn numbered(text: &str, is_wanted: impl Fn(u32) -> bool) -> Numbered<
 }
 
 fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE))
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT))
 }
 
 /// The lines that differ, with a few around them.

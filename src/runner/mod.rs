@@ -22,7 +22,7 @@ use crate::language::{self, file_name};
 use crate::model::suite::Recording;
 use crate::workspace::edits::EditRules;
 
-/// The first is taken where nothing tells.
+/// Every runner. The first is the default.
 const ALL: [&dyn Runner; 2] = [&pytest::Pytest, &junit::JUnit];
 
 pub(crate) trait Runner: EditRules + Recorder {
@@ -47,7 +47,7 @@ pub(crate) fn of(recording: &Recording) -> &'static dyn Runner {
     ALL.into_iter().find(|runner| runner.language().words().name == name).unwrap_or(ALL[0])
 }
 
-/// By the first program that the command names, and else by the project's files.
+/// The runner for a command: by the first program that it names, or else by the project's files.
 pub(crate) fn of_command(command: &[String], root: &Path) -> &'static dyn Runner {
     let mut names = command.iter().flat_map(|word| word.split_whitespace()).map(file_name);
     let named = names.find_map(|name| ALL.into_iter().find(|runner| runner.is_its_program(name)));

@@ -16,7 +16,7 @@ pub(crate) struct Project {
     pub root: PathBuf,
     pub settings: Settings,
     pub runner: &'static dyn Runner,
-    /// Empty if nothing names one.
+    /// The test command. It is empty if none was typed, configured or recorded.
     pub command: Vec<String>,
     pub stored_command: StoredCommand,
     /// Where the command runs.

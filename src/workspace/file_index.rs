@@ -84,7 +84,8 @@ impl FileIndex {
         self.paths.iter().filter(is_wanted).cloned().collect()
     }
 
-    /// With the file that the runner used, which may have any name and lie anywhere.
+    /// The digests of the configuration files, including the one that the runner used, which may have any
+    /// name and lie anywhere.
     pub fn configuration(&self, root: &Path, provenance: &Provenance) -> BTreeMap<String, String> {
         let used = provenance
             .settings_file

@@ -62,7 +62,8 @@ pub(crate) fn at(root: &Path, path: &str) -> PathBuf {
     root.join(unescape(path))
 }
 
-/// With one kind of line end, and no byte order mark. A byte that is not UTF-8 becomes an escape, so that its edit shows.
+/// Decodes a file, with `\n` for each line end and no byte order mark. A byte that is not UTF-8 becomes an
+/// escape, so that an edit to it shows.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     escape_bytes(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
@@ -91,7 +92,7 @@ pub(crate) fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path.trim_end_matches('/')), |path| Some(path.rsplit_once('/')?.0))
 }
 
-/// Both are absolute.
+/// The path from `root` to `path`, which must both be absolute.
 pub(crate) fn relative(path: &Path, root: &Path) -> String {
     let common = path.components().zip(root.components()).take_while(|(a, b)| a == b).count();
     let up = root.components().skip(common).map(|_| Component::ParentDir);
@@ -99,7 +100,7 @@ pub(crate) fn relative(path: &Path, root: &Path) -> String {
     if path == Path::new("") { ".".into() } else { escape(path) }
 }
 
-/// Of a file's bytes, or of the names in a folder. `None` if it is neither.
+/// A digest of a file's bytes, or of the names in a folder. `None` if the path is neither.
 pub(crate) fn digest(path: &Path) -> Option<String> {
     let mut hasher = Xxh3Default::new();
     if path.is_file() {

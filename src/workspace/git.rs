@@ -26,14 +26,14 @@ pub(crate) fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
     Ok(super::files::escape_bytes(&bytes(folder, arguments)?))
 }
 
-/// `user` is the command or the flag that needs one.
+/// Fails outside a repository. `user` is the command or the flag that needs one, for the message.
 pub(crate) fn require_repository(folder: &Path, user: &str) -> Result<()> {
     bytes(folder, &["rev-parse", "--git-dir"])
         .map(drop)
         .map_err(|error| anyhow!("{user} needs a git repository: {error}"))
 }
 
-/// The hash of what the user has named.
+/// The hash of the commit that a reference names.
 pub(crate) fn commit(folder: &Path, reference: &str) -> Result<String> {
     let found =
         text(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")]);

@@ -11,12 +11,12 @@ use super::{files, git};
 
 pub(super) struct IgnoredFiles<'a> {
     root: &'a Path,
-    /// A repository that ignores the project as a whole has no say on its files.
+    /// Set if a repository ignores the whole project. Patterns from above the root then do not count.
     stops_at_root: bool,
     global: Gitignore,
     patterns: FxHashMap<PathBuf, Gitignore>,
     ignored_folders: FxHashMap<PathBuf, bool>,
-    /// For each repository.
+    /// The tracked files of each repository.
     tracked: FxHashMap<PathBuf, BTreeSet<PathBuf>>,
 }
 
@@ -24,7 +24,7 @@ fn is_repository(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-/// Those of its `.gitignore`, and of `info/exclude` at the top of a repository.
+/// The patterns of a folder's `.gitignore`, and of `info/exclude` at the top of a repository.
 fn patterns_of(folder: &Path) -> Gitignore {
     let mut patterns = GitignoreBuilder::new(folder);
     let mut lists = vec![folder.join(".gitignore")];
@@ -51,7 +51,7 @@ impl<'a> IgnoredFiles<'a> {
         files
     }
 
-    /// `path` starts at the root. Where it leads through a link, both of the file's names count.
+    /// Whether git ignores a path from the root. If it leads through a link, both of the file's names count.
     pub fn contains(&mut self, path: &str) -> bool {
         let file = files::at(self.root, path);
         let real = file.canonicalize().unwrap_or_else(|_| file.clone());

@@ -91,7 +91,7 @@ impl Origin {
         Ok(imported)
     }
 
-    /// As `--data` takes them.
+    /// The values of `--data` that name this origin.
     pub fn arguments(&self) -> Vec<String> {
         let argument = |path: &PathBuf| {
             if path.to_string_lossy().starts_with('-') {
@@ -126,7 +126,7 @@ impl Origin {
         root_of(path, &suite.recording)
     }
 
-    /// The same, also for a recording that is read together with reports, or from standard input.
+    /// Like `root`, but also for a recording that is read together with reports, or from standard input.
     pub fn root_of_any(&self, suite: &Suite) -> Option<PathBuf> {
         match self {
             Self::Reports(paths) => {

@@ -36,7 +36,7 @@ pub(crate) fn redact(suite: &mut Suite, root: Option<&Path>) {
     for fault in &mut suite.faults {
         let path = fault.method.and_then(|method| suite.methods[method].file.as_ref());
         if path.is_some_and(|path| private_paths.contains(path)) {
-            // It quotes lines of the file.
+            // A mutation quotes lines of the private file.
             fault.mutation = None;
         }
     }

@@ -1,4 +1,5 @@
-//! A temporary folder that goes, with the command that works in it, even if whytest is killed.
+//! A temporary folder that is removed even if whytest is killed. The command that works in it is then ended
+//! too.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,8 +12,8 @@ use crate::store::output::restrict_to_owner;
 /// The path of a socket in the folder may have about 100 bytes.
 const MOST_BYTES: usize = 70;
 
-/// It reads until whytest has gone, and keeps the last line: a process to end, if any. Interrupting that
-/// first lets the tests clean up.
+/// A shell script that reads its input until whytest has gone. The last line names the process to end, if
+/// any. It interrupts that process first, so that the tests can clean up.
 const GUARD: &str = r#"
 while read -r line; do process=$line; done
 if [ -n "$process" ] && kill -INT "$process"; then

@@ -1,4 +1,4 @@
-//! `whytest.toml`.
+//! Reads a project's settings from `whytest.toml`.
 
 use std::io::Read;
 use std::path::Path;
@@ -70,7 +70,7 @@ impl Globs {
         self.set.is_match(path)
     }
 
-    /// By its id, or by that of its function, its class or its file.
+    /// Whether a pattern matches a test's id, or that of its function, its class or its file.
     pub fn matches_test(&self, id: &str) -> bool {
         if self.patterns.is_empty() {
             return false;
@@ -213,7 +213,7 @@ pub(crate) fn fix_pattern(pattern: &str) -> Result<Regex> {
     })
 }
 
-/// Fails with the names that it could have been.
+/// Parses one of a fixed set of names. The error lists them.
 fn choice<T: Choice>(value: &DeValue<'_>) -> Result<T, String> {
     let found = value.as_str().and_then(T::from_key);
     found.ok_or_else(|| {

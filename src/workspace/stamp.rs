@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::files;
 use super::walk::Listing;
 
-/// Its change time moves with every write and rename, and no program can set it back.
+/// A file's metadata at one moment. The change time moves with every write and rename, and no program can set
+/// it back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     inode: u64,
@@ -31,7 +32,7 @@ impl Stamp {
         Self { inode: 0, size: status.len(), changed: modified(status) }
     }
 
-    /// As a recorder reports it.
+    /// Parses a stamp that a recorder has reported.
     pub fn parse(text: &str) -> Option<Self> {
         let (inode, rest) = text.split_once(' ')?;
         let (size, changed) = rest.split_once(' ')?;
@@ -53,7 +54,7 @@ fn modified(status: &Metadata) -> i128 {
 #[derive(Default)]
 pub(crate) struct Stamps {
     files: FxHashMap<String, Option<Stamp>>,
-    /// These are not followed.
+    /// A link's stamp is its own, and not its target's.
     folders_and_links: FxHashMap<String, Stamp>,
 }
 

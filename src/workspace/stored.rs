@@ -32,7 +32,7 @@ pub(crate) fn root_of(data: &Path, recording: &Recording) -> Option<PathBuf> {
     places.into_iter().flatten().find(has_sources)?.canonicalize().ok()
 }
 
-/// With the text of its private sources, where the working tree still has it.
+/// Opens a recording, with the text of its private sources where the working tree still has it.
 pub(crate) fn open(file: &Path) -> Result<Suite, DatasetError> {
     let mut suite = store::open(file)?.suite;
     if let Some(root) = root_of(file, &suite.recording) {
@@ -44,7 +44,8 @@ pub(crate) fn open(file: &Path) -> Result<Suite, DatasetError> {
 /// The sole right to write a store or a dataset, which need not exist yet.
 pub(crate) struct Writer {
     pub file: PathBuf,
-    /// Where none can be made, nothing can be saved either, but a run with nothing to do still works.
+    /// An error here is reported only on saving, so that a run with nothing to do works in a read-only
+    /// folder.
     lock: io::Result<Lock>,
 }
 
@@ -66,7 +67,8 @@ impl Writer {
         Ok(Self { file: file.to_owned(), lock })
     }
 
-    /// In the form that the file's name calls for, and without secrets. `root` is that of its project.
+    /// Saves a suite without secrets, in the form that the file's name calls for. `root` is that of its
+    /// project.
     pub fn save(&self, suite: &mut Suite, root: Option<&Path>) -> Result<()> {
         private::redact(suite, root);
         if binary::is_json(&self.file) {

@@ -8,7 +8,8 @@ use crate::language::Language;
 pub(crate) trait Toolchain: Sync {
     fn language(&self) -> &'static dyn Language;
     fn is_configuration(&self, path: &str) -> bool;
-    /// What such a file says that bears on tests, so that comments and others' settings select nothing.
+    /// The part of a configuration file that bears on tests, so that comments and other tools' settings
+    /// select nothing.
     fn settings(&self, path: &str, text: &str) -> Option<String>;
     /// What a command would run with, and the interpreter or JVM that it starts. `folder` is where it runs.
     /// `None` if only running it can tell.
@@ -24,7 +25,7 @@ pub(crate) trait Toolchain: Sync {
         Vec::new()
     }
 
-    /// The files that the program which `inspect` has found refuses, each with the line.
+    /// The files in which the program from `inspect` finds a syntax error, each with the line.
     fn syntax_errors(&self, _program: &Path, _root: &Path, _paths: &[&str]) -> BTreeMap<String, u32> {
         BTreeMap::new()
     }
@@ -33,7 +34,7 @@ pub(crate) trait Toolchain: Sync {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Environment {
     pub runtime: String,
-    /// By their normal names.
+    /// The libraries, by normalised name.
     pub libraries: BTreeMap<String, Library>,
 }
 

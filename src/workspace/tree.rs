@@ -13,7 +13,7 @@ pub(crate) struct Tree {
     pub files: BTreeMap<String, File>,
     /// The other files that might be code or tests.
     pub others: BTreeSet<String>,
-    /// The text of those that were not there before.
+    /// The texts of those of `others` that are new.
     pub new_texts: BTreeMap<String, String>,
     /// Digests of the files that bear on all tests.
     pub configuration: BTreeMap<String, String>,

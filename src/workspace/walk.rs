@@ -8,13 +8,13 @@ use walkdir::WalkDir;
 use super::Globs;
 use super::files::relative;
 
-/// Tools make these. Like hidden ones, they hold none of the project's sources.
+/// Folders that tools make. Like hidden folders, they hold none of the project's sources.
 const FOREIGN_FOLDERS: [&str; 7] =
     ["__pycache__", "node_modules", "site-packages", "build", "dist", "venv", "CVS"];
 /// A folder that holds one of these is a tool's.
 const FOREIGN_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
-/// Its names are paths from the root.
+/// What a walk has found, as paths from the root.
 #[derive(Default)]
 pub(crate) struct Listing {
     pub files: Vec<String>,
@@ -61,7 +61,8 @@ pub(crate) fn walk(root: &Path, ignore: &Globs) -> Listing {
 }
 
 impl Listing {
-    /// Tells whether it leads to a folder that has no other name, and so is still to be walked.
+    /// Adds a link. Returns whether it leads to a folder that has no other name, and so is still to be
+    /// walked.
     fn add_link(&mut self, link: &Path, root: &Path) -> bool {
         let name = relative(link, root);
         let is_folder = link.is_dir();

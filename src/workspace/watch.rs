@@ -26,7 +26,7 @@ pub(crate) fn file(file: &Path, on_save: impl Fn() -> bool + Send + 'static) -> 
     folders(move || folder.clone(), move |path| path.file_name() == file.file_name(), on_save)
 }
 
-/// Each is watched by itself, which keeps virtual environments and `.git` out.
+/// Watches each folder without its subfolders, which keeps virtual environments and `.git` out.
 fn folders(
     list: impl Fn() -> Vec<PathBuf> + Send + 'static,
     is_wanted: impl Fn(&Path) -> bool + Send + 'static,

@@ -1,4 +1,4 @@
-//! Java.
+//! Java as a `Language`: its functions, its imports, and how compiled methods map to the source.
 
 pub(crate) mod edits;
 pub(crate) mod syntax;

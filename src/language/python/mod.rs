@@ -1,4 +1,4 @@
-//! Python.
+//! Python as a `Language`: its functions, its imports and its mutations.
 
 pub(crate) mod edits;
 pub(crate) mod syntax;

@@ -36,7 +36,7 @@ impl Dependents {
         Self(origins)
     }
 
-    /// Of the shared work that runs any of the methods.
+    /// The dependents of the shared work that runs any of the methods.
     pub fn running(suite: &Suite, methods: &[MethodId]) -> Self {
         Self::new(suite, |work| methods.iter().any(|method| work.runs.binary_search(method).is_ok()))
     }

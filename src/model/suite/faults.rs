@@ -42,14 +42,14 @@ pub(crate) enum MutationKind {
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq)]
 pub(crate) struct Mutation {
     pub kind: MutationKind,
-    /// The first of them.
+    /// The number of the first line.
     pub line: u32,
     pub before: String,
     pub after: String,
 }
 
 impl Mutation {
-    /// `None` unless the source has its lines.
+    /// The source with this mutation, or `None` if it lacks the lines to replace.
     pub fn applied_to(&self, source: &str) -> Option<String> {
         let (above, rest) =
             source.split_at(source.split_inclusive('\n').take(self.line as usize - 1).map(str::len).sum());
@@ -81,7 +81,7 @@ pub(crate) enum IncidentKind {
 }
 
 impl super::Method {
-    /// Its count follows. Past faults that have no entry stay counted.
+    /// Edits the history, and adjusts `past_faults` to match. Past faults that have no entry stay counted.
     pub fn edit_history(&mut self, edit: impl FnOnce(&mut Vec<Incident>)) {
         let unlisted = self.unlisted_faults();
         edit(&mut self.history);

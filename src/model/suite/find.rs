@@ -1,4 +1,4 @@
-//! From a name as a person types it to a method or a test.
+//! Finds a method or a test by a name as a person types it.
 
 use super::Suite;
 use super::short_names::without_locals;

@@ -42,12 +42,12 @@ pub(crate) enum Unit {
 impl Unit {
     pub const ALL: [Self; 4] = [Self::DuChain, Self::Line, Self::Branch, Self::Method];
 
-    /// As a dataset spells it.
+    /// Its name in a dataset.
     pub fn key(self) -> &'static str {
         if self == Self::DuChain { "du-chain" } else { self.noun() }
     }
 
-    /// As the screen says it.
+    /// Its name on the screen.
     pub fn noun(self) -> &'static str {
         match self {
             Self::DuChain => "chain",
@@ -62,10 +62,10 @@ impl Unit {
 pub(crate) struct Method {
     pub id: String,
     pub file: Option<String>,
-    /// The first and the last.
+    /// The first and the last line.
     pub lines: Option<(u32, u32)>,
     pub past_faults: u32,
-    /// What is known of them, the latest first.
+    /// What is known of the past faults, the latest first.
     pub history: Vec<Incident>,
     /// As the dataset gives it. See `Suite::fan_in`.
     pub fan_in: Option<u32>,
@@ -255,7 +255,7 @@ impl Suite {
         Some((first, lines.collect()))
     }
 
-    /// Without test code.
+    /// The number of methods that are not test code.
     pub(crate) fn own_method_count(&self) -> usize {
         self.own_method_count
     }
@@ -280,8 +280,8 @@ impl Suite {
         let others: Vec<_> = tests.zeroes().map(TestId::new).collect();
         let events: u64 =
             others.iter().map(|&test| self.grammar.span(test)).map(|span| span.end - span.start).sum();
-        // For an impact set, coverage often settles all but a few short traces, while a climb from its
-        // methods would cross the whole grammar.
+        // Two ways give the same answer. If coverage leaves only a few short traces in doubt, reading those
+        // is cheaper than a search up the whole grammar from the methods.
         if events < self.grammar.symbol_count() as u64 {
             let wanted: FixedBitSet = methods.iter().map(|method| method.index()).collect();
             let calls_one = |&test: &TestId| {
@@ -302,7 +302,7 @@ impl Suite {
             || self.chains_of[method].iter().any(|&chain| !self.covered_by[chain].is_empty())
     }
 
-    /// Of each test and each piece of shared work.
+    /// The dependencies of each test and each piece of shared work.
     pub(crate) fn all_dependencies(&self) -> impl Iterator<Item = &Dependencies> {
         self.tests
             .iter()

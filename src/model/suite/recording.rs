@@ -103,14 +103,14 @@ pub(crate) const UNSETTLED: &str = "";
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Provenance {
-    /// Without secrets or absolute paths.
+    /// The test command, without secrets or absolute paths.
     pub command: Vec<String>,
     /// What `--source` named.
     pub sources: Vec<String>,
     pub runtime: String,
     /// Each installed library's version.
     pub packages: BTreeMap<String, String>,
-    /// Finds the whole command on the machine that recorded it.
+    /// The key under which the recording machine's cache folder holds the whole command.
     #[serde(skip_serializing_if = "is_default")]
     pub paths_key: Option<String>,
     /// The command of the last run.
@@ -187,7 +187,7 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    /// The default stands in for that of a dataset.
+    /// How the recording was made, or the default for a dataset that was not recorded.
     pub fn provenance(&self) -> &Provenance {
         static BLANK: LazyLock<Provenance> = LazyLock::new(Provenance::default);
         self.provenance.as_ref().unwrap_or(&BLANK)

@@ -1,4 +1,5 @@
-//! What it takes a reading of the traces to know. It is worked out when first needed, or comes with a store.
+//! Facts that take a pass over all traces, such as who calls whom. Each is computed when first needed, or
+//! loaded from a store.
 
 use std::sync::OnceLock;
 

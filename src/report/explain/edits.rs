@@ -14,7 +14,7 @@ impl<'a> Explainer<'a> {
         self.answer.question.edits.as_deref()
     }
 
-    /// The method, or else the name or the file.
+    /// What an edit is of: its method, or else its name or its file.
     pub fn edited(self, edit: &Edit) -> Phrase {
         match (edit.method, &edit.name) {
             (Some(method), _) => self.method(method),
@@ -36,16 +36,16 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// What follows "because it".
-    pub fn edit_reason(self, edit_reason: EditReason) -> Phrase {
-        let Some(edit) = self.edits().map(|edits| &edits.list[edit_reason.edit]) else {
+    /// The words after "because it" that say why an edit selects a test.
+    pub fn edit_reason(self, reason: EditReason) -> Phrase {
+        let Some(edit) = self.edits().map(|edits| &edits.list[reason.edit]) else {
             return Phrase::default();
         };
         let place = edit.place.as_str().tone(Tone::Changed);
-        let via = edit_reason.via.map(|work| say!["relies on ", self.work(work), ", which "]);
+        let via = reason.via.map(|work| say!["relies on ", self.work(work), ", which "]);
         let which = say![", which ", predicate(edit)];
         let imports = self.words().imports;
-        let how = match edit_reason.relation {
+        let how = match reason.relation {
             Relation::Imports if self.suite.recording.shared_work.is_empty() => {
                 say!["runs code of ", place, which]
             }
@@ -170,7 +170,7 @@ impl<'a> Explainer<'a> {
         ranked
     }
 
-    /// Its kind, its subject, how many tests it selects, and where it is.
+    /// An edit's table row: its kind, its subject, how many tests it selects, and where it is.
     pub fn edit_row(self, edits: &Edits, index: usize) -> Vec<Phrase> {
         let edit = &edits.list[index];
         let reach = match edits.tests[index].count_ones(..) {
@@ -219,7 +219,7 @@ impl<'a> Explainer<'a> {
         self.runner_ids().into_iter().fold(String::new(), |lines, id| lines + &printable(id) + "\n")
     }
 
-    /// Those of this shard.
+    /// The new tests of this shard.
     pub fn new_tests(self) -> Vec<&'a str> {
         let all = self.edits().into_iter().flat_map(|edits| &edits.new_tests).enumerate();
         all.filter(|(index, _)| self.shard.includes_index(*index)).map(|(_, id)| id.as_str()).collect()

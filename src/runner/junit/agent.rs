@@ -1,4 +1,4 @@
-//! The agent: built once with the user's JDK, and kept in the cache folder.
+//! The Java agent that records a JVM: built once with the user's JDK, and kept in the cache folder.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::workspace::machine;
 pub(super) const JAR: &str = "whytest-agent.jar";
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/java");
 
-/// Its folder. Without a cache folder, it is built for this run alone.
+/// The folder of the built agent. Without a cache folder, the agent is built for this run alone.
 pub(super) fn home(scratch: &Path) -> Result<PathBuf> {
     let kept = machine::entry(&digest(&FILES));
     let home = kept.unwrap_or_else(|| scratch.join("agent"));
@@ -43,7 +43,7 @@ fn build(folder: &Path) -> Result<()> {
     })?;
     let said = String::from_utf8_lossy(&output.stderr);
     // The builder explains its own failures, but an older JDK cannot even compile it.
-    let own = said.split_once("whytest: ").map_or(remedy, |parts| parts.1);
+    let own = said.split_once("whytest: ").map_or(remedy, |(_, message)| message);
     let lines = Vec::from_iter(own.lines().map(printable));
     ensure!(output.status.success(), "the Java agent cannot be built.\n  {}", lines.join("\n  "));
     Ok(())

@@ -17,7 +17,7 @@ pub(super) const BUILD_FILES: [&str; 5] =
 const NAMES: &str = "pom.xml gradle.properties gradle-wrapper.properties gradle.lockfile lombok.config \
     module-info.java junit-platform.properties";
 const ENDINGS: [&str; 4] = [".gradle", ".gradle.kts", ".versions.toml", ".jar"];
-/// A build makes classes of these too, which get no probes.
+/// The endings of other sources that a build makes classes of. Those classes get no probes.
 const OTHER_CODE: &str = "kt groovy scala clj aj proto g4 jj jjt flex avsc avdl thrift";
 
 fn pattern(text: &str) -> Regex {
@@ -49,7 +49,7 @@ impl Toolchain for JUnit {
             || NAMES.split_whitespace().any(|known| known == name)
             || ENDINGS.iter().any(|ending| name.ends_with(ending))
             || path.split('/').any(|folder| BUILD_FOLDERS.contains(&folder));
-        // JUnit reads its own before any test begins.
+        // JUnit reads its own settings before any test begins.
         let is_junits = name == "junit-platform.properties" || path.contains("META-INF/services/org.junit.");
         is_junits || (steers && !is_resource(path))
     }
@@ -87,7 +87,7 @@ impl Toolchain for JUnit {
     }
 }
 
-/// The one that Maven and Gradle start with.
+/// The `java` that Maven and Gradle start with.
 pub(super) fn launcher() -> PathBuf {
     let home = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
     home.map_or("java".into(), |home| Path::new(&home).join("bin/java"))

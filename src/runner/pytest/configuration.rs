@@ -14,11 +14,11 @@ pub(super) fn is_conftest(path: &str) -> bool {
 /// `None` if it says nothing to pytest.
 pub(super) fn part(name: &str, text: &str) -> Option<String> {
     let part = if name.ends_with(".toml") { toml_part(text) } else { ini_part(text) };
-    // Even when empty, these end pytest's search.
+    // Even an empty `pytest.ini` counts, as it ends pytest's search for a configuration.
     part.or((name.ends_with("pytest.ini") || name.ends_with("pytest.toml")).then(String::new))
 }
 
-/// All of a file that cannot be read, since that stops pytest.
+/// pytest's part of a TOML file. If the file cannot be parsed, all of it, since that stops pytest.
 fn toml_part(text: &str) -> Option<String> {
     let Ok(table) = text.parse::<toml::Table>() else { return Some(text.to_owned()) };
     table.get("pytest").or_else(|| table.get("tool")?.get("pytest")).map(ToString::to_string)

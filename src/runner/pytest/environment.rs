@@ -20,7 +20,8 @@ for path in sys.stdin.buffer.read().split(b'\\0'):
     try: compile(open(path, 'rb').read(), path, 'exec', dont_inherit=True); print(0)
     except Exception as error: print(getattr(error, 'lineno', 0) or 1)";
 
-/// The files that an interpreter refuses, each with the line. Only it knows its version's rules.
+/// The files in which an interpreter finds a syntax error, each with the line. Only it knows its version's
+/// rules.
 pub(super) fn syntax_errors(
     interpreter: &Path,
     root: &Path,

@@ -46,7 +46,7 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
     )))
 }
 
-/// With its interpreter. `folder` is where the command runs.
+/// The environment that a command would run with, and its interpreter. `folder` is where the command runs.
 pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
     if let Some(interpreter) = interpreter(command, folder) {
         return Some((probe(&interpreter, folder, None)?, interpreter));
@@ -57,7 +57,7 @@ pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Opt
     Some((probe(&interpreter, folder, Some(&folders))?, interpreter))
 }
 
-/// Notes what a wrapper has turned out to start.
+/// Remembers which interpreter and library folders a wrapper, such as `uv run`, turned out to use.
 pub(super) fn learn(command: &[String], folder: &Path, root: &Path, found: (&str, &[String])) {
     let is_wrapper = interpreter(command, folder).is_none();
     if is_wrapper && let Some(key) = wrapper_key(command, folder, root) {

@@ -1,4 +1,4 @@
-//! Starts pytest with the seeder in it.
+//! Starts pytest with the plugin that tries seeded faults.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Pytest;
 use crate::runner::Seeder;
 
-/// These find the environment by the project's place. They start there, and pytest moves to the copy.
+/// These tools find the virtual environment by the project's path. So they start in the real project, and
+/// pytest then moves to the copy.
 const MANAGERS: [&str; 9] = ["uv", "poetry", "pdm", "hatch", "pipenv", "pixi", "rye", "conda", "micromamba"];
 const PLUGIN: &str = "whytest_seeder.server";
 

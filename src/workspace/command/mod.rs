@@ -20,7 +20,7 @@ pub(crate) struct StoredCommand {
 /// A stored command as it runs on this machine.
 pub(crate) enum LocalCommand {
     Exact(Vec<String>),
-    /// Its program is only a namesake of the recorded one.
+    /// The program was found by name, and may not be the recorded one.
     Guessed(Vec<String>),
     /// It has hidden values that this machine does not know.
     Incomplete,
@@ -40,7 +40,7 @@ impl StoredCommand {
         Self { key: (words != local).then(|| remember(&local)), words }
     }
 
-    /// The one that a bare `whytest run` uses.
+    /// The command that a bare `whytest run` uses.
     pub fn usual(provenance: &Provenance) -> Self {
         Self { words: provenance.command.clone(), key: provenance.paths_key.clone() }
     }
@@ -49,7 +49,7 @@ impl StoredCommand {
         Self { words: provenance.latest_command.clone(), key: provenance.latest_key.clone() }
     }
 
-    /// For one that was stored with its secrets.
+    /// Hides the values of a command that was stored with its secrets.
     pub(super) fn redacted(self, root: &Path) -> Self {
         let whole = self.recall().unwrap_or_else(|| self.words.clone());
         let words = secrets::hide(&whole, self.words.clone(), root);
@@ -100,7 +100,8 @@ impl StoredCommand {
     }
 }
 
-/// Returns its key, which is the same each time. A digest would let a weak password be found by trying.
+/// Keeps a whole command in the cache folder, and returns its key, which is the same each time. The key is
+/// random, as a digest would let a weak password be guessed.
 fn remember(whole: &[String]) -> String {
     let index = machine::key(&("key of", whole));
     let key = machine::recall(&index)

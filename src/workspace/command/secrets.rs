@@ -4,7 +4,7 @@ use std::path::Path;
 
 pub(super) const HIDDEN: &str = "<hidden>";
 
-/// Their plain words, and the values of their one-letter options, name tests, tasks or settings.
+/// Programs whose plain arguments, and the values of whose one-letter options, name tests, tasks or settings.
 const TASK_RUNNERS: &str = "pytest py.test tox nox make just mvn mvnw mvnd gradle gradlew";
 /// Other words that say what to run.
 const COMMAND_WORDS: &str = "python java uv poetry pdm hatch pipenv pixi env coverage run exec \
@@ -82,7 +82,7 @@ fn is_short_option(option: &str) -> bool {
     !option.starts_with("--")
 }
 
-/// Of an option or a variable.
+/// Whether a word can be the name of an option or a variable.
 fn is_name(word: &str) -> bool {
     word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }

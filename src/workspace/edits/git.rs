@@ -16,14 +16,14 @@ const SUBMODULE_MODE: &str = "160000";
 pub(crate) enum Base {
     /// Where the current branch left the named one.
     MergeBase(String),
-    /// The named commit itself, as the history at hand does not show where that was.
+    /// The named commit itself, as the available history shows no merge base.
     Unrelated(String),
 }
 
 impl Base {
     pub fn find(folder: &Path, reference: &str) -> Result<Self> {
         git::require_repository(folder, "--since")?;
-        // `git diff` spells the same thing so.
+        // `main...` and `main...HEAD` are how `git diff` asks for the same thing.
         let name = reference.strip_suffix("...HEAD").or(reference.strip_suffix("...")).unwrap_or(reference);
         let commit = git::commit(folder, name)?;
         // While a merge is under way, the working tree holds the other side too.

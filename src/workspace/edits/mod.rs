@@ -19,7 +19,7 @@ use crate::model::suite::Suite;
 
 /// One file of a change that git or a patch names.
 pub(crate) struct FileChange {
-    /// One that ends in `/` is a submodule in which any file may have changed.
+    /// A path that ends in `/` is a submodule in which any file may have changed.
     pub path: String,
     /// Before and after, if they are known. `None` stands for no file.
     pub texts: Option<[Option<String>; 2]>,

@@ -1,4 +1,4 @@
-//! A change in the unified format of `diff -u` and `git diff`.
+//! Reads a patch in the unified format of `diff -u` and `git diff`.
 
 use std::io::Read;
 
@@ -28,7 +28,7 @@ enum NameChange {
 }
 
 #[derive(Default)]
-struct Section {
+struct FileSection {
     /// Before and after. `None` stands for no file.
     paths: [Option<String>; 2],
     name_change: NameChange,
@@ -38,9 +38,9 @@ struct Section {
     commits: Vec<String>,
 }
 
-/// What a patch is laid against.
+/// The project that a patch is applied to.
 pub(crate) trait PatchedProject {
-    /// A path as the dataset spells it, and the texts at hand that may be either side of the patch.
+    /// The dataset's form of a path, and the available texts that may be either side of the patch.
     fn versions(&self, path: &str) -> (String, Vec<String>);
     /// The patch between a submodule's commits, if git has them.
     fn submodule_patch(&self, path: &str, commits: &[&str]) -> Option<Vec<u8>>;
@@ -72,7 +72,7 @@ pub(crate) fn read(name: &str, input: impl Read, project: &dyn PatchedProject) -
     Ok(changes)
 }
 
-fn submodule_changes(section: &Section, project: &dyn PatchedProject) -> Vec<FileChange> {
+fn submodule_changes(section: &FileSection, project: &dyn PatchedProject) -> Vec<FileChange> {
     let (path, _) = project.versions(section.paths.iter().flatten().next().map_or("", String::as_str));
     let commits = Vec::from_iter(section.commits.iter().map(String::as_str));
     let is_on_both_sides = section.paths.iter().all(Option::is_some);
@@ -83,7 +83,7 @@ fn submodule_changes(section: &Section, project: &dyn PatchedProject) -> Vec<Fil
 }
 
 fn file_changes(
-    Section { paths, name_change, lines, .. }: Section,
+    FileSection { paths, name_change, lines, .. }: FileSection,
     project: &dyn PatchedProject,
 ) -> Vec<FileChange> {
     let text_without = |sign| {
@@ -162,8 +162,8 @@ fn applied(text: &str, lines: &[DiffLine], inserted: Sign) -> Option<String> {
     )
 }
 
-fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
-    let (mut found, mut lines) = (Vec::<Section>::new(), (1..).zip(text.lines()).peekable());
+fn sections(text: &str) -> Result<Vec<FileSection>, (usize, &'static str)> {
+    let (mut found, mut lines) = (Vec::<FileSection>::new(), (1..).zip(text.lines()).peekable());
     while let Some((number, line)) = lines.next() {
         if let Some(names) = line.strip_prefix("diff --git ") {
             // Without a rename, the two halves name one file.
@@ -173,7 +173,7 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
                 let holds = |folder: &String| path.as_ref().is_some_and(|path| is_under(path, folder));
                 !last.commits.is_empty() && last.paths.iter().flatten().any(holds)
             });
-            found.push(Section { paths: [path.clone(), path], ..Section::default() });
+            found.push(FileSection { paths: [path.clone(), path], ..FileSection::default() });
         } else if let Some(section) = submodule_summary(line) {
             found.push(section);
         } else if let Some(old) = line.strip_prefix("--- ")
@@ -183,7 +183,7 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
             let named = paths[1].clone().or(paths[0].clone());
             let announced = found.pop_if(|section| !section.has_header && section.paths.contains(&named));
             let name_change = announced.map(|section| section.name_change).unwrap_or_default();
-            found.push(Section { paths, name_change, has_header: true, ..Section::default() });
+            found.push(FileSection { paths, name_change, has_header: true, ..FileSection::default() });
         } else if line.starts_with("@@") {
             let section = found
                 .last_mut()
@@ -216,7 +216,7 @@ fn sections(text: &str) -> Result<Vec<Section>, (usize, &'static str)> {
 }
 
 /// `Submodule lib 1a2b3c4..5d6e7f8:`, as `git diff --submodule` writes it.
-fn submodule_summary(line: &str) -> Option<Section> {
+fn submodule_summary(line: &str) -> Option<FileSection> {
     let rest = line.strip_prefix("Submodule ")?;
     let rest = rest.rsplit_once(" (").map_or(rest, |parts| parts.0).trim_end_matches(':');
     let (path, range) = rest.rsplit_once(' ')?;
@@ -224,7 +224,11 @@ fn submodule_summary(line: &str) -> Option<Section> {
     let commits = vec![old.to_owned(), new.trim_start_matches('.').to_owned()];
     let is_range =
         commits.iter().all(|commit| commit.len() >= 7 && commit.chars().all(|c| c.is_ascii_hexdigit()));
-    is_range.then(|| Section { paths: [Some(path.into()), Some(path.into())], commits, ..Section::default() })
+    is_range.then(|| FileSection {
+        paths: [Some(path.into()), Some(path.into())],
+        commits,
+        ..FileSection::default()
+    })
 }
 
 fn hunk<'a>(
@@ -269,7 +273,7 @@ fn hunk<'a>(
     Ok(())
 }
 
-/// Without the time after it, or the folder that git puts before it.
+/// The path in a header, without the time after it or the `a/` or `b/` that git puts before it.
 fn path_of(word: &str) -> Option<String> {
     let path = unquoted(word.split('\t').next().unwrap_or(word).trim_end());
     let plain = path
@@ -279,7 +283,7 @@ fn path_of(word: &str) -> Option<String> {
     (path != "/dev/null").then(|| plain.to_owned())
 }
 
-/// git quotes a name with odd characters, and spells those as C does.
+/// git quotes a name with odd characters, and escapes those as C does.
 fn unquoted(word: &str) -> String {
     let Some(inside) = word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return word.to_owned();
