@@ -1,4 +1,5 @@
-//! The lines of an edit, for people and for `timed`. What has changed is decided by syntax.
+//! Line diffs, for showing an edit and for following a line across versions. What counts as changed is
+//! decided by syntax, not here.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -8,8 +9,8 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::suite::Mutation;
 
 const CONTEXT: usize = 3;
-/// After this, a diff is only coarser.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// After this long, the search for the smallest diff stops and gives a coarser one.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
@@ -34,7 +35,7 @@ pub(crate) fn numbered(text: &str, is_wanted: impl Fn(u32) -> bool) -> Numbered<
 }
 
 fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE))
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT))
 }
 
 /// The lines that differ, with a few around them.
@@ -43,15 +44,21 @@ pub(crate) fn between(old: &Numbered<'_>, new: &Numbered<'_>) -> Vec<DiffLine> {
     let previous = |side: &Numbered<'_>, index: usize| index.checked_sub(1).map_or(0, |index| side[index].0);
     let mut lines = Vec::new();
     for operation in similar::group_diff_ops(operations(&before, &after), CONTEXT).concat() {
-        let (tag, olds, news) = operation.as_tag_tuple();
+        let (tag, old_range, new_range) = operation.as_tag_tuple();
         let line = |sign, old, new, text: &str| DiffLine { sign, old, new, text: text.to_owned() };
         if tag == DiffTag::Equal {
-            lines.extend(olds.zip(news).map(|(a, b)| line(Sign::Kept, old[a].0, new[b].0, after[b])));
+            lines.extend(
+                old_range.zip(new_range).map(|(a, b)| line(Sign::Kept, old[a].0, new[b].0, after[b])),
+            );
         } else {
             lines.extend(
-                olds.clone().map(|a| line(Sign::Removed, old[a].0, previous(new, news.start), before[a])),
+                old_range
+                    .clone()
+                    .map(|a| line(Sign::Removed, old[a].0, previous(new, new_range.start), before[a])),
             );
-            lines.extend(news.map(|b| line(Sign::Added, previous(old, olds.end), new[b].0, after[b])));
+            lines.extend(
+                new_range.map(|b| line(Sign::Added, previous(old, old_range.end), new[b].0, after[b])),
+            );
         }
     }
     lines

@@ -91,11 +91,14 @@ impl Origin {
         Ok(imported)
     }
 
-    /// As `--data` takes them.
+    /// The values of `--data` that name this origin.
     pub fn arguments(&self) -> Vec<String> {
-        let argument = |path: &PathBuf| match path.to_string_lossy().starts_with('-') {
-            true => Path::new(".").join(path).display().to_string(),
-            false => path.display().to_string(),
+        let argument = |path: &PathBuf| {
+            if path.to_string_lossy().starts_with('-') {
+                Path::new(".").join(path).display().to_string()
+            } else {
+                path.display().to_string()
+            }
         };
         match self {
             Self::File(path) => vec![argument(path)],
@@ -123,7 +126,7 @@ impl Origin {
         root_of(path, &suite.recording)
     }
 
-    /// The same, also for a recording that is read together with reports, or from standard input.
+    /// Like `root`, but also for a recording that is read together with reports, or from standard input.
     pub fn root_of_any(&self, suite: &Suite) -> Option<PathBuf> {
         match self {
             Self::Reports(paths) => {
@@ -144,13 +147,13 @@ impl Origin {
         };
         let project = if folder.ends_with(binary::FOLDER) { folder.parent()? } else { folder };
         // A report from another machine has its own start of the path, and a Java one starts at the package.
-        let endings = file
-            .match_indices('/')
-            .filter(|_| file.starts_with('/'))
-            .map(|(at, _)| file[at + 1..].to_owned());
+        let mut endings = Vec::new();
+        if file.starts_with('/') {
+            endings.extend(file.match_indices('/').map(|(at, _)| file[at + 1..].to_owned()));
+        }
         let in_sources =
             ["src/main/java", "src/test/java", "src/main/kotlin"].map(|sources| format!("{sources}/{file}"));
         let paths = [file.to_owned()].into_iter().chain(endings).chain(in_sources);
-        paths.flat_map(|path| [files::at(project, &path), files::unspell(&path)]).find(|path| path.is_file())
+        paths.flat_map(|path| [files::at(project, &path), files::unescape(&path)]).find(|path| path.is_file())
     }
 }

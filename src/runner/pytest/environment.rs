@@ -20,7 +20,8 @@ for path in sys.stdin.buffer.read().split(b'\\0'):
     try: compile(open(path, 'rb').read(), path, 'exec', dont_inherit=True); print(0)
     except Exception as error: print(getattr(error, 'lineno', 0) or 1)";
 
-/// The files that an interpreter refuses, each with the line. Only it knows its version's rules.
+/// The files in which an interpreter finds a syntax error, each with the line. Only it knows its version's
+/// rules.
 pub(super) fn syntax_errors(
     interpreter: &Path,
     root: &Path,
@@ -30,7 +31,7 @@ pub(super) fn syntax_errors(
     command.args(["-I", "-S", "-c", COMPILE]).current_dir(root);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let names = Vec::from_iter(paths.iter().map(|path| files::unspell(path).into_os_string()));
+    let names = Vec::from_iter(paths.iter().map(|path| files::unescape(path).into_os_string()));
     _ = child.stdin.take()?.write_all(names.join(OsStr::new("\0")).as_encoded_bytes());
     let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     let lines = paths
@@ -49,7 +50,10 @@ pub(super) fn probe(interpreter: &Path, root: &Path, folders: Option<&[PathBuf]>
     let mut command = Command::new(interpreter);
     let output = command.args(["-c", PROBE]).current_dir(root).stdin(Stdio::null()).output().ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
-    let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
+    if !output.status.success() {
+        return None;
+    }
+    let (runtime, own) = text.split_once('\n')?;
     let own: Vec<_> = own.lines().map(|folder| files::at(root, folder)).collect();
     Some(installed(runtime.to_owned(), folders.unwrap_or(&own)))
 }
@@ -98,8 +102,10 @@ pub(super) fn provides(library: &Library) -> BTreeSet<String> {
     let (record, listed) = (read("RECORD"), read("top_level.txt"));
     let tops = record.lines().filter_map(|line| {
         let path = line.split(',').next()?;
-        let top =
-            path.split_once("/bin/").filter(|_| path.starts_with("..")).map_or(path, |program| program.1);
+        let top = match path.split_once("/bin/") {
+            Some((_, program)) if path.starts_with("..") => program,
+            _ => path,
+        };
         top.split(['/', '.']).next().filter(|top| !top.is_empty() && *top != "__pycache__")
     });
     tops.chain(listed.lines()).map(str::to_owned).collect()
