@@ -26,7 +26,7 @@ pub(crate) fn file(file: &Path, on_save: impl Fn() -> bool + Send + 'static) -> 
     folders(move || folder.clone(), move |path| path.file_name() == file.file_name(), on_save)
 }
 
-/// Each is watched by itself, which keeps virtual environments and `.git` out.
+/// Watches each folder without its subfolders, which keeps virtual environments and `.git` out.
 fn folders(
     list: impl Fn() -> Vec<PathBuf> + Send + 'static,
     is_wanted: impl Fn(&Path) -> bool + Send + 'static,
@@ -39,11 +39,15 @@ fn folders(
             _ = touch.send(());
         }
     })?;
-    list().iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
+    for folder in list() {
+        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
+    }
     std::thread::spawn(move || {
         while touches.recv().is_ok() {
             while touches.recv_timeout(QUIET).is_ok() {}
-            list().iter().for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+            for folder in list() {
+                _ = watcher.watch(&folder, RecursiveMode::NonRecursive);
+            }
             if !on_save() {
                 return;
             }

@@ -38,27 +38,29 @@ fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String>
     let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
     let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
     Some(key(&(
-        files::spell(root),
-        files::spell(locate(command.first()?, folder)?.canonicalize().ok()?),
+        files::escape(root),
+        files::escape(locate(command.first()?, folder)?.canonicalize().ok()?),
         before_pytest,
         variables,
         locks,
     )))
 }
 
-/// With its interpreter. `folder` is where the command runs.
+/// The environment that a command would run with, and its interpreter. `folder` is where the command runs.
 pub(super) fn environment(command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
     if let Some(interpreter) = interpreter(command, folder) {
         return Some((probe(&interpreter, folder, None)?, interpreter));
     }
     let (interpreter, folders): (String, Vec<String>) = recall(&wrapper_key(command, folder, root)?)?;
-    let interpreter = files::unspell(&interpreter);
-    let folders = Vec::from_iter(folders.iter().map(|folder| files::unspell(folder)));
+    let interpreter = files::unescape(&interpreter);
+    let folders = Vec::from_iter(folders.iter().map(|folder| files::unescape(folder)));
     Some((probe(&interpreter, folder, Some(&folders))?, interpreter))
 }
 
-/// Notes what a wrapper has turned out to start.
+/// Remembers which interpreter and library folders a wrapper, such as `uv run`, turned out to use.
 pub(super) fn learn(command: &[String], folder: &Path, root: &Path, found: (&str, &[String])) {
     let is_wrapper = interpreter(command, folder).is_none();
-    is_wrapper.then(|| wrapper_key(command, folder, root)).flatten().inspect(|key| remember(key, &found));
+    if is_wrapper && let Some(key) = wrapper_key(command, folder, root) {
+        remember(&key, &found);
+    }
 }
