@@ -88,11 +88,17 @@ fn no_save_during_a_run_is_taken_as_tested() {
 fn tests_and_settings_that_are_away_while_the_runner_starts_are_not_forgotten() {
     for (file, old, new) in [
         ("tests/test_add.py", "== 5", "== 6"),
-        ("pytest.ini", "[pytest]", "[pytest]\nfilterwarnings = error"),
+        ("pytest.ini", "[pytest]", "[pytest]\nxfail_strict = true"),
+        ("tests/conftest.py", "'default'", "'error'"),
     ] {
         for is_recorded in [false, true] {
             let project = project(&[
                 ("tests/test_warn.py", "import warnings, shop.add\ndef test_warn(): warnings.warn('old')"),
+                ("tests/test_xfail.py", "import pytest\n@pytest.mark.xfail\ndef test_xfail(): pass"),
+                (
+                    "tests/conftest.py",
+                    "import pytest, warnings\n@pytest.fixture(autouse=True)\ndef strict(): warnings.simplefilter('default')",
+                ),
                 ("run.sh", "eval \"$AWAY\"; $T; status=$?; eval \"$BACK\"; exit $status"),
                 ("tox.ini", "[pytest]\npythonpath = ."),
             ]);

@@ -69,12 +69,14 @@ impl Races<'_> {
             }
         }
         let test_files = Globs::lenient(&suite.recording.provenance().test_files);
+        let language = self.request.recorder.language();
         for &path in saved {
             let is_unneeded =
                 self.request.plan.as_ref().is_some_and(|plan| plan.unneeded_files.contains(path));
-            // The file may have been missing just when the runner looked for tests.
-            let may_be_overlooked =
-                test_files.matches(path) && !is_unneeded && !self.sources.loaded.contains(path);
+            // The runner finds tests and their helpers by name, and the file may have been away just then.
+            let is_found_by_name =
+                test_files.matches(path) || (language.is_source(path) && language.is_test_code(path));
+            let may_be_overlooked = is_found_by_name && !is_unneeded && !self.sources.loaded.contains(path);
             let is_read_beforehand = self.sources.is_built
                 || self.file_index.configures(path)
                 || self.file_index.links.contains_key(path);
