@@ -30,8 +30,8 @@ PAST_FAULTS = {
     "shop/shipping.py::shipping_fee": ["Shipping abroad was free"],
     "shop/catalog.py::Catalog.reserve": ["The last item could not be bought"],
 }
-# These differ between machines, or between versions of pytest.
-UNSTEADY = {"seconds", "seconds_saved", "ran_at", "output", "text", "libraries"}
+# These differ between runs, machines or versions of pytest. A digest only repeats its source.
+UNSTEADY = {"seconds", "seconds_saved", "ran_at", "digest", "output", "text", "libraries"}
 
 
 def whytest(folder: Path, *arguments: str, exit_code: int = 0) -> str:
