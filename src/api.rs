@@ -10,7 +10,7 @@ use crate::report::explain::{Explainer, reason_kind};
 use crate::runner::project::Project;
 use crate::store::binary;
 use crate::util::ids::TestId;
-use crate::workspace::stored;
+use crate::workspace::recording_file;
 
 /// A recorded project, and what has been edited in it since its tests last ran.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub struct ProjectError(anyhow::Error);
 /// To find the libraries, it starts the recorded command's Python or Java. It runs no test.
 pub fn open_project(folder: impl AsRef<Path>) -> Result<EditedProject, ProjectError> {
     let open = || -> anyhow::Result<EditedProject> {
-        let suite = stored::open(&folder.as_ref().join(binary::FOLDER).join(binary::FILE))?;
+        let suite = recording_file::open(&folder.as_ref().join(binary::FOLDER).join(binary::FILE))?;
         let project = Project::read(&folder.as_ref().canonicalize()?, &suite.recording, &[])?;
         let edits = Arc::new(project.edits(&suite, &[]));
         Ok(EditedProject {

@@ -13,11 +13,8 @@ use super::store::{self, Opened};
 use crate::page::Charset;
 use crate::report::explain::history_page;
 use crate::util::text::thousands;
-use crate::workspace::history::{self, CommitSearch};
+use crate::workspace::history::{self, CommitSearch, DEFAULT_FIX_PATTERN, DEFAULT_SWEEP};
 use crate::workspace::{Settings, fix_pattern};
-
-const PATTERN: &str = r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
-const SWEEP: usize = 10;
 
 pub(super) fn history(data: &[PathBuf], flags: &HistoryArgs, charset: Charset) -> Result<ExitCode> {
     let writer = store::lock(&store::find(data, "history")?, &AtomicBool::default())?;
@@ -26,9 +23,9 @@ pub(super) fn history(data: &[PathBuf], flags: &HistoryArgs, charset: Charset) -
     let search = CommitSearch {
         pattern: match (&flags.pattern, settings.fix_pattern) {
             (None, Some(pattern)) => pattern,
-            (typed, _) => fix_pattern(typed.as_deref().unwrap_or(PATTERN))?,
+            (typed, _) => fix_pattern(typed.as_deref().unwrap_or(DEFAULT_FIX_PATTERN))?,
         },
-        sweep: flags.sweep.or(settings.sweep).unwrap_or(SWEEP),
+        sweep: flags.sweep.or(settings.sweep).unwrap_or(DEFAULT_SWEEP),
         most_commits: flags.last,
         until: flags.until.clone(),
     };

@@ -14,7 +14,7 @@ use crate::store::binary;
 use crate::store::output::Readers;
 use crate::util::text::counted;
 use crate::workspace::origin::Origin;
-use crate::workspace::private;
+use crate::workspace::redaction;
 
 /// Reads a dataset or reports, and shows a spinner meanwhile.
 pub(super) fn read(origin: &Origin, compresses: bool) -> Result<Imported> {
@@ -45,7 +45,7 @@ pub(super) fn import(inputs: &[PathBuf], output: &Path, charset: Charset) -> Res
     show(&progress, format!("Saving {place}"));
     match &traces {
         Some(traces) => {
-            private::redact(&mut dataset.suite, root.as_deref());
+            redaction::redact(&mut dataset.suite, root.as_deref());
             let readers = Readers::of_dataset(&dataset.suite);
             writer.write(readers, |out| crate::store::write_traced(&dataset.suite, traces, out))?;
         }

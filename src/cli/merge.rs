@@ -12,7 +12,7 @@ use super::store::{Destination, contents};
 use crate::model::suite::Pending;
 use crate::util::text::{agree, counted, quoted};
 use crate::workspace::origin::Origin;
-use crate::workspace::private;
+use crate::workspace::redaction;
 
 pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
     let Destination { writer, name: place } = Destination::lock(output)?;
@@ -25,7 +25,7 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
             progress.suspend(|| print_diagnostic("warning", warning));
         }
         let root = origin.root_of_any(&dataset.suite);
-        private::redact(&mut dataset.suite, root.as_deref());
+        redaction::redact(&mut dataset.suite, root.as_deref());
         shards.push((input.display().to_string(), dataset.suite));
     }
     show(&progress, "Merging".into());

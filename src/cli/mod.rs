@@ -92,7 +92,7 @@ fn answer(cli: Cli) -> Result<()> {
     let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = import::read(&origin, true)?;
     if let Some(Command::Export { .. }) = cli.command {
         let root = origin.root_of_any(&suite);
-        crate::workspace::private::redact(&mut suite, root.as_deref());
+        crate::workspace::redaction::redact(&mut suite, root.as_deref());
     }
     if let (None, Some(summary)) = (&cli.command, summary) {
         output::write_page_to_stderr(&summary.page(&suite), charset)?;

@@ -13,7 +13,7 @@ use crate::analysis::impact::Estimate;
 use crate::analysis::why::Why;
 use crate::page::{Block, Page, Phrase};
 use crate::report::explain::Explainer;
-use crate::report::{csv, dot, json, json_why};
+use crate::report::{csv, dot, json, json_compare, json_why};
 use crate::store;
 use crate::tui::{Start, tour_page};
 use crate::util::ids::TestId;
@@ -66,7 +66,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
         Some(Command::Compare { format: Format::Json, .. }) => {
             return Ok(write_report(
                 out,
-                &json_why::compare(explainer, &compare(), origin.about_faults(suite)),
+                &json_compare::compare(explainer, &compare(), origin.about_faults(suite)),
             )?);
         }
         Some(Command::Compare { format, .. }) => {

@@ -15,7 +15,7 @@ use crate::runner::event::Listener;
 use crate::runner::record::{self, Recorded, Request};
 use crate::store::binary;
 use crate::util::text::counted;
-use crate::workspace::{FileIndex, Settings, files, stored};
+use crate::workspace::{FileIndex, Settings, files, recording_file};
 
 struct SpinAfterCommand<'a>(&'a ProgressBar);
 
@@ -56,7 +56,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         Err(error) if writer.file.is_file() => bail!("{error:#}\n  The earlier recording stays as it was."),
         recorded => recorded?,
     };
-    let mut suite = match stored::open(&writer.file) {
+    let mut suite = match recording_file::open(&writer.file) {
         Ok(earlier) => {
             let suite = crate::workspace::history::carry_over(&earlier, suite);
             let dropped = earlier.faults.len() - suite.faults.len();

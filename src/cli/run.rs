@@ -22,7 +22,7 @@ use crate::util::json::write_compact;
 use crate::util::text::printable;
 use crate::workspace::edits::FileChange;
 use crate::workspace::origin::Origin;
-use crate::workspace::{SETTINGS, stored};
+use crate::workspace::{SETTINGS, recording_file};
 
 struct Console {
     question: QuestionArgs,
@@ -108,12 +108,12 @@ pub(super) fn run(
     };
     let run = |stop: &AtomicBool| {
         let writer = super::store::lock(&place.store, stop)?;
-        let opened = place.store.exists().then(|| stored::open(&place.store));
+        let opened = place.store.exists().then(|| recording_file::open(&place.store));
         let root = place.root(opened.as_ref().and_then(|opened| Some(&opened.as_ref().ok()?.recording)));
         Run { root, writer, options: &options, front_end: &console }.run(opened)
     };
     if flags.watch {
-        let recorded = if place.is_named { stored::open(&place.store).ok() } else { None };
+        let recorded = if place.is_named { recording_file::open(&place.store).ok() } else { None };
         let root = place.root(recorded.as_ref().map(|suite| &suite.recording));
         watch::keep_running(&root, &place.store, run, |summary| console.close(summary))
     } else {
@@ -152,7 +152,7 @@ impl Place {
     /// The project's folder.
     fn root(&self, recording: Option<&Recording>) -> PathBuf {
         let found = match recording {
-            Some(recording) if self.is_named => stored::root_of(&self.store, recording),
+            Some(recording) if self.is_named => recording_file::root_of(&self.store, recording),
             _ => {
                 let folder = self.store.parent().filter(|folder| folder.ends_with(binary::FOLDER));
                 folder.and_then(|folder| folder.parent()?.canonicalize().ok())

@@ -53,7 +53,8 @@ pub(super) fn seed(
             .run();
     drop((meter, suite));
     let summary = summary?;
-    let page = seeding_page(&crate::workspace::stored::open(&file)?, &options, &summary, started.elapsed());
+    let page =
+        seeding_page(&crate::workspace::recording_file::open(&file)?, &options, &summary, started.elapsed());
     write_page(&mut io::stdout(), &page, charset)?;
     Ok(if summary.was_interrupted { ExitCode::from(INTERRUPTED) } else { ExitCode::SUCCESS })
 }

@@ -12,7 +12,7 @@ use crate::util::choice::Choice;
 use crate::util::ids::{ChainId, Id};
 use crate::util::text::{counted, printable, quoted, thousands};
 use crate::workspace::origin::Origin;
-use crate::workspace::stored::{self, Writer};
+use crate::workspace::recording_file::{self, Writer};
 
 /// A recording that a command adds to.
 pub(super) struct Opened {
@@ -35,12 +35,12 @@ pub(super) fn find(data: &[PathBuf], command: &str) -> Result<PathBuf> {
 
 pub(super) fn open(file: PathBuf, command: &str) -> Result<Opened> {
     let needs = format!("`whytest {command}` needs a recorded project");
-    let suite = stored::open(&file)?;
+    let suite = recording_file::open(&file)?;
     ensure!(
         suite.recording.provenance.is_some(),
         "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
     );
-    let root = stored::root_of(&file, &suite.recording).with_context(|| {
+    let root = recording_file::root_of(&file, &suite.recording).with_context(|| {
         format!("{needs}, and its sources are not here.\n  Start in the project's folder.")
     })?;
     Ok(Opened { suite, file, root })

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::print_diagnostic;
 use crate::model::suite::Suite;
 use crate::runner::run::{Finished, RunSummary};
-use crate::workspace::{FileIndex, Settings, Tree, edits, stored, watch};
+use crate::workspace::{FileIndex, Settings, Tree, edits, recording_file, watch};
 
 #[derive(PartialEq)]
 enum Wake {
@@ -55,7 +55,7 @@ pub(super) fn keep_running(
             }
             Err(error) if store.exists() => {
                 print_diagnostic("error", &format!("{error:#}"));
-                (stored::open(store).ok(), None)
+                (recording_file::open(store).ok(), None)
             }
             Err(error) => return Err(error),
         };

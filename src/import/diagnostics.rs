@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::build::{Findings, detectors};
 use super::formats::whole_run_remedy;
 use super::join::{Joined, Joins, Match};
-use super::listing::{MOST, MOST_LEFT_OUT, some_briefly, some_of};
+use super::name_lists::{MOST, MOST_LEFT_OUT, some_briefly, some_of};
 use super::reports::{NameForm, Reports};
 use crate::model::suite::{Outcome, Suite};
 use crate::store::DatasetError;

@@ -10,7 +10,7 @@ mod extend;
 mod formats;
 mod input;
 mod join;
-mod listing;
+mod name_lists;
 mod names;
 mod reports;
 mod spool;

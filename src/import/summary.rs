@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::join::{Joined, Joins, Match};
-use super::listing::{all_of, some_briefly};
+use super::name_lists::{all_of, some_briefly};
 use super::reports::{NameForm, Reports};
 use crate::model::suite::{Suite, Unit};
 use crate::page::{Column, Page, Phrase, Styled, say};

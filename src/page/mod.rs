@@ -1,5 +1,6 @@
 //! Pages of sentences, tables and charts. The command line prints them and the explorer scrolls them.
 
+mod charset;
 mod fit;
 mod markdown;
 mod phrase;
@@ -8,9 +9,10 @@ mod table;
 
 use std::ops::Range;
 
+pub(crate) use charset::{Charset, ascii};
 pub(crate) use fit::{NO_BREAK, shortened_apart};
 pub(crate) use phrase::{Look, Phrase, Styled, Subject, Tone, say};
-pub(crate) use plot::{Charset, Mark, Plot, Series, ascii, stacked_bar};
+pub(crate) use plot::{Mark, Plot, Series, stacked_bar};
 pub(crate) use table::{Column, Table};
 
 /// Longer lines of prose are hard to follow.

@@ -1,23 +1,7 @@
 //! Charts, drawn as lines of text.
 
+use super::charset::Charset;
 use super::phrase::{Look, Phrase, Styled, Tone, say};
-
-/// The characters that charts and lines may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Charset {
-    #[default]
-    Blocks,
-    Braille,
-    Ascii,
-}
-
-impl crate::util::choice::Choice for Charset {
-    const ALL: &'static [(Self, &'static str, &'static str)] = &[
-        (Self::Blocks, "blocks", "box and block characters, which every terminal font has"),
-        (Self::Braille, "braille", "finer curves, if the font has braille"),
-        (Self::Ascii, "ascii", "nothing but ASCII"),
-    ];
-}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
@@ -186,31 +170,4 @@ pub(crate) fn stacked_bar(coverage: f64, risk: f64, width: usize) -> Phrase {
     let cells = |share: f64| ((share * width as f64).round() as usize).min(width);
     let (first, both) = (cells(coverage), cells(coverage + risk));
     say!["■".repeat(first).tone(Tone::Coverage), "□".repeat(both.saturating_sub(first)).tone(Tone::Risk)]
-}
-
-/// The nearest that ASCII has to one of our own glyphs.
-pub(crate) fn ascii(glyph: char) -> char {
-    match glyph {
-        '─' | '┄' | '−' => '-',
-        '━' => '=',
-        '±' | '┛' | '┓' | '┏' | '┗' => '+',
-        '│' | '┃' | '┤' | '▏' => '|',
-        '╭' | '╮' | '╰' | '╯' | '├' | '┬' | '┴' | '┼' => '+',
-        '▁' | '▂' | '·' | '░' => '.',
-        '▃' | '▄' | '▅' | '▒' => ':',
-        '▆' | '▇' | '█' | '■' | '▓' => '#',
-        '□' => '=',
-        '●' | '◆' => '*',
-        '○' | '◇' => 'o',
-        '◐' | '…' => '~',
-        '▶' | '▸' | '›' | '→' => '>',
-        '◀' | '‹' | '←' => '<',
-        '▼' | '▾' | '↓' => 'v',
-        '▲' | '↑' => '^',
-        '×' => 'x',
-        '✓' => 'y',
-        'φ' => 'p',
-        'µ' => 'u',
-        other => other,
-    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::Value;
 
 use super::explain::Explainer;
-use super::{json, json_why};
+use super::{json, json_compare};
 use crate::analysis::compare::Comparison;
 use crate::util::text::printable;
 
@@ -41,7 +41,7 @@ pub(crate) fn compare(
         "apfd_deviation",
         "coverage_area",
     ];
-    write(out, &keys, &json_why::compare(explainer, comparison, "")["strategies"])
+    write(out, &keys, &json_compare::compare(explainer, comparison, "")["strategies"])
 }
 
 fn write(out: &mut dyn Write, keys: &[&str], objects: &Value) -> io::Result<()> {

@@ -5,4 +5,5 @@ pub(crate) mod dot;
 pub(crate) mod explain;
 pub(crate) mod highlight;
 pub(crate) mod json;
+pub(crate) mod json_compare;
 pub(crate) mod json_why;

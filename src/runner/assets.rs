@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use include_dir::Dir;
 
-use crate::workspace::machine;
+use crate::workspace::machine_cache;
 
 pub(super) fn unpack(files: &Dir<'_>, folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)
@@ -16,5 +16,5 @@ pub(super) fn unpack(files: &Dir<'_>, folder: &Path) -> Result<()> {
 /// Tells the versions of a recorder apart.
 pub(super) fn digest(files: &Dir<'_>) -> String {
     let own = files.files().map(|file| (file.path(), file.contents_utf8()));
-    machine::key(&(Vec::from_iter(own), Vec::from_iter(files.dirs().map(digest))))
+    machine_cache::key(&(Vec::from_iter(own), Vec::from_iter(files.dirs().map(digest))))
 }

@@ -5,6 +5,7 @@
 mod assets;
 pub(crate) mod event;
 mod junit;
+mod plan;
 pub(crate) mod project;
 mod pytest;
 pub(crate) mod record;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::file_stamp::Stamps;
 use super::files::{self, with_folders};
-use super::stamp::Stamps;
 use super::{Environment, Globs, Library, Settings, Toolchain, walk};
 use crate::model::suite::{Provenance, text_digest};
 

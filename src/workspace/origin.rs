@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::stored::root_of;
-use super::{files, private};
+use super::recording_file::root_of;
+use super::{files, redaction};
 use crate::import::{Imported, import};
 use crate::model::suite::Suite;
 use crate::store;
@@ -86,7 +86,7 @@ impl Origin {
         };
         let suite = &mut imported.dataset.suite;
         if let Some(root) = self.root(suite) {
-            private::restore(&mut suite.recording, &root);
+            redaction::restore(&mut suite.recording, &root);
         }
         Ok(imported)
     }

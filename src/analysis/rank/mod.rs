@@ -1,29 +1,31 @@
 //! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
 
+mod apfd;
 mod candidates;
-mod curve;
-mod fault_probability;
-mod ordering;
 mod playback;
 mod ranker;
 mod ratio;
-mod remaining;
+mod remaining_coverage;
+mod risk_weights;
+mod score;
 mod shard;
+mod strategy;
 #[cfg(test)]
 mod tests;
+mod timed_strategy;
 mod tournament;
-mod weights;
 
-pub use candidates::Priority;
-pub(crate) use candidates::{Candidates, Score};
-pub(crate) use curve::Curve;
-pub(crate) use fault_probability::{ChangedCode, as_probability, discounted};
-pub(crate) use ordering::Measure;
-pub use ordering::{Ordering, Phi, Strategy};
+pub(crate) use apfd::Curve;
+pub(crate) use candidates::Candidates;
 pub(crate) use playback::{Playback, Waiting};
 pub(crate) use ranker::shuffle;
+pub(crate) use risk_weights::Weights;
+pub use score::Priority;
+pub(crate) use score::Score;
 pub(crate) use shard::Shard;
-pub(crate) use weights::Weights;
+pub(crate) use strategy::Measure;
+pub use strategy::{Ordering, Phi, Strategy};
+pub(crate) use timed_strategy::{ChangedCode, as_probability, discounted};
 
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, TestId};

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::candidates::Score;
-use super::remaining::RemainingCoverage;
+use super::remaining_coverage::RemainingCoverage;
+use super::score::Score;
 use super::{Cause, Ranking};
 use crate::model::suite::Bundles;
 use crate::util::ids::{ChainId, TestId};

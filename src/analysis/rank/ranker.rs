@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
 
-use super::candidates::{Candidates, Score};
-use super::ordering::{Measure, Strategy};
-use super::remaining::RemainingCoverage;
+use super::candidates::Candidates;
+use super::remaining_coverage::RemainingCoverage;
+use super::score::Score;
+use super::strategy::{Measure, Strategy};
 use super::tournament::Tournament;
 use super::{Cause, Step};
 use crate::model::suite::Suite;

@@ -11,7 +11,7 @@ use super::scanner::Scanner;
 use super::{Format, ReadResult};
 use crate::grammar::{Event, GrammarError};
 use crate::import::input::{Head, Text};
-use crate::import::listing::LeftOut;
+use crate::import::name_lists::LeftOut;
 use crate::import::reports::{MethodRef, NameForm, Reports, TestRef};
 use crate::import::spool::packed;
 use crate::store::Problem;

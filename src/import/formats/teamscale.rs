@@ -10,7 +10,7 @@ use serde::de::MapAccess;
 use super::json::{self, ParseState, Report};
 use super::{Format, ReadResult, count_if_any, line_number, malformed};
 use crate::import::input::{Head, Text};
-use crate::import::listing::LeftOut;
+use crate::import::name_lists::LeftOut;
 use crate::import::reports::{FileRef, NameForm, PointRef, Reports, TestRef};
 use crate::model::suite::Outcome;
 use crate::store::Problem;

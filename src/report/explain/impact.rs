@@ -1,14 +1,11 @@
-//! What a change reaches, which tests that selects, and what could go wrong.
+//! What `whytest impact` says: the methods that a change reaches, and how it reaches each.
 
 use super::Explainer;
 use crate::analysis::impact::{Estimate, Reach};
-use crate::analysis::select::Reason;
-use crate::model::edit::Relation;
-use crate::model::options::Select;
 use crate::page::{Column, Page, Phrase, Styled, Table, Tone, say};
 use crate::util::choice::Choice;
-use crate::util::ids::{MethodId, TestId};
-use crate::util::text::{agree, counted, quoted, thousands};
+use crate::util::ids::MethodId;
+use crate::util::text::{agree, counted, thousands};
 
 pub(crate) fn reach_words(reach: Reach) -> &'static str {
     match reach {
@@ -25,32 +22,6 @@ pub(crate) fn reach_tone(reach: Reach) -> Tone {
         Reach::ReturnedInto => Tone::ReturnedInto,
         Reach::CalledAfter => Tone::CalledAfter,
         Reach::Unordered => Tone::Warning,
-    }
-}
-
-/// A reason's name in JSON.
-pub(crate) fn reason_kind(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Pinned => "pinned",
-        Reason::Calls(_) => "calls",
-        Reason::Covers(_) => "covers",
-        Reason::ReliesOn(..) => "inherits",
-        Reason::Incomplete(..) => "incomplete",
-        Reason::Edit(edit_reason) => match edit_reason.relation {
-            Relation::Imports => "imports",
-            Relation::Runs(_) | Relation::ImportsUser(_) => "names",
-            Relation::Reads => "reads",
-            Relation::Uses | Relation::BuiltWith => "environment",
-            Relation::Below => "configuration",
-            Relation::Is => "edited",
-        },
-        Reason::Failed => "failed",
-        Reason::New => "new",
-        Reason::Pending(_) => "due",
-        Reason::Always => "always",
-        Reason::RunsImpacted(..) => "impacted",
-        Reason::All => "all",
-        Reason::NoChange => "no-change",
     }
 }
 
@@ -87,37 +58,6 @@ impl Explainer<'_> {
         say!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
     }
 
-    pub fn selection_sentence(self) -> Phrase {
-        let question = &self.answer.question;
-        let (count, all) = (self.answer.selected().len(), self.suite.tests.len());
-        let it = agree(self.answer.impact.changed.len(), "it", "a changed method");
-        let tests = if count == 0 { "No test".to_owned() } else { counted(count, "test") };
-        let (runs, is) = if count <= 1 { ("runs", "is") } else { ("run", "are") };
-        let selected = match question.select {
-            _ if !question.pins.is_empty() || !question.exclusions.is_empty() => {
-                format!("With your pins and exclusions, {} {is} selected", tests.to_lowercase())
-            }
-            _ if !self.has_change() => return Phrase::default(),
-            Select::Changed
-                if self.answer.selected() != self.answer.impact.tests
-                    || self.answer.impact.changed.is_empty() =>
-            {
-                let known =
-                    if count == 0 && self.new_tests_sentence().is_some() { "No other test" } else { &tests };
-                format!("{known} {}", if count == 0 { "needs to run" } else { "must run" })
-            }
-            Select::Changed => format!("{tests} {runs} {it}"),
-            Select::Impacted => format!("{tests} {runs} an impacted method"),
-            Select::All => "Every test is selected".to_owned(),
-        };
-        say![
-            self.new_tests_sentence().map(|new| say![new, " "]),
-            selected,
-            (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
-            "."
-        ]
-    }
-
     /// All warnings about the answer, the most serious first.
     pub fn warnings(self) -> Vec<Phrase> {
         let (impact, mut warnings) = (&self.answer.impact, self.safety_warnings());
@@ -134,91 +74,6 @@ impl Explainer<'_> {
             ]);
         }
         warnings
-    }
-
-    /// Warns of ways in which the selected tests could miss a fault.
-    pub fn safety_warnings(self) -> Vec<Phrase> {
-        let impact = &self.answer.impact;
-        let mut warnings = Vec::new();
-        if !impact.untested.is_empty() {
-            let it = agree(impact.untested.len(), "it", "them");
-            let names = self.methods(&impact.untested, 3);
-            warnings.push(say!["No test runs ", names, format!(": a fault in {it} would go unseen.")]);
-        }
-        if let Some((fault, tests)) = self.answer.escapes.first() {
-            let fault = &self.suite.faults[*fault];
-            let more = self.answer.escapes.len() - 1;
-            warnings.push(say![
-                format!("Fault {} in ", quoted(&fault.id)),
-                fault.method.map(|method| self.method(method)),
-                " is detected by ",
-                self.tests(tests, 2),
-                agree(tests.len(), ", which is not selected.", ", which are not selected."),
-                (more > 0).then(|| format!(" The same holds for {}.", counted(more, "more fault"))),
-            ]);
-        }
-        warnings.extend(
-            self.unseen_edits_warning()
-                .into_iter()
-                .chain(self.loose_lines_warning())
-                .chain(self.unknown_code_warning()),
-        );
-        warnings
-    }
-
-    pub fn reason(self, reason: Reason) -> Phrase {
-        match reason {
-            Reason::Pinned => "is pinned".into(),
-            Reason::Calls(method) => say!["calls ", self.method(method)],
-            Reason::Covers(method) => say!["covers ", self.method(method)],
-            Reason::ReliesOn(work, method) => {
-                say!["relies on ", self.work(work), ", which runs ", self.method(method)]
-            }
-            Reason::Incomplete(test, None) => {
-                say![
-                    "has an incomplete trace, as ",
-                    self.suite.tests[test].dependencies.incomplete.as_deref()
-                ]
-            }
-            Reason::Incomplete(_, Some(work)) => {
-                let why = self.suite.recording.shared_work[work].dependencies.incomplete.as_deref();
-                say!["relies on ", self.work(work), ", whose trace is incomplete, as ", why]
-            }
-            Reason::RunsImpacted(method, count) => {
-                let more = (count > 1).then(|| format!(" and {} more", thousands(count - 1)));
-                say!["runs the impacted ", self.method(method), more]
-            }
-            Reason::Edit(edit_reason) => self.edit_reason(edit_reason),
-            Reason::Failed => "failed last time".into(),
-            Reason::New => "has never run".into(),
-            Reason::Pending(pending) => pending.meaning().into(),
-            Reason::Always => "is always run, by whytest.toml".into(),
-            Reason::All => "every test is selected".into(),
-            Reason::NoChange => "no change is named".into(),
-        }
-    }
-
-    /// Why a test is selected or skipped, in a few words.
-    pub fn verdict(self, test: TestId) -> Phrase {
-        let reasons = self.answer.reasons(self.suite, test);
-        match self.answer.question.select {
-            _ if self.answer.question.exclusions.contains(&test) => "left out".into(),
-            _ if !reasons.is_empty() => {
-                let called = reasons.iter().filter_map(|reason| {
-                    if let Reason::Calls(method) = reason { Some(*method) } else { None }
-                });
-                let called: Vec<_> = called.collect();
-                let parts = reasons.into_iter().filter_map(|reason| match reason {
-                    Reason::Calls(method) => {
-                        (method == called[0]).then(|| say!["calls ", self.methods(&called, 2)])
-                    }
-                    other => Some(self.reason(other)),
-                });
-                Phrase::list(Vec::from_iter(parts).into_iter(), 2)
-            }
-            Select::Impacted => "runs nothing impacted".into(),
-            _ => "runs nothing changed".into(),
-        }
     }
 
     /// The changed methods that no test runs, and then the impact set by how it is reached.
@@ -293,24 +148,5 @@ impl Explainer<'_> {
             [Column::text("analysis"), Column::number("finds"), Column::name("misses"), Column::name("adds")],
             [own].into_iter().chain(others),
         )
-    }
-
-    /// The selected tests in their order, each with why it is selected.
-    pub fn selection_page(self) -> Page {
-        let mut page = Page::default();
-        let new = self
-            .new_tests()
-            .into_iter()
-            .map(|id| vec!["new".dim(), Phrase::default(), "is new".into(), id.into()]);
-        let rows = new.chain(self.chosen().into_iter().map(|test| {
-            let (place, why) =
-                (self.answer.ranking.place(test).unwrap_or(0), self.has_change().then(|| self.verdict(test)));
-            vec![thousands(place + 1).dim(), self.time(test), why.into(), self.listed_test(test)]
-        }));
-        page.table(
-            [Column::number("#"), Column::number("time"), Column::name("because it"), Column::name("test")],
-            rows,
-        );
-        page
     }
 }

@@ -1,7 +1,9 @@
 //! An answer put into words. The command line and the explorer both take their sentences from here.
 
+mod algorithm_lessons;
 mod cards;
 mod comparison;
+mod coverage_and_dependencies;
 mod diff;
 mod edits;
 mod faults;
@@ -9,26 +11,26 @@ mod glossary;
 mod grammar;
 mod history;
 mod impact;
-mod lessons;
-mod place;
 mod ranking;
-mod recorded;
 mod run;
 #[cfg(unix)]
 mod seeding;
-mod why;
+mod selection;
+mod why_page;
+mod why_sentences;
 
 pub(crate) use comparison::strategy_key;
 pub(crate) use diff::diff_lines;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
 pub(crate) use history::history_page;
-pub(crate) use impact::{reach_tone, reach_words, reason_kind};
-pub(crate) use place::decider_key;
+pub(crate) use impact::{reach_tone, reach_words};
 pub(crate) use ranking::{figure, significant};
 pub(crate) use run::{closing_line, dropped_faults, fault_notes};
 #[cfg(unix)]
 pub(crate) use seeding::seeding_page;
+pub(crate) use selection::reason_kind;
+pub(crate) use why_sentences::decider_key;
 
 use crate::analysis::answer::Answer;
 use crate::analysis::rank::Shard;

@@ -10,14 +10,14 @@ use include_dir::{Dir, include_dir};
 use super::build::launcher;
 use crate::runner::assets::{digest, unpack};
 use crate::util::text::printable;
-use crate::workspace::machine;
+use crate::workspace::machine_cache;
 
 pub(super) const JAR: &str = "whytest-agent.jar";
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/java");
 
 /// The folder of the built agent. Without a cache folder, the agent is built for this run alone.
 pub(super) fn home(scratch: &Path) -> Result<PathBuf> {
-    let kept = machine::entry(&digest(&FILES));
+    let kept = machine_cache::entry(&digest(&FILES));
     let home = kept.unwrap_or_else(|| scratch.join("agent"));
     if !home.join(JAR).is_file() {
         let draft = tempfile::tempdir_in(home.parent().unwrap_or(scratch))?;

@@ -11,7 +11,8 @@ use super::{JUnit, agent};
 use crate::language::file_name;
 use crate::language::java::{Java, syntax};
 use crate::language::syntax::Syntax;
-use crate::runner::record::{Plan, Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
+use crate::runner::plan::Plan;
+use crate::runner::record::{Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
 use crate::workspace::{Environment, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::environment::probe;
-use crate::workspace::machine::{key, locate, recall, remember};
+use crate::workspace::machine_cache::{key, locate, recall, remember};
 use crate::workspace::{Environment, files};
 
 /// These decide which Python a wrapper starts, and what it installs first.

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::Activity;
 use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
-use super::instances::Instances;
-use super::observed::Observed;
+use super::instance_caches::Instances;
 use super::process::Process;
+use super::run_observations::Observed;
 use crate::grammar::{Grammar, Source};
 use crate::model::names::TestName;
 use crate::model::suite::{

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::flow::{self, Access};
+use super::reaching_definitions::{self, Access};
 use crate::language::syntax::{MemoizedFunction, own_name};
 use crate::language::{Language, Span};
 use crate::model::names::method_id;
@@ -242,15 +242,16 @@ impl Catalogue {
         {
             let local = |node: &usize| members.binary_search(node).ok();
             let graph: Vec<_> = (members.iter())
-                .map(|&index| flow::FlowNode {
+                .map(|&index| reaching_definitions::FlowNode {
                     predecessors: nodes[index].predecessors.iter().filter_map(local).collect(),
                     accesses: &nodes[index].accesses,
                 })
                 .collect();
-            let (variables, accesses) = flow::solve(&graph, |variable, def_line, use_line| {
-                let next = ChainId::new(self.chains.len());
-                *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
-            });
+            let (variables, accesses) =
+                reaching_definitions::solve(&graph, |variable, def_line, use_line| {
+                    let next = ChainId::new(self.chains.len());
+                    *self.chains.entry((method, def_line, use_line, variable.to_owned())).or_insert(next)
+                });
             for (&index, accesses) in members.iter().zip(accesses) {
                 solved[index] = (variables, accesses);
             }

@@ -4,24 +4,23 @@ mod activity;
 mod assemble;
 mod caches;
 mod catalogue;
-mod checks;
+mod changed_during_run;
+mod empty_run_errors;
 mod file_state;
-mod flow;
 mod imports;
-mod instances;
-mod observed;
-mod plan;
+mod instance_caches;
 mod process;
-mod races;
+mod reaching_definitions;
 mod recorder;
 mod replay;
+mod run_observations;
 mod stream;
 mod supervise;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
 mod threads;
-mod unloaded;
+mod unloaded_sources;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -33,15 +32,15 @@ use anyhow::Result;
 
 use self::catalogue::Catalogue;
 pub(crate) use self::catalogue::Sources;
-pub(crate) use self::checks::{require_a_runner, require_code, require_tests};
-pub(crate) use self::observed::Observed;
-pub(crate) use self::plan::Plan;
+use self::changed_during_run::{Races, SourceUse};
+pub(crate) use self::empty_run_errors::{require_a_runner, require_code, require_tests};
 pub(crate) use self::process::{Ending, RunnerReport};
-use self::races::{Races, SourceUse};
 pub(crate) use self::recorder::{Recorder, RunContext, RunnerWords};
+pub(crate) use self::run_observations::Observed;
 use self::stream::StreamContext;
 use self::supervise::Exit;
 use super::event::{Listener, RunEvent};
+use super::plan::Plan;
 use crate::model::suite::{Provenance, Suite};
 use crate::workspace::command::StoredCommand;
 use crate::workspace::{Environment, FileIndex, Scratch, files};
@@ -99,7 +98,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
     let mut catalogue = catalogue.into_inner().expect("a reader does not panic");
     let observed =
         Observed::new(&processes, status, was_interrupted, scratch.path().join("too-old").exists());
-    let unloaded = unloaded::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
+    let unloaded = unloaded_sources::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
     let environment = observed
         .report
         .as_ref()

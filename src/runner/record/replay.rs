@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::activity::{Activities, Activity, Note, Owner};
 use super::caches::{CacheTracker, CallState};
 use super::catalogue::{Probe, ProbeKind};
-use super::flow::Access;
+use super::reaching_definitions::Access;
 use super::threads::{CallFrame, OpenActivity, TestWorker, Thread};
 use crate::grammar::{Event, Grammar, GrammarBuilder, Source};
 use crate::model::suite::{WorkKey, WorkKind};

@@ -89,7 +89,7 @@ fn wait_for(mut command: Command, scratch: &Scratch) -> Result<Exit> {
     use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGCHLD, SIGINT, SIGTERM, SIGHUP])?;
-    let mut child = crate::workspace::machine::spawn(&mut command)?;
+    let mut child = crate::workspace::machine_cache::spawn(&mut command)?;
     scratch.guard(Some(child.id()));
     let mut is_stopped = false;
     for signal in &mut signals {

@@ -1,7 +1,8 @@
 //! Runs the selected tests, and brings the recording up to date with what they did.
 
-mod picks;
-mod plan;
+mod audit;
+mod kept_tests;
+mod planner;
 mod summary;
 mod update;
 
@@ -12,20 +13,22 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use self::plan::Planner;
-pub(crate) use self::summary::{Audit, RunSummary};
+pub(crate) use self::audit::Audit;
+use self::planner::Planner;
+pub(crate) use self::summary::RunSummary;
 use self::update::Update;
 use super::event::{Listener, RunEvent};
+use super::plan::Plan;
 use super::project::Project;
-use super::record::{self, Ending, Plan, Recorded, Recorder, Request};
+use super::record::{self, Ending, Recorded, Recorder, Request};
 use crate::analysis::answer::{Answer, ask};
 use crate::analysis::question::Question;
 use crate::analysis::rank::Shard;
 use crate::model::suite::{Outcome, Recording, Suite};
 use crate::store::DatasetError;
 use crate::workspace::edits::FileChange;
-use crate::workspace::stored::Writer;
-use crate::workspace::{Settings, Tree, files, history, private};
+use crate::workspace::recording_file::Writer;
+use crate::workspace::{Settings, Tree, files, history, redaction};
 
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions {
@@ -84,7 +87,7 @@ impl Run<'_> {
             None => return self.record_all(),
         };
         // An older store may hold secrets, and its command must compare equal to the same one today.
-        private::redact_commands(&mut suite.recording, &self.root);
+        redaction::redact_commands(&mut suite.recording, &self.root);
         let (mut summary, mut is_last_pass) = (RunSummary::default(), false);
         loop {
             let project = Project::read(&self.root, &suite.recording, &self.options.command)?;
@@ -115,7 +118,7 @@ impl Run<'_> {
             "there is no recording yet, and no command to make one.\n  Give it once: {}",
             super::first_run(&self.root)
         );
-        let request = self.request(&project, &project.settings.sources, plan::everything(self.options))?;
+        let request = self.request(&project, &project.settings.sources, planner::everything(self.options))?;
         let mut summary = RunSummary::default();
         let mut recorded = self.start(&request, &project, &mut summary)?;
         let has_tests = recorded.observed.report.is_some() && !recorded.observed.collected.is_empty();
@@ -159,7 +162,7 @@ impl Run<'_> {
             if project.settings.sources.is_empty() { &provenance.sources } else { &project.settings.sources };
         let run = self.start(&self.request(project, sources, plan)?, project, summary)?;
         if self.options.audit {
-            summary.audit(suite, &answer);
+            summary.audit = Some(Audit::new(suite, &answer, &summary.results));
         }
         if let Some(trouble) = why_unusable(&run, suite, project.runner)? {
             summary.trouble = if summary.was_interrupted { None } else { Some(trouble) };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::answer::Answer;
+use super::audit::Audit;
 use crate::model::suite::{Outcome, Pending, Suite};
 use crate::runner::event::RunTotals;
 use crate::util::ids::TestId;
@@ -32,14 +32,6 @@ pub(crate) struct RunSummary {
     pub trouble: Option<String>,
 }
 
-/// What selection would have done to a run of all tests.
-pub(crate) struct Audit {
-    pub would_skip: usize,
-    pub would_save: Duration,
-    /// The failed tests that it would have skipped.
-    pub missed: Vec<String>,
-}
-
 impl RunSummary {
     pub fn totals(&self, closing_line: String) -> RunTotals {
         let audit = self.audit.as_ref();
@@ -60,17 +52,6 @@ impl RunSummary {
 
     pub fn failures(&self) -> usize {
         self.results.values().filter(|outcome| outcome.is_failure()).count()
-    }
-
-    pub(super) fn audit(&mut self, suite: &Suite, answer: &Answer) {
-        let unselected = suite
-            .all_tests()
-            .filter(|&test| answer.ranking.place(test).is_none())
-            .map(|test| &suite.tests[test]);
-        let spared: Vec<_> = unselected.filter(|test| self.results.contains_key(&test.id)).collect();
-        let missed = spared.iter().map(|test| test.id.clone()).filter(|id| self.results[id].is_failure());
-        let would_save = spared.iter().filter_map(|test| test.time).sum();
-        self.audit = Some(Audit { would_skip: spared.len(), would_save, missed: missed.collect() });
     }
 
     pub(super) fn count(&mut self, suite: &Suite, is_gone: impl Fn(TestId) -> bool) {

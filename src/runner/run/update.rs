@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::picks::Picker;
+use super::kept_tests::Picker;
 use crate::model::edit::Edits;
 use crate::model::suite::{File, Outcome, Provenance, Suite};
 use crate::runner::project::Project;

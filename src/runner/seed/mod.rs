@@ -1,8 +1,8 @@
 //! Plants faults in copies of the project, and stores which tests detect each.
 
-mod choice;
-mod copy;
 mod detector;
+mod fault_choice;
+mod project_copy;
 mod server;
 mod start;
 mod worker;
@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::copy::Original;
 use self::detector::Detector;
+use self::project_copy::Original;
 use self::server::Interrupted;
 use self::worker::{SeedContext, SeedWorker};
 use super::project::Project;
@@ -28,8 +28,8 @@ use crate::model::suite::{Fault, Suite};
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::quoted;
 use crate::workspace::history::{Succession, forget_seeded};
-use crate::workspace::stored::Writer;
-use crate::workspace::{Scratch, stored};
+use crate::workspace::recording_file::Writer;
+use crate::workspace::{Scratch, recording_file};
 
 /// The time between two saves is at least this many times as long as a save takes.
 const SAVING_SHARE: u32 = 20;
@@ -144,7 +144,7 @@ impl Seeding<'_> {
             .all_methods()
             .filter(|&method| !suite.methods[method].is_test_code && suite.is_tested(method));
         let methods = if options.methods.is_empty() { all.collect() } else { options.methods.clone() };
-        let mut faults = choice::candidates(suite, &self.project.root, &methods, options.seed);
+        let mut faults = fault_choice::candidates(suite, &self.project.root, &methods, options.seed);
         ensure!(
             !faults.is_empty(),
             "there is nothing to mutate: no operator, condition, constant or return value.\n  Aim at other methods with -c."
@@ -251,7 +251,7 @@ impl Seeding<'_> {
     /// The store is read anew, as a run may have brought it up to date meanwhile.
     fn save(&self, tried: &[Fault]) -> Result<()> {
         let writer = Writer::lock(self.store, self.stop, || (self.progress)(SeedProgress::Waiting))?;
-        let mut suite = stored::open(self.store)?;
+        let mut suite = recording_file::open(self.store)?;
         let tried = Succession::new(self.suite, &suite).faults(tried);
         let ids: FxHashSet<_> = tried.iter().map(|fault| fault.id.clone()).collect();
         suite

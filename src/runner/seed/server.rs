@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::{Deserialize, Serialize};
 
-use crate::workspace::machine;
+use crate::workspace::machine_cache;
 
 /// How often a wait checks for an interruption.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -74,7 +74,7 @@ impl<'a> Server<'a> {
         })?;
         listener.set_nonblocking(true)?;
         let (process, started) =
-            (machine::spawn(command.stdin(Stdio::null()).process_group(0))?, Instant::now());
+            (machine_cache::spawn(command.stdin(Stdio::null()).process_group(0))?, Instant::now());
         let mut server = Self { process, events: None, line: Vec::new(), stop, loaded: Vec::new() };
         while server.events.is_none()
             && server.process.try_wait()?.is_none()

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::copy::ProjectCopy;
+use super::project_copy::ProjectCopy;
 use crate::runner::project::Project;
-use crate::workspace::machine;
+use crate::workspace::machine_cache;
 
 /// `home` is the worker's folder, and lies in the one that all workers share.
 pub(super) fn command(
@@ -18,7 +18,7 @@ pub(super) fn command(
 ) -> Result<Command> {
     let seeder = crate::runner::seeder_of(project.runner)?;
     let (typed, folder) = (&project.command[0], copy.of(&project.folder));
-    let program = machine::locate(typed, &project.folder).unwrap_or(typed.into());
+    let program = machine_cache::locate(typed, &project.folder).unwrap_or(typed.into());
     let is_manager = seeder.starts_in_project(&program);
     // A script of the project's runs from the copy. An interpreter must keep its place.
     let copied = copy.of(&program);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
-use super::copy::{Original, ProjectCopy};
+use super::project_copy::{Original, ProjectCopy};
 use super::server::{Server, Trial, TrialEvent};
 use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Provenance, Suite};

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, below, indented};
-use super::picture::{Highlight, paint, room};
+use super::dag_picture::{Highlight, paint, room};
 use crate::grammar::Symbol;
 use crate::page::{Phrase, Styled, Tone, say};
 use crate::report::explain::Explainer;

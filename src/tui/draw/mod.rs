@@ -1,18 +1,18 @@
 //! Draws a frame from the explorer's state.
 
+mod algorithm_lessons;
+mod banners;
 mod bars;
 mod canvas;
 mod compare;
+mod dag_picture;
 mod edits;
 mod faults;
 mod grammar;
 mod impact;
-mod lessons;
 mod matrix;
 mod methods;
-mod notes;
-mod pages;
-mod picture;
+mod overlays;
 mod ranking;
 mod run;
 mod source;
@@ -42,7 +42,7 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMa
     let header_rows = (area.height / 6).min(if is_tight { 2 } else { 3 });
     let [header, body, footer] = Layout::vertical([Length(header_rows), Fill(1), Length(1)]).areas(area);
     bars::header(&mut canvas, header);
-    let body = notes::draw(&mut canvas, body);
+    let body = banners::draw(&mut canvas, body);
     let list_width = match app.focus {
         // A diff and a traceback need the width more than the list does.
         focus
@@ -62,7 +62,7 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMa
         view(&mut canvas, main);
     }
     if app.help.is_some() {
-        pages::help(&mut canvas, body);
+        overlays::help(&mut canvas, body);
     }
     bars::footer(&mut canvas, footer);
     canvas.finish(has_colour)
@@ -71,9 +71,9 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer, has_colour: bool) -> ScreenMa
 fn view(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
     match (app.cards.last(), app.view) {
-        _ if app.active_pane() == Pane::Matches => pages::matching_tests(canvas, area),
-        (Some(card), _) => pages::card(canvas, area, card),
-        _ if let Some(lesson) = &app.lesson => lessons::draw(canvas, area, lesson),
+        _ if app.active_pane() == Pane::Matches => overlays::matching_tests(canvas, area),
+        (Some(card), _) => overlays::card(canvas, area, card),
+        _ if let Some(lesson) = &app.lesson => algorithm_lessons::draw(canvas, area, lesson),
         (None, View::Impact | View::Lesson) => impact::draw(canvas, area),
         (None, View::Grammar) => grammar::draw(canvas, area),
         (None, View::Ranking) => ranking::draw(canvas, area),

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::Canvas;
-use super::{pages, test_list};
+use super::{overlays, test_list};
 use crate::page::{Styled, say};
 use crate::tui::state::Pane;
 use crate::util::text::thousands;
@@ -33,7 +33,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     test_list::draw(canvas, order);
     let name = app.explainer().test(test).shortened(usize::from(page.width).saturating_sub(10));
     let inside = canvas.pane(page, Some(Pane::Why), say!["Why ", name, "?"]);
-    pages::page(canvas, inside, Pane::Why, &app.details.why_page);
+    overlays::page(canvas, inside, Pane::Why, &app.details.why_page);
     let place =
         format!("← {} of {} →", thousands(app.cursor(Pane::Tests).index + 1), thousands(app.test_rows.len()));
     canvas.footnote(page, [place.dim()]);

@@ -1,13 +1,13 @@
 //! Everything that the explorer remembers.
 
+mod algorithm_lesson;
+mod answer_lists;
 mod call_tree;
 mod dag_cursor;
-mod details;
 mod job;
-mod lesson;
-mod listing;
 mod matrix;
 mod method_list;
+mod on_demand;
 mod player;
 mod run_log;
 mod screen_map;
@@ -19,14 +19,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tui_input::Input;
 
+pub(super) use algorithm_lesson::{Lesson, Topic};
+pub(super) use answer_lists::Listing;
 pub(super) use call_tree::CallTree;
 pub(super) use dag_cursor::{DagCursor, Tier};
-pub(super) use details::{Chart, Details, Pair};
 pub(super) use job::{Detail, DetailJob, Job, JobResult, SearchIn};
-pub(super) use lesson::{Lesson, Topic};
-pub(super) use listing::Listing;
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
+pub(super) use on_demand::{Chart, Details, Pair};
 pub(super) use player::Player;
 pub(super) use run_log::{RunLog, RunOutput};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};

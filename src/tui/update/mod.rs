@@ -1,9 +1,8 @@
 //! How events change the state.
 
 mod cards;
-mod details;
+mod dag_cursor;
 mod export;
-mod graph;
 mod mouse;
 mod navigate;
 mod prompt;
@@ -12,6 +11,7 @@ mod reload;
 mod running;
 mod steps;
 mod what_if;
+mod why_compare_matrix;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -7,7 +7,7 @@ mod secrets;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use super::{files, machine};
+use super::{files, machine_cache};
 use crate::model::suite::Provenance;
 
 #[derive(Clone, Default)]
@@ -61,7 +61,7 @@ impl StoredCommand {
     }
 
     fn recall(&self) -> Option<Vec<String>> {
-        machine::recall(self.key.as_deref()?)
+        machine_cache::recall(self.key.as_deref()?)
     }
 
     /// Hidden values may pick other tests, so they must be known to be the same.
@@ -75,8 +75,9 @@ impl StoredCommand {
     }
 
     pub fn local(&self, root: &Path) -> LocalCommand {
-        let is_found =
-            |words: &[String]| words.first().is_some_and(|program| machine::locate(program, root).is_some());
+        let is_found = |words: &[String]| {
+            words.first().is_some_and(|program| machine_cache::locate(program, root).is_some())
+        };
         let mut words = match self.recall() {
             Some(whole) if is_found(&whole) => return LocalCommand::Exact(whole),
             Some(whole) if self.has_hidden_values() => whole,
@@ -103,12 +104,12 @@ impl StoredCommand {
 /// Keeps a whole command in the cache folder, and returns its key, which is the same each time. The key is
 /// random, as a digest would let a weak password be guessed.
 fn remember(whole: &[String]) -> String {
-    let index = machine::key(&("key of", whole));
-    let key = machine::recall(&index)
-        .unwrap_or_else(|| machine::key(&[0, 1].map(|n| RandomState::new().hash_one(n))));
-    if machine::recall::<Vec<String>>(&key).is_none() {
-        machine::remember(&index, &key);
-        machine::remember(&key, &whole);
+    let index = machine_cache::key(&("key of", whole));
+    let key = machine_cache::recall(&index)
+        .unwrap_or_else(|| machine_cache::key(&[0, 1].map(|n| RandomState::new().hash_one(n))));
+    if machine_cache::recall::<Vec<String>>(&key).is_none() {
+        machine_cache::remember(&index, &key);
+        machine_cache::remember(&key, &whole);
     }
     key
 }

@@ -1,13 +1,13 @@
 //! What is learnt of a project over time: its methods' past faults, and what a new recording keeps of the last.
 
-mod commits;
 mod failures;
+mod fix_commits;
 mod git;
 mod lineage;
 mod succession;
 
-pub(crate) use commits::{CommitFindings, CommitSearch, read};
 pub(crate) use failures::{count_failures, forget_seeded};
+pub(crate) use fix_commits::{CommitFindings, CommitSearch, DEFAULT_FIX_PATTERN, DEFAULT_SWEEP, read};
 pub(crate) use succession::{Succession, carry_over};
 
 use crate::language::syntax::Definition;

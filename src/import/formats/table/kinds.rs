@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::cells::{is_plain_words, label_stem};
 use super::roles::{ColumnRole, role_of_label, roles_in};
 use crate::import::input::stem;
-use crate::import::listing::some_of;
+use crate::import::name_lists::some_of;
 use crate::import::reports::Reports;
 use crate::model::suite::Unit;
 use crate::store::Problem;

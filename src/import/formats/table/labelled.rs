@@ -9,7 +9,7 @@ use super::roles::{ColumnRole, role_of_label};
 use crate::import::formats::scanner::Scanner;
 use crate::import::formats::{Format, ReadResult, Refusal};
 use crate::import::input::{Head, Text};
-use crate::import::listing::LeftOut;
+use crate::import::name_lists::LeftOut;
 use crate::import::reports::{NameForm, Reports};
 use crate::store::Problem;
 use crate::util::text::{counted, quoted};

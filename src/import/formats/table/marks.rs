@@ -125,7 +125,7 @@ impl Marks {
         if !self.has_a_no {
             return Err(conflict);
         }
-        let marks = crate::import::listing::all_of(self.yeses.iter().map(|yes| yes.1.as_str()));
+        let marks = crate::import::name_lists::all_of(self.yeses.iter().map(|yes| yes.1.as_str()));
         reports.warn(format!("the marks {marks} are each read as yes."), "Write 0 or nothing for no.");
         Ok(())
     }

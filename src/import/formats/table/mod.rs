@@ -29,7 +29,7 @@ use self::sheet::{Row, Sheet};
 use self::times::{TimeUnit, Times, unit_named_by};
 use super::{Format, ReadResult, Refusal};
 use crate::import::input::{Head, Text, stem};
-use crate::import::listing::LeftOut;
+use crate::import::name_lists::LeftOut;
 use crate::import::reports::{Reports, TestRef};
 use crate::store::Problem;
 use crate::util::text::quoted;
@@ -82,7 +82,7 @@ fn read(head: &Head, text: Text, reports: &mut Reports) -> ReadResult {
         },
     };
     if !titles.is_empty() {
-        let titles = crate::import::listing::all_of(titles.iter().map(String::as_str));
+        let titles = crate::import::name_lists::all_of(titles.iter().map(String::as_str));
         reports.note(format!("above the header, and read as a title: {titles}."));
     }
     Ok(contents)

@@ -5,7 +5,7 @@ use super::marks::mark;
 use super::numbers::figure;
 use super::roles::{ColumnRole, METHOD, role};
 use super::sheet::Row;
-use crate::import::listing::LeftOut;
+use crate::import::name_lists::LeftOut;
 use crate::import::reports::Reports;
 use crate::util::text::quoted;
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::Plan;
 use super::catalogue::Catalogue;
-use super::observed::Observed;
 use super::process::{Ending, Process};
+use super::run_observations::Observed;
+use crate::runner::plan::Plan;
 
 /// Adds a stand-in process that lists the sources. A later run needs only those that have changed. A test
 /// file that the build did not reach stands for its tests. Returns the test files that the build left out on

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below, row};
-use super::picture::{Highlight, paint, room};
+use super::dag_picture::{Highlight, paint, room};
 use super::timeline;
 use crate::analysis::impact::{Phase, Visit};
 use crate::grammar::{Grammar, Move, Replay, Stage, Symbol};

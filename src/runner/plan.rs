@@ -1,4 +1,4 @@
-//! Which tests a runner is to run, and in what order.
+//! Which tests a runner is to run, in what order, and which of them fit `--budget`.
 
 use std::collections::BTreeSet;
 

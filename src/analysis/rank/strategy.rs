@@ -1,4 +1,4 @@
-//! The settings of a ranking.
+//! The strategies that order tests, and their settings: `--phi1`, `--rescale`, `--reset` and `--seed`.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,6 +1,6 @@
 //! The page on one test: sentences first, then the numbers behind them, and what would move it.
 
-use super::place::decider_label;
+use super::why_sentences::decider_label;
 use super::{Explainer, figure, significant};
 use crate::analysis::compare::Comparison;
 use crate::analysis::head_to_head::Decider;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{files, private};
+use super::{files, redaction};
 use crate::model::suite::{Recording, Suite};
 use crate::store;
 use crate::store::lock::Lock;
@@ -36,7 +36,7 @@ pub(crate) fn root_of(data: &Path, recording: &Recording) -> Option<PathBuf> {
 pub(crate) fn open(file: &Path) -> Result<Suite, DatasetError> {
     let mut suite = store::open(file)?.suite;
     if let Some(root) = root_of(file, &suite.recording) {
-        private::restore(&mut suite.recording, &root);
+        redaction::restore(&mut suite.recording, &root);
     }
     Ok(suite)
 }
@@ -70,7 +70,7 @@ impl Writer {
     /// Saves a suite without secrets, in the form that the file's name calls for. `root` is that of its
     /// project.
     pub fn save(&self, suite: &mut Suite, root: Option<&Path>) -> Result<()> {
-        private::redact(suite, root);
+        redaction::redact(suite, root);
         if binary::is_json(&self.file) {
             self.write(Readers::of_dataset(suite), |out| store::write(suite, out))
         } else {

@@ -19,6 +19,11 @@ use crate::model::suite::{Incident, IncidentKind, Suite};
 use crate::util::ids::MethodId;
 use crate::workspace::files;
 
+/// What marks a commit as a bug fix, unless `--pattern` or `whytest.toml` says otherwise.
+pub(crate) const DEFAULT_FIX_PATTERN: &str =
+    r"\b(fix(e[sd]|ing)?|bug(s|fix(es)?)?|hotfix|regression|crash(es)?)\b";
+/// The default of `CommitSearch::sweep`.
+pub(crate) const DEFAULT_SWEEP: usize = 10;
 /// The most parsed files to keep at a time.
 const MOST_PARSED: usize = 4000;
 

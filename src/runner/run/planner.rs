@@ -1,4 +1,4 @@
-//! From an answer to what the runner is told.
+//! Turns an answer into a `Plan`, which tells the runner what to run.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,8 @@ use super::RunOptions;
 use crate::analysis::answer::Answer;
 use crate::model::edit::Edits;
 use crate::model::suite::{Pending, Provenance, Suite};
+use crate::runner::plan::Plan;
 use crate::runner::project::Project;
-use crate::runner::record::Plan;
 use crate::util::ids::TestId;
 use crate::workspace::command::StoredCommand;
 use crate::workspace::{Globs, files};

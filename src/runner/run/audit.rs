@@ -1,0 +1,29 @@
+//! `--audit`: after a run of all tests, finds the failures that selection would have skipped.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::answer::Answer;
+use crate::model::suite::{Outcome, Suite};
+
+/// What selection would have done to a run of all tests.
+pub(crate) struct Audit {
+    pub would_skip: usize,
+    pub would_save: Duration,
+    /// The failed tests that it would have skipped.
+    pub missed: Vec<String>,
+}
+
+impl Audit {
+    pub(super) fn new(suite: &Suite, answer: &Answer, results: &FxHashMap<String, Outcome>) -> Self {
+        let unselected = suite
+            .all_tests()
+            .filter(|&test| answer.ranking.place(test).is_none())
+            .map(|test| &suite.tests[test]);
+        let spared: Vec<_> = unselected.filter(|test| results.contains_key(&test.id)).collect();
+        let missed = spared.iter().map(|test| test.id.clone()).filter(|id| results[id].is_failure());
+        let would_save = spared.iter().filter_map(|test| test.time).sum();
+        Self { would_skip: spared.len(), would_save, missed: missed.collect() }
+    }
+}
