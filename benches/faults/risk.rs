@@ -77,8 +77,8 @@ pub fn measure(project: &Project, count: usize) -> Result<()> {
 }
 
 fn fixes(dataset: &Value) -> BTreeSet<String> {
-    let incidents = list(dataset, "methods").iter().flat_map(|method| list(method, "history"));
-    incidents.map(|incident| word(&incident["id"]).to_owned()).collect()
+    let past_faults = list(dataset, "methods").iter().flat_map(|method| list(method, "history"));
+    past_faults.map(|past_fault| word(&past_fault["id"]).to_owned()).collect()
 }
 
 /// Of what the working tree's edits select, or of all tests if there is none.

@@ -46,7 +46,7 @@ impl HeadToHead {
         let decider = match strategy.measure() {
             _ if cause == Cause::Pinned => Decider::Pinned,
             _ if cause == Cause::Urgent => Decider::Urgent,
-            Measure::Place => Decider::Order,
+            Measure::FixedOrder => Decider::Order,
             _ if strategy.is_greedy() && cause != Cause::Tail && !loser.tally.adds_coverage() => {
                 Decider::NoChainLeft
             }

@@ -66,7 +66,7 @@ fn the_chains_that_are_cited_add_up_to_the_score() {
             Measure::ProbabilityPerSecond => {
                 assert_near(score.unwrap(), sum / candidates.cost(why.test).as_secs_f64())
             }
-            Measure::Time | Measure::Place => {}
+            Measure::Time | Measure::FixedOrder => {}
         }
         hard.note("a risk", sum > 0.0 && candidates.ordering.strategy == Strategy::Dynamic && place > 0);
         hard.note("a placeholder chain", why.scored_chains.iter().any(|held| held.chain.is_none()));

@@ -1,4 +1,7 @@
 //! Collects the facts that explain one test's place in a ranking.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *what-if*
+//! is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,7 +9,7 @@ use std::collections::BTreeMap;
 use super::answer::{Answer, KeepGoing, ask_while};
 use super::head_to_head::HeadToHead;
 use super::question::Question;
-use super::rank::{Cause, Measure, Playback, Ranking, Score, as_probability, discounted};
+use super::rank::{Cause, Measure, Playback, Ranking, Score, as_probability, probability_after_passes};
 use crate::model::options::Select;
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
@@ -127,12 +130,14 @@ impl Why {
             }
             let method = match &candidates.probabilities {
                 Some(probabilities) if chain.is_none() => {
-                    Some(probabilities.chainless_methods[id.index() - suite.chains.len()])
+                    Some(probabilities.changed_methods_without_chains[id.index() - suite.chains.len()])
                 }
                 _ => suite.chains[id].method,
             };
             let weight = match &candidates.probabilities {
-                Some(probabilities) => as_probability(discounted(probabilities.of_chain[id], times_covered)),
+                Some(probabilities) => {
+                    as_probability(probability_after_passes(probabilities.of_chain[id], times_covered))
+                }
                 None => method.map_or(0.0, |method| candidates.weights.weight(method)),
             };
             if keeps_all || times_covered == 0 {

@@ -36,7 +36,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
     let mut page = Page::default();
     page.heading(suite.name.as_str());
     page.text(explainer.summary(false));
-    page.text(explainer.what_if_words().map(|words| crate::page::say!["What if: ", words, "."]));
+    page.text(explainer.what_if_words().map(|words| crate::page::phrase_of!["What if: ", words, "."]));
     if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
         page.text(explainer.edits_sentence());
     }

@@ -37,7 +37,7 @@ pub(super) fn open(file: PathBuf, command: &str) -> Result<Opened> {
     let needs = format!("`whytest {command}` needs a recorded project");
     let suite = recording_file::open(&file)?;
     ensure!(
-        suite.recording.provenance.is_some(),
+        suite.is_recording(),
         "{needs}, and this data was not recorded.\n  Import a mutation report, or a table of method,past faults."
     );
     let root = recording_file::root_of(&file, &suite.recording).with_context(|| {

@@ -1,4 +1,7 @@
 //! The warnings and notes of an import: where a result may mislead, and what the import decided.
+//!
+//! A *namespace* is the names of one form from one source. An *entry* is the one test, method or file that
+//! several reports' names mean.
 
 use std::collections::BTreeMap;
 
@@ -51,7 +54,8 @@ pub(super) fn of_import(
         );
     }
     warnings.extend(of_whole_runs(reports, joins, suite));
-    let mention = |namespace: usize| (reports.form_of(namespace) == NameForm::Mention).then_some(namespace);
+    let mention =
+        |namespace: usize| (reports.form_of(namespace) == NameForm::ListedElsewhere).then_some(namespace);
     warnings.extend(of_unknown(reports, &joins.tests, "test", |test| mention(reports.tests[test].namespace)));
     warnings.extend(of_unknown(reports, &joins.methods, "method", |method| {
         mention(reports.methods[method].namespace)
@@ -74,7 +78,8 @@ pub(super) fn of_import(
 
     let killers: FxHashSet<usize> =
         reports.faults.iter().flat_map(|fault| fault.detected_by.iter().copied()).collect();
-    let families = joins.tests.links.iter().enumerate().filter(|link| matches!(link.1, Match::Family(_)));
+    let families =
+        joins.tests.matches.iter().enumerate().filter(|link| matches!(link.1, Match::CasesOrOverloads(_)));
     let (detecting, covering): (Vec<usize>, Vec<usize>) = families
         .map(|link| link.0)
         .partition(|test| killers.contains(test) && detectors(reports, &joins.tests, *test).is_empty());
@@ -153,11 +158,11 @@ pub(super) fn of_unknown(
 ) -> Vec<String> {
     let ambiguous: FxHashSet<usize> = joined.ambiguities.iter().map(|ambiguity| ambiguity.0).collect();
     let mut unknown: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    for raw_name in (0..joined.links.len())
-        .filter(|raw_name| joined.links[*raw_name] == Match::None && !ambiguous.contains(raw_name))
+    for name_index in (0..joined.matches.len())
+        .filter(|name_index| joined.matches[*name_index] == Match::None && !ambiguous.contains(name_index))
     {
-        if let Some(namespace) = namespace(raw_name) {
-            unknown.entry(namespace).or_default().push(&joined.names[raw_name]);
+        if let Some(namespace) = namespace(name_index) {
+            unknown.entry(namespace).or_default().push(&joined.names[name_index]);
         }
     }
     let message = |(namespace, names): (usize, Vec<&str>)| {
@@ -173,13 +178,13 @@ pub(super) fn of_unknown(
 }
 
 pub(super) fn of_ambiguities(joined: &Joined, noun: &str) -> impl Iterator<Item = String> {
-    let message = |(raw_name, candidates): &(usize, Vec<usize>)| {
+    let message = |(name_index, candidates): &(usize, Vec<usize>)| {
         let fits = some_of(candidates.iter().map(|&entry| joined.ids[entry].as_str()));
         let rival = if candidates.len() == 1 { ", as another does" } else { "" };
-        let fate = if joined.entry(*raw_name).is_some() { "kept apart" } else { "left out" };
+        let fate = if joined.entry(*name_index).is_some() { "kept apart" } else { "left out" };
         format!(
             "the {noun} {} fits {fits}{rival}, so it is {fate}.\n  Give it its full name.",
-            quoted(&joined.names[*raw_name])
+            quoted(&joined.names[*name_index])
         )
     };
     a_few(joined.ambiguities.iter().map(message), &format!("{noun}s"))

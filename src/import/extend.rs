@@ -1,4 +1,8 @@
 //! Adds faults, results and history to a dataset or a recording, whose coverage and traces stay as they are.
+//!
+//! A *namespace* is the names of one form from one source, such as the test names of JUnit XML. An *entry* is
+//! the suite's test or method that a report's name means. A *coverage point* is a def-use chain, a line or a
+//! branch.
 
 use rustc_hash::FxHashSet;
 
@@ -19,7 +23,9 @@ pub(super) fn extend(
     summary: &mut Summary,
     warnings: &mut Vec<String>,
 ) -> Result<Suite, DatasetError> {
-    if let Some(test) = reports.tests.iter().find(|test| !test.covers.is_empty() || !test.runs.is_empty()) {
+    if let Some(test) =
+        reports.tests.iter().find(|test| !test.covers.is_empty() || !test.traced_runs.is_empty())
+    {
         let what = format!("its coverage or traces cannot be added to the dataset {}", printable(name));
         let remedy =
             "A dataset takes faults, JUnit XML and past faults. Import all reports again, without it.";
@@ -29,41 +35,47 @@ pub(super) fn extend(
     let tests = matched(
         suite.tests.iter().map(|test| &test.id),
         reports.tests.iter().map(|test| test.name.clone()),
-        |test| killers.contains(&test) && reports.form_of(reports.tests[test].namespace) == NameForm::Full,
+        |test| {
+            killers.contains(&test)
+                && reports.form_of(reports.tests[test].namespace) == NameForm::FullyQualified
+        },
     );
     let method_names = reports.methods.iter().map(|method| match method.file {
-        Some(file) if !method.is_global => method_id(&reports.files[file].1, &method.name),
-        _ if method.is_global && suite.recording.provenance.is_some() => with_simple_types(&method.name),
+        Some(file) if !method.is_unique_without_file => method_id(&reports.files[file].1, &method.name),
+        _ if method.is_unique_without_file && suite.is_recording() => with_simple_types(&method.name),
         _ => method.name.clone(),
     });
     let mut methods = matched(suite.methods.iter().map(|method| &method.id), method_names, |_| false);
     let by_line = |fault: &ReportedFault| {
-        let point = &reports.points[fault.point? as usize];
-        suite.find_method(&format!("{}:{}", reports.files[point.file?].1, point.line?)).ok()
+        let coverage_point = &reports.points[fault.point? as usize];
+        suite.find_method(&format!("{}:{}", reports.files[coverage_point.file?].1, coverage_point.line?)).ok()
     };
     // A fault's line says which overload is meant, and which method a lambda lies in.
     for fault in reports.faults.iter() {
-        let Some(raw_name) = fault.method.filter(|&method| methods.entry(method).is_none()) else { continue };
+        let Some(name_index) = fault.method.filter(|&method| methods.entry(method).is_none()) else {
+            continue;
+        };
         if let Some(method) = by_line(fault) {
-            methods.links[raw_name] = Match::One(method.index());
-            methods.ambiguities.retain(|ambiguity| ambiguity.0 != raw_name);
+            methods.matches[name_index] = Match::One(method.index());
+            methods.ambiguities.retain(|ambiguity| ambiguity.0 != name_index);
         }
     }
     let (mut found, lost) = faults(reports, &tests, TestId::new, |fault| {
         fault.method.and_then(|method| methods.entry(method)).map(MethodId::new).or_else(|| by_line(fault))
     });
+    let is_recording = suite.is_recording();
     let mut parts = suite.into_parts();
-    for (raw_name, reported) in reports.tests.iter().enumerate() {
-        let Some(test) = tests.entry(raw_name).map(|entry| &mut parts.tests[entry]) else { continue };
+    for (name_index, reported) in reports.tests.iter().enumerate() {
+        let Some(test) = tests.entry(name_index).map(|entry| &mut parts.tests[entry]) else { continue };
         test.time = reported.time.or(test.time);
         // In a recording, a test that has failed or has not run is selected until whytest sees it pass.
-        if parts.recording.provenance.is_none() {
+        if !is_recording {
             test.outcome = reported.outcome.or(test.outcome);
         }
     }
-    for (raw_name, reported) in reports.methods.iter().enumerate() {
-        let Some(method) = methods.entry(raw_name).map(|entry| &mut parts.methods[entry]) else { continue };
-        let unlisted = reported.past_faults.unwrap_or(method.unlisted_faults());
+    for (name_index, reported) in reports.methods.iter().enumerate() {
+        let Some(method) = methods.entry(name_index).map(|entry| &mut parts.methods[entry]) else { continue };
+        let unlisted = reported.past_faults.unwrap_or(method.past_faults_without_history());
         method.past_faults = unlisted.saturating_add(method.history.len() as u32);
         method.fan_in = reported.fan_in.or(method.fan_in);
     }
@@ -85,7 +97,7 @@ pub(super) fn extend(
         reports,
         &tests,
         |test| Some(reports.tests[test].namespace),
-        |test| tests.links[test] != Match::None,
+        |test| tests.matches[test] != Match::None,
     );
     summary.add_matches(
         "methods",
@@ -98,7 +110,7 @@ pub(super) fn extend(
         .extend(diagnostics::of_unknown(reports, &tests, "test", |test| Some(reports.tests[test].namespace)));
     let mention = |method: usize| {
         let namespace = reports.methods[method].namespace;
-        (reports.form_of(namespace) == NameForm::Mention).then_some(namespace)
+        (reports.form_of(namespace) == NameForm::ListedElsewhere).then_some(namespace)
     };
     warnings.extend(diagnostics::of_unknown(reports, &methods, "method", mention));
     warnings.extend(
@@ -132,14 +144,14 @@ fn matched<'a>(
     let mut joined = Joined { ids: ids.cloned().collect(), names: names.collect(), ..Joined::default() };
     let mut matcher = Matcher::default();
     for (entry, id) in joined.ids.iter().enumerate() {
-        matcher.add(entry, id, MatchMode::Words);
+        matcher.add(entry, id, MatchMode::CodeOrSameWords);
     }
-    for (raw_name, name) in joined.names.iter().enumerate() {
-        joined.links.push(match matcher.find(name, MatchMode::Words) {
-            family @ Match::Family(_) if stands_for_its_cases(raw_name) => family,
+    for (name_index, name) in joined.names.iter().enumerate() {
+        joined.matches.push(match matcher.find(name, MatchMode::CodeOrSameWords) {
+            family @ Match::CasesOrOverloads(_) if stands_for_its_cases(name_index) => family,
             Match::Ambiguous(ref all) if let Some(bare) = bare_overload(all, &joined.ids) => Match::One(bare),
-            Match::Family(candidates) | Match::Ambiguous(candidates) => {
-                joined.ambiguities.push((raw_name, candidates));
+            Match::CasesOrOverloads(candidates) | Match::Ambiguous(candidates) => {
+                joined.ambiguities.push((name_index, candidates));
                 Match::None
             }
             found => found,

@@ -32,7 +32,7 @@ pub(super) enum NameForm {
     /// The id that the runner itself takes.
     Runnable,
     /// A fully qualified name.
-    Full,
+    FullyQualified,
     /// A function's name, which all its cases share.
     Function,
     /// A call in a trace.
@@ -44,7 +44,7 @@ pub(super) enum NameForm {
     /// The name of a file that names no test.
     File,
     /// A mention of something that other files list.
-    Mention,
+    ListedElsewhere,
 }
 
 /// Names of one form from one source. Two names in one namespace are never the same thing.
@@ -74,7 +74,7 @@ pub(super) struct ReportedTest {
     /// The mutated lines that the test runs. They are used as coverage only if there is no other.
     pub reaches: Vec<PointRef>,
     /// Each traced run's start time, and where its events lie in `Reports::events`.
-    pub runs: Vec<(f64, Range<u64>)>,
+    pub traced_runs: Vec<(f64, Range<u64>)>,
 }
 
 #[derive(Default)]
@@ -83,7 +83,7 @@ pub(super) struct ReportedMethod {
     pub name: String,
     pub file: Option<FileRef>,
     /// Its name is unique without the file, as on the JVM.
-    pub is_global: bool,
+    pub is_unique_without_file: bool,
     /// A Python frame that is named like a class, and that no test calls. It is left out.
     pub is_class_body: bool,
     pub start: Option<u32>,
@@ -279,7 +279,7 @@ impl Reports {
     /// Finds or adds a test. Unless `is_unique`, tests of the same name in two suites are two tests.
     pub fn test_in_suite(&mut self, suite: &str, name: &str, is_unique: bool) -> Result<TestRef, Problem> {
         let key = if is_unique { name.to_owned() } else { format!("{suite}\0{name}") };
-        let test = self.test_with_key(NameForm::Full, key, name)?;
+        let test = self.test_with_key(NameForm::FullyQualified, key, name)?;
         if !suite.is_empty() && self.tests[test].suite.is_none() {
             self.tests[test].suite = Some(checked(suite)?.to_owned());
         }
@@ -329,7 +329,7 @@ impl Reports {
 
     pub fn file(&mut self, path: &str) -> Result<FileRef, Problem> {
         let path = super::names::tidy_path(checked(path)?);
-        let form = if super::names::is_absolute(&path) { NameForm::Label } else { NameForm::Full };
+        let form = if super::names::is_absolute(&path) { NameForm::Label } else { NameForm::FullyQualified };
         let entry = (self.namespace(form)?, path);
         self.files.place_within(&mut self.memory_budget, matching_cost(&entry.1), entry.clone(), || entry)
     }
@@ -381,7 +381,7 @@ impl Reports {
 
 impl ReportedTest {
     pub fn has_coverage(&self) -> bool {
-        !(self.covers.is_empty() && self.calls.is_empty() && self.runs.is_empty())
+        !(self.covers.is_empty() && self.calls.is_empty() && self.traced_runs.is_empty())
     }
 }
 

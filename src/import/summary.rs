@@ -1,4 +1,7 @@
 //! The page that ends an import: what each file gave, what matched, and what will be empty.
+//!
+//! A *namespace* is the names of one form from one source. An *entry* is the one test, method or file that
+//! several reports' names mean.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +9,7 @@ use super::join::{Joined, Joins, Match};
 use super::name_lists::{all_of, some_briefly};
 use super::reports::{NameForm, Reports};
 use crate::model::suite::{Suite, Unit};
-use crate::page::{Column, Page, Phrase, Styled, say};
+use crate::page::{Column, Page, Phrase, Styled, phrase_of};
 use crate::util::text::{counted, plural, thousands};
 
 /// The most files of one format that are listed. The rest are counted.
@@ -45,25 +48,25 @@ impl Summary {
         joined: &Joined,
         namespace: impl Fn(usize) -> Option<usize>,
     ) {
-        let raw_names = 0..joined.links.len();
-        let namespaces = raw_names.clone().filter_map(&namespace);
+        let name_indexes = 0..joined.matches.len();
+        let namespaces = name_indexes.clone().filter_map(&namespace);
         if namespaces.clone().min() == namespaces.max() {
             return;
         }
         // The first namespace to name each entry, and whether another does.
         let mut entries = vec![(None, false); joined.ids.len()];
-        for raw_name in raw_names {
-            let named = match &joined.links[raw_name] {
+        for name_index in name_indexes {
+            let named = match &joined.matches[name_index] {
                 Match::One(entry) => std::slice::from_ref(entry),
-                Match::Family(entries) | Match::Ambiguous(entries) => entries,
+                Match::CasesOrOverloads(entries) | Match::Ambiguous(entries) => entries,
                 Match::None => &[],
             };
             for &entry in named {
                 entries[entry].1 |=
-                    *entries[entry].0.get_or_insert(namespace(raw_name)) != namespace(raw_name);
+                    *entries[entry].0.get_or_insert(namespace(name_index)) != namespace(name_index);
             }
         }
-        self.add_matches(kind, reports, joined, namespace, |raw_name| match joined.links[raw_name] {
+        self.add_matches(kind, reports, joined, namespace, |name_index| match joined.matches[name_index] {
             Match::One(entry) => entries[entry].1,
             Match::None => false,
             _ => true,
@@ -80,11 +83,11 @@ impl Summary {
         is_matched: impl Fn(usize) -> bool,
     ) {
         let mut groups: BTreeMap<usize, (usize, Vec<&str>)> = BTreeMap::new();
-        for (raw_name, name) in joined.names.iter().enumerate() {
-            let Some(namespace) = namespace(raw_name) else { continue };
+        for (name_index, name) in joined.names.iter().enumerate() {
+            let Some(namespace) = namespace(name_index) else { continue };
             let group = groups.entry(namespace).or_default();
             group.0 += 1;
-            if !is_matched(raw_name) {
+            if !is_matched(name_index) {
                 group.1.push(name);
             }
         }
@@ -144,12 +147,12 @@ impl Summary {
         let mut rows = Vec::new();
         for (name, format, contents) in &self.files {
             if *counts.entry(format).and_modify(|count| *count += 1).or_insert(1) <= MOST_FILES {
-                rows.push(vec![name.as_str().into(), say![*format], contents.as_str().into()]);
+                rows.push(vec![name.as_str().into(), phrase_of![*format], contents.as_str().into()]);
             }
         }
         let more = counts.into_iter().filter(|&(_, count)| count > MOST_FILES);
         rows.extend(more.map(|(format, count)| {
-            vec![counted(count - MOST_FILES, "more file").dim(), say![format], Phrase::default()]
+            vec![counted(count - MOST_FILES, "more file").dim(), phrase_of![format], Phrase::default()]
         }));
         rows
     }
@@ -191,7 +194,7 @@ fn gaps(suite: &Suite) -> impl Iterator<Item = (&'static str, &'static str)> {
             "No files and lines. Add coverage that has them.",
         ),
         (
-            suite.recording.provenance.is_none(),
+            !suite.is_recording(),
             "Run",
             "No recording. Name a change with -c, --since or --diff, and run the selection yourself.",
         ),

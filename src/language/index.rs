@@ -90,7 +90,7 @@ impl<'a> SourceIndex<'a> {
         let normal = |path: &str| {
             format!("/{}", path.replace('\\', "/").trim_start_matches("./").trim_start_matches('/'))
         };
-        let (wanted, is_recording) = (normal(path), self.suite.recording.provenance.is_some());
+        let (wanted, is_recording) = (normal(path), self.suite.is_recording());
         let is_a_copy = |path: &str| {
             path.split('/').any(|folder| {
                 matches!(folder, "node_modules" | "vendor")

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::phrase::{Phrase, Piece, say};
+use super::phrase::{Phrase, Piece, phrase_of};
 
 /// A space at which a line does not break. Wrapping turns it into an ordinary space.
 pub(crate) const NO_BREAK: &str = "\u{a0}";
@@ -58,7 +58,7 @@ impl Phrase {
         if whole <= width {
             return folded;
         }
-        say![folded.slice(0..head).ellipsis(), folded.slice(whole - (width - 1 - head)..whole)]
+        phrase_of![folded.slice(0..head).ellipsis(), folded.slice(whole - (width - 1 - head)..whole)]
     }
 
     /// `add(Item, int)[2]` as the first that fits of `add(…, int)[2]`, `add(…)[2]` and `add[2]`.
@@ -75,18 +75,18 @@ impl Phrase {
         let starts = text[open..open + length].match_indices(", ").map(|found| found.0).chain([length]);
         let (head, whole) = (cell(1), text.width());
         match starts.map(cell).find(|from| head + 1 + whole <= width + from) {
-            Some(from) => say![self.slice(0..head).ellipsis(), self.slice(from..usize::MAX)],
-            None => say![self.slice(0..cell(0)), self.slice(cell(length + 1)..usize::MAX)],
+            Some(from) => phrase_of![self.slice(0..head).ellipsis(), self.slice(from..usize::MAX)],
+            None => phrase_of![self.slice(0..cell(0)), self.slice(cell(length + 1)..usize::MAX)],
         }
     }
 
     pub fn padded(self, width: usize) -> Self {
         let gap = width.saturating_sub(self.width());
-        say![self, " ".repeat(gap)]
+        phrase_of![self, " ".repeat(gap)]
     }
 
     pub fn right_aligned(self, width: usize) -> Self {
-        say![" ".repeat(width.saturating_sub(self.width())), self]
+        phrase_of![" ".repeat(width.saturating_sub(self.width())), self]
     }
 
     /// Lines of at most `width` cells, broken at spaces where there are any.
@@ -124,7 +124,7 @@ pub(crate) fn shortened_apart(names: &[Phrase], width: usize) -> Vec<Phrase> {
         };
         let head = width / 4;
         let from = differs_at.saturating_sub((width - head) / 3).max(head);
-        short[index] = say![name.slice(0..head).ellipsis(), name.slice(from..usize::MAX)].cut(width);
+        short[index] = phrase_of![name.slice(0..head).ellipsis(), name.slice(from..usize::MAX)].cut(width);
     }
     short
 }
@@ -176,8 +176,8 @@ mod tests {
 
     #[test]
     fn names_that_differ_only_in_the_middle_stay_apart() {
-        let names =
-            ["left", "right", "rigid"].map(|word| say!["test_a_long_start_", word, "_and_a_long_shared_end"]);
+        let names = ["left", "right", "rigid"]
+            .map(|word| phrase_of!["test_a_long_start_", word, "_and_a_long_shared_end"]);
         let mut short: Vec<_> = shortened_apart(&names, 20).iter().map(Phrase::plain).collect();
         assert!(short.iter().all(|name| name.width() <= 20));
         short.dedup();

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub(crate) use charset::{Charset, ascii};
 pub(crate) use fit::{NO_BREAK, shortened_apart};
-pub(crate) use phrase::{Look, Phrase, Styled, Subject, Tone, say};
+pub(crate) use phrase::{CardSubject, Look, Phrase, Styled, Tone, phrase_of};
 pub(crate) use plot::{Mark, Plot, Series, stacked_bar};
 pub(crate) use table::{Column, Table};
 
@@ -126,7 +126,7 @@ impl Page {
 pub(crate) fn warning_lines(text: &Phrase, width: usize) -> Vec<Phrase> {
     let lines = text.clone().with_bold_names().wrapped(width.saturating_sub(2)).into_iter().enumerate();
     lines
-        .map(|(index, line)| say![if index == 0 { "! " } else { "  " }.bold(), line].tone(Tone::Bad))
+        .map(|(index, line)| phrase_of![if index == 0 { "! " } else { "  " }.bold(), line].tone(Tone::Bad))
         .collect()
 }
 
@@ -135,7 +135,7 @@ fn term_lines(terms: &[(Phrase, Phrase)], width: usize) -> Vec<Phrase> {
     let lines = terms.iter().flat_map(|(term, meaning)| {
         let lines = meaning.clone().with_bold_names().wrapped(width - indent).into_iter().enumerate();
         lines.map(move |(index, line)| {
-            say![Phrase::from((index == 0).then(|| term.clone().cut(indent))).padded(indent), line]
+            phrase_of![Phrase::from((index == 0).then(|| term.clone().cut(indent))).padded(indent), line]
         })
     });
     lines.collect()
@@ -159,7 +159,7 @@ impl Layout<'_> {
     }
 
     /// What the line leads to, if it is a row of a table.
-    pub fn link(&self, line: usize) -> Option<Subject> {
+    pub fn link(&self, line: usize) -> Option<CardSubject> {
         match self.lines.get(line)? {
             Line::Row(table, row) => table.rows[*row].iter().find_map(Phrase::first_link),
             Line::Ready(_) => None,

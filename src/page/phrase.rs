@@ -54,9 +54,9 @@ pub(crate) struct Look {
     pub inverse: bool,
 }
 
-/// Something that a name stands for, and that has a page of its own.
+/// What a name on the screen links to. Each has a *card*: a page of its own in the explorer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Subject {
+pub(crate) enum CardSubject {
     Method(MethodId),
     Test(TestId),
     Chain(ChainId),
@@ -64,7 +64,7 @@ pub(crate) enum Subject {
     Fault(FaultId),
 }
 
-impl Subject {
+impl CardSubject {
     pub fn of(symbol: Symbol) -> Option<Self> {
         match symbol {
             Symbol::Rule(rule) => Some(Self::Rule(rule)),
@@ -79,7 +79,7 @@ impl Subject {
 pub(crate) struct Piece {
     pub text: String,
     pub look: Look,
-    pub link: Option<Subject>,
+    pub link: Option<CardSubject>,
 }
 
 /// Styled text with no line break.
@@ -87,14 +87,14 @@ pub(crate) struct Piece {
 pub(crate) struct Phrase(pub Vec<Piece>);
 
 /// Joins strings, phrases and options of either into one phrase.
-macro_rules! say {
+macro_rules! phrase_of {
     ($($part:expr),* $(,)?) => {{
         let mut phrase = $crate::page::Phrase::default();
         $(phrase.push($part);)*
         phrase
     }};
 }
-pub(crate) use say;
+pub(crate) use phrase_of;
 
 impl Phrase {
     pub fn push(&mut self, more: impl Into<Phrase>) {
@@ -104,7 +104,7 @@ impl Phrase {
     }
 
     /// `text` must be printable already.
-    pub(super) fn append(&mut self, text: &str, look: Look, link: Option<Subject>) {
+    pub(super) fn append(&mut self, text: &str, look: Look, link: Option<CardSubject>) {
         match self.0.last_mut() {
             _ if text.is_empty() => {}
             Some(last) if (last.look, last.link) == (look, link) => last.text.push_str(text),
@@ -147,7 +147,7 @@ impl Phrase {
         self.0.iter().map(|piece| piece.text.as_str()).collect()
     }
 
-    pub fn first_link(&self) -> Option<Subject> {
+    pub fn first_link(&self) -> Option<CardSubject> {
         self.0.iter().find_map(|piece| piece.link)
     }
 
@@ -213,7 +213,7 @@ pub(crate) trait Styled: Into<Phrase> {
         self.restyled(|piece| piece.look.inverse = true)
     }
 
-    fn link(self, subject: Subject) -> Phrase {
+    fn link(self, subject: CardSubject) -> Phrase {
         self.restyled(|piece| piece.link = Some(subject))
     }
 }

@@ -1,7 +1,7 @@
 //! Charts, drawn as lines of text.
 
 use super::charset::Charset;
-use super::phrase::{Look, Phrase, Styled, Tone, say};
+use super::phrase::{Look, Phrase, Styled, Tone, phrase_of};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
@@ -57,7 +57,7 @@ impl Plot {
             let label =
                 [0, rows - 1].iter().position(|&end| end == row).map(|end| self.y_labels[end].as_str());
             let axis = if label.is_some() { "┤" } else { "│" };
-            let mut line = say![Phrase::from(label).right_aligned(margin), axis].dim();
+            let mut line = phrase_of![Phrase::from(label).right_aligned(margin), axis].dim();
             for &(glyph, look) in cells {
                 line.append(glyph.encode_utf8(&mut [0; 4]), look, None);
             }
@@ -67,8 +67,12 @@ impl Plot {
         let between = columns.saturating_sub(left.width() + right.width());
         let middle = if middle.width() + 2 <= between { middle } else { Phrase::default() };
         let indent = " ".repeat((between - middle.width()) / 2);
-        let labels =
-            say![" ".repeat(margin + 1), left.dim(), say![indent, middle].padded(between), right.dim()];
+        let labels = phrase_of![
+            " ".repeat(margin + 1),
+            left.dim(),
+            phrase_of![indent, middle].padded(between),
+            right.dim()
+        ];
         lines.push(labels.cut(width));
         lines
     }
@@ -169,5 +173,8 @@ fn joined(under: char, over: char) -> char {
 pub(crate) fn stacked_bar(coverage: f64, risk: f64, width: usize) -> Phrase {
     let cells = |share: f64| ((share * width as f64).round() as usize).min(width);
     let (first, both) = (cells(coverage), cells(coverage + risk));
-    say!["■".repeat(first).tone(Tone::Coverage), "□".repeat(both.saturating_sub(first)).tone(Tone::Risk)]
+    phrase_of![
+        "■".repeat(first).tone(Tone::Coverage),
+        "□".repeat(both.saturating_sub(first)).tone(Tone::Risk)
+    ]
 }

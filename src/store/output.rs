@@ -19,7 +19,7 @@ pub(crate) enum Readers {
 impl Readers {
     /// A recording holds its project's source, unlike a dataset that was made from reports.
     pub fn of_dataset(suite: &Suite) -> Self {
-        if suite.recording.provenance.is_some() { Self::Owner } else { Self::Anyone }
+        if suite.is_recording() { Self::Owner } else { Self::Anyone }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The help page.
 
 use super::commands::GROUPS;
-use crate::page::{Page, Styled, Tone, say};
+use crate::page::{Page, Styled, Tone, phrase_of};
 use crate::report::explain::GLOSSARY;
 
 pub(super) fn page() -> Page {
     let mut page = Page::default();
     page.text("Mark the methods that you changed, and every view answers: which tests must run, in what order, and why? A glossary is at the end: press G.");
-    page.text(say![
+    page.text(phrase_of![
         "●".tone(Tone::Changed),
         " changed, ",
         "◐".tone(Tone::CalledAfter),

@@ -1,9 +1,12 @@
 //! Work that runs off the drawing thread.
+//!
+//! A *card* is the page of one method, test, chain, rule or fault. A *detail* is a part of the answer that is
+//! slow to compute, and so is computed only while a view shows it.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::state::{Detail, DetailJob, Job, JobResult, Listing, MethodSource, Player, SearchIn};
+use super::state::{AnswerLists, Detail, DetailJob, Job, JobResult, MethodSource, Player, SearchIn};
 use crate::analysis::answer::{Answer, KeepGoing, ask_while};
 use crate::analysis::compare::Comparison;
 use crate::analysis::impact::Estimate;
@@ -11,7 +14,7 @@ use crate::analysis::question::Question;
 use crate::analysis::why::Why;
 use crate::model::edit::Edits;
 use crate::model::suite::Suite;
-use crate::page::{Column, Page, Subject};
+use crate::page::{CardSubject, Column, Page};
 use crate::report::explain::Explainer;
 use crate::runner::project::Project;
 use crate::util::fuzzy;
@@ -39,7 +42,7 @@ impl DetailJob {
     }
 }
 
-fn card(explainer: Explainer<'_>, subject: Subject, origin: &Origin) -> Page {
+fn card(explainer: Explainer<'_>, subject: CardSubject, origin: &Origin) -> Page {
     let (mut page, (method, chain)) = (explainer.card(subject), explainer.method_and_chain(Some(subject)));
     let source = method.map(|method| MethodSource::load(explainer.suite, origin, method));
     if let Some(source) = source.filter(|source| !source.lines.is_empty()) {
@@ -59,8 +62,8 @@ impl Job {
             Self::Ask(question, step, columns) => {
                 let ask = |question: &Question| ask_while(suite, question, keep_going).map(Arc::new);
                 let answer = ask(&question)?;
-                let listing = Box::new(Listing::new(suite, &answer, step, columns));
-                JobResult::Answer(answer, question.without_what_ifs().as_ref().and_then(ask), listing)
+                let lists = Box::new(AnswerLists::new(suite, &answer, step, columns));
+                JobResult::Answer(answer, question.without_what_ifs().as_ref().and_then(ask), lists)
             }
             Self::Detail(answer, job) => {
                 let detail = job.run(suite, &answer, keep_going)?;

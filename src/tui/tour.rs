@@ -1,9 +1,11 @@
 //! The guided tour. Each stop waits until the learner has brought the explorer into a given state.
+//!
+//! A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's keys.
 
 use super::commands::View;
 use super::state::{App, Lesson, Topic};
 use crate::grammar::Move;
-use crate::page::{Page, Phrase, Styled, Tone, say};
+use crate::page::{Page, Phrase, Styled, Tone, phrase_of};
 
 pub(super) struct Stop {
     /// Keys stand in backticks.
@@ -56,7 +58,7 @@ pub(super) const STOPS: [Stop; 11] = [
     Stop {
         text: "The sentences give the reason, and the numbers below them add up to it. What if this test ran first? Press `P` to pin it.",
         keys: "P",
-        is_reached: |app| app.baseline.is_some(),
+        is_reached: |app| app.answer_without_what_ifs.is_some(),
     },
     Stop {
         text: "The order and APFD now stand beside what they were. Press `u` to undo that, `c` to unmark the change and rank the whole suite, and `5` to compare strategies.",
@@ -94,6 +96,6 @@ pub(crate) fn page() -> Page {
     let mut page = Page::default();
     page.heading("The tour");
     page.text("Run this in a terminal to take it inside the explorer. These are its stops.");
-    page.terms(STOPS.iter().zip(1..).map(|(stop, number)| (say![format!("{number}.")], stop.words())));
+    page.terms(STOPS.iter().zip(1..).map(|(stop, number)| (phrase_of![format!("{number}.")], stop.words())));
     page
 }

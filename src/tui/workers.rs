@@ -1,4 +1,6 @@
 //! Runs jobs on background threads, one for each kind of job. A new job cancels older ones of its kind.
+//!
+//! A *detail* is a part of the answer that is slow to compute, and so is computed only while a view shows it.
 
 use std::mem::{Discriminant, discriminant};
 use std::sync::atomic::Ordering::SeqCst;

@@ -10,7 +10,7 @@ use crate::model::suite::{Recording, Suite, text_digest};
 
 /// Prepares a suite for being stored or exported. Without its project's `root`, no more files become private.
 pub(crate) fn redact(suite: &mut Suite, root: Option<&Path>) {
-    if suite.recording.provenance.is_none() {
+    if !suite.is_recording() {
         return;
     }
     redact_commands(&mut suite.recording, root.unwrap_or(Path::new(".")));

@@ -3,6 +3,9 @@
 //! Three memos keep the cost to the grammar's size. The forward search opens a rule once. The backward
 //! search opens one again only to take more of its open calls. Runs that lie inside a rule are searched
 //! only where the rule first comes.
+//!
+//! WPDAGImpact is the impact analysis of Liu and Yao 2007. It searches the whole-path DAG: all traces as one
+//! grammar.
 
 use std::ops::Range;
 

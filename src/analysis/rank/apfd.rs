@@ -1,4 +1,6 @@
 //! Computes APFD and APFDc: how soon an order finds its targets, which are faults or else chains.
+//!
+//! APFD is the average percentage of faults detected. APFDc counts the tests' time instead of their number.
 
 use std::time::Duration;
 

@@ -1,7 +1,10 @@
 //! The input of a ranking: the candidate tests, and the chains in scope that each covers.
 //!
-//! N, ME and CM are the paper's symbols for a test's chain count, a method's past faults and its fan-in.
+//! N, ME and CM stand for a test's chain count, a method's past faults and its fan-in (Pan et al. 2017).
 //! A *bundle* is a group of chains that exactly the same tests cover.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *tally* is
+//! the count and the total weight of the chains that a test would still add.
 
 use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;
@@ -11,7 +14,7 @@ use fixedbitset::FixedBitSet;
 
 use super::risk_weights::Weights;
 use super::strategy::{Measure, Ordering};
-use super::timed_strategy::{ChangedCode, FaultProbabilities, MOST_DISCOUNTS, discounted};
+use super::timed_strategy::{ChangedCode, FaultProbabilities, MOST_COUNTED_PASSES, probability_after_passes};
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{BundleId, ChainId, Id, TestId};
 use crate::util::lists::Lists;
@@ -85,7 +88,7 @@ impl Candidates {
         let probabilities = (ordering.strategy.measure() == Measure::ProbabilityPerSecond)
             .then(|| FaultProbabilities::new(suite, changed_code, &in_scope));
         let bundles = match &probabilities {
-            Some(probabilities) if !probabilities.chainless_methods.is_empty() => {
+            Some(probabilities) if !probabilities.changed_methods_without_chains.is_empty() => {
                 Arc::new(probabilities.bundles(suite, &tests))
             }
             _ => Arc::clone(&suite.covered_by),
@@ -166,9 +169,9 @@ impl Candidates {
         let Tally { chains, weight } = self.bundle_tallies[bundle];
         let loss = match (&self.probabilities, nth) {
             (None, 1) => Tally { chains, weight },
-            (Some(_), 1..=MOST_DISCOUNTS) => Tally {
+            (Some(_), 1..=MOST_COUNTED_PASSES) => Tally {
                 chains: if nth == 1 { chains } else { 0 },
-                weight: discounted(weight, nth - 1) - discounted(weight, nth),
+                weight: probability_after_passes(weight, nth - 1) - probability_after_passes(weight, nth),
             },
             _ => return None,
         };

@@ -1,4 +1,6 @@
 //! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod apfd;
 mod candidates;
@@ -25,7 +27,7 @@ pub(crate) use score::Score;
 pub(crate) use shard::Shard;
 pub(crate) use strategy::Measure;
 pub use strategy::{Ordering, Phi, Strategy};
-pub(crate) use timed_strategy::{ChangedCode, as_probability, discounted};
+pub(crate) use timed_strategy::{ChangedCode, as_probability, probability_after_passes};
 
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, TestId};

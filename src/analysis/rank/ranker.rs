@@ -1,4 +1,6 @@
 //! Orders the candidates, and writes the log of steps.
+//!
+//! A *bundle* is a group of chains that exactly the same tests cover.
 
 use std::cmp::Reverse;
 
@@ -112,7 +114,7 @@ impl<'a> Ranker<'a> {
                     restored: false,
                     removed: Box::default(),
                 });
-            } else if strategy.measure() == Measure::Place {
+            } else if strategy.measure() == Measure::FixedOrder {
                 self.pick(score, Cause::Order, None);
             } else {
                 self.pick(score, self.won_by(score, runner_up), runner_up);

@@ -1,4 +1,7 @@
 //! Tracks which chains the picks have covered, and what each other test would still add.
+//!
+//! A *bundle* is a group of chains that exactly the same tests cover. A *pick* is a test that the ranking has
+//! placed.
 
 use super::candidates::{Candidates, Tally};
 use crate::util::ids::{BundleId, TestId};

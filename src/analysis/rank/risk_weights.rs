@@ -7,9 +7,9 @@ use crate::util::ids::MethodId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Weights {
-    /// Each method's past faults: the paper's ME.
+    /// Each method's past faults: ME in Pan et al. 2017.
     pub past_faults: Vec<u32>,
-    /// Each method's number of distinct callers: the paper's CM.
+    /// Each method's number of distinct callers: CM in Pan et al. 2017.
     pub fan_in: Vec<u32>,
     pub most_past_faults: u32,
     /// The highest fan-in among methods with a past fault.

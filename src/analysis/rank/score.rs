@@ -1,7 +1,10 @@
 //! Scores a test under each strategy: by its priority, its chains, its time, or its fault probability per
 //! second.
 //!
-//! N, ME and CM are the paper's symbols for a test's chain count, a method's past faults and its fan-in.
+//! N, ME and CM stand for a test's chain count, a method's past faults and its fan-in (Pan et al. 2017).
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *tally* is
+//! the count and the total weight of the chains that a test would still add.
 
 use super::candidates::{Candidates, Tally};
 use super::ratio::Ratio;
@@ -40,7 +43,7 @@ impl Candidates {
             Measure::ProbabilityPerSecond => {
                 Some(as_probability(score.tally.weight) / self.cost(score.test).as_secs_f64())
             }
-            Measure::Place => None,
+            Measure::FixedOrder => None,
         }
     }
 
@@ -67,7 +70,7 @@ impl Candidates {
             Measure::ProbabilityPerSecond => {
                 Ratio { numerator: tally.weight.max(1), denominator: self.cost(test).as_nanos() as u64 }
             }
-            Measure::Priority | Measure::Place => Ratio::whole(0_u8),
+            Measure::Priority | Measure::FixedOrder => Ratio::whole(0_u8),
         }
     }
 

@@ -50,7 +50,7 @@ pub(crate) enum Measure {
     /// Fault probability per second.
     ProbabilityPerSecond,
     /// No property of the test: only its place in the dataset, or in a shuffle.
-    Place,
+    FixedOrder,
 }
 
 impl Strategy {
@@ -60,7 +60,7 @@ impl Strategy {
             Self::Total | Self::Additional => Measure::Chains,
             Self::Quickest => Measure::Time,
             Self::Timed => Measure::ProbabilityPerSecond,
-            Self::Original | Self::Random => Measure::Place,
+            Self::Original | Self::Random => Measure::FixedOrder,
         }
     }
 

@@ -78,8 +78,9 @@ impl<'a> Moment<'a> {
                 self.picks.iter().filter(|&&pick| self.ranking.chains_of(pick).contains(&chain)).count()
             };
             let chains = self.ranking.chains_of(score.test).into_iter();
-            expected.weight =
-                chains.map(|chain| discounted(probabilities.of_chain[chain], times(chain) as u32)).sum();
+            expected.weight = chains
+                .map(|chain| probability_after_passes(probabilities.of_chain[chain], times(chain) as u32))
+                .sum();
         }
         assert_eq!(score.tally, expected, "{score:?} after {} steps", self.done);
         if score.tally.chains > 0 {

@@ -2,13 +2,15 @@
 //!
 //! Probabilities are fixed-point integers, so that rounding never decides an order. They are relative: each
 //! changed method has 1 in all, so a test's sum can be above 1.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::lists::Lists;
 
 /// A chain's probability is discounted for each test that covers it, up to this many times.
-pub(super) const MOST_DISCOUNTS: u32 = 32;
+pub(super) const MOST_COUNTED_PASSES: u32 = 32;
 /// Every divisor in `discounted` divides this, so that discounting is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
 /// A changed method's probability, before it is scaled by `EXACT`. Most small chain counts divide it.
@@ -22,8 +24,8 @@ const EDITED: u128 = 1000;
 ///
 /// If a test's chance to expose a fault there is unknown, and so uniform, the next is the first to do so
 /// with the chance 1 / ((times + 1) × (times + 2)).
-pub(crate) fn discounted(probability: u128, times: u32) -> u128 {
-    let times = u128::from(times.min(MOST_DISCOUNTS));
+pub(crate) fn probability_after_passes(probability: u128, times: u32) -> u128 {
+    let times = u128::from(times.min(MOST_COUNTED_PASSES));
     probability / ((times + 1) * (times + 2) / 2)
 }
 
@@ -44,7 +46,7 @@ pub(crate) struct FaultProbabilities {
     /// The probability of each of the suite's chains, and then of each placeholder chain.
     pub of_chain: Vec<u128>,
     /// Changed methods with no chain. Each gets a placeholder chain, which the tests that call it cover.
-    pub chainless_methods: Vec<MethodId>,
+    pub changed_methods_without_chains: Vec<MethodId>,
 }
 
 impl FaultProbabilities {
@@ -72,15 +74,15 @@ impl FaultProbabilities {
             let of_method = if is_changed(suite.chains[chain].method) { WHOLE } else { of_other };
             (of_method * shares(chain) / sizes[group(chain)]).max(1) * EXACT
         };
-        let chainless_methods: Vec<_> = suite
+        let changed_methods_without_chains: Vec<_> = suite
             .all_methods()
             .filter(|&method| sizes[method.index()] == 0 && is_changed(Some(method)))
             .collect();
         let of_chain = ChainId::all(suite.chains.len())
             .map(probability)
-            .chain(chainless_methods.iter().map(|_| WHOLE * EXACT))
+            .chain(changed_methods_without_chains.iter().map(|_| WHOLE * EXACT))
             .collect();
-        Self { of_chain, chainless_methods }
+        Self { of_chain, changed_methods_without_chains }
     }
 
     /// The candidates' coverage, with the placeholder chains added.
@@ -95,7 +97,7 @@ impl FaultProbabilities {
                 .grammar
                 .methods_called(test)
                 .into_iter()
-                .filter_map(|method| self.chainless_methods.binary_search(&method).ok());
+                .filter_map(|method| self.changed_methods_without_chains.binary_search(&method).ok());
             covers.push(
                 suite.covers[test]
                     .iter()
@@ -113,8 +115,11 @@ mod tests {
 
     #[test]
     fn discounting_loses_nothing_to_rounding() {
-        for times in 0..=MOST_DISCOUNTS {
-            assert_eq!(discounted(EXACT, times) * u128::from((times + 1) * (times + 2) / 2), EXACT);
+        for times in 0..=MOST_COUNTED_PASSES {
+            assert_eq!(
+                probability_after_passes(EXACT, times) * u128::from((times + 1) * (times + 2) / 2),
+                EXACT
+            );
         }
     }
 }

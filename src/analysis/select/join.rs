@@ -1,4 +1,6 @@
 //! Joins what edits touch with what tests depend on.
+//!
+//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 use fixedbitset::FixedBitSet;
 

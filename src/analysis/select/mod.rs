@@ -1,5 +1,7 @@
 //! Which tests are selected, and why. `join` finds the tests that depend on edits. This file adds those that run a
 //! changed method, and those that are selected whatever was edited.
+//!
+//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 mod join;
 #[cfg(test)]

@@ -30,7 +30,7 @@ impl Chains {
         let is_covered = |unit: &Unit| {
             tests().flat_map(|test| &test.covers).any(|&point| reports.points[point as usize].unit == *unit)
         };
-        let has_calls = tests().any(|test| !test.calls.is_empty() || !test.runs.is_empty());
+        let has_calls = tests().any(|test| !test.calls.is_empty() || !test.traced_runs.is_empty());
         let covered = Unit::ALL.into_iter().find(is_covered).or(has_calls.then_some(Unit::Method));
         let are_mutated_lines = covered.is_none() && tests().any(|test| !test.reaches.is_empty());
         let listed = reports.points.iter().find(|point| point.is_mutated == are_mutated_lines);

@@ -39,9 +39,13 @@ pub(in crate::import) fn faults(
 /// A runner names a class or a template when that itself fails, and all its tests with it. A table that
 /// names one does not say which of them fails.
 pub(in crate::import) fn detectors<'a>(reports: &Reports, tests: &'a Joined, test: TestRef) -> &'a [usize] {
-    match &tests.links[test] {
+    match &tests.matches[test] {
         Match::One(entry) => std::slice::from_ref(entry),
-        Match::Family(cases) if reports.form_of(reports.tests[test].namespace) == NameForm::Full => cases,
+        Match::CasesOrOverloads(cases)
+            if reports.form_of(reports.tests[test].namespace) == NameForm::FullyQualified =>
+        {
+            cases
+        }
         _ => &[],
     }
 }

@@ -42,8 +42,8 @@ impl Methods {
         let mut entries: Vec<_> = (joined.ids.iter().enumerate())
             .map(|(entry, id)| (entry, Method { id: id.clone(), ..Method::default() }, Span::default()))
             .collect();
-        for (raw_name, reported) in reports.methods.iter().enumerate() {
-            let Some((_, method, span)) = joined.entry(raw_name).map(|entry| &mut entries[entry]) else {
+        for (name_index, reported) in reports.methods.iter().enumerate() {
+            let Some((_, method, span)) = joined.entry(name_index).map(|entry| &mut entries[entry]) else {
                 continue;
             };
             // A report with no lines may only have guessed the file.
@@ -73,33 +73,40 @@ impl Methods {
         for (place, entry) in entries.iter().enumerate() {
             places[entry.0] = MethodId::new(place);
         }
-        let ambiguous = joined.links.iter().enumerate().filter_map(|(raw_name, link)| {
+        let ambiguous = joined.matches.iter().enumerate().filter_map(|(name_index, link)| {
             let Match::Ambiguous(candidates) = link else { return None };
             let candidates = candidates.iter().map(|&entry| places[entry]).collect();
             Some((
-                raw_name,
-                Ambiguous { name: joined.names[raw_name].clone(), candidates, apart: None, is_called: false },
+                name_index,
+                Ambiguous {
+                    name: joined.names[name_index].clone(),
+                    candidates,
+                    apart: None,
+                    is_called: false,
+                },
             ))
         });
         let (list, spans) = entries.into_iter().map(|(_, method, span)| (method, span)).unzip();
         let of_raw_name =
-            (0..reports.methods.len()).map(|raw_name| Some(places[joined.entry(raw_name)?])).collect();
+            (0..reports.methods.len()).map(|name_index| Some(places[joined.entry(name_index)?])).collect();
         Self { list, spans, has_files: false, of_raw_name, ambiguous: ambiguous.collect() }
     }
 
-    pub fn unambiguous(&self, raw_name: MethodRef) -> Option<MethodId> {
-        self.of_raw_name[raw_name]
+    pub fn unambiguous(&self, name_index: MethodRef) -> Option<MethodId> {
+        self.of_raw_name[name_index]
     }
 
     /// The method that a test calls, given those that it is known to run. Where that does not tell which of
     /// several is meant, the name becomes a method of its own, and the test is taken to run them all.
     pub fn called(
         &mut self,
-        raw_name: MethodRef,
+        name_index: MethodRef,
         runs: &[MethodId],
         may_run: &mut Vec<MethodId>,
     ) -> Option<MethodId> {
-        let Some(ambiguous) = self.ambiguous.get_mut(&raw_name) else { return self.unambiguous(raw_name) };
+        let Some(ambiguous) = self.ambiguous.get_mut(&name_index) else {
+            return self.unambiguous(name_index);
+        };
         ambiguous.is_called = true;
         let known: Vec<_> = ambiguous
             .candidates
@@ -141,7 +148,7 @@ impl Methods {
         let is_settled = |ambiguous: &Ambiguous| ambiguous.is_called && ambiguous.apart.is_none();
         self.ambiguous
             .iter()
-            .map(|(&raw_name, ambiguous)| (raw_name, ambiguous.candidates.clone(), is_settled(ambiguous)))
+            .map(|(&name_index, ambiguous)| (name_index, ambiguous.candidates.clone(), is_settled(ambiguous)))
             .collect()
     }
 }

@@ -1,4 +1,6 @@
 //! Builds a suite from the reports, once their names are joined.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod chains;
 mod faults;
@@ -66,9 +68,9 @@ pub(super) fn build(
         has_mutated_lines: chains.are_mutated_lines,
         reported: (members.iter().zip(TestId::all(members.len())))
             .filter(|(test, _)| {
-                test.own.iter().any(|&raw_name| {
-                    reports.tests[raw_name].lists_calls
-                        || reports.form_of(reports.tests[raw_name].namespace) == NameForm::Label
+                test.own.iter().any(|&name_index| {
+                    reports.tests[name_index].lists_calls
+                        || reports.form_of(reports.tests[name_index].namespace) == NameForm::Label
                 })
             })
             .map(|(_, test)| test)
@@ -76,10 +78,10 @@ pub(super) fn build(
         lost_faults,
         outside,
     };
-    let raw_names = (0..reports.methods.len()).map(|raw_name| methods.unambiguous(raw_name)).collect();
+    let name_indexes = (0..reports.methods.len()).map(|name_index| methods.unambiguous(name_index)).collect();
     let traces = Spooled {
         spool: std::mem::take(&mut reports.events).into(),
-        methods: raw_names,
+        methods: name_indexes,
         tests: built.traces,
     };
     let mut parts = Parts {

@@ -34,8 +34,8 @@ impl TestNames {
         reports: &'a Reports,
         has_data: impl Fn(&ReportedTest) -> bool,
     ) -> Vec<&'a ReportedTest> {
-        let among = |raw_names: &[TestRef]| {
-            raw_names
+        let among = |name_indexes: &[TestRef]| {
+            name_indexes
                 .iter()
                 .map(|&test| &reports.tests[test])
                 .filter(|test| has_data(test))
@@ -50,12 +50,12 @@ impl TestNames {
 pub(super) fn members(reports: &Reports, joined: &Joined) -> Vec<TestNames> {
     let mut tests: Vec<_> =
         (0..joined.ids.len()).map(|entry| TestNames { entry, ..TestNames::default() }).collect();
-    for (raw_name, link) in joined.links.iter().enumerate() {
+    for (name_index, link) in joined.matches.iter().enumerate() {
         match link {
-            &Match::One(entry) => tests[entry].own.push(raw_name),
-            Match::Family(cases) => {
+            &Match::One(entry) => tests[entry].own.push(name_index),
+            Match::CasesOrOverloads(cases) => {
                 for &entry in cases {
-                    tests[entry].shared.push(raw_name);
+                    tests[entry].shared.push(name_index);
                 }
             }
             _ => {}
@@ -67,17 +67,17 @@ pub(super) fn members(reports: &Reports, joined: &Joined) -> Vec<TestNames> {
         *kind = (*kind).min((
             test.outcome.is_none(),
             test.covers.is_empty() && test.calls.is_empty(),
-            test.runs.is_empty(),
+            test.traced_runs.is_empty(),
         ));
     }
-    let place = |&raw_name: &TestRef| {
-        let namespace = reports.tests[raw_name].namespace;
+    let place = |&name_index: &TestRef| {
+        let namespace = reports.tests[name_index].namespace;
         // coverage.py's contexts and a list of pairs come in no order of their own.
         let is_ordered = !matches!(
             reports.form_of(namespace),
-            NameForm::Runnable | NameForm::Function | NameForm::Mention
+            NameForm::Runnable | NameForm::Function | NameForm::ListedElsewhere
         );
-        (kinds[namespace], reports.form_of(namespace), is_ordered.then_some(raw_name))
+        (kinds[namespace], reports.form_of(namespace), is_ordered.then_some(name_index))
     };
     let places: Vec<_> = tests.iter().map(|test| test.own.iter().map(place).min()).collect();
     tests.sort_by(|a, b| {
@@ -173,11 +173,11 @@ fn kills(reports: &Reports) -> FxHashMap<TestRef, Vec<PointRef>> {
 
 /// The runs that make the test's trace, and those of other traces of the same test. A file of its own is best.
 fn runs_of(test: &TestNames, reports: &Reports) -> (Vec<Range<u64>>, Vec<Range<u64>>) {
-    let traced = test.reported_with(reports, |test| !test.runs.is_empty());
+    let traced = test.reported_with(reports, |test| !test.traced_runs.is_empty());
     let best = traced.iter().map(|test| test.namespace).max_by_key(|&namespace| reports.form_of(namespace));
     let runs = |is_best: bool| {
         let chosen = traced.iter().filter(|test| (Some(test.namespace) == best) == is_best);
-        let mut runs: Vec<_> = chosen.flat_map(|test| &test.runs).collect();
+        let mut runs: Vec<_> = chosen.flat_map(|test| &test.traced_runs).collect();
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         runs.into_iter().map(|run| run.1.clone()).collect()
     };

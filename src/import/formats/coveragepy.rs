@@ -1,4 +1,6 @@
 //! coverage.py's JSON report, with a context for each test.
+//!
+//! A *context* is coverage.py's label for the test during which a line ran.
 
 use std::collections::BTreeMap;
 
@@ -42,7 +44,7 @@ struct Function {
 }
 
 #[derive(Default)]
-struct Tally {
+struct ReadSoFar {
     /// The test behind each context.
     tests: FxHashMap<String, TestRef>,
     methods: usize,
@@ -50,7 +52,7 @@ struct Tally {
     covered: usize,
 }
 
-struct Reader<'a>(&'a mut Reports, &'a mut Tally);
+struct Reader<'a>(&'a mut Reports, &'a mut ReadSoFar);
 
 impl Report for Reader<'_> {
     fn take<'de, A: MapAccess<'de>>(
@@ -67,9 +69,9 @@ impl Report for Reader<'_> {
 }
 
 fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
-    let mut tally = Tally::default();
-    json::read_report(text, &mut Reader(reports, &mut tally))?;
-    let tests: rustc_hash::FxHashSet<_> = tally.tests.values().collect();
+    let mut so_far = ReadSoFar::default();
+    json::read_report(text, &mut Reader(reports, &mut so_far))?;
+    let tests: rustc_hash::FxHashSet<_> = so_far.tests.values().collect();
     if tests.is_empty() {
         return Err(Refusal::Unusable(Problem::new(
             "this coverage has no contexts, so it names no test",
@@ -78,22 +80,22 @@ fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
     }
     Ok(vec![
         counted(tests.len(), "test"),
-        counted(tally.methods, "method"),
-        part_of(tally.covered, tally.lines, "line"),
+        counted(so_far.methods, "method"),
+        part_of(so_far.covered, so_far.lines, "line"),
     ])
 }
 
-fn read_file(path: &str, report: File, reports: &mut Reports, tally: &mut Tally) -> Result<(), Problem> {
+fn read_file(path: &str, report: File, reports: &mut Reports, so_far: &mut ReadSoFar) -> Result<(), Problem> {
     let file = reports.file(path)?;
     let mut owners: FxHashMap<u32, MethodRef> = FxHashMap::default();
     for (name, function) in report.functions.iter().filter(|(name, _)| !name.is_empty()) {
-        let method = reports.method(NameForm::Full, Some(file), name)?;
+        let method = reports.method(NameForm::FullyQualified, Some(file), name)?;
         let lines = function.executed_lines.iter().chain(&function.missing_lines).copied();
         let entry = &mut reports.methods[method];
         entry.start = lines.clone().chain(function.start_line).min();
         entry.end = lines.clone().max().or(entry.start);
         owners.extend(lines.map(|line| (line, method)));
-        tally.methods += 1;
+        so_far.methods += 1;
     }
     // An empty file has line 0.
     for &line in report.executed_lines.iter().chain(&report.missing_lines).filter(|&&line| line > 0) {
@@ -102,7 +104,7 @@ fn read_file(path: &str, report: File, reports: &mut Reports, tally: &mut Tally)
         (entry.method, entry.is_placed) = (owner, !report.functions.is_empty());
         let mut is_covered = false;
         for context in report.contexts.get(&line).into_iter().flatten() {
-            let Some(test) = test_of(context, reports, tally)? else {
+            let Some(test) = test_of(context, reports, so_far)? else {
                 reports.outside.extend(owner);
                 continue;
             };
@@ -110,14 +112,14 @@ fn read_file(path: &str, report: File, reports: &mut Reports, tally: &mut Tally)
             reports.tests[test].covers.push(point);
             is_covered = true;
         }
-        tally.lines += 1;
-        tally.covered += usize::from(is_covered);
+        so_far.lines += 1;
+        so_far.covered += usize::from(is_covered);
     }
     Ok(())
 }
 
-fn test_of(context: &str, reports: &mut Reports, tally: &mut Tally) -> Result<Option<TestRef>, Problem> {
-    if let Some(&test) = tally.tests.get(context) {
+fn test_of(context: &str, reports: &mut Reports, so_far: &mut ReadSoFar) -> Result<Option<TestRef>, Problem> {
+    if let Some(&test) = so_far.tests.get(context) {
         return Ok(Some(test));
     }
     let test = match context.rsplit_once('|') {
@@ -125,6 +127,6 @@ fn test_of(context: &str, reports: &mut Reports, tally: &mut Tally) -> Result<Op
         Some((id, "setup" | "run" | "teardown")) => reports.test(NameForm::Runnable, id)?,
         _ => reports.test(NameForm::Function, context)?,
     };
-    tally.tests.insert(context.into(), test);
+    so_far.tests.insert(context.into(), test);
     Ok(Some(test))
 }

@@ -155,7 +155,8 @@ fn read_tests(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
             .min_by_key(|parts| parts.0.len())
             .ok_or_else(|| malformed("this row has no PASS or FAIL"))?;
         let has_failed = line[name.len()..].starts_with(",FAIL");
-        let test = reports.test(NameForm::Full, name.replacen('#', ".", 1).trim_end_matches("()"))?;
+        let test =
+            reports.test(NameForm::FullyQualified, name.replacen('#', ".", 1).trim_end_matches("()"))?;
         let runtime = rest.split(',').next().unwrap_or(rest);
         let time =
             runtime.parse().ok().map(Duration::from_nanos).filter(|time| time.as_secs_f64() <= MAX_SECONDS);

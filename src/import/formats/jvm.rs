@@ -37,10 +37,13 @@ pub(super) fn method_with(
     name: &str,
     parameters: &str,
 ) -> Result<MethodRef, Problem> {
-    let method =
-        reports.method(NameForm::Full, None, &format!("{}.{name}({parameters})", class.replace('/', ".")))?;
+    let method = reports.method(
+        NameForm::FullyQualified,
+        None,
+        &format!("{}.{name}({parameters})", class.replace('/', ".")),
+    )?;
     let entry = &mut reports.methods[method];
-    (entry.file, entry.is_global) = (Some(file), true);
+    (entry.file, entry.is_unique_without_file) = (Some(file), true);
     Ok(method)
 }
 

@@ -122,7 +122,11 @@ impl Reader<'_> {
                     Some((methods, counted)) => {
                         methods[std::mem::replace(counted, *counted + 1) % methods.len()]
                     }
-                    None => self.reports.method(NameForm::Full, Some(section.file), &demangled(rest).name)?,
+                    None => self.reports.method(
+                        NameForm::FullyQualified,
+                        Some(section.file),
+                        &demangled(rest).name,
+                    )?,
                 };
                 self.call(section.test, method, is_hit(first)?);
             }
@@ -148,7 +152,7 @@ impl Reader<'_> {
     ) -> Result<MethodRef, Problem> {
         let found = demangled(symbol);
         if found.is_closure {
-            return self.reports.method(NameForm::Full, Some(section.file), &found.name);
+            return self.reports.method(NameForm::FullyQualified, Some(section.file), &found.name);
         }
         let instance = (start, own_name(&found.name).to_owned());
         if let Some(&method) = section.instances.get(&instance) {
@@ -161,7 +165,7 @@ impl Reader<'_> {
             name if is_first => name,
             name => format!("{name}@{start}"),
         };
-        let method = self.reports.method(NameForm::Full, Some(section.file), &name)?;
+        let method = self.reports.method(NameForm::FullyQualified, Some(section.file), &name)?;
         let entry = &mut self.reports.methods[method];
         entry.starts_by(start);
         entry.end = entry.end.max(end);

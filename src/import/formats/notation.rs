@@ -296,7 +296,7 @@ impl Reader<'_> {
             self.reports.events.push(packed(Event::Exit))?;
         }
         let events = run.start..self.reports.events.len();
-        self.reports.tests[run.test].runs.push((0.0, events));
+        self.reports.tests[run.test].traced_runs.push((0.0, events));
         Ok(())
     }
 }

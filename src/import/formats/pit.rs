@@ -66,7 +66,7 @@ fn mutant(fields: &Fields, reports: &mut Reports) -> Result<Mutant, Problem> {
     reports.points[point as usize].method = Some(method);
     let mut tests = |keys: &[&str]| -> Result<Vec<TestRef>, Problem> {
         let names = keys.iter().filter_map(|key| get(key)).flat_map(split_tests);
-        names.map(|name| reports.test(NameForm::Full, &test_name(name))).collect()
+        names.map(|name| reports.test(NameForm::FullyQualified, &test_name(name))).collect()
     };
     let killers = tests(&["killingTest", "killingTests"])?;
     let covered_by = tests(&["killingTests", "succeedingTests", "coveringTests"])?;
@@ -182,7 +182,7 @@ fn read_coverage(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
                 blocks += 1;
             }
             Node::Open(element) if element.name == "test" => {
-                let test = reports.test(NameForm::Full, &test_name(&element.require("name")?))?;
+                let test = reports.test(NameForm::FullyQualified, &test_name(&element.require("name")?))?;
                 if let Some(method) = method
                     && calls.insert((test, method))
                 {

@@ -194,7 +194,7 @@ fn read(_: &Head, text: Text, reports: &mut Reports) -> ReadResult {
         } else {
             format!("{path}{SEPARATOR}{}", test.name.trim())
         };
-        let found = reports.test(NameForm::Full, &name)?;
+        let found = reports.test(NameForm::FullyQualified, &name)?;
         if let Some(&place) = ids.get(&test.id) {
             tests[place] = Some(found);
         }

@@ -153,7 +153,7 @@ impl Reader<'_> {
         if !values.is_empty() {
             name = format!("{}[{}]", name.trim_end_matches("()"), values.join(", "));
         }
-        let test = self.reports.test(NameForm::Full, &name)?;
+        let test = self.reports.test(NameForm::FullyQualified, &name)?;
         self.tests.insert(test);
         let outcome = match reported.result.as_deref() {
             Some("PASSED") => Some(Outcome::Passed),

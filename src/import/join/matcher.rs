@@ -16,7 +16,7 @@ pub(in crate::import) enum MatchMode {
     /// Parts between any of `/ \ . : # $`, and then parameters.
     Code,
     /// As `Code`. Failing that, the same words in any letter case, whatever stands between them.
-    Words,
+    CodeOrSameWords,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +24,7 @@ pub(in crate::import) enum Match {
     None,
     One(usize),
     /// The name is that of a function, and these are its cases or overloads.
-    Family(Vec<usize>),
+    CasesOrOverloads(Vec<usize>),
     Ambiguous(Vec<usize>),
 }
 
@@ -151,7 +151,7 @@ impl Matcher {
         match entries[..] {
             [] => Match::None,
             [entry] if !taken.contains(&entry) => Match::One(entry),
-            [_, _, ..] if is_one_family() => Match::Family(entries),
+            [_, _, ..] if is_one_family() => Match::CasesOrOverloads(entries),
             _ => Match::Ambiguous(entries),
         }
     }
@@ -165,7 +165,7 @@ pub(super) fn parent_name(name: &str) -> Option<String> {
 
 /// Whether each pass is loose.
 fn passes(mode: MatchMode) -> &'static [bool] {
-    if mode == MatchMode::Words { &[false, true] } else { &[false] }
+    if mode == MatchMode::CodeOrSameWords { &[false, true] } else { &[false] }
 }
 
 /// A name's parts, and its parameters.
@@ -228,9 +228,9 @@ mod tests {
     fn matches(known: &[&str], names: &[&str]) -> Vec<Match> {
         let mut matcher = Matcher::default();
         for (entry, name) in known.iter().enumerate() {
-            matcher.add(entry, name, MatchMode::Words);
+            matcher.add(entry, name, MatchMode::CodeOrSameWords);
         }
-        matcher.find_all(names, MatchMode::Words, &mut FxHashSet::default())
+        matcher.find_all(names, MatchMode::CodeOrSameWords, &mut FxHashSet::default())
     }
 
     #[test]
@@ -258,7 +258,10 @@ mod tests {
         assert_eq!(matches(&["a.f", "b.f"], &["f"]), [Match::Ambiguous(vec![0, 1])]);
         assert_eq!(matches(&["f"], &["a.f", "b.f"]), vec![Match::Ambiguous(vec![0]); 2]);
         assert_eq!(matches(&["f[1]", "f[-1]"], &["f_1"]), [Match::Ambiguous(vec![0, 1])]);
-        assert_eq!(matches(&["f[1]", "f[-1]"], &["f[-1]", "f"]), [Match::One(1), Match::Family(vec![0, 1])]);
+        assert_eq!(
+            matches(&["f[1]", "f[-1]"], &["f[-1]", "f"]),
+            [Match::One(1), Match::CasesOrOverloads(vec![0, 1])]
+        );
         assert_eq!(matches(&["a.f[1]", "b.f[2]"], &["f"]), [Match::Ambiguous(vec![0, 1])]);
     }
 }

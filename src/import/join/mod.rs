@@ -19,7 +19,7 @@ use super::reports::{NameForm, Reports};
 #[derive(Default)]
 pub(super) struct Joined {
     /// What each raw name stands for. `Match::None` is left out.
-    pub links: Vec<Match>,
+    pub matches: Vec<Match>,
     /// Each raw name as it was matched.
     pub names: Vec<String>,
     /// Each entry's id.
@@ -47,25 +47,25 @@ pub(super) fn join(reports: &Reports) -> Joins {
 /// Groups raw names by namespace. The namespaces that give the best ids come first.
 fn by_namespace(
     reports: &Reports,
-    raw_names: impl Iterator<Item = (usize, usize)>,
+    name_indexes: impl Iterator<Item = (usize, usize)>,
 ) -> Vec<(NameForm, Vec<usize>)> {
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (raw_name, namespace) in raw_names {
+    for (name_index, namespace) in name_indexes {
         groups
             .entry((reports.form_of(namespace), &reports.namespaces[namespace].source))
             .or_default()
-            .push(raw_name);
+            .push(name_index);
     }
-    groups.into_iter().map(|((form, _), raw_names)| (form, raw_names)).collect()
+    groups.into_iter().map(|((form, _), name_indexes)| (form, name_indexes)).collect()
 }
 
 impl Joined {
     fn new(names: Vec<String>) -> Self {
-        Self { links: vec![Match::None; names.len()], names, ..Self::default() }
+        Self { matches: vec![Match::None; names.len()], names, ..Self::default() }
     }
 
-    pub fn entry(&self, raw_name: usize) -> Option<usize> {
-        if let Match::One(entry) = self.links[raw_name] { Some(entry) } else { None }
+    pub fn entry(&self, name_index: usize) -> Option<usize> {
+        if let Match::One(entry) = self.matches[name_index] { Some(entry) } else { None }
     }
 
     /// Looks up one namespace's raw names. Those that are the same text come back together.
@@ -84,7 +84,7 @@ impl Joined {
         }
         let names: Vec<&str> = alike.iter().map(|members| self.names[members[0]].as_str()).collect();
         let matches = match form {
-            NameForm::Mention => names.iter().map(|name| matcher.find(name, mode)).collect(),
+            NameForm::ListedElsewhere => names.iter().map(|name| matcher.find(name, mode)).collect(),
             _ => matcher.find_all(&names, mode, &mut FxHashSet::default()),
         };
         alike.into_iter().zip(matches).collect()
@@ -92,7 +92,7 @@ impl Joined {
 
     fn link(&mut self, members: &[usize], link: Match) {
         for &member in members {
-            self.links[member] = link.clone();
+            self.matches[member] = link.clone();
         }
     }
 

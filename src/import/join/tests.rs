@@ -20,13 +20,13 @@ pub(super) fn join(reports: &Reports, roots: &Roots) -> (Joined, Vec<usize>) {
         name_after_files(reports, *form, group, &mut tests.names);
     }
     let may_be_a_whole_run = |form, group: &[usize]| {
-        form == NameForm::File && group.len() == 1 && reports.tests[group[0]].runs.is_empty()
+        form == NameForm::File && group.len() == 1 && reports.tests[group[0]].traced_runs.is_empty()
     };
     groups.sort_by_key(|(form, group)| (*form, may_be_a_whole_run(*form, group)));
-    let are_listed = groups.iter().any(|group| group.0 != NameForm::Mention);
+    let are_listed = groups.iter().any(|group| group.0 != NameForm::ListedElsewhere);
     let (mut matcher, mut whole_runs) = (Matcher::default(), Vec::new());
     for (form, group) in groups {
-        let mut found = tests.look_up(&matcher, form, &group, MatchMode::Words);
+        let mut found = tests.look_up(&matcher, form, &group, MatchMode::CodeOrSameWords);
         try_aliases(reports, &matcher, &mut found);
         try_classes(&tests, &mut found);
         let is_whole_run = |test: usize, tests: &Joined| {
@@ -36,21 +36,23 @@ pub(super) fn join(reports: &Reports, roots: &Roots) -> (Joined, Vec<usize>) {
         };
         for (members, found) in found {
             match found {
-                Match::One(entry) if form == NameForm::Mention => tests.link(&members, Match::One(entry)),
-                Match::One(entry) => {
-                    tests.link_to_entry(&mut matcher, &members, Some(entry), MatchMode::Words);
+                Match::One(entry) if form == NameForm::ListedElsewhere => {
+                    tests.link(&members, Match::One(entry))
                 }
-                Match::Family(_) => tests.link(&members, found),
+                Match::One(entry) => {
+                    tests.link_to_entry(&mut matcher, &members, Some(entry), MatchMode::CodeOrSameWords);
+                }
+                Match::CasesOrOverloads(_) => tests.link(&members, found),
                 Match::Ambiguous(candidates) => {
                     tests.ambiguities.push((members[0], candidates));
-                    if form != NameForm::Mention {
-                        tests.link_to_entry(&mut matcher, &members, None, MatchMode::Words);
+                    if form != NameForm::ListedElsewhere {
+                        tests.link_to_entry(&mut matcher, &members, None, MatchMode::CodeOrSameWords);
                     }
                 }
-                Match::None if form == NameForm::Mention && are_listed => {}
+                Match::None if form == NameForm::ListedElsewhere && are_listed => {}
                 Match::None if is_whole_run(members[0], &tests) => whole_runs.push(members[0]),
                 Match::None => {
-                    tests.link_to_entry(&mut matcher, &members, None, MatchMode::Words);
+                    tests.link_to_entry(&mut matcher, &members, None, MatchMode::CodeOrSameWords);
                 }
             }
         }
@@ -65,7 +67,9 @@ fn try_aliases(reports: &Reports, matcher: &Matcher, found: &mut [(Vec<usize>, M
     let (aliases, links): (Vec<&str>, Vec<_>) = unmatched
         .filter_map(|(members, link)| Some((reports.tests[members[0]].alias.as_deref()?, link)))
         .unzip();
-    for (link, by_alias) in links.into_iter().zip(matcher.find_all(&aliases, MatchMode::Words, &mut taken)) {
+    for (link, by_alias) in
+        links.into_iter().zip(matcher.find_all(&aliases, MatchMode::CodeOrSameWords, &mut taken))
+    {
         if matches!(by_alias, Match::One(_)) {
             *link = by_alias;
         }
@@ -82,12 +86,12 @@ fn try_classes(tests: &Joined, found: &mut [(Vec<usize>, Match)]) {
     }
     let mut matcher = Matcher::default();
     for (index, class) in classes.keys().enumerate() {
-        matcher.add(index, class, MatchMode::Words);
+        matcher.add(index, class, MatchMode::CodeOrSameWords);
     }
     let classes: Vec<_> = classes.into_values().collect();
     for (members, link) in found.iter_mut().filter(|found| found.1 == Match::None) {
-        if let Match::One(class) = matcher.find(&tests.names[members[0]], MatchMode::Words) {
-            *link = Match::Family(classes[class].clone());
+        if let Match::One(class) = matcher.find(&tests.names[members[0]], MatchMode::CodeOrSameWords) {
+            *link = Match::CasesOrOverloads(classes[class].clone());
         }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) trait Syntax: Sync {
     fn definitions(&self, source: &str) -> Vec<Definition>;
     /// A hash that is equal for two versions of a file that define the same names. It costs far less than
     /// parsing them.
-    fn shape(&self, source: &str) -> u64;
+    fn defined_names_hash(&self, source: &str) -> u64;
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
     /// The functions that look as if they keep a result for later calls.

@@ -59,8 +59,8 @@ impl Mutation {
 
 /// One of a method's past faults.
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq)]
-pub(crate) struct Incident {
-    pub kind: IncidentKind,
+pub(crate) struct PastFault {
+    pub kind: PastFaultKind,
     /// A commit's hash. For a run, a digest of the method as it failed.
     pub id: String,
     /// As `2024-01-31`.
@@ -73,7 +73,7 @@ pub(crate) struct Incident {
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum IncidentKind {
+pub(crate) enum PastFaultKind {
     Commit,
     Run,
     /// Made up, for a demo or a lesson.
@@ -82,16 +82,17 @@ pub(crate) enum IncidentKind {
 
 impl super::Method {
     /// Edits the history, and adjusts `past_faults` to match. Past faults that have no entry stay counted.
-    pub fn edit_history(&mut self, edit: impl FnOnce(&mut Vec<Incident>)) {
-        let unlisted = self.unlisted_faults();
+    pub fn edit_history(&mut self, edit: impl FnOnce(&mut Vec<PastFault>)) {
+        let unlisted = self.past_faults_without_history();
         edit(&mut self.history);
         let mut seen = rustc_hash::FxHashSet::default();
-        self.history.retain(|incident| seen.insert(incident.id.clone()));
+        self.history.retain(|past_fault| seen.insert(past_fault.id.clone()));
         self.history.sort_by(|a, b| b.date.cmp(&a.date));
         self.past_faults = unlisted.saturating_add(self.history.len() as u32);
     }
 
-    pub fn unlisted_faults(&self) -> u32 {
+    /// The past faults that are only counted, with no commit or run in `history`.
+    pub fn past_faults_without_history(&self) -> u32 {
         self.past_faults.saturating_sub(self.history.len() as u32)
     }
 }

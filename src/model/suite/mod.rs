@@ -1,4 +1,7 @@
 //! A test suite in memory: its methods, chains, tests and faults, and the grammar of its traces.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
+//! runs once on behalf of many tests, such as an import or a fixture.
 
 mod bundles;
 mod dependents;
@@ -17,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use bundles::Bundles;
 pub(crate) use dependents::Dependents;
-pub(crate) use faults::{Fault, Incident, IncidentKind, Mutation, MutationKind, SHORT_HASH};
+pub(crate) use faults::{Fault, Mutation, MutationKind, PastFault, PastFaultKind, SHORT_HASH};
 pub use find::LookupError;
 pub(crate) use find::nearest;
 pub(crate) use recording::{File, Outcome, Pending, Provenance, Recording, UNSETTLED, text_digest};
@@ -66,12 +69,14 @@ pub(crate) struct Method {
     pub lines: Option<(u32, u32)>,
     pub past_faults: u32,
     /// What is known of the past faults, the latest first.
-    pub history: Vec<Incident>,
+    pub history: Vec<PastFault>,
     /// As the dataset gives it. See `Suite::fan_in`.
     pub fan_in: Option<u32>,
     pub is_test_code: bool,
 }
 
+/// A def-use chain: a line that gives a variable its value, and a line that reads that value. It is the unit
+/// of coverage. In a suite whose `Unit` is another, such as lines or branches, each of those is a `Chain`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Chain {
     pub id: String,
@@ -151,6 +156,11 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// Whether whytest recorded it from a run of the tests. Any other suite is imported or written by hand.
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recording.provenance.is_some()
+    }
+
     pub(crate) fn new(parts: Parts) -> Self {
         let Parts { name, unit, methods, chains, tests, faults, covers, grammar, recording } = parts;
         let (covered_by, [method_names, test_names]) = both(

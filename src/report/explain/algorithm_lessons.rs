@@ -1,9 +1,13 @@
 //! Describes each move of SEQUITUR and of WPDAGImpact, for the lessons.
+//!
+//! WPDAGImpact is the impact analysis of Liu and Yao 2007. It searches the whole-path DAG: all traces as one
+//! grammar. A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's
+//! keys.
 
 use super::{Explainer, rule_name};
 use crate::analysis::impact::{Phase, Visit};
 use crate::grammar::{Move, Stage, Symbol, Violation};
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{agree, counted};
 
@@ -32,18 +36,18 @@ impl Explainer<'_> {
         };
         let done = match stage.last_move {
             None => return "SEQUITUR reads one event at a time and keeps two promises: no digram, or pair of neighbours, occurs twice, and every rule is used at least twice.".into(),
-            Some(Move::Read(event)) => say!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
-            Some(Move::Made(rule)) => say!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
-            Some(Move::Reused(rule)) => say!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
-            Some(Move::Inlined(rule)) => say!["Inlined ".bold(), name(rule), ": its body took its place."],
+            Some(Move::Read(event)) => phrase_of!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
+            Some(Move::Made(rule)) => phrase_of!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
+            Some(Move::Reused(rule)) => phrase_of!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
+            Some(Move::Inlined(rule)) => phrase_of!["Inlined ".bold(), name(rule), ": its body took its place."],
         };
         let digram =
             || spell(stage.marked.iter().take(2).map(|&position| stage.grammar.symbol(position)).collect());
         let next = match stage.violation {
             Some(Violation::Repeated) => {
-                say![" Now the digram ", digram(), " occurs twice, so it needs a rule."]
+                phrase_of![" Now the digram ", digram(), " occurs twice, so it needs a rule."]
             }
-            Some(Violation::Known(rule)) => say![
+            Some(Violation::Known(rule)) => phrase_of![
                 " Now the digram ",
                 digram(),
                 " occurs twice, and ",
@@ -51,7 +55,7 @@ impl Explainer<'_> {
                 " stands for it already."
             ],
             Some(Violation::UsedOnce(rule)) => {
-                say![" Now ", name(rule), " is used only once, so it must go."]
+                phrase_of![" Now ", name(rule), " is used only once, so it must go."]
             }
             None if stage.events_read == events => format!(
                 " That is all: {} became {}. The Grammar view renumbers the rules by first use.",
@@ -61,7 +65,7 @@ impl Explainer<'_> {
             .into(),
             None => " No digram repeats.".into(),
         };
-        say![done, next]
+        phrase_of![done, next]
     }
 
     pub fn visit_sentence(self, visit: &Visit) -> Phrase {
@@ -72,20 +76,20 @@ impl Explainer<'_> {
         let what = match (phase, symbol) {
             (Phase::Start, _) => {
                 let test = self.test(self.suite.grammar.test_at(visit.offset));
-                return say!["In ", test, ", the first changed call is ", name, ": ", joins, " Both searches start here."];
+                return phrase_of!["In ", test, ", the first changed call is ", name, ": ", joins, " Both searches start here."];
             }
-            (Phase::Forward, Symbol::Call(_)) => say![name, " is called after the change and may see what it did, so ", joins],
-            (Phase::Forward, Symbol::Rule(_)) => say![name, format!(" was read before, so its {} are stepped over.", counted(shape.len, "event"))],
+            (Phase::Forward, Symbol::Call(_)) => phrase_of![name, " is called after the change and may see what it did, so ", joins],
+            (Phase::Forward, Symbol::Rule(_)) => phrase_of![name, format!(" was read before, so its {} are stepped over.", counted(shape.len, "event"))],
             (Phase::Forward, Symbol::Return) if after > before => format!("this return matches no call that was read, so it goes back into a caller. That makes {after}.").into(),
             (Phase::Forward, Symbol::Return) => "this return ends a call that was just read.".into(),
             (_, Symbol::Exit) => "the run ends at x. The backward search will name the callers.".into(),
             (Phase::Backward, Symbol::Return) => format!("a return, so the call before it is over. Skip rises to {after}.").into(),
-            (Phase::Backward, Symbol::Call(_)) if before > 0 => say![name, format!(" had returned before the change, so it is skipped. Skip falls to {after}.")],
-            (Phase::Backward, Symbol::Call(_)) => say![name, " is met at skip 0, so it is on the stack. The change returns into it, and ", joins],
+            (Phase::Backward, Symbol::Call(_)) if before > 0 => phrase_of![name, format!(" had returned before the change, so it is skipped. Skip falls to {after}.")],
+            (Phase::Backward, Symbol::Call(_)) => phrase_of![name, " is met at skip 0, so it is on the stack. The change returns into it, and ", joins],
             (Phase::Backward, Symbol::Rule(_)) => {
                 let skip = if before == after { format!("stays {after}") } else { format!("goes from {before} to {after}") };
                 let calls = format!("{} and {} {}", counted(shape.returns, "loose return"), shape.open, agree(shape.open as usize, "open call", "open calls"));
-                say![name, format!(" has {calls}, none of them on the stack. It is stepped over unread, and skip {skip}.")]
+                phrase_of![name, format!(" has {calls}, none of them on the stack. It is stepped over unread, and skip {skip}.")]
             }
         };
         let heading = if phase == Phase::Forward {
@@ -93,6 +97,6 @@ impl Explainer<'_> {
         } else {
             "Backward: ".tone(Tone::ReturnedInto)
         };
-        say![heading.bold(), what]
+        phrase_of![heading.bold(), what]
     }
 }

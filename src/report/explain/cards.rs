@@ -1,9 +1,11 @@
 //! Cards: a page for each method, test, chain, rule and fault. The names on a card link to other cards.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
-use super::{Explainer, figure};
+use super::{Explainer, four_decimals};
 use crate::analysis::impact::Reach;
 use crate::grammar::Symbol;
-use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{ChainId, MethodId, RuleId, TestId};
 use crate::util::text::{counted, ordinal, thousands};
 
@@ -11,23 +13,23 @@ use crate::util::text::{counted, ordinal, thousands};
 const MOST_NODES: usize = 1000;
 
 impl Explainer<'_> {
-    pub fn card(self, subject: Subject) -> Page {
+    pub fn card(self, subject: CardSubject) -> Page {
         match subject {
-            Subject::Method(method) => self.method_card(method),
-            Subject::Test(test) => self.test_card(test),
-            Subject::Chain(chain) => self.chain_card(chain),
-            Subject::Rule(rule) => self.rule_card(rule),
-            Subject::Fault(fault) => self.fault_card(fault),
+            CardSubject::Method(method) => self.method_card(method),
+            CardSubject::Test(test) => self.test_card(test),
+            CardSubject::Chain(chain) => self.chain_card(chain),
+            CardSubject::Rule(rule) => self.rule_card(rule),
+            CardSubject::Fault(fault) => self.fault_card(fault),
         }
     }
 
-    pub fn name(self, subject: Subject) -> Phrase {
+    pub fn name(self, subject: CardSubject) -> Phrase {
         match subject {
-            Subject::Method(method) => self.method(method),
-            Subject::Test(test) => self.test(test),
-            Subject::Chain(chain) => self.chain(chain),
-            Subject::Rule(rule) => self.symbol(Symbol::Rule(rule)),
-            Subject::Fault(fault) => self.fault(fault),
+            CardSubject::Method(method) => self.method(method),
+            CardSubject::Test(test) => self.test(test),
+            CardSubject::Chain(chain) => self.chain(chain),
+            CardSubject::Rule(rule) => self.symbol(Symbol::Rule(rule)),
+            CardSubject::Fault(fault) => self.fault(fault),
         }
     }
 
@@ -42,33 +44,44 @@ impl Explainer<'_> {
             Some(witness) => {
                 let (test, cause) = (self.test(witness.test), self.method(witness.cause));
                 match witness.reach {
-                    Reach::Changed => say![" is changed, and ", test, " runs it."],
-                    Reach::ReturnedInto => say![" is impacted: in ", test, ", ", cause, " returns into it."],
+                    Reach::Changed => phrase_of![" is changed, and ", test, " runs it."],
+                    Reach::ReturnedInto => {
+                        phrase_of![" is impacted: in ", test, ", ", cause, " returns into it."]
+                    }
                     Reach::CalledAfter => {
-                        say![" is impacted: in ", test, ", it is called after ", cause, "."]
+                        phrase_of![" is impacted: in ", test, ", it is called after ", cause, "."]
                     }
                     Reach::Unordered => {
-                        say![" may be impacted: ", test, " runs it and ", cause, ", in an unknown order."]
+                        phrase_of![
+                            " may be impacted: ",
+                            test,
+                            " runs it and ",
+                            cause,
+                            ", in an unknown order."
+                        ]
                     }
                 }
             }
         };
-        say![self.method(method), status]
+        phrase_of![self.method(method), status]
     }
 
     /// A method's weight, from its parts.
     pub fn weight_sentence(self, method: MethodId) -> Phrase {
         let weights = &self.answer.ranking.candidates.weights;
         let (faults, fan_in) = (weights.past_faults[method], weights.fan_in[method]);
-        let weighs = say![
+        let weighs = phrase_of![
             format!("Each of its {} weighs ", self.units()),
-            figure(weights.weight(method)).tone(Tone::Risk)
+            four_decimals(weights.weight(method)).tone(Tone::Risk)
         ];
         match faults {
-            0 => say![weighs, format!(", as it has no past fault. Its fan-in is {fan_in}.")],
+            0 => phrase_of![weighs, format!(", as it has no past fault. Its fan-in is {fan_in}.")],
             _ => {
                 let (most_faults, most_fan_in) = (weights.most_past_faults, weights.most_fan_in);
-                say![weighs, format!(": past faults {faults}/{most_faults} × fan-in {fan_in}/{most_fan_in}.")]
+                phrase_of![
+                    weighs,
+                    format!(": past faults {faults}/{most_faults} × fan-in {fan_in}/{most_fan_in}.")
+                ]
             }
         }
     }
@@ -80,7 +93,7 @@ impl Explainer<'_> {
         page.text(self.weight_sentence(method));
         let lines = data.lines.map(|(first, last)| format!(", lines {first}-{last}"));
         if data.id != suite.method_name(method) || lines.is_some() {
-            page.text(say![data.id.as_str(), lines].dim());
+            page.text(phrase_of![data.id.as_str(), lines].dim());
         }
         self.past_faults_section(&mut page, "Its past faults", &[method], false);
         self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));
@@ -114,10 +127,12 @@ impl Explainer<'_> {
     pub fn test_sentence(self, test: TestId) -> Phrase {
         let ranked = self.answer.steps().len();
         let place = match self.answer.ranking.place(test) {
-            Some(place) => say![" runs ", format!("{} of {}", ordinal(place + 1), thousands(ranked)).bold()],
+            Some(place) => {
+                phrase_of![" runs ", format!("{} of {}", ordinal(place + 1), thousands(ranked)).bold()]
+            }
             None => " is skipped".bold(),
         };
-        say![self.test(test), place, " (", self.verdict(test), ")."]
+        phrase_of![self.test(test), place, " (", self.verdict(test), ")."]
     }
 
     /// The part of a test's page that is quick to compute. `why_page` has the rest.
@@ -131,20 +146,20 @@ impl Explainer<'_> {
         let (mut page, chain, ranking) = (Page::default(), &self.suite.chains[id], &self.answer.ranking);
         let flow = chain.var.as_ref().map(|var| {
             let from = chain.def_line.map(|line| format!(" from its definition on line {line}"));
-            say![
+            phrase_of![
                 ", which carries ",
                 var.as_str().bold(),
                 from,
                 chain.use_line.map(|line| format!(" to its use on line {line}"))
             ]
         });
-        let owner = chain.method.map(|method| say![" of ", self.method(method)]);
-        page.text(say![chain.id.as_str().bold(), format!(" is a {}", self.unit()), owner, flow, "."]);
+        let owner = chain.method.map(|method| phrase_of![" of ", self.method(method)]);
+        page.text(phrase_of![chain.id.as_str().bold(), format!(" is a {}", self.unit()), owner, flow, "."]);
         page.text(match ranking.first_covering_step(id, 0..usize::MAX) {
             _ if !ranking.candidates.is_in_scope(id) => {
                 "It is out of scope, so it plays no part in the ranking.".into()
             }
-            Some(place) => say![
+            Some(place) => phrase_of![
                 self.test(ranking.steps[place].test()),
                 format!(" is the first to cover it, at step {}.", thousands(place + 1))
             ],
@@ -185,11 +200,11 @@ impl Explainer<'_> {
         page
     }
 
-    pub fn method_and_chain(self, subject: Option<Subject>) -> (Option<MethodId>, Option<ChainId>) {
+    pub fn method_and_chain(self, subject: Option<CardSubject>) -> (Option<MethodId>, Option<ChainId>) {
         match subject {
-            Some(Subject::Method(method)) => (Some(method), None),
-            Some(Subject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
-            Some(Subject::Fault(fault)) => (self.suite.faults[fault].method, None),
+            Some(CardSubject::Method(method)) => (Some(method), None),
+            Some(CardSubject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
+            Some(CardSubject::Fault(fault)) => (self.suite.faults[fault].method, None),
             _ => (None, None),
         }
     }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Explainer, figure};
+use super::{Explainer, four_decimals};
 use crate::analysis::compare::{Comparison, Metrics, SHUFFLES};
 use crate::analysis::rank::Strategy;
 use crate::model::options::Faults;
-use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, say};
+use crate::page::{
+    Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, phrase_of,
+};
 use crate::util::choice::Choice;
 use crate::util::text::{counted, duration, ordinal, thousands};
 
@@ -28,7 +30,7 @@ pub(crate) fn strategy_key(strategy: Strategy, is_heavy: bool) -> Phrase {
         Strategy::Random => "·",
         _ => "─",
     };
-    say![sample, NO_BREAK, strategy.key()].tone(strategy_tone(strategy))
+    phrase_of![sample, NO_BREAK, strategy.key()].tone(strategy_tone(strategy))
 }
 
 fn tests_figure(tests: f64) -> String {
@@ -41,10 +43,10 @@ impl Explainer<'_> {
         if self.answer.fault_curve.is_some() { ["APFD", "APFDc"] } else { ["by tests", "by time"] }
     }
 
-    /// Says which strategies win, and where the paper's algorithm ranks.
+    /// Says which strategies win, and where the algorithm of Pan et al. 2017 ranks.
     pub fn comparison_sentence(self, comparison: &Comparison) -> Phrase {
-        let Some(paper) = comparison.metrics(Strategy::Dynamic) else {
-            return say!["There is nothing to compare the strategies by. ", self.why_no_apfd()];
+        let Some(dynamic) = comparison.metrics(Strategy::Dynamic) else {
+            return phrase_of!["There is nothing to compare the strategies by. ", self.why_no_apfd()];
         };
         let goal = if self.answer.fault_curve.is_some() {
             "finds faults".to_owned()
@@ -57,15 +59,20 @@ impl Explainer<'_> {
         ];
         let (mut wins, mut losses) = (Vec::new(), Vec::new());
         for ((how, area), name) in areas.into_iter().zip(self.area_names()) {
-            let (Some(own), best) = (area(paper), comparison.best(area)) else { continue };
+            let (Some(own), best) = (area(dynamic), comparison.best(area)) else { continue };
             wins.push(match best.as_slice() {
                 [only] if wins.len() == 1 && comparison.best(areas[0].1) == best => {
                     "in the least time".into()
                 }
-                [only] => say![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how],
+                [only] => {
+                    phrase_of![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how]
+                }
                 all if all.len() == Strategy::ALL.len() => format!("all do alike on {name}").into(),
                 some => {
-                    say![Phrase::list(some.iter().copied().map(strategy_name), 3), format!(" tie on {name}")]
+                    phrase_of![
+                        Phrase::list(some.iter().copied().map(strategy_name), 3),
+                        format!(" tie on {name}")
+                    ]
                 }
             });
             let is_better = |&other: &_| comparison.metrics(other).and_then(area) > Some(own + 1e-12);
@@ -77,9 +84,9 @@ impl Explainer<'_> {
         let verdict = if losses.is_empty() {
             "loses to none".into()
         } else {
-            say!["loses: it is ", losses.join(" and ")]
+            phrase_of!["loses: it is ", losses.join(" and ")]
         };
-        say![
+        phrase_of![
             "Here ",
             Phrase::join(wins, ", and "),
             ". The paper's ",
@@ -117,10 +124,10 @@ impl Explainer<'_> {
             let metrics = comparison.metrics(strategy)?;
             let spread = if strategy == Strategy::Random { comparison.spread.as_ref() } else { None };
             Some(vec![
-                say![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
+                phrase_of![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
                     .tone(strategy_tone(strategy)),
-                cell(strategy, Some(figure(metrics.apfd)), &|other| Some(other.apfd)),
-                cell(strategy, metrics.apfdc.map(figure), &|other| other.apfdc),
+                cell(strategy, Some(four_decimals(metrics.apfd)), &|other| Some(other.apfd)),
+                cell(strategy, metrics.apfdc.map(four_decimals), &|other| other.apfdc),
                 cell(strategy, Some(tests_figure(metrics.tests_to_first)), &|other| {
                     Some(-other.tests_to_first)
                 }),
@@ -169,7 +176,10 @@ impl Explainer<'_> {
             y_labels: [thousands(curve.targets), "0".into()],
             x_labels: [
                 if by_time { "0" } else { "1" }.into(),
-                say![say!["━ ", chosen.key()].tone(strategy_tone(chosen)), "  ·· 90% of shuffles".dim()],
+                phrase_of![
+                    phrase_of!["━ ", chosen.key()].tone(strategy_tone(chosen)),
+                    "  ·· 90% of shuffles".dim()
+                ],
                 end.into(),
             ],
         })

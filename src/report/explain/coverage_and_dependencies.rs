@@ -1,9 +1,12 @@
 //! What tests leave uncovered, and what a recording knows besides the traces.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
+//! runs once on behalf of many tests, such as an import or a fixture.
 
 use super::Explainer;
 use crate::model::names::without_file;
 use crate::model::suite::WorkKind;
-use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
 use crate::util::text::{agree, counted, duration, thousands};
@@ -13,14 +16,14 @@ impl Explainer<'_> {
         let key = &self.suite.recording.shared_work[work].key;
         let name = key.name.as_str();
         match key.kind {
-            WorkKind::Import => say!["the ", self.words().import, " of ", name],
-            WorkKind::Collection => say!["the collection of ", name],
-            WorkKind::Fixture => say!["the fixture ", name],
-            WorkKind::Cache => say!["what ", without_file(name), " keeps from an earlier call"],
-            WorkKind::Reflection => say!["reflection on ", name],
-            WorkKind::Threads => say!["the threads that ran beside ", name],
-            WorkKind::Process => say!["a child process of ", name],
-            WorkKind::Session | WorkKind::Other => say!["the ", key.to_string()],
+            WorkKind::Import => phrase_of!["the ", self.words().import, " of ", name],
+            WorkKind::Collection => phrase_of!["the collection of ", name],
+            WorkKind::Fixture => phrase_of!["the fixture ", name],
+            WorkKind::Cache => phrase_of!["what ", without_file(name), " keeps from an earlier call"],
+            WorkKind::Reflection => phrase_of!["reflection on ", name],
+            WorkKind::Threads => phrase_of!["the threads that ran beside ", name],
+            WorkKind::Process => phrase_of!["a child process of ", name],
+            WorkKind::Session | WorkKind::Other => phrase_of!["the ", key.to_string()],
         }
     }
 
@@ -32,14 +35,14 @@ impl Explainer<'_> {
     pub fn coverage_sentence(self, method: MethodId) -> Phrase {
         let (count, name) = (self.suite.chains_of[method].len(), self.method(method));
         let shared = self.shared_work_running(method).next().map(|work| {
-            say![" It runs in ", self.work(work), ", whose ", self.units(), " are not recorded."]
+            phrase_of![" It runs in ", self.work(work), ", whose ", self.units(), " are not recorded."]
         });
         match self.uncovered_in(method) {
             _ if count == 0 || !self.suite.is_tested(method) => self.method_sentence(method),
-            0 => say!["Tests cover every ", self.unit(), " of ", name, ". Press Tab to follow one."],
+            0 => phrase_of!["Tests cover every ", self.unit(), " of ", name, ". Press Tab to follow one."],
             some => {
                 let gap = format!("No test covers {} of the {}", thousands(some), self.chains(count));
-                say![
+                phrase_of![
                     gap.tone(Tone::Bad),
                     " of ",
                     name,
@@ -53,16 +56,16 @@ impl Explainer<'_> {
     pub fn flow_sentence(self, id: ChainId) -> Phrase {
         let (chain, tests) = (&self.suite.chains[id], &self.suite.covered_by[id]);
         let what = match (&chain.var, chain.def_line, chain.use_line) {
-            (Some(var), Some(from), Some(to)) => say![
+            (Some(var), Some(from), Some(to)) => phrase_of![
                 "the value that ",
                 var.as_str().bold(),
                 format!(" gets on line {from} to its use on line {to}.")
             ],
-            _ => say![self.chain(id), "."],
+            _ => phrase_of![self.chain(id), "."],
         };
         let verb = if chain.var.is_some() { [" carries ", " carry "] } else { [" covers ", " cover "] };
         let who = if tests.is_empty() { "No test".tone(Tone::Bad).bold() } else { self.tests(tests, 1) };
-        say![who, agree(tests.len().max(1), verb[0], verb[1]), what]
+        phrase_of![who, agree(tests.len().max(1), verb[0], verb[1]), what]
     }
 
     /// What a change leaves untested, in the changed methods that tests do run.
@@ -72,7 +75,7 @@ impl Explainer<'_> {
         let methods: Vec<_> = changed.filter(|&method| self.uncovered_in(method) > 0).collect();
         let count: usize = methods.iter().map(|&method| self.uncovered_in(method)).sum();
         (count > 0).then(|| {
-            say![format!("No test covers {} of ", self.chains(count)), self.methods(&methods, 2), "."]
+            phrase_of![format!("No test covers {} of ", self.chains(count)), self.methods(&methods, 2), "."]
         })
     }
 
@@ -98,12 +101,12 @@ impl Explainer<'_> {
             .dependencies
             .incomplete
             .as_deref()
-            .map(|why| say![" Its trace is incomplete, as ", why, "."]);
+            .map(|why| phrase_of![" Its trace is incomplete, as ", why, "."]);
         let cut = test
             .dependencies
             .is_abridged
             .then_some(" Its trace is abridged: past a million calls, repeats are left out.");
-        page.text(say!["It ", outcome.meaning(), ".", gap, cut]);
+        page.text(phrase_of!["It ", outcome.meaning(), ".", gap, cut]);
         let own = [
             ("reads", &test.dependencies.reads),
             ("starts", &test.dependencies.spawns),

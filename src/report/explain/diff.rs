@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::model::diff::{DiffLine, Sign};
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 
 pub(crate) fn diff_lines(diff: &[DiffLine]) -> Vec<Phrase> {
     let digits = diff.iter().map(|line| line.old.max(line.new)).max().unwrap_or(0).to_string().len().max(3);
@@ -23,10 +23,10 @@ pub(crate) fn diff_lines(diff: &[DiffLine]) -> Vec<Phrase> {
         let shown = |line: &DiffLine| line.text.get(margin..).unwrap_or("").replace('\t', "    ");
         let text = counterpart(diff, index)
             .map_or_else(|| shown(line).into(), |other| with_difference(&shown(line), &shown(other)));
-        let row = say![
+        let row = phrase_of![
             number.to_string().dim().right_aligned(digits),
             " ",
-            say![sign.bold(), " ", text].tone(tone)
+            phrase_of![sign.bold(), " ", text].tone(tone)
         ];
         has_gap.then(|| "…".dim().right_aligned(digits)).into_iter().chain([row])
     });
@@ -50,5 +50,5 @@ fn with_difference(text: &str, other: &str) -> Phrase {
     let start = shared(&mut text.split_word_bounds().zip(other.split_word_bounds()));
     let [own, theirs] = [text, other].map(|line| line[start..].split_word_bounds().rev());
     let end = text.len() - shared(&mut own.zip(theirs));
-    say![&text[..start], text[start..end].bold().underlined(), &text[end..]]
+    phrase_of![&text[..start], text[start..end].bold().underlined(), &text[end..]]
 }

@@ -4,7 +4,7 @@ use super::Explainer;
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation};
 use crate::model::names::is_under;
 use crate::model::suite::{Pending, Test};
-use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{agree, counted, printable, thousands};
@@ -27,12 +27,12 @@ impl<'a> Explainer<'a> {
     pub fn event(self, edit: &Edit) -> Phrase {
         let it = self.edited(edit);
         match edit.kind {
-            EditKind::Signature => say!["the signature of ", it, " changed"],
-            EditKind::Docstring => say!["the docstring of ", it, " changed"],
-            EditKind::Module => say!["the module code of ", it, " changed"],
-            EditKind::Class if edit.name.is_some() => say!["the declaration of ", it, " changed"],
-            EditKind::Lines => say![it, " changed outside any method"],
-            _ => say![it, " ", predicate(edit)],
+            EditKind::Signature => phrase_of!["the signature of ", it, " changed"],
+            EditKind::Docstring => phrase_of!["the docstring of ", it, " changed"],
+            EditKind::Module => phrase_of!["the module code of ", it, " changed"],
+            EditKind::Class if edit.name.is_some() => phrase_of!["the declaration of ", it, " changed"],
+            EditKind::Lines => phrase_of![it, " changed outside any method"],
+            _ => phrase_of![it, " ", predicate(edit)],
         }
     }
 
@@ -42,41 +42,43 @@ impl<'a> Explainer<'a> {
             return Phrase::default();
         };
         let place = edit.place.as_str().tone(Tone::Changed);
-        let via = reason.via.map(|work| say!["relies on ", self.work(work), ", which "]);
-        let which = say![", which ", predicate(edit)];
+        let via = reason.via.map(|work| phrase_of!["relies on ", self.work(work), ", which "]);
+        let which = phrase_of![", which ", predicate(edit)];
         let imports = self.words().imports;
         let how = match reason.relation {
             Relation::Imports if self.suite.recording.shared_work.is_empty() => {
-                say!["runs code of ", place, which]
+                phrase_of!["runs code of ", place, which]
             }
             Relation::Imports if edit.kind == EditKind::Module => {
-                say![imports, " ", place, ", whose module code changed"]
+                phrase_of![imports, " ", place, ", whose module code changed"]
             }
-            Relation::Imports if edit.name.is_none() => say![imports, " ", place, which],
-            Relation::Imports => say![imports, " ", place, ", where ", self.event(edit)],
+            Relation::Imports if edit.name.is_none() => phrase_of![imports, " ", place, which],
+            Relation::Imports => phrase_of![imports, " ", place, ", where ", self.event(edit)],
             Relation::Runs(method) if self.suite.methods[method].is_test_code && via.is_none() => {
-                say!["may notice, in ", self.method(method), ", that ", self.event(edit)]
+                phrase_of!["may notice, in ", self.method(method), ", that ", self.event(edit)]
             }
             Relation::Runs(method) => {
-                say!["runs ", self.method(method), ", which may notice that ", self.event(edit)]
+                phrase_of!["runs ", self.method(method), ", which may notice that ", self.event(edit)]
             }
             Relation::ImportsUser(work) => {
-                say!["relies on ", self.work(work), ", which may notice that ", self.event(edit)]
+                phrase_of!["relies on ", self.work(work), ", which may notice that ", self.event(edit)]
             }
             Relation::Reads => {
-                say![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which]
+                phrase_of![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which]
             }
-            Relation::BuiltWith => say!["is built with ", place, which],
-            Relation::Uses => say!["uses ", place, which],
+            Relation::BuiltWith => phrase_of!["is built with ", place, which],
+            Relation::Uses => phrase_of!["uses ", place, which],
             Relation::Below if edit.kind == EditKind::Configuration => {
-                say!["is configured by ", place, which]
+                phrase_of!["is configured by ", place, which]
             }
-            Relation::Below if edit.name.is_none() => say!["lies below ", place, which],
-            Relation::Below => say!["lies below ", place, ", where ", self.event(edit)],
-            Relation::Is if edit.kind == EditKind::Docstring => say!["is a doctest, and ", self.event(edit)],
-            Relation::Is => say!["was edited: ", self.event(edit)],
+            Relation::Below if edit.name.is_none() => phrase_of!["lies below ", place, which],
+            Relation::Below => phrase_of!["lies below ", place, ", where ", self.event(edit)],
+            Relation::Is if edit.kind == EditKind::Docstring => {
+                phrase_of!["is a doctest, and ", self.event(edit)]
+            }
+            Relation::Is => phrase_of!["was edited: ", self.event(edit)],
         };
-        say![via, how]
+        phrase_of![via, how]
     }
 
     pub fn edits_sentence(self) -> Option<Phrase> {
@@ -90,8 +92,8 @@ impl<'a> Explainer<'a> {
         Some(match edits.list.len() {
             0 if self.has_change() => format!("No code has changed {since}.").into(),
             0 => format!("No code has changed {since}, so the whole suite is shown.").into(),
-            1 => say![capitalised(since), ", ", self.event(&edits.list[0]), "."],
-            count => say![
+            1 => phrase_of![capitalised(since), ", ", self.event(&edits.list[0]), "."],
+            count => phrase_of![
                 format!("{count} edits {since}: "),
                 Phrase::list(edits.list.iter().map(|edit| self.edited(edit)), 3),
                 "."
@@ -130,7 +132,7 @@ impl<'a> Explainer<'a> {
             self.edits()?.without_tests().filter(is_unseen).map(|edit| self.event(edit)).collect();
         let it = agree(unseen.len(), "it", "them");
         (!unseen.is_empty()).then(|| {
-            say![
+            phrase_of![
                 "No test would notice that ",
                 Phrase::list(unseen.into_iter(), 2),
                 format!(": none {} {it}.", self.words().imports)
@@ -144,7 +146,7 @@ impl<'a> Explainer<'a> {
         let it = agree(files.len(), "it", "them");
         let remedy = format!(", so no test is selected for {it}. Name the changed methods with -c.");
         (!files.is_empty())
-            .then(|| say!["The data places no method in ", Phrase::list(files.into_iter(), 2), remedy])
+            .then(|| phrase_of!["The data places no method in ", Phrase::list(files.into_iter(), 2), remedy])
     }
 
     /// A dataset that knows no imports cannot tell who relies on code outside methods.
@@ -155,7 +157,7 @@ impl<'a> Explainer<'a> {
             .iter()
             .zip(&edits.tests)
             .find(|(edit, tests)| edit.kind == EditKind::Lines && !tests.is_clear())?;
-        Some(say![
+        Some(phrase_of![
             self.event(loose),
             ". The tests that run its methods are selected, but others may depend on it."
         ])

@@ -1,9 +1,11 @@
 //! Describes the known faults: what each changes, and which tests detect it.
+//!
+//! The *tail* is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use super::Explainer;
 use crate::model::diff::{DiffLine, mutation_diff};
 use crate::model::suite::Mutation;
-use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{FaultId, Id};
 use crate::util::text::{agree, counted, ordinal, thousands};
 
@@ -39,11 +41,11 @@ impl Explainer<'_> {
         let fault = &self.suite.faults[id];
         match (fault.method, &fault.mutation) {
             (Some(method), Some(mutation)) if !self.whole_ids => {
-                say![self.method(method), format!(":{}", mutation.line).dim()]
+                phrase_of![self.method(method), format!(":{}", mutation.line).dim()]
             }
             _ => fault.id.as_str().into(),
         }
-        .link(Subject::Fault(id))
+        .link(CardSubject::Fault(id))
     }
 
     /// The faults to list, with those in changed methods first.
@@ -73,8 +75,12 @@ impl Explainer<'_> {
             None if fault.detected_by.is_empty() => "survives".tone(Tone::Bad).bold(),
             None => "not run".dim(),
         };
-        let place =
-            || [fault.method.map(|method| say!["in ".dim(), self.method(method)]).into(), Phrase::default()];
+        let place = || {
+            [
+                fault.method.map(|method| phrase_of!["in ".dim(), self.method(method)]).into(),
+                Phrase::default(),
+            ]
+        };
         let [old, new] = fault.mutation.as_ref().map_or_else(place, change_words);
         vec![found, self.fault(id), thousands(fault.detected_by.len()).dim(), old, new]
     }
@@ -88,11 +94,11 @@ impl Explainer<'_> {
         let dropped = all.filter(|&id| self.is_dropped(id)).count();
         let stale = faults.iter().filter(|fault| fault.is_stale).count();
         let noun = if faults.iter().all(|fault| fault.mutation.is_some()) { "seeded fault" } else { "fault" };
-        say![
+        phrase_of![
             "The suite detects ",
             thousands(faults.len() - survivors).bold(),
             format!(" of {}", counted(faults.len(), noun)),
-            (survivors > 0).then(|| say![
+            (survivors > 0).then(|| phrase_of![
                 "; ",
                 format!("{} {}", thousands(survivors), agree(survivors, "survives", "survive"))
                     .tone(Tone::Bad)
@@ -111,23 +117,23 @@ impl Explainer<'_> {
     pub fn fault_sentence(self, id: FaultId) -> Phrase {
         let (fault, count) = (&self.suite.faults[id], self.suite.faults[id].detected_by.len());
         let hangs = (fault.hangs > 0).then(|| format!(", {} by never ending", thousands(fault.hangs)));
-        let detect = say![counted(count, "test"), agree(count, " detects it", " detect it"), hangs];
+        let detect = phrase_of![counted(count, "test"), agree(count, " detects it", " detect it"), hangs];
         let verdict = match self.first_detection(id) {
             _ if self.is_dropped(id) => {
                 "You have edited its method, so it no longer counts, and the next run drops it.".into()
             }
-            Some(place) => say![
+            Some(place) => phrase_of![
                 detect,
                 ". ",
                 self.test(self.answer.steps()[place].test()),
                 format!(" finds it at step {}.", thousands(place + 1))
             ],
             None if count > 0 => {
-                say![detect, agree(count, ", and is not selected.", ", and none is selected.")]
+                phrase_of![detect, agree(count, ", and is not selected.", ", and none is selected.")]
             }
-            None => say!["It survives".tone(Tone::Bad).bold(), ": ", self.survival(id)],
+            None => phrase_of!["It survives".tone(Tone::Bad).bold(), ": ", self.survival(id)],
         };
-        say![verdict, fault.is_stale.then_some(" Code that its tests run has changed since.")]
+        phrase_of![verdict, fault.is_stale.then_some(" Code that its tests run has changed since.")]
     }
 
     fn survival(self, id: FaultId) -> Phrase {
@@ -143,7 +149,7 @@ impl Explainer<'_> {
         if !reached.is_empty() && !reached.contains(&true) {
             return format!("no test covers a {} on its line.", self.unit()).into();
         }
-        say![
+        phrase_of![
             "no test that runs ",
             self.method(method),
             " notices it. Either a check is missing, or it makes no difference."
@@ -164,10 +170,10 @@ impl Explainer<'_> {
     pub(super) fn fault_card(self, id: FaultId) -> Page {
         let (mut page, fault) = (Page::default(), &self.suite.faults[id]);
         let kind = if fault.mutation.is_some() { " is a seeded fault" } else { " is a fault" };
-        page.text(say![
+        page.text(phrase_of![
             fault.id.as_str().bold(),
             kind,
-            fault.method.map(|method| say![" in ", self.method(method)]),
+            fault.method.map(|method| phrase_of![" in ", self.method(method)]),
             "."
         ]);
         page.text(self.fault_sentence(id));

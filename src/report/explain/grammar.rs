@@ -2,7 +2,7 @@
 
 use super::Explainer;
 use crate::grammar::Symbol;
-use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{agree, counted, thousands};
 
@@ -25,7 +25,7 @@ impl Explainer<'_> {
         match symbol {
             Symbol::Rule(rule) => {
                 let tone = if self.holds_change(symbol) { Tone::Changed } else { Tone::Accent };
-                rule_name(rule).tone(tone).link(Subject::Rule(rule))
+                rule_name(rule).tone(tone).link(CardSubject::Rule(rule))
             }
             Symbol::Call(method) => self.method(method),
             Symbol::Return => "r".dim(),
@@ -37,7 +37,7 @@ impl Explainer<'_> {
     pub fn symbols(self, symbols: impl Iterator<Item = Symbol>, room: usize) -> Phrase {
         let (mut row, mut width) = (Phrase::default(), 0);
         for symbol in symbols {
-            let name = say![(width > 0).then_some(" "), self.symbol(symbol)];
+            let name = phrase_of![(width > 0).then_some(" "), self.symbol(symbol)];
             width += name.width();
             row.push(name);
             if width > room {
@@ -58,7 +58,7 @@ impl Explainer<'_> {
                 .into();
         };
         let (whole, marked) = (grammar.whole(), self.answer.impact.marks.rule_count());
-        say![
+        phrase_of![
             "SEQUITUR folds ",
             counted(whole.len - whole.exits, "event").bold(),
             format!(" and {} into ", counted(whole.exits, "exit")),
@@ -79,7 +79,7 @@ impl Explainer<'_> {
         let grammar = &self.suite.grammar;
         let what = match symbol {
             Symbol::Rule(RuleId::START) => {
-                return say![self.symbol(symbol), " is the start rule: all traces, one after another."];
+                return phrase_of![self.symbol(symbol), " is the start rule: all traces, one after another."];
             }
             Symbol::Rule(_) => format!(" stands for {}", counted(grammar.shape(symbol).len, "event")),
             Symbol::Call(_) => " is a call".to_owned(),
@@ -92,7 +92,7 @@ impl Explainer<'_> {
         };
         let change =
             (matches!(symbol, Symbol::Rule(_)) && self.holds_change(symbol)).then_some(" It holds a change.");
-        say![self.symbol(symbol), what, format!(", and is used {uses}."), change.tone(Tone::Changed)]
+        phrase_of![self.symbol(symbol), what, format!(", and is used {uses}."), change.tone(Tone::Changed)]
     }
 
     pub fn grammar_page(self) -> Page {
@@ -106,7 +106,7 @@ impl Explainer<'_> {
                 thousands(grammar.shape(symbol).len).dim(),
                 (rule != RuleId::START).then(|| thousands(grammar.uses(symbol).len())).dim(),
                 self.symbol(symbol),
-                say!["→ ".dim(), self.symbols(grammar.body(rule), usize::MAX)],
+                phrase_of!["→ ".dim(), self.symbols(grammar.body(rule), usize::MAX)],
             ]
         });
         let columns = [

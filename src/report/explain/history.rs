@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::Explainer;
 use crate::analysis::why::Why;
-use crate::model::suite::{Incident, IncidentKind, SHORT_HASH, Suite};
-use crate::page::{Block, Column, Page, Phrase, Styled, Tone, say};
+use crate::model::suite::{PastFault, PastFaultKind, SHORT_HASH, Suite};
+use crate::page::{Block, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::MethodId;
 use crate::util::text::{agree, counted, thousands};
 use crate::workspace::history::{CommitFindings, CommitSearch};
@@ -14,12 +14,14 @@ const MOST_METHODS: usize = 10;
 const SUBJECT_CELLS: usize = 48;
 
 /// Two table cells: the commit or run that shows a past fault, and its description.
-fn incident_cells(incident: &Incident) -> [Phrase; 2] {
-    let text = incident.text.as_str();
-    match incident.kind {
-        IncidentKind::Commit => [String::from_iter(incident.id.chars().take(SHORT_HASH)).dim(), text.into()],
-        IncidentKind::Run => ["a run".dim(), say![crate::model::names::without_file(text), " failed"]],
-        IncidentKind::Example => ["example".tone(Tone::Warning), text.into()],
+fn past_fault_cells(past_fault: &PastFault) -> [Phrase; 2] {
+    let text = past_fault.text.as_str();
+    match past_fault.kind {
+        PastFaultKind::Commit => {
+            [String::from_iter(past_fault.id.chars().take(SHORT_HASH)).dim(), text.into()]
+        }
+        PastFaultKind::Run => ["a run".dim(), phrase_of![crate::model::names::without_file(text), " failed"]],
+        PastFaultKind::Example => ["example".tone(Tone::Warning), text.into()],
     }
 }
 
@@ -38,25 +40,27 @@ impl Explainer<'_> {
 
     /// Lists the methods' past faults. With `are_named`, each row names its method.
     pub fn past_faults_section(self, page: &mut Page, title: &str, methods: &[MethodId], are_named: bool) {
-        let incidents = || {
+        let past_faults = || {
             methods.iter().flat_map(|&method| {
-                self.suite.methods[method].history.iter().map(move |incident| (method, incident))
+                self.suite.methods[method].history.iter().map(move |past_fault| (method, past_fault))
             })
         };
-        if incidents().next().is_none() {
+        if past_faults().next().is_none() {
             return;
         }
         page.heading(title);
-        let rows = incidents().map(|(method, incident)| {
-            let [source, text] = incident_cells(incident);
-            vec![are_named.then(|| self.method(method)).into(), incident.date.as_str().dim(), source, text]
+        let rows = past_faults().map(|(method, past_fault)| {
+            let [source, text] = past_fault_cells(past_fault);
+            vec![are_named.then(|| self.method(method)).into(), past_fault.date.as_str().dim(), source, text]
         });
         page.table([Column::name(""), Column::text("").optional(), Column::text(""), Column::name("")], rows);
-        let unlisted: u64 =
-            methods.iter().map(|&method| u64::from(self.suite.methods[method].unlisted_faults())).sum();
+        let unlisted: u64 = methods
+            .iter()
+            .map(|&method| u64::from(self.suite.methods[method].past_faults_without_history()))
+            .sum();
         let notes = [
-            incidents()
-                .any(|entry| entry.1.kind == IncidentKind::Example)
+            past_faults()
+                .any(|entry| entry.1.kind == PastFaultKind::Example)
                 .then(|| "The examples are made up.".to_owned()),
             (unlisted > 0)
                 .then(|| format!("The dataset counts {} more, with no entry.", thousands(unlisted))),
@@ -73,14 +77,14 @@ pub(crate) fn history_page(suite: &Suite, search: &CommitSearch, findings: &Comm
     let (mut page, commits, fixes) = (Page::default(), findings.commits, findings.fixes);
     let older = findings.has_older.then_some(" There are older ones, which --last reaches.");
     if fixes == 0 {
-        page.text(say![
+        page.text(phrase_of![
             format!("Of {}, no message matches {}.", counted(commits, "commit"), search.pattern),
             older
         ]);
         page.text("Say what a bug fix looks like here with --pattern, or with fix_pattern in whytest.toml.");
         return page;
     }
-    page.text(say![
+    page.text(phrase_of![
         format!(
             "Of {}, {} {} like a bug fix.",
             counted(commits, "commit"),
@@ -117,7 +121,7 @@ pub(crate) fn history_page(suite: &Suite, search: &CommitSearch, findings: &Comm
     ));
     let rows = methods.iter().map(|&id| {
         let (method, latest) = (&suite.methods[id], suite.methods[id].history.first());
-        let [source, text] = latest.map(incident_cells).unwrap_or_default();
+        let [source, text] = latest.map(past_fault_cells).unwrap_or_default();
         vec![
             thousands(method.past_faults).tone(Tone::Risk),
             suite.method_name(id).into(),

@@ -2,7 +2,7 @@
 
 use super::Explainer;
 use crate::analysis::impact::{Estimate, Reach};
-use crate::page::{Column, Page, Phrase, Styled, Table, Tone, say};
+use crate::page::{Column, Page, Phrase, Styled, Table, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::MethodId;
 use crate::util::text::{agree, counted, thousands};
@@ -49,20 +49,20 @@ impl Explainer<'_> {
                 }
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
                 let count = (count < others).then(|| format!("{} ", thousands(count)));
-                Some(say![count, how].tone(reach_tone(reach)))
+                Some(phrase_of![count, how].tone(reach_tone(reach)))
             });
         let others = match others {
             0 => "no other method".into(),
-            count => say![counted(count, "other method"), " (", Phrase::join(ways, ", "), ")"],
+            count => phrase_of![counted(count, "other method"), " (", Phrase::join(ways, ", "), ")"],
         };
-        say!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
+        phrase_of!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
     }
 
     /// All warnings about the answer, the most serious first.
     pub fn warnings(self) -> Vec<Phrase> {
         let (impact, mut warnings) = (&self.answer.impact, self.safety_warnings());
         if self.answer.is_approximate() {
-            warnings.push(say![
+            warnings.push(phrase_of![
                 "The impact set is approximate: no trace shows when ",
                 self.tests(&impact.unordered_tests, 2),
                 agree(
@@ -121,7 +121,7 @@ impl Explainer<'_> {
         };
         let differing = |methods: &[MethodId], tone| match shown(methods).len() {
             0 => "0".dim(),
-            count => say![
+            count => phrase_of![
                 thousands(count).tone(tone).bold(),
                 " ",
                 Phrase::join(shown(methods).iter().take(3).map(|&method| self.method(method)), " ").dim(),

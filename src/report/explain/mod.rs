@@ -1,4 +1,6 @@
 //! An answer put into words. The command line and the explorer both take their sentences from here.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod algorithm_lessons;
 mod cards;
@@ -25,7 +27,7 @@ pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
 pub(crate) use history::history_page;
 pub(crate) use impact::{reach_tone, reach_words};
-pub(crate) use ranking::{figure, significant};
+pub(crate) use ranking::{four_decimals, significant};
 pub(crate) use run::{closing_line, dropped_faults, fault_notes};
 #[cfg(unix)]
 pub(crate) use seeding::seeding_page;
@@ -37,7 +39,7 @@ use crate::analysis::rank::Shard;
 use crate::language::LanguageWords;
 use crate::model::suite::short_names::for_lists;
 use crate::model::suite::{Suite, Unit};
-use crate::page::{Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{ChainId, MethodId, TestId};
 use crate::util::text::{counted, duration, plural, thousands};
 
@@ -77,12 +79,12 @@ impl<'a> Explainer<'a> {
 
     fn named_method(self, method: MethodId, name: &str) -> Phrase {
         let tone = if self.answer.impact.is_changed(method) { Tone::Changed } else { Tone::Plain };
-        name.tone(tone).link(Subject::Method(method))
+        name.tone(tone).link(CardSubject::Method(method))
     }
 
     pub fn test(self, test: TestId) -> Phrase {
         if self.whole_ids { self.suite.test_id(test) } else { self.suite.test_name(test) }
-            .link(Subject::Test(test))
+            .link(CardSubject::Test(test))
     }
 
     fn listed_method(self, method: MethodId) -> Phrase {
@@ -90,7 +92,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn listed_test(self, test: TestId) -> Phrase {
-        for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(Subject::Test(test))
+        for_lists(self.suite.test_id(test), self.suite.test_name(test)).link(CardSubject::Test(test))
     }
 
     /// A chain's name: its id in a small dataset, or else a description such as `Cart.total tax 11→15`.
@@ -111,7 +113,7 @@ impl<'a> Explainer<'a> {
             }
             _ => chain.id.clone(),
         };
-        name.link(Subject::Chain(id))
+        name.link(CardSubject::Chain(id))
     }
 
     /// A chain's variable and its def and use lines, such as `tax 11→15`, if the dataset has them.
@@ -163,17 +165,17 @@ impl<'a> Explainer<'a> {
             let untested =
                 (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
             let changed = format!("{} changed", thousands(impact.changed.len()));
-            parts.push(say![
+            parts.push(phrase_of![
                 changed.tone(Tone::Changed).bold(),
                 untested.tone(Tone::Bad).bold(),
                 (others > 0).then(|| format!(", {}", counted(others, "other edit"))).tone(Tone::Changed)
             ]);
             let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
             let about = answer.is_approximate().then_some("about ");
-            parts.push(say![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
+            parts.push(phrase_of![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
         } else {
             let pending = self.pending_tests();
-            parts.push(say![
+            parts.push(phrase_of![
                 "nothing changed",
                 (pending > 0).then(|| format!(", {} failed or pending", thousands(pending))).tone(Tone::Bad)
             ]);
@@ -188,18 +190,18 @@ impl<'a> Explainer<'a> {
         });
         let all = format!(" of {}", counted(suite.tests.len(), "test"));
         let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);
-        parts.push(say![
+        parts.push(phrase_of![
             thousands(answer.selected().len()).bold(),
             all,
             new.map(|count| format!(" + {count} new")),
             times
         ]);
-        parts.extend(answer.apfd().map(|apfd| say!["APFD ", figure(apfd).bold()]));
+        parts.extend(answer.apfd().map(|apfd| phrase_of!["APFD ", four_decimals(apfd).bold()]));
         let unit_note = match suite.unit {
             Unit::DuChain => String::new(),
             _ if terse => format!(" · by {}", self.units()),
             _ => format!(" · {} stand in for chains", self.units()),
         };
-        say![Phrase::join(parts, " › ".dim()), unit_note.dim()]
+        phrase_of![Phrase::join(parts, " › ".dim()), unit_note.dim()]
     }
 }

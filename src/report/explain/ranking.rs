@@ -1,16 +1,19 @@
 //! Describes the steps of a ranking, and its APFD.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. The *tail* is
+//! the last tests of a ranking, which add no coverage to the earlier ones.
 
 use std::time::Duration;
 
 use super::Explainer;
 use crate::analysis::rank::{Cause, Curve, Measure, Score, Step, Strategy, as_probability};
 use crate::model::options::Faults;
-use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, say};
+use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::text::{agree, counted, duration, ordinal, thousands};
 
 /// A priority or an APFD, to four places.
-pub(crate) fn figure(value: f64) -> String {
+pub(crate) fn four_decimals(value: f64) -> String {
     format!("{value:.4}")
 }
 
@@ -36,7 +39,7 @@ impl<'a> Explainer<'a> {
             Measure::Chains => self.units(),
             Measure::Time => "time".into(),
             Measure::ProbabilityPerSecond => "probability/s".into(),
-            Measure::Place => String::new(),
+            Measure::FixedOrder => String::new(),
         }
     }
 
@@ -44,10 +47,10 @@ impl<'a> Explainer<'a> {
     pub fn amount(self, value: f64) -> String {
         match self.strategy().measure() {
             Measure::Priority if value > 0.0 && value < 0.00005 => significant(value),
-            Measure::Priority => figure(value),
+            Measure::Priority => four_decimals(value),
             Measure::Chains => thousands(value),
             Measure::Time => duration(Duration::from_secs_f64(value)),
-            Measure::ProbabilityPerSecond | Measure::Place => significant(value),
+            Measure::ProbabilityPerSecond | Measure::FixedOrder => significant(value),
         }
     }
 
@@ -58,12 +61,12 @@ impl<'a> Explainer<'a> {
     /// A score as part of a sentence: `priority 0.6250`, `5 chains`, `2 s`.
     pub fn score_phrase(self, score: Score) -> Phrase {
         match self.strategy().measure() {
-            Measure::Priority => say!["priority ", self.score_text(score).bold()],
+            Measure::Priority => phrase_of!["priority ", self.score_text(score).bold()],
             Measure::Chains => self.chains(score.tally.chains).bold(),
             Measure::ProbabilityPerSecond => {
-                say!["a fault probability per second of ", self.score_text(score).bold()]
+                phrase_of!["a fault probability per second of ", self.score_text(score).bold()]
             }
-            Measure::Time | Measure::Place => self.score_text(score).bold(),
+            Measure::Time | Measure::FixedOrder => self.score_text(score).bold(),
         }
     }
 
@@ -75,7 +78,7 @@ impl<'a> Explainer<'a> {
             _ if candidates.tests.is_empty() => {
                 return Some("No test is selected, so there is nothing to rank.".into());
             }
-            Measure::Time | Measure::ProbabilityPerSecond | Measure::Place => return None,
+            Measure::Time | Measure::ProbabilityPerSecond | Measure::FixedOrder => return None,
             _ if self.suite.chains.is_empty() => format!("The dataset has no {}", self.units()),
             _ if candidates.chains_in_scope == 0 => format!("No {unit} is in scope"),
             _ if candidates.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
@@ -99,24 +102,24 @@ impl<'a> Explainer<'a> {
             }
             _ => Some(format!(" {} {} some.", counted(moved, "test"), agree(moved, "loses", "lose"))),
         };
-        say![self.pick_sentence(done - 1, step), ripple]
+        phrase_of![self.pick_sentence(done - 1, step), ripple]
     }
 
     fn opening_sentence(self) -> Phrase {
         let candidates = &self.answer.ranking.candidates;
         let count = candidates.tests.len();
-        say![
+        phrase_of![
             format!("{} {} to cover ", counted(count, "test"), agree(count, "waits", "wait")),
             format!("{}. They go {}.", self.chains(candidates.chains_in_scope), self.strategy().meaning()),
         ]
     }
 
     fn pick_sentence(self, index: usize, step: &Step) -> Phrase {
-        let goes = say![self.test(step.test()), format!(" goes {}", ordinal(index + 1))];
+        let goes = phrase_of![self.test(step.test()), format!(" goes {}", ordinal(index + 1))];
         let runner_up = step.runner_up.map(|runner_up| self.test(runner_up.test));
         let why = match step.cause {
-            Cause::Priority => say![" with ", self.score_phrase(step.score)],
-            Cause::Tie => say![
+            Cause::Priority => phrase_of![" with ", self.score_phrase(step.score)],
+            Cause::Tie => phrase_of![
                 " with ",
                 self.score_phrase(step.score),
                 ", tied with ",
@@ -124,13 +127,13 @@ impl<'a> Explainer<'a> {
                 " but earlier in the dataset"
             ],
             Cause::Pinned => " because it is pinned".into(),
-            Cause::Urgent => say![" because it", self.urgency(step.test())],
+            Cause::Urgent => phrase_of![" because it", self.urgency(step.test())],
             Cause::Order if self.strategy() == Strategy::Random => " by the shuffle".into(),
             Cause::Order => " by the dataset's order".into(),
             Cause::Tail => {
                 let starts = (self.answer.ranking.tail_start() == Some(index)).then_some("The tail starts. ");
                 if self.strategy() == Strategy::Timed {
-                    return say![
+                    return phrase_of![
                         starts.bold(),
                         goes,
                         ": its fault probability is 0, so the quickest such test goes first."
@@ -138,7 +141,7 @@ impl<'a> Explainer<'a> {
                 }
                 let left =
                     format!(": it has no {} left, so it is placed by what it had at first, ", self.unit());
-                return say![starts.bold(), goes, left, self.score_phrase(step.score), "."];
+                return phrase_of![starts.bold(), goes, left, self.score_phrase(step.score), "."];
             }
         };
         let restored =
@@ -150,7 +153,7 @@ impl<'a> Explainer<'a> {
                 (count, true) => format!(", and removes {} of {all}.", thousands(count)),
                 (count, false) => format!(", and is the first to cover {} of {all}.", thousands(count)),
             };
-        say![restored, goes, why, removes]
+        phrase_of![restored, goes, why, removes]
     }
 
     /// The terms of a test's score with its own numbers, each as a name and a value.
@@ -158,16 +161,19 @@ impl<'a> Explainer<'a> {
         let candidates = &self.answer.ranking.candidates;
         let term = |text: &dyn Fn(Score) -> String| match (text(before), text(after)) {
             (old, new) if old == new => Phrase::from(new),
-            (old, new) => say![format!("{old} → ").dim(), new],
+            (old, new) => phrase_of![format!("{old} → ").dim(), new],
         };
         if self.strategy() == Strategy::Timed {
             let probability = |score: Score| significant(as_probability(score.tally.weight));
-            let quotient =
-                say![probability(after).tone(Tone::Coverage), " / ", duration(candidates.cost(after.test))];
+            let quotient = phrase_of![
+                probability(after).tone(Tone::Coverage),
+                " / ",
+                duration(candidates.cost(after.test))
+            ];
             return vec![
                 ("fault p.".tone(Tone::Coverage), term(&probability)),
                 ("time".dim(), self.cost_words(after.test).into()),
-                (say![self.score_text(after).bold(), " ="], quotient),
+                (phrase_of![self.score_text(after).bold(), " ="], quotient),
             ];
         }
         let priority = match candidates.priority(after) {
@@ -179,13 +185,14 @@ impl<'a> Explainer<'a> {
             }
         };
         let phi = candidates.ordering.phi1;
-        let risk =
-            |score| candidates.priority(score).map(|priority| figure(priority.risk)).unwrap_or_default();
-        let sum = say![
+        let risk = |score| {
+            candidates.priority(score).map(|priority| four_decimals(priority.risk)).unwrap_or_default()
+        };
+        let sum = phrase_of![
             format!("{phi}×"),
-            figure(priority.coverage).tone(Tone::Coverage),
+            four_decimals(priority.coverage).tone(Tone::Coverage),
             format!(" + {}×", phi.rest()),
-            figure(priority.risk).tone(Tone::Risk),
+            four_decimals(priority.risk).tone(Tone::Risk),
         ];
         vec![
             (
@@ -193,7 +200,7 @@ impl<'a> Explainer<'a> {
                 term(&|score| format!("{}/{}", score.tally.chains, score.most_chains)),
             ),
             ("risk".tone(Tone::Risk), term(&risk)),
-            (say![figure(priority.value).bold(), " ="], sum),
+            (phrase_of![four_decimals(priority.value).bold(), " ="], sum),
         ]
     }
 
@@ -224,7 +231,7 @@ impl<'a> Explainer<'a> {
             y_labels: [thousands(curve.targets), "0".into()],
             x_labels: [
                 "1".into(),
-                say!["█ ranked".tone(Tone::Good), "  ─ unordered".dim()],
+                phrase_of!["█ ranked".tone(Tone::Good), "  ─ unordered".dim()],
                 counted(curve.tests(), "test").into(),
             ],
         }
@@ -241,24 +248,24 @@ impl<'a> Explainer<'a> {
         let answer = self.answer;
         let Some(curve) = &answer.fault_curve else {
             let instead = answer.chain_curve.as_ref().map(|curve| {
-                let (ranked, unordered) = (figure(curve.apfd()), figure(curve.live_apfd(0)));
+                let (ranked, unordered) = (four_decimals(curve.apfd()), four_decimals(curve.live_apfd(0)));
                 format!(
                     " The same measure for {} covered is {ranked}, against {unordered} unordered.",
                     self.units()
                 )
             });
-            return say!["There is no APFD. ", self.why_no_apfd(), instead];
+            return phrase_of!["There is no APFD. ", self.why_no_apfd(), instead];
         };
-        let apfdc = answer.apfdc().map(|apfdc| say![", and APFDc ", figure(apfdc).bold()]);
+        let apfdc = answer.apfdc().map(|apfdc| phrase_of![", and APFDc ", four_decimals(apfdc).bold()]);
         let place = if answer.question.faults == Faults::Changed { " in changed methods" } else { "" };
         let missed = match answer.undetected {
             0 => "none goes undetected".to_owned(),
             count => format!("{} more {} undetected", thousands(count), agree(count, "goes", "go")),
         };
-        say![
+        phrase_of![
             "APFD is ",
-            figure(curve.apfd()).bold(),
-            format!(" ({} unordered)", figure(curve.live_apfd(0))),
+            four_decimals(curve.apfd()).bold(),
+            format!(" ({} unordered)", four_decimals(curve.live_apfd(0))),
             apfdc,
             format!(
                 ", over n = {} and m = {}{place}; {missed}.",
@@ -270,7 +277,7 @@ impl<'a> Explainer<'a> {
 
     pub fn why_no_apfd(self) -> String {
         let recording = &self.suite.recording;
-        let can_seed = recording.provenance.is_some() && crate::runner::of(recording).seeder().is_some();
+        let can_seed = self.suite.is_recording() && crate::runner::of(recording).seeder().is_some();
         match self.answer.undetected {
             _ if self.suite.faults.is_empty() && can_seed => "To get one, plant faults: whytest seed".into(),
             _ if self.suite.faults.is_empty() => {
@@ -290,7 +297,11 @@ impl<'a> Explainer<'a> {
             return None;
         }
         let names = Phrase::list(chains.iter().map(|&chain| self.chain(chain)), 3);
-        Some(say![format!("No selected test covers {} in scope: ", self.chains(chains.len())), names, "."])
+        Some(phrase_of![
+            format!("No selected test covers {} in scope: ", self.chains(chains.len())),
+            names,
+            "."
+        ])
     }
 
     /// The strategy, with the settings that bear on it.
@@ -346,10 +357,10 @@ impl<'a> Explainer<'a> {
             vec![
                 thousands(index + 1).dim(),
                 is_measured.then(|| self.score_text(step.score)).bold(),
-                priority.map(|priority| figure(priority.coverage)).tone(Tone::Coverage),
-                priority.map(|priority| figure(priority.risk)).tone(Tone::Risk),
+                priority.map(|priority| four_decimals(priority.coverage)).tone(Tone::Coverage),
+                priority.map(|priority| four_decimals(priority.risk)).tone(Tone::Risk),
                 (!step.removed.is_empty()).then(|| thousands(step.removed.len())).into(),
-                self.answer.live_apfd(index + 1).map(figure).into(),
+                self.answer.live_apfd(index + 1).map(four_decimals).into(),
                 note.dim(),
                 self.listed_test(step.test()),
             ]

@@ -1,7 +1,7 @@
 //! How a run went, in one line.
 
 use crate::model::names::without_file;
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::runner::run::{Audit, RunSummary};
 use crate::util::text::{agree, counted, duration, thousands};
 
@@ -13,14 +13,14 @@ pub(crate) fn closing_line(summary: &RunSummary) -> Phrase {
         (None, count) => Some(format!("{} failed", thousands(count)).tone(Tone::Bad).bold()),
     };
     let start = if summary.was_interrupted { "Interrupted. Ran " } else { "Ran " };
-    let run = say![start, counted(ran, "test"), verdict.map(|verdict| say![", ", verdict])];
+    let run = phrase_of![start, counted(ran, "test"), verdict.map(|verdict| phrase_of![", ", verdict])];
     let spared = match &summary.audit {
         Some(Audit { would_skip: count, would_save: time, missed }) => {
             let missed = match missed.len() {
                 0 => "missed no failure".tone(Tone::Good),
                 count => format!("missed {}", counted(count, "failure")).tone(Tone::Bad).bold(),
             };
-            say![
+            phrase_of![
                 format!("selection would have skipped {}, saved {} and ", thousands(count), duration(*time)),
                 missed
             ]
@@ -40,7 +40,7 @@ pub(crate) fn closing_line(summary: &RunSummary) -> Phrase {
     let waiting = waiting.into_iter().filter(|part| part.0 > 0).map(|(count, why)| {
         format!("{} {why} {} selected", thousands(count), agree(count, "stays", "stay")).tone(Tone::Warning)
     });
-    say![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
+    phrase_of![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
 }
 
 /// What a run has done to the faults and the history.

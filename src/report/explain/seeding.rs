@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::faults::change_words;
 use crate::model::suite::Suite;
-use crate::page::{Column, Page, Phrase, Styled, Tone, say};
+use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::runner::seed::{SeedOptions, SeedSummary};
 use crate::util::text::{agree, counted, duration, thousands};
 
@@ -28,21 +28,25 @@ pub(crate) fn seeding_page(
         _ if summary.was_interrupted => {
             let how = if options.is_fresh && tried > 0 { ", without --fresh," } else { "" };
             let kept = format!("{} of {}", thousands(known + tried), counted(chosen.len(), "fault"));
-            say!["Interrupted, with ", kept, format!(" stored. The same command{how} goes on from there.")]
+            phrase_of![
+                "Interrupted, with ",
+                kept,
+                format!(" stored. The same command{how} goes on from there.")
+            ]
         }
-        0 => say![
+        0 => phrase_of![
             counted(known, "fault"),
             agree(known, " is", " are"),
             " there already. For more, raise --count or change --seed."
         ],
-        _ => say![format!("Tried {} in {}", counted(tried, "fault"), duration(time)), before, "."],
+        _ => phrase_of![format!("Tried {} in {}", counted(tried, "fault"), duration(time)), before, "."],
     });
     if chosen.len() < options.count {
         page.text(format!("These methods allow no more than {}.", thousands(chosen.len())));
     }
     if let [first, rest @ ..] = &summary.failing_without_fault[..] {
         let more = (!rest.is_empty()).then(|| format!(" and {}", counted(rest.len(), "more test")));
-        page.warnings([say![
+        page.warnings([phrase_of![
             first.as_str(),
             more,
             " failed on a copy with no fault, and so detected nothing. Such a test may need .git, a file outside the project, another test, or --jobs 1."
@@ -58,7 +62,7 @@ pub(crate) fn seeding_page(
     let survivors: Vec<_> = faults.iter().filter(|fault| fault.detected_by.is_empty()).collect();
     let hanging = faults.iter().filter(|fault| fault.hangs > 0).count();
     let others = suite.faults.len() - faults.len();
-    page.text(say![
+    page.text(phrase_of![
         "Tests detect ",
         format!("{} of {}", thousands(faults.len() - survivors.len()), thousands(faults.len()))
             .tone(Tone::Good)

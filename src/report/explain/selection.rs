@@ -4,7 +4,7 @@ use super::Explainer;
 use crate::analysis::select::Reason;
 use crate::model::edit::Relation;
 use crate::model::options::Select;
-use crate::page::{Column, Page, Phrase, Styled, say};
+use crate::page::{Column, Page, Phrase, Styled, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
 use crate::util::text::{agree, counted, quoted, thousands};
@@ -59,8 +59,8 @@ impl Explainer<'_> {
             Select::Impacted => format!("{tests} {runs} an impacted method"),
             Select::All => "Every test is selected".to_owned(),
         };
-        say![
-            self.new_tests_sentence().map(|new| say![new, " "]),
+        phrase_of![
+            self.new_tests_sentence().map(|new| phrase_of![new, " "]),
             selected,
             (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
             "."
@@ -74,12 +74,12 @@ impl Explainer<'_> {
         if !impact.untested.is_empty() {
             let it = agree(impact.untested.len(), "it", "them");
             let names = self.methods(&impact.untested, 3);
-            warnings.push(say!["No test runs ", names, format!(": a fault in {it} would go unseen.")]);
+            warnings.push(phrase_of!["No test runs ", names, format!(": a fault in {it} would go unseen.")]);
         }
         if let Some((fault, tests)) = self.answer.escapes.first() {
             let fault = &self.suite.faults[*fault];
             let more = self.answer.escapes.len() - 1;
-            warnings.push(say![
+            warnings.push(phrase_of![
                 format!("Fault {} in ", quoted(&fault.id)),
                 fault.method.map(|method| self.method(method)),
                 " is detected by ",
@@ -100,24 +100,24 @@ impl Explainer<'_> {
     pub fn reason(self, reason: Reason) -> Phrase {
         match reason {
             Reason::Pinned => "is pinned".into(),
-            Reason::Calls(method) => say!["calls ", self.method(method)],
-            Reason::Covers(method) => say!["covers ", self.method(method)],
+            Reason::Calls(method) => phrase_of!["calls ", self.method(method)],
+            Reason::Covers(method) => phrase_of!["covers ", self.method(method)],
             Reason::ReliesOn(work, method) => {
-                say!["relies on ", self.work(work), ", which runs ", self.method(method)]
+                phrase_of!["relies on ", self.work(work), ", which runs ", self.method(method)]
             }
             Reason::Incomplete(test, None) => {
-                say![
+                phrase_of![
                     "has an incomplete trace, as ",
                     self.suite.tests[test].dependencies.incomplete.as_deref()
                 ]
             }
             Reason::Incomplete(_, Some(work)) => {
                 let why = self.suite.recording.shared_work[work].dependencies.incomplete.as_deref();
-                say!["relies on ", self.work(work), ", whose trace is incomplete, as ", why]
+                phrase_of!["relies on ", self.work(work), ", whose trace is incomplete, as ", why]
             }
             Reason::RunsImpacted(method, count) => {
                 let more = (count > 1).then(|| format!(" and {} more", thousands(count - 1)));
-                say!["runs the impacted ", self.method(method), more]
+                phrase_of!["runs the impacted ", self.method(method), more]
             }
             Reason::Edit(edit_reason) => self.edit_reason(edit_reason),
             Reason::Failed => "failed last time".into(),
@@ -141,7 +141,7 @@ impl Explainer<'_> {
                 let called: Vec<_> = called.collect();
                 let parts = reasons.into_iter().filter_map(|reason| match reason {
                     Reason::Calls(method) => {
-                        (method == called[0]).then(|| say!["calls ", self.methods(&called, 2)])
+                        (method == called[0]).then(|| phrase_of!["calls ", self.methods(&called, 2)])
                     }
                     other => Some(self.reason(other)),
                 });

@@ -1,12 +1,16 @@
 //! The page on one test: sentences first, then the numbers behind them, and what would move it.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *what-if*
+//! is a trial change to the question, such as pinning a test or replacing a method's past faults. The *tail*
+//! is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use super::why_sentences::decider_label;
-use super::{Explainer, figure, significant};
+use super::{Explainer, four_decimals, significant};
 use crate::analysis::compare::Comparison;
 use crate::analysis::head_to_head::Decider;
 use crate::analysis::rank::{Cause, Measure, Step, Strategy};
 use crate::analysis::why::{ScoredChain, WhatIf, Why};
-use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Tone, say};
+use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
 use crate::util::text::{counted, ordinal, thousands};
@@ -71,7 +75,7 @@ impl Explainer<'_> {
             _ => return None,
         };
         let term = (unit == "chain").then_some(" A chain links a variable's definition to a use.");
-        Some(say![rule, term])
+        Some(phrase_of![rule, term])
     }
 
     /// Charts the test's score at each greedy step, against the score of that step's winner.
@@ -114,7 +118,7 @@ impl Explainer<'_> {
             y_labels: [self.amount(most), "0".into()],
             x_labels: [
                 "1".into(),
-                say!["■ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
+                phrase_of!["■ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
                 format!("step {}", thousands(values.len())).into(),
             ],
         };
@@ -123,9 +127,9 @@ impl Explainer<'_> {
 
     pub fn what_if_label(self, what_if: WhatIf) -> Phrase {
         match what_if {
-            WhatIf::Exclude(test) => say!["without ", self.test(test)],
+            WhatIf::Exclude(test) => phrase_of!["without ", self.test(test)],
             WhatIf::PastFaults(method, count) => {
-                say![format!("with {} in ", counted(count, "past fault")), self.method(method)]
+                phrase_of![format!("with {} in ", counted(count, "past fault")), self.method(method)]
             }
             WhatIf::Reset => "with reset, which leaves no tail".into(),
             WhatIf::Select(select) => format!("with select {}", select.key()).into(),
@@ -148,18 +152,18 @@ impl Explainer<'_> {
         if let Some(Comparison { strategies, phis, .. }) = comparison {
             let others = strategies.iter().filter(|other| other.ordering.strategy != self.strategy());
             let others = others.map(|other| {
-                say![other.ordering.strategy.key(), NO_BREAK, self.would_be(test, other.place(test))]
+                phrase_of![other.ordering.strategy.key(), NO_BREAK, self.would_be(test, other.place(test))]
             });
             terms.push(("strategy".dim(), Phrase::join(others, ", ")));
             let runs = phis.chunk_by(|low, high| low.place(test) == high.place(test)).map(|run| {
                 let (from, to) = (run[0].ordering.phi1, run[run.len() - 1].ordering.phi1);
                 let range = if from == to { from.to_string() } else { format!("{from}-{to}") };
-                say![self.would_be(test, run[0].place(test)), NO_BREAK, "at", NO_BREAK, range]
+                phrase_of![self.would_be(test, run[0].place(test)), NO_BREAK, "at", NO_BREAK, range]
             });
             let swept = phis[0].ordering.strategy;
             terms.push((
                 "φ1".dim(),
-                say![
+                phrase_of![
                     (swept != self.strategy()).then(|| format!("under {}: ", swept.key())),
                     Phrase::join(runs, ", ")
                 ],
@@ -167,7 +171,7 @@ impl Explainer<'_> {
         }
         let what_ifs = why.what_ifs.iter().map(|&(edit, place)| {
             let still = (place == self.answer.ranking.place(test)).then_some("still ");
-            say![still, self.would_be(test, place), " ", self.what_if_label(edit)]
+            phrase_of![still, self.would_be(test, place), " ", self.what_if_label(edit)]
         });
         terms.extend(what_ifs.map(|what_if| ("what if".dim(), what_if)));
         if !terms.is_empty() {
@@ -201,7 +205,7 @@ impl Explainer<'_> {
 
     fn scored_chains_section(self, page: &mut Page, why: &Why, step: &Step) {
         let (candidates, measure) = (&self.answer.ranking.candidates, self.strategy().measure());
-        if matches!(measure, Measure::Time | Measure::Place) || why.scored_chains.is_empty() {
+        if matches!(measure, Measure::Time | Measure::FixedOrder) || why.scored_chains.is_empty() {
             return;
         }
         let when = if step.cause == Cause::Tail || !self.strategy().is_greedy() {
@@ -215,8 +219,8 @@ impl Explainer<'_> {
         if let Some(priority) = self.answer.priority(step) {
             let (phi, coverage, risk) = (
                 candidates.ordering.phi1,
-                figure(priority.coverage).tone(Tone::Coverage),
-                figure(priority.risk).tone(Tone::Risk),
+                four_decimals(priority.coverage).tone(Tone::Coverage),
+                four_decimals(priority.risk).tone(Tone::Risk),
             );
             let weight = match weights.most_past_faults {
                 0 => "0 for all, as no method has a past fault".to_owned(),
@@ -225,8 +229,8 @@ impl Explainer<'_> {
             page.terms([
                 (
                     "priority".dim(),
-                    say![
-                        figure(priority.value).bold(),
+                    phrase_of![
+                        four_decimals(priority.value).bold(),
                         format!(" = {phi} × "),
                         coverage.clone(),
                         format!(" + {} × ", phi.rest()),
@@ -235,12 +239,18 @@ impl Explainer<'_> {
                 ),
                 (
                     "coverage".dim(),
-                    say![
+                    phrase_of![
                         coverage,
                         format!(" = {} / {}, the most of any test", self.chains(count), thousands(most))
                     ],
                 ),
-                ("risk".dim(), say![risk, format!(" = weights of {} / {}", figure(sum), self.chains(count))]),
+                (
+                    "risk".dim(),
+                    phrase_of![
+                        risk,
+                        format!(" = weights of {} / {}", four_decimals(sum), self.chains(count))
+                    ],
+                ),
                 ("weight".dim(), weight.into()),
             ]);
         } else if measure == Measure::ProbabilityPerSecond {
@@ -257,7 +267,7 @@ impl Explainer<'_> {
             page.terms([
                 (
                     "probability/s".dim(),
-                    say![
+                    phrase_of![
                         self.score_text(step.score).bold(),
                         format!(
                             " = probabilities of {} / time {}",
@@ -286,7 +296,7 @@ impl Explainer<'_> {
             (self.strategy().measure() == Measure::Priority, self.strategy() == Strategy::Timed);
         let weighed = if is_priority { scored.method } else { None };
         let chain = scored.chain.map_or_else(
-            || say!["running ", scored.method.map(|method| self.method(method))],
+            || phrase_of!["running ", scored.method.map(|method| self.method(method))],
             |chain| self.chain(chain),
         );
         let owner = scored
@@ -298,7 +308,7 @@ impl Explainer<'_> {
             owner.into(),
             weighed.map(|method| thousands(weights.past_faults[method])).into(),
             weighed.map(|method| thousands(weights.fan_in[method])).into(),
-            is_priority.then(|| figure(scored.weight)).tone(if scored.weight > 0.0 {
+            is_priority.then(|| four_decimals(scored.weight)).tone(if scored.weight > 0.0 {
                 Tone::Risk
             } else {
                 Tone::Dim
@@ -309,7 +319,7 @@ impl Explainer<'_> {
     }
 
     fn losses_section(self, page: &mut Page, why: &Why) {
-        if why.losses.is_empty() || self.strategy().measure() == Measure::Place {
+        if why.losses.is_empty() || self.strategy().measure() == Measure::FixedOrder {
             return;
         }
         page.heading("Who beat it at each step, the last first");
@@ -345,16 +355,16 @@ impl Explainer<'_> {
     /// The pins, exclusions and edited values of the question, if it has any.
     pub fn what_if_words(self) -> Option<Phrase> {
         let question = &self.answer.question;
-        let pins = (!question.pins.is_empty()).then(|| say![self.tests(&question.pins, 2), " pinned"]);
-        let exclusions =
-            (!question.exclusions.is_empty()).then(|| say![self.tests(&question.exclusions, 2), " left out"]);
+        let pins = (!question.pins.is_empty()).then(|| phrase_of![self.tests(&question.pins, 2), " pinned"]);
+        let exclusions = (!question.exclusions.is_empty())
+            .then(|| phrase_of![self.tests(&question.exclusions, 2), " left out"]);
         let faults = question.past_faults.iter().map(|(&method, count)| {
-            say![self.method(method), format!(" with {}", counted(count, "past fault"))]
+            phrase_of![self.method(method), format!(" with {}", counted(count, "past fault"))]
         });
         let fan_in = question
             .fan_in
             .iter()
-            .map(|(&method, count)| say![self.method(method), format!(" with fan-in {count}")]);
+            .map(|(&method, count)| phrase_of![self.method(method), format!(" with fan-in {count}")]);
         let words = Phrase::join(pins.into_iter().chain(exclusions).chain(faults).chain(fan_in), "; ");
         (!words.is_empty()).then_some(words)
     }

@@ -1,11 +1,13 @@
 //! Why a test is selected and why it has its place, in plain sentences.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use super::{Explainer, significant};
 use crate::analysis::head_to_head::{Decider, HeadToHead};
 use crate::analysis::rank::{Cause, Measure, Step, Strategy, as_probability};
 use crate::analysis::why::Why;
 use crate::model::options::Select;
-use crate::page::{Phrase, Styled, say};
+use crate::page::{Phrase, Styled, phrase_of};
 use crate::util::ids::TestId;
 use crate::util::text::{agree, counted, duration, ordinal, thousands};
 
@@ -46,8 +48,9 @@ impl Explainer<'_> {
             Some(place) => {
                 paragraphs.push(self.place_paragraph(why, place, &self.answer.steps()[place]));
                 let last = why.losses.last().filter(|loss| loss.decider != Decider::Tie);
-                paragraphs
-                    .extend(last.map(|loss| say!["One step earlier, ", self.head_to_head_sentence(loss)]));
+                paragraphs.extend(
+                    last.map(|loss| phrase_of!["One step earlier, ", self.head_to_head_sentence(loss)]),
+                );
                 paragraphs.push(self.selected_sentence(why));
             }
             None => paragraphs.push(self.skipped_paragraph(why)),
@@ -71,26 +74,32 @@ impl Explainer<'_> {
                 _ => Some(self.method(method)),
             }
         });
-        let path = (!why.path.is_empty()).then(|| say![": the test → ", Phrase::join(calls, " → ")]);
+        let path = (!why.path.is_empty()).then(|| phrase_of![": the test → ", Phrase::join(calls, " → ")]);
         let is_by_default =
             self.answer.reasons(self.suite, why.test) == [crate::analysis::select::Reason::All];
-        say!["It is selected because ", (!is_by_default).then_some("it "), self.verdict(why.test), path, "."]
+        phrase_of![
+            "It is selected because ",
+            (!is_by_default).then_some("it "),
+            self.verdict(why.test),
+            path,
+            "."
+        ]
     }
 
     fn skipped_paragraph(self, why: &Why) -> Phrase {
         let (question, test) = (&self.answer.question, self.test(why.test));
         if question.exclusions.contains(&why.test) {
-            return say![test, " is ", "skipped".bold(), " because you left it out."];
+            return phrase_of![test, " is ", "skipped".bold(), " because you left it out."];
         }
         if self.edits().is_some_and(|edits| edits.gone.contains(&why.test)) {
-            return say![test, " is ", "skipped".bold(), ": the source no longer has it."];
+            return phrase_of![test, " is ", "skipped".bold(), ": the source no longer has it."];
         }
         let others =
             self.edits().map(|_| " Nor has anything that it imports, reads or shares with other tests.");
         let runs = match why.runs.len() {
             0 => "it runs no method of the dataset".into(),
-            1 => say!["it runs only ", self.methods(&why.runs, 1), ", which has not changed"],
-            count => say![
+            1 => phrase_of!["it runs only ", self.methods(&why.runs, 1), ", which has not changed"],
+            count => phrase_of![
                 format!("it runs {} (", counted(count, "method")),
                 self.methods(&why.runs, 4),
                 "), and none of them changed"
@@ -100,30 +109,35 @@ impl Explainer<'_> {
             why.runs.iter().copied().filter(|&method| self.answer.witness(method).is_some()).collect();
         let aside = (question.select == Select::Changed && !impacted.is_empty()).then(|| {
             let are = agree(impacted.len(), " is", " are");
-            say![" ", self.methods(&impacted, 2), are, " impacted, but only in tests that run the change."]
+            phrase_of![
+                " ",
+                self.methods(&impacted, 2),
+                are,
+                " impacted, but only in tests that run the change."
+            ]
         });
-        say![test, " is ", "skipped".bold(), ": ", runs, ".", others, aside]
+        phrase_of![test, " is ", "skipped".bold(), ": ", runs, ".", others, aside]
     }
 
     fn place_paragraph(self, why: &Why, place: usize, step: &Step) -> Phrase {
         let (ranking, strategy) = (&self.answer.ranking, self.strategy());
-        let runs = say![
+        let runs = phrase_of![
             self.test(why.test),
             " runs ",
             format!("{} of {}", ordinal(place + 1), thousands(ranking.steps.len())).bold()
         ];
         let story = match step.cause {
             Cause::Pinned => " because you pinned it.".into(),
-            Cause::Urgent => say![" because it", self.urgency(why.test), ", and such tests go first."],
+            Cause::Urgent => phrase_of![" because it", self.urgency(why.test), ", and such tests go first."],
             Cause::Order if strategy == Strategy::Random => {
                 format!(" by chance: the tests are shuffled with seed {}.", ranking.candidates.ordering.seed)
                     .into()
             }
             Cause::Order => " because the tests keep the dataset's order.".into(),
-            _ if self.nothing_to_rank_by().is_some() => say![". ", self.nothing_to_rank_by()],
+            _ if self.nothing_to_rank_by().is_some() => phrase_of![". ", self.nothing_to_rank_by()],
             Cause::Tail => self.tail_sentences(why, place, step),
             _ if strategy.is_greedy() && place > 0 => {
-                say![
+                phrase_of![
                     ". ",
                     self.initial_score_sentences(why, step),
                     self.winning_step_sentence(place, step),
@@ -135,7 +149,7 @@ impl Explainer<'_> {
                     0 => "no test does better".to_owned(),
                     count => format!("{} {} better", counted(count, "test"), agree(count, "does", "do")),
                 };
-                say![
+                phrase_of![
                     ". It has ",
                     self.score_phrase(step.score),
                     self.source_of_score(step),
@@ -144,7 +158,7 @@ impl Explainer<'_> {
                 ]
             }
         };
-        say![runs, story]
+        phrase_of![runs, story]
     }
 
     /// The test's initial score, and how much of its coverage earlier tests took.
@@ -156,9 +170,9 @@ impl Explainer<'_> {
         } else {
             format!("the {} best", ordinal(why.better_at_first + 1))
         };
-        let score_phrase =
-            (self.strategy().measure() != Measure::Chains).then(|| say![" and ", self.score_phrase(first)]);
-        let started = say![
+        let score_phrase = (self.strategy().measure() != Measure::Chains)
+            .then(|| phrase_of![" and ", self.score_phrase(first)]);
+        let started = phrase_of![
             format!("It started with {}", self.chains(first.tally.chains)),
             score_phrase,
             format!(", {best}. ")
@@ -170,49 +184,55 @@ impl Explainer<'_> {
             0 if round > 0 => "No test has covered any of its own since. ".into(),
             0 => "No earlier test covers any of them. ".into(),
             count if count == first.tally.chains => {
-                say![
+                phrase_of![
                     "Earlier tests covered them too",
                     self.earlier_coverage_words(why),
                     ", so their fault probabilities fell. "
                 ]
             }
             count => {
-                say![
+                phrase_of![
                     format!("Earlier tests covered {} of them", thousands(count)),
                     self.earlier_coverage_words(why),
                     ". "
                 ]
             }
         };
-        say![started, restored, taken]
+        phrase_of![started, restored, taken]
     }
 
     fn earlier_coverage_words(self, why: &Why) -> Phrase {
         let earlier_test = |(step, _): &(usize, _)| {
-            say![self.test(self.answer.steps()[*step].test()), format!(" ({})", ordinal(step + 1))]
+            phrase_of![self.test(self.answer.steps()[*step].test()), format!(" ({})", ordinal(step + 1))]
         };
         match why.covered_earlier.as_slice() {
             [] => Phrase::default(),
-            [only] => say![", all in ", earlier_test(only)],
-            [most, ..] => say![format!(", {} in ", thousands(most.1.len())), earlier_test(most), " alone"],
+            [only] => phrase_of![", all in ", earlier_test(only)],
+            [most, ..] => {
+                phrase_of![format!(", {} in ", thousands(most.1.len())), earlier_test(most), " alone"]
+            }
         }
     }
 
     /// The score with which the test was picked, and the runner-up.
     fn winning_step_sentence(self, place: usize, step: &Step) -> Phrase {
         let gave = match self.strategy().measure() {
-            Measure::Priority => say![
+            Measure::Priority => phrase_of![
                 format!("the {} left gave it ", self.chains(step.score.tally.chains)),
                 self.score_phrase(step.score)
             ],
-            _ => say!["it had ", self.score_phrase(step.score)],
+            _ => phrase_of!["it had ", self.score_phrase(step.score)],
         };
         let against = match step.runner_up {
             Some(runner_up) if step.cause == Cause::Tie => {
-                say![": a tie with ", self.test(runner_up.test), ", won by coming earlier in the dataset."]
+                phrase_of![
+                    ": a tie with ",
+                    self.test(runner_up.test),
+                    ", won by coming earlier in the dataset."
+                ]
             }
             Some(runner_up) => {
-                say![
+                phrase_of![
                     format!(", ahead of {} for ", self.score_text(runner_up)),
                     self.test(runner_up.test),
                     "."
@@ -220,7 +240,7 @@ impl Explainer<'_> {
             }
             None => ", and no other test had anything left.".into(),
         };
-        say![format!("At step {}, ", thousands(place + 1)), gave, self.source_of_score(step), against]
+        phrase_of![format!("At step {}, ", thousands(place + 1)), gave, self.source_of_score(step), against]
     }
 
     fn source_of_score(self, step: &Step) -> Option<String> {
@@ -249,9 +269,12 @@ impl Explainer<'_> {
         let emptied = match step.score.tally.chains {
             0 => format!("it covers no {unit} in scope. ").into(),
             1 => {
-                say![format!("by step {} an earlier test had covered its one {unit}. ", thousands(last + 1))]
+                phrase_of![format!(
+                    "by step {} an earlier test had covered its one {unit}. ",
+                    thousands(last + 1)
+                )]
             }
-            count => say![
+            count => phrase_of![
                 format!(
                     "by step {}, earlier tests had covered its {}",
                     thousands(last + 1),
@@ -268,16 +291,16 @@ impl Explainer<'_> {
         };
         let within = format!("{} of {} there", ordinal(place - start + 1), thousands(length));
         let within = if score_phrase.is_empty() {
-            say!["it is ", within]
+            phrase_of!["it is ", within]
         } else {
-            say!["its ", score_phrase, " is ", within]
+            phrase_of!["its ", score_phrase, " is ", within]
         };
         let waits = format!(
             "Such tests wait for the {} that {} something, and follow {sorted_by}: ",
             thousands(start),
             agree(start, "adds", "add")
         );
-        say![", in the ", "tail".bold(), ": ", emptied, waits, within, ".", self.ties(why, step)]
+        phrase_of![", in the ", "tail".bold(), ": ", emptied, waits, within, ".", self.ties(why, step)]
     }
 
     fn lost_ties(self, why: &Why) -> Option<String> {
@@ -297,7 +320,7 @@ impl Explainer<'_> {
         match (equals, next) {
             (0, None) => None,
             (0, Some(next)) => {
-                Some(say![" It ties with ", self.test(next.test), ", and is earlier in the dataset."])
+                Some(phrase_of![" It ties with ", self.test(next.test), ", and is earlier in the dataset."])
             }
             (count, _) => Some(
                 format!(
@@ -332,12 +355,12 @@ impl Explainer<'_> {
             Decider::Urgent => self.urgency(head_to_head.winner.test).into(),
             Decider::Order if self.strategy() == Strategy::Random => " came first in the shuffle".into(),
             Decider::Order => " is earlier in the dataset".into(),
-            Decider::NoChainLeft => say![
+            Decider::NoChainLeft => phrase_of![
                 " still had something to add, and ",
                 self.test(head_to_head.loser.test),
                 format!(" had no {} left", self.unit())
             ],
-            Decider::Tie => say![
+            Decider::Tie => phrase_of![
                 " won a ",
                 "tie".bold(),
                 format!(
@@ -346,30 +369,30 @@ impl Explainer<'_> {
                 )
             ],
             Decider::Coverage | Decider::Risk => {
-                say![" won on ", decider_key(head_to_head.decider).bold(), ", with ", scores, terms]
+                phrase_of![" won on ", decider_key(head_to_head.decider).bold(), ", with ", scores, terms]
             }
             Decider::Chains => {
-                say![" won on ", self.units().bold(), ", ", both(&|score| self.score_text(score))]
+                phrase_of![" won on ", self.units().bold(), ", ", both(&|score| self.score_text(score))]
             }
             Decider::Time if self.strategy() != Strategy::Timed => {
-                say![" won on ", "time".bold(), ", ", both(&|score| self.score_text(score))]
+                phrase_of![" won on ", "time".bold(), ", ", both(&|score| self.score_text(score))]
             }
             Decider::Time | Decider::FaultProbability => {
                 let probabilities = both(&|score| significant(as_probability(score.tally.weight)));
                 let times = both(&|score| duration(candidates.cost(score.test)));
-                say![
+                phrase_of![
                     " won on ",
                     decider_label(head_to_head.decider).bold(),
                     format!(", with {scores} (probability {probabilities}, time {times})")
                 ]
             }
         };
-        say![winner, how, "."]
+        phrase_of![winner, how, "."]
     }
 
     fn versus_sentence(self, test: TestId, other: TestId, head_to_head: Option<HeadToHead>) -> Phrase {
         let placed = |test| {
-            say![
+            phrase_of![
                 self.test(test),
                 self.answer.ranking.place(test).map(|place| format!(" ({})", ordinal(place + 1)))
             ]
@@ -377,7 +400,7 @@ impl Explainer<'_> {
         match head_to_head {
             Some(head_to_head) => {
                 let step = format!("step {}", thousands(head_to_head.step + 1)).bold();
-                say![
+                phrase_of![
                     placed(head_to_head.winner.test),
                     " runs before ",
                     placed(head_to_head.loser.test),
@@ -390,7 +413,7 @@ impl Explainer<'_> {
             None if test == other => {
                 "A test cannot come before itself: choose another to set against it.".into()
             }
-            None => say![
+            None => phrase_of![
                 "No step decides between them. ",
                 self.test_sentence(test),
                 " ",

@@ -1,4 +1,7 @@
 //! Joins what all processes reported into one suite, in an order that does not depend on their timing.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
+//! runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -1,5 +1,7 @@
 //! Caches that live in an object, such as a `cached_property`. A test that makes all its own objects does not
 //! rely on what other tests stored in theirs.
+//!
+//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::{BTreeMap, BTreeSet};
 

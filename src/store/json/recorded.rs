@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use crate::model::suite::{
-    Dependencies, Fault, File, Incident, Mutation, Outcome, Pending, Provenance, SharedWork, Suite, Test,
+    Dependencies, Fault, File, Mutation, Outcome, PastFault, Pending, Provenance, SharedWork, Suite, Test,
     WorkKey,
 };
 use crate::store::problem::Problem;
@@ -74,7 +74,7 @@ pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Prob
     fields.take("recording", wanted, |value| serde_json::from_value(value.clone()).ok())
 }
 
-pub(super) fn history(fields: &mut Fields) -> Result<Vec<Incident>, Problem> {
+pub(super) fn history(fields: &mut Fields) -> Result<Vec<PastFault>, Problem> {
     let wanted =
         r#"a list of objects with a "kind" (commit, run or example), an "id", a "date" and a "text""#;
     Ok(fields

@@ -1,4 +1,6 @@
 //! The methods and chains of a merged suite, and where those of each part lie among them.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +71,7 @@ impl Code {
     pub fn new(suites: &[&Suite], files: &[File]) -> Self {
         let files = files.iter().map(|file| (file.id.as_str(), file)).collect();
         let outdated = Vec::from_iter(suites.iter().map(|suite| Outdated::new(suite, &files)));
-        let is_recording = suites[0].recording.provenance.is_some();
+        let is_recording = suites[0].is_recording();
 
         let mut methods = current_methods(suites, &outdated);
         if is_recording && suites.len() > 1 {

@@ -112,7 +112,7 @@ fn require_same_sources(
         let has_other_bytes = a.digest.is_some() && b.digest.is_some() && a.digest != b.digest;
         has_other_bytes && !a.id.ends_with('/') && !a.is_unsettled && !b.is_unsettled
     });
-    let is_recorded = [one, other].map(|suite| suite.recording.provenance.is_some());
+    let is_recorded = [one, other].map(|suite| suite.is_recording());
     let why = match (changed, moved) {
         _ if is_recorded[0] != is_recorded[1] => "only one of them is a recording".to_owned(),
         _ if one.unit != other.unit => {

@@ -6,8 +6,8 @@ use petgraph::visit::EdgeRef;
 
 use super::layout::{Layout, lay_out};
 use crate::grammar::{Grammar, Symbol};
-use crate::page::{Phrase, Styled, Tone, say};
-use crate::tui::state::{DagCursor, Tier};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
+use crate::tui::state::{DagCursor, NeighbourRow};
 use crate::util::text::thousands;
 
 /// A grammar with more symbols than this fits no screen, so it is never drawn whole.
@@ -24,7 +24,7 @@ pub(in crate::tui) enum Node {
     Symbol(Symbol),
     /// Stands for `count` neighbours of the centre that are not drawn. `nearest` is the index of the closest.
     More {
-        tier: Tier,
+        neighbour_row: NeighbourRow,
         count: usize,
         nearest: usize,
     },
@@ -89,44 +89,52 @@ impl Picture {
             true
         };
         // All of a tier may fit where a part does not, as a part needs nodes to stand for the rest.
-        for (tier, len) in [(Tier::Children, cursor.children.len()), (Tier::Parents, cursor.parents.len())] {
-            let all = extent.with(tier, 0..len);
+        for (neighbour_row, len) in
+            [(NeighbourRow::Children, cursor.children.len()), (NeighbourRow::Parents, cursor.parents.len())]
+        {
+            let all = extent.with(neighbour_row, 0..len);
             let mut grows = len > room.width / 4 || !adopt(&mut extent, all);
             while std::mem::take(&mut grows) {
                 for (before, after) in [(0, 1), (1, 0)] {
-                    let shown = if tier == Tier::Parents { &extent.parents } else { &extent.children };
+                    let shown = if neighbour_row == NeighbourRow::Parents {
+                        &extent.parents
+                    } else {
+                        &extent.children
+                    };
                     let range = shown.start.saturating_sub(before)..len.min(shown.end + after);
                     if range != *shown {
-                        let wider = extent.with(tier, range);
+                        let wider = extent.with(neighbour_row, range);
                         grows |= adopt(&mut extent, wider);
                     }
                 }
             }
         }
         let grammar = scene.grammar;
-        for (tier, shown) in [
-            (Tier::Children, &cursor.children[extent.children.clone()]),
-            (Tier::Parents, &cursor.parents[extent.parents.clone()]),
+        for (neighbour_row, shown) in [
+            (NeighbourRow::Children, &cursor.children[extent.children.clone()]),
+            (NeighbourRow::Parents, &cursor.parents[extent.parents.clone()]),
         ] {
             let mut reached = shown.to_vec();
             reached.sort_by_key(|&symbol| !(scene.is_marked)(symbol));
             for next in 0.. {
                 let Some(&symbol) = reached.get(next) else { break };
                 // Above the centre, more is drawn only to give a sparse picture some context.
-                let (beyond, most): (Vec<_>, _) = match tier {
-                    Tier::Parents if extent.len() >= SPARSE || grammar.uses(symbol).len() > SPARSE => {
+                let (beyond, most): (Vec<_>, _) = match neighbour_row {
+                    NeighbourRow::Parents
+                        if extent.len() >= SPARSE || grammar.uses(symbol).len() > SPARSE =>
+                    {
                         continue;
                     }
-                    Tier::Parents => {
+                    NeighbourRow::Parents => {
                         (grammar.parents(symbol).map(|parent| parent.0).collect(), SPARSE - extent.len())
                     }
                     _ => {
                         (grammar.children(symbol).take(MOST_GRANDCHILDREN + 1).collect(), MOST_GRANDCHILDREN)
                     }
                 };
-                let edges = beyond
-                    .iter()
-                    .map(|&other| if tier == Tier::Parents { (other, symbol) } else { (symbol, other) });
+                let edges = beyond.iter().map(|&other| {
+                    if neighbour_row == NeighbourRow::Parents { (other, symbol) } else { (symbol, other) }
+                });
                 let wider = Extent {
                     further: extent.further.iter().copied().chain(edges).collect(),
                     ..extent.clone()
@@ -157,7 +165,7 @@ impl Picture {
 fn label(scene: Scene<'_>, node: Node, widest: usize) -> Phrase {
     match node {
         Node::Symbol(symbol) => {
-            say![
+            phrase_of![
                 (scene.is_marked)(symbol).then_some("●").tone(Tone::Changed),
                 (scene.name)(symbol).shortened(widest)
             ]
@@ -167,9 +175,9 @@ fn label(scene: Scene<'_>, node: Node, widest: usize) -> Phrase {
 }
 
 impl Extent {
-    fn with(&self, tier: Tier, range: Range<usize>) -> Self {
-        match tier {
-            Tier::Parents => Self { parents: range, ..self.clone() },
+    fn with(&self, neighbour_row: NeighbourRow, range: Range<usize>) -> Self {
+        match neighbour_row {
+            NeighbourRow::Parents => Self { parents: range, ..self.clone() },
             _ => Self { children: range, ..self.clone() },
         }
     }
@@ -181,8 +189,10 @@ impl Extent {
 
     fn graph(&self, cursor: &DagCursor) -> (Vec<Node>, Vec<(usize, usize)>) {
         let centre = Node::Symbol(cursor.centre);
-        let upper = tier_nodes(Tier::Parents, &cursor.parents, &self.parents).map(|parent| (parent, centre));
-        let lower = tier_nodes(Tier::Children, &cursor.children, &self.children).map(|child| (centre, child));
+        let upper =
+            tier_nodes(NeighbourRow::Parents, &cursor.parents, &self.parents).map(|parent| (parent, centre));
+        let lower =
+            tier_nodes(NeighbourRow::Children, &cursor.children, &self.children).map(|child| (centre, child));
         let deeper = self.further.iter().map(|&(parent, child)| (Node::Symbol(parent), Node::Symbol(child)));
         let mut nodes = vec![centre];
         let mut place = |node| {
@@ -196,10 +206,15 @@ impl Extent {
     }
 }
 
-fn tier_nodes(tier: Tier, symbols: &[Symbol], shown: &Range<usize>) -> impl Iterator<Item = Node> {
-    let before = (shown.start > 0).then(|| Node::More { tier, count: shown.start, nearest: shown.start - 1 });
+fn tier_nodes(
+    neighbour_row: NeighbourRow,
+    symbols: &[Symbol],
+    shown: &Range<usize>,
+) -> impl Iterator<Item = Node> {
+    let before =
+        (shown.start > 0).then(|| Node::More { neighbour_row, count: shown.start, nearest: shown.start - 1 });
     let after = (shown.end < symbols.len()).then(|| Node::More {
-        tier,
+        neighbour_row,
         count: symbols.len() - shown.end,
         nearest: shown.end,
     });

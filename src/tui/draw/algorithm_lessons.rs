@@ -1,4 +1,8 @@
 //! The two lessons: SEQUITUR building the DAG, and WPDAGImpact searching it.
+//!
+//! A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's keys.
+//! WPDAGImpact is the impact analysis of Liu and Yao 2007. It searches the whole-path DAG: all traces as one
+//! grammar.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
@@ -8,7 +12,7 @@ use super::dag_picture::{Highlight, paint, room};
 use super::timeline;
 use crate::analysis::impact::{Phase, Visit};
 use crate::grammar::{Grammar, Move, Replay, Stage, Symbol};
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::report::explain::reach_tone;
 use crate::tui::dag::{Picture, Scene};
 use crate::tui::state::{DagCursor, Lesson, Topic};
@@ -54,7 +58,7 @@ fn tape(
     let spare = width.saturating_sub(here.width() + 2);
     let share = (spare / 2).max(spare.saturating_sub(right.width()));
     let left = if left.width() > share {
-        say!["…".dim(), left.slice(left.width() + 1 - share.max(1)..usize::MAX)]
+        phrase_of!["…".dim(), left.slice(left.width() + 1 - share.max(1)..usize::MAX)]
     } else {
         left
     };
@@ -63,7 +67,7 @@ fn tape(
 
 /// Highlights the current token. The brackets show it where there is no colour.
 fn current(token: Phrase) -> Phrase {
-    say!["[", token, "]"].tone(Tone::Accent).bold().inverse()
+    phrase_of!["[", token, "]"].tone(Tone::Accent).bold().inverse()
 }
 
 /// The whole DAG if it fits, or else the part around the edge from `parent` to `child`.
@@ -83,7 +87,7 @@ fn picture(
     canvas.pane(
         area,
         None,
-        if whole.is_some() { "DAG".into() } else { say!["DAG around ", (scene.name)(parent)] },
+        if whole.is_some() { "DAG".into() } else { phrase_of!["DAG around ", (scene.name)(parent)] },
     );
     if let Some(picture) = whole.or_else(|| Picture::around(scene, &cursor, room(area))) {
         paint(canvas, area, &picture, lit);
@@ -101,7 +105,8 @@ fn sequitur(
     let source = lesson
         .test
         .map_or("all traces".into(), |test| explainer.test(test).shortened(usize::from(tape_area.width) / 2));
-    let inside = canvas.panel(tape_area, say!["Input: ", source, replay.is_cut.then_some(", its start")]);
+    let inside =
+        canvas.panel(tape_area, phrase_of!["Input: ", source, replay.is_cut.then_some(", its start")]);
     let token = |event: &crate::grammar::Event| explainer.symbol((*event).into());
     let (done, last) = replay.events[..read].split_at(read.saturating_sub(1));
     let here = last.first().map(|event| current(token(event))).unwrap_or_default();
@@ -174,14 +179,14 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
         }
         body.resize(body.len().max(1), Phrase::default());
         let name = explainer.stage_symbol(stage, Symbol::Rule(rule));
-        let head = say![
+        let head = phrase_of![
             if Some(Symbol::Rule(rule)) == touched { name.bold().underlined() } else { name }
                 .right_aligned(4),
             " → ".dim()
         ];
-        body.into_iter()
-            .enumerate()
-            .map(move |(index, line)| say![Phrase::from((index == 0).then(|| head.clone())).padded(7), line])
+        body.into_iter().enumerate().map(move |(index, line)| {
+            phrase_of![Phrase::from((index == 0).then(|| head.clone())).padded(7), line]
+        })
     });
     canvas.lines(inside, lines.collect::<Vec<_>>());
 }
@@ -189,8 +194,8 @@ fn growing_rules(canvas: &mut Canvas<'_>, area: Rect, stage: &Stage, touched: Op
 fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visit) {
     let (explainer, grammar) = (canvas.app.explainer(), &canvas.app.suite.grammar);
     let test = grammar.test_at(visit.offset);
-    let inside =
-        canvas.panel(area, say!["Trace of ", explainer.test(test).shortened(usize::from(area.width) / 2)]);
+    let inside = canvas
+        .panel(area, phrase_of!["Trace of ", explainer.test(test).shortened(usize::from(area.width) / 2)]);
     let (span, end) = (grammar.span(test), visit.offset + grammar.shape(visit.symbol).len);
     let run = done.iter().rev().take_while(|earlier| earlier.cause == visit.cause);
     let is_near = |earlier: &&Visit| {
@@ -218,7 +223,7 @@ fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visi
     };
     let here = match visit.symbol {
         Symbol::Rule(rule) => {
-            say![
+            phrase_of![
                 explainer.symbol(visit.symbol),
                 ": ",
                 explainer.expansion(rule, usize::from(inside.width) / 3)
@@ -234,11 +239,10 @@ fn search_tape(canvas: &mut Canvas<'_>, area: Rect, done: &[Visit], visit: &Visi
     canvas.text(inside, tape(events(before), here, events(after), inside.width.into()));
     let counter = match visit.phase {
         Phase::Start => Phrase::default(),
-        Phase::Forward => {
-            say!["forward → unmatched returns ", thousands(visit.counter.1).bold()].tone(Tone::CalledAfter)
-        }
+        Phase::Forward => phrase_of!["forward → unmatched returns ", thousands(visit.counter.1).bold()]
+            .tone(Tone::CalledAfter),
         Phase::Backward => {
-            say!["← backward · skip ", thousands(visit.counter.1).bold()].tone(Tone::ReturnedInto)
+            phrase_of!["← backward · skip ", thousands(visit.counter.1).bold()].tone(Tone::ReturnedInto)
         }
     };
     canvas.footnote(area, [counter]);
@@ -290,15 +294,15 @@ fn search(canvas: &mut Canvas<'_>, area: Rect, lesson: &Lesson, done: &[Visit]) 
     });
     let names = if found.is_empty() { "Press → to begin.".dim() } else { Phrase::join(names, " ") };
     if set.height == 1 {
-        canvas.text(set, say![" ", title.bold(), "  ", names]);
+        canvas.text(set, phrase_of![" ", title.bold(), "  ", names]);
     } else {
-        let inside = canvas.panel(set, say![title, rest]);
+        let inside = canvas.panel(set, phrase_of![title, rest]);
         canvas.prose(inside, names);
         canvas.footnote(set, [Phrase::from((found.len() > 1).then_some("newest first")).dim()]);
     }
 
     let inside = canvas.pane(simpler, None, "Simpler analyses of the same change").inner(Margin::new(1, 0));
-    let Some(table) = &app.details.estimates else { return canvas.placeholder(inside, "Trying them…") };
+    let Some(table) = &app.on_demand.estimates else { return canvas.placeholder(inside, "Trying them…") };
     let width = Some(usize::from(inside.width));
     canvas.lines(inside, [table.header(width)].into_iter().chain(table.align(&table.rows, width)));
 }

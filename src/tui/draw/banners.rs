@@ -1,11 +1,13 @@
 //! Notes that show in every view: an unreadable dataset, the what-ifs, and the tour.
+//!
+//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::canvas::{Canvas, below};
-use crate::page::{Phrase, Styled, Tone, say, warning_lines};
-use crate::report::explain::figure;
+use crate::page::{Phrase, Styled, Tone, phrase_of, warning_lines};
+use crate::report::explain::four_decimals;
 use crate::tui::tour::STOPS;
 
 /// Returns the room that is left for the panes.
@@ -14,9 +16,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
     let mut lines = Vec::new();
     if let Some(error) = &app.load_error {
         let error = Phrase::join(error.lines().map(str::trim), ". ");
-        lines = warning_lines(&say![error, " The last good data stays on screen."], width);
+        lines = warning_lines(&phrase_of![error, " The last good data stays on screen."], width);
     }
-    if let Some((baseline, words)) = app.baseline.as_ref().zip(app.explainer().what_if_words()) {
+    if let Some((answer_without_what_ifs, words)) =
+        app.answer_without_what_ifs.as_ref().zip(app.explainer().what_if_words())
+    {
         let change = |name: &str, then: Option<f64>, now: Option<f64>| {
             let (then, now) = then.zip(now)?;
             let tone = if now > then {
@@ -26,12 +30,23 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
             } else {
                 Tone::Plain
             };
-            Some(say![format!(" · {name} {} → ", figure(then)), figure(now).tone(tone).bold()])
+            Some(phrase_of![
+                format!(" · {name} {} → ", four_decimals(then)),
+                four_decimals(now).tone(tone).bold()
+            ])
         };
-        let apfdc = if width > 110 { change("APFDc", baseline.apfdc(), app.answer.apfdc()) } else { None };
-        let effect = say![change("APFD", baseline.apfd(), app.answer.apfd()), apfdc, " · u undo".dim()];
-        let label = say![" What if ".tone(Tone::Warning).bold().inverse(), " "];
-        lines.push(say![
+        let apfdc = if width > 110 {
+            change("APFDc", answer_without_what_ifs.apfdc(), app.answer.apfdc())
+        } else {
+            None
+        };
+        let effect = phrase_of![
+            change("APFD", answer_without_what_ifs.apfd(), app.answer.apfd()),
+            apfdc,
+            " · u undo".dim()
+        ];
+        let label = phrase_of![" What if ".tone(Tone::Warning).bold().inverse(), " "];
+        lines.push(phrase_of![
             label.clone(),
             words.shortened(width.saturating_sub(label.width() + effect.width())),
             effect
@@ -43,7 +58,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect) -> Rect {
     area = rest;
     if let Some(stop) = app.tour {
         let label = format!(" Tour {}/{} ", stop + 1, STOPS.len()).tone(Tone::Warning).bold().inverse();
-        let lines = say![label, " ", STOPS[stop].words()].wrapped(width);
+        let lines = phrase_of![label, " ", STOPS[stop].words()].wrapped(width);
         let rows = (if width < 120 { 3 } else { 2 }).max(lines.len() as u16).min(area.height / 2);
         let [rest, note] = Layout::vertical([Fill(1), Length(rows)]).areas(area);
         canvas.lines(note.inner(Margin::new(1, 0)), lines);

@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Position, Rect};
 use super::canvas::{Canvas, indented, row};
 use crate::analysis::rank::{Measure, Strategy};
 use crate::model::options::Faults;
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::tui::commands::{self, Action, Number, Setting, View};
 use crate::tui::state::{App, Pane, Prompt, PromptKind, SearchIn, Target};
 use crate::util::choice::Choice;
@@ -36,9 +36,9 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
     let name = (title_room > 16).then_some(app.suite.name.as_str());
     canvas.text(
         area,
-        say![
+        phrase_of![
             (title_room >= NAME.len()).then_some(NAME).tone(Tone::Accent).bold(),
-            name.map(|name| say!["  ", name].cut(title_room - 8))
+            name.map(|name| phrase_of!["  ", name].cut(title_room - 8))
         ]
         .cut(title_room),
     );
@@ -48,7 +48,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect) {
         .then_some("  working…")
         .or(app.is_running().then_some("  running…"))
         .tone(Tone::Warning);
-    let summary = |terse| say![app.explainer().summary(terse), working.clone()];
+    let summary = |terse| phrase_of![app.explainer().summary(terse), working.clone()];
     let full = summary(false);
     canvas.text(row(area, 1), if full.width() <= width { full } else { summary(true) });
 
@@ -71,7 +71,7 @@ fn tabs(app: &App, cuts: Option<usize>) -> Vec<Button> {
         let label = if view == app.view {
             format!(" {key} {name} ").tone(Tone::Accent).bold().inverse()
         } else {
-            say![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {short}")), gap]
+            phrase_of![" ", key.tone(Tone::Accent), is_named.then(|| format!(" {short}")), gap]
         };
         (label, Action::Show(view))
     };
@@ -90,7 +90,7 @@ fn settings(app: &App) -> Vec<Button> {
     let (is_dynamic, has_change) = (ordering.strategy == Strategy::Dynamic, question.has_change());
     let chip = |key: &str, name: &str, value: String, is_heeded: bool, setting| {
         let value = if is_heeded { value.into() } else { value.dim() };
-        (say![key.tone(Tone::Accent).bold(), " ", name.dim(), value], Action::Change(setting))
+        (phrase_of![key.tone(Tone::Accent).bold(), " ", name.dim(), value], Action::Change(setting))
     };
     let switch = |is_on: bool, name: &str| format!("{} {name}", if is_on { "●" } else { "○" });
     let counts_faults = !app.suite.faults.is_empty() || question.faults != Faults::All;
@@ -160,8 +160,9 @@ pub(super) fn footer(canvas: &mut Canvas<'_>, area: Rect) {
 }
 
 fn hints(app: &App) -> Vec<Button> {
-    let button =
-        |keys: &str, word: &str, action| (say![keys.tone(Tone::Accent).bold(), " ", word.dim()], action);
+    let button = |keys: &str, word: &str, action| {
+        (phrase_of![keys.tone(Tone::Accent).bold(), " ", word.dim()], action)
+    };
     let mut hints = Vec::new();
     if app.tour.is_some() {
         hints.extend([button("]", "show me", Action::NextStop), button("T", "end tour", Action::EndTour)]);
@@ -209,21 +210,21 @@ fn input_line(canvas: &mut Canvas<'_>, area: Rect, prompt: &Prompt) {
             } else {
                 ("Past faults", &weights.past_faults)
             };
-            say![
+            phrase_of![
                 noun,
                 " of ",
                 app.explainer().method(method).shortened(usize::from(area.width) / 3),
                 format!(", now {}: ", now[method])
             ]
         }
-        PromptKind::FileName => say!["Save as (.txt .csv .md .json, or .sh for the command): "],
+        PromptKind::FileName => phrase_of!["Save as (.txt .csv .md .json, or .sh for the command): "],
     };
     let used = canvas.text(area, label.tone(Tone::Accent).bold());
     let field = indented(area, used.width.into());
     let scroll = prompt.input.visual_scroll(usize::from(field.width).saturating_sub(1));
     let typed = canvas
         .text(field, Phrase::from(prompt.input.value()).slice(scroll..scroll + usize::from(field.width)));
-    let keys = say![
+    let keys = phrase_of![
         "enter".tone(Tone::Accent).bold(),
         " accept  ".dim(),
         "esc".tone(Tone::Accent).bold(),

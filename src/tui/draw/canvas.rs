@@ -8,7 +8,9 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-use crate::page::{Charset, Column, Look, Phrase, Plot, Styled, Table, Tone, ascii, say, warning_lines};
+use crate::page::{
+    Charset, Column, Look, Phrase, Plot, Styled, Table, Tone, ascii, phrase_of, warning_lines,
+};
 use crate::tui::state::{App, Pane, ScreenMap, ShownList, Target};
 
 pub(super) struct Canvas<'a> {
@@ -132,7 +134,7 @@ impl<'a> Canvas<'a> {
         self.outline(area, if is_active { Tone::Accent } else { Tone::Dim });
         let title = if is_active { title.into().tone(Tone::Accent).bold() } else { title.into() };
         let room = usize::from(area.width).saturating_sub(4);
-        self.text(area.inner(Margin::new(1, 0)), say![" ", title.cut(room), " "]);
+        self.text(area.inner(Margin::new(1, 0)), phrase_of![" ", title.cut(room), " "]);
         if let Some(pane) = pane {
             self.target(area, Target::Pane(pane));
         }
@@ -155,7 +157,7 @@ impl<'a> Canvas<'a> {
         {
             self.text_right(
                 row(area, usize::from(area.height) - 1).inner(Margin::new(1, 0)),
-                say![" ", note, " "],
+                phrase_of![" ", note, " "],
             );
         }
     }
@@ -215,9 +217,9 @@ impl<'a> Canvas<'a> {
     pub fn list_row(&mut self, area: Rect, pane: Pane, line: Phrase, has_cursor: bool) {
         if has_cursor && pane == self.app.active_pane() {
             self.map.subject = line.first_link();
-            self.text(area, say!["▶", line].padded(area.width.into()).tone(Tone::Plain).inverse());
+            self.text(area, phrase_of!["▶", line].padded(area.width.into()).tone(Tone::Plain).inverse());
         } else {
-            self.text(area, say![if has_cursor { "›" } else { " " }.tone(Tone::Accent), line]);
+            self.text(area, phrase_of![if has_cursor { "›" } else { " " }.tone(Tone::Accent), line]);
         }
     }
 

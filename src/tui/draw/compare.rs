@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use super::canvas::Canvas;
 use crate::analysis::compare::{Comparison, SHUFFLES};
 use crate::analysis::rank::Strategy;
-use crate::page::{Phrase, Styled, say};
+use crate::page::{Phrase, Styled, phrase_of};
 use crate::report::explain::strategy_key;
 use crate::tui::state::{Pane, ShownList};
 use crate::util::choice::Choice;
@@ -19,21 +19,21 @@ const LEAST_CHART: u16 = 5;
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, explainer) = (canvas.app, canvas.app.explainer());
     let Some(comparison) = app
-        .details
+        .on_demand
         .comparison
         .as_ref()
         .filter(|comparison| comparison.spread.is_some() && explainer.curve().is_some())
     else {
         let inside = canvas.pane(area, Some(Pane::Strategies), "Strategies");
         let is_empty = explainer.curve().is_none();
-        let why = say!["There is nothing to compare the strategies by. ", explainer.why_no_apfd()];
+        let why = phrase_of!["There is nothing to compare the strategies by. ", explainer.why_no_apfd()];
         return canvas.placeholder(inside, if is_empty { why } else { "Trying every strategy…".into() });
     };
     if app.chart.is_zoomed {
         let count = Strategy::ALL.len();
         canvas.map.lists.insert(Pane::Strategies, ShownList { len: count, top: 0, height: count });
         let key = Strategy::all().map(|strategy| strategy_key(strategy, strategy == app.chosen_strategy()));
-        let area = canvas.lead(area, say![Phrase::join(key, "  "), "  ↑↓ choose".dim()]);
+        let area = canvas.lead(area, phrase_of![Phrase::join(key, "  "), "  ↑↓ choose".dim()]);
         return charts(canvas, area, Rect::default(), comparison);
     }
     let mut area = canvas.lead(area, explainer.comparison_sentence(comparison));

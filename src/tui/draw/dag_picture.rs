@@ -4,7 +4,7 @@ use ratatui::layout::{Margin, Rect};
 
 use super::canvas::{Canvas, below, indented, row};
 use crate::grammar::Symbol;
-use crate::page::{Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Styled, Tone, phrase_of};
 use crate::tui::dag::{self, Node, Picture, Room};
 use crate::tui::state::{Pane, Target};
 
@@ -39,7 +39,7 @@ pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, show
             Node::Symbol(symbol) if Some(index) == lit => (Target::Node(symbol), Tone::Accent),
             Node::Symbol(symbol) if label.plain().starts_with('●') => (Target::Node(symbol), Tone::Changed),
             Node::Symbol(symbol) => (Target::Node(symbol), Tone::Dim),
-            Node::More { tier, nearest, .. } => (Target::More(tier, nearest), Tone::Dim),
+            Node::More { neighbour_row, nearest, .. } => (Target::More(neighbour_row, nearest), Tone::Dim),
         };
         if shown.is_cursor {
             canvas.target(outer, target);
@@ -58,7 +58,7 @@ pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, show
         }
         canvas.text(
             row(outer, layout.node_height / 2),
-            say![brackets[0].tone(tone), text, brackets[1].tone(tone)],
+            phrase_of![brackets[0].tone(tone), text, brackets[1].tone(tone)],
         );
     }
     let is_lit = |from: usize, to: usize| match shown.path.as_slice() {
@@ -73,6 +73,6 @@ pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, show
         canvas.text(indented(row(area, y), x), glyph);
     }
     if is_active && shown.is_cursor {
-        canvas.map.subject = focus.and_then(Subject::of);
+        canvas.map.subject = focus.and_then(CardSubject::of);
     }
 }

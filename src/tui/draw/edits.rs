@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, warnings};
 use crate::model::edit::Edit;
 use crate::model::edit::EditKind;
-use crate::page::{Column, Phrase, Styled, Tone, say, shortened_apart};
+use crate::page::{Column, Phrase, Styled, Tone, phrase_of, shortened_apart};
 use crate::report::explain::{Explainer, diff_lines};
 use crate::tui::state::{App, Pane};
 use crate::util::choice::Choice;
@@ -47,7 +47,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let is_digest = matches!(edit.kind, EditKind::Data | EditKind::Configuration);
         canvas.placeholder(
             inside,
-            say![
+            phrase_of![
                 explainer.event(edit),
                 ".",
                 is_digest.then_some(" The recording holds only its digest, so there is no diff.")
@@ -108,7 +108,7 @@ fn selected_by(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, ed
     let column = names.iter().map(Phrase::width).max().unwrap_or(0).min(width / 2);
     let lines = tests.iter().zip(shortened_apart(&names, column)).map(|(&(place, test), name)| {
         let place = thousands(place + 1).tone(Tone::Good).right_aligned(digits);
-        say![place, "  ", name.padded(column), "  ", explainer.verdict(test).dim()]
+        phrase_of![place, "  ", name.padded(column), "  ", explainer.verdict(test).dim()]
     });
     let more = (tests.len() > shown)
         .then(|| format!("… and {} more; 1 lists all", thousands(tests.len() - shown)).dim());
@@ -125,7 +125,7 @@ pub(super) fn edit_of(app: &App, method: MethodId) -> Option<&Edit> {
 
 pub(super) fn preview(canvas: &mut Canvas<'_>, area: Rect, edit: &Edit) {
     let inside =
-        canvas.pane(area, None, say![edit.kind.meaning(), " · ", canvas.app.explainer().edited(edit)]);
+        canvas.pane(area, None, phrase_of![edit.kind.meaning(), " · ", canvas.app.explainer().edited(edit)]);
     canvas.lines(inside, diff_lines(&edit.diff));
     canvas.footnote(area, ["8 all edits · e edit".dim()]);
 }

@@ -6,10 +6,10 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, below, indented};
 use super::dag_picture::{Highlight, paint, room};
 use crate::grammar::Symbol;
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::report::explain::Explainer;
 use crate::tui::dag::{Picture, Scene};
-use crate::tui::state::{App, DagCursor, Pane, Tier};
+use crate::tui::state::{App, DagCursor, NeighbourRow, Pane};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{counted, thousands};
 
@@ -68,20 +68,20 @@ fn whole(canvas: &mut Canvas<'_>, area: Rect, picture: &Picture) {
 fn neighbourhood(canvas: &mut Canvas<'_>, area: Rect, scene: Scene<'_>, cursor: &DagCursor) {
     let explainer = canvas.app.explainer();
     let place = |noun, index: usize, len| format!("{noun} {} of {}", thousands(index + 1), thousands(len));
-    let place = match cursor.tier {
-        Tier::Parents => place("parent", cursor.parent, cursor.parents.len()),
-        Tier::Children => place("child", cursor.child, cursor.children.len()),
-        Tier::Centre => {
+    let place = match cursor.neighbour_row {
+        NeighbourRow::Parents => place("parent", cursor.parent, cursor.parents.len()),
+        NeighbourRow::Children => place("child", cursor.child, cursor.children.len()),
+        NeighbourRow::Centre => {
             format!("{} above, {} below", thousands(cursor.parents.len()), thousands(cursor.children.len()))
         }
     };
     let centre = explainer.symbol(cursor.centre).shortened(usize::from(area.width) / 3);
-    let inside = canvas.pane(area, Some(Pane::Graph), say!["DAG around ", centre, " · ", place]);
+    let inside = canvas.pane(area, Some(Pane::Graph), phrase_of!["DAG around ", centre, " · ", place]);
     match Picture::around(scene, cursor, room(area)) {
         Some(picture) => paint(canvas, area, &picture, &lit(canvas.app)),
         None => canvas.placeholder(
             inside,
-            say![explainer.node_sentence(cursor.focus()), " A larger window shows the drawing."],
+            phrase_of![explainer.node_sentence(cursor.focus()), " A larger window shows the drawing."],
         ),
     }
     legend(canvas, area);
@@ -92,12 +92,12 @@ fn legend(canvas: &mut Canvas<'_>, area: Rect) {
         .app
         .explainer()
         .has_change()
-        .then(|| say!["●".tone(Tone::Changed), " holds a change · ".dim()]);
+        .then(|| phrase_of!["●".tone(Tone::Changed), " holds a change · ".dim()]);
     let terminals = "r return · x exit".dim();
     let more = (!canvas.map.shows_whole_dag).then_some("+n not drawn · ").dim();
     canvas.footnote(
         area,
-        [say![mark.clone(), more, terminals.clone()], say![mark, terminals.clone()], terminals],
+        [phrase_of![mark.clone(), more, terminals.clone()], phrase_of![mark, terminals.clone()], terminals],
     );
 }
 
@@ -140,10 +140,10 @@ fn rule_list(canvas: &mut Canvas<'_>, area: Rect, explainer: Explainer<'_>, focu
             if symbol == focus { explainer.symbol(symbol).inverse() } else { explainer.symbol(symbol) }
         };
         let body = Phrase::join(grammar.body(rule).map(light), " ").wrapped(width);
-        let head = say![light(Symbol::Rule(rule)).right_aligned(3), " → ".dim()];
-        body.into_iter()
-            .enumerate()
-            .map(move |(index, line)| say![Phrase::from((index == 0).then(|| head.clone())).padded(6), line])
+        let head = phrase_of![light(Symbol::Rule(rule)).right_aligned(3), " → ".dim()];
+        body.into_iter().enumerate().map(move |(index, line)| {
+            phrase_of![Phrase::from((index == 0).then(|| head.clone())).padded(6), line]
+        })
     });
     canvas.lines(inside, lines);
 }

@@ -5,7 +5,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, warnings};
 use super::{test_list, trace};
-use crate::page::{Column, Phrase, Styled, Tone, say};
+use crate::page::{Column, Phrase, Styled, Tone, phrase_of};
 use crate::tui::state::{App, MethodRow, MethodSource, Pane};
 use crate::util::text::thousands;
 
@@ -72,7 +72,7 @@ fn impact_set(canvas: &mut Canvas<'_>, area: Rect) {
 fn invitation(app: &App) -> Phrase {
     let key = |name: &str| name.tone(Tone::Accent).bold();
     if app.explainer().has_change() && app.question.changes.is_empty() {
-        return say!["No method's body has changed. Press ", key("8"), " to see what has."];
+        return phrase_of!["No method's body has changed. Press ", key("8"), " to see what has."];
     }
     let target = match app.method_row() {
         _ if app.suite.methods.is_empty() => {
@@ -82,11 +82,20 @@ fn invitation(app: &App) -> Phrase {
         Some(MethodRow::File(_)) if app.focus == Pane::Methods => "this file".into(),
         _ => "a method in the list".into(),
     };
-    say!["Press ", key("Space"), " to mark ", target, " as changed, or ", key("/"), " to find a method."]
+    phrase_of![
+        "Press ",
+        key("Space"),
+        " to mark ",
+        target,
+        " as changed, or ",
+        key("/"),
+        " to find a method."
+    ]
 }
 
 fn source_pane(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource) {
-    let inside = canvas.pane(area, None, say!["Source · ", canvas.app.explainer().method(source.method)]);
+    let inside =
+        canvas.pane(area, None, phrase_of!["Source · ", canvas.app.explainer().method(source.method)]);
     let (suite, count) = (&canvas.app.suite, source.lines.len().min(inside.height.into()));
     canvas.lines(inside, (0..count).map(|index| source.line(suite, index, None)));
     canvas.footnote(area, ["7 in full · e edit".dim()]);

@@ -1,9 +1,11 @@
 //! The Matrix view: tests against methods, chains or faults, as a heat map.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, below, indented, row};
-use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
+use crate::page::{CardSubject, Phrase, Styled, Tone, phrase_of, shortened_apart};
 use crate::tui::state::{App, Columns, Pane, ShownList, Target};
 use crate::util::choice::Choice;
 use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
@@ -100,12 +102,12 @@ impl Map<'_> {
             && let Some(fault) = self.app.suite.faults.get(column)
         {
             let method = if fault.mutation.is_none() { fault.method } else { None };
-            say!["fault ", name, method.map(|method| say![" in ", explainer.method(method)])]
+            phrase_of!["fault ", name, method.map(|method| phrase_of![" in ", explainer.method(method)])]
         } else {
             name
         };
         let first_test = first.map(|place| {
-            say![
+            phrase_of![
                 " ",
                 explainer.test(self.app.answer.steps()[place].test()),
                 format!(" is the first to, at step {}.", thousands(place + 1))
@@ -113,20 +115,24 @@ impl Map<'_> {
         });
         let others = first_test.unwrap_or_else(|| " No ranked test does.".into());
         let what = match self.heats(test, &[column], &[first])[0] {
-            Heat::None if self.kind == Columns::Methods => say![" does not run ", name, "."],
-            Heat::None => say![format!(" does not {to_do} "), name, ".", others],
-            Heat::Runs(_, 0) => say![" runs ", name, format!(", which has no {}.", explainer.units())],
+            Heat::None if self.kind == Columns::Methods => phrase_of![" does not run ", name, "."],
+            Heat::None => phrase_of![format!(" does not {to_do} "), name, ".", others],
+            Heat::Runs(_, 0) => phrase_of![" runs ", name, format!(", which has no {}.", explainer.units())],
             Heat::Runs(covered, all) => {
-                say![" runs ", name, format!(", and covers {covered} of its {}.", explainer.chains(all))]
+                phrase_of![
+                    " runs ",
+                    name,
+                    format!(", and covers {covered} of its {}.", explainer.chains(all))
+                ]
             }
-            Heat::Again => say![format!(" {does} "), name, ".", others],
-            Heat::First => say![
+            Heat::Again => phrase_of![format!(" {does} "), name, ".", others],
+            Heat::First => phrase_of![
                 format!(" is the first to {to_do} "),
                 name,
                 format!(", of {} in all.", counted(self.tests_of(column).len(), "test"))
             ],
         };
-        say![explainer.test(test), what]
+        phrase_of![explainer.test(test), what]
     }
 }
 
@@ -184,9 +190,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         );
         let name = map.name(column).shortened((room / 2).saturating_sub(2)).bold();
         let (start, flag) = if at * cell + name.width() + 2 <= room {
-            (at * cell, say!["▼ ".tone(Tone::Accent), name])
+            (at * cell, phrase_of!["▼ ".tone(Tone::Accent), name])
         } else {
-            ((at * cell).saturating_sub(name.width() + 1), say![name, " ▼".tone(Tone::Accent)])
+            ((at * cell).saturating_sub(name.width() + 1), phrase_of![name, " ▼".tone(Tone::Accent)])
         };
         canvas.text(indented(head, start), flag);
     }
@@ -198,12 +204,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     for ((area, index), name) in grid.rows().zip(rows).zip(shortened_apart(&names, label - digits - 2)) {
         let (here, is_ranked) = (app.test_rows[index], index < app.answer.steps().len());
         let place = if is_ranked { thousands(index + 1).tone(Tone::Good) } else { "-".dim() };
-        let name = say![place.right_aligned(digits), " ", if is_ranked { name } else { name.dim() }];
+        let name = phrase_of![place.right_aligned(digits), " ", if is_ranked { name } else { name.dim() }];
         canvas.target(area, Target::Row(Pane::Tests, index));
         canvas.list_row(
             Rect { width: area.width.min(label as u16), ..area },
             Pane::Tests,
-            name.link(Subject::Test(here)),
+            name.link(CardSubject::Test(here)),
             here == test,
         );
         let cells = map.heats(here, shown, &firsts).into_iter().enumerate().map(|(place, heat)| {

@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::canvas::Canvas;
 use crate::analysis::impact::Reach;
 use crate::model::suite::short_names::past_class_of;
-use crate::page::{Phrase, Styled, Subject, Tone, say, shortened_apart};
+use crate::page::{CardSubject, Phrase, Styled, Tone, phrase_of, shortened_apart};
 use crate::report::explain::reach_tone;
 use crate::tui::state::{App, MethodRow, Pane, SearchIn, Target};
 use crate::util::fuzzy;
@@ -52,7 +52,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
                 MethodRow::File(_) | MethodRow::TestCode => Phrase::default(),
                 MethodRow::Method(method) => {
                     let name = under_its_file(app, method, room);
-                    matched(name, search.map_or("", |search| &search.query)).link(Subject::Method(method))
+                    matched(name, search.map_or("", |search| &search.query)).link(CardSubject::Method(method))
                 }
             })
             .collect();
@@ -68,7 +68,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             MethodRow::Method(method) => {
                 let (mark, tag, tone) = state(app, method, is_changed(&method));
                 let name = if is_changed(&method) { name.tone(tone).bold() } else { name };
-                say![
+                phrase_of![
                     indent,
                     mark.tone(tone),
                     " ",
@@ -85,9 +85,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         canvas.target(Rect { width: area.width.min(3), ..area }, Target::Checkbox(index));
     }
     if !has_tags {
-        let key = |mark: &str, tone, word: &str| say![mark.tone(tone), word.dim()];
-        let rest = say![key("◐", Tone::CalledAfter, " impacted "), key("×", Tone::Dim, " no test")];
-        canvas.footnote(area, [say![key("●", Tone::Changed, " changed "), rest.clone()], rest]);
+        let key = |mark: &str, tone, word: &str| phrase_of![mark.tone(tone), word.dim()];
+        let rest = phrase_of![key("◐", Tone::CalledAfter, " impacted "), key("×", Tone::Dim, " no test")];
+        canvas.footnote(area, [phrase_of![key("●", Tone::Changed, " changed "), rest.clone()], rest]);
     }
 }
 
@@ -118,9 +118,12 @@ fn file_row(file: &str, changed: usize, width: usize) -> Phrase {
     let count = Phrase::from((changed > 0).then(|| format!(" ●{changed}"))).tone(Tone::Changed);
     let (path, room) =
         (Phrase::from(if file.is_empty() { "(no file)" } else { file }), width.saturating_sub(count.width()));
-    let path =
-        if path.width() > room { say!["…", path.slice(path.width() + 1 - room..usize::MAX)] } else { path };
-    say![path.tone(Tone::Accent), count]
+    let path = if path.width() > room {
+        phrase_of!["…", path.slice(path.width() + 1 - room..usize::MAX)]
+    } else {
+        path
+    };
+    phrase_of![path.tone(Tone::Accent), count]
 }
 
 /// The name, with the letters that the query matches underlined.

@@ -1,4 +1,6 @@
 //! Draws a frame from the explorer's state.
+//!
+//! A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's keys.
 
 mod algorithm_lessons;
 mod banners;

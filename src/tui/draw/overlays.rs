@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Rect};
 
 use super::canvas::{Canvas, indented};
 use super::methods::matched;
-use crate::page::{Column, Page, Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::tui::state::{Card, Pane, SearchIn, Target};
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{counted, ordinal};
@@ -34,7 +34,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, inside: Rect, pane: Pane, page: &Pag
             let has_marker =
                 index == cursor && index > 0 && pane != Pane::Help && pane == canvas.app.active_pane();
             canvas.links(indented(area, 1), &line);
-            canvas.text(area, say![if has_marker { "›" } else { " " }.tone(Tone::Accent), line]);
+            canvas.text(area, phrase_of![if has_marker { "›" } else { " " }.tone(Tone::Accent), line]);
         }
     }
 }
@@ -63,6 +63,6 @@ pub(super) fn matching_tests(canvas: &mut Canvas<'_>, area: Rect) {
     canvas.table(inside, Pane::Matches, search.matches.len(), columns, |index| {
         let test = TestId::new(search.matches[index]);
         let place = app.answer.ranking.place(test).map_or("skipped".into(), |place| ordinal(place + 1));
-        vec![place.dim(), matched(app.suite.test_name(test), &search.query).link(Subject::Test(test))]
+        vec![place.dim(), matched(app.suite.test_name(test), &search.query).link(CardSubject::Test(test))]
     });
 }

@@ -1,4 +1,7 @@
 //! The Ranking view: its layout, the timeline, the formula and the curve.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. The *tail* is
+//! the last tests of a ranking, which add no coverage to the earlier ones.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -6,8 +9,8 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, below, row};
 use super::{steps, timeline};
 use crate::analysis::rank::Waiting;
-use crate::page::{Styled, Tone, say};
-use crate::report::explain::figure;
+use crate::page::{Styled, Tone, phrase_of};
+use crate::report::explain::four_decimals;
 use crate::tui::state::Pane;
 use crate::util::text::thousands;
 
@@ -22,8 +25,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (player, ranking) = (&app.player, &app.answer.ranking);
     let key = |name: &str| name.tone(Tone::Accent).bold();
     let invitation = (player.done == 0 && !ranking.steps.is_empty())
-        .then(|| say![" Press ", key("→"), " to step, or ", key("p"), " to play."]);
-    let area = canvas.lead(area, say![explainer.step_sentence(player.done, player.affected), invitation]);
+        .then(|| phrase_of![" Press ", key("→"), " to step, or ", key("p"), " to play."]);
+    let area =
+        canvas.lead(area, phrase_of![explainer.step_sentence(player.done, player.affected), invitation]);
     let Some(chosen) =
         player.row(ranking, app.cursor(Pane::Steps).index.min(ranking.steps.len().saturating_sub(1)))
     else {
@@ -72,7 +76,7 @@ fn formula(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
         .panel(area, explainer.test(chosen.after.test).shortened(usize::from(area.width).saturating_sub(4)));
     let terms = explainer.formula(chosen.before, chosen.after);
     let lines = terms.into_iter().map(|(name, value)| {
-        let line = say![name.padded(8), " ", value];
+        let line = phrase_of![name.padded(8), " ", value];
         if line.width() > inside.width.into() {
             line.restyled(|piece| {
                 piece.text = piece.text.replace(" + ", "+").replace(" =", "=").replace("= ", "=")
@@ -92,12 +96,15 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
     };
     let counts_faults = app.answer.fault_curve.is_some();
     let found = format!("{} of {}", thousands(curve.found[done]), thousands(curve.targets));
-    let live = figure(curve.live_apfd(done)).bold();
+    let live = four_decimals(curve.live_apfd(done)).bold();
     let titles = if counts_faults {
-        [say!["Live APFD ", live.clone(), format!(" · {found} faults found")], say!["Live APFD ", live]]
+        [
+            phrase_of!["Live APFD ", live.clone(), format!(" · {found} faults found")],
+            phrase_of!["Live APFD ", live],
+        ]
     } else {
         [
-            say![format!("{found} {} covered · area ", explainer.units()), live],
+            phrase_of![format!("{found} {} covered · area ", explainer.units()), live],
             format!("{found} {} covered", explainer.units()).into(),
         ]
     };
@@ -105,11 +112,11 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect) {
     let mut inside = canvas.pane(area, None, title.clone());
     if counts_faults {
         let counts = explainer.fault_counts();
-        let unordered = format!("unordered {} · {counts}", figure(curve.live_apfd(0)));
+        let unordered = format!("unordered {} · {counts}", four_decimals(curve.live_apfd(0)));
         let terse = counts.replace(" · ", " ").replace("undetected", "missed");
         canvas.footnote(area, [unordered.dim(), counts.dim(), terse.dim()]);
     } else {
-        let note = say!["No APFD. ", explainer.why_no_apfd()].dim();
+        let note = phrase_of!["No APFD. ", explainer.why_no_apfd()].dim();
         let rows = note
             .wrapped(usize::from(inside.width).saturating_sub(2))
             .len()

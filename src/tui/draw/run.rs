@@ -5,8 +5,8 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::Canvas;
 use crate::model::suite::Outcome;
-use crate::page::{Column, Mark, Phrase, Plot, Series, Styled, Tone, say};
-use crate::report::explain::figure;
+use crate::page::{Column, Mark, Phrase, Plot, Series, Styled, Tone, phrase_of};
+use crate::report::explain::four_decimals;
 use crate::tui::state::{Pane, RunLog};
 use crate::util::choice::Choice;
 use crate::util::text::{counted, duration, ordinal, thousands};
@@ -25,13 +25,16 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             app.answer.selected().len() + app.explainer().new_tests().len()
         };
         let tests = counted(count, "test");
-        let invitation =
-            say!["Press ", "r".tone(Tone::Accent).bold(), format!(" to run the {tests} in ranked order.")];
+        let invitation = phrase_of![
+            "Press ",
+            "r".tone(Tone::Accent).bold(),
+            format!(" to run the {tests} in ranked order.")
+        ];
         let why_not = crate::tui::NOT_RUNNABLE;
         return canvas.placeholder(inside, if app.root.is_some() { invitation } else { why_not.into() });
     };
-    let area =
-        canvas.lead(area, say![run.is_stored.then_some("A stored run of the example edit. "), progress(run)]);
+    let area = canvas
+        .lead(area, phrase_of![run.is_stored.then_some("A stored run of the example edit. "), progress(run)]);
     let rows = (run.results.len() + 2).clamp(8, usize::from(area.height * 2 / 5).max(8)) as u16;
     let [top, bottom] = Layout::vertical([Length(rows.min(area.height / 2)), Fill(1)]).areas(area);
     let curve_width = if run.failures > 0 && top.width >= WITH_CURVE { top.width * 2 / 5 } else { 0 };
@@ -47,10 +50,13 @@ fn progress(run: &RunLog) -> Phrase {
     let first = if run.failures > 0 { run.results.first() } else { None };
     let first = first.map(|result| format!(" The first failure came {}.", ordinal(result.run_order + 1)));
     let failed = (run.failures > 0)
-        .then(|| say![", ", format!("{} failed", thousands(run.failures)).tone(Tone::Bad).bold()]);
+        .then(|| phrase_of![", ", format!("{} failed", thousands(run.failures)).tone(Tone::Bad).bold()]);
     match (&run.closing_line, run.planned) {
         (Some(line), _) => {
-            say![line.as_str().tone(if run.failures > 0 { Tone::Bad } else { Tone::Plain }).bold(), first]
+            phrase_of![
+                line.as_str().tone(if run.failures > 0 { Tone::Bad } else { Tone::Plain }).bold(),
+                first
+            ]
         }
         _ if run.has_ended => {
             "The run ended with an error, which its output below gives.".tone(Tone::Bad).bold()
@@ -58,7 +64,7 @@ fn progress(run: &RunLog) -> Phrase {
         _ if run.is_stopping => "Stopping. What has run is kept, and the rest stays selected.".into(),
         (None, None) => "Collecting the tests…".into(),
         (None, Some(planned)) => {
-            say![
+            phrase_of![
                 "Running: ",
                 thousands(run.results.len()).bold(),
                 format!(" of {}", counted(planned, "test")),
@@ -107,9 +113,9 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
     let [ranked, usual] = run.curves();
     // With each failure as a fault, APFD is the mean height less half a test.
     let apfd = |shares: &[f32]| {
-        figure((shares.iter().map(|&share| f64::from(share)).sum::<f64>() - 0.5) / shares.len() as f64)
+        four_decimals((shares.iter().map(|&share| f64::from(share)).sum::<f64>() - 0.5) / shares.len() as f64)
     };
-    let inside = canvas.panel(area, say!["Failures · APFD ", apfd(&ranked)]);
+    let inside = canvas.panel(area, phrase_of!["Failures · APFD ", apfd(&ranked)]);
     canvas.footnote(area, [format!("{} in the usual order", apfd(&usual)).dim()]);
     let points = run.planned.unwrap_or(0).max(ranked.len());
     let series = [(Mark::Area, Tone::Bad, ranked), (Mark::Line, Tone::Dim, usual)];
@@ -119,7 +125,7 @@ fn curve(canvas: &mut Canvas<'_>, area: Rect, run: &RunLog) {
         y_labels: [thousands(run.failures), "0".into()],
         x_labels: [
             "1".into(),
-            say!["█ as run".tone(Tone::Bad), "  ─ unordered".dim()],
+            phrase_of!["█ as run".tone(Tone::Bad), "  ─ unordered".dim()],
             counted(points, "test").into(),
         ],
     };

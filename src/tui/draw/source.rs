@@ -1,11 +1,13 @@
 //! The Source view: one method's code, and its chains.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, indented};
 use crate::model::suite::Unit;
-use crate::page::{Column, Phrase, Styled, Subject, Tone, say};
+use crate::page::{CardSubject, Column, Phrase, Styled, Tone, phrase_of};
 use crate::tui::state::{MethodSource, Pane};
 use crate::util::ids::ChainId;
 use crate::util::text::{counted, thousands};
@@ -58,8 +60,8 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource, chosen: Opti
     }
     let has_gap = app.explainer().uncovered_in(source.method) > 0;
     let gap = if suite.unit == Unit::DuChain { " uncovered use · " } else { " not covered · " };
-    let legend = has_gap.then(|| say!["×".tone(Tone::Bad), gap.dim()]);
-    canvas.footnote(area, [say![legend, "e edit".dim()], "e edit".dim()]);
+    let legend = has_gap.then(|| phrase_of!["×".tone(Tone::Bad), gap.dim()]);
+    canvas.footnote(area, [phrase_of![legend, "e edit".dim()], "e edit".dim()]);
     let place = |line: Option<u32>| source.lines.iter().position(|(number, _)| Some(*number) == line);
     let ends = chosen
         .map(|chain| &suite.chains[chain])
@@ -69,7 +71,7 @@ fn code(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource, chosen: Opti
             shown.map(|index| source.line(suite, index, None)).collect()
         });
         if app.active_pane() == Pane::Code {
-            canvas.map.subject = Some(Subject::Method(source.method));
+            canvas.map.subject = Some(CardSubject::Method(source.method));
         }
         return;
     };
@@ -121,7 +123,7 @@ fn chains(canvas: &mut Canvas<'_>, area: Rect, source: &MethodSource) {
         let chain = source.chains[index];
         let name = explainer
             .flow(chain)
-            .map_or_else(|| explainer.chain(chain), |flow| flow.link(Subject::Chain(chain)));
+            .map_or_else(|| explainer.chain(chain), |flow| flow.link(CardSubject::Chain(chain)));
         match suite.covered_by[chain].len() {
             0 => vec!["×".tone(Tone::Bad).bold(), name, "no test".tone(Tone::Bad)],
             tests => vec!["✓".tone(Tone::Good), name, counted(tests, "test").dim()],

@@ -1,12 +1,14 @@
 //! The Ranking view's two lists: the tests, picked and waiting, and the chains of the chosen one.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::test_list::former_place;
-use crate::analysis::rank::{Cause, Measure, Waiting, as_probability, discounted};
-use crate::page::{Column, Phrase, Styled, Tone, say, stacked_bar};
-use crate::report::explain::figure;
+use crate::analysis::rank::{Cause, Measure, Waiting, as_probability, probability_after_passes};
+use crate::page::{Column, Phrase, Styled, Tone, phrase_of, stacked_bar};
+use crate::report::explain::four_decimals;
 use crate::tui::state::{App, Pane};
 use crate::util::ids::ChainId;
 use crate::util::text::{ordinal, thousands};
@@ -47,9 +49,10 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         thousands(ranking.steps.len()),
         explainer.settings()
     );
-    let inside = canvas.pane(area, Some(Pane::Steps), say![title, app.is_playing.then_some(" · playing")]);
+    let inside =
+        canvas.pane(area, Some(Pane::Steps), phrase_of![title, app.is_playing.then_some(" · playing")]);
     let is_measured =
-        explainer.nothing_to_rank_by().is_none() && explainer.strategy().measure() != Measure::Place;
+        explainer.nothing_to_rank_by().is_none() && explainer.strategy().measure() != Measure::FixedOrder;
     let has_priority = is_measured && explainer.strategy().measure() == Measure::Priority;
     let matrix = matrix_chains(app, inside.width.into());
     let bar_width = (usize::from(inside.width) / 7).clamp(12, 20);
@@ -70,14 +73,14 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
     let digits = if has_priority { 6 } else { 0 };
     let columns = [
         Some(Column::number("#").at_least(thousands(ranking.steps.len()).len())),
-        app.baseline.is_some().then(|| Column::number("was #").at_least(5)),
+        app.answer_without_what_ifs.is_some().then(|| Column::number("was #").at_least(5)),
         Some(Column::name("test").at_least(if ranking.steps.len() > 30 { 48 } else { 0 })),
         (is_measured && explainer.strategy().is_greedy()).then(|| Column::number("was").at_least(digits)),
         is_measured.then(|| Column::number(explainer.measure_name()).at_least(digits + 2)),
         (matrix.is_empty() && explainer.strategy().measure() != Measure::Chains)
             .then(|| Column::number(explainer.units()).optional()),
         has_priority.then(|| {
-            Column::text(say!["■cover".tone(Tone::Coverage), " □risk".tone(Tone::Risk)])
+            Column::text(phrase_of!["■cover".tone(Tone::Coverage), " □risk".tone(Tone::Risk)])
                 .at_least(bar_width)
                 .optional()
         }),
@@ -146,7 +149,7 @@ pub(super) fn tests(canvas: &mut Canvas<'_>, area: Rect) {
         ];
         canvas.footnote(
             area,
-            [Phrase::join(marks.map(|(mark, tone, word)| say![mark.tone(tone), word.dim()]), "")],
+            [Phrase::join(marks.map(|(mark, tone, word)| phrase_of![mark.tone(tone), word.dim()]), "")],
         );
     }
 }
@@ -187,8 +190,8 @@ fn score(app: &App, Waiting { before, after }: Waiting) -> Phrase {
         _ => candidates.sort_key(after).cmp(&candidates.sort_key(before)),
     };
     match trend {
-        std::cmp::Ordering::Greater => say!["▲ ", explainer.score_text(after)].tone(Tone::Good),
-        std::cmp::Ordering::Less => say!["▼ ".tone(Tone::Bad), explainer.score_text(after)],
+        std::cmp::Ordering::Greater => phrase_of!["▲ ", explainer.score_text(after)].tone(Tone::Good),
+        std::cmp::Ordering::Less => phrase_of!["▼ ".tone(Tone::Bad), explainer.score_text(after)],
         std::cmp::Ordering::Equal => explainer.score_text(after).into(),
     }
 }
@@ -211,7 +214,7 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     let inside = canvas.pane(
         area,
         Some(Pane::Chains),
-        say![format!("Its {}", explainer.chains(chains.len())), removed],
+        phrase_of![format!("Its {}", explainer.chains(chains.len())), removed],
     );
     if chains.is_empty() {
         return canvas.placeholder(
@@ -230,7 +233,7 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     canvas.table(inside, Pane::Chains, chains.len(), columns, |index| {
         let (chain_state, chain) = chains[index];
         let weight = match &ranking.candidates.probabilities {
-            Some(probabilities) => as_probability(discounted(
+            Some(probabilities) => as_probability(probability_after_passes(
                 probabilities.of_chain[chain],
                 app.player.playback.times_covered(chain),
             )),
@@ -244,9 +247,9 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
             ChainState::Gone => "· ".dim(),
         };
         vec![
-            say![mark, styled_by_state(explainer.chain(chain), chain_state)],
+            phrase_of![mark, styled_by_state(explainer.chain(chain), chain_state)],
             ranking.first_covering_step(chain, round..app.player.done).map(|place| ordinal(place + 1)).dim(),
-            figure(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim }),
+            four_decimals(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim }),
         ]
     });
 }

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::page::{Column, Phrase, Styled, Tone, say};
+use crate::page::{Column, Phrase, Styled, Tone, phrase_of};
 use crate::tui::state::{App, Pane};
 use crate::util::ids::TestId;
 use crate::util::text::{duration, thousands};
@@ -22,7 +22,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         Column::number("#").at_least(if selected < all { 4 } else { 0 }.max(thousands(selected).len()));
     let columns = [
         Some(place),
-        app.baseline.is_some().then(|| Column::number("was").at_least(5)),
+        app.answer_without_what_ifs.is_some().then(|| Column::number("was").at_least(5)),
         Some(Column::name("test")),
         Some(Column::number("time")),
         explainer.has_change().then(|| Column::name("because it").optional()),
@@ -35,7 +35,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
             .filter(|outcome| outcome.is_failure())
             .map(|_| "failed ".tone(Tone::Bad));
         let cells = [
-            say![failed, explainer.test(test)],
+            phrase_of![failed, explainer.test(test)],
             explainer.time(test),
             shows_why.then(|| explainer.verdict(test)).into(),
         ];
@@ -47,11 +47,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
 
 /// Where the test stands without the what-ifs, if there are any. Empty if that is where it stands now.
 pub(super) fn former_place(app: &App, test: TestId) -> Option<Phrase> {
-    let (then, now) = (app.baseline.as_ref()?.ranking.place(test), app.answer.ranking.place(test));
+    let (then, now) =
+        (app.answer_without_what_ifs.as_ref()?.ranking.place(test), app.answer.ranking.place(test));
     let place = then.map_or("skip".into(), |place| thousands(place + 1));
     Some(match now.unwrap_or(usize::MAX).cmp(&then.unwrap_or(usize::MAX)) {
-        std::cmp::Ordering::Less => say!["▲ ".tone(Tone::Good), place],
-        std::cmp::Ordering::Greater => say!["▼ ".tone(Tone::Bad), place],
+        std::cmp::Ordering::Less => phrase_of!["▲ ".tone(Tone::Good), place],
+        std::cmp::Ordering::Greater => phrase_of!["▼ ".tone(Tone::Bad), place],
         std::cmp::Ordering::Equal => Phrase::default(),
     })
 }

@@ -1,4 +1,6 @@
 //! All steps as a line that can be clicked.
+//!
+//! The *tail* is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use ratatui::layout::{Margin, Rect};
 

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::Canvas;
 use crate::analysis::impact::Reach;
 use crate::grammar::{Call, Event};
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::report::explain::{reach_tone, reach_words};
 use crate::tui::state::{App, CallTree, Pane, ShownList, Target};
 use crate::util::text::counted;
@@ -13,9 +13,12 @@ use crate::util::text::counted;
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let (app, grammar) = (canvas.app, &canvas.app.suite.grammar);
     let name = app.tree.as_ref().map(|tree| {
-        say![" of ", app.explainer().test(tree.test).shortened(usize::from(area.width).saturating_sub(13))]
+        phrase_of![
+            " of ",
+            app.explainer().test(tree.test).shortened(usize::from(area.width).saturating_sub(13))
+        ]
     });
-    let inside = canvas.pane(area, Some(Pane::Trace), say!["Trace", name]);
+    let inside = canvas.pane(area, Some(Pane::Trace), phrase_of!["Trace", name]);
     let Some(tree) = &app.tree else { return canvas.placeholder(inside, "There is no test to show.") };
     let span = grammar.span(tree.test);
     if grammar.compression().is_none() {
@@ -23,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     if tree.cursor.is_none() {
         let why = if span.is_empty() { "This test has no trace." } else { "This test calls no method." };
-        return canvas.placeholder(inside, say![why, " Choose another under Tests."]);
+        return canvas.placeholder(inside, phrase_of![why, " Choose another under Tests."]);
     }
     canvas.footnote(area, [counted(span.end - span.start, "event").dim()]);
     let (calls, cursor) = tree.window(grammar, inside.height.into());
@@ -42,10 +45,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let guide = if deepest * 2 <= room { "│ " } else { "│" };
     let hidden = deepest.saturating_sub(room);
     for (index, (area, (&call, depth))) in inside.rows().zip(calls.iter().zip(depths)).enumerate() {
-        let indent = say![(hidden > 0).then_some("…"), guide.repeat(depth.saturating_sub(hidden))].dim();
+        let indent =
+            phrase_of![(hidden > 0).then_some("…"), guide.repeat(depth.saturating_sub(hidden))].dim();
         let line = call_row(app, tree, call, width.saturating_sub(indent.width()));
         canvas.target(area, Target::Call(call, index));
-        canvas.list_row(area, Pane::Trace, say![indent, line], index == cursor);
+        canvas.list_row(area, Pane::Trace, phrase_of![indent, line], index == cursor);
     }
 }
 
@@ -70,7 +74,7 @@ fn call_row(app: &App, tree: &CallTree, call: Call, width: usize) -> Phrase {
     });
     let (name, tone) = (app.explainer().method(call.method), reach.map_or(Tone::Dim, reach_tone));
     let name = match reach {
-        Some(Reach::Changed) => say!["● ", name].tone(tone).bold(),
+        Some(Reach::Changed) => phrase_of!["● ", name].tone(tone).bold(),
         _ => name,
     };
     let words =
@@ -78,5 +82,5 @@ fn call_row(app: &App, tree: &CallTree, call: Call, width: usize) -> Phrase {
     let is_roomy = name.width() + words.len() + 3 <= width;
     let note = if is_roomy { words } else { words.trim_start_matches("called ").trim_end_matches(" into") };
     let room = width.saturating_sub(2 + if note.is_empty() { 0 } else { note.len() + 1 });
-    say![fold.dim(), name.shortened(room).padded(room), " ", note.tone(tone)]
+    phrase_of![fold.dim(), name.shortened(room).padded(room), " ", note.tone(tone)]
 }

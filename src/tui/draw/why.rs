@@ -5,7 +5,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::canvas::Canvas;
 use super::{overlays, test_list};
-use crate::page::{Styled, say};
+use crate::page::{Styled, phrase_of};
 use crate::tui::state::Pane;
 use crate::util::text::thousands;
 
@@ -22,7 +22,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     if area.width >= WIDE {
         [order, page] = Layout::horizontal([Length(area.width * 3 / 10), Fill(1)]).areas(area);
     } else {
-        let shows_order = app.baseline.is_some() || app.focus == Pane::Tests;
+        let shows_order = app.answer_without_what_ifs.is_some() || app.focus == Pane::Tests;
         let rows = if shows_order {
             (app.test_rows.len() + 3).min(usize::from(area.height) * 2 / 5) as u16
         } else {
@@ -32,8 +32,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     }
     test_list::draw(canvas, order);
     let name = app.explainer().test(test).shortened(usize::from(page.width).saturating_sub(10));
-    let inside = canvas.pane(page, Some(Pane::Why), say!["Why ", name, "?"]);
-    overlays::page(canvas, inside, Pane::Why, &app.details.why_page);
+    let inside = canvas.pane(page, Some(Pane::Why), phrase_of!["Why ", name, "?"]);
+    overlays::page(canvas, inside, Pane::Why, &app.on_demand.why_page);
     let place =
         format!("← {} of {} →", thousands(app.cursor(Pane::Tests).index + 1), thousands(app.test_rows.len()));
     canvas.footnote(page, [place.dim()]);

@@ -1,4 +1,6 @@
 //! An algorithm that is being played move by move.
+//!
+//! A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's keys.
 
 use crate::analysis::impact::{Impact, Visit, walkthrough};
 use crate::grammar::{Replay, Stage};

@@ -6,7 +6,7 @@ use crate::model::suite::Suite;
 use crate::report::explain::Explainer;
 use crate::util::ids::{MethodId, TestId};
 
-pub(in crate::tui) struct Listing {
+pub(in crate::tui) struct AnswerLists {
     pub player: Player,
     pub matrix: Matrix,
     pub impact_rows: Vec<MethodId>,
@@ -14,7 +14,7 @@ pub(in crate::tui) struct Listing {
     pub test_rows: Vec<TestId>,
 }
 
-impl Listing {
+impl AnswerLists {
     pub fn new(suite: &Suite, answer: &Answer, step: usize, columns: Columns) -> Self {
         let skipped = suite.all_tests().filter(|&test| answer.ranking.place(test).is_none());
         Self {

@@ -6,7 +6,7 @@ use crate::grammar::{Grammar, Symbol};
 use crate::util::ids::RuleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::tui) enum Tier {
+pub(in crate::tui) enum NeighbourRow {
     Parents,
     Centre,
     Children,
@@ -16,7 +16,7 @@ pub(in crate::tui) struct DagCursor {
     pub centre: Symbol,
     pub parents: Vec<Symbol>,
     pub children: Arc<[Symbol]>,
-    pub tier: Tier,
+    pub neighbour_row: NeighbourRow,
     /// Where the cursor is, or would land, among the parents and among the children.
     pub parent: usize,
     pub child: usize,
@@ -33,28 +33,28 @@ impl DagCursor {
             Symbol::Rule(RuleId::START) => grammar.children_of_start(),
             _ => grammar.children(centre).collect(),
         };
-        Self { centre, parents, children, tier: Tier::Centre, parent: 0, child: 0 }
+        Self { centre, parents, children, neighbour_row: NeighbourRow::Centre, parent: 0, child: 0 }
     }
 
     /// The node under the cursor.
     pub fn focus(&self) -> Symbol {
-        match self.tier {
-            Tier::Parents => self.parents[self.parent],
-            Tier::Centre => self.centre,
-            Tier::Children => self.children[self.child],
+        match self.neighbour_row {
+            NeighbourRow::Parents => self.parents[self.parent],
+            NeighbourRow::Centre => self.centre,
+            NeighbourRow::Children => self.children[self.child],
         }
     }
 
     /// Goes one edge up or down. Past a neighbour, that neighbour becomes the centre.
-    pub fn walk(&mut self, grammar: &Grammar, towards: Tier) {
-        if self.tier == towards {
+    pub fn walk(&mut self, grammar: &Grammar, towards: NeighbourRow) {
+        if self.neighbour_row == towards {
             self.recentre(grammar, self.focus());
-        } else if self.tier != Tier::Centre {
-            self.tier = Tier::Centre;
+        } else if self.neighbour_row != NeighbourRow::Centre {
+            self.neighbour_row = NeighbourRow::Centre;
             return;
         }
-        if !self.tier_mut(towards).0.is_empty() {
-            self.tier = towards;
+        if !self.neighbour_row_mut(towards).0.is_empty() {
+            self.neighbour_row = towards;
         }
     }
 
@@ -67,13 +67,15 @@ impl DagCursor {
 
     /// The tier that sideways keys move in. From the centre, that is the children if there are any.
     pub fn sideways(&mut self) -> Option<(&[Symbol], &mut usize)> {
-        let mut tiers = [self.tier, Tier::Children, Tier::Parents].into_iter();
-        self.tier = tiers.find(|&tier| tier != Tier::Centre && !self.tier_mut(tier).0.is_empty())?;
-        Some(self.tier_mut(self.tier))
+        let mut tiers = [self.neighbour_row, NeighbourRow::Children, NeighbourRow::Parents].into_iter();
+        self.neighbour_row = tiers.find(|&neighbour_row| {
+            neighbour_row != NeighbourRow::Centre && !self.neighbour_row_mut(neighbour_row).0.is_empty()
+        })?;
+        Some(self.neighbour_row_mut(self.neighbour_row))
     }
 
-    pub fn tier_mut(&mut self, tier: Tier) -> (&[Symbol], &mut usize) {
-        if tier == Tier::Parents {
+    pub fn neighbour_row_mut(&mut self, neighbour_row: NeighbourRow) -> (&[Symbol], &mut usize) {
+        if neighbour_row == NeighbourRow::Parents {
             (&self.parents, &mut self.parent)
         } else {
             (&self.children, &mut self.child)

@@ -1,15 +1,17 @@
 //! The background jobs that the explorer asks for, and their results.
+//!
+//! A *detail* is a part of the answer that is slow to compute, and so is computed only while a view shows it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Columns, Listing, Pair, Player};
+use super::{AnswerLists, Columns, Pair, Player};
 use crate::analysis::answer::Answer;
 use crate::analysis::compare::Comparison;
 use crate::analysis::question::Question;
 use crate::analysis::why::Why;
 use crate::model::edit::Edits;
-use crate::page::{Page, Subject, Table};
+use crate::page::{CardSubject, Page, Table};
 use crate::store::Dataset;
 use crate::workspace::origin::Origin;
 
@@ -40,12 +42,12 @@ pub(in crate::tui) enum DetailJob {
     Explain(Pair, Option<Arc<Why>>, Option<Arc<Comparison>>),
     Compare,
     Estimate,
-    Card(Subject, Origin),
+    Card(CardSubject, Origin),
 }
 
 pub(in crate::tui) enum JobResult {
     /// The answer, the same without its what-ifs if it has any, and its lists.
-    Answer(Arc<Answer>, Option<Arc<Answer>>, Box<Listing>),
+    Answer(Arc<Answer>, Option<Arc<Answer>>, Box<AnswerLists>),
     Detail(Arc<Answer>, Detail),
     Matches(SearchIn, String, Vec<usize>),
     Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
@@ -58,5 +60,5 @@ pub(in crate::tui) enum Detail {
     Why(Arc<Why>, Page),
     Comparison(Arc<Comparison>),
     Estimates(Table),
-    Card(Subject, Page),
+    Card(CardSubject, Page),
 }

@@ -1,4 +1,7 @@
 //! Everything that the explorer remembers.
+//!
+//! A *card* is the page of one method, test, chain, rule or fault. A *lesson* plays one algorithm move by
+//! move. The *tour* is the guided walk through the explorer's keys.
 
 mod algorithm_lesson;
 mod answer_lists;
@@ -20,13 +23,13 @@ use rustc_hash::FxHashMap;
 use tui_input::Input;
 
 pub(super) use algorithm_lesson::{Lesson, Topic};
-pub(super) use answer_lists::Listing;
+pub(super) use answer_lists::AnswerLists;
 pub(super) use call_tree::CallTree;
-pub(super) use dag_cursor::{DagCursor, Tier};
+pub(super) use dag_cursor::{DagCursor, NeighbourRow};
 pub(super) use job::{Detail, DetailJob, Job, JobResult, SearchIn};
 pub(super) use matrix::{Columns, Matrix};
 pub(super) use method_list::{MethodList, MethodRow};
-pub(super) use on_demand::{Chart, Details, Pair};
+pub(super) use on_demand::{Chart, OnDemand, Pair};
 pub(super) use player::Player;
 pub(super) use run_log::{RunLog, RunOutput};
 pub(super) use screen_map::{ScreenMap, ShownList, Target};
@@ -37,7 +40,7 @@ use crate::analysis::answer::{Answer, ask};
 use crate::analysis::question::Question;
 use crate::model::edit::Edits;
 use crate::model::suite::Suite;
-use crate::page::{Charset, Page, Phrase, Subject};
+use crate::page::{CardSubject, Charset, Page, Phrase};
 use crate::report::explain::Explainer;
 use crate::util::ids::{MethodId, TestId};
 use crate::workspace::origin::Origin;
@@ -102,7 +105,7 @@ pub(super) struct Cursor {
 
 /// A page that was drilled down to, and the place to come back to.
 pub(super) struct Card {
-    pub subject: Subject,
+    pub subject: CardSubject,
     pub page: Page,
     /// Whether its page has been requested for the present answer.
     pub is_asked: bool,
@@ -155,7 +158,7 @@ pub(super) struct App {
     pub question: Question,
     pub answer: Arc<Answer>,
     /// The answer without the what-ifs, if there are any.
-    pub baseline: Option<Arc<Answer>>,
+    pub answer_without_what_ifs: Option<Arc<Answer>>,
     /// Why the last save of the dataset could not be read.
     pub load_error: Option<String>,
     pub undo: Vec<Question>,
@@ -187,7 +190,7 @@ pub(super) struct App {
     pub player: Arc<Player>,
     pub is_playing: bool,
     pub lesson: Option<Lesson>,
-    pub details: Details,
+    pub on_demand: OnDemand,
     pub versus: Option<TestId>,
     pub chart: Chart,
     pub matrix: Matrix,
@@ -197,26 +200,26 @@ pub(super) struct App {
 }
 
 impl App {
-    /// A state with no cursor placed. Call `follow_answer` next.
+    /// A state with no cursor placed. Call `reset_cursors_to_answer` next.
     pub fn blank(start: Start) -> Self {
         let Start { suite, origin, question, charset, mouse, notice, place } = start;
         suite.prepare();
         let answer = Arc::new(ask(&suite, &question));
-        let Listing { player, matrix, impact_rows, test_rows } =
-            Listing::new(&suite, &answer, place.step, Columns::default());
+        let AnswerLists { player, matrix, impact_rows, test_rows } =
+            AnswerLists::new(&suite, &answer, place.step, Columns::default());
         Self {
             methods: MethodList::new(&suite),
             dag: DagCursor::start(&suite.grammar),
             step: player.done,
             player: Arc::new(player),
-            baseline: question.without_what_ifs().map(|plain| Arc::new(ask(&suite, &plain))),
+            answer_without_what_ifs: question.without_what_ifs().map(|plain| Arc::new(ask(&suite, &plain))),
             load_error: None,
             root: origin.root(&suite),
             edits: question.edits.clone(),
             run: RunLog::of_demo(&origin, &suite),
             is_playing: false,
             lesson: None,
-            details: Details::default(),
+            on_demand: OnDemand::default(),
             versus: place.versus,
             chart: Chart::default(),
             matrix,

@@ -11,7 +11,7 @@ use crate::util::ids::TestId;
 pub(in crate::tui) type Pair = (TestId, Option<TestId>);
 
 #[derive(Default)]
-pub(in crate::tui) struct Details {
+pub(in crate::tui) struct OnDemand {
     /// The `asked_` fields tell which details have been requested for the present answer.
     pub asked_why: Option<Pair>,
     pub asked_comparison: bool,
@@ -24,7 +24,7 @@ pub(in crate::tui) struct Details {
     pub estimates: Option<Table>,
 }
 
-impl Details {
+impl OnDemand {
     pub fn mark_stale(&mut self) {
         *self = Self {
             why_page: std::mem::take(&mut self.why_page),

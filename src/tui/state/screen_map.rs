@@ -3,9 +3,9 @@
 use ratatui::layout::{Position, Rect};
 use rustc_hash::FxHashMap;
 
-use super::{Pane, Tier};
+use super::{NeighbourRow, Pane};
 use crate::grammar::{Call, Symbol};
-use crate::page::Subject;
+use crate::page::CardSubject;
 use crate::tui::commands::Action;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,10 +19,10 @@ pub(in crate::tui) enum Target {
     Call(Call, usize),
     Node(Symbol),
     /// A node that stands for neighbours which are not drawn, from this one on.
-    More(Tier, usize),
+    More(NeighbourRow, usize),
     /// The point of the timeline after this many steps.
     Step(usize),
-    Link(Subject),
+    Link(CardSubject),
     /// A row of the matrix, whose cells start at `x` and are `cell` wide.
     Cells {
         row: usize,
@@ -44,7 +44,7 @@ pub(in crate::tui) struct ScreenMap {
     pub targets: Vec<(Rect, Target)>,
     pub lists: FxHashMap<Pane, ShownList>,
     /// What is under the cursor of the active pane.
-    pub subject: Option<Subject>,
+    pub subject: Option<CardSubject>,
     pub shows_whole_dag: bool,
     /// The row of the call tree that has the cursor.
     pub call_row: Option<usize>,

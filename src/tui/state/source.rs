@@ -1,11 +1,13 @@
 //! A method's source: as it was recorded, or else as the file that the dataset names has it.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
 
 use crate::model::suite::{Suite, Unit};
-use crate::page::{Phrase, Styled, Tone, say};
+use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::report::highlight::highlight;
 use crate::util::ids::{ChainId, MethodId};
 use crate::workspace::origin::Origin;
@@ -50,7 +52,7 @@ impl MethodSource {
             role => role.tone(Tone::Changed).bold(),
         };
         let code = variable.map_or_else(|| code.clone(), |variable| with_marked(code, variable));
-        say![label.right_aligned(digits.max(4)), gap.tone(Tone::Bad).bold(), " ", code]
+        phrase_of![label.right_aligned(digits.max(4)), gap.tone(Tone::Bad).bold(), " ", code]
     }
 }
 
@@ -65,7 +67,7 @@ fn with_marked(code: &Phrase, variable: &str) -> Phrase {
             let is_whole_name =
                 !text[..at].ends_with(|c| is_letter(c) || c == '.') && !text[end..].starts_with(is_letter);
             if is_code && is_whole_name {
-                marked.push(say![
+                marked.push(phrase_of![
                     text[done..at].tone(piece.look.tone),
                     variable.tone(Tone::Changed).bold().inverse()
                 ]);

@@ -2,23 +2,23 @@
 
 use super::Effect;
 use crate::model::diff::Sign;
-use crate::page::{Page, Subject};
+use crate::page::{CardSubject, Page};
 use crate::tui::state::{App, Card, MethodRow, Pane};
 use crate::workspace::origin::Origin;
 
 impl App {
-    pub(super) fn open(&mut self, subject: Subject) {
+    pub(super) fn open(&mut self, subject: CardSubject) {
         let from = (self.focus, std::mem::take(self.cursor_mut(Pane::Card)));
         let page =
-            if let Subject::Test(_) = subject { self.explainer().card(subject) } else { Page::default() };
+            if let CardSubject::Test(_) = subject { self.explainer().card(subject) } else { Page::default() };
         self.cards.push(Card { subject, page, is_asked: false, from });
         self.is_playing = false;
-        self.details.asked_why = None;
+        self.on_demand.asked_why = None;
         self.focus = Pane::Card;
     }
 
     /// Starts the Source view on what was under the cursor, or else on the list's method.
-    pub(super) fn open_source(&mut self, subject: Option<Subject>) {
+    pub(super) fn open_source(&mut self, subject: Option<CardSubject>) {
         let (method, chain) = self.explainer().method_and_chain(subject);
         let next = self.methods.rows.iter().skip(self.cursor(Pane::Methods).index);
         let listed = next
@@ -42,7 +42,7 @@ impl App {
             *self.cursor_mut(Pane::Card) = cursor;
             self.discard(page);
             // What was requested for the page below may have come while it was covered.
-            self.details.asked_why = None;
+            self.on_demand.asked_why = None;
             if let Some(card) = self.cards.last_mut() {
                 card.is_asked = false;
             }
@@ -73,7 +73,7 @@ impl App {
         let line = code.and_then(|source| source.lines.get(self.cursor(Pane::Code).index)).map(|line| line.0);
         let line = chain.map_or(line, |chain| self.suite.chains[chain].use_line);
         let line = match self.subject() {
-            Some(Subject::Fault(fault)) => {
+            Some(CardSubject::Fault(fault)) => {
                 self.suite.faults[fault].mutation.as_ref().map(|mutation| mutation.line)
             }
             _ => line,

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use crate::grammar::Symbol;
 use crate::tui::commands::Motion;
-use crate::tui::state::{App, DagCursor, Pane, Tier};
+use crate::tui::state::{App, DagCursor, NeighbourRow, Pane};
 
 /// The neighbours that a page key passes.
 const PAGE: usize = 10;
@@ -27,10 +27,10 @@ impl App {
             return self.move_in_picture(motion);
         }
         match motion {
-            Motion::Up => self.dag.walk(&self.suite.grammar, Tier::Parents),
-            Motion::Down => self.dag.walk(&self.suite.grammar, Tier::Children),
+            Motion::Up => self.dag.walk(&self.suite.grammar, NeighbourRow::Parents),
+            Motion::Down => self.dag.walk(&self.suite.grammar, NeighbourRow::Children),
             _ => {
-                let was_centre = self.dag.tier == Tier::Centre;
+                let was_centre = self.dag.neighbour_row == NeighbourRow::Centre;
                 if let Some((symbols, index)) = self.dag.sideways()
                     && !(was_centre && matches!(motion, Motion::Left | Motion::Right))
                 {
@@ -65,7 +65,7 @@ impl App {
     /// Goes to the next neighbour that holds a change.
     pub(super) fn next_marked_node(&mut self, by: isize) {
         let explainer = crate::report::explain::Explainer::new(&self.suite, &self.answer);
-        let skipped = usize::from(self.dag.tier != Tier::Centre);
+        let skipped = usize::from(self.dag.neighbour_row != NeighbourRow::Centre);
         let found = self.dag.sideways().and_then(|(symbols, index)| {
             let len = symbols.len();
             let mut around = (skipped..=len)

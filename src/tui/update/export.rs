@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Effect;
-use crate::page::{Subject, say};
+use crate::page::{CardSubject, phrase_of};
 use crate::report::{csv, json};
 use crate::tui::commands::View;
 use crate::tui::state::{App, MethodRow, Pane};
@@ -101,13 +101,13 @@ impl App {
 
     pub(super) fn copy(&mut self) -> Option<Effect> {
         let text = match (self.subject(), self.method_row()) {
-            (Some(Subject::Rule(rule)), _) => {
+            (Some(CardSubject::Rule(rule)), _) => {
                 self.explainer().with_whole_ids().symbols(self.suite.grammar.body(rule), usize::MAX).plain()
             }
-            (Some(Subject::Method(method)), _) => self.suite.method_id(method).to_owned(),
-            (Some(Subject::Test(test)), _) => self.suite.test_id(test).to_owned(),
-            (Some(Subject::Chain(chain)), _) => self.suite.chain_id(chain).to_owned(),
-            (Some(Subject::Fault(fault)), _) => self.suite.faults[fault].id.clone(),
+            (Some(CardSubject::Method(method)), _) => self.suite.method_id(method).to_owned(),
+            (Some(CardSubject::Test(test)), _) => self.suite.test_id(test).to_owned(),
+            (Some(CardSubject::Chain(chain)), _) => self.suite.chain_id(chain).to_owned(),
+            (Some(CardSubject::Fault(fault)), _) => self.suite.faults[fault].id.clone(),
             (None, Some(MethodRow::File(file))) if self.focus == Pane::Methods => {
                 self.methods.files[file].0.clone()
             }
@@ -116,13 +116,13 @@ impl App {
                 return None;
             }
         };
-        self.notify(say!["Copied ", text.as_str()]);
+        self.notify(phrase_of!["Copied ", text.as_str()]);
         Some(Effect::Copy(text))
     }
 
     pub(super) fn copy_command_line(&mut self) -> Effect {
         let line = self.command_line();
-        self.notify(say!["Copied: ", line.as_str()]);
+        self.notify(phrase_of!["Copied: ", line.as_str()]);
         Effect::Copy(line)
     }
 

@@ -1,4 +1,6 @@
 //! How events change the state.
+//!
+//! A *card* is the page of one method, test, chain, rule or fault.
 
 mod cards;
 mod dag_cursor;
@@ -23,7 +25,7 @@ use super::help;
 use super::state::{App, Cursor, Job, JobResult, MethodRow, Pane, PromptKind, ScreenMap, SearchIn, Start};
 use super::tour::STOPS;
 use crate::model::suite::Suite;
-use crate::page::{Phrase, Subject};
+use crate::page::{CardSubject, Phrase};
 use crate::util::choice::Choice;
 use crate::workspace::origin::Origin;
 
@@ -52,7 +54,7 @@ impl App {
         if let Some(method) = app.answer.impact.changed.first().copied().or(suggested) {
             app.point_at(MethodRow::Method(method));
         }
-        app.follow_answer(None);
+        app.reset_cursors_to_answer(None);
         app.show(place.view);
         if let Some(test) = place.test {
             app.point_at_test(test);
@@ -105,7 +107,9 @@ impl App {
             JobResult::Loaded(loaded) => self.receive_dataset(loaded),
             _ if !Arc::ptr_eq(suite, &self.suite) => {}
             JobResult::Scanned(edits) => self.receive_edits(edits),
-            JobResult::Answer(answer, baseline, listing) => self.receive_answer(answer, baseline, *listing),
+            JobResult::Answer(answer, answer_without_what_ifs, lists) => {
+                self.receive_answer(answer, answer_without_what_ifs, *lists)
+            }
             JobResult::Matches(search_in, query, matches) => self.receive_matches(search_in, query, matches),
             JobResult::Detail(answer, detail) if Arc::ptr_eq(&answer, &self.answer) => {
                 self.receive_detail(detail)
@@ -275,7 +279,7 @@ impl App {
     }
 
     /// What is under the cursor, or else the page that is open.
-    fn subject(&self) -> Option<Subject> {
+    fn subject(&self) -> Option<CardSubject> {
         self.screen.subject.or(self.cards.last().map(|card| card.subject))
     }
 }

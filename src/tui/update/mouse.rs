@@ -90,7 +90,10 @@ impl App {
                 return self.act(Action::Open);
             }
             Target::Node(symbol) => self.centre_on(symbol),
-            Target::More(tier, index) => (self.dag.tier, *self.dag.tier_mut(tier).1) = (tier, index),
+            Target::More(neighbour_row, index) => {
+                (self.dag.neighbour_row, *self.dag.neighbour_row_mut(neighbour_row).1) =
+                    (neighbour_row, index)
+            }
             Target::Step(done) => self.go_to_step(done),
             Target::Link(subject) => self.open(subject),
             Target::Cells { row, x, cell } => {

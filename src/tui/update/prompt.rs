@@ -5,7 +5,7 @@ use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
 use crate::analysis::question::Change;
-use crate::page::say;
+use crate::page::phrase_of;
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Job, MethodRow, Pane, Prompt, PromptKind, Search, SearchIn};
 use crate::util::ids::{Id, TestId};
@@ -167,7 +167,7 @@ impl App {
         self.follow_cursor(Pane::Tests);
         self.follow_cursor(Pane::Steps);
         if self.view == View::Ranking && self.answer.ranking.place(test).is_none() {
-            self.notify(say![self.explainer().test_sentence(test)]);
+            self.notify(phrase_of![self.explainer().test_sentence(test)]);
         }
     }
 

@@ -1,4 +1,6 @@
 //! Edits to the question, and the answers that come back.
+//!
+//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use std::mem::replace;
 use std::sync::Arc;
@@ -9,9 +11,9 @@ use crate::analysis::answer::Answer;
 use crate::analysis::question::{Change, Question};
 use crate::analysis::rank::{Measure, Phi, Strategy};
 use crate::model::edit::Edits;
-use crate::page::{Styled, Subject, say};
+use crate::page::{CardSubject, Styled, phrase_of};
 use crate::tui::commands::{Setting, View};
-use crate::tui::state::{App, Job, Listing, Matrix, Pane, SearchIn};
+use crate::tui::state::{AnswerLists, App, Job, Matrix, Pane, SearchIn};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
 
@@ -52,7 +54,7 @@ impl App {
     pub(super) fn toggle_under_cursor(&mut self) {
         match (self.focus, self.subject(), self.method_row()) {
             (Pane::Methods, _, Some(row)) => self.toggle(&self.methods.methods_of(row)),
-            (_, Some(Subject::Method(method)), _) => self.toggle(&[method]),
+            (_, Some(CardSubject::Method(method)), _) => self.toggle(&[method]),
             _ => self.notify("Space marks a method. Press Tab to reach the list, or / to find one."),
         }
     }
@@ -104,7 +106,9 @@ impl App {
         let (strategy, is_whole_suite) = (ordering.strategy, !question.has_change());
         let unheeded = || format!("{} does not use this setting.", strategy.key());
         let meaning = match setting {
-            Setting::Strategy => return self.notify(say![strategy.key().bold(), ": ", strategy.meaning()]),
+            Setting::Strategy => {
+                return self.notify(phrase_of![strategy.key().bold(), ": ", strategy.meaning()]);
+            }
             Setting::MoreCoverage | Setting::MoreRisk if strategy.measure() != Measure::Priority => {
                 unheeded()
             }
@@ -137,13 +141,13 @@ impl App {
     pub(super) fn receive_answer(
         &mut self,
         answer: Arc<Answer>,
-        baseline: Option<Arc<Answer>>,
-        listing: Listing,
+        answer_without_what_ifs: Option<Arc<Answer>>,
+        lists: AnswerLists,
     ) {
         if answer.question != self.question {
-            return self.discard((answer, baseline, listing));
+            return self.discard((answer, answer_without_what_ifs, lists));
         }
-        let Listing { player, matrix, impact_rows, test_rows } = listing;
+        let AnswerLists { player, matrix, impact_rows, test_rows } = lists;
         let held = if matches!(self.view, View::Why | View::Matrix) { Pane::Tests } else { self.focus };
         let index = self.cursor(held).index;
         let kept = match held {
@@ -159,21 +163,21 @@ impl App {
         (self.impact_rows, self.test_rows) = (impact_rows, test_rows);
         let old = (
             replace(&mut self.answer, answer),
-            replace(&mut self.baseline, baseline),
+            replace(&mut self.answer_without_what_ifs, answer_without_what_ifs),
             replace(&mut self.player, Arc::new(player)),
-            self.details.why.take(),
+            self.on_demand.why.take(),
         );
         self.discard(old);
         self.seek_ranking(step);
-        self.details.mark_stale();
+        self.on_demand.mark_stale();
         for card in &mut self.cards {
             card.is_asked = false;
         }
-        self.follow_answer(kept.map(|index| (held, index)));
+        self.reset_cursors_to_answer(kept.map(|index| (held, index)));
     }
 
     /// Moves the cursors to the start of the answer's lists, except that `kept` names a pane and its row.
-    pub(super) fn follow_answer(&mut self, kept: Option<(Pane, usize)>) {
+    pub(super) fn reset_cursors_to_answer(&mut self, kept: Option<(Pane, usize)>) {
         let top = self.cursor(Pane::Tests).top;
         self.cursors.retain(|pane, _| !matches!(pane, Pane::Impact | Pane::Tests));
         self.follow_pick();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::question::{Change, Question};
 use crate::model::edit::Edits;
 use crate::model::suite::Suite;
-use crate::page::say;
+use crate::page::phrase_of;
 use crate::store::Dataset;
 use crate::tui::state::{App, MethodRow, Pane, Place, Start};
 use crate::util::ids::{MethodId, TestId};
@@ -112,7 +112,7 @@ impl App {
         }
         let lost =
             (lost > 0).then(|| format!(" It no longer has {} that you had marked.", counted(lost, "method")));
-        self.notify(say![
+        self.notify(phrase_of![
             if self.root.is_some() { "The recording is up to date." } else { "The dataset was reloaded." },
             lost,
             warnings.first().map(|warning| format!(" {warning}"))

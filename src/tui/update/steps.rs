@@ -1,4 +1,7 @@
 //! Stepping through the ranking or a lesson, and playing it.
+//!
+//! The *tail* is the last tests of a ranking, which add no coverage to the earlier ones. A *lesson* plays one
+//! algorithm move by move. The *tour* is the guided walk through the explorer's keys.
 
 use std::sync::Arc;
 use std::time::Duration;

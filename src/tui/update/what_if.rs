@@ -1,7 +1,9 @@
 //! What-ifs: pins, exclusions, and edits to a method's numbers.
+//!
+//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use crate::analysis::question::Question;
-use crate::page::Subject;
+use crate::page::CardSubject;
 use crate::tui::commands::{Number, View};
 use crate::tui::state::{App, Pane, PromptKind};
 use crate::util::ids::{MethodId, TestId};
@@ -20,7 +22,7 @@ impl App {
     /// The test under the cursor, or else the one that the view is about.
     pub(super) fn current_test(&self) -> Option<TestId> {
         match (self.screen.subject, self.view) {
-            (Some(Subject::Test(test)), _) => Some(test),
+            (Some(CardSubject::Test(test)), _) => Some(test),
             _ if !self.cards.is_empty() => self.explained_test(),
             (_, View::Ranking) => self
                 .player

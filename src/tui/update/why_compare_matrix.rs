@@ -1,10 +1,13 @@
 //! Updates for the Why, Compare and Matrix views: choosing a test, and requesting the details to show.
+//!
+//! A *card* is the page of one method, test, chain, rule or fault. A *detail* is a part of the answer that is
+//! slow to compute, and so is computed only while a view shows it.
 
 use std::mem::replace;
 use std::sync::Arc;
 
 use crate::analysis::rank::Strategy;
-use crate::page::Subject;
+use crate::page::CardSubject;
 use crate::tui::commands::{Motion, View};
 use crate::tui::state::{App, Detail, DetailJob, Job, Lesson, Matrix, Pane, PromptKind, SearchIn, Topic};
 use crate::util::choice::Choice;
@@ -14,7 +17,7 @@ impl App {
     /// The test that the page on screen is about.
     pub(super) fn explained_test(&self) -> Option<TestId> {
         match self.cards.last().map(|card| card.subject) {
-            Some(Subject::Test(test)) => Some(test),
+            Some(CardSubject::Test(test)) => Some(test),
             None if self.view == View::Why => self.chosen_test(),
             _ => None,
         }
@@ -28,22 +31,25 @@ impl App {
     pub(super) fn request_details(&mut self) {
         let pair = self.explained_test().map(|test| (test, self.versus.filter(|&other| other != test)));
         if let Some(pair) = pair
-            && self.details.asked_why != Some(pair)
+            && self.on_demand.asked_why != Some(pair)
         {
-            self.details.asked_why = Some(pair);
-            let known =
-                self.details.why.clone().filter(|why| (why.test, why.versus.map(|versus| versus.0)) == pair);
+            self.on_demand.asked_why = Some(pair);
+            let known = self
+                .on_demand
+                .why
+                .clone()
+                .filter(|why| (why.test, why.versus.map(|versus| versus.0)) == pair);
             let comparison =
-                if self.details.comparison_is_current { self.details.comparison.clone() } else { None };
+                if self.on_demand.comparison_is_current { self.on_demand.comparison.clone() } else { None };
             self.request_detail(DetailJob::Explain(pair, known, comparison));
         }
         if (pair.is_some() || self.view == View::Compare)
-            && !replace(&mut self.details.asked_comparison, true)
+            && !replace(&mut self.on_demand.asked_comparison, true)
         {
             self.request_detail(DetailJob::Compare);
         }
         let is_searching = matches!(self.lesson, Some(Lesson { topic: Topic::Search { .. }, .. }));
-        if is_searching && !replace(&mut self.details.asked_estimates, true) {
+        if is_searching && !replace(&mut self.on_demand.asked_estimates, true) {
             self.request_detail(DetailJob::Estimate);
         }
         if pair.is_none()
@@ -63,15 +69,15 @@ impl App {
                 self.follow_pick();
             }
             Detail::Why(why, page) if Some(why.test) == self.explained_test() => {
-                let shown = self.cards.last_mut().map_or(&mut self.details.why_page, |card| &mut card.page);
-                let old = (replace(shown, page), self.details.why.replace(why));
+                let shown = self.cards.last_mut().map_or(&mut self.on_demand.why_page, |card| &mut card.page);
+                let old = (replace(shown, page), self.on_demand.why.replace(why));
                 self.discard(old);
             }
             Detail::Comparison(comparison) => {
-                (self.details.comparison, self.details.comparison_is_current) = (Some(comparison), true);
-                self.details.asked_why = None;
+                (self.on_demand.comparison, self.on_demand.comparison_is_current) = (Some(comparison), true);
+                self.on_demand.asked_why = None;
             }
-            Detail::Estimates(table) => self.details.estimates = Some(table),
+            Detail::Estimates(table) => self.on_demand.estimates = Some(table),
             Detail::Card(subject, page)
                 if let Some(card) = self.cards.last_mut().filter(|card| card.subject == subject) =>
             {
@@ -94,7 +100,7 @@ impl App {
     pub(super) fn set_versus(&mut self) {
         match self.screen.subject {
             _ if self.versus.take().is_some() => self.notify("The other test is gone."),
-            Some(Subject::Test(other)) if Some(other) != self.chosen_test() => self.set_against(other),
+            Some(CardSubject::Test(other)) if Some(other) != self.chosen_test() => self.set_against(other),
             _ => self.begin_prompt(PromptKind::Versus),
         }
         if self.prompt.is_some() {

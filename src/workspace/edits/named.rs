@@ -78,7 +78,7 @@ fn without_methods(finder: &Finder<'_>, path: &str, change: &FileChange) -> Vec<
         edits.push(finder.new_file(path, text));
     } else if rules.is_configuration(path) && !says_the_same() {
         edits.push(with_diff(finder.configuration(path)));
-    } else if existed && is_code && context.suite.recording.provenance.is_none() {
+    } else if existed && is_code && !context.suite.is_recording() {
         edits.push(with_diff(unknown_code(finder, path)));
     }
     edits

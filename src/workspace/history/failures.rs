@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Succession;
 use crate::analysis::impact::Impact;
-use crate::model::suite::{Incident, IncidentKind, Mutation, Suite};
+use crate::model::suite::{Mutation, PastFault, PastFaultKind, Suite};
 use crate::util::ids::{MethodId, TestId};
 
 /// Gives one past fault to each changed method that a newly failing test ran. `marked` are methods of `old`
@@ -25,12 +25,12 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         marked.iter().filter_map(|&method| places.get(old.method_id(method)).copied()).collect();
     crate::util::lists::unite(&mut changed, succession.edited.keys().copied());
     let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string()[..10].to_owned();
-    let incident = |method: MethodId| {
+    let past_fault = |method: MethodId| {
         let own = &new.methods[method];
         // While the test that showed an earlier fault still fails, further failures belong to that fault.
-        let is_open = |incident: &Incident| {
-            incident.kind == IncidentKind::Run
-                && still_failing.iter().any(|&test| new.test_id(test) == incident.text)
+        let is_open = |past_fault: &PastFault| {
+            past_fault.kind == PastFaultKind::Run
+                && still_failing.iter().any(|&test| new.test_id(test) == past_fault.text)
         };
         if own.is_test_code || own.history.iter().any(is_open) {
             return None;
@@ -43,13 +43,13 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         let (id, text) = (version_id(version), new.test_id(*test).to_owned());
         let is_seeded =
             succession.ancestor(method).is_some_and(|before| seeded_versions(old, before).contains(&id));
-        let is_known = is_seeded || own.history.iter().any(|incident| incident.id == id);
-        (!is_known).then(|| (method, Incident { kind: IncidentKind::Run, id, date: date.clone(), text }))
+        let is_known = is_seeded || own.history.iter().any(|past_fault| past_fault.id == id);
+        (!is_known).then(|| (method, PastFault { kind: PastFaultKind::Run, id, date: date.clone(), text }))
     };
-    let found: Vec<_> = changed.into_iter().filter_map(incident).collect();
+    let found: Vec<_> = changed.into_iter().filter_map(past_fault).collect();
     let mut ids = Vec::new();
-    for (method, incident) in found {
-        new.methods[method].edit_history(|history| history.insert(0, incident));
+    for (method, past_fault) in found {
+        new.methods[method].edit_history(|history| history.insert(0, past_fault));
         ids.push(new.method_id(method).to_owned());
     }
     ids
@@ -75,10 +75,10 @@ fn version_id(digest: u64) -> String {
 /// and as a fault to detect.
 pub(crate) fn forget_seeded(suite: &mut Suite) {
     for method in suite.all_methods() {
-        if suite.methods[method].history.iter().any(|incident| incident.kind == IncidentKind::Run) {
+        if suite.methods[method].history.iter().any(|past_fault| past_fault.kind == PastFaultKind::Run) {
             let seeded = seeded_versions(suite, method);
             suite.methods[method]
-                .edit_history(|history| history.retain(|incident| !seeded.contains(&incident.id)));
+                .edit_history(|history| history.retain(|past_fault| !seeded.contains(&past_fault.id)));
         }
     }
 }

@@ -15,7 +15,7 @@ use super::git::{self, ChangedFile, Commit, Objects};
 use super::lineage::{FileFunction, ancestors};
 use super::recorded_functions;
 use crate::language::syntax::{Definition, Syntax};
-use crate::model::suite::{Incident, IncidentKind, Suite};
+use crate::model::suite::{PastFault, PastFaultKind, Suite};
 use crate::util::ids::MethodId;
 use crate::workspace::files;
 
@@ -50,19 +50,19 @@ pub(crate) struct CommitFindings {
     /// The fixes that changed none of today's methods.
     pub elsewhere: usize,
     pub has_older: bool,
-    incidents: Vec<(MethodId, Incident)>,
+    past_faults: Vec<(MethodId, PastFault)>,
 }
 
 impl CommitFindings {
     /// Puts the commits into the methods' histories, in place of those that were found before.
     pub fn enter(&self, suite: &mut Suite) {
         let mut found = vec![Vec::new(); suite.methods.len()];
-        for (method, incident) in &self.incidents {
-            found[*method].push(incident.clone());
+        for (method, past_fault) in &self.past_faults {
+            found[*method].push(past_fault.clone());
         }
         for (method, commits) in suite.methods.iter_mut().zip(found) {
             method.edit_history(|history| {
-                history.retain(|incident| incident.kind != IncidentKind::Commit);
+                history.retain(|past_fault| past_fault.kind != PastFaultKind::Commit);
                 history.extend(commits);
             });
         }
@@ -83,7 +83,7 @@ struct CommitWalk {
     syntax: &'static dyn Syntax,
     objects: Objects,
     parsed: FxHashMap<String, Functions>,
-    shapes: FxHashMap<String, u64>,
+    defined_names_hashes: FxHashMap<String, u64>,
 }
 
 /// `progress` hears how many commits are done, and of how many.
@@ -110,7 +110,7 @@ pub(crate) fn read(
         syntax,
         objects: Objects::open(root)?,
         parsed: FxHashMap::default(),
-        shapes: FxHashMap::default(),
+        defined_names_hashes: FxHashMap::default(),
     };
     let today = walk.successors_at_head(suite, root, &prefix)?;
     let mut waiting: FxHashMap<&str, Successors> =
@@ -163,13 +163,13 @@ impl CommitFindings {
             self.scored += 1;
         } else {
             let text = commit.message.lines().next().unwrap_or_default().to_owned();
-            let incident = Incident {
-                kind: IncidentKind::Commit,
+            let past_fault = PastFault {
+                kind: PastFaultKind::Commit,
                 id: commit.id.clone(),
                 date: commit.date.clone(),
                 text,
             };
-            self.incidents.extend(methods.into_iter().map(|&method| (method, incident.clone())));
+            self.past_faults.extend(methods.into_iter().map(|&method| (method, past_fault.clone())));
             self.counted += 1;
         }
     }
@@ -242,7 +242,9 @@ impl CommitWalk {
         let mut versions = Vec::new();
         for ChangedFile { path, blobs: [before, after] } in files {
             let keeps_names = match (&before, &after) {
-                (Some(before), Some(after)) => self.shape(before)? == self.shape(after)?,
+                (Some(before), Some(after)) => {
+                    self.defined_names_hash(before)? == self.defined_names_hash(after)?
+                }
                 _ => false,
             };
             if !self.syntax.is_test_code(&path) && (edits_matter || !keeps_names) {
@@ -252,11 +254,12 @@ impl CommitWalk {
         Ok(versions)
     }
 
-    fn shape(&mut self, blob: &str) -> Result<u64> {
-        if !self.shapes.contains_key(blob) {
-            self.shapes.insert(blob.to_owned(), self.syntax.shape(&self.objects.text(blob)?));
+    fn defined_names_hash(&mut self, blob: &str) -> Result<u64> {
+        if !self.defined_names_hashes.contains_key(blob) {
+            self.defined_names_hashes
+                .insert(blob.to_owned(), self.syntax.defined_names_hash(&self.objects.text(blob)?));
         }
-        Ok(self.shapes[blob])
+        Ok(self.defined_names_hashes[blob])
     }
 
     fn functions(&mut self, blob: Option<String>) -> Result<Functions> {

@@ -133,7 +133,7 @@ fn write_runs(
         reports.events.push(packed(Event::Exit))?;
         let events = run.start..reports.events.len();
         for &test in &run.tests {
-            reports.tests[test].runs.push((run.time, events.clone()));
+            reports.tests[test].traced_runs.push((run.time, events.clone()));
         }
         Ok(())
     };

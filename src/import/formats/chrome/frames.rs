@@ -19,6 +19,9 @@ const RUNTIME: &[&str] = &[
     "testing::",
 ];
 
+/// The index of the frame that stands for every event without a name.
+pub(super) const UNNAMED_FRAME: u32 = 0;
+
 #[derive(Default)]
 pub(super) struct Frame {
     /// None for a library's, whose calls are left out.
@@ -26,7 +29,7 @@ pub(super) struct Frame {
     /// The test that it is, if it is named like one.
     pub test: Option<String>,
     /// Whether any `B` event has this name.
-    pub is_begun: bool,
+    pub has_begin_event: bool,
     /// Whether it is the runner's frame around one test and its fixtures.
     pub is_test_wrapper: bool,
 }

@@ -1,6 +1,8 @@
 //! Turns sorted trace events into nested calls and returns, one thread after another.
+//!
+//! A *frame* is a function as the trace names it. A `B` event begins a call of one, and an `E` event ends it.
 
-use super::frames::Frame;
+use super::frames::{Frame, UNNAMED_FRAME};
 use super::parse::Trace;
 use super::sorter::{Phase, Record};
 use crate::grammar::GrammarError;
@@ -43,7 +45,7 @@ pub(super) fn nest(
         }
         // viztracer writes a `B` for each frame that is open when it pauses, which would hold every later test.
         if trace.is_viztracer && !trace.has_ends && record.phase == Phase::Begin {
-            record.phase = Phase::Whole;
+            record.phase = Phase::Complete;
         }
         if record.phase == Phase::End { nester.end(record) } else { nester.begin(record) }
     })?;
@@ -63,7 +65,7 @@ impl<F: FnMut(Step, &[Frame]) -> Result<(), Problem>> Nester<'_, F> {
                 "Check that each B event has its E.",
             ));
         }
-        let end = (record.phase == Phase::Whole).then_some(record.time + record.length);
+        let end = (record.phase == Phase::Complete).then_some(record.time + record.length);
         self.open.push((record.frame, end));
         self.begun[record.frame as usize] += u32::from(end.is_none());
         self.unended += usize::from(end.is_none());
@@ -73,7 +75,7 @@ impl<F: FnMut(Step, &[Frame]) -> Result<(), Problem>> Nester<'_, F> {
 
     /// An `E` ends the latest `B` of its name, or else the latest of all. One that began before the trace ends nothing.
     fn end(&mut self, record: Record) -> Result<(), Problem> {
-        let is_named = record.frame > 0 && self.frames[record.frame as usize].is_begun;
+        let is_named = record.frame != UNNAMED_FRAME && self.frames[record.frame as usize].has_begin_event;
         if self.unended == 0 || (is_named && self.begun[record.frame as usize] == 0) {
             return Ok(());
         }

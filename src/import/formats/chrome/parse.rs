@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::frames::Frame;
+use super::frames::{Frame, UNNAMED_FRAME};
 use super::sorter::{Phase, Record, Sorter};
 use crate::import::formats::json::{self, ParseState};
 use crate::import::formats::malformed;
@@ -82,19 +82,19 @@ impl Parser<'_> {
         let phase = match event.ph.as_deref() {
             Some("B") => Phase::Begin,
             Some("E") => Phase::End,
-            Some("X") => Phase::Whole,
+            Some("X") => Phase::Complete,
             _ => return Ok(()),
         };
         let time = microseconds(event.ts, "ts")?.ok_or_else(|| malformed("an event has no \"ts\""))?;
         let length = match microseconds(event.dur, "dur")? {
-            Some(length) if phase == Phase::Whole => length.max(0.0),
+            Some(length) if phase == Phase::Complete => length.max(0.0),
             _ => 0.0,
         };
         let is_python = event.cat.is_some_and(|category| category.eq_ignore_ascii_case("FEE"));
         self.trace.is_viztracer |= is_python;
         let frame = match event.name {
             Some(name) => self.frame((name, event.file), event.line, is_python)?,
-            None => 0,
+            None => UNNAMED_FRAME,
         };
         if [&event.pid, &event.tid].iter().any(|id| id.is_array() || id.is_object()) {
             return Err(malformed("\"pid\" or \"tid\" is no number or text"));
@@ -105,12 +105,12 @@ impl Parser<'_> {
             self.trace.processes.push(self.processes.place(event.pid, || ())? as u32);
         }
         let entry = &mut self.trace.frames[frame as usize];
-        entry.is_begun |= phase == Phase::Begin;
+        entry.has_begin_event |= phase == Phase::Begin;
         match (phase, entry.method) {
             (Phase::End, _) => self.trace.has_ends = true,
             (_, Some(_)) => (self.trace.calls, self.threads[thread]) = (self.trace.calls + 1, true),
             (Phase::Begin, None) => self.trace.left_out += 1,
-            (Phase::Whole, None) => {
+            (Phase::Complete, None) => {
                 if entry.is_test_wrapper {
                     self.trace.test_wrappers.push((thread as u32, time, time + length));
                 }

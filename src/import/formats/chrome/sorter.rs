@@ -14,9 +14,12 @@ const SIZE: usize = 33;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Phase {
+    /// A `B` event: a call starts.
     Begin,
+    /// An `E` event: a call ends.
     End,
-    Whole,
+    /// An `X` event: one whole call, with its duration.
+    Complete,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +38,7 @@ impl Ord for Record {
     fn cmp(&self, other: &Self) -> Ordering {
         let by_time = self.thread.cmp(&other.thread).then(self.time.total_cmp(&other.time));
         by_time
-            .then((self.phase == Phase::Whole).cmp(&(other.phase == Phase::Whole)))
+            .then((self.phase == Phase::Complete).cmp(&(other.phase == Phase::Complete)))
             .then(other.length.total_cmp(&self.length))
             .then(self.tie_break.cmp(&other.tie_break))
     }
@@ -73,7 +76,7 @@ impl Record {
             time: f64::from_bits(word(1)),
             length: f64::from_bits(word(2)),
             tie_break: word(3) as i64,
-            phase: [Phase::Begin, Phase::End, Phase::Whole][usize::from(bytes[0])],
+            phase: [Phase::Begin, Phase::End, Phase::Complete][usize::from(bytes[0])],
         }
     }
 }

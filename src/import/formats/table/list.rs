@@ -124,8 +124,11 @@ pub(super) fn read(
     let of_rows =
         columns.0.iter().find(|column| column.0 == label).map_or(ColumnRole::Test, |column| column.1);
     let mut row_filter = RowFilter::new(label, of_rows, figures, first.is_some());
-    let form =
-        if subjects.iter().any(|subject| subject.1.is_some()) { NameForm::Label } else { NameForm::Mention };
+    let form = if subjects.iter().any(|subject| subject.1.is_some()) {
+        NameForm::Label
+    } else {
+        NameForm::ListedElsewhere
+    };
     let (mut tests, mut items, mut pairs) = (FxHashSet::default(), FxHashMap::default(), 0);
     let (mut marks, mut have_paths) = (Marks::new(are_faults), (false, false));
     while let Some(row) = next_row(&mut table, &mut row_filter, reports)? {
@@ -204,7 +207,7 @@ fn read_history(
     let (mut row_filter, mut seen, mut has_path) =
         (RowFilter::new(methods, METHOD, figures, false), FxHashSet::default(), false);
     while let Some(row) = next_row(&mut table, &mut row_filter, reports)? {
-        let Some(method) = places.method(&row, NameForm::Mention, reports)? else {
+        let Some(method) = places.method(&row, NameForm::ListedElsewhere, reports)? else {
             row_filter.leave_out(&row);
             continue;
         };

@@ -1,6 +1,8 @@
 //! Turns two texts of a Java file into edits, and finds the code that each edit touches.
 //!
 //! A test *uses* a file if it runs its code, code that names one of its classes, or a subclass.
+//!
+//! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 mod compare;
 mod users;

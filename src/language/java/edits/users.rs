@@ -1,5 +1,7 @@
 //! Finds the Java code that may compile differently after an edit to another declaration, which no trace
 //! shows. For example, the compiler copies a constant's value into each method that uses it.
+//!
+//! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

@@ -53,7 +53,7 @@ impl Syntax for Java {
     }
 
     /// A line that starts with a word and has no `;` may head a class or a method. A long head goes on below.
-    fn shape(&self, source: &str) -> u64 {
+    fn defined_names_hash(&self, source: &str) -> u64 {
         let is_head = |line: &&str| {
             let first = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
             let is_statement = "if else for while try catch switch case return do throw"

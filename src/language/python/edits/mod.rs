@@ -1,4 +1,6 @@
 //! Turns two texts of a Python file into edits, and finds the code that each edit touches.
+//!
+//! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 mod compare;
 pub(crate) mod users;

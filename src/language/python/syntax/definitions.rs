@@ -28,7 +28,7 @@ pub(crate) fn definitions(source: &str) -> Vec<Definition> {
     functions(tree.root_node(), source).into_iter().map(define).collect()
 }
 
-pub(crate) fn shape(source: &str) -> u64 {
+pub(crate) fn defined_names_hash(source: &str) -> u64 {
     let is_head =
         |line: &&str| ["def ", "class ", "async def "].iter().any(|word| line.trim_start().starts_with(word));
     hash(Vec::from_iter(source.lines().filter(is_head).map(|line| line.split('(').next())))

@@ -45,8 +45,8 @@ impl Syntax for Python {
         definitions::definitions(source)
     }
 
-    fn shape(&self, source: &str) -> u64 {
-        definitions::shape(source)
+    fn defined_names_hash(&self, source: &str) -> u64 {
+        definitions::defined_names_hash(source)
     }
 
     fn mentions(&self, source: &str) -> Vec<Mention> {
