@@ -78,10 +78,14 @@ pub(super) fn of_import(
 
     let killers: FxHashSet<usize> =
         reports.faults.iter().flat_map(|fault| fault.detected_by.iter().copied()).collect();
-    let families =
-        joins.tests.matches.iter().enumerate().filter(|link| matches!(link.1, Match::CasesOrOverloads(_)));
+    let families = joins
+        .tests
+        .matches
+        .iter()
+        .enumerate()
+        .filter(|name_match| matches!(name_match.1, Match::CasesOrOverloads(_)));
     let (detecting, covering): (Vec<usize>, Vec<usize>) = families
-        .map(|link| link.0)
+        .map(|name_match| name_match.0)
         .partition(|test| killers.contains(test) && detectors(reports, &joins.tests, *test).is_empty());
     let names = |tests: &[usize]| some_briefly(tests.iter().map(|&test| joins.tests.names[test].as_str()));
     if !detecting.is_empty() {

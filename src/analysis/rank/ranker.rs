@@ -1,6 +1,6 @@
 //! Orders the candidates, and writes the log of steps.
 //!
-//! A *bundle* is a group of chains that exactly the same tests cover.
+//! A *bundle* is a group of def-use chains that exactly the same tests cover.
 
 use std::cmp::Reverse;
 

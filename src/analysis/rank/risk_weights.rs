@@ -1,4 +1,4 @@
-//! How much a method's chains weigh in the risk term.
+//! How much a method's def-use chains weigh in the risk term.
 
 use std::collections::BTreeMap;
 

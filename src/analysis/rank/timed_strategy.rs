@@ -11,7 +11,7 @@ use crate::util::lists::Lists;
 
 /// A chain's probability is discounted for each test that covers it, up to this many times.
 pub(super) const MOST_COUNTED_PASSES: u32 = 32;
-/// Every divisor in `discounted` divides this, so that discounting is exact.
+/// Every divisor in `probability_after_passes` divides this, so that each division is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
 /// A changed method's probability, before it is scaled by `EXACT`. Most small chain counts divide it.
 const WHOLE: u128 = 720_720 << 20;

@@ -32,7 +32,7 @@ pub(super) struct Methods {
     pub spans: Vec<Span>,
     /// Whether some entries are whole files, for which no report names methods.
     pub has_files: bool,
-    of_raw_name: Vec<Option<MethodId>>,
+    of_name_index: Vec<Option<MethodId>>,
     ambiguous: BTreeMap<MethodRef, Ambiguous>,
 }
 
@@ -73,8 +73,8 @@ impl Methods {
         for (place, entry) in entries.iter().enumerate() {
             places[entry.0] = MethodId::new(place);
         }
-        let ambiguous = joined.matches.iter().enumerate().filter_map(|(name_index, link)| {
-            let Match::Ambiguous(candidates) = link else { return None };
+        let ambiguous = joined.matches.iter().enumerate().filter_map(|(name_index, name_match)| {
+            let Match::Ambiguous(candidates) = name_match else { return None };
             let candidates = candidates.iter().map(|&entry| places[entry]).collect();
             Some((
                 name_index,
@@ -87,13 +87,13 @@ impl Methods {
             ))
         });
         let (list, spans) = entries.into_iter().map(|(_, method, span)| (method, span)).unzip();
-        let of_raw_name =
+        let of_name_index =
             (0..reports.methods.len()).map(|name_index| Some(places[joined.entry(name_index)?])).collect();
-        Self { list, spans, has_files: false, of_raw_name, ambiguous: ambiguous.collect() }
+        Self { list, spans, has_files: false, of_name_index, ambiguous: ambiguous.collect() }
     }
 
     pub fn unambiguous(&self, name_index: MethodRef) -> Option<MethodId> {
-        self.of_raw_name[name_index]
+        self.of_name_index[name_index]
     }
 
     /// The method that a test calls, given those that it is known to run. Where that does not tell which of

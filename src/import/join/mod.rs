@@ -90,9 +90,9 @@ impl Joined {
         alike.into_iter().zip(matches).collect()
     }
 
-    fn link(&mut self, members: &[usize], link: Match) {
+    fn link(&mut self, members: &[usize], name_match: Match) {
         for &member in members {
-            self.matches[member] = link.clone();
+            self.matches[member] = name_match.clone();
         }
     }
 
