@@ -3,6 +3,7 @@
 //! Each test runner has a folder here, and a line in `ALL`. No other code names one.
 
 mod assets;
+mod budget;
 pub(crate) mod event;
 mod junit;
 mod plan;

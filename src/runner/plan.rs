@@ -54,14 +54,8 @@ impl Plan {
             collected.iter().enumerate().filter_map(|(place, id)| Some((*ranks.get(id)?, place))),
         );
         ranked.sort_unstable();
-        let mut seconds_left = self.budget.map_or(f64::INFINITY, |seconds| seconds * workers as f64);
-        for (rank, place) in ranked {
-            let (_, seconds) = self.order[rank];
-            if seconds <= seconds_left {
-                seconds_left -= seconds;
-                chosen.push(place);
-            }
-        }
+        let with_seconds = ranked.into_iter().map(|(rank, place)| (place, self.order[rank].1));
+        chosen.extend(super::budget::fitting(with_seconds, self.budget, workers));
         chosen
     }
 }

@@ -55,7 +55,7 @@ pub(crate) enum Token {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Name,
-    /// An attribute, with the last name before its dot.
+    /// An attribute or a member, with the name before its dot: `cart` for the `total` of `cart.total`.
     Attribute(String),
     /// A string, or a part of one.
     Text,

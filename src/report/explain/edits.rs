@@ -102,7 +102,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// How many tests have failed, or have not been reached, in a working tree's recording.
-    pub fn pending_tests(self) -> usize {
+    pub fn failed_or_unreached_tests(self) -> usize {
         let is_pending = |test: &&Test| test.has_failed() || test.pending == Some(Pending::NotReached);
         self.edits().map_or(0, |_| self.suite.tests.iter().filter(is_pending).count())
     }

@@ -174,7 +174,7 @@ impl<'a> Explainer<'a> {
             let about = answer.is_approximate().then_some("about ");
             parts.push(phrase_of![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
         } else {
-            let pending = self.pending_tests();
+            let pending = self.failed_or_unreached_tests();
             parts.push(phrase_of![
                 "nothing changed",
                 (pending > 0).then(|| format!(", {} failed or pending", thousands(pending))).tone(Tone::Bad)

@@ -37,6 +37,7 @@ pub(super) fn paint(canvas: &mut Canvas<'_>, pane: Rect, picture: &Picture, show
         );
         let (target, tone) = match *node {
             Node::Symbol(symbol) if Some(index) == lit => (Target::Node(symbol), Tone::Accent),
+            // The label of a changed method starts with this mark.
             Node::Symbol(symbol) if label.plain().starts_with('●') => (Target::Node(symbol), Tone::Changed),
             Node::Symbol(symbol) => (Target::Node(symbol), Tone::Dim),
             Node::More { neighbour_row, nearest, .. } => (Target::More(neighbour_row, nearest), Tone::Dim),

@@ -18,7 +18,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
     let app = canvas.app;
     let Some(run) = &app.run else {
         let inside = canvas.pane(area, Some(Pane::Results), "Run");
-        let pending = app.explainer().pending_tests();
+        let pending = app.explainer().failed_or_unreached_tests();
         let count = if pending > 0 && !app.question.has_change() {
             pending
         } else {

@@ -25,7 +25,7 @@ impl App {
             .filter(|(flag, value)| *flag != "--diff" || value.as_deref() != Some("-"));
         let mut arguments: Vec<_> =
             flags.map(|(flag, value)| value.map_or(flag.into(), |value| format!("{flag}={value}"))).collect();
-        if !self.question.has_change() && self.explainer().pending_tests() == 0 {
+        if !self.question.has_change() && self.explainer().failed_or_unreached_tests() == 0 {
             // The screen shows the whole suite, so that is what runs.
             arguments.retain(|argument| !argument.starts_with("--select="));
             arguments.push("--select=all".into());

@@ -86,11 +86,7 @@ impl Finder<'_> {
 
     /// For a source whose earlier text is private, or is not known to be what the tests saw.
     fn uncomparable_source(&self, path: &str, text: &str, is_unsettled: bool) -> Edit {
-        let detail = if is_unsettled {
-            CHANGED_DURING_RUN
-        } else {
-            "changed, and git ignores it, so its earlier text was not kept"
-        };
+        let detail = if is_unsettled { CHANGED_DURING_RUN } else { "changed, and git ignores it" };
         let mut edit = self.data(path, true, true).with_detail(detail);
         self.rules.add_whole_file(&self.context, &mut edit);
         if is_unsettled && self.context.suite.recording.find_work(WorkKind::Import, path).is_none() {
