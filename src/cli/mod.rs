@@ -21,7 +21,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use clap::{CommandFactory, Parser};
+use clap::{ColorChoice, CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command};
 use self::flags::QuestionArgs;
@@ -39,7 +39,10 @@ const INTERRUPTED: u8 = 130;
 /// Runs the `whytest` program with the arguments of this process.
 pub fn main() -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-    match run(Cli::parse()) {
+    // Left to itself, clap colours a dumb terminal if `CI` is set.
+    let colour = if crate::tui::wants_colour() { ColorChoice::Auto } else { ColorChoice::Never };
+    let cli = Cli::from_arg_matches(&Cli::command().color(colour).get_matches());
+    match run(cli.unwrap_or_else(|error| error.exit())) {
         Err(error) if !error.downcast_ref().is_some_and(is_closed_pipe) => {
             print_diagnostic("error", &format!("{error:#}"));
             ExitCode::from(BAD_INPUT)

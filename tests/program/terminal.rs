@@ -226,7 +226,7 @@ fn a_saved_source_file_shows_its_edit_and_r_starts_the_recorded_command() {
 #[test]
 fn a_dumb_terminal_gets_no_escape_sequence() {
     let folder = folder_with(r#"{"version": 1, "tests": [{"id": "t"}]}"#);
-    let script = "export TERM=dumb; $W demo; $W select -d demo:checkout; $W import data.json -o out; $W --help; $W --no; echo finished";
+    let script = "export TERM=dumb CI=true; $W demo; $W select -d demo:checkout; $W import data.json -o out; $W --help; $W --no; echo finished";
     let mut terminal = Terminal::run(folder.path(), script);
     terminal.shows("finished");
     assert!(!terminal.written.contains(&0x1b), "{}", String::from_utf8_lossy(&terminal.written));
