@@ -32,7 +32,7 @@ pub struct ProjectError(anyhow::Error);
 pub fn open_project(folder: impl AsRef<Path>) -> Result<EditedProject, ProjectError> {
     let open = || -> anyhow::Result<EditedProject> {
         let suite = recording_file::open(&folder.as_ref().join(binary::FOLDER).join(binary::FILE))?;
-        let project = Project::read(&folder.as_ref().canonicalize()?, &suite.recording, &[])?;
+        let project = Project::read(&folder.as_ref().canonicalize()?, Some(&suite), &[])?;
         let edits = Arc::new(project.edits(&suite, &[]));
         Ok(EditedProject {
             question: project.settings.question().with_edits(Some(edits)).only_what_is_needed(),

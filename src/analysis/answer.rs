@@ -12,7 +12,7 @@ use super::impact::{Impact, Witness};
 use super::question::{Change, Question};
 use super::rank::{Candidates, Cause, ChangedCode, Curve, Priority, Ranking, Step, Weights};
 use super::select;
-use super::select::Reason;
+use super::select::{Companions, Reason};
 use crate::model::options::{Faults, Scope};
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
@@ -22,6 +22,7 @@ use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
 pub struct Answer {
     pub(crate) question: Question,
     pub(crate) impact: Impact,
+    pub(crate) companions: Companions,
     pub(crate) ranking: Ranking,
     /// `None` with no fault to count.
     pub(crate) fault_curve: Option<Curve>,
@@ -68,7 +69,7 @@ pub fn impact(suite: &Suite, changed: &[MethodId]) -> Vec<MethodId> {
 /// Like [`ask`], but returns `None` once `keep_going` returns false.
 pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoing<'_>) -> Option<Answer> {
     let impact = Impact::new(suite, question.changed_methods());
-    let selected = select::select(suite, question, &impact);
+    let (selected, companions) = select::select(suite, question, &impact);
     // An edit outside any method could affect every chain of the tests that it selects.
     let mut is_exposed = FixedBitSet::with_capacity(suite.chains.len());
     if question.edits.is_some() {
@@ -122,6 +123,7 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
         chain_curve: if fault_curve.is_none() { chains() } else { None },
         fault_curve,
         impact,
+        companions,
         ranking,
     })
 }
@@ -197,6 +199,8 @@ impl Answer {
     }
 
     pub(crate) fn reasons(&self, suite: &Suite, test: TestId) -> Vec<Reason> {
-        select::reasons(suite, &self.question, &self.impact, test)
+        let mut reasons = select::reasons(suite, &self.question, &self.impact, test);
+        reasons.extend(self.companions.tests.get(&test).copied().map(Reason::Companion));
+        reasons
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::flags::{HistoryArgs, PlaceArgs, QuestionArgs, RunArgs, SeedArgs, choice, formats};
+use super::flags::{CheckArgs, HistoryArgs, PlaceArgs, QuestionArgs, RunArgs, SeedArgs, choice, formats};
 use super::output::Format;
 use crate::analysis::rank::Shard;
 use crate::page::Charset;
@@ -122,6 +122,13 @@ It exits with 1 if tests failed, and keeps the recording.")]
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         command: Vec<String>,
     },
+    /// Run some tests alone, and list what they touch that would not select them
+    #[command(after_help = "Examples:
+  whytest check
+  whytest check --tests 100 --seed 1
+
+It exits with 1 if it finds anything. The recording stays as it is.")]
+    Check(CheckArgs),
     /// Plant small faults in a copy of a Python project, and store which tests detect each
     #[command(after_help = "Examples:
   whytest seed

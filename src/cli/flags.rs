@@ -42,6 +42,22 @@ pub(super) struct RunArgs {
 }
 
 #[derive(Args)]
+pub(super) struct CheckArgs {
+    /// How many tests to run alone; in Java, how many classes
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    pub tests: usize,
+    /// Decides which tests [default: 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// The form of the output
+    #[arg(long, default_value = "text", value_parser = formats(&[Format::Json]), ignore_case = true)]
+    pub format: Format,
+    /// The command that runs the tests [default: the recorded one]
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
+#[derive(Args)]
 #[command(about = None, long_about = None)]
 pub(super) struct SeedArgs {
     /// How many faults to have; those that the same seed has planted before count

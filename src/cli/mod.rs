@@ -1,6 +1,7 @@
 //! The command line. It computes nothing: it asks one question and presents the answer.
 
 mod args;
+mod check;
 mod flags;
 mod history;
 mod import;
@@ -75,6 +76,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
         ),
         #[cfg(not(unix))]
         Some(Command::Seed(_)) => bail!("seeding needs Linux or macOS.\n  On Windows, seed under WSL."),
+        Some(Command::Check(flags)) => check::check(
+            store::open(store::find(&cli.named_data(), "check")?, "check")?,
+            flags,
+            cli.charset.unwrap_or_default(),
+        ),
         Some(Command::History(flags)) => {
             history::history(&cli.named_data(), flags, cli.charset.unwrap_or_default())
         }

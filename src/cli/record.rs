@@ -12,7 +12,7 @@ use super::progress::{show, spinner};
 use super::store::{Destination, contents};
 use crate::report::explain::dropped_faults;
 use crate::runner::event::Listener;
-use crate::runner::record::{self, Recorded, Request};
+use crate::runner::record::{self, Output, Recorded, Request};
 use crate::store::binary;
 use crate::util::text::counted;
 use crate::workspace::{FileIndex, Settings, files, recording_file};
@@ -41,17 +41,19 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         folder: root.clone(),
         root,
         plan: None,
-        is_quiet: false,
+        output: Output::Shown,
     };
     let output = output.unwrap_or(Path::new(binary::FOLDER));
     let (Destination { writer, name: place }, progress) = (Destination::lock(output)?, spinner());
     let listener = SpinAfterCommand(&progress);
-    let recorded = record::record(&request, &FileIndex::new(&request.root, &settings, runner), &listener)
-        .and_then(|recorded| {
-            record::require_a_runner(&recorded.observed, runner)?;
-            record::require_tests(&recorded)?;
-            record::require_code(&recorded, &request).map(|()| recorded)
-        });
+    let recorded =
+        record::record(&request, &FileIndex::new(&request.root, &settings, runner, &[]), &listener).and_then(
+            |recorded| {
+                record::require_a_runner(&recorded.observed, runner)?;
+                record::require_tests(&recorded)?;
+                record::require_code(&recorded, &request).map(|()| recorded)
+            },
+        );
     let Recorded { suite, observed, .. } = match recorded {
         Err(error) if writer.file.is_file() => bail!("{error:#}\n  The earlier recording stays as it was."),
         recorded => recorded?,

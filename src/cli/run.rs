@@ -14,9 +14,9 @@ use crate::analysis::answer::Answer;
 use crate::analysis::question::Question;
 use crate::model::suite::{Recording, Suite};
 use crate::page::{Charset, Page, Phrase};
-use crate::report::explain::{Explainer, closing_line, fault_notes};
+use crate::report::explain::{Explainer, closing_line, fault_notes, rerun_note};
 use crate::runner::event::{Listener, RunEvent};
-use crate::runner::run::{FrontEnd, Run, RunOptions, RunSummary};
+use crate::runner::run::{FrontEnd, Rerun, Run, RunOptions, RunSummary};
 use crate::store::binary;
 use crate::util::json::write_compact;
 use crate::util::text::printable;
@@ -82,6 +82,10 @@ impl FrontEnd for Console {
         }
         page.warnings(explainer.safety_warnings());
         _ = write_page_to_stderr(&page, self.charset);
+    }
+
+    fn reruns(&self, why: &Rerun) {
+        print_diagnostic("note", &rerun_note(why));
     }
 
     fn warn(&self, message: &str) {

@@ -41,7 +41,7 @@ pub(super) fn seed(
         jobs: flags.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
         is_fresh: flags.fresh,
     };
-    let project = Project::read(&root, &suite.recording, &flags.command)?;
+    let project = Project::read(&root, Some(&suite), &flags.command)?;
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register(signal, Arc::clone(&stop))?;

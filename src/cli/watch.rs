@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use super::print_diagnostic;
 use crate::model::suite::Suite;
 use crate::runner::run::{Finished, RunSummary};
+use crate::workspace::inputs::Surroundings;
 use crate::workspace::{FileIndex, Settings, Tree, edits, recording_file, watch};
 
 #[derive(PartialEq)]
@@ -76,8 +77,10 @@ pub(super) fn keep_running(
 
 fn read_tree(root: &Path, suite: &Suite) -> Option<(Tree, Settings)> {
     let settings = Settings::load(root).ok()?;
-    let file_index = FileIndex::new(root, &settings, crate::runner::of(&suite.recording));
-    Some((Tree::read(root, &suite.recording, &file_index), settings))
+    let searched = &suite.recording.provenance().searched_folders;
+    let file_index = FileIndex::new(root, &settings, crate::runner::of(&suite.recording), searched);
+    let inputs = Surroundings { root, file_index: &file_index, command: &[] }.states(suite);
+    Some((Tree { inputs: Some(inputs), ..Tree::read(root, &suite.recording, &file_index) }, settings))
 }
 
 /// The tree after a run that began at `start`, unless it has an edit that was saved meanwhile.

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 
 use super::diff::{self, DiffLine};
-use super::suite::{Fault, Suite};
+use super::names::TestName;
+use super::suite::{Fault, Input, InputKind, Suite};
 use crate::util::choice::Choice;
-use crate::util::ids::{ChainId, MethodId, SharedWorkId, TestId};
+use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EditKind {
@@ -35,6 +36,11 @@ pub(crate) enum EditKind {
     Configuration,
     Library,
     Runtime,
+    Variable,
+    /// An option of the command.
+    Option,
+    /// A path or a program has come or gone.
+    Existence,
 }
 
 impl Choice for EditKind {
@@ -57,6 +63,9 @@ impl Choice for EditKind {
         (Self::Configuration, "configuration", "settings"),
         (Self::Library, "library", "library"),
         (Self::Runtime, "runtime", "runtime"),
+        (Self::Variable, "variable", "variable"),
+        (Self::Option, "option", "option"),
+        (Self::Existence, "existence", "existence"),
     ];
 }
 
@@ -78,6 +87,9 @@ pub(crate) enum Target {
         provides: BTreeSet<String>,
         is_loaded: bool,
     },
+    Input(Input),
+    /// These targets count only for the tests that depend on the input.
+    AmongUsersOf(Input, Vec<Target>),
     /// The test with this id, or all in the file, class or function with this id.
     Test(String),
     /// The tests whose function has this name, in any class.
@@ -158,6 +170,12 @@ pub(crate) enum Relation {
     /// It relies on this import, whose module code uses the edited name.
     ImportsUser(SharedWorkId),
     Reads,
+    /// It asks for an input of this kind.
+    Asks(InputKind),
+    /// It runs native code or another program, whose reading no recorder sees.
+    MayRead,
+    /// It reads the state with this place in `Edits::states`, which the edit may make another test leave otherwise.
+    SharesState(usize),
     Uses,
     /// It lies in the edited file's folder, or below.
     Below,
@@ -177,6 +195,16 @@ pub(crate) struct EditReason {
     pub via: Option<SharedWorkId>,
 }
 
+/// Something that some tests or imports leave changed, and that other tests read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SharedState {
+    pub input: Input,
+    pub writers: Vec<TestId>,
+    pub imports: Vec<SharedWorkId>,
+    /// Less those that rely on all of `imports` anyway, if there is no other writer.
+    pub readers: Vec<TestId>,
+}
+
 /// Edits, joined with the tests that depend on them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Edits {
@@ -191,6 +219,9 @@ pub(crate) struct Edits {
     pub gone: BTreeSet<TestId>,
     /// Tests that `whytest.toml` always selects.
     pub always: BTreeSet<TestId>,
+    /// Tests whose result is older than `max_age`.
+    pub expired: BTreeSet<TestId>,
+    pub states: Vec<SharedState>,
     /// The flag and the value that named them, unless they are the working tree's.
     pub named_by: Option<(&'static str, String)>,
 }
@@ -203,6 +234,23 @@ impl Edits {
                 && matches!(edit.kind, EditKind::Body | EditKind::Signature | EditKind::Removed)
         };
         self.named_by.is_none() && fault.mutation.is_some() && self.list.iter().any(is_rewritten)
+    }
+
+    pub fn selects(&self, test: TestId) -> bool {
+        self.tests.iter().any(|tests| tests.contains(test.index()))
+    }
+
+    /// Whether a test's own function or decorators were edited.
+    pub fn edits_itself(&self, suite: &Suite, test: TestId) -> bool {
+        let function = TestName::of(suite.test_id(test)).function;
+        let is_its_body = |(edit, tests): (&Edit, &FixedBitSet)| {
+            tests.contains(test.index())
+                && edit.name.as_ref().is_some_and(|name| {
+                    name.rsplit('.').next().and_then(|own| own.split("()").next()) == Some(function)
+                })
+        };
+        self.reasons[test].iter().any(|reason| reason.relation == Relation::Is)
+            || self.list.iter().zip(&self.tests).any(is_its_body)
     }
 
     /// The edits that select no test.

@@ -35,6 +35,7 @@ pub(crate) struct RunTotals {
     pub would_save: Option<f64>,
     pub missed: Option<Vec<String>>,
     pub past_faults: Vec<String>,
+    pub order_dependent: Vec<String>,
     pub dropped_faults: usize,
     /// The closing line.
     pub text: String,
@@ -46,3 +47,8 @@ pub(crate) trait Listener: Sync {
     /// The test command has ended, and only whytest's own work is left.
     fn command_ended(&self) {}
 }
+
+/// For a run that nobody watches.
+pub(crate) struct Silent;
+
+impl Listener for Silent {}

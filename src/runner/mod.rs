@@ -2,6 +2,7 @@
 //!
 //! Each test runner has a folder here, and a line in `ALL`. No other code names one.
 
+pub(crate) mod alone;
 mod assets;
 mod budget;
 pub(crate) mod event;

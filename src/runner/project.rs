@@ -10,6 +10,7 @@ use crate::model::suite::{Provenance, Recording, Suite};
 use crate::util::parallel::both;
 use crate::workspace::command::{LocalCommand, StoredCommand};
 use crate::workspace::edits::{self, FileChange};
+use crate::workspace::inputs::Surroundings;
 use crate::workspace::{FileIndex, Settings, Tree};
 
 pub(crate) struct Project {
@@ -27,7 +28,9 @@ pub(crate) struct Project {
 
 impl Project {
     /// A `typed` command runs where it was typed. It beats that of `whytest.toml`, which beats the recorded one.
-    pub fn read(root: &Path, recording: &Recording, typed: &[String]) -> Result<Self> {
+    pub fn read(root: &Path, suite: Option<&Suite>, typed: &[String]) -> Result<Self> {
+        let blank = Recording::default();
+        let recording = suite.map_or(&blank, |suite| &suite.recording);
         let settings = Settings::load(root)?;
         let recorded =
             recording.provenance.as_ref().map(|provenance| StoredCommand::usual(provenance).local(root));
@@ -49,8 +52,12 @@ impl Project {
             if of_typed.is_some() || is_guess { of_typed } else { runner.inspect(&usual, root, root) }
         };
         let (environment, (mut tree, file_index)) = both(probe, || {
-            let file_index = FileIndex::new(root, &settings, runner);
-            (Tree::read(root, recording, &file_index), file_index)
+            let file_index =
+                FileIndex::new(root, &settings, runner, &recording.provenance().searched_folders);
+            let mut tree = Tree::read(root, recording, &file_index);
+            let surroundings = Surroundings { root, file_index: &file_index, command: &command };
+            tree.inputs = suite.filter(|suite| suite.is_recording()).map(|suite| surroundings.states(suite));
+            (tree, file_index)
         });
         let mut edited = tree.edited_sources(recording);
         edited.retain(|&path| tree.files[path].source.is_some());
@@ -64,7 +71,7 @@ impl Project {
             root: root.to_owned(),
             settings,
             runner,
-            stored_command: StoredCommand::new(&command, root),
+            stored_command: StoredCommand::new(&command, &runner.added_filters(), root),
             command,
             folder,
             file_index,
@@ -75,7 +82,8 @@ impl Project {
     /// Whether the command is the recorded one, or that of `whytest.toml`.
     pub fn has_usual_command(&self, provenance: &Provenance) -> bool {
         self.stored_command.is_same(&StoredCommand::usual(provenance))
-            || self.settings.command.as_ref() == Some(&self.command)
+            || (self.settings.command.as_ref() == Some(&self.command)
+                && self.stored_command.filters == provenance.filters)
     }
 
     pub fn require_command(&self, suite: &Suite) -> Result<()> {

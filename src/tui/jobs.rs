@@ -92,7 +92,7 @@ impl Job {
 }
 
 fn scan(suite: &Suite, root: &Path) -> anyhow::Result<Arc<Edits>> {
-    Ok(Arc::new(Project::read(root, &suite.recording, &[])?.edits(suite, &[])))
+    Ok(Arc::new(Project::read(root, Some(suite), &[])?.edits(suite, &[])))
 }
 
 /// Short names are tried first, since almost any few letters occur somewhere in a long path.

@@ -18,7 +18,7 @@ pub(crate) struct FileIndex {
     /// Taken before any file was read.
     pub stamps: Stamps,
     skipped: BTreeSet<String>,
-    toolchain: &'static dyn Toolchain,
+    pub(super) toolchain: &'static dyn Toolchain,
     configuration: BTreeMap<String, String>,
     declared: BTreeMap<String, Library>,
 }
@@ -30,8 +30,14 @@ fn settings_digest(toolchain: &dyn Toolchain, root: &Path, path: &str) -> Option
 }
 
 impl FileIndex {
-    pub fn new(root: &Path, settings: &Settings, toolchain: &'static dyn Toolchain) -> Self {
-        let mut listing = walk::walk(root, &settings.ignore);
+    /// `searched` are the names of tools' folders in which the runner looks for tests all the same.
+    pub fn new(
+        root: &Path,
+        settings: &Settings,
+        toolchain: &'static dyn Toolchain,
+        searched: &[String],
+    ) -> Self {
+        let mut listing = walk::walk(root, &settings.ignore, searched);
         let hidden = Vec::from_iter(toolchain.hidden_configuration().iter().map(|&pattern| pattern.into()));
         listing.files.extend(walk::named_matches(root, &settings.triggers));
         listing.files.extend(walk::named_matches(root, &Globs::lenient(&hidden)));

@@ -8,6 +8,7 @@ pub(crate) mod files;
 pub(crate) mod git;
 pub(crate) mod history;
 mod ignored;
+pub(crate) mod inputs;
 pub(crate) mod machine_cache;
 pub(crate) mod origin;
 pub(crate) mod recording_file;

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -19,8 +20,9 @@ use crate::util::choice::Choice;
 use crate::util::text::quoted;
 
 pub(crate) const FILE: &str = "whytest.toml";
+const USUAL_MAX_AGE: Duration = Duration::from_hours(7 * 24);
 const MOST_BYTES: u64 = 1 << 20;
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "command",
     "source",
     "strategy",
@@ -31,6 +33,7 @@ const KEYS: [&str; 15] = [
     "select",
     "scope",
     "keep_order",
+    "max_age",
     "ignore",
     "always",
     "triggers",
@@ -88,6 +91,7 @@ pub(crate) struct Settings {
     pub scope: Scope,
     pub ordering: Ordering,
     pub keep_order: bool,
+    max_age: Option<Duration>,
     /// Files whose changes select nothing.
     pub ignore: Globs,
     /// Tests that are always selected.
@@ -138,6 +142,11 @@ impl Settings {
         Question { select: self.select, scope: self.scope, ordering: self.ordering, ..Question::default() }
     }
 
+    /// How long a result is trusted.
+    pub fn max_age(&self) -> Duration {
+        self.max_age.unwrap_or(USUAL_MAX_AGE)
+    }
+
     fn set(&mut self, key: &str, value: &Spanned<DeValue<'_>>) -> Result<()> {
         let value = value.get_ref();
         let wrong = |wanted: &str| anyhow!("{} has the wrong value.\n  Make it {wanted}.", quoted(key));
@@ -180,6 +189,10 @@ impl Settings {
             "rescale" => self.ordering.rescale = switch()?,
             "reset" => self.ordering.reset = switch()?,
             "keep_order" => self.keep_order = switch()?,
+            "max_age" => {
+                let age = value.as_str().and_then(|text| humantime::parse_duration(text).ok());
+                self.max_age = Some(age.ok_or_else(|| wrong(r#"a time such as "7 days" or "12h""#))?);
+            }
             "ignore" => self.ignore = globs()?,
             "always" => self.always = globs()?,
             "triggers" => self.triggers = globs()?,

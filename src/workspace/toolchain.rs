@@ -15,6 +15,17 @@ pub(crate) trait Toolchain: Sync {
     /// `None` if only running it can tell.
     fn inspect(&self, command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)>;
 
+    /// The name and value of each option that can change a result, from a command and from the variables that add to
+    /// it. Filters, and flags that only shape the output, are left out.
+    fn options(&self, _command: &[String], _variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// What a variable adds to every command, as far as it may pick tests.
+    fn added_filters(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Patterns for configuration in folders that are otherwise passed over.
     fn hidden_configuration(&self) -> &'static [&'static str] {
         &[]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::inputs::States;
 use super::{Environment, FileIndex, files};
 use crate::model::suite::{File, Recording};
 
@@ -21,6 +22,8 @@ pub(crate) struct Tree {
     pub links: BTreeMap<String, String>,
     /// The edited files that the language's own tools refuse, each with the line.
     pub syntax_errors: BTreeMap<String, u32>,
+    /// `None` if they have not been looked at.
+    pub inputs: Option<States>,
     /// `None` if only running the tests can tell.
     pub environment: Option<Environment>,
 }

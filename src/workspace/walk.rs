@@ -27,7 +27,7 @@ pub(crate) struct Listing {
     pub outside: Vec<(PathBuf, String)>,
 }
 
-pub(crate) fn walk(root: &Path, ignore: &Globs) -> Listing {
+pub(crate) fn walk(root: &Path, ignore: &Globs, searched: &[String]) -> Listing {
     let mut listing = Listing::default();
     let mut starts = VecDeque::from([root.to_owned()]);
     while let Some(start) = starts.pop_front() {
@@ -37,7 +37,7 @@ pub(crate) fn walk(root: &Path, ignore: &Globs) -> Listing {
         while let Some(entry) = entries.next() {
             let Ok(entry) = entry else { continue };
             let (name, is_folder) = (relative(entry.path(), root), entry.file_type().is_dir());
-            if ignore.matches(&name) || (is_folder && is_foreign(entry.path(), &name)) {
+            if ignore.matches(&name) || (is_folder && is_foreign(entry.path(), &name, searched)) {
                 listing.skipped.insert(name);
                 if is_folder {
                     entries.skip_current_dir();
@@ -71,7 +71,8 @@ impl Listing {
         }
         let Ok(target) = link.canonicalize() else { return false };
         let known = self.name_of(&target, root);
-        let is_new = known.is_none() && !root.starts_with(&target) && !(is_folder && is_foreign(link, &name));
+        let is_new =
+            known.is_none() && !root.starts_with(&target) && !(is_folder && is_foreign(link, &name, &[]));
         if is_folder && !is_new {
             self.skipped.insert(name.clone());
         }
@@ -93,12 +94,12 @@ impl Listing {
     }
 }
 
-fn is_foreign(folder: &Path, path: &str) -> bool {
+fn is_foreign(folder: &Path, path: &str, searched: &[String]) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_in_sources = || ["/src/main/", "/src/test/"].iter().any(|set| format!("/{path}").contains(set));
     let is_package = || folder.join("__init__.py").exists() || is_in_sources();
     name.starts_with('.')
-        || (FOREIGN_FOLDERS.contains(&name) && !is_package())
+        || (FOREIGN_FOLDERS.contains(&name) && !searched.iter().any(|known| known == name) && !is_package())
         || (name == "target" && folder.with_file_name("pom.xml").exists())
         || FOREIGN_MARKS.iter().any(|mark| folder.join(mark).exists())
 }

@@ -15,7 +15,7 @@ const QUIET: Duration = Duration::from_millis(100);
 /// Calls `on_save` until that returns false.
 pub(crate) fn project(root: &Path, on_save: impl Fn() -> bool + Send + 'static) -> Result<()> {
     let root = root.to_owned();
-    let list = move || walk::walk(&root, &Globs::default()).folders;
+    let list = move || walk::walk(&root, &Globs::default(), &[]).folders;
     folders(list, |path| !files::is_leftover(path), on_save)
 }
 

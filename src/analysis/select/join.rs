@@ -6,11 +6,11 @@ use fixedbitset::FixedBitSet;
 
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation, Target};
 use crate::model::names::{TestName, is_under};
-use crate::model::suite::{Dependencies, Dependents, SharedWork, Suite, WorkKind};
+use crate::model::suite::{Dependencies, Dependents, Input, InputKind, SharedWork, Suite, WorkKind};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 
 /// More reasons than this are not kept for a test.
-const MOST_REASONS: usize = 4;
+pub(super) const MOST_REASONS: usize = 4;
 
 /// A test that depends on a target: how, and through which shared work if not by itself.
 type Match = (TestId, Relation, Option<SharedWorkId>);
@@ -36,7 +36,11 @@ pub(crate) fn join(suite: &Suite, list: Vec<Edit>) -> Edits {
         }
         let matters = !tests.is_clear() || !edit.new_tests.is_empty() || !edit.to_collect.is_empty();
         // A new README or an upgrade of an unused library is not worth a line.
-        if matters || !matches!(edit.kind, EditKind::NewFile | EditKind::Data | EditKind::Library) {
+        let is_minor = matches!(
+            edit.kind,
+            EditKind::NewFile | EditKind::Data | EditKind::Library | EditKind::Variable | EditKind::Existence
+        );
+        if matters || !is_minor {
             edits.list.push(edit);
             edits.tests.push(tests);
         }
@@ -48,28 +52,34 @@ pub(crate) fn selects_any(suite: &Suite, targets: &[Target]) -> bool {
     targets.iter().any(|target| !matches(suite, target).is_empty())
 }
 
+/// The tests that depend on any of the targets, in dataset order.
+pub(crate) fn tests_of(suite: &Suite, targets: &[Target]) -> Vec<TestId> {
+    let found = targets.iter().flat_map(|target| matches(suite, target));
+    FixedBitSet::from_iter(found.map(|(test, ..)| test.index())).ones().map(TestId::new).collect()
+}
+
 fn matches(suite: &Suite, target: &Target) -> Vec<Match> {
     match target {
         Target::Method(method) => running(suite, *method),
         Target::ModuleCode(path) => {
             let import = suite.recording.find_work(WorkKind::Import, path);
-            directly(
-                importers(suite, |file| file == path),
-                import.map_or(Relation::Imports, Relation::ImportsUser),
-            )
+            importers(suite, import.map_or(Relation::Imports, Relation::ImportsUser), |file| file == path)
         }
-        Target::Module(path) => directly(importers(suite, |file| file == path), Relation::Imports),
+        Target::Module(path) => importers(suite, Relation::Imports, |file| file == path),
         Target::File(path) => depending(suite, Relation::Reads, |on| on.reads.contains(path)),
         Target::Subtree(top) => {
-            let mut found = directly(importers(suite, |file| is_under(file, top)), Relation::Uses);
+            let mut found = importers(suite, Relation::Uses, |file| is_under(file, top));
             found.extend(depending(suite, Relation::Uses, |on| {
                 on.reads.iter().any(|path| is_under(path, top))
             }));
             found
         }
         Target::Library { provides, is_loaded } => {
-            let uses =
-                |on: &Dependencies| on.libraries.iter().chain(&on.spawns).any(|name| provides.contains(name));
+            let uses = |on: &Dependencies| {
+                let sought = on.inputs.iter().filter(|input| input.kind == InputKind::Program);
+                let names = on.libraries.iter().chain(&on.spawns).chain(sought.map(|input| &input.name));
+                names.into_iter().any(|name| provides.contains(name))
+            };
             let users = depending(suite, Relation::Uses, uses);
             if users.is_empty() && *is_loaded { directly(suite.all_tests(), Relation::Uses) } else { users }
         }
@@ -82,15 +92,36 @@ fn matches(suite: &Suite, target: &Target) -> Vec<Match> {
             by_id(suite, Relation::Below, |id| folder.is_empty() || is_under(&provenance.file_of(id), folder))
         }
         Target::AllTests(relation) => directly(suite.all_tests(), *relation),
-        Target::AmongImporters(path, targets) => {
-            let mut found = Vec::from_iter(targets.iter().flat_map(|target| matches(suite, target)));
-            if !found.is_empty() {
-                let importers = importers(suite, |file| file == path);
-                found.retain(|(test, ..)| importers.binary_search(test).is_ok());
-            }
-            found
+        Target::Input(input) => {
+            let users = users_of(suite, input);
+            // An option that no test is seen to read is the runner's own.
+            let is_runners = users.is_empty() && input.kind == InputKind::Option;
+            if is_runners { directly(suite.all_tests(), Relation::Asks(input.kind)) } else { users }
+        }
+        Target::AmongImporters(path, targets) => among(suite, &Target::Module(path.clone()), targets),
+        Target::AmongUsersOf(input, targets) => {
+            let found = among(suite, &Target::Input(input.clone()), targets);
+            directly(found.into_iter().map(|(test, ..)| test), relation_to(input))
         }
     }
+}
+
+/// The matches of `targets` among the tests that depend on `limit`.
+fn among(suite: &Suite, limit: &Target, targets: &[Target]) -> Vec<Match> {
+    let mut found = Vec::from_iter(targets.iter().flat_map(|target| matches(suite, target)));
+    if !found.is_empty() {
+        let allowed = tests_of(suite, std::slice::from_ref(limit));
+        found.retain(|(test, ..)| allowed.binary_search(test).is_ok());
+    }
+    found
+}
+
+fn relation_to(input: &Input) -> Relation {
+    if input.kind == InputKind::Unseen { Relation::MayRead } else { Relation::Asks(input.kind) }
+}
+
+fn users_of(suite: &Suite, input: &Input) -> Vec<Match> {
+    depending(suite, relation_to(input), |on| on.inputs.binary_search(input).is_ok())
 }
 
 fn directly(tests: impl IntoIterator<Item = TestId>, relation: Relation) -> Vec<Match> {
@@ -120,13 +151,24 @@ fn depending(suite: &Suite, relation: Relation, fits: impl Fn(&Dependencies) -> 
     found
 }
 
-/// In dataset order. Where no such import is recorded, as in a dataset, they are the tests that run the files' methods.
-fn importers(suite: &Suite, is_wanted: impl Fn(&str) -> bool) -> Vec<TestId> {
+/// The tests that import a wanted file, and then those for which a library has done so. Where no such import is
+/// recorded, as in a dataset, they are the tests that run the files' methods.
+fn importers(suite: &Suite, relation: Relation, is_wanted: impl Fn(&str) -> bool) -> Vec<Match> {
+    let all = &suite.recording.shared_work;
     let is_import = |work: &SharedWork| work.key.name_if(WorkKind::Import).is_some_and(&is_wanted);
-    if suite.recording.shared_work.iter().any(is_import) {
-        return Dependents::new(suite, is_import).tests(suite).map(|(test, _)| test).collect();
+    if !all.iter().any(is_import) {
+        let is_in_file = |&method: &MethodId| suite.methods[method].file.as_deref().is_some_and(&is_wanted);
+        return directly(
+            suite.tests_running(&Vec::from_iter(suite.all_methods().filter(is_in_file))),
+            relation,
+        );
     }
-    let methods =
-        suite.all_methods().filter(|&method| suite.methods[method].file.as_deref().is_some_and(&is_wanted));
-    suite.tests_running(&Vec::from_iter(methods))
+    let is_library = |work: &SharedWork| work.key.kind == WorkKind::Library;
+    let own = Dependents::avoiding(suite, is_import, is_library);
+    let mut found = directly(own.tests(suite).map(|(test, _)| test), relation);
+    let has_loaded_it = |work: &SharedWork| {
+        is_library(work) && work.dependencies.relies_on.iter().any(|&id| own.includes(id))
+    };
+    found.extend(through(suite, &Dependents::new(suite, has_loaded_it), relation));
+    found
 }

@@ -1,15 +1,17 @@
 //! Which tests are selected, and why. `join` finds the tests that depend on edits. This file adds those that run a
-//! changed method, and those that are selected whatever was edited.
+//! changed method, and those that are selected whatever was edited. `companions` adds the tests that these need.
 //!
 //! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
+mod companions;
 mod join;
 #[cfg(test)]
 mod tests;
 
 use fixedbitset::FixedBitSet;
 
-pub(crate) use self::join::{join, selects_any};
+pub(crate) use self::companions::{Companion, Companions, add_readers, judges};
+pub(crate) use self::join::{join, selects_any, tests_of};
 
 use super::impact::Impact;
 use super::question::Question;
@@ -35,6 +37,9 @@ pub(crate) enum Reason {
     Failed,
     New,
     Pending(Pending),
+    /// Its result is older than `max_age`.
+    Expired,
+    Companion(Companion),
     /// `whytest.toml` says so.
     Always,
     /// It runs this method of the impact set, and so many in all.
@@ -45,8 +50,8 @@ pub(crate) enum Reason {
     NoChange,
 }
 
-/// The candidates, in dataset order.
-pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec<TestId> {
+/// The candidates, in dataset order, and those of them that are there for the sake of others.
+pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> (Vec<TestId>, Companions) {
     let mut selected = FixedBitSet::with_capacity(suite.tests.len());
     match question.select {
         _ if !question.has_change() => selected.insert_range(..),
@@ -64,12 +69,13 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> Vec
             selected.insert(test.index());
         }
     }
+    let companions = question.edits.as_ref().map(|edits| Companions::find(suite, edits, &mut selected));
     let gone =
         question.edits.iter().flat_map(|edits| &edits.gone).filter(|test| !question.pins.contains(test));
     for test in gone.chain(&question.exclusions) {
         selected.remove(test.index());
     }
-    selected.ones().map(TestId::new).collect()
+    (selected.ones().map(TestId::new).collect(), companions.unwrap_or_default())
 }
 
 /// Why a test is a candidate, or would be if it were not left out. Empty if nothing selects it.
@@ -129,6 +135,8 @@ fn reasons_of_edits(suite: &Suite, question: &Question, id: TestId) -> Vec<Reaso
         reasons.push(Reason::New);
     } else if let Some(pending) = test.pending {
         reasons.push(Reason::Pending(pending));
+    } else if edits.expired.contains(&id) {
+        reasons.push(Reason::Expired);
     }
     if edits.always.contains(&id) {
         reasons.push(Reason::Always);

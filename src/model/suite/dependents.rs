@@ -11,6 +11,15 @@ pub(crate) struct Dependents(Vec<Option<SharedWorkId>>);
 
 impl Dependents {
     pub fn new(suite: &Suite, is_wanted: impl Fn(&SharedWork) -> bool) -> Self {
+        Self::avoiding(suite, is_wanted, |_| false)
+    }
+
+    /// Only those that do not need to go through avoided work.
+    pub fn avoiding(
+        suite: &Suite,
+        is_wanted: impl Fn(&SharedWork) -> bool,
+        is_avoided: impl Fn(&SharedWork) -> bool,
+    ) -> Self {
         let all = &suite.recording.shared_work;
         let mut queue: Vec<_> = SharedWorkId::all(all.len()).filter(|&id| is_wanted(&all[id])).collect();
         let mut origins = vec![None; all.len()];
@@ -26,7 +35,7 @@ impl Dependents {
         let mut next = 0;
         while let Some(&work) = queue.get(next) {
             for &user in &users[work] {
-                if origins[user].is_none() {
+                if origins[user].is_none() && !is_avoided(&all[user]) {
                     origins[user] = origins[work];
                     queue.push(user);
                 }
@@ -39,6 +48,10 @@ impl Dependents {
     /// The dependents of the shared work that runs any of the methods.
     pub fn running(suite: &Suite, methods: &[MethodId]) -> Self {
         Self::new(suite, |work| methods.iter().any(|method| work.runs.binary_search(method).is_ok()))
+    }
+
+    pub fn includes(&self, work: SharedWorkId) -> bool {
+        self.0[work].is_some()
     }
 
     /// The wanted work that a test relies on, if any.

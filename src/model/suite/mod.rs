@@ -7,11 +7,13 @@ mod bundles;
 mod dependents;
 mod faults;
 mod find;
+mod inputs;
 mod recording;
 mod shared_work;
 pub(crate) mod short_names;
 mod traced;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -23,6 +25,7 @@ pub(crate) use dependents::Dependents;
 pub(crate) use faults::{Fault, Mutation, MutationKind, PastFault, PastFaultKind, SHORT_HASH};
 pub use find::LookupError;
 pub(crate) use find::nearest;
+pub(crate) use inputs::{Input, InputKind};
 pub(crate) use recording::{File, Outcome, Pending, Provenance, Recording, UNSETTLED, text_digest};
 pub(crate) use shared_work::{Dependencies, SharedWork, WorkKey, WorkKind};
 use traced::Traced;
@@ -104,6 +107,8 @@ pub(crate) struct Test {
     /// The process that ran it, and how many tests that had run before.
     pub process: Option<u32>,
     pub run_order: Option<u32>,
+    /// It has failed or been skipped for want of the tests before it, so it runs with those, in their order.
+    pub needs_order: bool,
     pub dependencies: Dependencies,
     /// Methods that it is known to run, though no chain or trace shows it. In dataset order, each once.
     pub also_runs: Vec<MethodId>,
@@ -318,6 +323,27 @@ impl Suite {
             .iter()
             .map(|test| &test.dependencies)
             .chain(self.recording.shared_work.iter().map(|work| &work.dependencies))
+    }
+
+    /// Makes these files and links count as changed, whatever they hold from now on.
+    pub(crate) fn unsettle(&mut self, paths: &BTreeSet<String>) {
+        let asked = self.all_dependencies().flat_map(|dependencies| &dependencies.inputs);
+        let inputs = asked.chain(self.recording.provenance().inputs.keys()).filter(|input| {
+            matches!(input.kind, InputKind::Path | InputKind::File) && paths.contains(&input.name)
+        });
+        let inputs = Vec::from_iter(inputs.cloned());
+        for file in &mut self.recording.files {
+            file.is_unsettled |= paths.contains(&file.id);
+        }
+        let Some(provenance) = &mut self.recording.provenance else { return };
+        provenance.inputs.extend(inputs.into_iter().map(|input| (input, UNSETTLED.into())));
+        provenance.others.retain(|path| !paths.contains(path));
+        for (path, value) in provenance.configuration.iter_mut().chain(provenance.links.iter_mut().flatten())
+        {
+            if paths.contains(path) {
+                *value = UNSETTLED.into();
+            }
+        }
     }
 
     /// The time of all these tests, if each has one.

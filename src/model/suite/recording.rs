@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Test;
 use super::shared_work::{SharedWork, WorkKind};
+use super::{Input, Test};
 use crate::model::names::TestName;
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, SharedWorkId};
@@ -41,17 +41,21 @@ impl Outcome {
     }
 }
 
-/// Why a test that had to run has not.
+/// Why a test that had to pass has not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pending {
     NotReached,
     LeftOut,
+    Skipped,
+    Unconfirmed,
 }
 
 impl Choice for Pending {
     const ALL: &'static [(Self, &'static str, &'static str)] = &[
         (Self::NotReached, "not-reached", "was not reached by the last run"),
         (Self::LeftOut, "left-out", "was left out by the last command"),
+        (Self::Skipped, "skipped", "had to run last time, and was skipped"),
+        (Self::Unconfirmed, "unconfirmed", "was in a run that failed, though no test did"),
     ];
 }
 
@@ -118,6 +122,11 @@ pub(crate) struct Provenance {
     pub latest_command: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub latest_key: Option<String>,
+    /// For each of the two commands, a digest of the filters that a variable added to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub filters: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest_filters: Option<String>,
     /// The top-level modules that the runner had loaded, besides the language's own.
     #[serde(skip_serializing_if = "is_default")]
     pub loaded: BTreeSet<String>,
@@ -130,6 +139,17 @@ pub(crate) struct Provenance {
     /// Patterns for the files that hold tests.
     #[serde(skip_serializing_if = "is_default")]
     pub test_files: Vec<String>,
+    /// Patterns for the names of the classes and of the functions that the runner takes for tests.
+    #[serde(skip_serializing_if = "is_default")]
+    pub test_classes: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub test_functions: Vec<String>,
+    /// Names of folders, such as `build`, that usually hold no tests, and in which this runner looks for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub searched_folders: Vec<String>,
+    /// The state of each input that was set or present. It never holds a value, only a digest.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: BTreeMap<Input, String>,
     /// The runner's switches that make it collect more kinds of test. Only the runner knows their names.
     #[serde(flatten)]
     pub switches: BTreeMap<String, bool>,
@@ -203,20 +223,5 @@ impl Recording {
 
     pub fn has_source(&self, path: &str) -> bool {
         self.files.iter().any(|file| file.id == path && file.source.is_some())
-    }
-
-    /// Makes these files and links count as changed, whatever they hold from now on.
-    pub fn unsettle(&mut self, paths: &BTreeSet<String>) {
-        for file in &mut self.files {
-            file.is_unsettled |= paths.contains(&file.id);
-        }
-        let Some(provenance) = &mut self.provenance else { return };
-        provenance.others.retain(|path| !paths.contains(path));
-        for (path, value) in provenance.configuration.iter_mut().chain(provenance.links.iter_mut().flatten())
-        {
-            if paths.contains(path) {
-                *value = UNSETTLED.into();
-            }
-        }
     }
 }

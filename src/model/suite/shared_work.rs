@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::Input;
 use crate::util::choice::Choice;
 use crate::util::ids::{MethodId, SharedWorkId};
 use crate::util::lists::unite;
@@ -16,6 +17,10 @@ pub(crate) struct Dependencies {
     pub libraries: Vec<String>,
     /// Programs that it starts.
     pub spawns: Vec<String>,
+    /// Sorted, like `leaves`.
+    pub inputs: Vec<Input>,
+    /// What it has left changed for later tests to come upon.
+    pub leaves: Vec<Input>,
     /// Why some of what it ran is not known.
     pub incomplete: Option<String>,
     /// Whether its trace leaves out calls that repeat others.
@@ -29,6 +34,8 @@ impl Dependencies {
         unite(&mut self.reads, other.reads.iter().cloned());
         unite(&mut self.libraries, other.libraries.iter().cloned());
         unite(&mut self.spawns, other.spawns.iter().cloned());
+        unite(&mut self.inputs, other.inputs.iter().cloned());
+        unite(&mut self.leaves, other.leaves.iter().cloned());
         self.is_abridged |= other.is_abridged;
         self.incomplete = self.incomplete.take().or(other.incomplete.clone());
     }
@@ -50,6 +57,7 @@ pub(crate) enum WorkKind {
     Collection,
     Fixture,
     Import,
+    Library,
     Process,
     Reflection,
     Session,
@@ -64,6 +72,7 @@ impl Choice for WorkKind {
         (Self::Collection, "collect", "the runner looks for the tests of a folder, file or class"),
         (Self::Fixture, "fixture", "a fixture for more than one test is set up or torn down"),
         (Self::Import, "import", "a file is imported, or its classes are loaded"),
+        (Self::Library, "library", "a library does something for one test, and may keep it for the next"),
         (Self::Process, "process", "a test or other work starts a child process"),
         (Self::Reflection, "reflection", "the members of a file's classes are listed"),
         (Self::Session, "session", "the runner does anything else"),

@@ -20,10 +20,25 @@ impl Explainer<'_> {
             WorkKind::Collection => phrase_of!["the collection of ", name],
             WorkKind::Fixture => phrase_of!["the fixture ", name],
             WorkKind::Cache => phrase_of!["what ", without_file(name), " keeps from an earlier call"],
+            WorkKind::Library => phrase_of!["what ", name, " keeps from an earlier test"],
             WorkKind::Reflection => phrase_of!["reflection on ", name],
             WorkKind::Threads => phrase_of!["the threads that ran beside ", name],
             WorkKind::Process => phrase_of!["a child process of ", name],
             WorkKind::Session | WorkKind::Other => phrase_of!["the ", key.to_string()],
+        }
+    }
+
+    pub fn is_library_work(self, work: SharedWorkId) -> bool {
+        self.suite.recording.shared_work[work].key.kind == WorkKind::Library
+    }
+
+    /// Says that a test relies on work which does something. A library did it once, and takes the second of the verbs.
+    pub fn through(self, work: SharedWorkId, [does, did]: [&str; 2], object: Phrase) -> Phrase {
+        if self.is_library_work(work) {
+            let library = self.suite.recording.shared_work[work].key.name.as_str();
+            phrase_of!["goes through ", library, ", which ", did, object, " for an earlier test"]
+        } else {
+            phrase_of!["relies on ", self.work(work), ", which ", does, object]
         }
     }
 
@@ -115,6 +130,13 @@ impl Explainer<'_> {
         let own = own.into_iter().flat_map(|(verb, names)| {
             names.iter().map(move |name| vec![verb.dim(), name.as_str().into(), Phrase::default()])
         });
+        let asked = test.dependencies.inputs.iter().map(|input| (input.kind.meaning(), input));
+        let left = test.dependencies.leaves.iter().map(|input| ("leaves changed", input));
+        let own = own.chain(
+            asked
+                .chain(left)
+                .map(|(verb, input)| vec![verb.dim(), input.name.as_str().into(), Phrase::default()]),
+        );
         let shared = test.dependencies.relies_on.iter().map(|&id| {
             let work = &self.suite.recording.shared_work[id];
             let runs =

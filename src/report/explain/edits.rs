@@ -2,11 +2,11 @@
 
 use super::Explainer;
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation};
-use crate::model::names::is_under;
-use crate::model::suite::{Pending, Test};
+use crate::model::names::{is_under, split_file};
+use crate::model::suite::{Input, InputKind, Pending, Test};
 use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
-use crate::util::ids::{Id, TestId};
+use crate::util::ids::{Id, SharedWorkId, TestId};
 use crate::util::text::{agree, counted, printable, thousands};
 
 impl<'a> Explainer<'a> {
@@ -32,6 +32,8 @@ impl<'a> Explainer<'a> {
             EditKind::Module => phrase_of!["the module code of ", it, " changed"],
             EditKind::Class if edit.name.is_some() => phrase_of!["the declaration of ", it, " changed"],
             EditKind::Lines => phrase_of![it, " changed outside any method"],
+            EditKind::Variable => phrase_of!["the variable ", it, " ", predicate(edit)],
+            EditKind::Option => phrase_of!["the option ", it, " ", predicate(edit)],
             _ => phrase_of![it, " ", predicate(edit)],
         }
     }
@@ -42,6 +44,9 @@ impl<'a> Explainer<'a> {
             return Phrase::default();
         };
         let place = edit.place.as_str().tone(Tone::Changed);
+        if let Some(work) = reason.via.filter(|&work| self.is_library_work(work)) {
+            return self.library_reason(work, reason.relation, edit);
+        }
         let via = reason.via.map(|work| phrase_of!["relies on ", self.work(work), ", which "]);
         let which = phrase_of![", which ", predicate(edit)];
         let imports = self.words().imports;
@@ -66,6 +71,16 @@ impl<'a> Explainer<'a> {
             Relation::Reads => {
                 phrase_of![if edit.place.ends_with('/') { "lists " } else { "reads " }, place, which]
             }
+            Relation::Asks(kind) => phrase_of![kind.meaning(), " ", place, which],
+            Relation::MayRead => phrase_of!["may read ", place, " unseen", which],
+            Relation::SharesState(state) => {
+                phrase_of![
+                    "reads ",
+                    self.state(state),
+                    ", which may be left otherwise since ",
+                    self.event(edit)
+                ]
+            }
             Relation::BuiltWith => phrase_of!["is built with ", place, which],
             Relation::Uses => phrase_of!["uses ", place, which],
             Relation::Below if edit.kind == EditKind::Configuration => {
@@ -79,6 +94,31 @@ impl<'a> Explainer<'a> {
             Relation::Is => phrase_of!["was edited: ", self.event(edit)],
         };
         phrase_of![via, how]
+    }
+
+    /// Why an edit selects a test that goes through a library.
+    fn library_reason(self, work: SharedWorkId, relation: Relation, edit: &Edit) -> Phrase {
+        let place = || edit.place.as_str().tone(Tone::Changed);
+        let (verb, object) = match relation {
+            Relation::Runs(method) => ("ran ", self.method(method)),
+            Relation::ImportsUser(import) => {
+                ("loaded ", self.suite.recording.shared_work[import].key.name.as_str().into())
+            }
+            Relation::Imports => ("loaded ", place()),
+            Relation::Asks(InputKind::Variable) => ("read the variable ", place()),
+            Relation::Asks(InputKind::Path | InputKind::Program) => ("looked for ", place()),
+            Relation::Uses => ("used ", place()),
+            _ => ("read ", place()),
+        };
+        let is_about_object =
+            edit.name.is_none() && !matches!(relation, Relation::Runs(_) | Relation::ImportsUser(_));
+        let change = if is_about_object { phrase_of!["that ", predicate(edit)] } else { self.event(edit) };
+        phrase_of![self.through(work, [verb; 2], object), ", and ", change]
+    }
+
+    /// The state with this place in `Edits::states`.
+    pub fn state(self, place: usize) -> Phrase {
+        self.edits().map(|edits| state_name(&edits.states[place].input)).into()
     }
 
     pub fn edits_sentence(self) -> Option<Phrase> {
@@ -240,6 +280,15 @@ impl<'a> Explainer<'a> {
                 thousands(self.chosen().len() + self.new_tests().len())
             )
         })
+    }
+}
+
+/// `CONF of app.py`
+pub(crate) fn state_name(state: &Input) -> Phrase {
+    match (state.kind, split_file(&state.name)) {
+        (InputKind::State, Some((path, name))) => phrase_of![name, " of ", path],
+        (InputKind::Variable, _) => phrase_of!["the variable ", state.name.as_str()],
+        _ => state.name.as_str().into(),
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod algorithm_lessons;
 mod cards;
+mod check;
 mod comparison;
 mod coverage_and_dependencies;
 mod diff;
@@ -21,6 +22,7 @@ mod selection;
 mod why_page;
 mod why_sentences;
 
+pub(crate) use check::check_page;
 pub(crate) use comparison::strategy_key;
 pub(crate) use diff::diff_lines;
 pub(crate) use glossary::GLOSSARY;
@@ -28,7 +30,7 @@ pub(crate) use grammar::rule_name;
 pub(crate) use history::history_page;
 pub(crate) use impact::{reach_tone, reach_words};
 pub(crate) use ranking::{four_decimals, significant};
-pub(crate) use run::{closing_line, dropped_faults, fault_notes};
+pub(crate) use run::{closing_line, dropped_faults, fault_notes, rerun_note};
 #[cfg(unix)]
 pub(crate) use seeding::seeding_page;
 pub(crate) use selection::reason_kind;

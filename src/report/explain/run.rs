@@ -1,8 +1,9 @@
 //! How a run went, in one line.
 
+use super::edits::state_name;
 use crate::model::names::without_file;
 use crate::page::{Phrase, Styled, Tone, phrase_of};
-use crate::runner::run::{Audit, RunSummary};
+use crate::runner::run::{Audit, Rerun, RunSummary};
 use crate::util::text::{agree, counted, duration, thousands};
 
 pub(crate) fn closing_line(summary: &RunSummary) -> Phrase {
@@ -43,12 +44,41 @@ pub(crate) fn closing_line(summary: &RunSummary) -> Phrase {
     phrase_of![Phrase::join([run, spared].into_iter().chain(waiting), "; "), "."]
 }
 
+/// Why the command starts once more.
+pub(crate) fn rerun_note(why: &Rerun) -> String {
+    let names = |ids: &[String]| Phrase::list(ids.iter().map(|id| Phrase::from(id.as_str())), 2).plain();
+    match why {
+        Rerun::Misjudged => "The command failed, though no test did. Running all tests, as a plugin may need them for its verdict.".into(),
+        Rerun::NewState(state) => format!(
+            "The run left {} changed. Running it again with the tests that read that, in the runner's order.",
+            state_name(state).plain()
+        ),
+        Rerun::Retrial(tests) => format!(
+            "Checking that the result of {} does not come from the order of the tests.",
+            names(tests)
+        ),
+        Rerun::Order(tests) => format!(
+            "{} {} on order, or {} flaky. Running the selection again in the runner's order, as will be done from now on.",
+            names(tests),
+            agree(tests.len(), "depends", "depend"),
+            agree(tests.len(), "is", "are")
+        ),
+    }
+}
+
 /// What a run has done to the faults and the history.
 pub(crate) fn fault_notes(summary: &RunSummary) -> Vec<String> {
     let names = summary.methods_at_fault.iter().map(|id| Phrase::from(without_file(id)));
     let methods_at_fault = (!summary.methods_at_fault.is_empty())
         .then(|| format!("The failure counts as a past fault of {}.", Phrase::list(names, 3).plain()));
-    methods_at_fault.into_iter().chain(dropped_faults(summary.dropped_faults)).collect()
+    let tests = summary.order_dependent.iter().map(|id| Phrase::from(id.as_str()));
+    let order = (!summary.order_dependent.is_empty()).then(|| {
+        format!(
+            "The verdict is from the runner's own order, which {} needed.",
+            Phrase::list(tests, 3).plain()
+        )
+    });
+    order.into_iter().chain(methods_at_fault).chain(dropped_faults(summary.dropped_faults)).collect()
 }
 
 pub(crate) fn dropped_faults(count: usize) -> Option<String> {

@@ -1,7 +1,7 @@
 //! What `whytest select` says: which tests are selected, for what reason, and what they could miss.
 
 use super::Explainer;
-use crate::analysis::select::Reason;
+use crate::analysis::select::{Companion, Reason, judges};
 use crate::model::edit::Relation;
 use crate::model::options::Select;
 use crate::page::{Column, Page, Phrase, Styled, phrase_of};
@@ -20,14 +20,19 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::Edit(edit_reason) => match edit_reason.relation {
             Relation::Imports => "imports",
             Relation::Runs(_) | Relation::ImportsUser(_) => "names",
-            Relation::Reads => "reads",
-            Relation::Uses | Relation::BuiltWith => "environment",
+            Relation::Reads | Relation::MayRead => "reads",
+            Relation::SharesState(_) => "state",
+            Relation::Uses | Relation::BuiltWith | Relation::Asks(_) => "environment",
             Relation::Below => "configuration",
             Relation::Is => "edited",
         },
         Reason::Failed => "failed",
         Reason::New => "new",
         Reason::Pending(_) => "due",
+        Reason::Expired => "expired",
+        Reason::Companion(Companion::Prepares(..)) => "state",
+        Reason::Companion(Companion::Precedes(_)) => "order",
+        Reason::Companion(Companion::Judged(_)) => "judged",
         Reason::Always => "always",
         Reason::RunsImpacted(..) => "impacted",
         Reason::All => "all",
@@ -102,9 +107,7 @@ impl Explainer<'_> {
             Reason::Pinned => "is pinned".into(),
             Reason::Calls(method) => phrase_of!["calls ", self.method(method)],
             Reason::Covers(method) => phrase_of!["covers ", self.method(method)],
-            Reason::ReliesOn(work, method) => {
-                phrase_of!["relies on ", self.work(work), ", which runs ", self.method(method)]
-            }
+            Reason::ReliesOn(work, method) => self.through(work, ["runs ", "ran "], self.method(method)),
             Reason::Incomplete(test, None) => {
                 phrase_of![
                     "has an incomplete trace, as ",
@@ -123,6 +126,16 @@ impl Explainer<'_> {
             Reason::Failed => "failed last time".into(),
             Reason::New => "has never run".into(),
             Reason::Pending(pending) => pending.meaning().into(),
+            Reason::Expired => "has no result from within max_age".into(),
+            Reason::Companion(Companion::Prepares(state, reader)) => {
+                phrase_of!["changes ", self.state(state), ", which ", self.test(reader), " reads"]
+            }
+            Reason::Companion(Companion::Precedes(test)) => {
+                phrase_of!["comes before ", self.test(test), ", which depends on order"]
+            }
+            Reason::Companion(Companion::Judged(judge)) => {
+                phrase_of!["is needed for the verdict of ", judges(self.suite)[judge].name.as_str()]
+            }
             Reason::Always => "is always run, by whytest.toml".into(),
             Reason::All => "every test is selected".into(),
             Reason::NoChange => "no change is named".into(),

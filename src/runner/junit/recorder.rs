@@ -56,6 +56,10 @@ impl Recorder for JUnit {
         Ok(sources)
     }
 
+    fn is_started_by_a_build(&self) -> bool {
+        true
+    }
+
     fn environment(&self, _: &RunnerReport, request: &Request) -> Environment {
         self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0
     }

@@ -1,5 +1,7 @@
 //! Edits to tests themselves: which are new, which are gone, and which may have other cases.
 
+use globset::Glob;
+
 use super::{DOCTESTS, configuration};
 use crate::analysis::select::selects_any;
 use crate::language::python::Python;
@@ -7,7 +9,7 @@ use crate::language::python::edits::{Difference, users};
 use crate::language::python::syntax::{Item, ItemKind, Outline};
 use crate::language::syntax::Syntax;
 use crate::model::edit::{Edit, EditKind, Target};
-use crate::model::names::{self, TestName};
+use crate::model::names;
 use crate::workspace::edits::RuleContext;
 
 const PLUGIN_HOOK: &str = "pytest_";
@@ -29,23 +31,29 @@ fn is_test_code(context: &RuleContext<'_>, path: &str) -> bool {
         || context.index.methods_in(path).iter().any(|&method| context.suite.methods[method].is_test_code)
 }
 
+/// As pytest matches a name: it starts with a pattern, or fits one that has wildcards.
+fn fits(name: &str, patterns: &[String], usual: &str) -> bool {
+    let fits_one = |pattern: &String| {
+        name.starts_with(pattern)
+            || Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(name))
+    };
+    if patterns.is_empty() { name.starts_with(usual) } else { patterns.iter().any(fits_one) }
+}
+
+fn has_test_class_name(context: &RuleContext<'_>, class: &Item) -> bool {
+    fits(class.own_name(), &context.provenance.test_classes, "Test")
+}
+
 fn is_test(context: &RuleContext<'_>, item: &Item) -> bool {
     let name = item.own_name();
-    // A project may name its tests otherwise, such as `check_*`, as the known ones show.
-    let is_like_others = || {
-        let prefix =
-            name.split_inclusive('_').next().filter(|prefix| prefix.len() > 2 && prefix.ends_with('_'));
-        prefix.is_some_and(|prefix| {
-            context.suite.tests.iter().any(|test| TestName::of(&test.id).function.starts_with(prefix))
-        })
-    };
     match item.kind {
+        // unittest's own prefix holds whatever the project's patterns are.
         ItemKind::Function => {
-            (name.starts_with("test") || is_like_others())
+            (name.starts_with("test") || fits(name, &context.provenance.test_functions, "test"))
                 && !item.decorators.iter().any(|name| name.ends_with("fixture"))
         }
         ItemKind::Class => {
-            name.starts_with("Test") || item.members.iter().any(|member| is_test(context, member))
+            has_test_class_name(context, item) || item.members.iter().any(|member| is_test(context, member))
         }
         ItemKind::Statement => false,
     }
@@ -84,8 +92,11 @@ pub(super) fn add_if_test(context: &RuleContext<'_>, difference: &Difference<'_>
     match difference.kind {
         EditKind::Added => {
             edit.to_collect.extend(subclass_files);
-            let is_collected =
-                |class: &Item| class.own_name().starts_with("Test") || context.has_test(&id_of(&file, class));
+            let is_collected = |class: &Item| {
+                has_test_class_name(context, class)
+                    || !class.arguments.is_empty()
+                    || context.has_test(&id_of(&file, class))
+            };
             if context.test_files.matches(path) && difference.class.is_none_or(is_collected) {
                 edit.new_tests.extend(new_tests(context, &file, item));
             }
@@ -118,7 +129,7 @@ fn new_tests(context: &RuleContext<'_>, file: &str, item: &Item) -> Vec<String> 
     if item.kind != ItemKind::Class || !stands_alone(item) {
         ids.push(id_of(file, item));
         ids.retain(|id| !context.has_test(id));
-    } else if item.own_name().starts_with("Test") || !item.arguments.is_empty() {
+    } else if has_test_class_name(context, item) || !item.arguments.is_empty() {
         for member in item.members.iter().filter(|member| is_test(context, member)) {
             ids.extend(new_tests(context, file, member));
         }
@@ -140,6 +151,7 @@ pub(super) fn in_new_file(context: &RuleContext<'_>, path: &str, text: &str) -> 
     };
     let (file, mut ids) = (context.id_of_file(path), Vec::new());
     if let Ok(outline) = Outline::new(text)
+        && Python.is_source(path)
         && !has_doctests
         && !text.contains("import *")
         && !outline.items.iter().any(makes_tests)

@@ -65,6 +65,11 @@ impl EditRules for Pytest {
             edit.targets.push(Target::tests_beside(path));
         }
         edit.new_tests.extend(edited_tests::in_new_file(context, path, text));
+        // Two test files of one name clash, unless they lie in packages. Only collecting both shows that.
+        let namesakes = context.suite.recording.files.iter().filter(|file| {
+            file_name(&file.id) == file_name(path) && context.test_files.matches(&file.id) && file.id != *path
+        });
+        edit.to_collect.extend(namesakes.map(|file| context.id_of_file(&file.id)));
         edit.targets.extend(python::targets_of_new_file(&context.index, path));
     }
 

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::model::suite::text_digest;
 use crate::workspace::{Environment, Library, files};
 
 /// Prints what the recorder reports as `runtime` and `library_folders`.
@@ -65,19 +66,12 @@ pub(super) fn installed(runtime: String, folders: &[PathBuf]) -> Environment {
     Environment { runtime, libraries: paths.filter_map(library).collect() }
 }
 
-/// An editable install is left out: its version follows its commits, and its code is elsewhere.
 fn library(folder: PathBuf) -> Option<(String, Library)> {
     let file = match folder.extension()?.to_str()? {
         "dist-info" => "METADATA",
         "egg-info" => "PKG-INFO",
         _ => return None,
     };
-    let origin = std::fs::read_to_string(folder.join("direct_url.json")).unwrap_or_default();
-    if serde_json::from_str::<serde_json::Value>(&origin)
-        .is_ok_and(|origin| origin["dir_info"]["editable"] == true)
-    {
-        return None;
-    }
     let stem = folder.file_stem()?.to_string_lossy().into_owned();
     let (name, version) = stem.split_once('-').unwrap_or((&stem, ""));
     let metadata = std::fs::File::open(folder.join(file)).into_iter();
@@ -93,13 +87,40 @@ fn library(folder: PathBuf) -> Option<(String, Library)> {
             _ => {}
         }
     }
+    if let Some(build) = local_build(&library) {
+        library.version = format!("{} (build {})", library.version, &text_digest(&build)[..8]);
+    }
     Some((normal(name), library))
+}
+
+fn metadata(library: &Library, name: &str) -> String {
+    std::fs::read_to_string(library.folder.join(name)).unwrap_or_default()
+}
+
+/// Its code is followed like the project's own, so only its metadata count.
+pub(super) fn is_editable(library: &Library) -> bool {
+    let origin = serde_json::from_str::<serde_json::Value>(&metadata(library, "direct_url.json"));
+    origin.is_ok_and(|origin| origin["dir_info"]["editable"] == true)
+}
+
+/// What tells two builds of one version apart, for a library that does not come from an index.
+fn local_build(library: &Library) -> Option<String> {
+    if !library.folder.join("direct_url.json").exists() {
+        return None;
+    }
+    // Scripts and other metadata hold this machine's paths.
+    let is_code =
+        |line: &&str| !line.starts_with("..") && !line.contains(".dist-info/") && !line.contains(".pyc,");
+    let record = if is_editable(library) { String::new() } else { metadata(library, "RECORD") };
+    Some(
+        String::from_iter(BTreeSet::from_iter(record.lines().filter(is_code)))
+            + &metadata(library, "entry_points.txt"),
+    )
 }
 
 /// The top-level modules and the programs that it installs.
 pub(super) fn provides(library: &Library) -> BTreeSet<String> {
-    let read = |name| std::fs::read_to_string(library.folder.join(name)).unwrap_or_default();
-    let (record, listed) = (read("RECORD"), read("top_level.txt"));
+    let (record, listed) = (metadata(library, "RECORD"), metadata(library, "top_level.txt"));
     let tops = record.lines().filter_map(|line| {
         let path = line.split(',').next()?;
         let top = match path.split_once("/bin/") {
@@ -111,7 +132,6 @@ pub(super) fn provides(library: &Library) -> BTreeSet<String> {
     tops.chain(listed.lines()).map(str::to_owned).collect()
 }
 
-pub(super) fn is_pytest_plugin(library: &Library) -> bool {
-    std::fs::read_to_string(library.folder.join("entry_points.txt"))
-        .is_ok_and(|text| text.contains("[pytest11]"))
+pub(super) fn entry_points(library: &Library) -> String {
+    metadata(library, "entry_points.txt")
 }

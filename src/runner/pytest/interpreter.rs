@@ -9,7 +9,13 @@ use crate::workspace::{Environment, files};
 
 /// These decide which Python a wrapper starts, and what it installs first.
 const VARIABLES: [&str; 4] = ["PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"];
-const LOCK_FILES: [&str; 7] = [
+const PINS: [&str; 13] = [
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.ini",
+    "uv.toml",
+    "requirements-dev.txt",
     "uv.lock",
     "poetry.lock",
     "pdm.lock",
@@ -35,7 +41,7 @@ fn interpreter(command: &[String], folder: &Path) -> Option<PathBuf> {
 
 fn wrapper_key(command: &[String], folder: &Path, root: &Path) -> Option<String> {
     let variables = VARIABLES.map(|name| std::env::var(name).ok());
-    let locks = LOCK_FILES.map(|name| files::digest(&root.join(name)));
+    let locks = PINS.map(|name| files::digest(&root.join(name)));
     let before_pytest: Vec<_> = command.iter().skip(1).take_while(|word| !word.ends_with("pytest")).collect();
     Some(key(&(
         files::escape(root),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::environment::{is_pytest_plugin, provides};
+use super::environment::{entry_points, is_editable, provides};
 use crate::model::edit::{Relation, Target};
+use crate::model::suite::Dependencies;
 use crate::workspace::Environment;
 use crate::workspace::edits::RuleContext;
 
@@ -11,8 +12,23 @@ pub(super) fn target(context: &RuleContext<'_>, name: &str, now: &Environment) -
     let library = now.libraries.get(name);
     let pytest_requires_it =
         now.libraries.get("pytest").is_some_and(|pytest| pytest.requires.contains(&(name.into(), false)));
-    if name == "pytest" || pytest_requires_it || library.is_some_and(is_pytest_plugin) {
+    let entry_points = library.map(entry_points);
+    if name == "pytest"
+        || pytest_requires_it
+        || entry_points.as_ref().is_some_and(|text| text.contains("[pytest11]"))
+    {
         return Target::AllTests(Relation::Uses);
+    }
+    // The recorder gives these names to the reading of metadata.
+    let mut metadata = BTreeSet::from([format!("metadata of {name}")]);
+    let had_entry_points = library.is_none_or(is_editable);
+    if had_entry_points || entry_points.is_some_and(|text| !text.is_empty()) {
+        metadata.insert("entry points".into());
+    }
+    if library.is_some_and(is_editable) {
+        // A new one may answer an import that used to fail.
+        metadata.extend((!context.provenance.packages.contains_key(name)).then(|| name.replace('-', "_")));
+        return Target::Library { provides: metadata, is_loaded: false };
     }
     let mut modules = library.map_or_else(|| orphans(context, now), provides);
     modules.insert(name.replace('-', "_"));
@@ -23,6 +39,11 @@ pub(super) fn target(context: &RuleContext<'_>, name: &str, now: &Environment) -
     }
     // pytest's extras are for its own tests.
     modules.retain(|module| !module.ends_with("pytest"));
+    let is_used = |on: &Dependencies| on.libraries.iter().any(|used| modules.contains(used));
+    // Any test may use a library that was loaded unseen, so those that read its metadata are not all.
+    if !is_loaded || context.suite.all_dependencies().any(is_used) {
+        modules.extend(metadata);
+    }
     Target::Library { provides: modules, is_loaded }
 }
 

@@ -6,6 +6,7 @@ mod edits;
 mod environment;
 mod interpreter;
 mod libraries;
+mod options;
 mod recorder;
 mod seeder;
 
@@ -54,6 +55,14 @@ impl Toolchain for Pytest {
 
     fn inspect(&self, command: &[String], folder: &Path, root: &Path) -> Option<(Environment, PathBuf)> {
         interpreter::environment(command, folder, root)
+    }
+
+    fn options(&self, command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
+        options::of_command(command, variables)
+    }
+
+    fn added_filters(&self) -> Vec<String> {
+        options::filters(&std::env::var(options::ADDED_OPTIONS).unwrap_or_default())
     }
 
     fn syntax_errors(&self, program: &Path, root: &Path, paths: &[&str]) -> BTreeMap<String, u32> {

@@ -67,6 +67,11 @@ impl Recorder for Pytest {
         Ok(Sources::new())
     }
 
+    fn files_of_command(&self, request: &Request) -> Vec<String> {
+        let found = super::options::files(&request.command, &request.folder).into_iter();
+        found.map(|path| files::relative(&request.folder.join(path), &request.root)).collect()
+    }
+
     fn environment(&self, report: &RunnerReport, request: &Request) -> Environment {
         let found = (report.executable.as_str(), &report.library_folders[..]);
         super::interpreter::learn(&request.command, &request.folder, &request.root, found);

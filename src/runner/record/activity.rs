@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::names::method_id;
-use crate::model::suite::{WorkKey, WorkKind};
+use crate::model::suite::{Input, InputKind, WorkKey, WorkKind};
 use crate::util::ids::MethodId;
+use crate::workspace::inputs::variables::counts_for_a_library;
 
 /// The cache that the method with this name in a file fills.
 pub(super) fn cache_of(path: &str, name: &str) -> WorkKey {
@@ -40,6 +42,7 @@ pub(super) enum Note {
     Read(String),
     /// A module, by its dotted name.
     Import(String),
+    Input(Input),
 }
 
 #[derive(Default)]
@@ -56,6 +59,8 @@ pub(super) struct Activity {
     pub imports: BTreeSet<String>,
     pub libraries: BTreeSet<String>,
     pub spawns: BTreeSet<String>,
+    pub inputs: BTreeSet<Input>,
+    pub leaves: BTreeSet<Input>,
     /// The ids of the child processes that lived during the activity.
     pub children: BTreeSet<u32>,
     /// Why the record may lack something, if it may.
@@ -65,12 +70,34 @@ pub(super) struct Activity {
     pub time: Duration,
 }
 
+impl Note {
+    /// The note with a recorder's key and value. `Ok(None)` if it does not count. `is_in_runner` says that it was made
+    /// outside any test or import.
+    pub fn parse(key: &str, value: String, is_in_runner: bool) -> Result<Option<Self>> {
+        let input = |kind, name| Self::Input(Input::new(kind, name));
+        Ok(Some(match key {
+            "inherit" => Self::RelyOn(WorkKey::parse(&value)),
+            "read" => Self::Read(value),
+            "import" => Self::Import(value),
+            "library-variable" if !counts_for_a_library(&value, is_in_runner) => return Ok(None),
+            "variable" | "library-variable" => input(InputKind::Variable, value),
+            "property" => input(InputKind::Option, format!("-D{value}")),
+            "path" => input(InputKind::Path, value),
+            "program" => input(InputKind::Program, value),
+            "unseen" => input(InputKind::Unseen, value),
+            "judge" => input(InputKind::Judge, value),
+            _ => bail!("there is no note {key}"),
+        }))
+    }
+}
+
 impl Activity {
     pub fn note(&mut self, note: Note) {
         match note {
             Note::RelyOn(work) | Note::Hit(work, _) => self.relies_on.insert(work),
             Note::Read(path) => self.reads.insert(path),
             Note::Import(module) => self.imports.insert(module),
+            Note::Input(input) => self.inputs.insert(input),
         };
     }
 
@@ -81,6 +108,8 @@ impl Activity {
         self.reads.extend(other.reads);
         self.imports.extend(other.imports);
         self.spawns.extend(other.spawns);
+        self.inputs.extend(other.inputs);
+        self.leaves.extend(other.leaves);
         self.children.extend(other.children);
         self.incomplete = self.incomplete.take().or(other.incomplete);
         self.time = self.time.max(other.time);
@@ -90,6 +119,7 @@ impl Activity {
         let lists = [&self.reads, &self.libraries, &self.spawns];
         self.runs.is_empty()
             && self.relies_on.is_empty()
+            && self.inputs.is_empty()
             && lists.iter().all(|list| list.is_empty())
             && self.incomplete.is_none()
     }

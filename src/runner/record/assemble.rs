@@ -15,12 +15,13 @@ use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
 use super::instance_caches::Instances;
 use super::process::Process;
+use super::recorder::Request;
 use super::run_observations::Observed;
 use crate::grammar::{Grammar, Source};
 use crate::model::names::TestName;
 use crate::model::suite::{
-    Chain, Dependencies, File, Method, Outcome, Parts, Pending, Recording, SharedWork, Suite, Test, Unit,
-    WorkKey, WorkKind,
+    Chain, Dependencies, File, Input, InputKind, Method, Outcome, Parts, Pending, Recording, SharedWork,
+    Suite, Test, Unit, WorkKey, WorkKind,
 };
 use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
 use crate::util::limits::MAX_ID_BYTES;
@@ -32,9 +33,10 @@ pub(super) fn suite(
     catalogue: Catalogue,
     mut processes: Vec<Process>,
     observed: &Observed,
-    root: &Path,
+    request: &Request,
     started: SystemTime,
 ) -> Result<Suite> {
+    let root = &request.root;
     let imports = Imports::new(&processes, catalogue.language);
     let sources: BTreeMap<_, _> = processes
         .iter()
@@ -42,7 +44,12 @@ pub(super) fn suite(
         .map(|(_, file)| (file.path.clone(), file.source.to_string()))
         .collect();
     let mut shared_work = gather_shared_work(&mut processes, &imports);
+    let judges = observed.report.iter().flat_map(|report| report.judges.keys());
+    let session = shared_work.entry(WorkKey::SESSION).or_default();
+    session.reads.extend(request.recorder.files_of_command(request));
+    session.inputs.extend(judges.map(|name| Input::new(InputKind::Judge, name)));
     for work in shared_work.values_mut() {
+        drop_own_paths(work, observed);
         work.runs.extend(work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
         imports.add_for_methods(work, work.runs.clone());
     }
@@ -66,12 +73,16 @@ pub(super) fn suite(
         let mut activity = std::mem::take(&mut process.activities.all[run.activity]);
         let called =
             process.grammar.as_ref().map(|grammar| grammar.methods_called(run_order)).unwrap_or_default();
+        let named = activity.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id).copied());
+        let also_runs = BTreeSet::from_iter(named.filter(|method| called.binary_search(method).is_err()));
         imports.add_for_methods(&mut activity, called.iter().copied());
+        drop_own_paths(&mut activity, observed);
         activity.relies_on.insert(WorkKey::SESSION);
         instances.drop_own_caches(&mut activity.relies_on, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
-            also_runs: Vec::new(),
+            also_runs: sorted(also_runs.into_iter().map(|method| method_map[method])),
+            needs_order: false,
             id: activity.name.clone(),
             time: Some(activity.time),
             outcome: run.outcome,
@@ -124,6 +135,11 @@ pub(super) fn suite(
         grammar: Grammar::splice(&grammars, &picks)?,
         recording: Recording { provenance: None, shared_work, files },
     }))
+}
+
+/// Whether a path exists is no input if the tests make it themselves, as they do a folder for their output.
+fn drop_own_paths(activity: &mut Activity, observed: &Observed) {
+    activity.inputs.retain(|input| input.kind != InputKind::Path || !observed.has_written(&input.name));
 }
 
 /// Refuses an id that is empty or too long. A recording with one could be saved, but never opened.
@@ -298,6 +314,8 @@ impl Linker {
             reads: activity.reads.into_iter().collect(),
             libraries: activity.libraries.into_iter().collect(),
             spawns: activity.spawns.into_iter().collect(),
+            inputs: activity.inputs.into_iter().collect(),
+            leaves: activity.leaves.into_iter().collect(),
             incomplete: activity.incomplete,
             is_abridged: activity.is_abridged,
         }

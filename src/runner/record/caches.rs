@@ -5,8 +5,6 @@
 //! first call does something that no later call does. For example, if only the first `settings()` calls
 //! `parse()`, every test that calls `settings()` depends on `parse()`.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::Note;
@@ -17,7 +15,7 @@ use crate::util::ids::{Id, MethodId};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Effect {
     Run(MethodId),
-    /// A `Note`, such as the reading of a file, by its number in `CacheTracker::note_numbers`.
+    /// A `Note`, such as the reading of a file, by its place in `CacheTracker::notes`.
     Note(u32),
 }
 
@@ -78,9 +76,12 @@ pub(super) struct CacheTracker {
     /// Indexed by method.
     histories: Vec<CallHistory>,
     dependency_sets: Vec<FxHashSet<Effect>>,
+    notes: Vec<Note>,
     note_numbers: FxHashMap<Note, u32>,
     /// The sets that have been opened since an activity last began or ended.
     recent_sets: FxHashSet<SetIndex>,
+    /// For each call that a library has made to the project, by the recorder's number for it, all that it led to.
+    callbacks: FxHashMap<u32, SetIndex>,
 }
 
 impl CacheTracker {
@@ -135,6 +136,37 @@ impl CacheTracker {
         CallState { is_first_call, outer_sets, line: 0 }
     }
 
+    /// Gathers all that the call which has just begun leads to, in case the library that made it keeps the result.
+    pub fn begin_callback(&mut self, number: u32, method: MethodId, open: &mut Vec<OpenSet>) {
+        let set = self.new_set();
+        self.dependency_sets[set].insert(Effect::Run(method));
+        self.callbacks.insert(number, set);
+        self.recent_sets.insert(set);
+        open.push(OpenSet { set, is_of_first_call: false });
+    }
+
+    pub fn forget_callback(&mut self, number: u32) {
+        if let Some(set) = self.callbacks.remove(&number) {
+            self.dependency_sets[set] = FxHashSet::default();
+        }
+    }
+
+    /// What a callback ran, and what was noted meanwhile.
+    pub fn callback(&self, number: u32) -> (Vec<MethodId>, Vec<Note>) {
+        self.contents(self.callbacks.get(&number).copied())
+    }
+
+    fn contents(&self, sets: impl IntoIterator<Item = SetIndex>) -> (Vec<MethodId>, Vec<Note>) {
+        let (mut runs, mut notes) = (Vec::new(), Vec::new());
+        for effect in sets.into_iter().flat_map(|set| &self.dependency_sets[set]) {
+            match *effect {
+                Effect::Run(method) => runs.push(method),
+                Effect::Note(number) => notes.push(self.notes[number as usize].clone()),
+            }
+        }
+        (runs, notes)
+    }
+
     /// The caller's declared set, if the caller may be on the lines that fill its cache.
     fn set_being_filled(&self, caller: Option<(MethodId, CallState)>) -> Option<SetIndex> {
         let (caller, call) = caller?;
@@ -177,8 +209,11 @@ impl CacheTracker {
     }
 
     fn effect_of(&mut self, note: Note) -> Effect {
-        let next = self.note_numbers.len() as u32;
-        Effect::Note(*self.note_numbers.entry(note).or_insert(next))
+        let number = self.note_numbers.entry(note).or_insert_with_key(|note| {
+            self.notes.push(note.clone());
+            self.notes.len() as u32 - 1
+        });
+        Effect::Note(*number)
     }
 
     /// In the caller's first call, returns the set for this effect. A later call that repeats the effect shows
@@ -216,21 +251,13 @@ impl CacheTracker {
     }
 
     pub fn finish(self) -> Vec<CachedWork> {
-        let notes: BTreeMap<_, _> =
-            self.note_numbers.into_iter().map(|(note, number)| (number, note)).collect();
         let mut found = Vec::new();
         for (index, history) in self.histories.iter().enumerate() {
             let first_call_effects = if history.is_shared { &history.first_call_effects[..] } else { &[] };
-            let sets = first_call_effects.iter().map(|&(_, set)| set).chain(history.declared_set);
-            let mut work = CachedWork { method: MethodId::new(index), runs: Vec::new(), notes: Vec::new() };
-            for effect in sets.flat_map(|set| &self.dependency_sets[set]) {
-                match effect {
-                    Effect::Run(method) => work.runs.push(*method),
-                    Effect::Note(number) => work.notes.push(notes[number].clone()),
-                }
-            }
-            if !work.runs.is_empty() || !work.notes.is_empty() {
-                found.push(work);
+            let (runs, notes) =
+                self.contents(first_call_effects.iter().map(|&(_, set)| set).chain(history.declared_set));
+            if !runs.is_empty() || !notes.is_empty() {
+                found.push(CachedWork { method: MethodId::new(index), runs, notes });
             }
         }
         found

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::file_state::FileState;
 use super::process::Process;
 use super::{Observed, Request};
-use crate::model::suite::Suite;
+use crate::model::suite::{Input, InputKind, Suite};
 use crate::workspace::{FileIndex, Globs, files};
 
 /// Which source files the processes of a run loaded, and whether they agree on the texts.
@@ -50,7 +50,7 @@ impl Races<'_> {
     pub fn mark(&self, suite: &mut Suite) -> BTreeSet<String> {
         let saved = self.saved_since_file_index();
         let unsettled = self.unsettled(suite, &saved);
-        suite.recording.unsettle(&unsettled);
+        suite.unsettle(&unsettled);
         for file in suite.recording.files.iter_mut().filter(|file| file.source.is_some()) {
             // Its text is from the run and its digest from afterwards, so only the text may be trusted.
             if saved.contains(file.id.as_str()) || !self.file_index.stamps.has_file(&file.id) {
@@ -80,7 +80,9 @@ impl Races<'_> {
             let is_read_beforehand = self.sources.is_built
                 || self.file_index.configures(path)
                 || self.file_index.links.contains_key(path);
-            if is_read_beforehand || may_be_overlooked {
+            let may_be_read_unseen =
+                suite.recording.provenance().inputs.contains_key(&Input::new(InputKind::File, path));
+            if is_read_beforehand || may_be_overlooked || may_be_read_unseen {
                 unsettled.insert(path.to_owned());
             }
         }

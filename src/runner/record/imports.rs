@@ -12,7 +12,7 @@ use super::catalogue::SourceFile;
 use super::process::Process;
 use crate::language::syntax::{Memoization, Role, own_name};
 use crate::language::{Imported, Language};
-use crate::model::suite::WorkKey;
+use crate::model::suite::{WorkKey, WorkKind};
 use crate::util::ids::MethodId;
 
 #[derive(Default)]
@@ -28,8 +28,6 @@ pub(super) struct Imports {
     /// Each method also needs the import of its own file.
     of_method: FxHashMap<MethodId, Needed>,
     modules: Modules,
-    /// Each is a library, and a file that it read once and cached for all its users.
-    library_reads: BTreeSet<(String, String)>,
 }
 
 struct Modules {
@@ -38,6 +36,8 @@ struct Modules {
     paths: FxHashSet<String>,
     /// The modules of the language's standard library.
     standard: FxHashSet<String>,
+    /// The libraries that keep work. All that import one of them rely on that.
+    keepers: FxHashSet<String>,
 }
 
 impl Imports {
@@ -55,13 +55,11 @@ impl Imports {
             by_name,
             paths: loaded.iter().map(|(_, file)| file.path.clone()).collect(),
             standard: report.flat_map(|report| &report.standard).cloned().collect(),
+            keepers: (processes.iter().flat_map(|process| process.activities.shared_work.keys()))
+                .filter_map(|key| key.name_if(WorkKind::Library).map(str::to_owned))
+                .collect(),
         };
-        let mut imports = Self {
-            of_file: FxHashMap::default(),
-            of_method: FxHashMap::default(),
-            modules,
-            library_reads: processes.iter().flat_map(|process| process.library_reads.clone()).collect(),
-        };
+        let mut imports = Self { of_file: FxHashMap::default(), of_method: FxHashMap::default(), modules };
         let mut seen = FxHashSet::default();
         let loaded: Vec<_> =
             loaded.into_iter().filter(|(module, file)| seen.insert((*module, Arc::as_ptr(file)))).collect();
@@ -169,15 +167,12 @@ impl Imports {
         }
         // Only libraries count here. The recorder reports the project's modules by file, since several may
         // have one name.
-        by_name.shared_work.clear();
+        by_name.shared_work.retain(|work| work.kind == WorkKind::Library);
         for imported in methods.into_iter().filter_map(|method| self.of_method.get(&method)).chain([&by_name])
         {
             add_missing(&mut activity.relies_on, &imported.shared_work);
             add_missing(&mut activity.libraries, &imported.libraries);
         }
-        let library_reads =
-            self.library_reads.iter().filter(|(library, _)| activity.libraries.contains(library));
-        activity.reads.extend(library_reads.map(|(_, path)| path.clone()));
     }
 }
 
@@ -200,6 +195,9 @@ impl Modules {
                 Imported::Library(name) => {
                     if !is_own && !self.standard.contains(name) {
                         needed.libraries.insert(name.clone());
+                    }
+                    if !is_own && self.keepers.contains(name) {
+                        needed.shared_work.insert(WorkKey::new(WorkKind::Library, name));
                     }
                     continue;
                 }

@@ -23,8 +23,7 @@ mod threads;
 mod unloaded_sources;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
@@ -35,29 +34,15 @@ pub(crate) use self::catalogue::Sources;
 use self::changed_during_run::{Races, SourceUse};
 pub(crate) use self::empty_run_errors::{require_a_runner, require_code, require_tests};
 pub(crate) use self::process::{Ending, RunnerReport};
-pub(crate) use self::recorder::{Recorder, RunContext, RunnerWords};
+pub(crate) use self::recorder::{Output, Recorder, Request, RunContext, RunnerWords};
 pub(crate) use self::run_observations::Observed;
 use self::stream::StreamContext;
 use self::supervise::Exit;
 use super::event::{Listener, RunEvent};
-use super::plan::Plan;
-use crate::model::suite::{Provenance, Suite};
+use crate::model::suite::{Pending, Provenance, Suite};
 use crate::workspace::command::StoredCommand;
+use crate::workspace::inputs::Surroundings;
 use crate::workspace::{Environment, FileIndex, Scratch, files};
-
-#[derive(Clone)]
-pub(crate) struct Request {
-    pub recorder: &'static dyn Recorder,
-    /// The project's root. It and `sources` are canonical paths.
-    pub root: PathBuf,
-    pub sources: Vec<PathBuf>,
-    pub command: Vec<String>,
-    /// Where the command runs.
-    pub folder: PathBuf,
-    pub plan: Option<Plan>,
-    /// Keeps the command's output off standard output.
-    pub is_quiet: bool,
-}
 
 pub(crate) struct Recorded {
     /// It has no provenance if no runner lived to its end.
@@ -76,9 +61,11 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
     let socket = scratch.path().join("socket");
     let mut command = Command::new(&request.command[0]);
     command.args(&request.command[1..]).current_dir(&request.folder).env("PWD", &request.folder);
-    if request.is_quiet {
-        command.stdout(std::io::stderr());
-    }
+    match request.output {
+        Output::Shown => &mut command,
+        Output::ToStandardError => command.stdout(std::io::stderr()),
+        Output::Hidden => command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
+    };
     let sources = request.recorder.prepare(
         &mut command,
         &RunContext { scratch: scratch.path(), socket: &socket, request, file_index },
@@ -104,7 +91,7 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
         .as_ref()
         .map(|report| file_index.complete(request.recorder.environment(report, request)));
     let sources = SourceUse::new(&processes, is_built);
-    let mut suite = assemble::suite(catalogue, processes, &observed, &request.root, started)?;
+    let mut suite = assemble::suite(catalogue, processes, &observed, request, started)?;
     if let Some((report, environment)) = observed.report.as_ref().zip(environment.as_ref()) {
         let mut provenance = provenance(request, report, environment);
         provenance.others = file_index.others(&provenance, |path| suite.recording.has_source(path));
@@ -112,7 +99,15 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
         provenance.configuration = file_index.configuration(&request.root, &provenance);
         let left_out = observed.collected.iter().filter(|(_, test)| test.is_left_out && !report.is_narrowed);
         provenance.partly_run = left_out.map(|(id, _)| provenance.file_of(id)).chain(unloaded).collect();
+        let surroundings = Surroundings { root: &request.root, file_index, command: &request.command };
+        provenance.inputs = surroundings.states(&suite);
         suite.recording.provenance = Some(provenance);
+    }
+    let is_failure_unowned = observed.ending() == Some(Ending::Finished)
+        && !observed.status.success()
+        && !suite.tests.iter().any(|test| test.has_failed());
+    for test in suite.tests.iter_mut().filter(|test| is_failure_unowned && test.run_order.is_some()) {
+        test.pending = Some(Pending::Unconfirmed);
     }
     let unneeded_files = request.plan.as_ref().map(|plan| plan.unneeded_files.clone()).unwrap_or_default();
     let unsettled = Races { request, file_index, observed: &observed, sources }.mark(&mut suite);
@@ -121,10 +116,12 @@ pub(crate) fn record(request: &Request, file_index: &FileIndex, listener: &dyn L
 
 fn provenance(request: &Request, report: &RunnerReport, environment: &Environment) -> Provenance {
     let relative = |path: &String| files::relative(&files::unescape(path), &request.root);
-    let command = StoredCommand::new(&request.command, &request.root);
+    let command = StoredCommand::new(&request.command, &request.recorder.added_filters(), &request.root);
     Provenance {
         latest_command: command.words.clone(),
         latest_key: command.key.clone(),
+        latest_filters: command.filters.clone(),
+        filters: command.filters,
         command: command.words,
         paths_key: command.key,
         sources: request.sources.iter().map(|source| files::relative(source, &request.root)).collect(),
@@ -134,6 +131,9 @@ fn provenance(request: &Request, report: &RunnerReport, environment: &Environmen
         id_folder: report.id_folder.as_ref().map(relative).filter(|path| path != "."),
         settings_file: report.configuration.as_ref().map(relative),
         test_files: report.test_files.clone(),
+        test_classes: report.test_classes.clone(),
+        test_functions: report.test_functions.clone(),
+        searched_folders: report.searched_folders.clone(),
         switches: report.switches.clone(),
         ..Provenance::default()
     }

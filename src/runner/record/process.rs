@@ -44,6 +44,13 @@ pub(crate) struct RunnerReport {
     pub id_folder: Option<String>,
     pub configuration: Option<String>,
     pub test_files: Vec<String>,
+    pub test_classes: Vec<String>,
+    pub test_functions: Vec<String>,
+    pub searched_folders: Vec<String>,
+    /// The absolute paths of the files and folders that the runner writes its reports to.
+    pub reports: BTreeSet<String>,
+    /// The keys name what judges the whole run.
+    pub judges: BTreeMap<String, ()>,
     /// Those of `Provenance::switches` that are on.
     pub switches: BTreeMap<String, bool>,
     /// Top-level modules that do not come with the language.
@@ -84,8 +91,6 @@ pub(super) struct Process {
     pub written: BTreeSet<String>,
     /// Each file that it read, with the states in which it found it.
     pub seen: BTreeMap<String, Vec<FileState>>,
-    /// Each is a library, and a file that it read once and cached.
-    pub library_reads: BTreeSet<(String, String)>,
     /// For each child's process id, the activity in which it was first seen.
     pub parents: BTreeMap<u32, usize>,
     pub report: Option<RunnerReport>,

@@ -1,13 +1,13 @@
 //! What whytest asks of a test runner in order to record it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::Request;
 use super::catalogue::Sources;
 use super::process::RunnerReport;
+use crate::runner::plan::Plan;
 use crate::workspace::{Environment, FileIndex, Toolchain};
 
 pub(crate) trait Recorder: Toolchain {
@@ -15,8 +15,38 @@ pub(crate) trait Recorder: Toolchain {
     /// Makes the command's processes report to the socket. A compiled language returns the sources that are
     /// about to be built, as its processes do not see those.
     fn prepare(&self, command: &mut Command, context: &RunContext<'_>) -> Result<Sources>;
+    /// Whether a build tool starts the runner, and so takes seconds before any test.
+    fn is_started_by_a_build(&self) -> bool {
+        false
+    }
+    /// The project's files that say what a command does, such as the `tox.ini` of `tox`.
+    fn files_of_command(&self, _request: &Request) -> Vec<String> {
+        Vec::new()
+    }
     /// What a runner ran with.
     fn environment(&self, report: &RunnerReport, request: &Request) -> Environment;
+}
+
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub recorder: &'static dyn Recorder,
+    /// The project's root. It and `sources` are canonical paths.
+    pub root: PathBuf,
+    pub sources: Vec<PathBuf>,
+    pub command: Vec<String>,
+    /// Where the command runs.
+    pub folder: PathBuf,
+    pub plan: Option<Plan>,
+    pub output: Output,
+}
+
+/// Where the command's output goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    Shown,
+    ToStandardError,
+    /// It gets no input either.
+    Hidden,
 }
 
 /// What a recorder needs to know to prepare one run.

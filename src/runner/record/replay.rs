@@ -74,7 +74,7 @@ impl ProbeReplay {
         if thread != self.thread_number {
             let left =
                 std::mem::replace(&mut self.thread, self.other_threads.remove(&thread).unwrap_or_default());
-            if !left.stack.is_empty() || !left.imports.is_empty() {
+            if !left.stack.is_empty() || !left.imports.is_empty() || left.next_callback.is_some() {
                 self.other_threads.insert(self.thread_number, left);
             }
             self.thread_number = thread;
@@ -124,6 +124,10 @@ impl ProbeReplay {
     pub fn note(&mut self, note: Note) {
         self.caches.note(note.clone(), self.thread.caller(), &self.thread.open_sets);
         self.current().note(note);
+    }
+
+    pub fn expect_callback(&mut self, number: u32) {
+        self.thread.next_callback = Some(number);
     }
 
     pub fn begin(&mut self, owner: &Owner) {
@@ -351,6 +355,9 @@ impl ProbeReplay {
             Some((_, outer)) if frame.is_inline => outer.continued(&self.thread.open_sets),
             caller => self.caches.enter(frame.method, caller, activity, &mut self.thread.open_sets),
         };
+        if let Some(number) = self.thread.next_callback.take() {
+            self.caches.begin_callback(number, frame.method, &mut self.thread.open_sets);
+        }
         self.thread.stack.push(frame);
         self.trace_open_frames()
     }

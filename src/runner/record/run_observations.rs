@@ -47,6 +47,7 @@ impl Observed {
             ending,
             loaded: all().flat_map(|report| report.loaded.clone()).collect(),
             installed: all().flat_map(|report| report.installed.clone()).collect(),
+            reports: all().flat_map(|report| report.reports.clone()).collect(),
             ..first.clone()
         });
         let mut collectors = BTreeMap::new();

@@ -15,7 +15,7 @@ use super::file_state::FileState;
 use super::process::{Collector, Process, TestRun};
 use super::replay::ProbeReplay;
 use crate::language::syntax::own_name;
-use crate::model::suite::{Outcome, WorkKey, WorkKind};
+use crate::model::suite::{Input, InputKind, Outcome, WorkKey, WorkKind};
 use crate::runner::event::{Listener, RunEvent};
 use crate::runner::plan::Plan;
 use crate::util::choice::Choice;
@@ -202,9 +202,24 @@ impl StreamReader<'_> {
     fn note(&mut self, key: &str, value: String) -> Result<()> {
         match key {
             "run" => self.replay.current().named_runs.push(value),
-            "inherit" => self.replay.note(Note::RelyOn(WorkKey::parse(&value))),
-            "read" => self.replay.note(Note::Read(value)),
-            "import" => self.replay.note(Note::Import(value)),
+            "callback" => self.replay.expect_callback(value.parse()?),
+            "forget" => {
+                for number in value.split(' ') {
+                    self.replay.caches.forget_callback(number.parse()?);
+                }
+            }
+            "inspects" => {
+                if let Some((method, _)) = self.cache_at(&value) {
+                    let id = self.session.catalogue.lock().expect("a reader does not panic").methods[method]
+                        .id
+                        .clone();
+                    self.replay.current().named_runs.push(id);
+                }
+            }
+            "leaves" => {
+                let input = Input::try_from(value.clone()).unwrap_or(Input::new(InputKind::State, value));
+                self.replay.current().leaves.insert(input);
+            }
             "cache" => {
                 if let Some((method, _)) = self.cache_at(&value) {
                     self.replay.caches.declare_memoized(method, None);
@@ -225,11 +240,7 @@ impl StreamReader<'_> {
                 }
             }
             "wrote" => _ = self.process.written.insert(value),
-            "kept" => {
-                if let Some((library, path)) = value.split_once(' ') {
-                    self.process.library_reads.insert((library.into(), path.into()));
-                }
-            }
+            "kept" => self.kept(&value)?,
             "output" => self.output += &value,
             "spawn" => _ = self.replay.current().spawns.insert(value),
             "child" => {
@@ -238,12 +249,33 @@ impl StreamReader<'_> {
             }
             "abridged" => self.replay.current().is_abridged = true,
             "incomplete" => self.replay.current().incomplete = Some(value),
-            _ => bail!("there is no note {key}"),
+            _ => {
+                if let Some(note) = Note::parse(key, value, self.replay.current_index() == 0)? {
+                    self.replay.note(note);
+                }
+            }
         }
         Ok(())
     }
 
-    /// The memoized method at `place`, and the note for a hit of its cache. `place` is `path:line`, with the
+    /// Adds a note, or all that a callback led to, to the work that a library keeps.
+    fn kept(&mut self, text: &str) -> Result<()> {
+        let [holder, key, value] = Vec::from_iter(text.splitn(3, '\0'))[..] else { bail!("nothing is kept") };
+        let index = self.replay.activities.work(&WorkKey::new(WorkKind::Library, holder));
+        let work = &mut self.replay.activities.all[index];
+        match key {
+            "run" => work.named_runs.push(value.into()),
+            "callback" => {
+                let (runs, notes) = self.replay.caches.callback(value.parse()?);
+                work.runs.extend(runs);
+                notes.into_iter().for_each(|note| work.note(note));
+            }
+            _ => Note::parse(key, value.into(), false)?.into_iter().for_each(|note| work.note(note)),
+        }
+        Ok(())
+    }
+
+    /// The method at `place`, and the note for a hit of its cache. `place` is `path:line`, with the
     /// line of a `def` or of its first decorator.
     fn cache_at(&self, place: &str) -> Option<(MethodId, Note)> {
         let (path, line) =

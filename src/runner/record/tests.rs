@@ -38,14 +38,14 @@ fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
         sources,
         command: Vec::new(),
         plan: None,
-        is_quiet: true,
+        output: super::Output::ToStandardError,
     };
     let mut command = Command::new(std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
     command
         .args(["-B", "-m", "pytest", "-p", "no:cacheprovider"])
         .current_dir(&request.root)
         .stdout(Stdio::null());
-    let file_index = FileIndex::new(&request.root, &Settings::default(), python());
+    let file_index = FileIndex::new(&request.root, &Settings::default(), python(), &[]);
     let context =
         RunContext { scratch: scratch.path(), socket: &socket, request: &request, file_index: &file_index };
     python().prepare(&mut command, &context).unwrap();

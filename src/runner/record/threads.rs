@@ -43,6 +43,8 @@ pub(super) struct Thread {
     pub imports: Vec<OpenActivity>,
     /// Whether the last event entered a function. A new coroutine id then belongs to that call.
     pub has_just_entered: bool,
+    /// The number of the callback that the next call is, if a library makes it.
+    pub next_callback: Option<u32>,
     /// The caches that this thread is filling now.
     pub open_sets: Vec<OpenSet>,
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::impact::Impact;
 use crate::analysis::question::Question;
 use crate::analysis::select::select;
-use crate::model::edit::Edits;
+use crate::model::edit::{Edit, EditKind, Edits};
 use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Outcome, Pending, Suite, Test};
 use crate::runner::project::Project;
@@ -36,7 +37,7 @@ impl Picker<'_> {
     pub fn picks(&self) -> Vec<Pick> {
         let (old, fresh) = (self.old, &self.run.suite);
         let question = Question::default().with_edits(Some(Arc::clone(self.edits))).only_what_is_needed();
-        let needed = select(old, &question, &Impact::new(old, question.changed_methods()));
+        let (needed, _) = select(old, &question, &Impact::new(old, question.changed_methods()));
         let known = old.tests_by_id();
         let has_new_result = |test: &Test| match (test.outcome, known.get(test.id.as_str())) {
             (Some(Outcome::Skipped), Some(&earlier)) => !self.must_still_pass(earlier),
@@ -53,7 +54,10 @@ impl Picker<'_> {
             let is_in = |tests: &[TestId]| tests.binary_search(&id).is_ok();
             let must_run = (is_in(self.stale) || is_in(&needed) || is_in(self.owed))
                 && !self.done.contains_key(&test.id);
-            let pending = must_run.then(|| self.why_pending(&test.id, test.pending));
+            let pending = match self.done.get(&test.id) {
+                Some(Outcome::Skipped) if self.must_still_pass(id) => Some(Pending::Skipped),
+                _ => must_run.then(|| self.why_pending(&test.id, test.pending)),
+            };
             picks.push(Pick {
                 keeps_trace: !is_in(self.stale),
                 ..Pick::whole(OLD, id, Test { pending, ..test.clone() })
@@ -61,7 +65,13 @@ impl Picker<'_> {
         }
         for (id, test) in fresh.all_tests().zip(&fresh.tests) {
             if has_new_result(test) || !known.contains_key(test.id.as_str()) {
-                picks.push(Pick::whole(FRESH, id, test.clone()));
+                let needed_order =
+                    known.get(test.id.as_str()).is_some_and(|&earlier| old.tests[earlier].needs_order);
+                picks.push(Pick::whole(
+                    FRESH,
+                    id,
+                    Test { needs_order: test.needs_order || needed_order, ..test.clone() },
+                ));
             }
         }
         for id in self.edits.new_tests.union(&self.edits.to_collect) {
@@ -75,12 +85,19 @@ impl Picker<'_> {
         picks
     }
 
-    /// To be skipped does not clear a failure, unless an edit is behind the skip.
+    /// A skip is no pass, unless an edit explains it that will select the test again when it is undone.
     fn must_still_pass(&self, id: TestId) -> bool {
         let test = &self.old.tests[id];
-        test.has_failed()
-            && test.run_order.is_some()
-            && !self.edits.tests.iter().any(|tests| tests.contains(id.index()))
+        let may_be_its_condition = |(edit, tests): (&Edit, &FixedBitSet)| {
+            use EditKind::{Configuration, Existence, Library, Module, Option, Runtime, Variable};
+            tests.contains(id.index())
+                && (matches!(edit.kind, Variable | Option | Existence | Configuration | Library | Runtime)
+                    || (edit.kind == Module
+                        && edit.place == self.old.recording.provenance().file_of(&test.id)))
+        };
+        let is_explained = self.edits.edits_itself(self.old, id)
+            || self.edits.list.iter().zip(&self.edits.tests).any(may_be_its_condition);
+        test.run_order.is_some() && test.outcome != Some(Outcome::Skipped) && !is_explained
     }
 
     fn is_gone(&self, id: TestId) -> bool {

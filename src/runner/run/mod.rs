@@ -1,32 +1,35 @@
 //! Runs the selected tests, and brings the recording up to date with what they did.
 
+mod attempts;
 mod audit;
 mod kept_tests;
 mod planner;
+mod review;
+mod saved_reports;
 mod summary;
 mod update;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use self::attempts::Attempts;
+pub(crate) use self::attempts::{FrontEnd, Rerun};
 pub(crate) use self::audit::Audit;
 use self::planner::Planner;
 pub(crate) use self::summary::RunSummary;
 use self::update::Update;
-use super::event::{Listener, RunEvent};
-use super::plan::Plan;
 use super::project::Project;
-use super::record::{self, Ending, Recorded, Recorder, Request};
-use crate::analysis::answer::{Answer, ask};
-use crate::analysis::question::Question;
+use super::record::{self, Ending, Output, Recorded, Recorder, Request};
+use crate::analysis::answer::ask;
 use crate::analysis::rank::Shard;
-use crate::model::suite::{Outcome, Recording, Suite};
+use crate::model::suite::Suite;
 use crate::store::DatasetError;
-use crate::workspace::edits::FileChange;
+use crate::util::ids::TestId;
+use crate::util::lists::unite;
 use crate::workspace::recording_file::Writer;
 use crate::workspace::{Settings, Tree, files, history, redaction};
 
@@ -41,17 +44,6 @@ pub(crate) struct RunOptions {
     pub shard: Shard,
     /// Keeps the runner's output off standard output.
     pub is_quiet: bool,
-}
-
-/// What the front end adds to a run, and is told of it.
-pub(crate) trait FrontEnd: Listener {
-    /// What `--since` or `--diff` names.
-    fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Vec<FileChange>>;
-    /// Applies the user's flags.
-    fn refine(&self, suite: &Suite, question: &mut Question) -> Result<()>;
-    /// Called before the selected tests run.
-    fn answered(&self, suite: &Suite, answer: &Answer);
-    fn warn(&self, message: &str);
 }
 
 pub(crate) struct Run<'a> {
@@ -90,7 +82,7 @@ impl Run<'_> {
         redaction::redact_commands(&mut suite.recording, &self.root);
         let (mut summary, mut is_last_pass) = (RunSummary::default(), false);
         loop {
-            let project = Project::read(&self.root, &suite.recording, &self.options.command)?;
+            let project = Project::read(&self.root, Some(&suite), &self.options.command)?;
             match self.pass(&suite, &project, &mut summary)? {
                 PassOutcome::NeedsAnotherPass(updated) if !is_last_pass => {
                     (suite, is_last_pass) = (updated, true);
@@ -112,15 +104,21 @@ impl Run<'_> {
     }
 
     fn record_all(&self) -> Result<Finished> {
-        let project = Project::read(&self.root, &Recording::default(), &self.options.command)?;
+        let project = Project::read(&self.root, None, &self.options.command)?;
         ensure!(
             !project.command.is_empty(),
             "there is no recording yet, and no command to make one.\n  Give it once: {}",
             super::first_run(&self.root)
         );
-        let request = self.request(&project, &project.settings.sources, planner::everything(self.options))?;
+        let request = self.request(&project, &project.settings.sources)?;
         let mut summary = RunSummary::default();
-        let mut recorded = self.start(&request, &project, &mut summary)?;
+        let attempts = Attempts {
+            project: &project,
+            front_end: self.front_end,
+            request: request.clone(),
+            summary: &mut summary,
+        };
+        let (mut recorded, _) = attempts.run(planner::everything(self.options), None, |_| true)?;
         let has_tests = recorded.observed.report.is_some() && !recorded.observed.collected.is_empty();
         if !summary.was_interrupted {
             record::require_a_runner(&recorded.observed, project.runner)?;
@@ -160,7 +158,18 @@ impl Run<'_> {
         project.require_command(suite)?;
         let sources =
             if project.settings.sources.is_empty() { &provenance.sources } else { &project.settings.sources };
-        let run = self.start(&self.request(project, sources, plan)?, project, summary)?;
+        let known = suite.tests_by_id();
+        let is_edited = |id: &str| {
+            let is_its_own = |&test: &TestId| suite.tests[test].is_new() || edits.edits_itself(suite, test);
+            known.get(id).is_none_or(is_its_own)
+        };
+        let attempts = Attempts {
+            project,
+            front_end: self.front_end,
+            request: self.request(project, sources)?,
+            summary,
+        };
+        let (run, added) = attempts.run(plan, Some(suite), is_edited)?;
         if self.options.audit {
             summary.audit = Some(Audit::new(suite, &answer, &summary.results));
         }
@@ -176,10 +185,13 @@ impl Run<'_> {
         }
 
         // Until the shards are merged, the other shards' tests have not run.
-        let owed = if self.options.shard.count > 1 { answer.selected() } else { &[] };
-        let tree_edits = named.is_empty().then_some(edits);
+        let mut owed = if self.options.shard.count > 1 { answer.selected().to_vec() } else { Vec::new() };
+        unite(&mut owed, added.iter().map(|id| known[id.as_str()]));
+        let tree_edits = named.is_empty().then(|| Arc::clone(&edits));
         let mut updated =
-            Update { old: suite, run: &run, project, tree_edits, done: &summary.results, owed }.apply()?;
+            Update { old: suite, run: &run, project, tree_edits, done: &summary.results, owed: &owed }
+                .apply()?;
+        history::forget_flaky(suite, &mut updated, |test| edits.selects(test));
         summary.methods_at_fault.extend(history::count_failures(suite, &mut updated, &answer.impact.changed));
         summary.dropped_faults += suite.faults.len() - updated.faults.len();
         self.save(&mut updated, summary)?;
@@ -197,33 +209,16 @@ impl Run<'_> {
         })
     }
 
-    fn request(&self, project: &Project, sources: &[String], plan: Plan) -> Result<Request> {
+    fn request(&self, project: &Project, sources: &[String]) -> Result<Request> {
         Ok(Request {
             recorder: project.runner,
             root: self.root.clone(),
             sources: files::sources(&self.root, sources)?,
             command: project.command.clone(),
             folder: project.folder.clone(),
-            plan: Some(plan),
-            is_quiet: self.options.is_quiet,
+            plan: None,
+            output: if self.options.is_quiet { Output::ToStandardError } else { Output::Shown },
         })
-    }
-
-    fn start(&self, request: &Request, project: &Project, summary: &mut RunSummary) -> Result<Recorded> {
-        let listener = ResultLog { front_end: self.front_end, results: Mutex::default() };
-        let recorded = record::record(request, &project.file_index, &listener)?;
-        let observed = &recorded.observed;
-        summary.results.extend(listener.results.into_inner().expect("a listener does not panic"));
-        summary.was_interrupted = observed.was_interrupted;
-        let is_out_of_time = self.options.budget.is_some() && observed.ending() == Some(Ending::Stopped);
-        if !observed.status.success()
-            && !is_out_of_time
-            && !observed.was_interrupted
-            && summary.failures() == 0
-        {
-            summary.trouble = Some(format!("the command failed ({})", observed.status));
-        }
-        Ok(recorded)
     }
 
     fn save(&self, suite: &mut Suite, summary: &mut RunSummary) -> Result<()> {
@@ -253,19 +248,4 @@ fn why_unusable(run: &Recorded, old: &Suite, recorder: &dyn Recorder) -> Result<
         );
     }
     Ok(None)
-}
-
-/// Keeps each test's outcome, and passes all events on.
-struct ResultLog<'a> {
-    front_end: &'a dyn FrontEnd,
-    results: Mutex<Vec<(String, Outcome)>>,
-}
-
-impl Listener for ResultLog<'_> {
-    fn event(&self, event: RunEvent) {
-        if let RunEvent::Result { test, outcome, .. } = &event {
-            self.results.lock().expect("a listener does not panic").push((test.clone(), *outcome));
-        }
-        self.front_end.event(event);
-    }
 }

@@ -60,7 +60,7 @@ impl Planner<'_> {
         let order = options.shard.share(&answer.ranking.candidates, wanted);
         let chosen: BTreeSet<_> = order.iter().collect();
         let skipped = suite.all_tests().filter(|test| !chosen.contains(test) && !edits.gone.contains(test));
-        let keep_order = options.keep_order || project.settings.keep_order;
+        let keep_order = options.keep_order || project.settings.keep_order || answer.companions.needs_order;
         let known: BTreeSet<_> = suite.tests.iter().map(|test| provenance.file_of(&test.id)).collect();
         let is_file = |path: &&String| files::at(&project.root, path).is_file();
         let mut unneeded_files = BTreeSet::new();

@@ -23,6 +23,8 @@ pub(crate) struct RunSummary {
     pub audit: Option<Audit>,
     /// The ids of the methods that have got a past fault.
     pub methods_at_fault: Vec<String>,
+    /// The tests that have fared otherwise in the runner's own order.
+    pub order_dependent: Vec<String>,
     /// How many faults went because their methods were edited.
     pub dropped_faults: usize,
     /// There was no recording before.
@@ -45,6 +47,7 @@ impl RunSummary {
             would_save: audit.map(|audit| audit.would_save.as_secs_f64()),
             missed: audit.map(|audit| audit.missed.clone()),
             past_faults: self.methods_at_fault.clone(),
+            order_dependent: self.order_dependent.clone(),
             dropped_faults: self.dropped_faults,
             text: closing_line,
         }

@@ -3,7 +3,7 @@
 //! No edit may be forgotten. The recording moves to today's sources, so every test that the edits call for and
 //! that did not run becomes pending.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,12 +11,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kept_tests::Picker;
 use crate::model::edit::Edits;
-use crate::model::suite::{File, Outcome, Provenance, Suite};
+use crate::model::suite::{File, Input, Outcome, Provenance, Suite};
 use crate::runner::project::Project;
 use crate::runner::record::Recorded;
 use crate::store::merge::Merger;
 use crate::util::ids::TestId;
 use crate::workspace::command::StoredCommand;
+use crate::workspace::inputs::{States, Surroundings};
 use crate::workspace::{Tree, edits, files, history};
 
 pub(super) struct Update<'a> {
@@ -45,7 +46,9 @@ impl Update<'_> {
         let stale = merger.tests_of_removed_methods(0);
         let picks = Picker { old, run, project, edits: &edits, done, owed, stale: &stale }.picks();
         let mut updated = merger.finish(picks, Some(provenance))?;
-        updated.recording.unsettle(&run.unsettled);
+        let inputs = self.inputs(&updated);
+        updated.recording.provenance.get_or_insert_default().inputs = inputs;
+        updated.unsettle(&run.unsettled);
         Ok(history::carry_over(old, updated))
     }
 
@@ -96,6 +99,25 @@ impl Update<'_> {
         files.into_values().collect()
     }
 
+    /// An input keeps its state from before the run, so that a change meanwhile is an edit, unless the tests made that.
+    fn inputs(&self, updated: &Suite) -> States {
+        let Project { root, file_index, command, tree, .. } = self.project;
+        let mut states = Surroundings { root, file_index, command }.states(updated);
+        let asked = |suite: &'_ Suite| -> BTreeSet<Input> {
+            suite.all_dependencies().flat_map(|dependencies| dependencies.inputs.iter().cloned()).collect()
+        };
+        let (known, still_asked, before) =
+            (asked(self.old), asked(updated), tree.inputs.clone().unwrap_or_default());
+        for input in known.iter().chain(before.keys()) {
+            let is_wanted = still_asked.contains(input) || states.contains_key(input);
+            if is_wanted && !self.run.observed.has_written(&input.name) {
+                states.remove(input);
+                states.extend(before.get(input).map(|state| (input.clone(), state.clone())));
+            }
+        }
+        states
+    }
+
     fn provenance(&self, tree: Tree, files: &[File]) -> Provenance {
         let (old, fresh) = (self.old.recording.provenance(), self.run.suite.recording.provenance.as_ref());
         let Project { root, stored_command, file_index, .. } = self.project;
@@ -116,6 +138,7 @@ impl Update<'_> {
         }
         let latest = if fresh.is_some() { stored_command.clone() } else { StoredCommand::default() };
         (provenance.latest_command, provenance.latest_key) = (latest.words, latest.key);
+        provenance.latest_filters = latest.filters;
         if let Some(environment) = tree.environment {
             (provenance.packages, provenance.runtime) = (environment.versions(), environment.runtime);
         }

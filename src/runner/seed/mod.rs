@@ -116,7 +116,7 @@ impl Seeding<'_> {
         for method in faults.iter().filter_map(|fault| fault.method) {
             selections.entry(method).or_insert_with(|| {
                 let question = Question { changes: vec![Change::Method(method)], ..question.clone() };
-                select::select(suite, &question, &Impact::new(suite, vec![method]))
+                select::select(suite, &question, &Impact::new(suite, vec![method])).0
             });
         }
         let jobs: Vec<Job<'_>> =

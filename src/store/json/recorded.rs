@@ -1,13 +1,14 @@
 //! Reads and writes the JSON keys that only recordings have.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use super::fields::Fields;
 use crate::model::suite::{
-    Dependencies, Fault, File, Mutation, Outcome, PastFault, Pending, Provenance, SharedWork, Suite, Test,
-    WorkKey,
+    Dependencies, Fault, File, Input, Mutation, Outcome, PastFault, Pending, Provenance, SharedWork, Suite,
+    Test, WorkKey,
 };
 use crate::store::problem::Problem;
 use crate::util::choice::Choice;
@@ -27,10 +28,18 @@ pub(super) fn dependencies(fields: &mut Fields) -> Result<UnlinkedDependencies, 
         reads: fields.ids("reads")?,
         libraries: fields.ids("libraries")?,
         spawns: fields.ids("spawns")?,
+        inputs: inputs(fields, "inputs")?,
+        leaves: inputs(fields, "leaves")?,
         incomplete: fields.text("incomplete")?,
         is_abridged: fields.switch("abridged")?,
     };
     Ok((dependencies, fields.ids("inherits")?))
+}
+
+fn inputs(fields: &mut Fields, key: &str) -> Result<Vec<Input>, Problem> {
+    let read = |value: &Value| serde_json::from_value::<BTreeSet<Input>>(value.clone()).ok();
+    let found = fields.take(key, r#"a list such as ["variable TZ", "path .env"]"#, read)?;
+    Ok(found.into_iter().flatten().collect())
 }
 
 pub(super) fn outcome(fields: &mut Fields) -> Result<Option<Outcome>, Problem> {
@@ -39,7 +48,9 @@ pub(super) fn outcome(fields: &mut Fields) -> Result<Option<Outcome>, Problem> {
 }
 
 pub(super) fn pending(fields: &mut Fields) -> Result<Option<Pending>, Problem> {
-    fields.take("due", "not-reached or left-out", |value| Pending::from_key(value.as_str()?))
+    fields.take("due", "not-reached, left-out, skipped or unconfirmed", |value| {
+        Pending::from_key(value.as_str()?)
+    })
 }
 
 pub(super) fn work(id: String, fields: &mut Fields) -> Result<UnlinkedWork, Problem> {
@@ -105,7 +116,7 @@ pub(super) fn test_entry(suite: &Suite, test: &Test) -> Value {
     let also_runs: Vec<_> = test.also_runs.iter().map(|&method| suite.method_id(method)).collect();
     let also_runs = (!also_runs.is_empty()).then_some(also_runs);
     let ran_at = test.ran_at.map(|time| humantime::format_rfc3339_millis(time).to_string());
-    let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.pending.map(Pending::key), "process": test.process, "turn": test.run_order, "also_runs": also_runs});
+    let entry = json!({"outcome": test.outcome.map(Outcome::key), "ran_at": ran_at, "due": test.pending.map(Pending::key), "process": test.process, "turn": test.run_order, "also_runs": also_runs, "needs_order": test.needs_order.then_some(true)});
     with_dependencies(suite, entry, &test.dependencies)
 }
 
@@ -139,6 +150,11 @@ fn with_dependencies(suite: &Suite, mut entry: Value, dependencies: &Dependencie
         ("spawns", &dependencies.spawns),
     ];
     for (key, list) in lists {
+        if !list.is_empty() {
+            entry[key] = json!(list);
+        }
+    }
+    for (key, list) in [("inputs", &dependencies.inputs), ("leaves", &dependencies.leaves)] {
         if !list.is_empty() {
             entry[key] = json!(list);
         }

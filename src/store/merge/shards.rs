@@ -71,6 +71,13 @@ fn common_provenance(suites: &[&Suite]) -> Option<Provenance> {
             (Some(links), Some(others)) => unsettle_differences(links, others),
             (links, _) => *links = None,
         }
+        // A shard knows only the inputs of its own tests, and may have options of its own.
+        for (input, state) in &other.inputs {
+            let known = common.inputs.entry(input.clone()).or_insert_with(|| state.clone());
+            if known != state {
+                *known = UNSETTLED.into();
+            }
+        }
         join_versions(&mut common.runtime, &other.runtime);
         for (name, version) in &other.packages {
             join_versions(common.packages.entry(name.clone()).or_insert_with(|| version.clone()), version);

@@ -15,6 +15,8 @@ pub(crate) struct StoredCommand {
     pub words: Vec<String>,
     /// `None` if the words are the whole command.
     pub key: Option<String>,
+    /// A digest of the filters that a variable adds to it, if any.
+    pub filters: Option<String>,
 }
 
 /// A stored command as it runs on this machine.
@@ -27,7 +29,7 @@ pub(crate) enum LocalCommand {
 }
 
 impl StoredCommand {
-    pub fn new(typed: &[String], root: &Path) -> Self {
+    pub fn new(typed: &[String], added_filters: &[String], root: &Path) -> Self {
         let inside = root.to_string_lossy() + "/";
         let (mut portable, mut local) = (Vec::new(), Vec::new());
         for word in typed {
@@ -37,23 +39,32 @@ impl StoredCommand {
             portable.push(relative);
         }
         let words = secrets::hide(typed, portable, root);
-        Self { key: (words != local).then(|| remember(&local)), words }
+        let filters = (!added_filters.is_empty()).then(|| machine_cache::key(&added_filters)[..12].into());
+        Self { key: (words != local).then(|| remember(&local)), words, filters }
     }
 
     /// The command that a bare `whytest run` uses.
     pub fn usual(provenance: &Provenance) -> Self {
-        Self { words: provenance.command.clone(), key: provenance.paths_key.clone() }
+        Self {
+            words: provenance.command.clone(),
+            key: provenance.paths_key.clone(),
+            filters: provenance.filters.clone(),
+        }
     }
 
     pub fn latest(provenance: &Provenance) -> Self {
-        Self { words: provenance.latest_command.clone(), key: provenance.latest_key.clone() }
+        Self {
+            words: provenance.latest_command.clone(),
+            key: provenance.latest_key.clone(),
+            filters: provenance.latest_filters.clone(),
+        }
     }
 
     /// Hides the values of a command that was stored with its secrets.
     pub(super) fn redacted(self, root: &Path) -> Self {
         let whole = self.recall().unwrap_or_else(|| self.words.clone());
         let words = secrets::hide(&whole, self.words.clone(), root);
-        if words == self.words { self } else { Self { words, key: Some(remember(&whole)) } }
+        if words == self.words { self } else { Self { words, key: Some(remember(&whole)), ..self } }
     }
 
     fn has_hidden_values(&self) -> bool {
@@ -66,7 +77,9 @@ impl StoredCommand {
 
     /// Hidden values may pick other tests, so they must be known to be the same.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.words == other.words && (!self.has_hidden_values() || self.key == other.key)
+        self.words == other.words
+            && self.filters == other.filters
+            && (!self.has_hidden_values() || self.key == other.key)
     }
 
     /// Whether `other` supplies the hidden values that this machine lacks for it.

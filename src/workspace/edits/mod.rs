@@ -2,10 +2,14 @@
 
 mod finder;
 mod git;
+mod inputs;
 mod links;
 mod named;
 mod patch;
 mod rules;
+pub(crate) mod state;
+
+use std::time::SystemTime;
 
 use self::finder::Finder;
 pub(crate) use self::git::{Base, since, submodule_patch};
@@ -15,7 +19,7 @@ use super::{Settings, Tree};
 use crate::analysis::select;
 use crate::model::diff::DiffLine;
 use crate::model::edit::Edits;
-use crate::model::suite::Suite;
+use crate::model::suite::{Suite, Test};
 
 /// One file of a change that git or a patch names.
 pub(crate) struct FileChange {
@@ -53,11 +57,24 @@ pub(crate) fn find(
     if let Some(tree) = tree {
         list.extend(finder.in_tree(tree));
         list.extend(links::edits(&finder, tree));
+        list.extend(tree.inputs.iter().flat_map(|now| inputs::edits(&finder, now)));
     }
     for change in named.iter().filter(|change| !tree.is_some_and(|tree| change.is_in(suite, tree))) {
         list.extend(named::edits(&finder, change));
     }
     let always =
         suite.all_tests().filter(|&test| settings.always.matches_test(suite.test_id(test))).collect();
-    Edits { always, ..select::join(suite, list) }
+    let expired =
+        suite.all_tests().filter(|&test| tree.is_some() && has_expired(&suite.tests[test], settings));
+    let states = state::shared(&finder.context.index);
+    let mut edits = Edits { always, expired: expired.collect(), states, ..select::join(suite, list) };
+    select::add_readers(suite, &mut edits);
+    edits
+}
+
+/// A result with no date is from before whytest followed all that it does now.
+fn has_expired(test: &Test, settings: &Settings) -> bool {
+    let is_recent =
+        |time| SystemTime::now().duration_since(time).ok().is_none_or(|age| age <= settings.max_age());
+    test.outcome.is_some() && !test.ran_at.is_some_and(is_recent)
 }

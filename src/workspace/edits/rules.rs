@@ -1,10 +1,11 @@
 //! What whytest asks of a test runner when a file or a library changes. Every answer is data.
 
-use crate::language::index::SourceIndex;
+use crate::language::index::{SourceIndex, SourceText};
+use crate::language::syntax::{Mention, Role};
 use crate::language::{Language, ParseFailure};
 use crate::model::edit::{Edit, Target};
 use crate::model::names::is_under;
-use crate::model::suite::{Provenance, Suite};
+use crate::model::suite::{Input, InputKind, Provenance, Suite};
 use crate::workspace::{Environment, Globs, Toolchain};
 
 /// A runner asks its language what an edit touches, and adds what it means for finding and running tests.
@@ -49,6 +50,23 @@ impl<'a> RuleContext<'a> {
     /// How the ids of the tests in a file start.
     pub fn id_of_file(&self, path: &str) -> String {
         self.provenance.id_of_file(&self.suite.tests, path)
+    }
+
+    /// The tests that use native code, and that depend on a string with `word` in it which `names_the_file`.
+    pub fn native_readers(&self, word: &str, names_the_file: impl Fn(&str) -> bool) -> Target {
+        let is_use = |_: &SourceText<'_>, mention: &Mention| {
+            mention.role == Role::Text && names_the_file(&mention.word)
+        };
+        Target::AmongUsersOf(
+            Input::native_code(),
+            if word.is_empty() { Vec::new() } else { self.index.users(word, is_use) },
+        )
+    }
+
+    /// Whether the recording knows a file, be it read or not.
+    pub fn has_file(&self, path: &str) -> bool {
+        self.provenance.inputs.contains_key(&Input::new(InputKind::File, path))
+            || self.suite.recording.files.iter().any(|file| file.id == path)
     }
 
     /// Whether the recording has this test, or any in the file, class or function with this id.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Succession;
 use crate::analysis::impact::Impact;
-use crate::model::suite::{Mutation, PastFault, PastFaultKind, Suite};
+use crate::model::suite::{Mutation, Outcome, PastFault, PastFaultKind, Suite, Test};
 use crate::util::ids::{MethodId, TestId};
 
 /// Gives one past fault to each changed method that a newly failing test ran. `marked` are methods of `old`
@@ -15,7 +15,7 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
     let failed_before: FxHashSet<_> =
         old.tests.iter().filter(|test| test.has_failed()).map(|test| &test.id).collect();
     let (still_failing, newly_failing): (Vec<TestId>, Vec<TestId>) = (new.all_tests())
-        .filter(|&test| new.tests[test].has_failed())
+        .filter(|&test| new.tests[test].has_failed() && !new.tests[test].needs_order)
         .partition(|&test| failed_before.contains(&new.tests[test].id));
     if newly_failing.is_empty() {
         return Vec::new();
@@ -53,6 +53,27 @@ pub(crate) fn count_failures(old: &Suite, new: &mut Suite, marked: &[MethodId]) 
         ids.push(new.method_id(method).to_owned());
     }
     ids
+}
+
+/// Takes back the past faults that rest on the failure of a test which has now passed, though no edit reached it.
+pub(crate) fn forget_flaky(old: &Suite, new: &mut Suite, is_reached: impl Fn(TestId) -> bool) {
+    let passed: FxHashSet<_> = new
+        .tests
+        .iter()
+        .filter(|test| test.outcome == Some(Outcome::Passed))
+        .map(|test| test.id.clone())
+        .collect();
+    let is_flaky = |&test: &TestId| {
+        let Test { id, pending, .. } = &old.tests[test];
+        old.tests[test].has_failed() && pending.is_none() && passed.contains(id) && !is_reached(test)
+    };
+    for test in old.all_tests().filter(is_flaky) {
+        let is_its_own =
+            |fault: &PastFault| fault.kind == PastFaultKind::Run && fault.text == old.test_id(test);
+        for method in new.methods.iter_mut().filter(|method| method.history.first().is_some_and(is_its_own)) {
+            method.edit_history(|history| _ = history.remove(0));
+        }
+    }
 }
 
 /// For each of a method's seeded faults, the id that a failure of it would have.

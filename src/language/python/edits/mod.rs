@@ -130,5 +130,8 @@ pub(crate) fn documented_name<'a>(path: &'a str, difference: &Difference<'a>) ->
 
 /// The code that may come upon a new module.
 pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str) -> Vec<Target> {
-    users::users_of_module(index, users::module_name(path))
+    let name = users::module_name(path);
+    // The recorder takes a module that was sought in vain for a library.
+    let sought = Target::Library { provides: [name.to_owned()].into(), is_loaded: false };
+    [users::users_of_module(index, name), vec![sought]].concat()
 }

@@ -1,0 +1,138 @@
+//! Tests that must run because other tests do: they share state, need an order, or are judged together.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::join::{MOST_REASONS, tests_of};
+use crate::model::edit::{Edit, EditReason, Edits, Relation, Target};
+use crate::model::names::TestName;
+use crate::model::suite::{Input, InputKind, SharedWork, Suite, WorkKind};
+use crate::util::ids::{Id, TestId};
+
+/// Why a test joins those that are selected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Companion {
+    /// It leaves the state with this place in `Edits::states`, which that test reads.
+    Prepares(usize, TestId),
+    /// It comes before this test in its file, and that one depends on order.
+    Precedes(TestId),
+    /// The plugin with this place in `judges` gives one verdict on many tests.
+    Judged(usize),
+}
+
+/// What the selected tests need in order to fare as in a full run.
+#[derive(Debug, Default)]
+pub(crate) struct Companions {
+    pub tests: FxHashMap<TestId, Companion>,
+    /// Whether all test files must be collected, and the runner's order kept.
+    pub needs_order: bool,
+}
+
+/// The plugins that judge many tests at once, as one with a coverage threshold does.
+pub(crate) fn judges(suite: &Suite) -> Vec<&Input> {
+    let inputs = suite.all_dependencies().flat_map(|dependencies| &dependencies.inputs);
+    Vec::from_iter(BTreeSet::from_iter(inputs.filter(|input| input.kind == InputKind::Judge)))
+}
+
+/// Makes each edit that reaches a writer of shared state select the state's readers.
+pub(crate) fn add_readers(suite: &Suite, edits: &mut Edits) {
+    let Edits { list, tests, reasons, states, .. } = edits;
+    for (place, (edit, tests)) in list.iter().zip(tests).enumerate() {
+        let reached = Vec::from_iter(states.iter().enumerate().filter(|(_, state)| {
+            state.writers.iter().any(|writer| tests.contains(writer.index()))
+                || state.imports.iter().any(|&work| touches(edit, &suite.recording.shared_work[work]))
+        }));
+        for (number, state) in reached {
+            for &reader in &state.readers {
+                if !tests.put(reader.index()) && reasons[reader].len() < MOST_REASONS {
+                    reasons[reader].push(EditReason {
+                        edit: place,
+                        relation: Relation::SharesState(number),
+                        via: None,
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn touches(edit: &Edit, import: &SharedWork) -> bool {
+    let is_its_target = |target: &Target| match target {
+        Target::Module(path) => import.key.name_if(WorkKind::Import) == Some(path),
+        Target::File(path) => import.dependencies.reads.contains(path),
+        Target::Input(input) => import.dependencies.inputs.contains(input),
+        _ => false,
+    };
+    edit.method.is_some_and(|method| import.runs.contains(&method)) || edit.targets.iter().any(is_its_target)
+}
+
+impl Companions {
+    /// Adds the companions to `selected`.
+    pub(super) fn find(suite: &Suite, edits: &Edits, selected: &mut FixedBitSet) -> Self {
+        let mut found = Self::default();
+        found.add_writers(edits, selected);
+        found.add_predecessors(suite, selected);
+        found.add_judged(suite, edits, selected);
+        found
+    }
+
+    fn add(&mut self, test: TestId, why: Companion, selected: &mut FixedBitSet) {
+        if !selected.put(test.index()) {
+            self.tests.insert(test, why);
+        }
+    }
+
+    fn add_writers(&mut self, edits: &Edits, selected: &mut FixedBitSet) {
+        let before = selected.clone();
+        for (number, state) in edits.states.iter().enumerate() {
+            let has_other_writer = |reader: TestId| !state.imports.is_empty() || state.writers != [reader];
+            let mut readers = state.readers.iter().copied();
+            if let Some(reader) =
+                readers.find(|&reader| before.contains(reader.index()) && has_other_writer(reader))
+            {
+                self.needs_order = true;
+                for &writer in &state.writers {
+                    self.add(writer, Companion::Prepares(number, reader), selected);
+                }
+            }
+        }
+    }
+
+    fn add_predecessors(&mut self, suite: &Suite, selected: &mut FixedBitSet) {
+        let file_of = |test: TestId| TestName::of(suite.test_id(test)).file;
+        let dependent = selected.ones().map(TestId::new).filter(|&test| suite.tests[test].needs_order);
+        let last_of_file: FxHashMap<_, _> = dependent.map(|test| (file_of(test), test)).collect();
+        if last_of_file.is_empty() {
+            return;
+        }
+        self.needs_order = true;
+        for test in suite.all_tests() {
+            if let Some(&last) = last_of_file.get(file_of(test)).filter(|&&last| test < last) {
+                self.add(test, Companion::Precedes(last), selected);
+            }
+        }
+    }
+
+    /// A judge needs all its tests. It also treats a run otherwise if any collected test is left out.
+    fn add_judged(&mut self, suite: &Suite, edits: &Edits, selected: &mut FixedBitSet) {
+        for (number, judge) in judges(suite).into_iter().enumerate() {
+            let judged = tests_of(suite, &[Target::Input(judge.clone())]);
+            let judges_any_edit = judged.len() == suite.tests.len() && !edits.list.is_empty();
+            if !judges_any_edit
+                && !judged.iter().any(|test| selected.contains(test.index()) || edits.gone.contains(test))
+            {
+                continue;
+            }
+            let tests = selected.ones().map(TestId::new).chain(judged).map(|test| suite.test_id(test));
+            let ids = tests.chain(edits.new_tests.iter().chain(&edits.to_collect).map(String::as_str));
+            let files = BTreeSet::from_iter(ids.map(|id| TestName::of(id).file));
+            for test in
+                suite.all_tests().filter(|&test| files.contains(TestName::of(suite.test_id(test)).file))
+            {
+                self.add(test, Companion::Judged(number), selected);
+            }
+        }
+    }
+}
