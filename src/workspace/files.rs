@@ -57,9 +57,12 @@ pub(crate) fn unescape(text: &str) -> PathBuf {
     text.into()
 }
 
-/// The file that has this path in a recording.
+/// The file that has this path in a recording. A user's own settings start with `~/`.
 pub(crate) fn at(root: &Path, path: &str) -> PathBuf {
-    root.join(unescape(path))
+    match path.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((setting, home)) => home.join(unescape(setting)),
+        None => root.join(unescape(path)),
+    }
 }
 
 /// Decodes a file, with `\n` for each line end and no byte order mark. A byte that is not UTF-8 becomes an

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::command::StoredCommand;
 use super::files;
 use super::ignored::IgnoredFiles;
+use crate::model::names::is_under;
 use crate::model::suite::{Recording, Suite, text_digest};
 
 /// Prepares a suite for being stored or exported. Without its project's `root`, no more files become private.
@@ -25,8 +26,10 @@ pub(crate) fn redact(suite: &mut Suite, root: Option<&Path>) {
     }
     if let Some(root) = root {
         let mut ignored = IgnoredFiles::new(root);
-        for file in &mut suite.recording.files {
-            if file.private.is_none() && file.source.is_some() && ignored.contains(&file.id) {
+        let named = suite.recording.provenance().sources.clone();
+        for file in suite.recording.files.iter_mut().filter(|file| file.private.is_none() && file.source.is_some()) {
+            let is_beside = file.id.starts_with("../") && !named.iter().any(|source| is_under(&file.id, source));
+            if ignored.contains(&file.id) || (is_beside && ignored.is_kept_out_of_git(&file.id)) {
                 file.private = file.source.as_deref().map(text_digest);
             }
         }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from .callers import PROJECT, RUNNER, STANDARD, Callers, package_of
 from .files import Files
 from .probes import PROBES
 from .project import RECORDER_FOLDER, escaped
@@ -15,46 +16,9 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-# These packages read source files and list folders for their own purposes. That is no input of a test, as
-# imports and collection are recorded separately.
-TOOLING = {
-    "importlib_metadata",
-    "pkg_resources",
-    "zipimport",
-    "linecache",
-    "tokenize",
-    "_pytest",
-    "iniconfig",
-    "coverage",
-}
-TOOLING_PREFIXES = ("importlib._", "importlib.metadata", "_frozen_importlib", "whytest_")
 # whytest compares these files by their meaning and not byte by byte, so tooling may read them unreported.
 PARSED_FILES = (".py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
-# These modules only open files for their callers.
-FILE_HELPERS = ("pathlib", "glob", "os", "codecs")
-# These libraries cache the files that they read, so any later user of the library may depend on the file.
-TEMPLATE_ENGINES = ("jinja2", "mako", "chameleon", "django.template", "tornado.template")
 SHELLS = ("sh", "bash", "dash", "zsh", "env")
-
-
-def is_tooling(frame: FrameType | None) -> bool:
-    """Whether the code that asked for a file is tooling, and not a test or the project."""
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in FILE_HELPERS:
-        frame = frame.f_back
-    if frame is None:
-        return True
-    module: str = frame.f_globals.get("__name__", "")
-    return module.partition(".")[0] in TOOLING or module.startswith(TOOLING_PREFIXES)
-
-
-def caching_libraries(frame: FrameType | None) -> set[str]:
-    """If a template engine is opening the file, all packages on the stack. Otherwise none."""
-    names = []
-    while frame and not frame.f_globals.get("__name__", "").startswith("_pytest"):
-        names.append(frame.f_globals.get("__name__", ""))
-        frame = frame.f_back
-    is_cached = any(name.startswith(TEMPLATE_ENGINES) for name in names[:4])
-    return {name.partition(".")[0] for name in names if is_cached}
 
 
 def starts_recorder(words: list[str], env: Mapping[Any, Any]) -> bool:
@@ -81,8 +45,9 @@ def watch_threads() -> None:
 
 
 class AuditHook:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, callers: Callers) -> None:
         self.files = files
+        self.callers = callers
         self.project = files.project
 
     def hook(self) -> Callable[[str, tuple[Any, ...]], None]:
@@ -102,7 +67,8 @@ class AuditHook:
             "os.chmod": lambda path, mode, folder: self.on_metadata_change(path, folder),
             "os.utime": lambda path, times, nanoseconds, folder: self.on_metadata_change(path, folder),
             "cpython.run_file": self.read,
-            "import": lambda module, file, *_: self.read(file),
+            "import": lambda module, file, *_: self.on_native_code(file),
+            "ctypes.dlopen": self.on_native_code,
             "subprocess.Popen": self.on_spawn,
             "os.system": lambda command: self.on_spawn(None, ["sh", "-c", command], None, None),
             "os.exec": lambda path, words, env: self.on_spawn(path, words, None, env),
@@ -128,14 +94,29 @@ class AuditHook:
         absolute = os.path.normpath(text if text.startswith("/") else f"{folder or os.getcwd()}/{text}")
         name = self.project.name(absolute)
         if name is None:
-            return []
+            setting = self.project.setting_name(absolute)
+            # What a library reads there is about the machine.
+            return [setting] if setting and self.callers.kind_of_asker(sys._getframe()) == PROJECT else []
         requested = escaped(absolute.removeprefix(f"{self.project.root}/"))
-        return [name] if requested == name or requested.startswith("/") else [name, requested]
+        is_copy = "-packages/" in requested
+        return [name] if requested == name or requested.startswith("/") or is_copy else [name, requested]
 
     def read(self, path: Any) -> None:
         for name in self.names(path):
-            if not os.path.basename(name).startswith((".coverage", ":memory:")):
-                self.files.read(name)
+            if not os.path.basename(name).startswith((".coverage.", ":memory:")) and not name.endswith(".coverage"):
+                self.files.read(name, sys._getframe())
+
+    def on_native_code(self, path: Any) -> None:
+        if any(os.path.isfile(self.project.path(name)) for name in self.names(path)):
+            self.read(path)
+            PROBES.note("unseen", "native")
+
+    def note_report(self, path: Any) -> None:
+        """Remembers a file that is written outside all tests."""
+        if not PROBES.observer.depth and not isinstance(path, int):
+            absolute = os.path.abspath(os.fsdecode(path))
+            if "__pycache__" not in absolute and not absolute.startswith((os.path.dirname(RECORDER_FOLDER), "/dev/")):
+                self.files.reports.add(escaped(absolute))
 
     def wrote(self, path: Any, folder: int | None = None) -> None:
         """Skips a path that is relative to the descriptor `folder`, as its location is unknown."""
@@ -150,8 +131,11 @@ class AuditHook:
     def on_rename(self, old: Any, new: Any, old_folder: int | None, new_folder: int | None) -> None:
         self.wrote(old, old_folder)
         self.wrote(new, new_folder)
+        self.note_report(new)
 
     def on_connect(self, path: Any) -> None:
+        if os.fsdecode(path).endswith(".coverage"):
+            self.note_report(path)
         self.read(path)
         for name in self.names(path):
             self.files.may_write(name)
@@ -164,21 +148,43 @@ class AuditHook:
             # A temporary file with no name is on_open by its folder.
             if not os.path.isdir(path):
                 self.wrote(path)
+            if flags & os.O_TRUNC:
+                self.note_report(path)
             return
+        caller = sys._getframe(2)
+        self.on_metadata(os.fsdecode(path), caller)
         for name in self.names(path):
             if flags & os.O_RDWR and os.path.isfile(path):
                 self.files.may_write(name)
-            if not (name.endswith(PARSED_FILES) and is_tooling(sys._getframe(2))):
+            is_tooling = name.endswith(PARSED_FILES) and self.callers.is_tooling(caller)
+            # A plugin reads sources to pick constants or to count lines.
+            if not is_tooling and not (name.endswith(".py") and self.callers.is_plugin(caller)):
                 self.read(path)
-                for library in caching_libraries(sys._getframe(2)):
-                    PROBES.note("kept", f"{library} {name}")
+
+    def on_metadata(self, path: str, caller: FrameType) -> None:
+        """Reports the reading of a library's metadata as the use of a library, by a name that whytest knows."""
+        folder, file = os.path.split(path)
+        if folder.endswith((".dist-info", ".egg-info")) and self.callers.kind_of_asker(caller) != RUNNER:
+            library = os.path.basename(folder).removesuffix(".egg-info").partition("-")[0]
+            name = f"metadata of {library.lower().replace('_', '-').replace('.', '-')}"
+            PROBES.note_asked("import", "entry points" if file == "entry_points.txt" else name, caller)
 
     def on_list(self, path: Any) -> None:
         if isinstance(path, int):
             return
         for name in self.names(os.fsdecode(path or ".") + "/entry"):
-            if not is_tooling(sys._getframe(2)):
-                self.files.read(name.removesuffix("entry") or "./")
+            if not self.callers.is_tooling(sys._getframe(2)):
+                self.files.read(name.removesuffix("entry") or "./", sys._getframe(2))
+
+    def is_for_the_project(self) -> bool:
+        """Whether a program is started for a test. Python's modules and a library's import ask about the machine."""
+        frames, outer = self.callers.between(sys._getframe())
+        is_query = any(
+            frame.f_code.co_name == "<module>"
+            or (self.callers.kind(frame) == STANDARD and package_of(frame) in ("platform", "ctypes", "uuid"))
+            for frame in frames
+        )
+        return outer is not None and not is_query
 
     def on_spawn(self, program: Any, arguments: Any, folder: Any, env: Mapping[Any, Any] | None) -> None:
         """Reports a started program and the project's files among its arguments."""
@@ -199,5 +205,9 @@ class AuditHook:
         may_run_python = (
             is_script or name in SHELLS or any("python" in os.path.basename(word).lower() for word in words)
         )
+        if "/" not in program:
+            PROBES.note("program", name)
+        if "python" not in name.lower() and self.is_for_the_project():
+            PROBES.note("unseen", "program")
         if may_run_python and not starts_recorder(words, os.environ if env is None else env):
             PROBES.note("incomplete", "it starts Python in a way that leaves the recorder out")

@@ -10,9 +10,11 @@ import sys
 
 from . import children
 from .audit import AuditHook, watch_threads
+from .callers import Callers
 from .channel import CHANNEL
 from .files import Files
 from .loader import GetCodeHook, Loader
+from .lookups import RUNTIME_VARIABLES, Lookups
 from .probes import PROBES
 from .project import Project
 
@@ -31,12 +33,15 @@ def start() -> None:
     is_worker = XDIST_WORKER_SCRIPT in sys.orig_argv and children.TESTING_VARIABLE not in os.environ
     if children.FOLDER_VARIABLE in os.environ and not is_worker:
         become_child()
-    GetCodeHook(Loader(files), install_pytest_plugin).install()
-    sys.addaudithook(AuditHook(files).hook())
+    callers = Callers(files.project)
+    GetCodeHook(Loader(files), lambda loader: install_pytest_plugin(loader, callers)).install()
+    hook = AuditHook(files, callers)
+    sys.addaudithook(hook.hook())
+    Lookups(hook).install()
     os.register_at_fork(after_in_child=after_fork)
 
 
-def install_pytest_plugin(loader: Loader) -> None:
+def install_pytest_plugin(loader: Loader, callers: Callers) -> None:
     """Adds the recorder's plugin to pytest, while pytest is being imported.
 
     A `-p` option or `PYTEST_PLUGINS` would also reach a pytest that runs without the recorder.
@@ -48,12 +53,19 @@ def install_pytest_plugin(loader: Loader) -> None:
     assertions.install(loader)
     if not CHANNEL.is_child:
         from . import plugin, precompile, reuse
+        from .sharing import Sharing
 
         watch_threads()
         if XDIST_WORKER_SCRIPT not in sys.orig_argv:
             precompile.start_in_background(loader)
         reuse.watch_dynamic_imports(loader.project)
-        reuse.LruCacheTracker(loader.project).install()
+        reuse.watch_source_reading(loader.files, callers)
+        sharing = PROBES.observer = plugin.Recording.sharing = Sharing(callers)
+        caches = reuse.LruCacheTracker(loader.project, sharing.stores.lru_caches)
+        caches.install()
+        sharing.hit_reporters.append(caches.report)
+        for name in RUNTIME_VARIABLES:
+            PROBES.note("variable", name)
         plugin.Recording.loader = loader
         plugin.Recording.children = children.Children()
         vars(config)["default_plugins"] += (plugin.__name__,)

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
 
-    # The code, or None if the file must run without probes; the file's description as JSON; and the id of the
-    # method that each probe is in.
-    Instrumented = tuple[CodeType | None, str, list[str]]
+    from .probes import Writes
+
+    # The code, or None if the file must run without probes; the file's description as JSON; the id of the
+    # method that each probe is in; and what each function may write.
+    Instrumented = tuple[CodeType | None, str, list[str], dict[int, Writes]]
 
 RECORDER_VERSION = os.environ.get("WHYTEST_RECORDER", "")
 

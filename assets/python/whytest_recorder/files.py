@@ -9,6 +9,10 @@ from .probes import PROBES
 from .project import Project, escaped
 from .system import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
 
 def fingerprint(path: str) -> str:
     """A fingerprint of a file or folder that changes with every save.
@@ -41,9 +45,13 @@ class Files:
         self.project = project
         self.last_fingerprints: dict[str, str] = {}
         self.opened_for_update: dict[str, str] = {}
+        # The files that the running test has written.
+        self.written: set[str] = set()
+        # The absolute paths that the runner has written its reports to.
+        self.reports: set[str] = set()
 
-    def read(self, name: str) -> None:
-        PROBES.note("read", name)
+    def read(self, name: str, frame: FrameType | None = None) -> None:
+        PROBES.note_asked("read", name, frame)
         self.note_state(name)
 
     def note_state(self, name: str) -> None:
@@ -55,6 +63,13 @@ class Files:
 
     def wrote(self, name: str) -> None:
         PROBES.note("wrote", name)
+        self.written.add(name)
+
+    def report_leftovers(self, is_test_ending: bool) -> None:
+        written, self.written = self.written, set()
+        for name in written if is_test_ending else ():
+            if os.path.isfile(self.project.path(name)):
+                PROBES.note("leaves", f"path {name}")
 
     def may_write(self, name: str) -> None:
         """Notes a file that is open for both reading and writing, as a database always is.

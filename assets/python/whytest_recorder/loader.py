@@ -60,10 +60,15 @@ class Loader:
         """Returns the file's code with probes, or None if Python should load the file as usual."""
         started, overhead = PROBES.now(), PROBES.overhead
         name = self.project.name(os.path.abspath(path))
-        if name is None or not self.project.is_recorded(name):
+        if name is None:
+            return None
+        if not self.project.is_recorded(name):
+            # It counts as a library that has read its own source.
+            PROBES.note("kept", f"{module.partition('.')[0]}\0read\0{name}")
+            self.files.read(name)
             return None
         try:
-            code, description, probe_owners = self.instrument(path, name, mode)
+            code, description, probe_owners, writes = self.instrument(path, name, mode)
         except (OSError, SyntaxError, ValueError):
             self.files.read(name)
             PROBES.send(at_once=True)
@@ -73,10 +78,11 @@ class Loader:
             return None
         if (module, description) not in self.first_probes:
             state = "opaque" if code is None else "loaded"
-            self.first_probes[module, description] = PROBES.add_file(module, state, description, probe_owners)
+            first = self.first_probes[module, description] = PROBES.add_file(module, state, description, probe_owners)
+            PROBES.writes.update({first + probe: names for probe, names in writes.items()})
         self.names.add(name)
         if code is None:
-            PROBES.depend_on(f"import {name}")
+            PROBES.note_asked("inherit", f"import {name}", sys._getframe())
             self.files.note_state(name)
         else:
             code = link(code, path, EVENTS, self.first_probes[module, description])
@@ -110,7 +116,7 @@ class Loader:
             if not os.path.isfile(self.project.path(name)):
                 continue
             try:
-                _, description, probe_owners = self.instrument(
+                _, description, probe_owners, _ = self.instrument(
                     self.project.path(name), name, CompileMode("listed")
                 )
             except (OSError, SyntaxError, ValueError, RecursionError):

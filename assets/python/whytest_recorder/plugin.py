@@ -15,11 +15,14 @@ from _pytest.config import hookimpl
 from . import children
 from .channel import CHANNEL
 from .collection import Collection, failure_text
+from .judges import Judges, coverage_threshold
 from .loader import Loader
+from .objects import attributes, identity
 from .plan import Plan
 from .probes import PROBES
 from .project import escaped
-from .report import final_report
+from .report import final_report, native_packages
+from .sharing import Sharing
 from .stopwatch import Stopwatch
 from .system import os
 
@@ -30,6 +33,8 @@ PLAN = "WHYTEST_PLAN"
 @hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> None:
     """Notes the state of the configuration file that pytest has just read. It may lie outside the project."""
+    for _, library in early_config.pluginmanager.list_plugin_distinfo():
+        Recording.sharing.callers.plugins.add(library.project_name.lower().replace("-", "_"))
     if early_config.inipath and not Recording.is_active:
         files = Recording.loader.files
         files.note_state(escaped(os.path.relpath(os.path.realpath(early_config.inipath), files.project.root)))
@@ -62,6 +67,8 @@ class Recording:
     is_active: ClassVar[bool] = False
     loader: ClassVar[Loader]
     children: ClassVar[children.Children]
+    sharing: ClassVar[Sharing]
+    judges: Judges
 
     def __init__(self, plan: Plan | None) -> None:
         self.plan = plan
@@ -71,18 +78,27 @@ class Recording:
         self.outcome = ""
         self.is_interrupted = False
         self.reported_seconds = 0.0
+        # The names of the open test and shared work, the innermost last.
+        self.open = [""]
+
+    def cross_boundary(self, step: int) -> None:
+        is_test_ending = self.open[-1].startswith("test ") and not CHANNEL.is_child
+        self.loader.files.report_leftovers(is_test_ending)
+        PROBES.observe(self.sharing.cross_boundary, step, is_test_ending)
 
     def begin(self, name: str) -> None:
         """Starts a test or shared work, such as `test a.py::test_b` or `fixture database`."""
         self.stopwatches.append((Stopwatch(), self.stopwatches[-1][0].stop()))
-        PROBES.before_flush()
+        self.cross_boundary(1)
+        self.open.append(name)
         PROBES.send(b"B", name, at_once=name.startswith("test "))
 
     def end(self, outcome: str = "") -> None:
         """Ends the test or shared work that began last. Only a test has an outcome."""
         stopwatch, was_running = self.stopwatches.pop()
         stopwatch.stop()
-        PROBES.before_flush()
+        self.cross_boundary(-1)
+        self.open.pop()
         if not CHANNEL.is_child:
             self.children.report()
         self.loader.files.report_writes()
@@ -105,8 +121,11 @@ class Recording:
         yield
         self.end()
 
-    def pytest_collection_finish(self) -> None:
+    def pytest_collection_finish(self, session: Any) -> None:
         self.children.report()
+        self.judges = Judges(session.config, self.sharing.callers)
+        for name in self.judges.of_all:
+            PROBES.note("judge", name)
 
     @hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
@@ -119,7 +138,7 @@ class Recording:
         PROBES.depend_on(fixture_name(fixturedef))
         self.begin_timed(fixture_name(fixturedef))
         earlier = {*getattr(request, "_fixture_defs", {}).values()}
-        yield
+        result = yield
         # The fixture may have called `getfixturevalue` for a fixture that was already built.
         asks_by_name = "getfixturevalue" in getattr(
             getattr(fixturedef.func, "__code__", None), "co_names", ()
@@ -128,7 +147,19 @@ class Recording:
             if other.scope != "function" and (asks_by_name or other not in earlier):
                 PROBES.depend_on(fixture_name(other))
         self.end()
+        if not result.excinfo:
+            self.watch_fixture(fixturedef, request, result.get_result())
         fixturedef.addfinalizer(lambda: self.begin_timed(fixture_name(fixturedef)))
+
+    def watch_fixture(self, fixture: Any, request: Any, value: object) -> None:
+        """Tests may leave a shared fixture changed, or what `setUpClass` has put on their class."""
+        code, leftovers = getattr(fixture.func, "__code__", None), self.sharing.leftovers
+        file = (code and self.loader.project.name(code.co_filename)) or ""
+        added = leftovers.index(identity(fixture), {fixture.argname: value}, file) if file else []
+        if fixture.scope == "class" and request.cls:
+            home = self.loader.project.name(str(request.path)) or ""
+            added += leftovers.index(identity(request.cls), attributes(request.cls), home)
+        fixture.addfinalizer(lambda: leftovers.forget(added))
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
@@ -141,6 +172,9 @@ class Recording:
         file = self.loader.project.name(str(item.path))
         if file in self.loader.names:
             PROBES.depend_on(f"import {file}")
+        elif file and os.path.isfile(item.path):
+            # A plugin has made a test of the file, as one for a linter does.
+            self.loader.files.read(file)
         result = yield
         self.end("unfinished" if result.excinfo else self.outcome)
         PROBES.forget_ended_threads()
@@ -161,6 +195,10 @@ class Recording:
         for fixture in {*requested, *(fixture for overrides in declared for fixture in overrides)}:
             if fixture.scope != "function":
                 PROBES.depend_on(fixture_name(fixture))
+            self.sharing.keepers.enter_through(fixture)
+            package = (getattr(fixture.func, "__module__", "") or "").partition(".")[0]
+            if package in self.judges.of_fixtures and not getattr(fixture, "_autouse", False):
+                PROBES.note("judge", package)
         self.stopwatches[-1][0].start()
 
     @hookimpl(hookwrapper=True, tryfirst=True)
@@ -194,11 +232,24 @@ class Recording:
         yield
         if CHANNEL.is_child:
             return
+        self.sharing.stores.finish()
+        self.sharing.keepers.link_packages()
+        self.report_libraries(session.config)
         self.loader.files.report_writes()
         self.loader.list_unloaded(self.plan.files_to_describe if self.plan else [])
         PROBES.send(
-            b"Z", json.dumps(final_report(session, self.loader.project, self.is_interrupted)), at_once=True
+            b"Z", json.dumps(final_report(session, self.loader.files, self.is_interrupted)), at_once=True
         )
+
+    def report_libraries(self, config: Any) -> None:
+        for package in native_packages():
+            self.sharing.keepers.keep([(package, "")], "unseen", "native")
+        settings = coverage_threshold(config)
+        if settings is not None:
+            PROBES.note("judge", "pytest-cov")
+            name = settings and self.loader.project.name(os.path.abspath(settings))
+            if name:
+                self.loader.files.read(name)
 
     def pytest_unconfigure(self) -> None:
         Recording.is_active = False

@@ -11,8 +11,9 @@ from _struct import pack
 from _thread import _count as count_threads
 from _thread import _local, get_ident
 from bisect import bisect_right
-from itertools import chain, count, repeat
+from itertools import count
 from operator import attrgetter
+from sys import _getframe
 from time import perf_counter
 
 from .channel import CHANNEL
@@ -20,11 +21,38 @@ from .channel import CHANNEL
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import FrameType
     from typing import Any
 
 # An event from this number up is a coroutine id: it says which generator or coroutine is running. Lower
 # numbers are probes.
 FIRST_COROUTINE_ID = 1 << 31
+ALL_PROBES = range(FIRST_COROUTINE_ID)
+
+# The names of the variables that some code may change, and each `a.b` that it assigns to.
+Writes = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
+
+
+class Observer:
+    """Is told of the moments at which work may be shared between tests. This one ignores them."""
+
+    # How many tests and pieces of shared work are open. All tests rely on what happens outside those.
+    depth = 0
+
+    def first_entry(self, probe: int, frame: FrameType) -> None:
+        """A function is entered for the first time in a test or an import."""
+
+    def import_begins(self, probe: int, frame: FrameType) -> None:
+        pass
+
+    def import_ends(self, frame: FrameType) -> None:
+        pass
+
+    def asked(self, key: str, value: str, frame: FrameType | None) -> None:
+        """The code in `frame` has caused this note."""
+
+    def report_hits(self) -> None:
+        """Reports the caches that have been used since the last call."""
 
 
 class Events(list[int]):
@@ -38,16 +66,31 @@ class Events(list[int]):
     # The probes passed in lambdas and comprehensions, whose order does not matter.
     unordered: set[int] = set()  # noqa: RUF012
     add_unordered: Any = unordered.add
-    next_coroutine_id: Any = chain.from_iterable(
-        repeat(range(FIRST_COROUTINE_ID, 2 * FIRST_COROUTINE_ID))
-    ).__next__
+    # The entry probes that the running test or import has passed.
+    entered: Any = set()  # noqa: RUF012
+    frame: Any = _getframe
 
     def flush(self) -> None:
         try:
-            PROBES.before_flush()
+            PROBES.observer.report_hits()
             PROBES.send()
         except RecursionError:
             pass
+
+    def enter(self, probe: int) -> None:
+        self.entered.add(probe)
+        try:
+            PROBES.observe(PROBES.observer.first_entry, probe, _getframe(1))
+        except RecursionError:
+            pass
+
+    def begin_import(self, probe: int) -> None:
+        PROBES.observe(PROBES.observer.import_begins, probe, _getframe(1))
+        self.flush()
+
+    def end_import(self) -> None:
+        PROBES.observe(PROBES.observer.import_ends, _getframe(1))
+        self.flush()
 
     def as_import(self, start: int, end: int, function: Callable[..., Any]) -> Callable[..., Any]:
         """Wraps a function between the two probes of a module's import. `instrument/lazy.py` says why."""
@@ -67,11 +110,8 @@ class Events(list[int]):
 
         PROBES.note("incomplete", "it sends code to another process")
         ignore = set[int]().discard
-        return (
-            OrderedDict,
-            (),
-            {"append": ignore, "add_unordered": ignore, "next_coroutine_id": int, "flush": int},
-        )
+        members = {"append": ignore, "add_unordered": ignore, "frame": int, "flush": int, "entered": ALL_PROBES}
+        return OrderedDict, (), members
 
 
 EVENTS: Events = Events()
@@ -118,7 +158,8 @@ class ChildEvents(Events):
     first_runs = FirstRuns()
     append: Any = first_runs.__getitem__
     add_unordered: Any = first_runs.__getitem__
-    next_coroutine_id: Any = FIRST_COROUTINE_ID.__int__
+    entered: Any = ALL_PROBES
+    frame: Any = int
 
 
 class Probes:
@@ -136,7 +177,9 @@ class Probes:
         self.first_probes = [0]
         self.probe_owners: list[list[str]] = []
         self.reported: set[str] = set()
-        self.before_flush: Callable[[], object] = int  # Does nothing, and adds no frame.
+        self.observer = Observer()
+        # By the probe at the start of a function or a module.
+        self.writes: dict[int, Writes] = {}
 
     def now(self) -> float:
         return self.clock[0]()
@@ -155,6 +198,20 @@ class Probes:
 
     def note(self, key: str, value: str) -> None:
         self.send(b"N", key, value)
+
+    def note_asked(self, key: str, value: str, frame: FrameType | None) -> None:
+        """Notes something that the code in `frame` has asked for, and that a library there may keep."""
+        self.note(key, value)
+        self.observe(self.observer.asked, key, value, frame)
+
+    def observe(self, look: Callable[..., None], *arguments: object) -> None:
+        """A test may be near the limit of the stack, or have changed what the observer looks at meanwhile."""
+        started, overhead = self.now(), self.overhead
+        try:
+            look(*arguments)
+        except RuntimeError:
+            pass
+        self.overhead = overhead + self.now() - started
 
     def depend_on(self, shared_work: str) -> None:
         """Notes that the running test or shared work depends on other shared work, such as `import a.py`."""
@@ -214,6 +271,7 @@ class Probes:
     def report_first_runs(self) -> None:
         """Switches to what a child process reports."""
         self.is_sending = False
+        self.observer = Observer()
         self.reported.clear()
         ChildEvents.first_runs.clear()
         list.clear(EVENTS)

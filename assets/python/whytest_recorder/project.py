@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 LIBRARY_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pypackages__", "__pycache__"}
 TOOL_FOLDERS = {".git", ".hg", ".whytest", ".pytest_cache", ".hypothesis", ".tox", ".nox", ".eggs", ".cache"}
 TEST_FOLDERS = {"tests", "test"}
+# Outside the project, these hold the system's files and passing ones.
+SYSTEM_FOLDERS = (
+    *("/proc", "/sys", "/dev", "/run", "/var", "/tmp", "/etc", "/usr", "/lib", "/lib64", "/bin", "/sbin", "/nix"),
+    *("/opt/homebrew", "/System", "/Library", "/private/etc", "/private/tmp", "/private/var/folders"),
+)
 RECORDER_FOLDER = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -50,18 +55,69 @@ class Project:
         self.folders: dict[str, str | None] = {}
         # Copied now, before a script or a test adds to `sys.path`.
         self.library_folders = [entry for entry in sys.path if entry != RECORDER_FOLDER]
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        more = (os.environ.get("TMPDIR") or "/tmp", sys.prefix, sys.base_prefix, os.path.dirname(description))
+        self.system_folders = [*SYSTEM_FOLDERS, *map(os.path.realpath, more)]
+        self.copies = dict(self.own_installed_modules())
+        self.names.update(self.copies)
+
+    def own_installed_modules(self) -> Iterator[tuple[str, str]]:
+        """The packages and modules that were installed from a folder and that the project has, with its names."""
+        for folder in self.library_folders:
+            is_of_libraries = os.path.basename(folder) in LIBRARY_FOLDERS and os.path.isdir(folder)
+            for entry in os.listdir(folder) if is_of_libraries else []:
+                if entry.endswith(".dist-info") and os.path.exists(f"{folder}/{entry}/direct_url.json"):
+                    lines = read_bytes(f"{folder}/{entry}/RECORD").decode(errors="replace").splitlines()
+                    tops = {line.partition(",")[0].partition("/")[0] for line in lines if ".py," in line} - {".."}
+                    for name in (place + top for top in tops for place in ("", "src/")):
+                        if os.path.exists(self.path(name)):
+                            yield f"{os.path.realpath(folder)}/{name.removeprefix('src/')}", name
 
     def name(self, path: str) -> str | None:
-        """The name of the file at the absolute `path`, or None if the file is not in the project."""
+        """The name of the file at the absolute `path`, or None if it is a library's or the system's.
+
+        The name of a file beside the project starts with `../`.
+        """
         folder, _, file = path.rpartition("/")
         if folder not in self.folders:
-            real = self.folder_name(os.path.realpath(folder or "/"))
-            self.folders[folder] = self.folder_name(os.path.normpath(folder)) if real is None else real
+            real = os.path.realpath(folder or "/")
+            names = (self.folder_name(real), self.folder_name(os.path.normpath(folder)))
+            self.folders[folder] = next((name for name in names if name is not None), self.outer_name(real))
         prefix = self.folders[folder]
-        return self.names.get(path) if prefix is None else prefix + escaped(file)
+        if prefix is None or (prefix.startswith("../") and (path in self.names or self.is_users_setting(path))):
+            return self.names.get(path)
+        return prefix + escaped(file)
+
+    def outer_name(self, folder: str) -> str | None:
+        """The start of the names in a folder outside the project, unless that holds libraries or is the system's."""
+        above = folder
+        while above != "/":
+            if self.is_excluded(above):
+                return None
+            above = os.path.dirname(above)
+        for system in self.system_folders:
+            if f"{folder}/".startswith(f"{system}/") and not self.shares_branch(folder, system):
+                return None
+        return escaped(os.path.relpath(folder, self.root)) + "/"
+
+    def shares_branch(self, path: str, top: str) -> bool:
+        """Whether the path and the project lie in one folder below `top`."""
+        branch = path.removeprefix(f"{top}/").partition("/")[0]
+        return f"{self.root}/".startswith(f"{top}/{branch}/")
+
+    def is_users_setting(self, path: str) -> bool:
+        return path.startswith(f"{self.home}/.") and not self.shares_branch(path, self.home)
+
+    def setting_name(self, path: str) -> str | None:
+        """The name of a file with settings of this machine or user, such as `~/.shoprc`."""
+        if self.is_users_setting(path) and not path.startswith(f"{self.home}/.cache/"):
+            return "~" + escaped(path.removeprefix(self.home))
+        return escaped(path) if path.startswith("/etc/") else None
 
     def path(self, name: str) -> str:
-        return f"{self.root}/{unescaped(name)}"
+        if name.startswith("~/"):
+            return self.home + unescaped(name[1:])
+        return os.path.join(self.root, unescaped(name))
 
     def folder_name(self, folder: str) -> str | None:
         """The start of the names in a folder, such as `shop/`, or None if it is not in the project."""
@@ -92,6 +148,9 @@ class Project:
         return is_test_file or not TEST_FOLDERS.isdisjoint(folders)
 
     def is_recorded(self, name: str) -> bool:
+        # An installed copy may have files that its build has made.
+        if self.copies and not os.path.exists(self.path(name)):
+            return False
         return not self.sources or self.source_folder_of(name) is not None or self.is_test_code(name)
 
     def unloaded_files(self, loaded: set[str]) -> list[str]:

@@ -7,11 +7,15 @@ loaded. The test still depends on the code that produced the value or the module
 from __future__ import annotations
 
 import functools
+import inspect
 import sys
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import ref
 
+from .callers import PROJECT, Callers, module_of
+from .files import Files
+from .objects import identity
 from .probes import PROBES
 from .project import Project
 from .system import os
@@ -20,22 +24,58 @@ MAX_WRAPPER_DEPTH = 6
 
 
 def watch_dynamic_imports(project: Project) -> None:
-    """Wraps `_sanity_check`, which `importlib.import_module` calls even for a module that is loaded."""
+    """Reports the modules that code takes by a computed name, also when they are loaded already."""
     bootstrap: Any = sys.modules["_frozen_importlib"]
     original = bootstrap._sanity_check
 
-    def check(name: str, package: str, level: int) -> None:
-        original(name, package, level)
-        absolute_name = f"{package.rsplit('.', level - 1)[0]}.{name}" if level else name
-        module = sys.modules.get(absolute_name)
+    def note_module(name: str) -> None:
+        module = sys.modules.get(name)
         path = vars(module).get("__file__") if type(module) is ModuleType else None
         file = project.name(path) if isinstance(path, str) else None
         if file:
-            PROBES.depend_on(f"import {file}")
-        elif absolute_name.partition(".")[0] not in sys.stdlib_module_names:
-            PROBES.note("import", absolute_name)
+            PROBES.note_asked("inherit", f"import {file}", sys._getframe())
+        elif name.partition(".")[0] not in sys.stdlib_module_names:
+            PROBES.note("import", name)
+
+    def check(name: str, package: str, level: int) -> None:
+        """`importlib.import_module` calls this first."""
+        original(name, package, level)
+        note_module(f"{package.rsplit('.', level - 1)[0]}.{name}" if level else name)
+
+    def is_initializing(spec: Any) -> object:
+        """Code that takes a module from `sys.modules` itself asks this, to be sure that it is whole."""
+        caller = sys._getframe(1)
+        if "_initializing" in caller.f_code.co_names and "importlib" not in module_of(caller):
+            note_module(spec.name)
+        if "_initializing" not in vars(spec):
+            raise AttributeError("_initializing")
+        return vars(spec)["_initializing"]
 
     bootstrap._sanity_check = check
+    bootstrap.ModuleSpec._initializing = property(
+        is_initializing, lambda spec, value: vars(spec).update(_initializing=value)
+    )
+
+
+def watch_source_reading(files: Files, callers: Callers) -> None:
+    """`inspect` takes source from a cache, which pytest or an earlier test may have filled."""
+    original = inspect.getsourcelines
+
+    @functools.wraps(original)
+    def getsourcelines(target: Any) -> Any:
+        lines, first = original(target)
+        caller, unwrapped = sys._getframe(1), inspect.unwrap(target)
+        while caller.f_back and module_of(caller) == "inspect":
+            caller = caller.f_back
+        name = files.project.name(inspect.getfile(unwrapped))
+        if name and callers.kind(caller) != PROJECT and inspect.isroutine(unwrapped):
+            if unwrapped.__name__ != "<lambda>":
+                PROBES.note("inspects", f"{name}:{first}")
+        elif name and not callers.is_tooling(caller) and not callers.is_plugin(caller):
+            files.read(name, caller)
+        return lines, first
+
+    inspect.getsourcelines = getsourcelines  # type: ignore[assignment]
 
 
 def underlying_functions(target: Any, depth: int = 0) -> list[FunctionType]:
@@ -64,8 +104,10 @@ def underlying_functions(target: Any, depth: int = 0) -> list[FunctionType]:
 class LruCacheTracker:
     """Watches the project's `lru_cache`s. A cache has been used if its `cache_info()` has changed."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, of_libraries: dict[int, ref[Any]]) -> None:
         self.project = project
+        # Gets every other cache, by the identity of its function's code.
+        self.of_libraries = of_libraries
         # For each cache: a weak reference, its functions as `file:line`, and a list that holds its last
         # `cache_info()`.
         self.watched: list[tuple[ref[Any], list[str], list[object]]] = []
@@ -81,7 +123,6 @@ class LruCacheTracker:
             return original(wrapper, wrapped, *rest, **keywords)
 
         functools.update_wrapper = update_wrapper
-        PROBES.before_flush = self.report
         os.register_at_fork(before=self.before_fork)
 
     def watch(self, cache: Any, function: Any) -> None:
@@ -92,6 +133,8 @@ class LruCacheTracker:
             PROBES.note("cache", location)
         if locations:
             self.watched.append((ref(cache), locations, [cache.cache_info()]))
+        elif codes:
+            self.of_libraries[identity(codes[0])] = ref(cache)
 
     def report(self) -> None:
         for entry in self.watched[:]:

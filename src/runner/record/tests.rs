@@ -73,7 +73,7 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
     let session = stream::StreamContext { catalogue: &catalogue, plan: None, listener: &Deaf };
     let processes = vec![stream::read(&bytes[..], &mut std::io::sink(), |_| None, session)?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
-    assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, root, SystemTime::now())
+    assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, &request(root), SystemTime::now())
 }
 
 #[test]

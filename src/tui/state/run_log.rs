@@ -64,7 +64,11 @@ impl RunLog {
 
     pub fn add(&mut self, output: RunOutput) {
         match output {
-            RunOutput::Event(RunEvent::Start { tests }) => self.planned = Some(self.results.len() + tests),
+            RunOutput::Event(RunEvent::Start { tests }) => {
+                // The verdict of a further start takes the place of the earlier one.
+                (self.planned, self.failures) = (Some(tests), 0);
+                self.results.clear();
+            }
             RunOutput::Event(RunEvent::Result { test, outcome, seconds, output }) => {
                 let (run_order, time) =
                     (self.results.len(), Duration::try_from_secs_f64(seconds).unwrap_or_default());

@@ -53,6 +53,8 @@ fn keep_strangers(suite: &Suite, readers: &mut Vec<TestId>, imports: &[SharedWor
 /// The tests that would come upon a change to some state, in dataset order.
 pub(crate) fn readers(index: &SourceIndex<'_>, state: &Input) -> Vec<TestId> {
     let targets = match (state.kind, split_file(&state.name)) {
+        // It is an attribute of a library's object, which any test can reach.
+        (InputKind::State, Some(("", name))) => reading_methods(index, name),
         (InputKind::State, Some((path, name))) => {
             vec![Target::AmongImporters(path.into(), reading_methods(index, name))]
         }

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from importlib.util import decode_source
 from types import CodeType
 
+from ..probes import Writes
 from .graph import Graph
 from .scopes import instrument_module
 
@@ -25,8 +26,8 @@ def instrument(
     *,
     is_test: bool,
     is_quiet: bool,
-) -> tuple[CodeType | None, str, list[str]]:
-    """Returns the code, the description as JSON, and the id of the method that each probe is in.
+) -> tuple[CodeType | None, str, list[str], dict[int, Writes]]:
+    """Returns the code, the description as JSON, the id of the method that each probe is in, and what each may write.
 
     The code is None if `rewrite` is None, or if the file does not compile with probes.
     """
@@ -58,4 +59,4 @@ def instrument(
     }
     ids = [f"{name}::{method}" for method, _, _ in graph.methods]
     probe_owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
-    return code, json.dumps(description, separators=(",", ":"), check_circular=False), probe_owners
+    return code, json.dumps(description, separators=(",", ":"), check_circular=False), probe_owners, graph.writes

@@ -5,6 +5,8 @@ whytest finds def-use chains in this graph: pairs of a line that assigns a varia
 
 from __future__ import annotations
 
+from ..probes import Writes
+
 # The kinds of node. A node's number is also the number of its probe.
 IMPORT = "import"  # The module's code starts.
 IMPORTED = "imported"
@@ -53,6 +55,12 @@ class Graph:
         # Dotted names, which start with a dot if relative, each with the method that imports it.
         self.imports: list[tuple[str, int | None]] = []
         self.name_counts: dict[str, int] = {}
+        # By the number of the node at the start of a function or the module.
+        self.writes: dict[int, Writes] = {}
+
+    def note_writes(self, start: int, writes: Writes) -> None:
+        if any(writes):
+            self.writes[start] = writes
 
     def add_method(self, name: str, first: int, last: int) -> int:
         """Returns the method's index. A second method with the name `f` is called `f#2`."""

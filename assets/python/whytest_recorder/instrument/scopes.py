@@ -9,18 +9,18 @@ from . import syntax
 from .expressions import parameters
 from .graph import ENTER, EXIT, IMPORT, IMPORTED, Graph
 from .lazy import instrument_annotations
+from .names import Names
 from .statements import Body, StatementInstrumenter, first_position
 from .syntax import NO_POSITION
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 IMPORTS_BY_NAME = re.compile(r"""(?:__import__|importorskip)\(\s*["']([\w.]+)""")
-# A function that inspects its locals would see the variable with the coroutine id, so it gets none.
-READS_LOCALS = re.compile(r"\b(locals|vars|dir)\(\s*\)|f_locals")
 
 
 def instrument_module(tree: ast.Module, graph: Graph) -> None:
     start, end = graph.add_node(IMPORT, None, []), graph.add_node(IMPORTED, None, [])
+    graph.note_writes(start.number, Names(tree.body).all())
     instrument_annotations(tree, start.number, end.number)
     visit_scope(tree, "", None, graph)
     for call in IMPORTS_BY_NAME.finditer(graph.source):
@@ -31,8 +31,8 @@ def instrument_module(tree: ast.Module, graph: Graph) -> None:
     while head < len(tree.body) and getattr(tree.body[head], "module", None) == "__future__":
         head += 1
     at = first_position(tree.body[head:])
-    last = [syntax.flush(NO_POSITION), syntax.probe_statement(end.number, NO_POSITION)]
-    first = [syntax.flush(at), syntax.probe_statement(start.number, at)]
+    last = [ast.Expr(syntax.call("end_import", [], NO_POSITION), **NO_POSITION), syntax.probe_statement(end.number, NO_POSITION)]
+    first = [ast.Expr(syntax.probe(start.number, at, "begin_import"), **at), syntax.probe_statement(start.number, at)]
     tree.body[head:] = [*first, syntax.try_finally(tree.body[head:], last, at)]
 
 
@@ -78,9 +78,11 @@ def is_generator(function: Function) -> bool:
 
 def instrument_function(function: Function, method: int, graph: Graph) -> None:
     text = "\n".join(graph.lines[function.lineno - 1 : function.end_lineno])
-    is_resumable = isinstance(function, ast.AsyncFunctionDef) or ("yield" in text and is_generator(function))
-    has_coroutine_id = is_resumable and not READS_LOCALS.search(text)
+    has_coroutine_id = isinstance(function, ast.AsyncFunctionDef) or ("yield" in text and is_generator(function))
     entry, exit_node = graph.add_node(ENTER, method, []), graph.add_node(EXIT, method, [])
+    names = Names(function.body)
+    # Test code is free to change whatever it names, as by passing it on.
+    graph.note_writes(entry.number, names.written() if graph.has_chains else names.all())
     head = int(has_docstring(function.body))
     body = function.body[head:]
     at = first_position(body)
@@ -90,9 +92,9 @@ def instrument_function(function: Function, method: int, graph: Graph) -> None:
             statements.define(name, function.lineno)
         statements.commit_assignments()
         body = statements.function_body(body)
-    first = [syntax.flush_if_full(at), syntax.probe_statement(entry.number, at)]
+    first = [syntax.flush_if_full(at), syntax.report_first_entry(entry.number, at), syntax.probe_statement(entry.number, at)]
     last = [syntax.probe_statement(exit_node.number, NO_POSITION)]
     if has_coroutine_id:
-        first += [syntax.assign_coroutine_id(at), ast.Expr(syntax.report_coroutine_id(at), **at)]
+        first.append(ast.Expr(syntax.report_coroutine_id(at), **at))
         last.insert(0, ast.Expr(syntax.report_coroutine_id(NO_POSITION), **NO_POSITION))
     function.body[head:] = [*first, syntax.try_finally(body, last, at)]

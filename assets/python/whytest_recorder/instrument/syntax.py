@@ -12,8 +12,7 @@ from .. import placeholders
 
 # Events are sent when a function or a loop finds more than this many waiting.
 BATCH_SIZE = 8192
-# The local variable that holds a generator's coroutine id. pytest hides locals that start with `@`.
-COROUTINE_ID = "@whytest"
+FIRST_COROUTINE_ID = 1 << 31
 LOAD, STORE = ast.Load(), ast.Store()
 
 Position = dict[str, Any]
@@ -57,13 +56,21 @@ def flush_if_full(at: Position) -> ast.stmt:
     )
 
 
-def assign_coroutine_id(at: Position) -> ast.stmt:
-    return ast.Assign([ast.Name(COROUTINE_ID, STORE, **at)], call("next_coroutine_id", [], at), **at)
+def report_first_entry(number: int, at: Position) -> ast.stmt:
+    """Builds `if n not in EVENTS.entered: EVENTS.enter(n)`."""
+    entered = ast.Attribute(ast.Constant(placeholders.EVENTS, **at), "entered", LOAD, **at)
+    is_first = ast.Compare(ast.Constant(placeholders.PROBE + number, **at), [ast.NotIn()], [entered], **at)
+    return ast.If(is_first, [ast.Expr(probe(number, at, "enter"), **at)], [], **at)
 
 
 def report_coroutine_id(at: Position) -> ast.expr:
-    """Builds the event that says which generator or coroutine is running now."""
-    return call("append", [ast.Name(COROUTINE_ID, LOAD, **at)], at)
+    """Builds the event that says which generator or coroutine is running now.
+
+    The id comes from the address of its frame, as a variable to hold one would show among its locals.
+    """
+    address = ast.Call(ast.Attribute(call("frame", [], at), "__hash__", LOAD, **at), [], [], **at)
+    first = ast.Constant(FIRST_COROUTINE_ID, **at)
+    return call("append", [ast.BinOp(ast.BinOp(address, ast.Mod(), first, **at), ast.Add(), first, **at)], at)
 
 
 def before(report: ast.expr, value: ast.expr) -> ast.expr:

@@ -1,0 +1,59 @@
+"""Finds the variables that a function or a module's own code names, and those that it changes."""
+
+from __future__ import annotations
+
+import ast
+
+from ..probes import Writes
+
+MUTATORS = {
+    *("append", "appendleft", "add", "insert", "extend", "update", "setdefault"),
+    *("pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse"),
+}
+
+
+def parts(node: ast.expr) -> list[str]:
+    """`c`, `b` and `a`, of `a.b[0].c`."""
+    found = []
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        if isinstance(node, ast.Attribute):
+            found.append(node.attr)
+        node = node.value
+    return [*found, node.id] if isinstance(node, ast.Name) else found
+
+
+class Names:
+    def __init__(self, body: list[ast.stmt]) -> None:
+        self.named: set[str] = set()
+        self.changed: set[str] = set()
+        self.assignments: set[tuple[str, str]] = set()
+        pending: list[ast.AST] = [*body]
+        while pending:
+            node = pending.pop()
+            if type(node) is ast.Name:
+                self.named.add(node.id)
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                pending += node.decorator_list
+            elif type(node) is not ast.Constant:
+                self.visit(node)
+                pending += ast.iter_child_nodes(node)
+
+    def visit(self, node: ast.AST) -> None:
+        if type(node) is ast.Attribute:
+            self.named.add(node.attr)
+            if type(node.ctx) is not ast.Load:
+                self.changed.add(node.attr)
+                if type(node.value) is ast.Name:
+                    self.assignments.add((node.value.id, node.attr))
+            elif node.attr in MUTATORS:
+                self.changed.update(parts(node.value)[:1])
+        elif type(node) is ast.Subscript and type(node.ctx) is not ast.Load:
+            self.changed.update(parts(node.value)[:1])
+        elif type(node) is ast.Global:
+            self.changed.update(node.names)
+
+    def written(self) -> Writes:
+        return tuple(self.changed), tuple(self.assignments)
+
+    def all(self) -> Writes:
+        return tuple(self.named | self.changed), tuple(self.assignments)

@@ -1,0 +1,70 @@
+"""Follows, in the process that runs the tests, how one test's work can reach another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType
+
+from .callers import HELPER, LIBRARY, PROJECT, Callers
+from .keepers import Keepers
+from .leftovers import Leftovers
+from .probes import PROBES, Events, Observer
+from .stores import Stores
+
+
+class Sharing(Observer):
+    def __init__(self, callers: Callers) -> None:
+        self.callers = callers
+        self.leftovers = Leftovers()
+        self.keepers = Keepers(callers)
+        self.stores = Stores(callers, self.keepers, self.leftovers.is_lasting)
+        self.hit_reporters: list[Callable[[], None]] = [self.stores.report_hits]
+
+    def report_hits(self) -> None:
+        for report in self.hit_reporters:
+            report()
+
+    def start_afresh(self) -> None:
+        self.report_hits()
+        self.keepers.start_afresh()
+        Events.entered.clear()
+
+    def cross_boundary(self, step: int, is_test_ending: bool) -> None:
+        """A test or some shared work begins or ends."""
+        self.stores.settle()
+        self.leftovers.start_afresh(is_test_ending)
+        self.start_afresh()
+        self.depth += step
+
+    def first_entry(self, probe: int, frame: FrameType) -> None:
+        if probe in PROBES.writes:
+            self.leftovers.expect(PROBES.writes[probe], frame.f_globals)
+        caller = frame.f_back
+        if not self.depth or not caller or (self.callers.kind(caller) == PROJECT and not self.callers.is_lent_lambda(caller)):
+            return
+        # A test's own function is called for no other test.
+        if not frame.f_code.co_name.startswith("test"):
+            self.stores.on_callback(caller)
+
+    def import_begins(self, probe: int, frame: FrameType) -> None:
+        file = self.callers.project.name(frame.f_code.co_filename)
+        if file:
+            self.asked("inherit", f"import {file}", frame.f_back)
+        self.start_afresh()
+        self.leftovers.begin_import()
+        self.leftovers.expect(PROBES.writes.get(probe, ((), ())), {})
+
+    def import_ends(self, frame: FrameType) -> None:
+        self.leftovers.end_import(frame.f_globals, self.callers.project.name(frame.f_code.co_filename) or "")
+        self.start_afresh()
+
+    def asked(self, key: str, value: str, frame: FrameType | None) -> None:
+        """Any library on the stack may keep what it asks for. Python's own modules must be seen to."""
+        frames, _ = self.callers.between(frame) if self.depth else ([], None)
+        kinds = [self.callers.kind(each) for each in frames]
+        for each, kind in zip(frames, kinds, strict=True):
+            if kind == LIBRARY:
+                self.keepers.keep(self.keepers.of_frame(each, frames[-1]), key, value)
+                self.stores.watch_cache(each, frames[-1])
+        if key in ("read", "inherit") and LIBRARY not in kinds and set(kinds) - {HELPER}:
+            self.stores.watch(frames, key, value)
