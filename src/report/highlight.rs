@@ -1,22 +1,15 @@
 //! Source code as coloured lines.
 
-use tree_sitter::Node;
-
 use crate::language;
-use crate::language::syntax::{Syntax, Token};
+use crate::language::syntax::Token;
 use crate::page::{Phrase, Styled, Tone};
 
 /// One phrase for each line of `code`, which is part of the file at `path`.
 pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
     let mut tones = vec![Tone::Plain; code.len()];
     if let Some(syntax) = language::of_path(path) {
-        let tree = syntax.parse(code);
-        let mut ahead = vec![(tree.root_node(), tree.root_node())];
-        while let Some((node, parent)) = ahead.pop() {
-            if let Some(tone) = tone(syntax, node, parent) {
-                tones[node.byte_range()].fill(tone);
-            }
-            ahead.extend(node.children(&mut node.walk()).map(|child| (child, node)));
+        for (bytes, token) in syntax.highlights(code) {
+            tones[bytes].fill(tone(token));
         }
     }
     let mut start = 0;
@@ -32,16 +25,13 @@ pub(crate) fn highlight(path: &str, code: &str) -> Vec<Phrase> {
     lines.collect()
 }
 
-fn tone(syntax: &dyn Syntax, node: Node<'_>, parent: Node<'_>) -> Option<Tone> {
-    let is_keyword = !node.is_named() && node.kind().starts_with(char::is_alphabetic);
-    let own = syntax.token(node, parent).map(|token| match token {
-        Token::Plain => Tone::Plain,
+fn tone(token: Token) -> Tone {
+    match token {
         Token::Comment => Tone::Dim,
         Token::Literal => Tone::Literal,
         Token::Keyword => Tone::Keyword,
         Token::Heading => Tone::Accent,
-    });
-    own.or(is_keyword.then_some(Tone::Keyword))
+    }
 }
 
 #[cfg(test)]

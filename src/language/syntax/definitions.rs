@@ -3,9 +3,6 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
-use tree_sitter::Node;
-
-use super::tree::{descend, text};
 
 #[derive(Debug)]
 pub(crate) struct Definition {
@@ -17,8 +14,12 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
-    pub fn new(name: String, digest: u64, body: &[Node<'_>], source: &str) -> Self {
-        Self { name, digest, pairs: pairs(body, source) }
+    /// `tokens` are those of its body.
+    pub fn new(name: String, digest: u64, tokens: &[&str]) -> Self {
+        let earlier = [""].iter().chain(tokens);
+        let mut pairs: Vec<_> = earlier.zip(tokens).map(|pair| hash(pair) as u32).collect();
+        pairs.sort_unstable();
+        Self { name, digest, pairs }
     }
 
     /// From 0 to 1: the share of their bodies that the two have in common.
@@ -30,22 +31,6 @@ impl Definition {
         }
         (2 * common) as f64 / (self.pairs.len() + other.pairs.len()).max(1) as f64
     }
-}
-
-fn pairs(body: &[Node<'_>], source: &str) -> Vec<u32> {
-    let mut tokens = vec![""];
-    for &statement in body {
-        descend(statement, (), |node, _, ()| {
-            let is_token = node.child_count() == 0 && !matches!(node.kind(), "string_start" | "string_end");
-            if is_token {
-                tokens.push(text(node, source));
-            }
-            Some(())
-        });
-    }
-    let mut pairs: Vec<_> = tokens.windows(2).map(|pair| hash(pair) as u32).collect();
-    pairs.sort_unstable();
-    pairs
 }
 
 pub(crate) fn hash(value: impl Hash) -> u64 {

@@ -1,14 +1,12 @@
 //! What whytest asks of a language's source code, and the terms of the answers.
 
 mod definitions;
-pub(crate) mod tree;
 
-use tree_sitter::{Language, Node, Parser, Tree};
+use std::ops::Range;
 
 pub(crate) use definitions::{Definition, hash};
 
 pub(crate) trait Syntax: Sync {
-    fn grammar(&self) -> Language;
     fn is_source(&self, path: &str) -> bool;
     /// By its path alone.
     fn is_test_code(&self, path: &str) -> bool;
@@ -23,14 +21,8 @@ pub(crate) trait Syntax: Sync {
     fn mentions(&self, source: &str) -> Vec<Mention>;
     /// The functions that look as if they keep a result for later calls.
     fn memoized(&self, source: &str) -> Vec<MemoizedFunction>;
-    /// How to highlight a node. `None` means like the node around it.
-    fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token>;
-
-    fn parse(&self, source: &str) -> Tree {
-        let mut parser = Parser::new();
-        parser.set_language(&self.grammar()).expect("the grammar fits the library");
-        parser.parse(source, None).expect("nothing cancels the parser")
-    }
+    /// The bytes to highlight in some lines of a file. Where two spans overlap, the later one counts.
+    fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)>;
 }
 
 /// The first and the last line, counted from 1.
@@ -43,7 +35,6 @@ pub(crate) fn own_name(name: &str) -> &str {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Token {
-    Plain,
     Comment,
     Literal,
     Keyword,

@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use super::Java;
 use super::members::{CONSTRUCTOR, MemberKind, declarations, has_modifier, modifiers};
-use crate::language::syntax::tree::{descend, field, is_field, lines, named_children, text};
-use crate::language::syntax::{Memoization, MemoizedFunction, Syntax, own_name};
+use super::tree::{descend, field, is_field, lines, named_children, parse, text};
+use crate::language::syntax::{Memoization, MemoizedFunction, own_name};
 
 const CACHING_WORDS: [&str; 3] = ["cach", "memo", "lazy"];
 /// Methods that look for a value, and store one if it is missing.
@@ -15,7 +14,7 @@ const LOOKING: [&str; 6] = ["get", "getIfPresent", "containsKey", "contains", "i
 const STORING: [&str; 6] = ["put", "putAll", "set", "add", "addAll", "load"];
 
 pub(super) fn memoized(source: &str) -> Vec<MemoizedFunction> {
-    let tree = Java.parse(source);
+    let tree = parse(source);
     let all = declarations(tree.root_node(), source);
     let mut are_static = FxHashMap::default();
     for declaration in all.iter().filter(|one| one.kind == MemberKind::Field) {

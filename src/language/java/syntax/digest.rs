@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use crate::language::syntax::tree::{self, children, named_children, text};
+use super::tree::{self, children, named_children, text};
 
 #[derive(Default)]
 pub(super) struct Digester<'t> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use crate::language::syntax::tree::{children, descend, field, line, named_children, text};
+use super::tree::{children, descend, field, line, named_children, text};
 
 pub(super) const CONSTRUCTOR: &str = "<init>";
 pub(super) const INITIALISER: &str = "<clinit>";

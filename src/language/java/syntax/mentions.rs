@@ -2,12 +2,11 @@
 
 use tree_sitter::Node;
 
-use super::Java;
-use crate::language::syntax::tree::{descend, field, is_field, line, text};
-use crate::language::syntax::{Mention, Role, Syntax};
+use super::tree::{descend, field, is_field, line, parse, text};
+use crate::language::syntax::{Mention, Role};
 
 pub(super) fn mentions(source: &str) -> Vec<Mention> {
-    let (tree, mut found) = (Java.parse(source), Vec::new());
+    let (tree, mut found) = (parse(source), Vec::new());
     descend(tree.root_node(), None, |node, parent, context: Option<Role>| {
         let is_declared = || {
             ["declaration", "declarator", "parameter", "enum_constant"]

@@ -2,32 +2,28 @@
 
 mod caches;
 mod digest;
+mod highlights;
 mod members;
 mod mentions;
 mod outline;
 #[cfg(test)]
 mod tests;
+mod tree;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tree_sitter::{Language, Node};
 
 pub(crate) use self::members::MemberKind;
 pub(crate) use self::outline::{Member, Outline};
 use super::{BUILD_FOLDERS, Java, is_resource, source_set};
 use crate::language::file_name;
-use crate::language::syntax::tree::is_field;
 use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token, hash};
 
 const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
 
 impl Syntax for Java {
-    /// Unlike `tree-sitter-java`, it reads Java 25.
-    fn grammar(&self) -> Language {
-        tree_sitter_java_orchard::LANGUAGE.into()
-    }
-
     fn is_source(&self, path: &str) -> bool {
         let steers_build = file_name(path) == "module-info.java"
             || path.split('/').any(|folder| BUILD_FOLDERS.contains(&folder));
@@ -74,17 +70,8 @@ impl Syntax for Java {
         caches::memoized(source)
     }
 
-    fn token(&self, node: Node<'_>, parent: Node<'_>) -> Option<Token> {
-        let is_heading = || parent.kind().ends_with("_declaration") || parent.kind().ends_with("annotation");
-        match node.kind() {
-            "line_comment" | "block_comment" => Some(Token::Comment),
-            "this" | "super" | "modifier" | "void_type" | "boolean_type" => Some(Token::Keyword),
-            "@" => Some(Token::Heading),
-            "identifier" if is_heading() && is_field(node, parent, "name") => Some(Token::Heading),
-            "class_literal" => None,
-            kind if kind.ends_with("_literal") || matches!(kind, "true" | "false") => Some(Token::Literal),
-            _ => None,
-        }
+    fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)> {
+        highlights::highlights(code)
     }
 }
 

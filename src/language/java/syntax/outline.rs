@@ -3,11 +3,10 @@
 
 use tree_sitter::Node;
 
-use super::Java;
 use super::digest::Digester;
 use super::members::{self, Declaration, MemberKind, declarations, erasure, has_modifier, modifiers};
-use crate::language::syntax::tree::{children, descend, field, is_field, line, lines, named_children};
-use crate::language::syntax::{Definition, Lines, Syntax, own_name};
+use super::tree::{children, descend, field, is_field, line, lines, named_children, parse, tokens};
+use crate::language::syntax::{Definition, Lines, own_name};
 
 /// An annotation whose name ends so marks a test.
 const TEST_MARKS: [&str; 5] = ["Test", "TestFactory", "TestTemplate", "Theory", "Property"];
@@ -67,7 +66,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn new(source: &str) -> Self {
-        let tree = Java.parse(source);
+        let tree = parse(source);
         let (root, mut error) = (tree.root_node(), None);
         descend(root, (), |node, _, ()| {
             error = error.or((node.is_error() || node.is_missing()).then(|| line(node)));
@@ -162,7 +161,7 @@ fn names(node: Node<'_>, kind: MemberKind, source: &str) -> Vec<String> {
 }
 
 pub(super) fn definitions(source: &str) -> Vec<Definition> {
-    let tree = Java.parse(source);
+    let tree = parse(source);
     let (declarations, digester) = read(tree.root_node(), source);
     let define = |Declaration { kind, name, node, .. }| {
         let is_loading = name.contains(members::INITIALISER);
@@ -179,7 +178,7 @@ pub(super) fn definitions(source: &str) -> Vec<Definition> {
             MemberKind::Implicit => members::members(node).into_iter().filter(is_run).collect(),
             _ => return None,
         };
-        Some(Definition::new(name, digester.digest(&body), &body, source))
+        Some(Definition::new(name, digester.digest(&body), &tokens(&body, source)))
     };
     declarations.into_iter().filter_map(define).collect()
 }

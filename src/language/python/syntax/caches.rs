@@ -1,11 +1,14 @@
 //! Finds the Python functions that look memoized: by a decorator's name, or because they check a variable
 //! that outlives the call and fill it if it is empty, as in `if key not in _cache: _cache[key] = load(key)`.
 
+use ruff_python_ast::{
+    AnyNodeRef as Node, ExceptHandler, Expr, ExprCall, StmtFunctionDef, StmtGlobal, StmtNonlocal, StmtTry,
+};
+use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tree_sitter::Node;
 
-use super::decorators;
-use crate::language::syntax::tree::{descend, field, is_field, line, lines, named_children, text};
+use super::file::{File, parse};
+use super::tree::{descend, functions, is_generator};
 use crate::language::syntax::{Memoization, MemoizedFunction};
 
 const CACHING_WORDS: [&str; 6] = ["cach", "memo", "lazy", "once", "reify", "singleton"];
@@ -17,28 +20,28 @@ const ABSENCES: [&str; 5] = ["KeyError", "AttributeError", "NameError", "IndexEr
 const STORING_METHODS: [&str; 8] = ["set", "setdefault", "put", "add", "update", "append", "extend", "store"];
 
 pub(crate) fn memoized(source: &str) -> Vec<MemoizedFunction> {
-    let (tree, mut functions) = (super::parse(source), Vec::new());
-    descend(tree.root_node(), (), |node, parent, ()| {
-        if node.kind() == "function_definition" {
-            functions.push((node, parent, VariableUse::of(node, source)));
-        }
-        (node.kind() != "expression_statement").then_some(())
-    });
+    parse(source, find).unwrap_or_default()
+}
+
+fn find(file: &File<'_>) -> Vec<MemoizedFunction> {
+    let source = file.source;
+    let functions = functions(file.module()).into_iter();
+    let functions: Vec<_> =
+        functions.map(|(_, function)| (function, VariableUse::of(function, file))).collect();
     let mut conditional_callers: FxHashMap<&str, Vec<&VariableUse<'_>>> = FxHashMap::default();
-    for (_, _, usage) in &functions {
+    for (_, usage) in &functions {
         for callee in &usage.conditional_calls {
             conditional_callers.entry(callee).or_default().push(usage);
         }
     }
     let has_factories = source.contains("defaultdict(");
-    let found = functions.iter().filter_map(|(node, parent, usage)| {
-        let name = field(*node, "name", source);
+    let found = functions.iter().filter_map(|(function, usage)| {
+        let (name, decorators) = (function.name.as_str(), file.decorator_names(&function.decorator_list));
         let is_caching = |name: &String| {
             let is_watched = WATCHED.contains(&name.as_str()) && source.contains("functools");
             !is_watched && CACHING_WORDS.iter().any(|word| name.to_lowercase().contains(word))
         };
-        let is_unseen = (parent.kind() == "decorated_definition"
-            && decorators(*parent, source).iter().any(is_caching))
+        let is_unseen = decorators.iter().any(is_caching)
             || (FALLBACKS.contains(&name) && !usage.stored.is_empty())
             || usage.declared.contains(name)
             || (has_factories && source.contains(&format!("defaultdict({name})")));
@@ -52,6 +55,9 @@ pub(crate) fn memoized(source: &str) -> Vec<MemoizedFunction> {
             Memoization::Unseen
         } else if is_on_request() {
             Memoization::OnRequest
+        } else if is_generator(function) {
+            // Its variables track its progress, and are no cache.
+            return None;
         } else {
             usage.filling()?
         };
@@ -69,13 +75,13 @@ pub(crate) fn memoized(source: &str) -> Vec<MemoizedFunction> {
                 .all(|name| is_own(&name)),
             Memoization::OnRequest => usage.stored.iter().filter(|name| usage.is_lasting(name)).all(is_own),
             Memoization::Unseen | Memoization::Fallback => {
-                decorators(*parent, source).iter().any(|name| name.ends_with("cached_property"))
+                decorators.iter().any(|name| name.ends_with("cached_property"))
             }
         };
         let is_fallback = FALLBACKS.contains(&name) && memoization.lines().is_none();
         let memoization = if is_fallback { Memoization::Fallback } else { memoization };
         Some(MemoizedFunction {
-            line: line(*node),
+            line: file.line_at(function.name.start()),
             memoization,
             is_per_instance: is_per_instance && name != "__init__",
         })
@@ -83,10 +89,11 @@ pub(crate) fn memoized(source: &str) -> Vec<MemoizedFunction> {
     found.collect()
 }
 
-fn catches_absence(attempt: Node<'_>, source: &str) -> bool {
-    let handlers = named_children(attempt).into_iter().filter(|part| part.kind() == "except_clause");
-    let mut headers = handlers.filter_map(|handler| text(handler, source).split(':').next());
-    headers.any(|header| header.trim() == "except" || ABSENCES.iter().any(|error| header.contains(error)))
+fn catches_absence(attempt: &StmtTry, file: &File<'_>) -> bool {
+    attempt.handlers.iter().any(|ExceptHandler::ExceptHandler(handler)| {
+        let caught = handler.type_.as_deref().map(|caught| file.text(caught));
+        caught.is_none_or(|caught| ABSENCES.iter().any(|error| caught.contains(error)))
+    })
 }
 
 /// What one function does with variables. Each is a dotted name, such as `self._cache`.
@@ -108,8 +115,6 @@ struct VariableUse<'a> {
     /// Local names, each with the name that it was copied from.
     copies: Vec<(&'a str, &'a str)>,
     has_returned: bool,
-    /// Whether it is a generator, whose variables track its progress and are no cache.
-    yields: bool,
 }
 
 /// Where a node lies in its function.
@@ -122,41 +127,41 @@ struct NodeContext {
 }
 
 impl<'a> VariableUse<'a> {
-    fn of(function: Node<'_>, source: &'a str) -> Self {
+    fn of(function: &'a StmtFunctionDef, file: &File<'a>) -> Self {
         let mut usage = Self::default();
         // A parameter is local, unless it is `self` or has a mutable default, as in `def f(key, cache={})`.
-        for parameter in function.child_by_field_name("parameters").map(named_children).unwrap_or_default() {
-            let name =
-                text(parameter, source).trim_start_matches('*').split([':', '=']).next().unwrap_or("").trim();
-            let default = parameter.child_by_field_name("value").map(|value| value.kind());
+        for parameter in &function.parameters {
+            let name = parameter.name().as_str();
             let is_lasting = ["self", "cls", "mcs"].contains(&name)
-                || matches!(default, Some("dictionary" | "list" | "call"));
+                || matches!(parameter.default(), Some(Expr::Dict(_) | Expr::List(_) | Expr::Call(_)));
             if !is_lasting {
                 usage.assigned.insert(name);
             }
         }
-        descend(function, NodeContext::default(), |node, parent, mut context| {
-            let outer = parent.kind();
-            match outer {
-                "block" => context.statement_start = line(node),
-                "if_statement" | "try_statement" => {
-                    (context.is_conditional, context.block_end) = (true, lines(parent).1)
+        let whole = NodeContext { block_end: file.line_at(function.end()), ..NodeContext::default() };
+        for statement in &function.body {
+            descend(statement, whole, |node, parent, mut context| {
+                if matches!(node, Node::StmtFunctionDef(_) | Node::StmtClassDef(_)) {
+                    return None;
                 }
-                "function_definition" => context.block_end = lines(parent).1,
-                _ => {}
-            }
-            context.is_in_condition |= match outer {
-                "if_statement" | "elif_clause" | "while_statement" => is_field(node, parent, "condition"),
-                "try_statement" => is_field(node, parent, "body") && catches_absence(parent, source),
-                _ => matches!(outer, "boolean_operator" | "conditional_expression"),
-            };
-            let is_nested = node != function && node.kind().ends_with("_definition");
-            if is_nested {
-                return None;
-            }
-            usage.visit(node, context, source);
-            Some(context)
-        });
+                if node.is_statement() {
+                    context.statement_start = file.line_at(node.start());
+                }
+                if matches!(node, Node::StmtIf(_) | Node::StmtTry(_)) {
+                    (context.is_conditional, context.block_end) = (true, file.line_at(node.end()));
+                }
+                context.is_in_condition |= match parent {
+                    Node::StmtIf(_) | Node::ElifElseClause(_) | Node::StmtWhile(_) => node.is_expression(),
+                    Node::StmtTry(attempt) => {
+                        let is_tried = attempt.body.last().is_some_and(|last| node.end() <= last.end());
+                        is_tried && catches_absence(attempt, file)
+                    }
+                    _ => matches!(parent, Node::ExprBoolOp(_) | Node::ExprIf(_)),
+                };
+                usage.visit(node, context, file);
+                Some(context)
+            });
+        }
         usage
     }
 
@@ -170,9 +175,6 @@ impl<'a> VariableUse<'a> {
     }
 
     fn filling(&self) -> Option<Memoization> {
-        if self.yields {
-            return None;
-        }
         let spans =
             self.filled.iter().filter(|(name, _)| self.is_lasting(name)).filter_map(|&(name, last)| {
                 let copies =
@@ -188,70 +190,83 @@ impl<'a> VariableUse<'a> {
         self.checked.entry(name).or_insert(context.statement_start);
     }
 
-    fn visit(&mut self, node: Node<'_>, mut context: NodeContext, source: &'a str) {
+    fn visit(&mut self, node: Node<'a>, mut context: NodeContext, file: &File<'a>) {
         context.is_conditional |= self.has_returned;
-        match node.kind() {
-            "global_statement" | "nonlocal_statement" => {
-                self.declared.extend(named_children(node).into_iter().map(|name| text(name, source)));
+        match node {
+            Node::StmtGlobal(StmtGlobal { names, .. }) | Node::StmtNonlocal(StmtNonlocal { names, .. }) => {
+                self.declared.extend(names.iter().map(|name| name.as_str()));
             }
-            "for_statement" => self.assigned.extend(field(node, "left", source).split([',', ' ', '(', ')'])),
-            "as_pattern_target" => _ = self.assigned.insert(text(node, source)),
-            "return_statement" => self.has_returned = true,
-            "yield" => self.yields = true,
-            "identifier" | "attribute" if context.is_in_condition => self.check(text(node, source), context),
-            "assignment" => self.assignment(node, context, source),
-            "call" => {
-                let callee = field(node, "function", source);
-                let arguments = node.child_by_field_name("arguments").map(named_children).unwrap_or_default();
-                let first = arguments.first().map_or("", |&first| text(first, source));
-                match callee.rsplit_once('.').unwrap_or((first, callee)) {
-                    (owner, "get" | "getattr" | "hasattr") => self.check(owner, context),
-                    (owner, verb) if verb == "setattr" || STORING_METHODS.contains(&verb) => {
-                        self.stored.push(owner);
-                        if context.is_conditional {
-                            self.filled.push((owner, context.block_end));
-                        }
-                    }
-                    (_, name) if context.is_conditional => {
-                        self.conditional_calls.insert(name);
-                    }
-                    _ => {}
-                }
-                if let Some(&name) = arguments.get(1)
-                    && callee.ends_with("attr")
-                    && name.kind() == "string"
-                {
-                    self.check(text(name, source), context);
+            Node::StmtFor(each) => self.assign_names(&each.target),
+            Node::WithItem(item) if let Some(target) = &item.optional_vars => self.assign_names(target),
+            Node::ExceptHandlerExceptHandler(handler) => self.assigned.extend(handler.name.as_deref()),
+            Node::StmtReturn(_) => self.has_returned = true,
+            Node::ExprName(_) | Node::ExprAttribute(_) if context.is_in_condition => {
+                self.check(file.text(node), context);
+            }
+            Node::StmtAssign(assignment) => {
+                for target in &assignment.targets {
+                    self.assignment(target, &assignment.value, context, file);
                 }
             }
+            Node::StmtAnnAssign(assignment) if let Some(value) = &assignment.value => {
+                self.assignment(&assignment.target, value, context, file);
+            }
+            Node::ExprCall(call) => self.call(call, context, file),
             _ => {}
         }
     }
 
-    fn assignment(&mut self, node: Node<'_>, context: NodeContext, source: &'a str) {
-        let Some((left, right)) = node.child_by_field_name("left").zip(node.child_by_field_name("right"))
-        else {
-            return;
-        };
-        let mut target = text(left, source);
-        match left.kind() {
-            "subscript" => target = field(left, "value", source),
+    fn assign_names(&mut self, target: &'a Expr) {
+        descend(target, (), |node, _, ()| {
+            if let Node::ExprName(name) = node
+                && name.ctx.is_store()
+            {
+                self.assigned.insert(&name.id);
+            }
+            Some(())
+        });
+    }
+
+    fn call(&mut self, call: &ExprCall, context: NodeContext, file: &File<'a>) {
+        let (callee, arguments) = (file.text(&*call.func), &call.arguments.args);
+        let first = arguments.first().map_or("", |first| file.text(first));
+        match callee.rsplit_once('.').unwrap_or((first, callee)) {
+            // The builtin makes a set, and stores nothing.
+            _ if callee == "set" => {}
+            (owner, "get" | "getattr" | "hasattr") => self.check(owner, context),
+            (owner, verb) if verb == "setattr" || STORING_METHODS.contains(&verb) => {
+                self.stored.push(owner);
+                if context.is_conditional {
+                    self.filled.push((owner, context.block_end));
+                }
+            }
+            (_, name) if context.is_conditional => {
+                self.conditional_calls.insert(name);
+            }
+            _ => {}
+        }
+        if let Some(Expr::StringLiteral(name)) = arguments.get(1)
+            && callee.ends_with("attr")
+        {
+            self.check(file.text(name), context);
+        }
+    }
+
+    fn assignment(&mut self, left: &'a Expr, right: &Expr, context: NodeContext, file: &File<'a>) {
+        let mut target = file.text(left);
+        match left {
+            Expr::Subscript(subscript) => target = file.text(&*subscript.value),
             // `hasattr(owner, "name")` checks an attribute under a quoted name.
-            "attribute" => {
+            Expr::Attribute(attribute) => {
                 let is_its_name = |name: &&&str| {
-                    name.len() > 2
-                        && name.get(1..name.len() - 1) == Some(field(left, "attribute", source))
-                        && name.starts_with(['"', '\''])
+                    name.starts_with(['"', '\'']) && name.trim_matches(['"', '\'']) == attribute.attr.as_str()
                 };
                 target = self.checked.keys().find(is_its_name).unwrap_or(&target);
             }
-            "pattern_list" | "tuple_pattern" => {
-                return self.assigned.extend(target.split([',', ' ', '(', ')', '*']));
-            }
-            "identifier" => {
+            Expr::Name(_) => {
                 self.assigned.insert(target);
-                let is_copy = matches!(right.kind(), "attribute" | "identifier" | "subscript");
-                let original = text(right, source).split('[').next().unwrap_or("");
+                let is_copy = matches!(right, Expr::Attribute(_) | Expr::Name(_) | Expr::Subscript(_));
+                let original = file.text(right).split('[').next().unwrap_or("");
                 if is_copy && !context.is_conditional {
                     self.copies.push((target, original));
                 }
@@ -259,16 +274,14 @@ impl<'a> VariableUse<'a> {
                     return;
                 }
             }
-            _ => {}
+            _ => return self.assign_names(left),
         }
         self.stored.push(target);
-        let is_choice = matches!(right.kind(), "boolean_operator" | "conditional_expression");
+        let is_choice = matches!(right, Expr::BoolOp(_) | Expr::If(_));
         // A value that is made from the old one, as in `self.n = self.n + 1`, is an update and fills no
         // cache.
-        let is_update = left.kind() == "attribute"
-            && text(right, source)
-                .split(|c: char| !c.is_alphanumeric() && !"._".contains(c))
-                .any(|word| word == target);
+        let mut words = file.text(right).split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+        let is_update = left.is_attribute_expr() && words.any(|word| word == target);
         if (context.is_conditional && !is_update) || is_choice {
             self.filled.push((target, context.block_end));
         }

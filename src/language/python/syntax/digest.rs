@@ -1,93 +1,82 @@
 //! A digest of code that comments, layout, quotes and spare brackets do not change.
 
-use tree_sitter::Node;
+use std::hash::{Hash, Hasher};
 
-use crate::language::syntax::tree::{self, children, is_field, text};
+use ruff_python_ast::comparable::ComparableStmt;
+use ruff_python_ast::visitor::transformer::{self, Transformer};
+use ruff_python_ast::{
+    DebugText, ExprStringLiteral, InterpolatedStringElement, Stmt, StringLiteral, TString,
+};
+use ruff_text_size::Ranged;
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// In these, a comma after the only item makes a tuple.
-const COMMA_MATTERS: [&str; 6] =
-    ["subscript", "pattern_list", "tuple_pattern", "expression_statement", "case_clause", "type_parameter"];
+use super::file::File;
+use super::tree::is_generator;
 
-/// A larger field of an f-string counts by its text, which bounds the recursion.
-const LARGEST_FIELD: usize = 500;
-
-/// The bodies of functions are left out: each has a digest of its own.
-pub(super) fn digest(nodes: &[Node<'_>], source: &str) -> u64 {
-    tree::digest(nodes, |node, add| {
-        match node.kind() {
-            ";" => {}
-            "string" => add(&string(&[node], source)),
-            "concatenated_string" => add(&string(&children(node), source)),
-            "format_specifier" => add(text(node, source)),
-            "integer" | "float" => add(&number(text(node, source))),
-            _ if node.child_count() == 0 => add(text(node, source)),
-            kind => {
-                let mut parts = children(node);
-                add(match kind {
-                    "expression_list" => "tuple",
-                    "pattern_list" => "tuple_pattern",
-                    _ => kind,
-                });
-                if COMMA_MATTERS.contains(&kind) && parts.iter().any(|part| part.kind() == ",") {
-                    add(",");
-                }
-                parts.retain(|&part| match kind {
-                    "function_definition" => !is_field(part, node, "body"),
-                    "class_definition" => part.kind() != "argument_list" || part.named_child_count() > 0,
-                    _ => true,
-                });
-                return Some(parts);
-            }
-        }
-        None
-    })
+/// The bodies of functions are left out: each has a digest of its own. Whether a function is a generator
+/// counts, as a caller notices that without running the body.
+pub(super) fn digest(statements: impl IntoIterator<Item = Stmt>, file: &File<'_>) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    for mut statement in statements {
+        Preparer(file).visit_stmt(&mut statement);
+        ComparableStmt::from(&statement).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
-fn number(literal: &str) -> String {
-    let plain = literal.to_lowercase().replace('_', "");
-    let is_float = plain.contains(['.', 'e']);
-    if is_float && let Ok(value) = plain.parse::<f64>() { format!("{value:?}") } else { plain }
+/// A docstring without the margins that formatters change. It is empty only if there is none.
+pub(super) fn docstring(literal: Option<&ExprStringLiteral>, file: &File<'_>) -> String {
+    let Some(literal) = literal else { return String::new() };
+    let mut value = literal.value.to_str().into();
+    Preparer(file).add_spelling(&mut value, literal);
+    let trimmed: Vec<_> = value.trim().lines().map(str::trim_end).collect();
+    let indent = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = trimmed.iter().skip(1).filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
+    let lines: Vec<_> = trimmed.iter().map(|line| &line[margin.min(indent(line))..]).collect();
+    lines.join("\n") + "\n"
 }
 
-/// The value of adjacent literals, with each change of prefix. Rare escapes stay as they are spelled.
-pub(super) fn string(literals: &[Node<'_>], source: &str) -> String {
-    let (mut value, mut last_prefix) = (String::new(), None);
-    for &literal in literals {
-        let parts = children(literal);
-        let [start, .., end] = parts[..] else { continue };
-        let prefix = text(start, source).trim_end_matches(['"', '\'']).to_lowercase();
-        let kind = prefix.replace(['r', 'u'], "");
-        if last_prefix.replace(kind.clone()).as_ref() != Some(&kind) {
-            value.extend([&kind, "\u{1}"]);
-        }
-        // The closing token takes in the backslashes before it.
-        let quotes = text(start, source).len() - prefix.len();
-        let (mut inside, mut done) = (String::new(), start.end_byte());
-        for &part in parts.iter().filter(|part| part.kind() == "interpolation") {
-            // With `=`, a field prints its own text.
-            let field = children(part);
-            if field.iter().all(|token| token.kind() != "=") && part.descendant_count() < LARGEST_FIELD {
-                inside += &format!(
-                    "{}{{{}}}",
-                    source.get(done..part.start_byte()).unwrap_or_default(),
-                    digest(&field, source)
-                );
-                done = part.end_byte();
-            }
-        }
-        inside += source.get(done..end.end_byte().saturating_sub(quotes)).unwrap_or_default();
-        let mut letters = inside.chars();
-        while let Some(letter) = letters.next() {
-            let escaped = if letter == '\\' && !prefix.contains('r') { letters.next() } else { None };
-            match escaped {
-                None => value.push(letter),
-                Some('\n') => {}
-                Some('n') => value.push('\n'),
-                Some('t') => value.push('\t'),
-                Some(same @ ('\\' | '\'' | '"')) => value.push(same),
-                Some(other) => value.extend(['\0', other]),
-            }
+/// Takes out of a statement what should not count, and puts in what Ruff's comparison would miss.
+struct Preparer<'a>(&'a File<'a>);
+
+impl Preparer<'_> {
+    /// Ruff reads each lone surrogate, such as `\ud800`, as U+FFFD. Only the text tells such strings apart.
+    fn add_spelling(&self, value: &mut Box<str>, literal: impl Ranged) {
+        if value.contains(char::REPLACEMENT_CHARACTER) {
+            *value = [value, self.0.text(literal)].concat().into();
         }
     }
-    value
+}
+
+impl Transformer for Preparer<'_> {
+    fn visit_stmt(&self, statement: &mut Stmt) {
+        if let Stmt::FunctionDef(function) = statement {
+            if is_generator(function) {
+                function.name.id = format!("{} yields", function.name).into();
+            }
+            function.body.clear();
+        }
+        transformer::walk_stmt(self, statement);
+    }
+
+    fn visit_string_literal(&self, literal: &mut StringLiteral) {
+        self.add_spelling(&mut literal.value, literal.range);
+    }
+
+    fn visit_interpolated_string_element(&self, element: &mut InterpolatedStringElement) {
+        if let InterpolatedStringElement::Literal(literal) = element {
+            self.add_spelling(&mut literal.value, literal.range);
+        }
+        transformer::walk_interpolated_string_element(self, element);
+    }
+
+    /// A template keeps the text of each field, as `f"{x = }"` does.
+    fn visit_t_string(&self, template: &mut TString) {
+        for element in &mut template.elements {
+            if let InterpolatedStringElement::Interpolation(field) = element {
+                field.debug_text = Some(DebugText::new("", self.0.text(field.range), ""));
+            }
+        }
+        transformer::walk_t_string(self, template);
+    }
 }

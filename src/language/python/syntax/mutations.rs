@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use tree_sitter::Node;
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{AnyNodeRef as Node, Expr, Number, StmtFunctionDef, UnaryOp};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{functions, is_docstring, parse, statements};
-use crate::language::syntax::tree::{children, descend, field, is_field, text};
+use super::file::{File, parse};
+use super::tree::{descend, functions, is_annotation, is_field};
 use crate::model::suite::MutationKind::{Condition, Constant, Operator, Return};
 use crate::model::suite::{Mutation, MutationKind};
 
@@ -42,123 +44,210 @@ const COMPARISONS: [(&str, &[&str]); 10] = [
 const REPORTERS: [&str; 8] = ["print", "warn", "warning", "debug", "info", "error", "exception", "critical"];
 
 /// A kind of mutation, the bytes to replace, and the new text.
-type Swap = (MutationKind, Range<usize>, String);
+type Swap = (MutationKind, TextRange, String);
 
 /// Each function's name, with its mutations in the order of the source. Layout and comments do not change that order.
+/// A fault's id has its place in it, so the order must stay as it is.
 pub(crate) fn mutations(source: &str) -> Vec<(String, Vec<Mutation>)> {
-    let tree = parse(source);
-    let of_function = |(name, node, _)| {
-        let mut swaps = Vec::new();
-        for statement in statements(node) {
-            descend(statement, (), |node, parent, ()| {
-                if is_left_alone(node, parent, source) {
-                    return None;
+    let read = |file: &File<'_>| {
+        let all = functions(file.module()).into_iter();
+        all.map(|(name, function)| (name, of_function(function, file))).collect()
+    };
+    parse(source, read).unwrap_or_default()
+}
+
+fn of_function(function: &StmtFunctionDef, file: &File<'_>) -> Vec<Mutation> {
+    let mut mutator = Mutator { file, swaps: Vec::new() };
+    for statement in &function.body {
+        descend(statement, (), |node, parent, ()| {
+            if is_left_alone(node, parent, file) {
+                return None;
+            }
+            if is_condition(node, parent) {
+                mutator.negate(node);
+            }
+            mutator.change(node, parent);
+            (!is_string(node)).then_some(())
+        });
+    }
+    mutator.swaps.into_iter().filter_map(|swap| in_whole_lines(swap, file.source)).collect()
+}
+
+fn is_left_alone(node: Node<'_>, parent: Node<'_>, file: &File<'_>) -> bool {
+    match (node, parent) {
+        (Node::StmtFunctionDef(_) | Node::StmtClassDef(_) | Node::StmtTypeAlias(_), _) => true,
+        (Node::StmtAssert(_) | Node::StmtRaise(_), _) => true,
+        (Node::Arguments(arguments), Node::ExprCall(call)) => {
+            let callee = file.text(&*call.func).rsplit('.').next().unwrap_or_default();
+            let is_loop = matches!(&*arguments.args, [Expr::Generator(only)] if !only.parenthesized);
+            REPORTERS.contains(&callee) && !is_loop
+        }
+        (_, Node::StmtExpr(_)) if is_string(node) => node.range() == parent.range(),
+        _ => node.is_pattern() || is_annotation(node, parent),
+    }
+}
+
+fn is_condition(node: Node<'_>, parent: Node<'_>) -> bool {
+    match parent {
+        Node::StmtIf(statement) => is_field(node, &statement.test),
+        Node::ExprIf(choice) => is_field(node, &choice.test),
+        Node::Comprehension(clause) => clause.ifs.iter().any(|test| is_field(node, test)),
+        Node::ElifElseClause(_) | Node::MatchCase(_) => node.is_expression(),
+        _ => false,
+    }
+}
+
+fn is_string(node: Node<'_>) -> bool {
+    matches!(
+        node,
+        Node::ExprStringLiteral(_) | Node::ExprBytesLiteral(_) | Node::ExprFString(_) | Node::ExprTString(_)
+    )
+}
+
+/// Whether it is a string in one pair of quotes.
+fn is_one_string(node: Node<'_>) -> bool {
+    match node {
+        Node::ExprStringLiteral(string) => !string.value.is_implicit_concatenated(),
+        Node::ExprBytesLiteral(string) => !string.value.is_implicit_concatenated(),
+        Node::ExprFString(string) => !string.value.is_implicit_concatenated(),
+        Node::ExprTString(string) => !string.value.is_implicit_concatenated(),
+        _ => false,
+    }
+}
+
+struct Mutator<'a> {
+    file: &'a File<'a>,
+    swaps: Vec<Swap>,
+}
+
+impl Mutator<'_> {
+    fn swap(&mut self, kind: MutationKind, old: TextRange, new: &str) {
+        self.swaps.push((kind, old, new.to_owned()));
+    }
+
+    fn negate(&mut self, condition: Node<'_>) {
+        let whole = self.with_brackets(condition);
+        let written = self.file.text(whole);
+        let negation = match condition {
+            _ if whole != condition.range() => format!("not {written}"),
+            // A comparison is negated through its operator, and `not` by dropping it.
+            Node::ExprCompare(_) => return,
+            Node::ExprUnaryOp(unary) if unary.op == UnaryOp::Not => return,
+            Node::ExprName(_) | Node::ExprAttribute(_) | Node::ExprCall(_) | Node::ExprSubscript(_) => {
+                format!("not {written}")
+            }
+            _ => format!("not ({written})"),
+        };
+        self.swap(Condition, whole, &negation);
+    }
+
+    fn change(&mut self, node: Node<'_>, parent: Node<'_>) -> Option<()> {
+        match node {
+            Node::ExprBinOp(binary) => {
+                self.arithmetic(&binary.left, binary.op.as_str(), &binary.right, "")?
+            }
+            Node::StmtAugAssign(update) => {
+                self.arithmetic(&update.target, update.op.as_str(), &update.value, "=")?
+            }
+            Node::ExprUnaryOp(unary) => {
+                let mut tokens = self.file.tokens(unary.start(), unary.end());
+                let (sign, next) = (tokens.next()?.range(), tokens.next()?.start());
+                match unary.op {
+                    UnaryOp::USub => self.swap(Operator, sign, "+"),
+                    UnaryOp::Not => self.swap(Condition, sign.cover_offset(next), ""),
+                    UnaryOp::UAdd | UnaryOp::Invert => {}
                 }
-                swaps.extend(swaps_of(node, parent, source));
-                (node.kind() != "string" && node.kind() != "concatenated_string").then_some(())
-            });
-        }
-        (name, swaps.into_iter().filter_map(|swap| in_whole_lines(swap, source)).collect())
-    };
-    functions(tree.root_node(), source).into_iter().map(of_function).collect()
-}
-
-fn is_left_alone(node: Node<'_>, parent: Node<'_>, source: &str) -> bool {
-    let callee = || field(parent, "function", source).rsplit('.').next().unwrap_or_default();
-    match node.kind() {
-        "function_definition" | "decorated_definition" | "class_definition" => true,
-        "type" | "case_pattern" | "assert_statement" | "raise_statement" => true,
-        "argument_list" => REPORTERS.contains(&callee()),
-        _ => is_docstring(node),
-    }
-}
-
-fn swaps_of(node: Node<'_>, parent: Node<'_>, source: &str) -> Vec<Swap> {
-    let (written, parts) = (text(node, source), children(node));
-    let swap = |kind, node: Node<'_>, new: &str| (kind, node.byte_range(), new.to_owned());
-    let operator = node.child_by_field_name("operator");
-    let is_condition = match parent.kind() {
-        "if_statement" | "elif_clause" => is_field(node, parent, "condition"),
-        "conditional_expression" => children(parent).get(2) == Some(&node),
-        outer => outer == "if_clause" && node.is_named(),
-    };
-    // A comparison is negated through its operator, and `not` by dropping it.
-    let is_negated = is_condition && !matches!(node.kind(), "comparison_operator" | "not_operator");
-    let is_one_term =
-        matches!(node.kind(), "identifier" | "attribute" | "call" | "subscript" | "parenthesized_expression");
-    let negation = if is_one_term { format!("not {written}") } else { format!("not ({written})") };
-    let mut swaps = Vec::new();
-    if is_negated {
-        swaps.push(swap(Condition, node, &negation));
-    }
-    match (node.kind(), operator) {
-        ("binary_operator" | "augmented_assignment", Some(operator))
-            if parts.iter().all(|part| part.kind() != "string") =>
-        {
-            let (sign, ending) =
-                operator.kind().strip_suffix('=').map_or((operator.kind(), ""), |sign| (sign, "="));
-            if let Some((_, other)) = ARITHMETIC.iter().find(|&&(own, _)| own == sign) {
-                swaps.push(swap(Operator, operator, &format!("{other}{ending}")));
+            }
+            // The last operator is the outermost, as in `a + b + c`.
+            Node::ExprBoolOp(chain) => {
+                for pair in chain.values.windows(2).rev() {
+                    let other = if chain.op.is_and() { "or" } else { "and" };
+                    self.swap(Condition, self.operator(&pair[0], &pair[1])?, other);
+                }
+            }
+            Node::ExprCompare(chain) => {
+                let lefts = [&*chain.left].into_iter().chain(&chain.comparators);
+                for ((left, right), sign) in lefts.zip(&chain.comparators).zip(&chain.ops) {
+                    for other in COMPARISONS.iter().find(|&&(own, _)| own == sign.as_str())?.1 {
+                        self.swap(Condition, self.operator(left, right)?, other);
+                    }
+                }
+            }
+            Node::StmtReturn(statement) => {
+                let value = self.with_brackets(statement.value.as_deref()?.into());
+                if !matches!(self.file.text(value), "None" | "True" | "False") {
+                    self.swap(Return, statement.range, "return None");
+                }
+            }
+            _ => {
+                let new = other_constant(node, self.file.text(node))?;
+                match parent {
+                    Node::StmtWhile(_) if self.is_bare(node) => {}
+                    Node::StmtReturn(_) if self.is_bare(node) => self.swap(Return, node.range(), &new),
+                    _ => self.swap(Constant, node.range(), &new),
+                }
             }
         }
-        ("unary_operator", Some(operator)) if operator.kind() == "-" => {
-            swaps.push(swap(Operator, operator, "+"))
-        }
-        ("boolean_operator", Some(operator)) => {
-            swaps.push(swap(Condition, operator, if operator.kind() == "and" { "or" } else { "and" }));
-        }
-        ("not_operator", _) if let [word, operand] = parts[..] => {
-            swaps.push((Condition, word.start_byte()..operand.start_byte(), String::new()));
-        }
-        ("comparison_operator", _) => {
-            for part in parts {
-                let others = COMPARISONS
-                    .iter()
-                    .filter(|&&(own, _)| own == part.kind())
-                    .flat_map(|&(_, others)| others);
-                swaps.extend(others.map(|other| swap(Condition, part, other)));
-            }
-        }
-        ("return_statement", _)
-            if let [_, value] = parts[..]
-                && !matches!(value.kind(), "none" | "true" | "false") =>
-        {
-            swaps.push(swap(Return, node, "return None"));
-        }
-        _ if parent.kind() == "while_statement" => {}
-        _ => {
-            let kind = if parent.kind() == "return_statement" { Return } else { Constant };
-            swaps.extend(other_constant(node, source).map(|new| swap(kind, node, &new)));
-        }
+        Some(())
     }
-    swaps
+
+    fn arithmetic(&mut self, left: &Expr, sign: &str, right: &Expr, ending: &str) -> Option<()> {
+        let (_, other) = ARITHMETIC.iter().find(|&&(own, _)| own == sign)?;
+        // No other operator works on a string.
+        if ![left, right].into_iter().any(|side| is_one_string(side.into()) && self.is_bare(side.into())) {
+            self.swap(Operator, self.operator(left, right)?, &format!("{other}{ending}"));
+        }
+        Some(())
+    }
+
+    fn operator(&self, left: &Expr, right: &Expr) -> Option<TextRange> {
+        let between = self.file.tokens(left.end(), right.start());
+        let words = between.filter(|token| !matches!(token.kind(), TokenKind::Lpar | TokenKind::Rpar));
+        words.map(Ranged::range).reduce(TextRange::cover)
+    }
+
+    fn with_brackets(&self, node: Node<'_>) -> TextRange {
+        let before = self.file.tokens(TextSize::default(), node.start()).rev();
+        let after = self.file.tokens(node.end(), self.file.module().end());
+        let pairs = before
+            .zip(after)
+            .take_while(|(open, close)| (open.kind(), close.kind()) == (TokenKind::Lpar, TokenKind::Rpar));
+        pairs.last().map_or(node.range(), |(open, close)| open.range().cover(close.range()))
+    }
+
+    fn is_bare(&self, node: Node<'_>) -> bool {
+        self.with_brackets(node) == node.range()
+    }
 }
 
-fn other_constant(node: Node<'_>, source: &str) -> Option<String> {
-    let written = text(node, source);
-    match (node.kind(), &children(node)[..]) {
-        ("true", _) => Some("False".into()),
-        ("false", _) => Some("True".into()),
-        ("integer", _) => {
-            let plain = written.to_lowercase().replace('_', "");
-            let bases = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
-            let (digits, radix) =
-                bases.iter().find_map(|(start, radix)| Some((plain.strip_prefix(start)?, *radix)))?;
-            Some(u128::from_str_radix(digits, radix).ok()?.checked_add(1)?.to_string())
-        }
-        ("float", _) => {
-            let value: f64 = written.replace('_', "").parse().ok()?;
-            (value + 1.0 != value).then(|| format!("{:?}", value + 1.0))
-        }
-        ("string", [start, inside @ ..]) if inside.iter().all(|part| part.kind() != "interpolation") => {
-            let (quote, rest) = written.split_at(start.byte_range().len());
-            Some(format!("{quote}XX{rest}"))
+fn other_constant(node: Node<'_>, written: &str) -> Option<String> {
+    match node {
+        Node::ExprBooleanLiteral(boolean) => Some(if boolean.value { "False" } else { "True" }.into()),
+        Node::ExprNumberLiteral(number) => match number.value {
+            Number::Int(_) => {
+                let plain = written.to_lowercase().replace('_', "");
+                let bases = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
+                let (digits, radix) =
+                    bases.iter().find_map(|(start, radix)| Some((plain.strip_prefix(start)?, *radix)))?;
+                Some(u128::from_str_radix(digits, radix).ok()?.checked_add(1)?.to_string())
+            }
+            Number::Float(value) => (value + 1.0 != value).then(|| format!("{:?}", value + 1.0)),
+            Number::Complex { .. } => None,
+        },
+        Node::ExprFString(string) if string.value.elements().any(|part| part.is_interpolation()) => None,
+        Node::ExprTString(string) if string.value.elements().any(|part| part.is_interpolation()) => None,
+        _ if is_one_string(node) => {
+            let quoted = written.trim_start_matches(char::is_alphabetic);
+            let quotes = if quoted.starts_with("'''") || quoted.starts_with(r#"""""#) { 3 } else { 1 };
+            let (start, rest) = written.split_at_checked(written.len() - quoted.len() + quotes)?;
+            Some(format!("{start}XX{rest}"))
         }
         _ => None,
     }
 }
 
 fn in_whole_lines((kind, range, new): Swap, source: &str) -> Option<Mutation> {
+    let range = Range::<usize>::from(range);
     let start = source[..range.start].rfind('\n').map_or(0, |end| end + 1);
     let end = source[range.end..].find('\n').map_or(source.len(), |length| range.end + length);
     let head = &source[start..range.start];

@@ -1,13 +1,17 @@
 //! The outline of a Python file: each function's body, and the statements that run at import, with digests
 //! that show whether they have changed.
 
+use ruff_python_ast::name::UnqualifiedName;
+use ruff_python_ast::{AnyNodeRef as Node, Stmt, StmtFunctionDef};
+use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
-use tree_sitter::Node;
 
-use super::digest::{digest, string};
-use super::{decorators, is_docstring};
-use crate::language::syntax::Lines;
-use crate::language::syntax::tree::{children, descend, field, is_field, lines, named_children, text};
+use super::compiler::{encoding, invalid_escapes};
+use super::digest::{digest, docstring};
+use super::file::{File, parse};
+use super::tree::{bare_string, descend, functions, is_annotation, is_field, runs_on_call, split_docstring};
+use super::validity::first_error;
+use crate::language::syntax::{Lines, hash};
 
 /// A `def` at any depth.
 #[derive(Debug)]
@@ -20,8 +24,9 @@ pub(crate) struct Function {
     pub docstring: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum ItemKind {
+    #[default]
     Statement,
     Function,
     Class,
@@ -29,7 +34,7 @@ pub(crate) enum ItemKind {
 
 /// A statement directly in a module or a class. A definition's *header* is its decorators and its `def` or
 /// `class` line, which run at import.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Item {
     pub kind: ItemKind,
     /// Qualified, as a function's is.
@@ -60,19 +65,39 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    /// Fails with the line of a syntax error.
+    /// Fails with the line of a syntax error, or with line 1 if the code is nested too deeply.
     pub fn new(source: &str) -> Result<Self, u32> {
-        let tree = super::parse(source);
-        let root = tree.root_node();
-        super::validity::first_error(root, source).map_or(Ok(()), Err)?;
-        let (functions, names) = functions(root, source);
-        let (docstring, statements) = split_docstring(root, source);
+        parse(source, Self::of).unwrap_or(Err(1))
+    }
+
+    fn of(file: &File<'_>) -> Result<Self, u32> {
+        if let Some(line) = first_error(file) {
+            return Err(line);
+        }
+        let (functions, (own_docstring, body)) =
+            (functions(file.module()), split_docstring(&file.module().body));
         let reader = ItemReader {
-            source,
-            names,
-            has_lazy_annotations: source.contains("__future__ import annotations"),
+            file,
+            names: functions.iter().map(|(name, function)| (function.start(), name.as_str())).collect(),
+            has_lazy_annotations: body.iter().any(makes_annotations_lazy),
         };
-        Ok(Self { docstring, items: reader.items(&statements, ""), functions })
+        Ok(Self {
+            docstring: docstring(own_docstring, file),
+            items: compilation(file).into_iter().chain(reader.items(body, "")).collect(),
+            functions: functions.iter().map(|(name, function)| Function::new(name, function, file)).collect(),
+        })
+    }
+}
+
+impl Function {
+    fn new(name: &str, function: &StmtFunctionDef, file: &File<'_>) -> Self {
+        let (own_docstring, body) = split_docstring(&function.body);
+        Self {
+            name: name.to_owned(),
+            lines: file.lines(function),
+            body: hash((digest(body.iter().cloned(), file), invalid_escapes(function.range, file))),
+            docstring: docstring(own_docstring, file),
+        }
     }
 }
 
@@ -87,117 +112,111 @@ impl Item {
     }
 }
 
-fn split_docstring<'t>(block: Node<'t>, source: &str) -> (String, Vec<Node<'t>>) {
-    let mut statements = named_children(block);
-    let first = statements.first().is_some_and(|&first| is_docstring(first)).then(|| statements.remove(0));
-    let value = first.map(|first| string(&children(first), source)).unwrap_or_default();
-    // Formatters trim and indent docstrings.
-    let trimmed: Vec<_> = value.trim_start_matches('\u{1}').trim().lines().map(str::trim_end).collect();
-    let indent = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let margin = trimmed.iter().skip(1).filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
-    let lines: Vec<_> = trimmed.iter().map(|line| &line[margin.min(indent(line))..]).collect();
-    (lines.join("\n"), statements)
+/// An item that stands for compiling the file, if it has a coding line or invalid escapes. Like module code,
+/// they bear on every import, wherever they are.
+fn compilation(file: &File<'_>) -> Option<Item> {
+    let (encoding, escapes) = (encoding(file.source), invalid_escapes(file.module().range, file));
+    if encoding.is_none() && escapes.is_empty() {
+        return None;
+    }
+    Some(Item { lines: (1, 1), digest: hash((encoding, escapes)), ..Item::default() })
 }
 
-/// Every function, and also their names by node id.
-fn functions(root: Node<'_>, source: &str) -> (Vec<Function>, FxHashMap<usize, String>) {
-    let found = super::functions(root, source).into_iter().filter_map(|(name, node, outer)| {
-        let (docstring, body) = split_docstring(node.child_by_field_name("body")?, source);
-        let function =
-            Function { name: name.clone(), lines: lines(outer), body: digest(&body, source), docstring };
-        Some((function, (node.id(), name)))
-    });
-    found.unzip()
+fn makes_annotations_lazy(statement: &Stmt) -> bool {
+    statement.as_import_from_stmt().is_some_and(|import| {
+        import.module.as_deref() == Some("__future__")
+            && import.names.iter().any(|alias| alias.name.as_str() == "annotations")
+    })
 }
 
 struct ItemReader<'a> {
-    source: &'a str,
-    names: FxHashMap<usize, String>,
+    file: &'a File<'a>,
+    /// Each function's name, by where it starts.
+    names: FxHashMap<TextSize, &'a str>,
     has_lazy_annotations: bool,
 }
 
 impl ItemReader<'_> {
     /// A bare string or `pass` does nothing.
-    fn items(&self, statements: &[Node<'_>], prefix: &str) -> Vec<Item> {
-        let working =
-            statements.iter().filter(|&&node| !is_docstring(node) && node.kind() != "pass_statement");
-        working.map(|&statement| self.item(statement, prefix)).collect()
+    fn items(&self, statements: &[Stmt], prefix: &str) -> Vec<Item> {
+        let working = statements.iter().filter(|&node| bare_string(node).is_none() && !node.is_pass_stmt());
+        working.map(|statement| self.item(statement, prefix)).collect()
     }
 
-    fn item(&self, statement: Node<'_>, prefix: &str) -> Item {
-        let (source, node) = (self.source, statement.child_by_field_name("definition").unwrap_or(statement));
-        let kind = match node.kind() {
-            "function_definition" => ItemKind::Function,
-            "class_definition" => ItemKind::Class,
-            _ => ItemKind::Statement,
-        };
-        let mut parts = vec![statement];
-        if kind != ItemKind::Statement {
-            parts = children(statement).into_iter().filter(|part| part.kind() == "decorator").collect();
-            parts.extend(children(node).into_iter().filter(|&part| {
-                !is_field(part, node, "body")
-                    && (part.kind() != "argument_list" || part.named_child_count() > 0)
-            }));
+    fn item(&self, statement: &Stmt, prefix: &str) -> Item {
+        let file = self.file;
+        let mut item = Item { name: prefix.to_owned(), lines: file.lines(statement), ..Item::default() };
+        // Each of a class's members is an item of its own.
+        let mut header = statement.clone();
+        if let Stmt::ClassDef(class) = &mut header {
+            class.body.clear();
         }
-        let name = self.names.get(&node.id()).cloned();
-        let mut item = Item {
-            kind,
-            name: name.unwrap_or_else(|| format!("{prefix}{}", field(node, "name", source))),
-            lines: lines(statement),
-            digest: digest(&parts, source),
-            decorators: decorators(statement, source),
-            uses: Vec::new(),
-            binds: Vec::new(),
-            operations: Vec::new(),
-            calls: false,
-            arguments: Vec::new(),
-            docstring: String::new(),
-            members: Vec::new(),
-        };
-        self.evaluate(statement, node, &mut item);
-        if kind == ItemKind::Class
-            && let Some(body) = node.child_by_field_name("body")
-        {
-            let (docstring, members) = split_docstring(body, source);
-            let bases = node.child_by_field_name("superclasses").map(named_children).unwrap_or_default();
-            item.arguments = bases.into_iter().map(|base| text(base, source).to_owned()).collect();
-            (item.docstring, item.members) = (docstring, self.items(&members, &format!("{}.", item.name)));
+        self.evaluate(&header, &mut item);
+        item.digest = digest([header], file);
+        match statement {
+            Stmt::FunctionDef(function) => {
+                item.kind = ItemKind::Function;
+                item.name = self.names[&function.start()].to_owned();
+                item.decorators = file.decorator_names(&function.decorator_list);
+            }
+            Stmt::ClassDef(class) => {
+                let (own_docstring, members) = split_docstring(&class.body);
+                let bases = class.arguments.iter().flat_map(|bases| bases.iter_source_order());
+                item.kind = ItemKind::Class;
+                item.name += class.name.as_str();
+                item.decorators = file.decorator_names(&class.decorator_list);
+                item.arguments = bases.map(|base| file.text(base).to_owned()).collect();
+                item.docstring = docstring(own_docstring, file);
+                item.members = self.items(members, &format!("{}.", item.name));
+            }
+            _ => {}
         }
         item
     }
 
-    fn evaluate(&self, statement: Node<'_>, definition: Node<'_>, item: &mut Item) {
-        descend(statement, false, |node, parent, is_target| {
-            let (written, outer) = (text(node, self.source), parent.kind());
-            let is_own_body = parent == definition && item.kind != ItemKind::Statement;
-            if (is_own_body || matches!(outer, "function_definition" | "lambda"))
-                && is_field(node, parent, "body")
-            {
+    /// Notes what running a statement looks up, binds and calls.
+    fn evaluate(&self, statement: &Stmt, item: &mut Item) {
+        descend(statement, false, |node, parent, is_in_target| {
+            if runs_on_call(node, parent) || (self.has_lazy_annotations && is_annotation(node, parent)) {
                 return None;
             }
-            let is_target = is_target
-                || node.kind().contains("import")
-                || (matches!(outer, "assignment" | "for_statement") && is_field(node, parent, "left"))
-                || (outer.ends_with("_definition") && is_field(node, parent, "name"));
-            match node.kind() {
-                "type" if self.has_lazy_annotations => return None,
-                "binary_operator" | "union_type" | "subscript" | "generic_type" => {
-                    item.operations.push(written.into())
-                }
-                "call" => item.calls |= outer != "decorator",
-                "identifier" if outer == "keyword_argument" && is_field(node, parent, "name") => {
-                    item.arguments.push(written.into());
-                }
-                "identifier" if outer.contains("param") && !is_field(node, parent, "value") => {}
-                "identifier" if outer.ends_with("splat_pattern") => {}
-                "identifier" if is_target => item.binds.push(written.into()),
-                "identifier" | "attribute" if !written.contains(['(', '[', '"', '\'', ' ']) => {
-                    item.uses.push(written.into());
+            match node {
+                _ if matches!(parent, Node::Comprehension(clause) if is_field(node, &clause.target)) => {
                     return None;
                 }
+                Node::StmtFunctionDef(function) => item.binds.push(function.name.to_string()),
+                Node::StmtClassDef(class) => item.binds.push(class.name.to_string()),
+                Node::Alias(alias) if alias.name.as_str() != "*" => {
+                    let name = alias.asname.as_ref().unwrap_or(&alias.name);
+                    item.binds.extend(name.split('.').next().map(String::from));
+                }
+                Node::Identifier(name) if parent.is_pattern() => item.binds.push(name.to_string()),
+                Node::ExprName(name) => {
+                    if name.ctx.is_store() || is_in_target {
+                        item.binds.push(name.id.to_string());
+                    }
+                    if !name.ctx.is_store() || parent.is_stmt_aug_assign() {
+                        item.uses.push(name.id.to_string());
+                    }
+                }
+                Node::ExprAttribute(attribute) => {
+                    if let Some(owner) = UnqualifiedName::from_expr(&attribute.value) {
+                        item.uses.push(format!("{owner}.{}", attribute.attr));
+                        return None;
+                    }
+                    item.uses.push(attribute.attr.to_string());
+                }
+                Node::ExprBinOp(_) => item.operations.push(self.file.text(node).to_owned()),
+                Node::ExprSubscript(subscript) => {
+                    item.operations.push(self.file.text(node).to_owned());
+                    // `table[key] = 1` changes what later code finds under `table`.
+                    return Some(is_in_target || subscript.ctx.is_store());
+                }
+                Node::ExprCall(_) => item.calls |= !parent.is_decorator(),
+                Node::Keyword(keyword) => item.arguments.extend(keyword.arg.iter().map(ToString::to_string)),
                 _ => {}
             }
-            Some(is_target)
+            Some(is_in_target)
         });
     }
 }

@@ -1,121 +1,170 @@
-//! Finds the syntax errors that Python refuses and tree-sitter accepts, above all those of indentation.
+//! Finds a file's first syntax error: one that Ruff's parser reports, or one that takes a scope to see, such as
+//! a `break` outside a loop.
 
-use tree_sitter::Node;
+use std::cell::RefCell;
 
-use crate::language::syntax::tree::{descend, is_field, line, named_children, text};
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Expr, PythonVersion, Stmt, StmtFor, StmtWhile};
+use ruff_python_parser::semantic_errors::{
+    LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
+};
+use ruff_text_size::{TextRange, TextSize};
 
-const CLAUSES: [&str; 5] =
-    ["elif_clause", "else_clause", "except_clause", "except_group_clause", "finally_clause"];
-/// Python's own limit.
-const MOST_INDENTS: usize = 100;
-
-#[derive(Clone, Copy, Default)]
-struct Context {
-    is_in_loop: bool,
-    is_in_function: bool,
-    is_async: bool,
-}
+use super::file::File;
 
 /// The line of the first error.
-pub(super) fn first_error(root: Node<'_>, source: &str) -> Option<u32> {
-    let (mut line_rules, mut error) = (LineRules { indents: vec![""], ..LineRules::default() }, None);
-    descend(root, Context::default(), |node, parent, mut context| {
-        let (kind, is_body) = (node.kind(), || is_field(node, parent, "body"));
-        line_rules.starts_statement |= node != parent
-            && node.is_named()
-            && (matches!(parent.kind(), "module" | "block" | "decorated_definition")
-                || CLAUSES.contains(&kind));
-        let is_token = kind == "string" || (node.child_count() == 0 && !node.byte_range().is_empty());
-        let is_misplaced = is_token && node != parent && !line_rules.accepts(node, source);
-        if error.is_none() && (is_misplaced || is_refused(node, parent, context, source)) {
-            error = Some(line(node));
-        }
-        match parent.kind() {
-            "for_statement" | "while_statement" if is_body() => context.is_in_loop = true,
-            "class_definition" if is_body() => context = Context::default(),
-            "function_definition" | "lambda" if is_body() => {
-                let is_async = text(parent, source).starts_with("async");
-                context = Context { is_in_loop: false, is_in_function: true, is_async };
-            }
-            "generator_expression" => context.is_async = true,
-            _ => {}
-        }
-        (error.is_none() && !is_token).then_some(context)
-    });
-    let is_unfinished = root.has_error() || line_rules.last == ":" || source.contains('\0');
-    error.or(is_unfinished.then_some(source.lines().count() as u32))
+pub(super) fn first_error(file: &File<'_>) -> Option<u32> {
+    let unparsed = file.parsed.errors().iter().map(|error| error.location.start()).min();
+    let null_byte = || TextSize::try_from(file.source.find('\0')?).ok();
+    let offset = unparsed.or_else(null_byte).or_else(|| {
+        let context = Context { source: file.source, ..Context::default() };
+        let mut walker = Walker { checker: SemanticSyntaxChecker::default(), context, parent: None };
+        walker.visit_body(&file.module().body);
+        walker.context.errors.into_inner().into_iter().min()
+    })?;
+    // An error at the very end belongs to the last line.
+    Some(file.line_at(offset).min(file.source.lines().count() as u32))
 }
 
-fn is_refused(node: Node<'_>, parent: Node<'_>, context: Context, source: &str) -> bool {
-    match node.kind() {
-        _ if node.is_error() || node.is_missing() => true,
-        "exec_statement" | "<>" => true,
-        "print_statement" => !text(node, source).contains(">>"),
-        "break_statement" | "continue_statement" => !context.is_in_loop,
-        "return_statement" | "yield" => !context.is_in_function,
-        "await" => !context.is_async,
-        "async" => {
-            parent.kind() != "function_definition" && parent.kind() != "for_in_clause" && !context.is_async
+/// Where a statement or an expression lies.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    is_class: bool,
+    is_function: bool,
+    is_async: bool,
+    is_in_loop: bool,
+    is_in_generator: bool,
+}
+
+struct Walker<'a> {
+    checker: SemanticSyntaxChecker,
+    context: Context<'a>,
+    parent: Option<&'a Stmt>,
+}
+
+impl<'a> Visitor<'a> for Walker<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.checker.visit_stmt(statement, &self.context);
+        let outer = self.parent.replace(statement);
+        visitor::walk_stmt(self, statement);
+        self.parent = outer;
+    }
+
+    fn visit_body(&mut self, block: &'a [Stmt]) {
+        let outer = self.context.scope;
+        self.context.scope = match self.parent {
+            Some(Stmt::FunctionDef(function)) => {
+                Scope { is_function: true, is_async: function.is_async, ..Scope::default() }
+            }
+            Some(Stmt::ClassDef(_)) => Scope { is_class: true, ..Scope::default() },
+            // A loop's `else` lies outside it.
+            Some(Stmt::For(StmtFor { body, .. }) | Stmt::While(StmtWhile { body, .. }))
+                if std::ptr::eq(block, &body[..]) =>
+            {
+                Scope { is_in_loop: true, ..outer }
+            }
+            _ => outer,
+        };
+        visitor::walk_body(self, block);
+        self.context.scope = outer;
+    }
+
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        self.checker.visit_expr(expression, &self.context);
+        let outer = self.context.scope;
+        if let Expr::Lambda(lambda) = expression {
+            if let Some(parameters) = &lambda.parameters {
+                self.visit_parameters(parameters);
+            }
+            self.context.scope = Scope { is_function: true, ..Scope::default() };
+            self.visit_expr(&lambda.body);
+        } else {
+            self.context.scope.is_in_generator |= expression.is_generator_expr();
+            visitor::walk_expr(self, expression);
         }
-        "wildcard_import" => context.is_in_function,
-        "parameters" => has_bad_parameters(node, source),
-        "argument_list" => {
-            let kinds = named_children(node).into_iter().map(|argument| argument.kind());
-            let mut late = kinds.skip_while(|&kind| kind != "keyword_argument");
-            late.any(|kind| !matches!(kind, "keyword_argument" | "list_splat" | "dictionary_splat"))
-        }
-        kind => CLAUSES.contains(&kind) && node.start_position().column != parent.start_position().column,
+        self.context.scope = outer;
     }
 }
 
-fn has_bad_parameters(list: Node<'_>, source: &str) -> bool {
-    let (mut names, mut has_default, mut is_keyword_only) = (Vec::new(), false, false);
-    named_children(list).into_iter().any(|parameter| {
-        let written = text(parameter, source);
-        let name = written.split([':', '=']).next().unwrap_or("").trim_matches(['*', '/', ' ']);
-        let is_repeated = !name.is_empty() && names.contains(&name);
-        names.push(name);
-        is_keyword_only |= written.starts_with('*');
-        let is_default = parameter.kind().ends_with("default_parameter");
-        has_default |= is_default;
-        is_repeated || (has_default && !is_default && !is_keyword_only && !name.is_empty())
-    })
-}
-
-/// Python's rules for lines and indentation, token by token.
 #[derive(Default)]
-struct LineRules<'a> {
-    indents: Vec<&'a str>,
-    brackets: usize,
-    last: &'a str,
-    end: usize,
-    starts_statement: bool,
+struct Context<'a> {
+    source: &'a str,
+    scope: Scope,
+    errors: RefCell<Vec<TextSize>>,
 }
 
-impl<'a> LineRules<'a> {
-    fn accepts(&mut self, token: Node<'_>, source: &'a str) -> bool {
-        let gap = source.get(self.end..token.start_byte()).unwrap_or_default();
-        let ends_line = |(rest, _): (&str, &str)| rest.contains('#') || !rest.ends_with('\\');
-        let starts_line =
-            self.brackets == 0 && (self.end == 0 || gap.split_once('\n').is_some_and(ends_line));
-        let starts_statement = std::mem::take(&mut self.starts_statement);
-        let last = std::mem::replace(&mut self.last, text(token, source));
-        self.end = token.end_byte();
-        match token.kind() {
-            "(" | "[" | "{" => self.brackets += 1,
-            ")" | "]" | "}" => self.brackets = self.brackets.saturating_sub(1),
-            _ => {}
-        }
-        if !starts_line {
-            return !starts_statement || matches!(last, ":" | ";");
-        }
-        let indent = gap.rsplit(['\n', '\x0c']).next().unwrap_or("");
-        if last == ":" {
-            let is_deeper = self.indents.last().is_some_and(|outer| indent.len() > outer.len());
-            self.indents.push(indent);
-            return starts_statement && is_deeper && self.indents.len() <= MOST_INDENTS;
-        }
-        while self.indents.pop_if(|inner| inner.len() > indent.len()).is_some() {}
-        starts_statement && self.indents.last() == Some(&indent)
+/// Where an answer would take a table of names, it is the one that reports no error.
+impl SemanticSyntaxContext for Context<'_> {
+    fn report_semantic_error(&self, error: SemanticSyntaxError) {
+        self.errors.borrow_mut().push(error.range.start());
+    }
+
+    fn source(&self) -> &str {
+        self.source
+    }
+
+    /// The last version that allows any expression as an annotation.
+    fn python_version(&self) -> PythonVersion {
+        PythonVersion::PY313
+    }
+
+    fn in_module_scope(&self) -> bool {
+        !self.scope.is_function && !self.scope.is_class
+    }
+
+    fn in_function_scope(&self) -> bool {
+        self.scope.is_function
+    }
+
+    fn in_async_context(&self) -> bool {
+        self.scope.is_async
+    }
+
+    fn in_loop_context(&self) -> bool {
+        self.scope.is_in_loop
+    }
+
+    fn in_generator_context(&self) -> bool {
+        self.scope.is_in_generator
+    }
+
+    fn in_await_allowed_context(&self) -> bool {
+        self.scope.is_in_generator
+    }
+
+    fn in_yield_allowed_context(&self) -> bool {
+        false
+    }
+
+    fn in_sync_comprehension(&self) -> bool {
+        false
+    }
+
+    fn in_class_body_comprehension(&self) -> bool {
+        false
+    }
+
+    fn in_notebook(&self) -> bool {
+        false
+    }
+
+    fn future_annotations_or_stub(&self) -> bool {
+        false
+    }
+
+    fn lazy_import_context(&self) -> Option<LazyImportContext> {
+        None
+    }
+
+    fn global(&self, _: &str) -> Option<TextRange> {
+        None
+    }
+
+    fn has_nonlocal_binding(&self, _: &str) -> bool {
+        true
+    }
+
+    fn is_bound_parameter(&self, _: &str) -> bool {
+        false
     }
 }

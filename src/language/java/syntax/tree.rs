@@ -1,38 +1,45 @@
-//! Walking tree-sitter's trees.
+//! Parsing Java, and walking tree-sitter's trees.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Parser, Tree};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Lines;
+use crate::language::syntax::Lines;
 
-pub(crate) fn text<'a>(node: Node<'_>, source: &'a str) -> &'a str {
+pub(super) fn parse(source: &str) -> Tree {
+    let mut parser = Parser::new();
+    // Unlike `tree-sitter-java`, this grammar reads Java 25.
+    parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).expect("the grammar fits the library");
+    parser.parse(source, None).expect("nothing cancels the parser")
+}
+
+pub(super) fn text<'a>(node: Node<'_>, source: &'a str) -> &'a str {
     source.get(node.byte_range()).unwrap_or_default()
 }
 
-pub(crate) fn field<'a>(node: Node<'_>, name: &str, source: &'a str) -> &'a str {
+pub(super) fn field<'a>(node: Node<'_>, name: &str, source: &'a str) -> &'a str {
     node.child_by_field_name(name).map_or("", |child| text(child, source))
 }
 
-pub(crate) fn line(node: Node<'_>) -> u32 {
+pub(super) fn line(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
 
-pub(crate) fn lines(node: Node<'_>) -> Lines {
+pub(super) fn lines(node: Node<'_>) -> Lines {
     (line(node), node.end_position().row as u32 + 1)
 }
 
 /// A node's children, without comments.
-pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
 }
 
-pub(crate) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
+pub(super) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
     children(node).into_iter().filter(Node::is_named).collect()
 }
 
 /// Visits a tree in the order of the source, without recursion. `visit` gets a node, its parent and a state.
 /// It returns the state for the node's children, or `None` to skip them.
-pub(crate) fn descend<'t, S: Clone>(
+pub(super) fn descend<'t, S: Clone>(
     top: Node<'t>,
     state: S,
     mut visit: impl FnMut(Node<'t>, Node<'t>, S) -> Option<S>,
@@ -47,9 +54,22 @@ pub(crate) fn descend<'t, S: Clone>(
     }
 }
 
+pub(super) fn tokens<'a>(nodes: &[Node<'_>], source: &'a str) -> Vec<&'a str> {
+    let mut tokens = Vec::new();
+    for &top in nodes {
+        descend(top, (), |node, _, ()| {
+            if node.child_count() == 0 {
+                tokens.push(text(node, source));
+            }
+            Some(())
+        });
+    }
+    tokens
+}
+
 /// A digest of a walk. `visit` adds a node's words, and gives the children that count, if it has any.
 /// Commas and brackets count only by the structure that they make.
-pub(crate) fn digest<'t>(
+pub(super) fn digest<'t>(
     nodes: &[Node<'t>],
     mut visit: impl FnMut(Node<'t>, &mut dyn FnMut(&str)) -> Option<Vec<Node<'t>>>,
 ) -> u64 {
@@ -79,6 +99,6 @@ pub(crate) fn digest<'t>(
     hasher.digest()
 }
 
-pub(crate) fn is_field(node: Node<'_>, parent: Node<'_>, name: &str) -> bool {
+pub(super) fn is_field(node: Node<'_>, parent: Node<'_>, name: &str) -> bool {
     parent.child_by_field_name(name) == Some(node)
 }
