@@ -58,11 +58,25 @@ pub(crate) enum Role {
     Annotation,
 }
 
+/// What becomes of the value that a mention names, as far as a language tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Usage {
+    #[default]
+    Plain,
+    /// It is assigned to, or something is put into it.
+    Changed,
+    /// It is an argument of a call, or an item of a list or a table.
+    Passed,
+    /// It is passed among the parameters of a function, and so when that is defined.
+    PassedInHeader,
+}
+
 #[derive(Debug)]
 pub(crate) struct Mention {
     pub word: String,
     pub line: u32,
     pub role: Role,
+    pub usage: Usage,
 }
 
 impl Mention {

@@ -14,24 +14,17 @@ use super::catalogue::Catalogue;
 use super::{Observed, Recorder, Request, RunContext, Sources, assemble, stream};
 use crate::fuzz::{assert_usable, cases, corrupted, corruptions, swapped, swaps};
 use crate::model::suite::Suite;
+use crate::runner::event::Silent;
 use crate::store::generated::check;
 use crate::workspace::{FileIndex, Settings};
-
-struct Deaf;
-
-impl crate::runner::event::Listener for Deaf {}
 
 fn python() -> &'static dyn Recorder {
     crate::runner::of_command(&["pytest".into()], Path::new("."))
 }
 
-/// Each message's tag and payload.
-fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
-    let scratch = tempfile::tempdir().unwrap();
-    let socket = scratch.path().join("socket");
-    let listener = UnixListener::bind(&socket).unwrap();
+fn request(root: &Path) -> Request {
     let (root, sources) = (root.to_owned(), vec![root.to_owned()]);
-    let request = Request {
+    Request {
         recorder: python(),
         folder: root.clone(),
         root,
@@ -39,7 +32,15 @@ fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
         command: Vec::new(),
         plan: None,
         output: super::Output::ToStandardError,
-    };
+    }
+}
+
+/// Each message's tag and payload.
+fn messages_of(root: &Path) -> Vec<(u8, Vec<u8>)> {
+    let scratch = tempfile::tempdir().unwrap();
+    let socket = scratch.path().join("socket");
+    let listener = UnixListener::bind(&socket).unwrap();
+    let request = request(root);
     let mut command = Command::new(std::env::var("WHYTEST_PYTHON").unwrap_or("python3".into()));
     command
         .args(["-B", "-m", "pytest", "-p", "no:cacheprovider"])
@@ -70,7 +71,7 @@ fn suite_of(messages: &[(u8, Vec<u8>)], root: &Path) -> anyhow::Result<Suite> {
         Vec::from_iter(messages.iter().flat_map(framed)),
         Mutex::new(Catalogue::new(python().language(), Sources::new())),
     );
-    let session = stream::StreamContext { catalogue: &catalogue, plan: None, listener: &Deaf };
+    let session = stream::StreamContext { catalogue: &catalogue, plan: None, listener: &Silent };
     let processes = vec![stream::read(&bytes[..], &mut std::io::sink(), |_| None, session)?];
     let observed = Observed::new(&processes, ExitStatus::default(), false, false);
     assemble::suite(catalogue.into_inner().unwrap(), processes, &observed, &request(root), SystemTime::now())

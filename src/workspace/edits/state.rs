@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::select::tests_of;
 use crate::language::index::SourceIndex;
-use crate::language::syntax::Role;
+use crate::language::syntax::{Mention, Role, Usage};
 use crate::model::edit::{SharedState, Target};
 use crate::model::names::split_file;
 use crate::model::suite::{Dependents, Input, InputKind, Suite, WorkKind};
@@ -66,8 +66,11 @@ pub(crate) fn readers(index: &SourceIndex<'_>, state: &Input) -> Vec<TestId> {
 
 /// A function that both fills and reads a variable is a cache, and gives the same whoever filled it.
 fn reading_methods(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
-    let mut users =
-        index.users(name, |_, mention| mention.word == name && !matches!(mention.role, Role::Import(..)));
-    users.retain(|user| matches!(user, Target::Method(_)));
+    let is_it = |mention: &Mention| mention.word == name && !matches!(mention.role, Role::Import(..));
+    let writers = index.users(name, |_, mention| is_it(mention) && mention.usage == Usage::Changed);
+    let mut users = index.users(name, |_, mention| is_it(mention));
+    users.retain(|user| {
+        matches!(user, Target::Method(method) if index.suite.methods[*method].is_test_code || !writers.contains(user))
+    });
     users
 }

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::tree::{descend, field, is_field, line, parse, text};
-use crate::language::syntax::{Mention, Role};
+use crate::language::syntax::{Mention, Role, Usage};
 
 pub(super) fn mentions(source: &str) -> Vec<Mention> {
     let (tree, mut found) = (parse(source), Vec::new());
@@ -27,7 +27,12 @@ pub(super) fn mentions(source: &str) -> Vec<Mention> {
             }
             _ => return Some(context),
         };
-        found.push(Mention { word: text(node, source).trim_matches('"').into(), line: line(node), role });
+        found.push(Mention {
+            word: text(node, source).trim_matches('"').into(),
+            line: line(node),
+            role,
+            usage: Usage::Plain,
+        });
         None
     });
     found

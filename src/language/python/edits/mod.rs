@@ -3,6 +3,7 @@
 //! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 mod compare;
+mod handed;
 pub(crate) mod users;
 
 pub(crate) use self::compare::Difference;
@@ -80,6 +81,11 @@ impl<'a> FileComparison<'a> {
         methods.any(|method| recording.shared_work[import].runs.contains(&method))
     }
 
+    fn earlier_item(&self, name: &str) -> Option<&Item> {
+        let mut items = self.outlines[0].items.iter().flat_map(Item::all);
+        items.find(|item| item.name == name && item.kind != ItemKind::Statement)
+    }
+
     /// The code that may notice a difference without running the edited function. `is_visible_everywhere` says
     /// that other files get this one's functions without importing it.
     pub fn targets(&self, difference: &Difference<'_>, is_visible_everywhere: bool) -> Vec<Target> {
@@ -98,10 +104,24 @@ impl<'a> FileComparison<'a> {
             (_, _, Some(class)) => users::users_of_class(index, path, class.own_name()),
             (EditKind::Added, Some(name), _) => users::users_of_new(index, path, name, is_visible_everywhere),
             (EditKind::Removed, Some(name), _) => users::users_of_removed(index, path, name),
-            (EditKind::Signature, Some(name), _) => users::users_of_signature(index, name),
+            (EditKind::Signature, Some(name), _) => {
+                let is_deferred = difference.items.iter().flatten().any(|item| item.is_deferred);
+                users::users_of_signature(index, name, is_deferred)
+            }
             _ => Vec::new(),
         };
         let mut targets = vec![Target::AmongImporters(path.into(), users)];
+        if matches!(difference.kind, EditKind::Docstring | EditKind::Signature)
+            && let Some(item) = self.earlier_item(difference.name)
+        {
+            let class = difference.name.rsplit_once('.').and_then(|(class, _)| self.earlier_item(class));
+            let mut found = handed::targets(index, path, item, class);
+            // A library that has a class reads the signature of a method only to call it.
+            found.retain(|target| {
+                difference.kind == EditKind::Docstring || !matches!(target, Target::Module(_))
+            });
+            targets.push(Target::AmongImporters(path.into(), found));
+        }
         if let (EditKind::Removed, Some(item)) = (difference.kind, difference.item()) {
             let members = item.all().into_iter().skip(1);
             targets.extend(members.filter_map(|member| index.method(path, &member.name)).map(Target::Method));

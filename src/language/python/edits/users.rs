@@ -71,8 +71,11 @@ fn reflecting_on(index: &SourceIndex<'_>, path: &str) -> Vec<Target> {
         .iter()
         .filter(holds)
         .flat_map(|source| source.mentions().iter().map(move |mention| (source, mention)));
-    let uses = uses
-        .filter(|(source, mention)| REFLECTION.contains(&mention.word.as_str()) && is_aimed(source, mention));
+    let uses = uses.filter(|(source, mention)| {
+        let is_builtin = mention.role == Role::Name
+            || (mention.word != "globals" && matches!(mention.role, Role::Attribute(_)));
+        REFLECTION.contains(&mention.word.as_str()) && is_builtin && is_aimed(source, mention)
+    });
     uses.map(|(source, mention)| index.user(source, mention)).collect()
 }
 
@@ -84,8 +87,8 @@ pub(crate) fn users_of_removed(index: &SourceIndex<'_>, path: &str, name: &str) 
 
 /// The code that may depend on a function's signature without running it: a test may inspect it or expect a
 /// call to fail, and module code may wrap it. If the project uses `autospec`, whose mocks copy signatures,
-/// any caller may.
-pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
+/// any caller may. So may any caller of a generator or a coroutine, which `is_deferred` and may never start.
+pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str, is_deferred: bool) -> Vec<Target> {
     let has_mocks = index.sources.iter().any(|source| source.text.contains("autospec"));
     let users = index.users(name, |_, mention| {
         mention.word == name
@@ -95,7 +98,9 @@ pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str) -> Vec<Tar
     users
         .into_iter()
         .filter(|user| {
-            has_mocks || !matches!(user, Target::Method(method) if !index.suite.methods[*method].is_test_code)
+            has_mocks
+                || is_deferred
+                || !matches!(user, Target::Method(method) if !index.suite.methods[*method].is_test_code)
         })
         .collect()
 }

@@ -1,21 +1,24 @@
 //! Where a file uses each name. Comments and docstrings use none.
 
-use ruff_python_ast::{Alias, AnyNodeRef as Node, Identifier, StmtClassDef};
-use ruff_text_size::Ranged;
+use ruff_python_ast::{Alias, AnyNodeRef as Node, Expr, Identifier, StmtClassDef};
+use ruff_text_size::{Ranged, TextSize};
+use rustc_hash::FxHashMap;
 
 use super::file::{File, parse};
 use super::tree::descend;
-use crate::language::syntax::{Mention, Role};
+use crate::language::syntax::{Mention, Role, Usage};
 
 /// A longer string is no name.
 const LONGEST_NAME: usize = 200;
+const MUTATORS: &str =
+    "append appendleft add insert extend update setdefault pop popleft popitem remove discard clear";
 
 pub(crate) fn mentions(source: &str) -> Vec<Mention> {
     parse(source, find).unwrap_or_default()
 }
 
 fn find(file: &File<'_>) -> Vec<Mention> {
-    let mut found = Vec::new();
+    let (mut found, usages) = (Vec::new(), usages(file));
     // The state is the class among whose bases a node lies.
     descend(file.module(), None, |node, parent, subclass: Option<&StmtClassDef>| {
         let (word, role) = match (node, parent) {
@@ -49,9 +52,45 @@ fn find(file: &File<'_>) -> Vec<Mention> {
             _ => role,
         };
         if !word.is_empty() && (role != Role::Text || word.len() <= LONGEST_NAME) {
-            found.push(Mention { word: word.into(), line: file.line_at(node.start()), role });
+            let usage = usages.get(&node.end()).copied().unwrap_or_default();
+            found.push(Mention { word: word.into(), line: file.line_at(node.start()), role, usage });
         }
         None
+    });
+    found
+}
+
+/// The usage of each name that has a special one, by where the name ends.
+fn usages(file: &File<'_>) -> FxHashMap<TextSize, Usage> {
+    let mut found = FxHashMap::default();
+    descend(file.module(), Usage::Passed, |node, _, passed| {
+        let passed = if node.is_parameters() { Usage::PassedInHeader } else { passed };
+        let (values, usage): (Vec<&Expr>, _) = match node {
+            Node::Arguments(arguments) => (arguments.args.iter().collect(), passed),
+            Node::Keyword(keyword) => (vec![&keyword.value], passed),
+            Node::ExprList(list) => (list.iter().collect(), passed),
+            Node::ExprDict(table) => (table.iter_values().collect(), passed),
+            Node::ExprSubscript(item) if !item.ctx.is_load() => (vec![&item.value], Usage::Changed),
+            Node::ExprAttribute(method) if MUTATORS.split(' ').any(|name| name == method.attr.as_str()) => {
+                (vec![&method.value], Usage::Changed)
+            }
+            Node::ExprAttribute(attribute) if !attribute.ctx.is_load() => {
+                found.insert(node.end(), Usage::Changed);
+                return Some(passed);
+            }
+            Node::ExprName(name) if !name.ctx.is_load() => {
+                found.insert(node.end(), Usage::Changed);
+                return None;
+            }
+            _ => return Some(passed),
+        };
+        for mut value in values {
+            while let (Expr::Subscript(item), Usage::Changed) = (value, usage) {
+                value = &item.value;
+            }
+            found.insert(value.end(), usage);
+        }
+        Some(passed)
     });
     found
 }
@@ -67,7 +106,12 @@ fn in_import(
     let mut add = |name: &Identifier, alias: Option<&str>| {
         for word in name.split('.') {
             let role = Role::Import(file.text(import).into(), alias.map(String::from));
-            found.push(Mention { word: word.into(), line: file.line_at(name.start()), role });
+            found.push(Mention {
+                word: word.into(),
+                line: file.line_at(name.start()),
+                role,
+                usage: Usage::Plain,
+            });
         }
     };
     if let Some(module) = module {

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use super::compiler::{encoding, invalid_escapes};
 use super::digest::{digest, docstring};
 use super::file::{File, parse};
-use super::tree::{bare_string, descend, functions, is_annotation, is_field, runs_on_call, split_docstring};
+use super::tree::{
+    bare_string, descend, functions, is_annotation, is_field, is_generator, runs_on_call, split_docstring,
+};
 use super::validity::first_error;
 use crate::language::syntax::{Lines, hash};
 
@@ -43,6 +45,8 @@ pub(crate) struct Item {
     /// A digest of the statement, or of a definition's header.
     pub digest: u64,
     pub decorators: Vec<String>,
+    /// Whether it is a generator or a coroutine, so that a call does not run its body.
+    pub is_deferred: bool,
     /// The dotted names that the statement or header looks up.
     pub uses: Vec<String>,
     pub binds: Vec<String>,
@@ -156,6 +160,7 @@ impl ItemReader<'_> {
         match statement {
             Stmt::FunctionDef(function) => {
                 item.kind = ItemKind::Function;
+                item.is_deferred = function.is_async || is_generator(function);
                 item.name = self.names[&function.start()].to_owned();
                 item.decorators = file.decorator_names(&function.decorator_list);
             }
