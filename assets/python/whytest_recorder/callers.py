@@ -58,7 +58,7 @@ class Callers:
         package = module.partition(".")[0]
         if type(file) is str and self.project.name(file):
             return PROJECT
-        if module in HELPERS or package in HELPERS or package.startswith("whytest_"):
+        if module in HELPERS or package in HELPERS or package.startswith(("whytest_", "sitecustomize")):
             return HELPER
         if module in RUNNERS or package in RUNNERS or module == "__main__":
             return RUNNER

@@ -1,27 +1,29 @@
 """Reports the work that a library does for one test and may keep for the next, and the tests that go through it.
 
-A *keeper* is a module of a library that was on the stack when the work was done. whytest has shared work for each,
-and a test that later runs any function of that module relies on it.
+A *keeper* is a function, a module or a package of a library that was on the stack when the work was done. whytest has
+shared work for each, on which a test relies if it later enters the keeper.
 """
 
 from __future__ import annotations
 
 import sys
-from types import FunctionType, ModuleType
-from typing import Any
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 from .callers import HELPER, LIBRARY, Callers, module_of, package_of
-from .objects import members_of
+from .objects import identity, members_of
 from .probes import PROBES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import CodeType, FrameType
-
-# From Python 3.12. Before, every test that imports a library counts as going through all its modules.
+# From Python 3.12. Before, every keeper is a package.
 MONITORING: Any = getattr(sys, "monitoring", None)
 # Python calls these no more once they have stored their result.
 ONE_TIME_METHODS = ("__get__", "__getattr__", "__missing__")
+
+
+class Keeper(NamedTuple):
+    name: str
+    # The identity of a function's code, or a module's file. A test enters a package by importing it.
+    entry: int | str | None = None
 
 
 def free_tool() -> int | None:
@@ -37,41 +39,52 @@ class Keepers:
         if self.tool is not None:
             MONITORING.use_tool_id(self.tool, "whytest")
             MONITORING.register_callback(self.tool, MONITORING.events.PY_START, self.on_start)
-        # Each keeper's name, by its file.
-        self.by_file: dict[str, str] = {}
-        # Those that the running test or import has not entered yet.
-        self.unentered: dict[str, str] = {}
+        self.by_entry: dict[int | str, str] = {}
+        # The entries that the running test or import has passed.
+        self.entered: set[int | str] = set()
         self.packages: set[str] = set()
         self.sent: set[tuple[str, str, str]] = set()
 
     def on_start(self, code: CodeType, offset: int) -> object:
-        file = code.co_filename
-        if file in self.unentered:
-            PROBES.depend_on(f"library {self.unentered.pop(file, '')}")
-        return None if file in self.by_file else MONITORING.DISABLE
+        function, module = identity(code), code.co_filename
+        if function in self.entered:
+            return None
+        if function not in self.by_entry and module not in self.by_entry:
+            return MONITORING.DISABLE
+        for entry in (function, module):
+            if entry in self.by_entry and entry not in self.entered:
+                PROBES.depend_on(f"library {self.by_entry[entry]}")
+            self.entered.add(entry)
+        return None
 
-    def start_afresh(self) -> None:
-        self.unentered = self.by_file.copy()
-
-    def of_frame(self, frame: FrameType, outermost: FrameType) -> list[tuple[str, str]]:
-        """The keeper that a frame would be, with its file, or with none if it stands for a whole package."""
-        if not module_of(frame) or self.callers.kind(frame) == HELPER:
-            return []
+    def function_of(self, frame: FrameType, outermost: FrameType) -> list[Keeper]:
+        """The narrowest keeper that stands for a frame, if any does."""
         code = frame.f_code
+        is_generated = not module_of(frame) or not code.co_filename.endswith(".py")
+        # These serve all kinds of callers, and the one that holds the result is further out.
+        is_plumbing = code.co_name == "exec_module" or (code.co_name in ONE_TIME_METHODS and frame is not outermost)
+        if is_generated or is_plumbing or self.callers.kind(frame) == HELPER:
+            return []
         if self.tool is None or code.co_name == "<module>" or outermost.f_code.co_name in ONE_TIME_METHODS:
-            return [(package_of(frame), "")]
-        return [(module_of(frame), code.co_filename)]
+            return [Keeper(package_of(frame))]
+        name = getattr(code, "co_qualname", code.co_name).replace(".<locals>", "")
+        return [Keeper(f"{module_of(frame)}.{name}", identity(code))]
 
-    def watch(self, keepers: list[tuple[str, str]]) -> None:
-        """From now on, reports the tests that enter these modules."""
-        self.packages.update(name for name, file in keepers if not file)
-        new = {file: name for name, file in keepers if file and file not in self.by_file}
+    def module_of(self, frame: FrameType, outermost: FrameType) -> list[Keeper]:
+        """What one function has stored, any other of its module may hand out."""
+        whole = Keeper(module_of(frame), frame.f_code.co_filename)
+        return [keeper if keeper.entry is None else whole for keeper in self.function_of(frame, outermost)]
+
+    def watch(self, keepers: list[Keeper]) -> None:
+        """From now on, reports the tests that enter these."""
+        self.packages.update(name for name, entry in keepers if entry is None)
+        new = {entry: name for name, entry in keepers if entry is not None and entry not in self.by_entry}
         if new:
-            self.by_file.update(new)
+            self.by_entry.update(new)
             MONITORING.set_events(self.tool, MONITORING.events.PY_START)
             MONITORING.restart_events()
 
-    def keep(self, keepers: list[tuple[str, str]], key: str, value: str) -> None:
+    def keep(self, keepers: list[Keeper], key: str, value: str) -> None:
         """Adds a note to the work of each keeper."""
         self.watch(keepers)
         for name, _ in keepers:
@@ -81,7 +94,7 @@ class Keepers:
 
     def enter_through(self, fixture: Any) -> None:
         """Without monitoring, a plugin's fixture may lead into any library, though the test imports none."""
-        module = getattr(fixture.func, "__module__", "")
+        module = getattr(fixture.func, "__module__", "") or ""
         is_asked_for = not getattr(fixture, "_autouse", fixture.argname.startswith("_"))
         if self.tool is None and is_asked_for and module.partition(".")[0] in self.callers.plugins:
             for package in self.packages:
@@ -89,16 +102,13 @@ class Keepers:
 
     def link_packages(self) -> None:
         """Without monitoring, a library that uses a keeper leads into it."""
-        if self.tool is not None or not self.packages:
-            return
-        for name, module in list(sys.modules.items()):
-            package = name.partition(".")[0]
-            if type(module) is not ModuleType:
-                continue
-            if self.callers.kind_of_module(name, vars(module).get("__file__")) == LIBRARY:
-                for used in ({package_of_value(value) for value in list(vars(module).values())} & self.packages) - {package}:
-                    if used not in sys.stdlib_module_names:
-                        self.keep([(package, "")], "inherit", f"library {used}")
+        keepers = self.packages - sys.stdlib_module_names
+        for name, module in list(sys.modules.items()) if self.tool is None and keepers else []:
+            variables = vars(module) if type(module) is ModuleType else {}
+            if variables and self.callers.kind_of_module(name, variables.get("__file__")) == LIBRARY:
+                package = name.partition(".")[0]
+                for used in keepers.intersection(map(package_of_value, list(variables.values()))) - {package}:
+                    self.keep([Keeper(package)], "inherit", f"library {used}")
 
 
 def package_of_value(value: Any) -> str:

@@ -49,15 +49,24 @@ def is_object(value: object) -> bool:
 class Watch:
     """The variables that a test or an import may change, as they were before."""
 
-    def __init__(self, is_import: bool) -> None:
-        self.is_import = is_import
-        self.names: set[str] = set()
+    def __init__(self, imported_file: str | None = None) -> None:
+        self.imported_file = imported_file
+        self.is_import = imported_file is not None
+        # For each name, whether it may get another value, and not only have its value changed.
+        self.names: dict[str, bool] = {}
         self.before: dict[object, tuple[Variable, int, object]] = {}
         self.environment = ENVIRONMENT.copy()
 
     def add(self, key: object, variable: Variable) -> None:
-        if key not in self.before:
+        # A module that is loaded again changes only its own variables.
+        if key not in self.before and variable.file != self.imported_file:
             self.before[key] = variable, identity(variable.value()), variable.state(self.is_import)
+
+    def add_namesakes(self, name: str, variables: dict[int, Variable]) -> None:
+        for owner, variable in list(variables.items()) if len(variables) <= MOST_NAMESAKES else []:
+            value = variable.value()
+            if self.names[name] or container_type(value) or (self.is_import and is_object(value)):
+                self.add((owner, name), variable)
 
 
 class Leftovers:
@@ -67,7 +76,7 @@ class Leftovers:
         # For each container or object, the first variable that was found to hold it.
         self.homes: dict[int, Variable] = {}
         # The running test's, and then those of the imports within it.
-        self.watches = [Watch(is_import=False)]
+        self.watches = [Watch()]
 
     def is_lasting(self, value: object) -> bool:
         home = self.homes.get(identity(value))
@@ -98,18 +107,20 @@ class Leftovers:
 
     def expect(self, writes: Writes, module: Mapping[str, Any]) -> None:
         """Notes the variables that some code may change, just before it runs."""
-        watch, (names, assignments) = self.watches[-1], writes
-        for name in names:
-            if name not in watch.names and 0 < len(self.variables.get(name, ())) <= MOST_NAMESAKES:
-                watch.names.add(name)
-                for owner, variable in list(self.variables[name].items()):
-                    watch.add((owner, name), variable)
+        watch, (changed, passed_on, assignments) = self.watches[-1], writes
+        for names, is_assigned in ((changed, True), (passed_on, False)):
+            for name in names:
+                if watch.names.get(name) not in (True, is_assigned):
+                    watch.names[name] = is_assigned
+                    if name in self.variables:
+                        watch.add_namesakes(name, self.variables[name])
         for owner_name, name in assignments:
             owner = module.get(owner_name)
-            key = identity(vars(owner)) if type(owner) is ModuleType else identity(owner)
             if owner is not None:
-                known = self.variables.get(name, {}).get(key)
-                watch.add((key, name), known or Variable(attributes(owner), name, ""))
+                key = identity(vars(owner)) if type(owner) is ModuleType else identity(owner)
+                is_own = attributes(owner).get("__module__") == module.get("__name__")
+                file = (watch.imported_file or "") if is_own else ""
+                watch.add((key, name), self.variables.get(name, {}).get(key) or Variable(attributes(owner), name, file))
 
     def report(self, watch: Watch) -> None:
         changed = set()
@@ -128,12 +139,18 @@ class Leftovers:
     def start_afresh(self, is_test_ending: bool) -> None:
         if is_test_ending:
             self.report(self.watches[0])
-        self.watches[0] = Watch(is_import=False)
+        self.watches[0] = Watch()
 
-    def begin_import(self) -> None:
-        self.watches.append(Watch(is_import=True))
+    def begin_import(self, file: str) -> None:
+        self.watches.append(Watch(file))
 
     def end_import(self, module: dict[str, Any], file: str) -> None:
-        if len(self.watches) > 1:
-            self.report(self.watches.pop())
-        self.index(identity(module), module, file)
+        # Threads may import side by side, so the latest watch need not be this module's.
+        own = [watch for watch in self.watches if watch.imported_file == file]
+        if own:
+            self.watches.remove(own[-1])
+            self.report(own[-1])
+        added, outer = self.index(identity(module), module, file), self.watches[-1]
+        # The importer may go on to change what it has just imported.
+        for name in {name for name, _ in added if name in outer.names}:
+            outer.add_namesakes(name, self.variables[name])

@@ -7,7 +7,7 @@ import sys
 from functools import partial, update_wrapper
 
 from .audit import AuditHook
-from .callers import PROJECT, RUNNER, module_of
+from .callers import LIBRARY, PROJECT, RUNNER, module_of
 from .probes import PROBES
 from .project import escaped
 from .system import os
@@ -139,7 +139,7 @@ class Lookups:
 
         def find_spec(name: str, path: Any, target: Any = None) -> Any:
             spec = original(name, path, target)
-            if spec is None and path is None and self.callers.kind_of_asker(sys._getframe(1)) != RUNNER:
+            if spec is None and path is None and self.callers.kind_of_asker(sys._getframe(1)) in (PROJECT, LIBRARY):
                 PROBES.note_asked("import", name, sys._getframe(1))
             return spec
 

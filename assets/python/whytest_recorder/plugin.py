@@ -16,6 +16,7 @@ from . import children
 from .channel import CHANNEL
 from .collection import Collection, failure_text
 from .judges import Judges, coverage_threshold
+from .keepers import Keeper
 from .loader import Loader
 from .objects import attributes, identity
 from .plan import Plan
@@ -243,7 +244,7 @@ class Recording:
 
     def report_libraries(self, config: Any) -> None:
         for package in native_packages():
-            self.sharing.keepers.keep([(package, "")], "unseen", "native")
+            self.sharing.keepers.keep([Keeper(package)], "unseen", "native")
         settings = coverage_threshold(config)
         if settings is not None:
             PROBES.note("judge", "pytest-cov")

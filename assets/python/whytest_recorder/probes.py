@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 FIRST_COROUTINE_ID = 1 << 31
 ALL_PROBES = range(FIRST_COROUTINE_ID)
 
-# The names of the variables that some code may change, and each `a.b` that it assigns to.
-Writes = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
+# The names of the variables that some code changes; of those whose values it may pass on to be changed; and each `a.b`
+# that it assigns to.
+Writes = tuple[tuple[str, ...], tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
 class Observer:

@@ -34,7 +34,7 @@ def watch_dynamic_imports(project: Project) -> None:
         file = project.name(path) if isinstance(path, str) else None
         if file:
             PROBES.note_asked("inherit", f"import {file}", sys._getframe())
-        elif name.partition(".")[0] not in sys.stdlib_module_names:
+        elif name.partition(".")[0] not in sys.stdlib_module_names and not name.startswith("whytest_"):
             PROBES.note("import", name)
 
     def check(name: str, package: str, level: int) -> None:
@@ -44,8 +44,8 @@ def watch_dynamic_imports(project: Project) -> None:
 
     def is_initializing(spec: Any) -> object:
         """Code that takes a module from `sys.modules` itself asks this, to be sure that it is whole."""
-        caller = sys._getframe(1)
-        if "_initializing" in caller.f_code.co_names and "importlib" not in module_of(caller):
+        caller = sys._getframe().f_back
+        if caller and "_initializing" in caller.f_code.co_names and "importlib" not in module_of(caller):
             note_module(spec.name)
         if "_initializing" not in vars(spec):
             raise AttributeError("_initializing")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import FrameType
 
-from .callers import HELPER, LIBRARY, PROJECT, Callers
+from .callers import LIBRARY, PROJECT, Callers
 from .keepers import Keepers
 from .leftovers import Leftovers
 from .probes import PROBES, Events, Observer
@@ -26,7 +26,7 @@ class Sharing(Observer):
 
     def start_afresh(self) -> None:
         self.report_hits()
-        self.keepers.start_afresh()
+        self.keepers.entered.clear()
         Events.entered.clear()
 
     def cross_boundary(self, step: int, is_test_ending: bool) -> None:
@@ -51,8 +51,8 @@ class Sharing(Observer):
         if file:
             self.asked("inherit", f"import {file}", frame.f_back)
         self.start_afresh()
-        self.leftovers.begin_import()
-        self.leftovers.expect(PROBES.writes.get(probe, ((), ())), {})
+        self.leftovers.begin_import(file or "")
+        self.leftovers.expect(PROBES.writes.get(probe, ((), (), ())), frame.f_globals)
 
     def import_ends(self, frame: FrameType) -> None:
         self.leftovers.end_import(frame.f_globals, self.callers.project.name(frame.f_code.co_filename) or "")
@@ -60,11 +60,11 @@ class Sharing(Observer):
 
     def asked(self, key: str, value: str, frame: FrameType | None) -> None:
         """Any library on the stack may keep what it asks for. Python's own modules must be seen to."""
-        frames, _ = self.callers.between(frame) if self.depth else ([], None)
-        kinds = [self.callers.kind(each) for each in frames]
-        for each, kind in zip(frames, kinds, strict=True):
-            if kind == LIBRARY:
-                self.keepers.keep(self.keepers.of_frame(each, frames[-1]), key, value)
-                self.stores.watch_cache(each, frames[-1])
-        if key in ("read", "inherit") and LIBRARY not in kinds and set(kinds) - {HELPER}:
+        if not self.depth:
+            return
+        frames, _ = self.callers.between(frame)
+        of_libraries = [each for each in frames if self.callers.kind(each) == LIBRARY]
+        keepers = [keeper for each in of_libraries for keeper in self.keepers.function_of(each, frames[-1])]
+        self.keepers.keep(keepers, key, value)
+        if of_libraries or key in ("read", "inherit"):
             self.stores.watch(frames, key, value)

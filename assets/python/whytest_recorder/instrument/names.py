@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 
 from ..probes import Writes
 
@@ -25,6 +26,8 @@ def parts(node: ast.expr) -> list[str]:
 class Names:
     def __init__(self, body: list[ast.stmt]) -> None:
         self.named: set[str] = set()
+        # The receivers and the arguments of calls.
+        self.used: set[str] = set()
         self.changed: set[str] = set()
         self.assignments: set[tuple[str, str]] = set()
         pending: list[ast.AST] = [*body]
@@ -34,6 +37,7 @@ class Names:
                 self.named.add(node.id)
             elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 pending += node.decorator_list
+                self.used.update(name for each in node.decorator_list for name in parts(each)[1:2])
             elif type(node) is not ast.Constant:
                 self.visit(node)
                 pending += ast.iter_child_nodes(node)
@@ -49,11 +53,23 @@ class Names:
                 self.changed.update(parts(node.value)[:1])
         elif type(node) is ast.Subscript and type(node.ctx) is not ast.Load:
             self.changed.update(parts(node.value)[:1])
+        elif type(node) is ast.Call:
+            receivers = [node.func.value] if type(node.func) is ast.Attribute else []
+            self.used.update(name for value in receivers for name in parts(value)[:1])
+            self.used.update(value.id for value in node.args if type(value) is ast.Name)
         elif type(node) is ast.Global:
             self.changed.update(node.names)
 
-    def written(self) -> Writes:
-        return tuple(self.changed), tuple(self.assignments)
+    def writes(self, passed_on: Iterable[str]) -> Writes:
+        return tuple(self.changed), tuple(passed_on), tuple(self.assignments)
 
-    def all(self) -> Writes:
-        return tuple(self.named | self.changed), tuple(self.assignments)
+
+def of_module(module: ast.Module) -> Writes:
+    names = Names(module.body)
+    return names.writes(names.used)
+
+
+def of_function(body: list[ast.stmt], is_test_code: bool) -> Writes:
+    """Test code is taken to be free with whatever it names."""
+    names = Names(body)
+    return names.writes(names.named if is_test_code else ())

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import re
 
-from . import syntax
+from . import names, syntax
 from .expressions import parameters
 from .graph import ENTER, EXIT, IMPORT, IMPORTED, Graph
 from .lazy import instrument_annotations
-from .names import Names
 from .statements import Body, StatementInstrumenter, first_position
 from .syntax import NO_POSITION
 
@@ -20,7 +19,7 @@ IMPORTS_BY_NAME = re.compile(r"""(?:__import__|importorskip)\(\s*["']([\w.]+)"""
 
 def instrument_module(tree: ast.Module, graph: Graph) -> None:
     start, end = graph.add_node(IMPORT, None, []), graph.add_node(IMPORTED, None, [])
-    graph.note_writes(start.number, Names(tree.body).all())
+    graph.note_writes(start.number, names.of_module(tree))
     instrument_annotations(tree, start.number, end.number)
     visit_scope(tree, "", None, graph)
     for call in IMPORTS_BY_NAME.finditer(graph.source):
@@ -80,9 +79,7 @@ def instrument_function(function: Function, method: int, graph: Graph) -> None:
     text = "\n".join(graph.lines[function.lineno - 1 : function.end_lineno])
     has_coroutine_id = isinstance(function, ast.AsyncFunctionDef) or ("yield" in text and is_generator(function))
     entry, exit_node = graph.add_node(ENTER, method, []), graph.add_node(EXIT, method, [])
-    names = Names(function.body)
-    # Test code is free to change whatever it names, as by passing it on.
-    graph.note_writes(entry.number, names.written() if graph.has_chains else names.all())
+    graph.note_writes(entry.number, names.of_function(function.body, is_test_code=not graph.has_chains))
     head = int(has_docstring(function.body))
     body = function.body[head:]
     at = first_position(body)
