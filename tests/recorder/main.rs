@@ -7,6 +7,7 @@
 mod daily;
 mod finding;
 mod flows;
+mod gate;
 mod java;
 mod killed;
 mod library;

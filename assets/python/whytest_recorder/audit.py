@@ -103,7 +103,9 @@ class AuditHook:
 
     def read(self, path: Any) -> None:
         for name in self.names(path):
-            if not os.path.basename(name).startswith((".coverage.", ":memory:")) and not name.endswith(".coverage"):
+            if not os.path.basename(name).startswith((".coverage.", ":memory:")) and not name.endswith(
+                ".coverage"
+            ):
                 self.files.read(name, sys._getframe())
 
     def on_native_code(self, path: Any) -> None:
@@ -115,7 +117,9 @@ class AuditHook:
         """Remembers a file that is written outside all tests."""
         if not PROBES.observer.depth and not isinstance(path, int):
             absolute = os.path.abspath(os.fsdecode(path))
-            if "__pycache__" not in absolute and not absolute.startswith((os.path.dirname(RECORDER_FOLDER), "/dev/")):
+            if "__pycache__" not in absolute and not absolute.startswith(
+                (os.path.dirname(RECORDER_FOLDER), "/dev/")
+            ):
                 self.files.reports.add(escaped(absolute))
 
     def wrote(self, path: Any, folder: int | None = None) -> None:
@@ -162,7 +166,7 @@ class AuditHook:
                 self.read(path)
 
     def on_metadata(self, path: str, caller: FrameType) -> None:
-        """Reports the reading of a library's metadata as the use of a library, by a name that whytest knows."""
+        """Reports the reading of metadata as the use of a library, by a name that whytest knows."""
         folder, file = os.path.split(path)
         if folder.endswith((".dist-info", ".egg-info")) and self.callers.kind_of_asker(caller) != RUNNER:
             library = os.path.basename(folder).removesuffix(".egg-info").partition("-")[0]
@@ -177,7 +181,7 @@ class AuditHook:
                 self.files.read(name.removesuffix("entry") or "./", sys._getframe(2))
 
     def is_for_the_project(self) -> bool:
-        """Whether a program is started for a test. Python's modules and a library's import ask about the machine."""
+        """Whether a program is started for a test, and not to ask about the machine."""
         frames, outer = self.callers.between(sys._getframe())
         is_query = any(
             frame.f_code.co_name == "<module>"

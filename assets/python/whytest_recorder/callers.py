@@ -27,7 +27,7 @@ RUNNERS = {"_pytest", "pytest", "pluggy", "xdist", "execnet", "iniconfig", "cove
 # These read sources and list folders in order to import them or to show them. Imports are recorded apart.
 SOURCE_TOOLS = (
     *("importlib._", "importlib.metadata", "importlib_metadata", "_frozen_importlib", "pkg_resources"),
-    *("zipimport", "linecache", "tokenize", "_pytest.assertion"),
+    *("zipimport", "linecache", "tokenize", "_pytest.assertion", "whytest_"),
 )
 
 
@@ -93,9 +93,9 @@ class Callers:
 
         A lambda counts as part of the library that calls it, as it has no probes of its own.
         """
-        frames = []
+        frames, kinds = [], self.kinds
         while frame:
-            kind = self.kind(frame)
+            kind = kinds.get(frame.f_globals.get("__name__", "")) or self.kind(frame)
             if kind == RUNNER or (kind == PROJECT and not self.is_lent_lambda(frame)):
                 break
             if kind != PROJECT:

@@ -25,7 +25,11 @@ class Judges:
         self.of_fixtures: set[str] = set()
         # Those that judge the whole run.
         self.of_all: set[str] = set()
-        hooks = (config.hook.pytest_sessionfinish, config.hook.pytest_runtestloop, config.hook.pytest_terminal_summary)
+        hooks = (
+            config.hook.pytest_sessionfinish,
+            config.hook.pytest_runtestloop,
+            config.hook.pytest_terminal_summary,
+        )
         for function in (each.function for hook in hooks for each in hook.get_hookimpls()):
             module = getattr(function, "__module__", "") or ""
             file = getattr(function, "__globals__", {}).get("__file__")

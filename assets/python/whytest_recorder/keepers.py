@@ -1,7 +1,7 @@
-"""Reports the work that a library does for one test and may keep for the next, and the tests that go through it.
+"""Reports the work that a library may keep for later tests, and the tests that go through it.
 
-A *keeper* is a function, a module or a package of a library that was on the stack when the work was done. whytest has
-shared work for each, on which a test relies if it later enters the keeper.
+A *keeper* is a function, a module or a package of a library that was on the stack when the work was done.
+whytest has shared work for each, on which a test relies if it later enters the keeper.
 """
 
 from __future__ import annotations
@@ -62,7 +62,9 @@ class Keepers:
         code = frame.f_code
         is_generated = not module_of(frame) or not code.co_filename.endswith(".py")
         # These serve all kinds of callers, and the one that holds the result is further out.
-        is_plumbing = code.co_name == "exec_module" or (code.co_name in ONE_TIME_METHODS and frame is not outermost)
+        is_plumbing = code.co_name == "exec_module" or (
+            code.co_name in ONE_TIME_METHODS and frame is not outermost
+        )
         if is_generated or is_plumbing or self.callers.kind(frame) == HELPER:
             return []
         if self.tool is None or code.co_name == "<module>" or outermost.f_code.co_name in ONE_TIME_METHODS:

@@ -43,7 +43,9 @@ class Variable:
 
 
 def is_object(value: object) -> bool:
-    return type(value) not in SCALARS and not issubclass(type(value), DEFINITIONS) and not container_type(value)
+    return (
+        type(value) not in SCALARS and not issubclass(type(value), DEFINITIONS) and not container_type(value)
+    )
 
 
 class Watch:
@@ -82,7 +84,9 @@ class Leftovers:
         home = self.homes.get(identity(value))
         return home is not None and home.value() is value
 
-    def index(self, owner: int, variables: Mapping[str, Any], file: str, depth: int = 0) -> list[tuple[str, int]]:
+    def index(
+        self, owner: int, variables: Mapping[str, Any], file: str, depth: int = 0
+    ) -> list[tuple[str, int]]:
         """Learns the variables of a module, a class or an object, and of the classes and objects in it."""
         added = []
         for name, value in list(variables.items()):
@@ -120,7 +124,10 @@ class Leftovers:
                 key = identity(vars(owner)) if type(owner) is ModuleType else identity(owner)
                 is_own = attributes(owner).get("__module__") == module.get("__name__")
                 file = (watch.imported_file or "") if is_own else ""
-                watch.add((key, name), self.variables.get(name, {}).get(key) or Variable(attributes(owner), name, file))
+                watch.add(
+                    (key, name),
+                    self.variables.get(name, {}).get(key) or Variable(attributes(owner), name, file),
+                )
 
     def report(self, watch: Watch) -> None:
         changed = set()
@@ -132,7 +139,11 @@ class Leftovers:
                 changed.add(f"state {home.file}::{home.name}")
         if watch.environment != ENVIRONMENT:
             names = {name for name, _ in watch.environment.items() ^ ENVIRONMENT.copy().items()}
-            changed |= {f"variable {name.decode(errors='replace')}" for name in names if not name.startswith(OWN_VARIABLES)}
+            changed |= {
+                f"variable {name.decode(errors='replace')}"
+                for name in names
+                if not name.startswith(OWN_VARIABLES)
+            }
         for state in sorted(changed):
             PROBES.note("leaves", state)
 

@@ -78,7 +78,9 @@ class Loader:
             return None
         if (module, description) not in self.first_probes:
             state = "opaque" if code is None else "loaded"
-            first = self.first_probes[module, description] = PROBES.add_file(module, state, description, probe_owners)
+            first = self.first_probes[module, description] = PROBES.add_file(
+                module, state, description, probe_owners
+            )
             PROBES.writes.update({first + probe: names for probe, names in writes.items()})
         self.names.add(name)
         if code is None:

@@ -22,7 +22,13 @@ if TYPE_CHECKING:
 RUNTIME_VARIABLES = (
     *("TZ", "LANG", "LC_ALL", "LC_CTYPE", "LD_PRELOAD"),
     *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONWARNINGS", "PYTHONOPTIMIZE", "PYTHONDEVMODE", "PYTHONUTF8"),
-    *("PYTHONIOENCODING", "PYTHONINTMAXSTRDIGITS", "PYTHONSAFEPATH", "PYTHONWARNDEFAULTENCODING", "PYTHON_GIL"),
+    *(
+        "PYTHONIOENCODING",
+        "PYTHONINTMAXSTRDIGITS",
+        "PYTHONSAFEPATH",
+        "PYTHONWARNDEFAULTENCODING",
+        "PYTHON_GIL",
+    ),
     *("PYTEST_PLUGINS", "PYTEST_DISABLE_PLUGIN_AUTOLOAD"),
 )
 # Through these, code learns more of a file than that it is there.
@@ -39,7 +45,9 @@ class Wrapper(partial):  # type: ignore[type-arg]
         return self.__name__  # type: ignore[attr-defined]
 
 
-def call_unseen(note: Callable[[Any, FrameType], None], original: Any, /, *arguments: Any, **keywords: Any) -> Any:
+def call_unseen(
+    note: Callable[[Any, FrameType], None], original: Any, /, *arguments: Any, **keywords: Any
+) -> Any:
     try:
         if keywords.get("dir_fd") is None:
             note(arguments[0] if arguments else keywords["path"], sys._getframe(1))
@@ -83,7 +91,9 @@ class Lookups:
         def decodekey(encoded: bytes) -> Any:
             name = decode(encoded)
             self.listed[name] = name
-            if encoded == next(iter(self.environment), None) and not self.callers.is_tooling(sys._getframe(1)):
+            if encoded == next(iter(self.environment), None) and not self.callers.is_tooling(
+                sys._getframe(1)
+            ):
                 PROBES.note_asked("variable", "*", sys._getframe(1))
             return name
 
@@ -95,7 +105,9 @@ class Lookups:
         frames, outer = self.callers.between(frame)
         is_direct = all(module_of(each) in ("os", "collections.abc", "_collections_abc") for each in frames)
         is_direct = is_direct and frames[-1].f_code.co_name != "get_exec_path"
-        is_own = outer and self.callers.kind(outer) == PROJECT and (is_direct or name in outer.f_code.co_consts)
+        is_own = (
+            outer and self.callers.kind(outer) == PROJECT and (is_direct or name in outer.f_code.co_consts)
+        )
         PROBES.note_asked("variable" if is_own else "library-variable", escaped(name), frame)
 
     def watch_paths(self, name: str) -> None:
@@ -119,7 +131,9 @@ class Lookups:
             PROBES.note_asked("program", escaped(file), frame)
             return
         frames, outer = self.callers.between(frame)
-        is_own = outer is not None and self.callers.kind(outer) == PROJECT and self.callers.asker(frame) is outer
+        is_own = (
+            outer is not None and self.callers.kind(outer) == PROJECT and self.callers.asker(frame) is outer
+        )
         is_measured = is_own and (not frames or frames[-1].f_code.co_name in MEASURES)
         for name in self.hook.names(text):
             is_folder = os.path.isdir(text)
@@ -139,7 +153,11 @@ class Lookups:
 
         def find_spec(name: str, path: Any, target: Any = None) -> Any:
             spec = original(name, path, target)
-            if spec is None and path is None and self.callers.kind_of_asker(sys._getframe(1)) in (PROJECT, LIBRARY):
+            if (
+                spec is None
+                and path is None
+                and self.callers.kind_of_asker(sys._getframe(1)) in (PROJECT, LIBRARY)
+            ):
                 PROBES.note_asked("import", name, sys._getframe(1))
             return spec
 

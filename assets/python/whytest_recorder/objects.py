@@ -1,8 +1,8 @@
-"""Looks into the objects of a project or a library, without running any of their code or keeping them alive."""
+"""Looks into objects without running any of their code, and without keeping them alive."""
 
 from __future__ import annotations
 
-from _collections import deque
+from collections import deque
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 
@@ -75,7 +75,9 @@ def content(value: Any, depth: int = 3) -> object:
     # Copying is one step, so another thread cannot change the container meanwhile.
     if container is dict:
         pairs = list(islice(dict.items(value), MOST_ITEMS))
-        return size, {content(key, 0) if type(key) in SCALARS else 0: content(item, depth - 1) for key, item in pairs}
+        return size, {
+            content(key, 0) if type(key) in SCALARS else 0: content(item, depth - 1) for key, item in pairs
+        }
     if container is set:
         return size, {item for item in list(islice(set.__iter__(value), MOST_ITEMS)) if type(item) in SCALARS}
     return size, [content(item, depth - 1) for item in list(islice(container.__iter__(value), MOST_ITEMS))]

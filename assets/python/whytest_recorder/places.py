@@ -20,7 +20,11 @@ class Abilities:
     def __init__(self, code: CodeType) -> None:
         # Kept, so that no other code gets its identity.
         self.code = code
-        stores = [(step.opname, step.argval) for step in dis.get_instructions(code) if step.opname.startswith("STORE_")]
+        stores = [
+            (step.opname, step.argval)
+            for step in dis.get_instructions(code)
+            if step.opname.startswith("STORE_")
+        ]
         # A descriptor such as `cached_property` stores the result under the function's name.
         self.attributes = {name for kind, name in stores if kind == "STORE_ATTR"} | {code.co_name}
         self.globals = {name for kind, name in stores if kind == "STORE_GLOBAL"}
@@ -33,7 +37,9 @@ class Abilities:
         """Those attributes of a class that the function names and that are dictionaries."""
         if identity(owner) not in self.dictionaries:
             named = {name: class_attribute(owner, name) for name in self.names}
-            self.dictionaries[identity(owner)] = {name: each for name, each in named.items() if issubclass(type(each), dict)}
+            self.dictionaries[identity(owner)] = {
+                name: each for name, each in named.items() if issubclass(type(each), dict)
+            }
         return self.dictionaries[identity(owner)]
 
 
@@ -41,7 +47,10 @@ class Place:
     """Some variables, as they were when the function called the project or opened its file."""
 
     def __init__(
-        self, read: Callable[[], Mapping[str, Any]], assignable: set[str] | None, owner: ref[Any] | None = None
+        self,
+        read: Callable[[], Mapping[str, Any]],
+        assignable: set[str] | None,
+        owner: ref[Any] | None = None,
     ) -> None:
         self.read = read
         # Those that the function can give another value. None for all.
@@ -102,7 +111,9 @@ def in_closure(value: object, is_assigned: bool) -> list[Place]:
 def of_frame(frame: FrameType, can: Abilities) -> list[Place]:
     """In the globals that it names, its first two arguments, and the variables of the function around it."""
     code, module, places = can.code, frame.f_globals, []
-    names = [name for name in code.co_names if name in module and not issubclass(type(module[name]), DEFINITIONS)]
+    names = [
+        name for name in code.co_names if name in module and not issubclass(type(module[name]), DEFINITIONS)
+    ]
     if names or can.globals:
         places.append(Place(lambda: {name: module.get(name) for name in (*names, *can.globals)}, can.globals))
     for name in names:

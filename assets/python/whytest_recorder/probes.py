@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 FIRST_COROUTINE_ID = 1 << 31
 ALL_PROBES = range(FIRST_COROUTINE_ID)
 
-# The names of the variables that some code changes; of those whose values it may pass on to be changed; and each `a.b`
-# that it assigns to.
+# The names of the variables that some code changes; of those whose values it may pass on to be changed;
+# and each `a.b` that it assigns to.
 Writes = tuple[tuple[str, ...], tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
@@ -111,7 +111,13 @@ class Events(list[int]):
 
         PROBES.note("incomplete", "it sends code to another process")
         ignore = set[int]().discard
-        members = {"append": ignore, "add_unordered": ignore, "frame": int, "flush": int, "entered": ALL_PROBES}
+        members = {
+            "append": ignore,
+            "add_unordered": ignore,
+            "frame": int,
+            "flush": int,
+            "entered": ALL_PROBES,
+        }
         return OrderedDict, (), members
 
 

@@ -15,7 +15,21 @@ TOOL_FOLDERS = {".git", ".hg", ".whytest", ".pytest_cache", ".hypothesis", ".tox
 TEST_FOLDERS = {"tests", "test"}
 # Outside the project, these hold the system's files and passing ones.
 SYSTEM_FOLDERS = (
-    *("/proc", "/sys", "/dev", "/run", "/var", "/tmp", "/etc", "/usr", "/lib", "/lib64", "/bin", "/sbin", "/nix"),
+    *(
+        "/proc",
+        "/sys",
+        "/dev",
+        "/run",
+        "/var",
+        "/tmp",
+        "/etc",
+        "/usr",
+        "/lib",
+        "/lib64",
+        "/bin",
+        "/sbin",
+        "/nix",
+    ),
     *("/opt/homebrew", "/System", "/Library", "/private/etc", "/private/tmp", "/private/var/folders"),
 )
 RECORDER_FOLDER = os.path.dirname(os.path.dirname(__file__))
@@ -62,13 +76,15 @@ class Project:
         self.names.update(self.copies)
 
     def own_installed_modules(self) -> Iterator[tuple[str, str]]:
-        """The packages and modules that were installed from a folder and that the project has, with its names."""
+        """The installed copies of the project's packages and modules, each with its name in the project."""
         for folder in self.library_folders:
             is_of_libraries = os.path.basename(folder) in LIBRARY_FOLDERS and os.path.isdir(folder)
             for entry in os.listdir(folder) if is_of_libraries else []:
                 if entry.endswith(".dist-info") and os.path.exists(f"{folder}/{entry}/direct_url.json"):
                     lines = read_bytes(f"{folder}/{entry}/RECORD").decode(errors="replace").splitlines()
-                    tops = {line.partition(",")[0].partition("/")[0] for line in lines if ".py," in line} - {".."}
+                    tops = {line.partition(",")[0].partition("/")[0] for line in lines if ".py," in line} - {
+                        ".."
+                    }
                     for name in (place + top for top in tops for place in ("", "src/")):
                         if os.path.exists(self.path(name)):
                             yield f"{os.path.realpath(folder)}/{name.removeprefix('src/')}", name
@@ -84,12 +100,12 @@ class Project:
             names = (self.folder_name(real), self.folder_name(os.path.normpath(folder)))
             self.folders[folder] = next((name for name in names if name is not None), self.outer_name(real))
         prefix = self.folders[folder]
-        if prefix is None or (prefix.startswith("../") and (path in self.names or self.is_users_setting(path))):
+        if prefix is None or (prefix.startswith("../") and not self.is_beside(path)):
             return self.names.get(path)
         return prefix + escaped(file)
 
     def outer_name(self, folder: str) -> str | None:
-        """The start of the names in a folder outside the project, unless that holds libraries or is the system's."""
+        """The start of the names in an outer folder, unless that holds libraries or is the system's."""
         above = folder
         while above != "/":
             if self.is_excluded(above):
@@ -104,6 +120,13 @@ class Project:
         """Whether the path and the project lie in one folder below `top`."""
         branch = path.removeprefix(f"{top}/").partition("/")[0]
         return f"{self.root}/".startswith(f"{top}/{branch}/")
+
+    def is_beside(self, path: str) -> bool:
+        """Whether a path in an outer folder is known by its way from the root."""
+        is_above = f"{self.root}/".startswith(f"{path}/")
+        return not (
+            is_above or path in self.names or path in self.system_folders or self.is_users_setting(path)
+        )
 
     def is_users_setting(self, path: str) -> bool:
         return path.startswith(f"{self.home}/.") and not self.shares_branch(path, self.home)

@@ -12,7 +12,7 @@ from typing import Any
 from _pytest.config import ExitCode
 
 from .files import Files
-from .project import escaped
+from .project import escaped, unescaped
 from .system import os
 
 NARROWING = ("-k", "-m", "--deselect", "--lf", "--last-failed", "--sw", "--stepwise")
@@ -60,11 +60,17 @@ def final_report(session: Any, files: Files, is_interrupted: bool) -> dict[str, 
         "library_folders": [escaped(folder) for folder in project.library_folders],
         "id_folder": escaped(os.path.realpath(config.rootpath)),
         "configuration": config.inipath and escaped(os.path.realpath(config.inipath)),
-        "test_files": [*config.getini("python_files"), *texts, *sorted(f"*{ending}" for ending in endings - {".py", ""})],
+        "test_files": [
+            *config.getini("python_files"),
+            *texts,
+            *sorted(f"*{ending}" for ending in endings - {".py", ""}),
+        ],
         "test_classes": config.getini("python_classes"),
         "test_functions": config.getini("python_functions"),
-        "searched_folders": [name for name in TOOLS_FOLDERS if not any(fnmatch(name, each) for each in skipped)],
-        "reports": sorted(files.reports),
+        "searched_folders": [
+            name for name in TOOLS_FOLDERS if not any(fnmatch(name, each) for each in skipped)
+        ],
+        "reports": sorted(path for path in files.reports if os.path.isfile(unescaped(path))),
         "switches": {"doctests": True} if has_doctests and config.getoption("doctestmodules") else {},
         "loaded": sorted(
             {escaped(name.partition(".")[0]) for name in list(sys.modules)} - sys.stdlib_module_names

@@ -9,7 +9,7 @@ from .callers import LIBRARY, PROJECT, Callers
 from .keepers import Keepers
 from .leftovers import Leftovers
 from .probes import PROBES, Events, Observer
-from .stores import Stores
+from .stores import Stores, Way, way_of
 
 
 class Sharing(Observer):
@@ -18,6 +18,7 @@ class Sharing(Observer):
         self.leftovers = Leftovers()
         self.keepers = Keepers(callers)
         self.stores = Stores(callers, self.keepers, self.leftovers.is_lasting)
+        self.asked_before: set[tuple[str, str, Way]] = set()
         self.hit_reporters: list[Callable[[], None]] = [self.stores.report_hits]
 
     def report_hits(self) -> None:
@@ -40,7 +41,11 @@ class Sharing(Observer):
         if probe in PROBES.writes:
             self.leftovers.expect(PROBES.writes[probe], frame.f_globals)
         caller = frame.f_back
-        if not self.depth or not caller or (self.callers.kind(caller) == PROJECT and not self.callers.is_lent_lambda(caller)):
+        if (
+            not self.depth
+            or not caller
+            or (self.callers.kind(caller) == PROJECT and not self.callers.is_lent_lambda(caller))
+        ):
             return
         # A test's own function is called for no other test.
         if not frame.f_code.co_name.startswith("test"):
@@ -63,8 +68,12 @@ class Sharing(Observer):
         if not self.depth:
             return
         frames, _ = self.callers.between(frame)
+        way = way_of(frames)
+        if (key, value, way) in self.asked_before:
+            return
+        self.asked_before.add((key, value, way))
         of_libraries = [each for each in frames if self.callers.kind(each) == LIBRARY]
         keepers = [keeper for each in of_libraries for keeper in self.keepers.function_of(each, frames[-1])]
         self.keepers.keep(keepers, key, value)
-        if of_libraries or key in ("read", "inherit"):
-            self.stores.watch(frames, key, value)
+        if key in ("read", "inherit") or (of_libraries and key != "import"):
+            self.stores.watch(frames, way, key, value)

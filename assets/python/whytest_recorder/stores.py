@@ -1,7 +1,7 @@
 """Watches whether a library stores something while it runs the project's code or reads its files.
 
-A library calls a view in every test that needs it, and a schema hook only in the first. What tells them apart is that
-after the hook, some function of the library has filled a place that outlives the test.
+A library calls a view in every test that needs it, and a schema hook only in the first. What tells them
+apart is that after the hook, some function of the library has filled a place that outlives the test.
 """
 
 from __future__ import annotations
@@ -20,6 +20,16 @@ from .objects import identity
 from .places import Abilities, FilledPlace, Place
 from .probes import PROBES
 
+# A way through a library that has stored nothing so many times is watched no longer.
+TRIES = 3
+
+# The identities of the code of some frames, from the innermost out.
+Way = tuple[int, ...]
+
+
+def way_of(frames: list[FrameType]) -> Way:
+    return tuple([identity(frame.f_code) for frame in frames])
+
 
 class Claim(NamedTuple):
     """A note that goes to some keepers, if a place turns out to be filled."""
@@ -29,6 +39,7 @@ class Claim(NamedTuple):
     functions: list[Keeper]
     key: str
     value: str
+    way: Way
 
 
 class Stores:
@@ -37,6 +48,9 @@ class Stores:
         self.keepers = keepers
         self.is_lasting = is_lasting
         self.callbacks = 0
+        # How often each way has been watched, unless it has stored something.
+        self.vain_tries: dict[Way, int] = {}
+        self.storing_ways: set[Way] = set()
         self.abilities: dict[int, Abilities] = {}
         # What the running test may have left in each frame's places.
         self.open: list[tuple[list[Place], Claim]] = []
@@ -50,20 +64,26 @@ class Stores:
     def on_callback(self, caller: FrameType | None) -> None:
         """A function of the project has been called from this frame."""
         frames, _ = self.callers.between(caller)
-        # A descriptor around a function of the project, such as `cached_property`, is that function's own cache.
+        way = way_of(frames)
+        if self.vain_tries.get(way, 0) >= TRIES:
+            return
+        # A descriptor such as `cached_property` is the function's own cache, which whytest follows.
         if any(self.callers.kind(frame) != HELPER and frame.f_code.co_name != "__get__" for frame in frames):
             self.callbacks += 1
             PROBES.note("callback", str(self.callbacks))
-            self.watch(frames, "callback", str(self.callbacks))
+            self.watch(frames, way, "callback", str(self.callbacks))
+        else:
+            self.vain_tries[way] = TRIES
 
-    def watch(self, frames: list[FrameType], key: str, value: str) -> None:
-        """A note goes to the module of each frame that stores something, and to the function that called that frame."""
+    def watch(self, frames: list[FrameType], way: Way, key: str, value: str) -> None:
+        """A note goes to the module of each frame that stores something, and to that frame's caller."""
         caller: list[Keeper] = []
         for frame in reversed(frames):
             own = self.keepers.function_of(frame, frames[-1])
             if own:
-                claim = Claim(self.keepers.module_of(frame, frames[-1]), own + caller, key, value)
-                self.open.append((self.places_of(frame, claim.module), claim))
+                claim = Claim(self.keepers.module_of(frame, frames[-1]), own + caller, key, value, way)
+                is_import = frame.f_code.co_name == "<module>"
+                self.open.append(([] if is_import else self.places_of(frame, claim.module), claim))
                 caller = own
 
     def places_of(self, frame: FrameType, keepers: list[Keeper]) -> list[Place]:
@@ -93,7 +113,10 @@ class Stores:
             for place in own:
                 if place.is_filled():
                     forgotten.discard(claim.value)
+                    self.storing_ways.add(claim.way)
                     self.grant(claim, place)
+        for way in {claim.way for _, claim in watched if claim.key == "callback"} - self.storing_ways:
+            self.vain_tries[way] = self.vain_tries.get(way, 0) + 1
         if forgotten:
             PROBES.note("forget", " ".join(forgotten))
 
@@ -110,14 +133,16 @@ class Stores:
         known[1].append(claim)
 
     def finish(self) -> None:
-        """An object that is still alive may have served later tests, or only have leaked. Its functions stand for it."""
+        """An object that is still alive may have served later tests, or have leaked. Its functions count."""
         self.settle()
         if any(owner() is not None for owner, _ in self.doubtful.values()):
             gc.collect()
         for owner, claims in self.doubtful.values():
             for claim in claims if owner() is not None else []:
                 is_class = issubclass(type(owner()), type)
-                self.keepers.keep(claim.functions + (claim.module if is_class else []), claim.key, claim.value)
+                self.keepers.keep(
+                    claim.functions + (claim.module if is_class else []), claim.key, claim.value
+                )
 
     def report_hits(self) -> None:
         """A hit in a library's `lru_cache` runs no function, and so enters no module."""

@@ -4,22 +4,27 @@ use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
-use crate::runner::record::Observed;
+use crate::runner::record::{Observed, RunnerReport};
 use crate::workspace::files;
 
 /// Each file that a run has written its reports to, with its content.
 pub(super) struct SavedReports(Vec<(PathBuf, Vec<u8>)>);
 
-fn report_files(observed: &Observed) -> impl Iterator<Item = PathBuf> {
-    let places = observed.report.iter().flat_map(|report| &report.reports);
-    let entries = places.flat_map(|place| WalkDir::new(files::unescape(place))).flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+/// Only a build has folders that hold nothing but reports.
+fn report_files(report: &RunnerReport) -> impl Iterator<Item = PathBuf> {
+    let depth = usize::from(report.is_in_a_build);
+    let entries =
+        report.reports.iter().flat_map(move |place| WalkDir::new(files::unescape(place)).max_depth(depth));
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
 impl SavedReports {
     pub fn new(observed: &Observed) -> Self {
         Self(
-            report_files(observed)
+            observed
+                .report
+                .iter()
+                .flat_map(report_files)
                 .filter_map(|path| Some((path.clone(), std::fs::read(path).ok()?)))
                 .collect(),
         )

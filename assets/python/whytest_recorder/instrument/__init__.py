@@ -27,7 +27,7 @@ def instrument(
     is_test: bool,
     is_quiet: bool,
 ) -> tuple[CodeType | None, str, list[str], dict[int, Writes]]:
-    """Returns the code, the description as JSON, the id of the method that each probe is in, and what each may write.
+    """Returns the code, the description as JSON, each probe's method, and what each function writes.
 
     The code is None if `rewrite` is None, or if the file does not compile with probes.
     """
@@ -59,4 +59,9 @@ def instrument(
     }
     ids = [f"{name}::{method}" for method, _, _ in graph.methods]
     probe_owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
-    return code, json.dumps(description, separators=(",", ":"), check_circular=False), probe_owners, graph.writes
+    return (
+        code,
+        json.dumps(description, separators=(",", ":"), check_circular=False),
+        probe_owners,
+        graph.writes,
+    )

@@ -30,8 +30,14 @@ def instrument_module(tree: ast.Module, graph: Graph) -> None:
     while head < len(tree.body) and getattr(tree.body[head], "module", None) == "__future__":
         head += 1
     at = first_position(tree.body[head:])
-    last = [ast.Expr(syntax.call("end_import", [], NO_POSITION), **NO_POSITION), syntax.probe_statement(end.number, NO_POSITION)]
-    first = [ast.Expr(syntax.probe(start.number, at, "begin_import"), **at), syntax.probe_statement(start.number, at)]
+    last = [
+        ast.Expr(syntax.call("end_import", [], NO_POSITION), **NO_POSITION),
+        syntax.probe_statement(end.number, NO_POSITION),
+    ]
+    first = [
+        ast.Expr(syntax.probe(start.number, at, "begin_import"), **at),
+        syntax.probe_statement(start.number, at),
+    ]
     tree.body[head:] = [*first, syntax.try_finally(tree.body[head:], last, at)]
 
 
@@ -77,7 +83,9 @@ def is_generator(function: Function) -> bool:
 
 def instrument_function(function: Function, method: int, graph: Graph) -> None:
     text = "\n".join(graph.lines[function.lineno - 1 : function.end_lineno])
-    has_coroutine_id = isinstance(function, ast.AsyncFunctionDef) or ("yield" in text and is_generator(function))
+    has_coroutine_id = isinstance(function, ast.AsyncFunctionDef) or (
+        "yield" in text and is_generator(function)
+    )
     entry, exit_node = graph.add_node(ENTER, method, []), graph.add_node(EXIT, method, [])
     graph.note_writes(entry.number, names.of_function(function.body, is_test_code=not graph.has_chains))
     head = int(has_docstring(function.body))
@@ -89,7 +97,11 @@ def instrument_function(function: Function, method: int, graph: Graph) -> None:
             statements.define(name, function.lineno)
         statements.commit_assignments()
         body = statements.function_body(body)
-    first = [syntax.flush_if_full(at), syntax.report_first_entry(entry.number, at), syntax.probe_statement(entry.number, at)]
+    first = [
+        syntax.flush_if_full(at),
+        syntax.report_first_entry(entry.number, at),
+        syntax.probe_statement(entry.number, at),
+    ]
     last = [syntax.probe_statement(exit_node.number, NO_POSITION)]
     if has_coroutine_id:
         first.append(ast.Expr(syntax.report_coroutine_id(at), **at))

@@ -1,0 +1,132 @@
+//! A library does something once and keeps it, or reads code without running it. No rule knows this library's name.
+
+use super::Gate;
+
+const LIBRARY: &str = r#"
+import functools, importlib, inspect, os, sys
+_texts = {}
+def _read(path):
+    with open(path) as file: return file.read()
+def in_global(path):
+    if path not in _texts: _texts[path] = _read(path)
+    return _texts[path]
+@functools.lru_cache
+def in_lru(path): return _read(path)
+class Router:
+    def __init__(self, name): self.name, self._routes = name, None
+    def resolve(self, key):
+        if self._routes is None: self._routes = importlib.import_module(self.name).ROUTES
+        return self._routes[key]
+    def reverse(self, key): return self._routes[key] if self._routes else self.resolve(key)
+def by_name(module, name):
+    loaded = sys.modules.get(module)
+    if loaded is None or getattr(loaded.__spec__, "_initializing", False): loaded = importlib.import_module(module)
+    return getattr(loaded, name)
+class Lazy:
+    def __init__(self, make): self.make, self.value = make, None
+    def get(self):
+        if self.value is None: self.value = self.make()
+        return self.value
+def once(make):
+    value = None
+    def get():
+        nonlocal value
+        if value is None: value = make()
+        return value
+    return get
+def dispatch(view): return view()
+def describe(function): return inspect.getdoc(function), str(inspect.signature(function))
+MODE = os.environ.get("KIT_MODE", "plain")
+"#;
+
+/// Two test files, of which the first has the library do the work, and the second needs it to give `expected`.
+fn shop(app: &str, first: &str, second: &str, expected: &str) -> Gate {
+    Gate::recorded(&[
+        ("lib/site-packages/kit.py", LIBRARY),
+        ("app.py", &format!("import kit\n{app}\n")),
+        ("routes.py", "ROUTES = {'home': 'old'}\n"),
+        ("page.txt", "old"),
+        ("test_a.py", &format!("import app, kit\ndef test_first():\n    assert {first}\n")),
+        ("test_b.py", &format!("import app, kit\ndef test_second():\n    assert {second} == {expected}\n")),
+    ])
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_file_or_a_module_that_a_library_keeps() {
+    for read in ["kit.in_global('page.txt')", "kit.in_lru('page.txt')"] {
+        shop("", read, read, "'old'")
+            .write("page.txt", "new")
+            .catches("which read page.txt for an earlier test");
+    }
+    shop(
+        "ROUTER = kit.Router('routes')",
+        "app.ROUTER.resolve('home')",
+        "app.ROUTER.reverse('home')",
+        "'old'",
+    )
+    .edit("routes.py", "old", "new")
+    .catches("which loaded routes.py for an earlier test");
+    shop("", "__import__('routes')", "kit.by_name('routes', 'ROUTES')['home']", "'old'")
+        .edit("routes.py", "old", "new")
+        .catches("routes.py");
+    shop("", "kit", "kit.MODE", "'plain'").set("KIT_MODE=fancy").catches("the variable KIT_MODE");
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_result_that_a_library_keeps() {
+    let price = "def cost():\n    return 10\ndef price():\n    return cost()\n";
+    for (make, get) in [("kit.Lazy(price)", "app.PRICE.get()"), ("kit.once(lambda: price())", "app.PRICE()")]
+    {
+        shop(&format!("{price}PRICE = {make}"), get, get, "10")
+            .edit("app.py", "10", "11")
+            .catches("which ran app.py::cost");
+    }
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_function_that_a_library_only_calls_is_not_shared() {
+    let views = "def one():\n    return 1\ndef two():\n    return 2";
+    let gate = shop(views, "kit.dispatch(app.one)", "kit.dispatch(app.two)", "2");
+    assert_eq!(gate.edit("app.py", "return 1", "return 3").run("").ran, ["test_first".to_owned()].into());
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_library_reads_a_definition() {
+    let app = "def view(limit=1):\n    'Old.'\nHELP = kit.describe(view)";
+    shop(app, "app", "app.HELP[0]", "'Old.'").edit("app.py", "Old", "New").catches("the docstring of");
+    shop(app, "app", "app.HELP[1]", "'(limit=1)'").edit("app.py", "=1", "=2").catches("the signature of");
+    let source = "__import__('inspect').getsource(app.view)";
+    shop("def view():\n    return 1", source, &format!("{source}.count('1')"), "1")
+        .edit("app.py", "1", "2")
+        .catches("reads app.py");
+    let rows = "def rows(n):\n    yield from range(n)\ndef report():\n    return [rows(None)]";
+    shop(rows, "app", "len(app.report())", "1")
+        .edit("app.py", "yield from range(n)", "return list(range(n))")
+        .catches("rows");
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn check_names_what_a_test_touches_only_when_it_is_alone() {
+    let gate = shop("", "kit.in_global('page.txt')", "kit.in_global('page.txt')", "'old'");
+    assert!(gate.shell("$W check").contains("All that one touches alone selects it"));
+
+    // No rule can see a cache that is kept in the interpreter itself.
+    let hidden = "import sys\ndef test_{}():\n    vars(sys).get('page') or vars(sys).update(page=open('page.txt').read())\n";
+    gate.write("test_c.py", &hidden.replace("{}", "fills")).write("test_d.py", &hidden.replace("{}", "hits"));
+    gate.top.fails(&gate.script("$W check"), 2, "has changed since its recording");
+    gate.shell("$W run");
+    let output = gate.top.shell(&gate.script("$W check --format json"));
+    let found: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let leaking =
+        found["checked"].as_array().unwrap().iter().filter(|test| test["leaks"] != serde_json::json!([]));
+    let leaking = Vec::from_iter(leaking.map(|test| format!("{} {}", test["id"], test["leaks"])));
+    assert_eq!(
+        (output.status.code(), leaking),
+        (Some(1), vec![r#""test_d.py::test_hits" ["reads page.txt"]"#.into()])
+    );
+}
