@@ -17,7 +17,12 @@ pub(crate) trait Toolchain: Sync {
 
     /// The name and value of each option that can change a result, from a command and from the variables that add to
     /// it. Filters, and flags that only shape the output, are left out.
-    fn options(&self, _command: &[String], _variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
+    fn options(
+        &self,
+        _command: &[String],
+        _variables: &BTreeMap<String, String>,
+        _root: &Path,
+    ) -> Vec<(String, String)> {
         Vec::new()
     }
 

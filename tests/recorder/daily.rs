@@ -218,8 +218,9 @@ fn shards_run_each_test_once_and_merge() {
 #[test]
 #[ignore = "needs Python and pytest"]
 fn an_audit_finds_what_selection_cannot_see_and_settings_cover_it() {
-    let project =
-        recorded(&[("test_b.py", "import os\ndef test_flag(): assert not os.path.exists('flag.lock')")], "");
+    // The recorder does not see what Python's own `posix` module looks for.
+    let unseen = "import posix\ndef test_flag(): assert not posix.access('flag' + '.' + 'lock', 0)";
+    let project = recorded(&[("test_b.py", unseen)], "");
     project.write("flag.lock", "");
     assert_eq!(project.run(""), (0, "".into()));
     project.fails(

@@ -135,9 +135,9 @@ def test_writes():
     sqlite3.connect('db').execute('pragma user_version = 2')
 def test_generates(): subprocess.run('echo 1 >made', shell=True), open('made').read()
 ";
-    let project = project(&[("tests/test_a.py", writer), ("notes", ""), ("made", "")]);
+    let project = project(&[("tests/test_a.py", writer), ("notes.md", ""), ("made", "")]);
     for start in ["$W record -- $T", "$W run --select all"] {
-        project.text(&format!("LAST='echo more >> notes; echo \"# more\" >> shop/add.py' {start}"));
+        project.text(&format!("LAST='echo more >> notes.md; echo \"# more\" >> shop/add.py' {start}"));
         assert_eq!(project.selection(""), "", "{start}");
     }
     project.text("LAST='touch data/rate' $W run --select all --keep-order");

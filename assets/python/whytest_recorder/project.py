@@ -108,13 +108,18 @@ class Project:
         """The start of the names in an outer folder, unless that holds libraries or is the system's."""
         above = folder
         while above != "/":
-            if self.is_excluded(above):
+            if self.is_excluded(above) or self.holds_libraries(above):
                 return None
             above = os.path.dirname(above)
         for system in self.system_folders:
             if f"{folder}/".startswith(f"{system}/") and not self.shares_branch(folder, system):
                 return None
         return escaped(os.path.relpath(folder, self.root)) + "/"
+
+    def holds_libraries(self, folder: str) -> bool:
+        """Whether it is on Python's path with libraries' metadata in it, as after `pip install --target`."""
+        is_on_path = folder in self.library_folders and os.path.isdir(folder)
+        return is_on_path and any(entry.endswith(".dist-info") for entry in os.listdir(folder))
 
     def shares_branch(self, path: str, top: str) -> bool:
         """Whether the path and the project lie in one folder below `top`."""

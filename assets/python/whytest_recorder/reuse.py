@@ -45,7 +45,7 @@ def watch_dynamic_imports(project: Project) -> None:
     def is_initializing(spec: Any) -> object:
         """Code that takes a module from `sys.modules` itself asks this, to be sure that it is whole."""
         caller = sys._getframe().f_back
-        if caller and "_initializing" in caller.f_code.co_names and "importlib" not in module_of(caller):
+        if caller and "_initializing" in caller.f_code.co_consts and "importlib" not in module_of(caller):
             note_module(spec.name)
         if "_initializing" not in vars(spec):
             raise AttributeError("_initializing")

@@ -57,8 +57,17 @@ impl Toolchain for Pytest {
         interpreter::environment(command, folder, root)
     }
 
-    fn options(&self, command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
-        options::of_command(command, variables)
+    fn options(
+        &self,
+        command: &[String],
+        variables: &BTreeMap<String, String>,
+        root: &Path,
+    ) -> Vec<(String, String)> {
+        let mut found = options::of_command(command, variables);
+        if options::has_coverage_threshold(command, variables, root) {
+            found.push(("--cov".into(), String::new()));
+        }
+        found
     }
 
     fn added_filters(&self) -> Vec<String> {

@@ -12,10 +12,11 @@ const HARMLESS_SWITCHES: &str = "--quiet --verbose --exitfirst --showlocals --no
     --no-summary --disable-warnings --disable-pytest-warnings --force-short-summary --lf --last-failed --ff \
     --failed-first --nf --new-first --sw --stepwise --stepwise-skip --cache-clear --pdb --trace --setup-show \
     --setup-only --setup-plan --co --collect-only --doctest-modules --continue-on-collection-errors --no-cov \
-    --self-contained-html";
+    --cov-branch --cov-append --self-contained-html";
 const HARMLESS_SETTINGS: &str = "-k -m -r -n --deselect --ignore --ignore-glob --maxfail --lfnf --doctest-glob --tb \
     --color --code-highlight --capture --show-capture --verbosity --durations --durations-min --junitxml --junit-xml \
-    --junit-prefix --html --report-log --log-file --basetemp --rootdir --numprocesses --maxprocesses --dist --cov-report";
+    --junit-prefix --html --report-log --log-file --basetemp --rootdir --numprocesses --maxprocesses --dist --cov \
+    --cov-report --cov-config --cov-context";
 
 /// The programs that take their commands from a file, and the names that it may have.
 const TASK_FILES: [(&str, &[&str]); 4] = [
@@ -73,6 +74,18 @@ pub(super) fn of_command(command: &[String], variables: &BTreeMap<String, String
         }
     }
     options
+}
+
+/// Whether a command measures coverage, and the project's settings hold that to a threshold.
+pub(super) fn has_coverage_threshold(
+    command: &[String],
+    variables: &BTreeMap<String, String>,
+    root: &Path,
+) -> bool {
+    let sets_one =
+        |name: &&str| std::fs::read_to_string(root.join(name)).is_ok_and(|text| text.contains("fail_under"));
+    command.iter().chain(variables.get(ADDED_OPTIONS)).any(|word| word.contains("--cov"))
+        && [".coveragerc", "pyproject.toml", "setup.cfg", "tox.ini"].iter().any(sets_one)
 }
 
 /// The part of `PYTEST_ADDOPTS` that may pick tests.

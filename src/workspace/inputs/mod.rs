@@ -62,7 +62,7 @@ impl Surroundings<'_> {
             return recorded;
         }
         let mut values: BTreeMap<String, String> = BTreeMap::new();
-        for (name, value) in self.file_index.toolchain.options(self.command, environment) {
+        for (name, value) in self.file_index.toolchain.options(self.command, environment, self.root) {
             *values.entry(name).or_default() += &format!("{value}\0");
         }
         let state = |(name, value): (String, String)| {

@@ -11,7 +11,7 @@ fn asserting(imports: &str, condition: &str) -> String {
 fn a_variable_selects_its_readers_and_its_value_is_not_stored() {
     let mut gate = Gate::new(&[
         ("app.py", "import os\nCURRENCY = os.getenv('SHOP_CURRENCY', 'EUR')\nKEY = os.getenv('SHOP_KEY')\n"),
-        ("test_a.py", &asserting("app", "app.CURRENCY == 'EUR'")),
+        ("test_a.py", "import app\ndef test_currency():\n    assert app.CURRENCY == 'EUR'\n"),
         (
             "test_b.py",
             &asserting("os", "'rate' not in {key.lower().removeprefix('shop_') for key in dict(os.environ)}"),
