@@ -14,6 +14,8 @@ import java.util.List;
 final class Activities {
     static volatile boolean areParallel;
     static volatile boolean isAnyOpen;
+    /** Goes up whenever an activity begins with none open, as it does for each test class. */
+    static int round;
 
     /** A made-up worker number, for what belongs to no single worker. */
     private static final int NO_WORKER = 1 << 30;
@@ -31,11 +33,15 @@ final class Activities {
         Recorder.watchRuntime();
         ThreadLog outer = ThreadLog.current();
         outer.catchUp(0);
+        settle();
         log.makeCurrent();
         synchronized (Channel.LOCK) {
             log.register();
             drainBackgroundThreads();
             drain(log);
+            if (WORKERS.isEmpty()) {
+                round++;
+            }
             if (log.open.isEmpty()) {
                 WORKERS.add(log);
             }
@@ -64,6 +70,7 @@ final class Activities {
         ThreadLog log = activity.log;
         long elapsed = activity.now() - activity.start;
         log.catchUp(0);
+        settle();
         synchronized (Channel.LOCK) {
             if (!log.open.contains(activity)) {
                 return;
@@ -98,6 +105,43 @@ final class Activities {
         }
     }
 
+    /** Has the trackers report what they have gathered, before the open activities change. */
+    private static void settle() {
+        // This may rewrite classes, which waits for other threads that may in turn be waiting for the lock.
+        if (Thread.holdsLock(Channel.LOCK)) {
+            return;
+        }
+        ThreadLog log = ThreadLog.current();
+        long start = System.nanoTime();
+        boolean wasInRecorder = log.isInRecorder;
+        log.isInRecorder = true;
+        try {
+            ownAndBackgroundLogs().forEach(ClassFileTracker::settle);
+            StaticFields.settle();
+            Holders.settle();
+            OutsideFiles.reportJars();
+        } finally {
+            log.isInRecorder = wasInRecorder;
+            log.overhead += System.nanoTime() - start;
+        }
+    }
+
+    private static List<ThreadLog> ownAndBackgroundLogs() {
+        synchronized (Channel.LOCK) {
+            List<ThreadLog> logs = new ArrayList<>(ThreadLog.ALL);
+            logs.removeIf(log -> !log.open.isEmpty());
+            logs.add(ThreadLog.current());
+            return logs;
+        }
+    }
+
+    /** The thread of the only worker, if the current thread is a background thread. Otherwise null. */
+    static Thread threadServed() {
+        synchronized (Channel.LOCK) {
+            return WORKERS.size() == 1 && ThreadLog.current().open.isEmpty() ? WORKERS.get(0).thread : null;
+        }
+    }
+
     static void abandonAll() {
         while (!WORKERS.isEmpty()) {
             end(WORKERS.get(0).open.get(0), "", "");
@@ -114,6 +158,21 @@ final class Activities {
             if (Recorder.isChild()) {
                 Channel.flush();
             }
+        }
+    }
+
+    /** Sends a note on the innermost activity of every worker. */
+    static void noteForOpen(String key, String value) {
+        synchronized (Channel.LOCK) {
+            WORKERS.forEach(worker -> send(worker, key, value));
+        }
+    }
+
+    /** Sends a note apart from whatever is running now. All tests depend on what it names. */
+    static void noteForSession(String key, String value) {
+        synchronized (Channel.LOCK) {
+            switchToWorker(NO_WORKER);
+            Channel.send('N', key, value);
         }
     }
 

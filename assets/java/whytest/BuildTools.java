@@ -9,6 +9,10 @@ import java.util.Set;
 
 /** Adjusts Maven and Gradle from inside their JVMs, so that the project's build files need no edit. */
 final class BuildTools {
+    private static final String JUDGED = "judged";
+    private static final List<String> REPORTS =
+            List.of("target/surefire-reports", "target/failsafe-reports", "build/test-results", "build/reports/tests");
+
     private BuildTools() {}
 
     /** Keeps Maven from failing a module in which the plan leaves no test to run. */
@@ -18,6 +22,31 @@ final class BuildTools {
             System.setProperty("failIfNoTests", "false");
             System.setProperty("surefire.failIfNoSpecifiedTests", "false");
         }
+    }
+
+    /** Marks the run if Maven is going to check a threshold of coverage, which only all tests together can meet. */
+    static void findJudges(List<?> executions) {
+        for (Object execution : executions) {
+            String plugin = String.valueOf(ReflectiveCalls.call(execution, "getArtifactId"));
+            if (plugin.matches("(jacoco|cobertura|clover|kover).*")
+                    && String.valueOf(ReflectiveCalls.call(execution, "getGoal")).matches("check.*|verify")) {
+                Recorder.createMarker(JUDGED);
+            }
+        }
+    }
+
+    /** Whether the build judges the run as a whole. Gradle's init script says so by a property. */
+    static boolean isJudged() {
+        return Boolean.getBoolean("whytest." + JUDGED) || Recorder.scratch.resolve(JUDGED).toFile().exists();
+    }
+
+    /** The absolute paths of what the build writes about the tests that ran. */
+    static List<String> reports() {
+        List<String> paths = new ArrayList<>();
+        for (String module : Set.copyOf(Project.get().modules)) {
+            REPORTS.forEach(report -> paths.add(Project.get().root + module + report));
+        }
+        return paths;
     }
 
     static String[] gradleArguments(String[] typed) {

@@ -45,8 +45,25 @@ final class ChildProcesses {
         arguments[1] = environment;
         STARTING.set(childId);
         Activities.note("spawn", program);
+        reportInputs(command, (String) arguments[2], program.equals("java"));
         if (!Recorder.isChild()) {
             Activities.note("child", childId);
+        }
+    }
+
+    /** Reports the program and the files that its arguments name. Unless it is a JVM, it may read others unseen. */
+    private static void reportInputs(List<String> command, String folder, boolean isJava) {
+        if (!isJava) {
+            Notes.report("unseen", "program");
+        }
+        if (!command.get(0).contains("/")) {
+            Notes.report("program", command.get(0));
+        }
+        for (String word : command) {
+            File file = folder == null || word.startsWith("/") ? new File(word) : new File(folder, word);
+            if (file.isFile()) {
+                FileTracker.open(file, null);
+            }
         }
     }
 

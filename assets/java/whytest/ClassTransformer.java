@@ -9,9 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,15 +34,29 @@ final class ClassTransformer implements ClassFileTransformer {
      * it.
      */
     private static final Map<ByteBuffer, byte[]> WOVEN = new HashMap<>();
+    private static final Map<CodeSource, CodeSource> SOURCES = new IdentityHashMap<>();
     static volatile int nextProbe;
+
+    private CodeSource lastSource;
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        if (name == null) {
+            return null;
+        }
         try {
-            List<Hook> hooks = name == null ? null : Hook.BY_OWNER.get(name);
-            boolean isHooked = hooks != null && (Recorder.isWatchingRuntime || !Hook.isInRuntime(name));
-            boolean isOwn = loader != null && name != null && Project.get().hasPackageOf(name);
-            if (!isHooked && !isOwn) {
+            List<Hook> hooks = Hook.of(name);
+            boolean isOwn = loader != null && Project.get().hasPackageOf(name);
+            boolean isHolder = loader != null && Recorder.isWatchingRuntime
+                    && LibraryProbes.isWatched(name.replace('/', '.'));
+            CodeSource source = loader == null || domain == null ? null : domain.getCodeSource();
+            if (source != null && source != lastSource) {
+                lastSource = source;
+                synchronized (SOURCES) {
+                    SOURCES.put(source, source);
+                }
+            }
+            if (hooks == null && !isOwn && !isHolder) {
                 return null;
             }
             ThreadLog log = ThreadLog.current();
@@ -48,7 +64,12 @@ final class ClassTransformer implements ClassFileTransformer {
             long start = System.nanoTime();
             log.isInRecorder = true;
             try {
-                return isHooked ? Recorder.weaver().hook(bytes, hooks) : weave(name, location(domain), bytes);
+                byte[] woven = isOwn ? weave(name, location(source), bytes) : null;
+                if (woven != null) {
+                    return woven;
+                }
+                byte[] hooked = hooks == null ? null : Recorder.weaver().hook(bytes, hooks);
+                return isHolder ? withEntryProbes(loader, name, hooked == null ? bytes : hooked) : hooked;
             } finally {
                 log.isInRecorder = wasInRecorder;
                 log.overhead += System.nanoTime() - start;
@@ -59,8 +80,28 @@ final class ClassTransformer implements ClassFileTransformer {
         }
     }
 
-    private static String location(ProtectionDomain domain) {
-        CodeSource source = domain == null ? null : domain.getCodeSource();
+    private static byte[] withEntryProbes(ClassLoader loader, String name, byte[] bytes) {
+        String binaryName = name.replace('/', '.');
+        try {
+            boolean isAccepted = LibraryProbes.accepts(loader, binaryName);
+            return isAccepted ? Recorder.weaver().addEntryProbes(bytes, binaryName) : bytes;
+        } catch (RuntimeException tooLarge) {
+            LibraryProbes.refuse(binaryName);
+            return bytes;
+        }
+    }
+
+    /** The jars and folders that classes have come from since the last call. */
+    static List<String> newLocations() {
+        List<CodeSource> sources;
+        synchronized (SOURCES) {
+            sources = new ArrayList<>(SOURCES.keySet());
+            SOURCES.clear();
+        }
+        return sources.stream().map(ClassTransformer::location).toList();
+    }
+
+    private static String location(CodeSource source) {
         try {
             boolean isFile = source != null && source.getLocation() != null
                     && source.getLocation().getProtocol().equals("file");
@@ -82,7 +123,11 @@ final class ClassTransformer implements ClassFileTransformer {
         }
         String binaryName = name.replace('/', '.');
         project.loaded.put(binaryName, path);
+        project.classFiles.put(binaryName, bytes);
         if (LOCATIONS.add(location)) {
+            if (inProject != null && !inProject.isEmpty()) {
+                project.classFolders.add(inProject + "/");
+            }
             project.modulesInUse.add(project.moduleOf(path));
             ShutdownHook.install();
         }

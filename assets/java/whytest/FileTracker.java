@@ -7,24 +7,22 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
- * Reports the project's files that a test reads or writes. Reading a copy in the build's output counts as reading the
+ * Reports the files that a test reads, writes or looks for. Reading a copy in the build's output counts as reading the
  * original.
  */
 final class FileTracker {
     private static final Pattern OUTPUT = Pattern.compile("(target|build|\\.gradle|\\.git|\\.whytest)(/.*)?");
     private static final Pattern ON_CLASS_PATH =
             Pattern.compile("(?:target/(?:test-)?classes|build/(?:classes/[^/]+|resources)/[^/]+)(?:/(.*))?");
-    private static final Map<String, Set<String>> ORIGINALS = new ConcurrentHashMap<>();
 
     /** The bit in {@code RandomAccessFile}'s internal mode that allows writing. */
     private static final int READ_AND_WRITE = 2;
@@ -48,24 +46,81 @@ final class FileTracker {
         if (path == null) {
             return;
         }
-        String inModule = path.substring(Project.get().moduleOf(path).length());
-        Matcher copy = ON_CLASS_PATH.matcher(inModule);
-        if (copy.matches() && path.endsWith(".class") && SpringContexts.isBuilding()) {
-            SpringContexts.scan(copy.group(1), path);
-        } else if (copy.matches()) {
-            resource(copy.group(1) == null ? "" : copy.group(1));
-        } else if (!OUTPUT.matcher(inModule).matches()) {
-            String name = isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path;
-            Activities.note("read", name);
-            Activities.note("saw", name + "\0" + fingerprint(new File(Project.get().root + path)));
+        Project project = Project.get();
+        String copy = onClassPath(path);
+        if (path.endsWith(".class") && (copy != null || project.classNameIn(path) != null)) {
+            ClassFileTracker.onOpen(copy == null ? project.classNameIn(path) : copy, project.root + path);
+        } else if (copy != null) {
+            Resources.onLookup(copy);
+        } else if (!isOutput(path) && !isOutsideJar(path)) {
+            String name = project.isFolder(path) ? (path.isEmpty() ? "." : path) + "/" : path;
+            if (path.endsWith(".class") && CallStack.isLoadingClass()) {
+                // Such a class has no probes, so any later test may run it unseen.
+                Activities.noteForSession("read", name);
+            }
+            Notes.report("read", name);
+            Activities.note("saw", name + "\0" + fingerprint(new File(project.root + path)));
         }
+    }
+
+    /** Reports a look at a file's size, which an edit may change. */
+    static void measure(Object file) {
+        if (!String.valueOf(file).endsWith(".class")) {
+            open(file, null);
+        }
+    }
+
+    /** Reports an entry that is read from a jar, if the build has made that jar. */
+    static void openEntry(ZipFile jar, ZipEntry entry) {
+        String path = entry == null ? null : Project.get().relative(new File(jar.getName()).getAbsolutePath());
+        if (path == null || !isOutput(path)) {
+            return;
+        }
+        if (entry.getName().endsWith(".class")) {
+            ClassFileTracker.onOpen(entry.getName(), Project.get().root + path);
+        } else if (!entry.getName().equals("META-INF/MANIFEST.MF")) {
+            Resources.onLookup(entry.getName());
+        }
+    }
+
+    /** Reports a look at whether a path exists. A class loader's looks are reported as those for resources. */
+    static void look(Object file) {
+        String path = String.valueOf(file).endsWith(".class") ? null : relative(file);
+        if (path == null || path.isEmpty() || isOutsideJar(path)) {
+            return;
+        }
+        String copy = onClassPath(path);
+        if (copy != null && !Project.get().isFolder(path)) {
+            Resources.onLookup(copy);
+        } else if (!isOutput(path)) {
+            Notes.reportLookup("path", path);
+        }
+    }
+
+    /** {@link OutsideFiles} reports these. */
+    private static boolean isOutsideJar(String path) {
+        return path.startsWith("../") && path.endsWith(".jar");
+    }
+
+    private static String inModule(String path) {
+        return path.substring(Project.get().moduleOf(path).length());
+    }
+
+    private static boolean isOutput(String path) {
+        return OUTPUT.matcher(inModule(path)).matches();
+    }
+
+    /** The path on the class path of something that the build has put there, or null. */
+    private static String onClassPath(String path) {
+        Matcher copy = ON_CLASS_PATH.matcher(inModule(path));
+        return !copy.matches() ? null : copy.group(1) == null ? "" : copy.group(1);
     }
 
     /**
      * A fingerprint that changes with every save, which whytest compares after the run. docs/architecture.md gives its
      * form.
      */
-    private static String fingerprint(File file) {
+    static String fingerprint(File file) {
         String[] names = file.list();
         if (names != null) {
             return "/" + String.join("/", names);
@@ -96,61 +151,17 @@ final class FileTracker {
         }
     }
 
-    private static String relative(Object file) {
+    /** The path from the project's root, or null if the file is not followed. */
+    static String relative(Object file) {
         try {
-            String absolute = Path.of(String.valueOf(file)).toAbsolutePath().normalize().toString();
-            return Project.get().relative(absolute);
+            String given = String.valueOf(file);
+            Path whole = Path.of(given).toAbsolutePath();
+            Path plain = whole.normalize();
+            String inside = Project.get().relative(plain.toString());
+            boolean isNamedUpwards = given.contains("../") && whole.startsWith(Project.get().root);
+            return inside == null ? OutsideFiles.relative(plain, isNamedUpwards) : inside;
         } catch (InvalidPathException invalid) {
             return null;
-        }
-    }
-
-    private static boolean isFolder(String path) {
-        return new File(Project.get().root + path).isDirectory();
-    }
-
-    static void resource(String name) {
-        if (name != null && !name.endsWith(".class") && !name.contains("\0")) {
-            String plain = name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
-            String key = Project.get().modulesInUse.size() + " " + plain;
-            ORIGINALS.computeIfAbsent(key, unused -> originals(plain)).forEach(path -> Activities.note("read", path));
-        }
-    }
-
-    /** The project's paths that hold a class path resource, or where a new file would become that resource. */
-    private static Set<String> originals(String name) {
-        Project project = Project.get();
-        Set<String> found = new TreeSet<>();
-        for (String file : project.files) {
-            if (file.endsWith("/" + name)) {
-                found.add(file);
-            }
-        }
-        Set<String> roots = new TreeSet<>(project.sourceRoots);
-        for (String module : project.modules) {
-            for (String root : List.of(module + "src/main/resources/", module + "src/test/resources/")) {
-                roots.add(root);
-                if (project.modulesInUse.contains(module) && !name.isEmpty() && !isFolder(root + name)) {
-                    found.add(root + name);
-                }
-            }
-        }
-        for (String root : roots) {
-            if (isFolder(root + name) && !(root + name).isEmpty()) {
-                found.add(root + (name.isEmpty() ? "" : name + "/"));
-            }
-        }
-        return found;
-    }
-
-    /** Reports a resource bundle's files on every lookup, because the JDK reads them only once and caches them. */
-    static void bundle(String name) {
-        String start = "/" + String.valueOf(name).replace('.', '/');
-        for (String file : Project.get().files) {
-            if (file.endsWith(".properties") && file.contains(start)) {
-                Activities.note("read", file);
-                Activities.note("read", Project.folderOf(file));
-            }
         }
     }
 }

@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
-/** The methods of the JDK, JUnit, Spring and the build tools that are patched to call the recorder. */
+/** The methods of the JDK, JUnit, ASM and the build tools that are patched to call the recorder. */
 public enum Hook {
     READ("java/io/FileInputStream", When.ENTRY, "open"),
     RANDOM_ACCESS("java/io/RandomAccessFile", When.ENTRY, "open"),
@@ -15,6 +17,12 @@ public enum Hook {
     LIST("java/io/File", When.ENTRY, "normalizedList"),
     OPEN("sun/nio/fs/UnixFileSystemProvider", When.ENTRY,
             "newByteChannel", "newFileChannel", "newAsynchronousFileChannel", "newDirectoryStream", "copy"),
+    SIZE("java/nio/file/Files", When.ENTRY, "size"),
+    LENGTH("java/io/File", When.ENTRY, "length"),
+    EXISTS("java/io/File", When.ENTRY, "exists", "isFile", "isDirectory", "canRead", "canExecute"),
+    LOOK("sun/nio/fs/UnixFileSystemProvider", When.ENTRY, "checkAccess", "exists", "isDirectory", "isRegularFile",
+            "isReadable", "isExecutable", "readAttributes", "readAttributesIfExists"),
+    JAR_ENTRY("java/util/zip/ZipFile", When.ENTRY, "getInputStream"),
     RESOURCE("java/lang/ClassLoader", When.ENTRY, "getResource", "getResources"),
     CLASS_RESOURCE("java/lang/Class", When.RETURN, "resolveName"),
     BUNDLE("java/util/ResourceBundle", When.ENTRY, "getBundle"),
@@ -25,12 +33,28 @@ public enum Hook {
             "privateGetDeclaredConstructors", "annotationData", "getEnumConstantsShared", "enumConstantDirectory",
             "getDeclaredClasses", "getPermittedSubclasses", "getInterfaces"),
     FIND("java/lang/Class", When.RETURN, "forName"),
+    NOT_FOUND("java/lang/ClassNotFoundException", When.RETURN, "<init>"),
+    VARIABLE("java/lang/ProcessEnvironment$StringEnvironment", When.ENTRY, "get", "containsKey"),
+    VARIABLES("java/lang/ProcessEnvironment$StringEntrySet", When.ENTRY, "iterator"),
+    VARIABLE_NAMES("java/lang/ProcessEnvironment$StringKeySet", When.ENTRY, "iterator"),
+    PROPERTY("java/lang/System", When.ENTRY, "getProperty"),
+    PROPERTIES("java/lang/System", When.ENTRY, "getProperties"),
+    NATIVE("java/lang/Runtime", When.ENTRY, "load0", "loadLibrary0"),
+    FOREIGN("java/lang/foreign/SymbolLookup", When.ENTRY, "libraryLookup"),
+    JDK_PARSE("jdk/internal/classfile/impl/ClassFileImpl", When.ENTRY, "parse"),
+    JDK_CODE("jdk/internal/classfile/impl/CodeImpl", When.ENTRY, "forEach", "codeArray"),
+    ASM_PARSE(Hook.ANY_ASM, When.ENTRY, "accept"),
+    ASM_CODE(Hook.ANY_ASM, When.ENTRY, "readCode"),
     START("java/lang/ProcessImpl", When.ARGUMENTS, "start"),
     STARTED("java/lang/ProcessImpl", When.RETURN, "start"),
 
     DISCOVER("org/junit/platform/launcher/core/LauncherDiscoveryRequestBuilder", When.ENTRY, "build"),
+    SEARCH("org/junit/platform/launcher/core/EngineDiscoveryOrchestrator", When.ENTRY, "discoverEngineRoot"),
+    SEARCHED(SEARCH.owner, When.RETURN, "discoverEngineRoot"),
     EXECUTE("org/junit/platform/engine/ExecutionRequest", When.RETURN, "getEngineExecutionListener"),
     PREPARE("org/junit/jupiter/engine/descriptor/TestMethodTestDescriptor", When.ENTRY, "prepare"),
+    PREPARE_CLASS("org/junit/jupiter/engine/descriptor/ClassBasedTestDescriptor", When.ENTRY, "prepare"),
+    CONDITION("org/junit/jupiter/engine/descriptor/JupiterTestDescriptor", When.ENTRY, "shouldBeSkipped"),
     SKIP("org/junit/jupiter/engine/descriptor/JupiterTestDescriptor", When.RETURN, "shouldBeSkipped"),
 
     COLLECT("org/junit/runners/model/RunnerBuilder", When.ENTRY, "safeRunnerForClass"),
@@ -46,10 +70,8 @@ public enum Hook {
     TEST_ABORTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestAssumptionFailed"),
     TEST_IGNORED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestIgnored"),
 
-    CONTEXT("org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate", When.ENTRY, "loadContext"),
-    BUILD(CONTEXT.owner, When.ENTRY, "loadContextInternal"),
-    BUILT(CONTEXT.owner, When.RETURN, "loadContextInternal"),
-
+    MAVEN_PLAN("org/apache/maven/lifecycle/internal/DefaultLifecycleExecutionPlanCalculator", When.RETURN,
+            "calculateMojoExecutions"),
     GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
     SUREFIRE_ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
     OLD_SUREFIRE_ORDER("org/apache/maven/surefire/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses");
@@ -60,7 +82,9 @@ public enum Hook {
      */
     public enum When { ENTRY, ARGUMENTS, RETURN }
 
-    static final Map<String, List<Hook>> BY_OWNER = new HashMap<>();
+    /** Stands for ASM's reader in any package, since many libraries have a copy of their own. */
+    private static final String ANY_ASM = "/ClassReader";
+    private static final Map<String, List<Hook>> BY_OWNER = new HashMap<>();
     private static final Hook[] ALL = values();
 
     static {
@@ -73,17 +97,20 @@ public enum Hook {
     public final When when;
     public final List<String> methods;
     private final String owner;
+    /** Whether the hook follows what tests do. The others follow the runner and the build. */
     private final boolean isInRuntime;
 
     Hook(String owner, When when, String... methods) {
         this.owner = owner;
         this.when = when;
         this.methods = List.of(methods);
-        isInRuntime = isInRuntime(owner);
+        isInRuntime = !owner.startsWith("org/") && !owner.startsWith("junit/");
     }
 
-    static boolean isInRuntime(String owner) {
-        return owner.startsWith("java/") || owner.startsWith("sun/");
+    /** The hooks that a class is to get now, or null. {@code name} is its internal name. */
+    static List<Hook> of(String name) {
+        List<Hook> hooks = BY_OWNER.get(name.endsWith(ANY_ASM) ? ANY_ASM : name);
+        return hooks == null || hooks.get(0).isInRuntime && !Recorder.isWatchingRuntime ? null : hooks;
     }
 
     /**
@@ -120,8 +147,22 @@ public enum Hook {
                 case REMOVE -> FileTracker.move(self, values.length > 0 ? values[0] : null);
                 case MOVE -> FileTracker.move(values[0], values[1]);
                 case LIST -> FileTracker.open(self, null);
-                case RESOURCE, CLASS_RESOURCE -> FileTracker.resource((String) values[0]);
-                case BUNDLE -> FileTracker.bundle((String) values[0]);
+                case SIZE, LENGTH -> FileTracker.measure(this == SIZE ? values[0] : self);
+                case EXISTS, LOOK -> FileTracker.look(this == LOOK ? values[0] : self);
+                case JAR_ENTRY -> FileTracker.openEntry((ZipFile) self, (ZipEntry) values[0]);
+                case RESOURCE, CLASS_RESOURCE -> Resources.onLookup((String) values[0]);
+                case BUNDLE -> Resources.onBundle((String) values[0]);
+                case NOT_FOUND -> ClassFileTracker.onMissing(((Throwable) self).getMessage());
+                case VARIABLE -> EnvironmentTracker.onVariable(values[0]);
+                case VARIABLES, VARIABLE_NAMES -> EnvironmentTracker.onVariable("*");
+                case PROPERTY -> EnvironmentTracker.onProperty((String) values[0]);
+                case PROPERTIES -> EnvironmentTracker.onAllProperties();
+                case NATIVE -> NativeCode.onLoad((Class<?>) values[0], values[1]);
+                case FOREIGN -> NativeCode.onLoad(CallStack.caller(), values[0]);
+                case JDK_PARSE -> ClassFileTracker.onParse(self, null);
+                case JDK_CODE -> ClassFileTracker.onJdkCode(self);
+                case ASM_PARSE -> ClassFileTracker.onAsmParse(self);
+                case ASM_CODE -> ClassFileTracker.onAsmCode(self);
                 case MEMBERS, INSPECT -> ReflectionTracker.onInspect((Class<?>) self, this == MEMBERS);
                 case FIND -> ReflectionTracker.onInspect((Class<?>) values[0], false);
                 case START -> ChildProcesses.start(values);
@@ -136,9 +177,11 @@ public enum Hook {
         switch (this) {
             case DISCOVER -> PlatformListener.addFilter(self);
             case EXECUTE -> values[0] = PlatformListener.listen(self, values[0]);
-            case PREPARE -> PlatformListener.prepare(self);
+            case SEARCH -> Discovery.begin(values[0]);
+            case SEARCHED -> Discovery.end();
+            case PREPARE, PREPARE_CLASS, CONDITION -> PlatformListener.prepare(self);
             case SKIP -> values[0] = PlatformListener.skip(self, values[0]);
-            case CONTEXT, BUILD, BUILT -> SpringContexts.onHook(this, values[0]);
+            case MAVEN_PLAN -> BuildTools.findJudges((List<?>) values[0]);
             case GRADLE -> values[0] = BuildTools.gradleArguments((String[]) values[0]);
             case SUREFIRE_ORDER, OLD_SUREFIRE_ORDER -> values[0] = BuildTools.surefireOrder(values[0]);
             default -> JUnit4Listener.onHook(this, self, values);

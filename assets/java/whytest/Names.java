@@ -38,6 +38,16 @@ public final class Names {
         return rest.isEmpty() ? "" : "[" + padding + ofCase(inside) + "]";
     }
 
+    /** The text as a string of JSON. */
+    public static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char letter : text.toCharArray()) {
+            boolean isPlain = letter >= ' ' && letter != '"' && letter != '\\';
+            json.append(isPlain ? String.valueOf(letter) : String.format("\\u%04x", (int) letter));
+        }
+        return json.append('"').toString();
+    }
+
     /** The name of the shared work that initialises a class. Empty if the class is not the project's. */
     static List<String> importOf(Class<?> type) {
         String path = type == null ? null : Project.get().loaded.get(type.getName());

@@ -41,7 +41,7 @@ final class PlatformListener implements InvocationHandler {
 
     /** Adds a filter to JUnit's discovery request, which drops the tests that the plan does not want. */
     static void addFilter(Object builder) {
-        if (Activities.isAnyOpen) {
+        if (Activities.isAnyOpen && !Discovery.isUnderWay()) {
             return;
         }
         TestRegistry.onRunnerStart();
@@ -133,10 +133,10 @@ final class PlatformListener implements InvocationHandler {
         return node != null && node.root().raw == run.root ? node : null;
     }
 
-    /** Begins a test early, because Jupiter constructs the test's instance before it notifies its listeners. */
+    /** Begins a test or a class early, as Jupiter makes its instance and checks its conditions before it says so. */
     static void prepare(Object raw) {
         TestNode node = watched(raw);
-        if (node != null) {
+        if (node != null && node.parent != null) {
             active.begin(node);
         }
     }

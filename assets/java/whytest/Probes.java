@@ -61,12 +61,22 @@ public final class Probes {
         }
     }
 
-    /** Marks the start or end of a static initialiser, whose probes count as shared work and not as the test's. */
-    public static void initialiserBoundary(int probe) {
+    /** A static initialiser's probes count as shared work, and not as the test's. */
+    public static void beginInitialiser(int probe) {
+        crossInitialiser(probe, 1);
+    }
+
+    public static void endInitialiser(int probe) {
+        crossInitialiser(probe, -1);
+    }
+
+    private static void crossInitialiser(int probe, int step) {
         ThreadLog log = log();
         log.catchUp(1);
         Abridger.pause();
         log.add(probe);
+        log.initialisers += step;
         log.clearSeen();
+        LibraryProbes.forgetEntries();
     }
 }

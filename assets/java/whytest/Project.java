@@ -1,5 +1,7 @@
 package whytest;
 
+import java.io.File;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +28,12 @@ final class Project {
     final Set<String> files = new HashSet<>();
     /** The source of each class that has been loaded, by its binary name. */
     final Map<String, String> loaded = new ConcurrentHashMap<>();
+    /** The bytes of each of those classes. */
+    final Map<String, byte[]> classFiles = new ConcurrentHashMap<>();
+    /** The folders that they were loaded from. */
+    final Set<String> classFolders = ConcurrentHashMap.newKeySet();
+    /** The environment variables that the build files name. */
+    final List<String> buildVariables = new ArrayList<>();
 
     /**
      * Source paths by package and file name, such as {@code bank/Account.java}. Several modules may have the same one.
@@ -51,6 +59,7 @@ final class Project {
                 case "module" -> modules.add(record[1]);
                 case "file" -> files.add(record[1]);
                 case "link" -> links.put(record[1], record[2]);
+                case "variable" -> buildVariables.add(record[1]);
                 case "test" -> testCode.add(record[1]);
                 default -> addSource(record[1], record[2]);
             }
@@ -72,6 +81,39 @@ final class Project {
 
     boolean hasPackageOf(String internalName) {
         return packages.contains(folderOf(internalName));
+    }
+
+    /** Whether a class is in one of the project's packages, or in one below. */
+    boolean isInOwnPackages(String internalName) {
+        for (int end = internalName.indexOf('/'); end >= 0; end = internalName.indexOf('/', end + 1)) {
+            if (packages.contains(internalName.substring(0, end + 1))) {
+                return true;
+            }
+        }
+        return hasPackageOf(internalName);
+    }
+
+    boolean isFolder(String path) {
+        return new File(root + path).isDirectory();
+    }
+
+    /** The path on the class path of a file in a folder that the project's classes were loaded from, or null. */
+    String classNameIn(String path) {
+        for (String folder : classFolders) {
+            if (path.startsWith(folder)) {
+                return path.substring(folder.length());
+            }
+        }
+        return null;
+    }
+
+    /** Whether the class file of one of the project's classes has the name of another class in it. */
+    boolean names(String user, Class<?> named) {
+        byte[] bytes = classFiles.get(user);
+        String text = bytes == null ? "" : new String(bytes, StandardCharsets.ISO_8859_1);
+        String name = named.getName().replace('.', '/');
+        // A name stands in a descriptor, or by itself after its length.
+        return text.contains("L" + name + ";") || text.contains((char) name.length() + name);
     }
 
     /** Makes a path relative to the root. Returns null for a path outside the project. */
@@ -123,6 +165,32 @@ final class Project {
      */
     String likelySource(String classFile, String location) {
         return source(classFile.replaceFirst("(\\$.*)?\\.class$", ".java"), location);
+    }
+
+    /** The source of a class. If its name does not tell, as for a second class in one file, all of its package. */
+    List<String> sourcesOf(String internalName, String location) {
+        String known = loaded.get(internalName.replace('/', '.'));
+        String likely = known == null ? likelySource(internalName + ".class", location) : known;
+        if (likely != null) {
+            return List.of(likely);
+        }
+        List<String> paths = new ArrayList<>();
+        for (String name : sources.keySet()) {
+            if (folderOf(name).equals(folderOf(internalName))) {
+                paths.add(source(name, location));
+            }
+        }
+        return paths;
+    }
+
+    /** The folder of a source, and those above it as far as the one that its package starts in. */
+    List<String> packageFoldersOf(String source) {
+        List<String> folders = new ArrayList<>();
+        for (String folder = folderOf(source); !folder.isEmpty();) {
+            folders.add(folder);
+            folder = sourceRoots.contains(folder) ? "" : folderOf(folder.substring(0, folder.length() - 1));
+        }
+        return folders;
     }
 
     /** The start of the ids of a class's tests, such as {@code src/test/java/ATest.java::ATest::Inner}. */

@@ -15,6 +15,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Starts the recorder, and holds the state that its parts share.
@@ -30,7 +32,7 @@ public final class Recorder {
     static volatile String failure;
     static volatile boolean isWatchingRuntime;
 
-    private static Instrumentation instrumentation;
+    static Instrumentation instrumentation;
 
     private Recorder() {}
 
@@ -77,7 +79,7 @@ public final class Recorder {
         }
     }
 
-    /** Hooks the JDK's classes for files, resources, reflection and processes. */
+    /** Hooks the JDK's classes for files, resources, reflection, the environment and processes. */
     static synchronized void watchRuntime() {
         if (isWatchingRuntime) {
             return;
@@ -85,20 +87,34 @@ public final class Recorder {
         // Load every class that the hooks and the weaver need now, as loading one from inside a hook could recurse.
         weaver();
         try {
-            List<Class<?>> types = new ArrayList<>();
-            for (String name : Hook.BY_OWNER.keySet()) {
-                if (Hook.isInRuntime(name)) {
-                    types.add(Class.forName(name.replace('/', '.'), false, null));
-                }
-            }
-            for (Class<?> own : List.of(FileTracker.class, ReflectionTracker.class, SpringContexts.class,
-                    Activities.class, ThreadLog.class)) {
+            for (Class<?> own : List.of(Activities.class, Callbacks.class, CallStack.class, ChildProcesses.class,
+                    ClassFileTracker.class, EnvironmentTracker.class, FileTracker.class, Holders.class,
+                    LibraryProbes.class, Notes.class, OutsideFiles.class, ReflectionTracker.class, Resources.class,
+                    ThreadLog.class)) {
                 Class.forName(own.getName());
             }
+            CallStack.caller();
             isWatchingRuntime = true;
+            // A class that is not loaded yet gets its hooks when it is.
+            List<Class<?>> types = new ArrayList<>();
+            for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+                if (type.getClassLoader() == null && Hook.of(type.getName().replace('.', '/')) != null) {
+                    types.add(type);
+                }
+            }
             instrumentation.retransformClasses(types.toArray(new Class<?>[0]));
         } catch (ClassNotFoundException | UnmodifiableClassException error) {
             fail(error);
+        }
+    }
+
+    /** Lets the recorder read the private fields of a class in a named module. */
+    static void open(Class<?> type) {
+        Module module = type.getModule();
+        Module own = Recorder.class.getModule();
+        if (!module.isOpen(type.getPackageName(), own)) {
+            Map<String, Set<Module>> opens = Map.of(type.getPackageName(), Set.of(own));
+            instrumentation.redefineModule(module, Set.of(), Map.of(), opens, Set.of(), Map.of());
         }
     }
 

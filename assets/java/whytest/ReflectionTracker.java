@@ -3,12 +3,14 @@ package whytest;
 import java.lang.reflect.Field;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import whytest.CallStack.LibraryFrames;
 
 /** Reports the project's classes that a test inspects through reflection, without running their code. */
 final class ReflectionTracker {
     /** Reflection on test classes is ignored: JUnit lists all their members, but runs only the annotated ones. */
     private static final Set<Class<?>> TEST_CLASSES = ConcurrentHashMap.newKeySet();
     private static final Set<Class<?>> LISTED = ConcurrentHashMap.newKeySet();
+    private static final Set<String> DEFINED = ConcurrentHashMap.newKeySet();
 
     private ReflectionTracker() {}
 
@@ -24,14 +26,34 @@ final class ReflectionTracker {
 
     static void onInspect(Class<?> type, boolean listsMembers) {
         String path = type == null ? null : Project.get().loaded.get(type.getName());
-        if (path == null || TEST_CLASSES.contains(type)) {
+        if (path == null || TEST_CLASSES.contains(type) || !Notes.isDue(type.getName())) {
             return;
         }
-        if (ThreadLog.current().isFirstInspection(path)) {
+        if (ThreadLog.current().count("inspects " + path) == 1) {
             Activities.note("inherit", "import " + path);
         }
-        // A library may cache the list of members, so every later user of the class may depend on it.
         if (listsMembers && !type.isEnum() && LISTED.add(type)) {
+            addDefinition(path);
+        }
+        if (Notes.needsStack(type.getName())) {
+            LibraryFrames stack = LibraryFrames.here(null);
+            if (!isHandedOver(type, stack)) {
+                Holders.keep(Holders.of(stack), "inherit", "import " + path);
+            }
+        }
+    }
+
+    /**
+     * Whether the project has given this class to the library, as to {@code mock(Cart.class)}. A later test then names
+     * the class too if it needs it, and the library's other users need not depend on it.
+     */
+    private static boolean isHandedOver(Class<?> type, LibraryFrames stack) {
+        return stack.end() != null && Project.get().names(stack.end().getClassName(), type);
+    }
+
+    /** Makes every user of a file depend on all its declarations, since a library may have cached the list of them. */
+    static void addDefinition(String path) {
+        if (DEFINED.add(path)) {
             Activities.declareSharedWork("import " + path, "reflection " + path);
             Activities.declareSharedWork("reflection " + path, "import " + path);
         }

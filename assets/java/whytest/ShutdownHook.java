@@ -1,6 +1,7 @@
 package whytest;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sends the last messages as a JVM exits: the remaining probes, the list of tests, and how the run ended. */
@@ -32,15 +33,24 @@ final class ShutdownHook extends Thread {
                 Activities.abandonAll();
             }
             if (TestRegistry.report(isCutShort)) {
+                Callbacks.finish();
+                EnvironmentTracker.reportSession();
                 try {
                     ClassTransformer.listUnloaded();
                 } catch (IOException | RuntimeException unlisted) {
                     // The only loss is the def-use chains of classes that no test has loaded.
                 }
                 String ending = isInterrupted ? "interrupted" : isCutShort ? "stopped" : "finished";
-                Channel.send('Z', "{\"is_in_a_build\":true,\"ending\":\"" + ending + "\"}");
+                Channel.send('Z', report(ending));
             }
             Channel.close();
         }
+    }
+
+    private static String report(String ending) {
+        List<String> reports = BuildTools.reports().stream().map(Names::quoted).toList();
+        String judges = BuildTools.isJudged() ? "\"the check of coverage\":null" : "";
+        return "{\"is_in_a_build\":true,\"ending\":\"" + ending + "\",\"reports\":[" + String.join(",", reports)
+                + "],\"judges\":{" + judges + "}}";
     }
 }

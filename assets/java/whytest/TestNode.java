@@ -104,9 +104,9 @@ final class TestNode {
         return "fixture " + id();
     }
 
-    /** The shared work that a test at this node depends on: that of each container, and each class's initialiser. */
+    /** The shared work that a test at this node depends on: that of its discovery, containers and classes. */
     List<String> dependencies() {
-        List<String> dependencies = new ArrayList<>();
+        List<String> dependencies = new ArrayList<>(List.of(Discovery.workOf(root().baseId)));
         for (TestNode outer = this; outer.parent != null; outer = outer.parent) {
             if (!outer.isTest()) {
                 dependencies.add(outer.sharedWork());

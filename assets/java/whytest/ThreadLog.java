@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.vm.annotation.DontInline;
 
@@ -38,13 +38,18 @@ final class ThreadLog {
     int sent;
     /** The stack as it was last recorded, if {@link Abridger} has left out calls since. Otherwise null. */
     private List<Integer> recordedStack;
-    /** A bit for each probe that {@link #addOnce} has recorded in this activity. */
+    /** A bit for each probe that {@link #addOnce} has recorded in this activity, or that needs no {@link #check}. */
     private long[] seen = new long[0];
     /** The time that this thread has spent in the recorder, in nanoseconds. */
     long overhead;
     /** Set while the recorder itself calls hooked methods of the JDK, so that the hooks ignore those calls. */
     boolean isInRecorder;
-    private final Set<String> inspectedFiles = ConcurrentHashMap.newKeySet();
+    /** How many of the project's static initialisers this thread is in. */
+    int initialisers;
+    /** The class file that this thread is reading, or null. */
+    ClassFileTracker.Opened classFile;
+    /** How often each event has happened in this activity. */
+    private final Map<String, Integer> counts = new ConcurrentHashMap<>();
 
     ThreadLog(Thread thread) {
         this.thread = thread;
@@ -95,26 +100,66 @@ final class ThreadLog {
 
     @DontInline
     void addOnce(int probe) {
-        if (probe >>> 6 >= seen.length) {
-            seen = Arrays.copyOf(seen, 2 * (probe >>> 6) + 1);
-        }
-        if ((seen[probe >>> 6] & 1L << probe) == 0) {
+        if (!hasSeen(probe)) {
             add(probe);
-            seen[probe >>> 6] |= 1L << probe;
+            markSeen(probe);
         }
         // Unless tests run in parallel, all threads work for the same activity, so one report is enough.
         boolean hasOwnSlot = ClassTransformer.nextProbe <= Probes.MAX_PROBE;
         Probes.PASSED[probe & Probes.MAX_PROBE] = !Activities.areParallel && hasOwnSlot;
     }
 
+    private boolean hasSeen(int probe) {
+        return probe >>> 6 < seen.length && (seen[probe >>> 6] & 1L << probe) != 0;
+    }
+
+    private void markSeen(int probe) {
+        if (probe >>> 6 >= seen.length) {
+            seen = Arrays.copyOf(seen, 2 * (probe >>> 6) + 1);
+        }
+        seen[probe >>> 6] |= 1L << probe;
+    }
+
     /** Records an entry, an exit or a caught exception. Inlining this everywhere would only slow the JIT compiler. */
     @DontInline
     void pass(int probe, boolean isEntry) {
+        if (classFile != null) {
+            ClassFileTracker.settle(this);
+        }
         if (recordedStack == null && !Abridger.isOn) {
-            add(probe);
+            addCall(probe, isEntry);
         } else {
             passAbridged(probe, isEntry);
         }
+    }
+
+    private void addCall(int probe, boolean isEntry) {
+        if (isEntry && !hasSeen(probe)) {
+            check(probe);
+        }
+        add(probe);
+    }
+
+    /** Looks whether a library has called the method. */
+    @DontInline
+    private void check(int entry) {
+        if (!Activities.isAnyOpen || isInRecorder) {
+            markSeen(entry);
+            return;
+        }
+        long start = System.nanoTime();
+        try {
+            probeStack(HEADROOM);
+            isInRecorder = true;
+            if (!Callbacks.onEntry(this, entry)) {
+                markSeen(entry);
+            }
+        } catch (StackOverflowError noHeadroom) {
+            markSeen(entry);
+        } finally {
+            isInRecorder = false;
+        }
+        overhead += System.nanoTime() - start;
     }
 
     private void passAbridged(int probe, boolean isEntry) {
@@ -123,7 +168,7 @@ final class ThreadLog {
         if (stack != null) {
             recordStack(stack.subList(0, Math.max(0, stack.size() - (isEntry ? 1 : 0))));
             if (isEntry || !isOn) {
-                add(probe);
+                addCall(probe, isEntry);
             }
             recordedStack = isOn ? stack : null;
         }
@@ -162,7 +207,7 @@ final class ThreadLog {
 
     void clearSeen() {
         Arrays.fill(seen, 0);
-        inspectedFiles.clear();
+        counts.clear();
     }
 
     /** Prepares for another activity. A background thread gets a new number if abridging has made its stack unknown. */
@@ -174,8 +219,9 @@ final class ThreadLog {
         clearSeen();
     }
 
-    boolean isFirstInspection(String file) {
-        return inspectedFiles.add(file);
+    /** Counts an event, and returns how often it has happened in this activity. */
+    int count(String event) {
+        return counts.merge(event, 1, Integer::sum);
     }
 
     private void addSlowly(int probe) {

@@ -24,4 +24,7 @@ public interface Weaver {
 
     /** Adds calls of {@link Hook#call} to a class of the JDK or of a library. */
     byte[] hook(byte[] bytes, List<Hook> hooks);
+
+    /** Adds a call of {@link LibraryProbes#enter} to each method of a library's class. */
+    byte[] addEntryProbes(byte[] bytes, String binaryName);
 }

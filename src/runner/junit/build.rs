@@ -36,6 +36,15 @@ static VERSIONS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(pattern)
 });
 
+/// Finds the name of an environment variable in a POM or a script.
+static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:\benv\.|getenv\(\)\.|(?:getenv(?:\(\))?|environmentVariable)[(\[]["'])(\w+)"#));
+
+/// The environment variables that a file of configuration names. The build may pass them on to any test.
+pub(super) fn variables_in(text: &str) -> impl Iterator<Item = &str> {
+    VARIABLE.captures_iter(text).map(|found| found.extract::<1>().1[0])
+}
+
 impl Toolchain for JUnit {
     fn language(&self) -> &'static dyn Language {
         &Java

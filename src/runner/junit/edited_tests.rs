@@ -31,7 +31,13 @@ pub(super) fn add_if_test(
     }
     match (member.kind, difference.kind) {
         (MemberKind::Class, EditKind::Added) => {
-            edit.new_tests.extend(in_new_class(&edit.place, member, outline))
+            let is_inherited = outline.class(member.enclosing_class()).is_some_and(|outer| outer.is_abstract);
+            if !is_inherited {
+                edit.new_tests.extend(in_new_class(&edit.place, member, outline));
+            }
+            if has_tests(member, outline) {
+                edit.new_tests.extend(in_subclasses(context, &edit.place, member, outline));
+            }
         }
         (MemberKind::Class, EditKind::Class)
             if !member.is_abstract && (is_test || has_tests(member, outline)) =>
@@ -56,10 +62,9 @@ fn add_test_method(
 ) {
     let member = difference.member();
     let class = outline.class(member.enclosing_class());
-    let subclass_files =
-        class.map(|class| context.index.subclassing_files(class.own_name())).unwrap_or_default();
+    let has_subclasses = class.is_some_and(|class| !context.index.subclassing_files(class.own_name()).is_empty());
     edit.targets.push(Target::Test(id.clone()));
-    if !subclass_files.is_empty() {
+    if has_subclasses {
         // Subclasses inherit the test, under its own name.
         let inherited = Target::TestsNamed(TestName::of(&id).function.into());
         edit.targets.push(Target::AmongImporters(edit.place.clone(), vec![inherited]));
@@ -68,13 +73,33 @@ fn add_test_method(
     let may_have_cases =
         difference.kind == EditKind::Signature && member.annotations.iter().any(|name| name != "Test");
     if difference.kind != EditKind::Removed && member.is_test && !was_test {
-        edit.to_collect.extend(subclass_files.into_iter().filter(|file| context.has_test(file)));
+        edit.new_tests.extend(in_subclasses(context, &edit.place, member, outline));
         if class.is_some_and(|class| !class.is_abstract) && !context.has_test(&id) {
             edit.new_tests.push(id);
         }
     } else if may_have_cases && context.has_test(&id) {
         edit.to_collect.push(id);
     }
+}
+
+/// The ids under which subclasses inherit a new test, or a new nested class. `outline` is the later text of `path`.
+fn in_subclasses(context: &RuleContext<'_>, path: &str, member: &Member, outline: &Outline) -> Vec<String> {
+    let Some(base) = outline.class(member.enclosing_class()) else { return Vec::new() };
+    let (family, own_part) = (context.index.family(base.own_name()), &member.name[base.name.len()..]);
+    let mut ids = Vec::new();
+    for file in context.index.subclassing_files(base.own_name()) {
+        let recorded = Outline::new(context.suite.recording.source(&file).unwrap_or_default());
+        let members = if file == path { &outline.members } else { &recorded.members };
+        for class in members.iter().filter(|class| class.kind == MemberKind::Class && !class.is_local) {
+            let name = format!("{}{own_part}", class.name);
+            let inherits = class.names.iter().any(|base| family.contains(base))
+                && !members.iter().any(|own| own.name == name);
+            if inherits && !class.is_abstract {
+                ids.push(names::test_id(&file, name.trim_end_matches("()")));
+            }
+        }
+    }
+    ids
 }
 
 /// The ids of the tests in a new class. Where syntax cannot tell them, the class stands for them.

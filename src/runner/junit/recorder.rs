@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::build::BUILD_FILES;
+use super::build::{self, BUILD_FILES};
 use super::{JUnit, agent};
 use crate::language::file_name;
 use crate::language::java::{Java, syntax};
@@ -82,6 +82,10 @@ fn project(context: &RunContext<'_>, home: &Path, sources: &Sources) -> Vec<Agen
     records.extend(sources.keys().filter(|path| Java.is_test_code(path)).map(|path| record("test", path)));
     for path in &context.file_index.paths {
         let name = file_name(path);
+        if BUILD_FILES.contains(&name) || name.ends_with(".gradle") || name.ends_with(".gradle.kts") {
+            let text = files::text(&files::at(&context.request.root, path)).unwrap_or_default();
+            records.extend(build::variables_in(&text).map(|variable| record("variable", variable)));
+        }
         records.push(match sources.get(path) {
             Some(text) => ["source".into(), path.clone(), syntax::package_folder(text) + name],
             None if BUILD_FILES[..3].contains(&name) => record("module", &path[..path.len() - name.len()]),

@@ -47,6 +47,9 @@ public final class AsmWeaver implements Weaver {
                     if (detail.compareTo(Detail.CALLS) <= 0) {
                         entries.put(method.name + method.desc, firstProbe + probed.nodeCount());
                     }
+                    if (detail == (hasChains ? Detail.CHAINS : Detail.CALLS)) {
+                        FieldProbes.add(method, isOwn);
+                    }
                     description.addNodes(place, nodes);
                 }
             }
@@ -69,6 +72,14 @@ public final class AsmWeaver implements Weaver {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
         reader.accept(new HookInserter(writer, hooks), 0);
+        return writer.toByteArray();
+    }
+
+    @Override
+    public byte[] addEntryProbes(byte[] bytes, String binaryName) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        reader.accept(new EntryProbes(writer, binaryName), 0);
         return writer.toByteArray();
     }
 

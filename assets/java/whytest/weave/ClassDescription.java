@@ -1,5 +1,7 @@
 package whytest.weave;
 
+import static whytest.Names.quoted;
+
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -140,14 +142,5 @@ final class ClassDescription {
     String json() {
         return "{\"path\":" + quoted(path) + ",\"methods\":[" + methods + "],\"nodes\":[" + nodes + "],\"imports\":["
                 + String.join(",", imports) + "]}";
-    }
-
-    private static String quoted(String text) {
-        StringBuilder json = new StringBuilder("\"");
-        for (char letter : text.toCharArray()) {
-            boolean isPlain = letter >= ' ' && letter != '"' && letter != '\\';
-            json.append(isPlain ? String.valueOf(letter) : String.format("\\u%04x", (int) letter));
-        }
-        return json.append('"').toString();
     }
 }

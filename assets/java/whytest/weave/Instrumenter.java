@@ -47,7 +47,7 @@ final class Instrumenter {
         }
         add("handler");
         int imported = isInitialiser ? add("imported") : -1;
-        InsnList start = isInitialiser ? ProbeCode.call("initialiserBoundary", add("import")) : new InsnList();
+        InsnList start = isInitialiser ? ProbeCode.call("beginInitialiser", add("import")) : new InsnList();
         if (detail == Detail.CHAINS) {
             Variables variables = new Variables(method, captured);
             FlowGraph.addGraph(method, variables, nodes);
@@ -80,7 +80,7 @@ final class Instrumenter {
     private static InsnList exitCode(int entry, int imported) {
         InsnList code = ProbeCode.call("exit", entry);
         if (imported >= 0) {
-            code.add(ProbeCode.call("initialiserBoundary", imported));
+            code.add(ProbeCode.call("endInitialiser", imported));
         }
         return code;
     }

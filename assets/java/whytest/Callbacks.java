@@ -1,0 +1,183 @@
+package whytest;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import whytest.CallStack.LibraryFrames;
+
+/**
+ * Follows a library's calls into the project, whose results it may keep.
+ *
+ * <p>A framework calls a controller for each request, but a bean's factory only for the first test that asks for the
+ * bean. Counting tells them apart. Each library method on the stack of a callback becomes a holder of it. A later test
+ * relies on that holder only if some call of the method led to no callback, as a call does that finds a stored result.
+ *
+ * <p>A method may fill its cache on one line, and make another callback on the next. So a callback that is made at most
+ * once for each test class is also held by each line on its stack, and the lines are counted in the same way.
+ */
+final class Callbacks {
+    /** A library calls these on the keys of its caches, and in assertions. They say nothing about a hit. */
+    private static final Set<String> IGNORED = Set.of("<clinit>", "equals", "hashCode", "compareTo", "toString");
+    /** In one activity, this many calls of a method have their stacks read, and this many are followed at all. */
+    private static final int MAX_STACKS = 16;
+    private static final int MAX_CALLS = 4096;
+
+    /** {@link Channel#LOCK} guards these and all that is in them. */
+    private static final Map<Integer, Callback> BY_PROBE = new HashMap<>();
+    private static final Map<String, Map<String, Place>> PLACES_BY_CLASS = new HashMap<>();
+    private static final Set<Callback> RECENT = new HashSet<>();
+
+    /** A method of the project that a library has called. Its entry probe is its number in the protocol. */
+    private static final class Callback {
+        final int probe;
+        final String name;
+        final Set<Place> methods = new HashSet<>();
+        final Set<Place> lines = new HashSet<>();
+        /** The calls since an activity last began or ended. */
+        int calls;
+        int round = -1;
+        boolean isRepeated;
+
+        Callback(int probe, String name) {
+            this.probe = probe;
+            this.name = name;
+        }
+    }
+
+    /** A library's method, or a line in one, through which callbacks have come. */
+    private static final class Place {
+        final String holder;
+        final int method;
+        /** How many of the method's calls have led to a callback through here, and its calls at the last of those. */
+        int callsWithCallback;
+        int callsThen;
+
+        Place(String holder, int method) {
+            this.holder = holder;
+            this.method = method;
+        }
+
+        /** {@code frames} is how often the method is on the stack. Only calls that are new since last time count. */
+        void count(int frames) {
+            int calls = LibraryProbes.callsOf(method);
+            callsWithCallback += Math.min(frames, calls - callsThen);
+            callsThen = calls;
+        }
+    }
+
+    private Callbacks() {}
+
+    /** Called before a method's entry is recorded. Returns whether its next entry must be checked too. */
+    static boolean onEntry(ThreadLog log, int probe) {
+        Callback callback;
+        synchronized (Channel.LOCK) {
+            callback = BY_PROBE.get(probe);
+        }
+        int calls = callback == null ? 0 : callback.calls;
+        String name = calls >= MAX_STACKS ? callback.name : CallStack.calledByLibrary();
+        if (name == null || IGNORED.contains(name)) {
+            return false;
+        }
+        List<StackTraceElement> frames = calls >= MAX_STACKS ? List.of() : framesOf(name);
+        synchronized (Channel.LOCK) {
+            callback = BY_PROBE.computeIfAbsent(probe, unused -> new Callback(probe, name));
+            callback.calls++;
+            callback.isRepeated |= callback.round == Activities.round;
+            callback.round = Activities.round;
+            RECENT.add(callback);
+            addHolders(callback, frames);
+            log.register();
+            Activities.send(log, "callback", Integer.toString(probe));
+        }
+        return calls < MAX_CALLS;
+    }
+
+    private static List<StackTraceElement> framesOf(String name) {
+        LibraryFrames stack = LibraryFrames.here(name);
+        if (stack.end() != null && stack.end().getMethodName().equals(name)) {
+            // The project's own method has gone through a library to itself, as a spy's does.
+            return List.of();
+        }
+        List<StackTraceElement> frames = new ArrayList<>(stack.frames());
+        LibraryFrames waiting = stack.ofWaitingThread();
+        // A test that calls a server is not waiting for anything to be set up.
+        if (waiting != null && waiting.end() == null) {
+            frames.addAll(waiting.frames());
+        }
+        return frames;
+    }
+
+    private static void addHolders(Callback callback, List<StackTraceElement> frames) {
+        Map<String, Integer> depths = new HashMap<>();
+        int proxy = 0;
+        for (int at = 0; at < frames.size(); at++) {
+            StackTraceElement frame = frames.get(at);
+            depths.merge(methodOf(frame), 1, Integer::sum);
+            if (frame.getMethodName().equals(callback.name) && CallStack.isGenerated(frame.getClassName())) {
+                proxy = at;
+            }
+        }
+        for (int at = 0; at < frames.size(); at++) {
+            StackTraceElement frame = frames.get(at);
+            String name = methodOf(frame);
+            Place method = place(frame, name);
+            Place line = place(frame, name + ":" + frame.getLineNumber());
+            method.count(depths.get(name));
+            line.count(depths.get(name));
+            // A cache between a proxy and its target is reached only through the proxy's method, which is more exact.
+            if (at >= proxy) {
+                callback.methods.add(method);
+                callback.lines.add(line);
+                LibraryProbes.watch(frame.getClassName());
+            }
+        }
+    }
+
+    private static String methodOf(StackTraceElement frame) {
+        return frame.getClassName() + "." + frame.getMethodName();
+    }
+
+    private static Place place(StackTraceElement frame, String holder) {
+        Map<String, Place> places = PLACES_BY_CLASS.computeIfAbsent(frame.getClassName(), unused -> new HashMap<>());
+        return places.computeIfAbsent(holder, unused -> new Place(holder, LibraryProbes.numberOf(methodOf(frame))));
+    }
+
+    /** Makes the open activities rely on each place that may have found a stored result for them. */
+    static void settle(Set<String> unseenClasses) {
+        synchronized (Channel.LOCK) {
+            for (Callback callback : RECENT) {
+                callback.calls = 0;
+                keep(callback, callback.methods);
+            }
+            RECENT.clear();
+            PLACES_BY_CLASS.forEach((className, places) -> {
+                for (Place place : places.values()) {
+                    int calls = LibraryProbes.callsOf(place.method);
+                    // Parallel tests share the counts, so one's callback says nothing about another's call.
+                    int explained = Activities.areParallel || calls == LibraryProbes.MANY ? 0 : place.callsWithCallback;
+                    if (calls > explained || unseenClasses.contains(className)) {
+                        Activities.noteForOpen("inherit", Holders.workOf(place.holder));
+                    }
+                    place.callsWithCallback = 0;
+                    place.callsThen = 0;
+                }
+            });
+        }
+    }
+
+    /** Only the end of the run shows which callbacks were never repeated. */
+    static void finish() {
+        for (Callback callback : BY_PROBE.values()) {
+            if (!callback.isRepeated) {
+                keep(callback, callback.lines);
+            }
+        }
+    }
+
+    private static void keep(Callback callback, Set<Place> places) {
+        places.forEach(place -> Holders.keep(place.holder, "callback", Integer.toString(callback.probe)));
+    }
+}

@@ -1,0 +1,183 @@
+//! The options of a Maven, Gradle or `java` command that can change a test's result.
+
+use std::collections::BTreeMap;
+
+use crate::language::file_name;
+
+/// How a tool reads its words. Each list has spaces between its entries.
+struct Tool {
+    /// Options that take the next word as their value.
+    with_value: &'static str,
+    /// Options and goals that only choose tests, shape the output or say where things are fetched from.
+    harmless: &'static str,
+    /// Variables that hold more of its words.
+    arguments: &'static str,
+    /// Variables with options for the tool's own JVM. Of those, only properties reach the tests.
+    own_options: &'static str,
+}
+
+const MAVEN: Tool = Tool {
+    with_value: "-D --define -P --activate-profiles -pl --projects -rf --resume-from -f --file -l --log-file -s \
+        --settings -gs --global-settings -t --toolchains -T --threads -b --builder",
+    harmless: "test clean -q --quiet -B --batch-mode -e --errors -X --debug -V --show-version -ntp \
+        --no-transfer-progress --color -l --log-file -o --offline -nsu --no-snapshot-updates -s --settings -gs \
+        --global-settings -pl --projects -am --also-make -amd --also-make-dependents -rf --resume-from -N \
+        --non-recursive -f --file -fae --fail-at-end -ff --fail-fast -T --threads -b --builder",
+    arguments: "MAVEN_ARGS",
+    own_options: "MAVEN_OPTS",
+};
+
+const GRADLE: Tool = Tool {
+    with_value: "-D --system-prop -P --project-prop --tests -x --exclude-task -p --project-dir -I --init-script -g \
+        --gradle-user-home --console --warning-mode --max-workers",
+    harmless: "test clean cleanTest --tests -q --quiet -w --warn -i --info -d --debug -s --stacktrace -S \
+        --full-stacktrace --console --warning-mode --scan --no-scan --profile --offline --daemon --no-daemon \
+        --build-cache --no-build-cache --configuration-cache --no-configuration-cache --parallel --no-parallel \
+        --max-workers --continue --fail-fast --rerun --rerun-tasks -p --project-dir -g --gradle-user-home",
+    arguments: "",
+    own_options: "GRADLE_OPTS JAVA_OPTS",
+};
+
+/// Every JVM takes options from these.
+const JVM_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+const HARMLESS_PROPERTIES: &str = "test it.test groups excludedGroups surefire.includes surefire.excludes \
+    surefire.includesFile surefire.excludesFile surefire.failIfNoSpecifiedTests failIfNoTests skipTests skipITs \
+    trimStackTrace surefire.useFile surefire.printSummary surefire.reportFormat maven.test.redirectTestOutputToFile \
+    style.color maven.repo.local";
+const HARMLESS_PROPERTY_STARTS: [&str; 4] =
+    ["org.slf4j.simpleLogger.", "org.gradle.daemon", "org.gradle.console", "org.gradle.logging."];
+
+fn has(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+/// `variable` looks up an environment variable.
+pub(super) fn of(command: &[String], variable: impl Fn(&str) -> Option<String>) -> Vec<(String, String)> {
+    let words_of = |names: &str| {
+        let texts = names.split_whitespace().filter_map(&variable);
+        Vec::from_iter(texts.collect::<Vec<_>>().join(" ").split_whitespace().map(String::from))
+    };
+    let mut options = Options::default();
+    for word in words_of(&JVM_VARIABLES.join(" ")) {
+        options.add_jvm_option(&word);
+    }
+    let tool_of = |word: &str| match file_name(word) {
+        "mvn" | "mvnw" | "mvnd" => Some(&MAVEN),
+        "gradle" | "gradlew" => Some(&GRADLE),
+        _ => None,
+    };
+    if let Some((place, tool)) = (0..).zip(command).find_map(|(place, word)| Some((place, tool_of(word)?))) {
+        options.add_properties(&words_of(tool.own_options));
+        options.add_words(tool, &words_of(tool.arguments));
+        options.add_words(tool, &command[place + 1..]);
+    } else if let Some(place) = command.iter().position(|word| file_name(word) == "java") {
+        options.add_java_words(&command[place + 1..]);
+    } else {
+        // A script may pass its words on, but what they mean is known only of properties.
+        options.add_properties(command);
+    }
+    Vec::from_iter(options.0.into_iter().map(|(name, values)| (name, values.join(" "))))
+}
+
+/// The values of each option, in the order in which they were given.
+#[derive(Default)]
+struct Options(BTreeMap<String, Vec<String>>);
+
+impl Options {
+    fn add(&mut self, name: &str, value: &str) {
+        self.0.entry(name.into()).or_default().push(value.into());
+    }
+
+    /// `setting` is `NAME` or `NAME=VALUE`.
+    fn add_property(&mut self, setting: &str) {
+        let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
+        if !has(HARMLESS_PROPERTIES, name) && !HARMLESS_PROPERTY_STARTS.iter().any(|start| name.starts_with(start)) {
+            self.add(&format!("-D{name}"), value);
+        }
+    }
+
+    fn add_properties(&mut self, words: &[String]) {
+        for setting in words.iter().filter_map(|word| word.strip_prefix("-D")) {
+            self.add_property(setting);
+        }
+    }
+
+    fn add_jvm_option(&mut self, word: &str) {
+        match word.strip_prefix("-D") {
+            Some(setting) => self.add_property(setting),
+            None => {
+                let (name, value) = word.split_once(['=', ':']).unwrap_or((word, ""));
+                self.add(name, value);
+            }
+        }
+    }
+
+    /// The JVM's own options come before the class or jar. Of the launcher's, only `--config` bears on results.
+    fn add_java_words(&mut self, words: &[String]) {
+        let mut words = words.iter();
+        while let Some(word) = words.next().filter(|word| word.starts_with('-') && *word != "-jar") {
+            if has("-cp -classpath --class-path -p --module-path", word) {
+                words.next();
+            } else if word.starts_with("--add-") && !word.contains('=') {
+                self.add(word, words.next().map_or("", String::as_str));
+            } else {
+                self.add_jvm_option(word);
+            }
+        }
+        while let Some(word) = words.next() {
+            if word == "--config" {
+                self.add(word, words.next().map_or("", String::as_str));
+            } else if let Some(value) = word.strip_prefix("--config=") {
+                self.add("--config", value);
+            }
+        }
+    }
+
+    fn add_words(&mut self, tool: &Tool, words: &[String]) {
+        let mut words = words.iter().map(String::as_str);
+        while let Some(word) = words.next() {
+            let joined = ["-D", "-P", "-T"].into_iter().find_map(|name| Some((name, word.strip_prefix(name)?)));
+            let (name, value) = if has(tool.with_value, word) {
+                (word, words.next().unwrap_or_default())
+            } else {
+                joined.or(word.split_once('=')).unwrap_or((word, ""))
+            };
+            // Gradle's `:core:test` is the task `test`, narrowed to one module.
+            let is_narrowed_task = !name.starts_with('-') && name.ends_with(":test");
+            if has("-D --define --system-prop", name) {
+                self.add_property(value);
+            } else if !has(tool.harmless, name) && !is_narrowed_task {
+                self.add(name, value);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn options(command: &str, variable: (&str, &str)) -> String {
+        let words = Vec::from_iter(command.split(' ').map(String::from));
+        let found = super::of(&words, |name| (name == variable.0).then(|| variable.1.into()));
+        Vec::from_iter(found.iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
+    }
+
+    #[test]
+    fn filters_and_flags_for_output_are_left_out() {
+        for command in [
+            "./mvnw -B -q clean test -pl core -am -Dtest=CartTest -T2 --color=never",
+            "gradle :core:test --tests shop.CartTest --console=plain -i",
+            "java -cp lib -jar junit.jar execute --select-class shop.CartTest --details=tree",
+        ] {
+            assert_eq!(options(command, ("MAVEN_OPTS", "-Xmx1g")), "", "{command}");
+        }
+    }
+
+    #[test]
+    fn properties_profiles_and_goals_count_wherever_they_are_given() {
+        let maven = options("mvn verify -D a=1 -Db -Pslow", ("MAVEN_ARGS", "-q --define=c=3"));
+        assert_eq!(maven, "-Da=1 -Db=true -Dc=3 -P=slow verify=");
+        assert_eq!(options("gradle check -Pdb=h2", ("GRADLE_OPTS", "-Xmx1g -Da=1")), "-Da=1 -P=db=h2 check=");
+        let java = options("java -ea -jar junit.jar --config a=1", ("JAVA_TOOL_OPTIONS", "-Xss1m"));
+        assert_eq!(java, "--config=a=1 -Xss1m= -ea=");
+    }
+}
