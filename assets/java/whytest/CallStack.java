@@ -80,8 +80,8 @@ final class CallStack {
                         && !frame.getMethodName().contains("Resource")));
     }
 
-    /** Of the project's method that has just been entered: its name if a library has called it, and otherwise null. */
-    static String calledByLibrary() {
+    /** The project's method that has just been entered, if a library has called it. Otherwise null. */
+    static StackFrame calledByLibrary() {
         return WALKER.walk(frames -> {
             var outwards = frames.filter(CallStack::isOutsideJdk).iterator();
             StackFrame callee = outwards.hasNext() ? outwards.next() : null;
@@ -90,7 +90,7 @@ final class CallStack {
                 Origin origin = originOf(frame.getDeclaringClass());
                 // The compiler puts a bridge of the same name before a generic method.
                 if (origin != Origin.PROJECT || !frame.getMethodName().equals(callee.getMethodName())) {
-                    return origin == Origin.LIBRARY ? callee.getMethodName() : null;
+                    return origin == Origin.LIBRARY ? callee : null;
                 }
             }
             return null;

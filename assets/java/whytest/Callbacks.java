@@ -1,5 +1,6 @@
 package whytest;
 
+import java.lang.StackWalker.StackFrame;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,8 +16,8 @@ import whytest.CallStack.LibraryFrames;
  * bean. Counting tells them apart. Each library method on the stack of a callback becomes a holder of it. A later test
  * relies on that holder only if some call of the method led to no callback, as a call does that finds a stored result.
  *
- * <p>A method may fill its cache on one line, and make another callback on the next. So a callback that is made at most
- * once for each test class is also held by each line on its stack, and the lines are counted in the same way.
+ * <p>A method may set something up on one line, and make another callback on the next. In such a method, a callback
+ * that is made at most once for each test class is also held by its line, and lines are counted in the same way.
  */
 final class Callbacks {
     /** A library calls these on the keys of its caches, and in assertions. They say nothing about a hit. */
@@ -33,17 +34,16 @@ final class Callbacks {
     /** A method of the project that a library has called. Its entry probe is its number in the protocol. */
     private static final class Callback {
         final int probe;
-        final String name;
         final Set<Place> methods = new HashSet<>();
-        final Set<Place> lines = new HashSet<>();
+        /** Each line, with its method. */
+        final Map<Place, Place> lines = new HashMap<>();
         /** The calls since an activity last began or ended. */
         int calls;
         int round = -1;
         boolean isRepeated;
 
-        Callback(int probe, String name) {
+        Callback(int probe) {
             this.probe = probe;
-            this.name = name;
         }
     }
 
@@ -54,17 +54,23 @@ final class Callbacks {
         /** How many of the method's calls have led to a callback through here, and its calls at the last of those. */
         int callsWithCallback;
         int callsThen;
+        /** Of a method: the lines that its frames were on at the last callback. */
+        List<Integer> linesThen;
+        /** Of a method: whether one call of it has made callbacks from different lines. */
+        boolean hasSteps;
 
         Place(String holder, int method) {
             this.holder = holder;
             this.method = method;
         }
 
-        /** {@code frames} is how often the method is on the stack. Only calls that are new since last time count. */
-        void count(int frames) {
+        /** {@code lines} has one entry for each frame of the method. Only calls that are new since last time count. */
+        void count(List<Integer> lines) {
             int calls = LibraryProbes.callsOf(method);
-            callsWithCallback += Math.min(frames, calls - callsThen);
+            hasSteps |= calls - callsThen < lines.size() && linesThen != null && !linesThen.equals(lines);
+            callsWithCallback += Math.min(lines.size(), calls - callsThen);
             callsThen = calls;
+            linesThen = lines;
         }
     }
 
@@ -77,27 +83,29 @@ final class Callbacks {
             callback = BY_PROBE.get(probe);
         }
         int calls = callback == null ? 0 : callback.calls;
-        String name = calls >= MAX_STACKS ? callback.name : CallStack.calledByLibrary();
-        if (name == null || IGNORED.contains(name)) {
+        StackFrame callee = calls < MAX_STACKS ? CallStack.calledByLibrary() : null;
+        if (calls < MAX_STACKS && (callee == null || IGNORED.contains(callee.getMethodName()))) {
             return false;
         }
-        List<StackTraceElement> frames = calls >= MAX_STACKS ? List.of() : framesOf(name);
+        List<StackTraceElement> frames = callee == null ? List.of() : framesOf(callee);
         synchronized (Channel.LOCK) {
-            callback = BY_PROBE.computeIfAbsent(probe, unused -> new Callback(probe, name));
+            callback = BY_PROBE.computeIfAbsent(probe, unused -> new Callback(probe));
             callback.calls++;
             callback.isRepeated |= callback.round == Activities.round;
             callback.round = Activities.round;
             RECENT.add(callback);
-            addHolders(callback, frames);
+            if (callee != null) {
+                addHolders(callback, callee.getMethodName(), frames);
+            }
             log.register();
             Activities.send(log, "callback", Integer.toString(probe));
         }
         return calls < MAX_CALLS;
     }
 
-    private static List<StackTraceElement> framesOf(String name) {
-        LibraryFrames stack = LibraryFrames.here(name);
-        if (stack.end() != null && stack.end().getMethodName().equals(name)) {
+    private static List<StackTraceElement> framesOf(StackFrame callee) {
+        LibraryFrames stack = LibraryFrames.here(callee.getMethodName());
+        if (stack.end() != null && methodOf(stack.end()).equals(methodOf(callee.toStackTraceElement()))) {
             // The project's own method has gone through a library to itself, as a spy's does.
             return List.of();
         }
@@ -110,13 +118,13 @@ final class Callbacks {
         return frames;
     }
 
-    private static void addHolders(Callback callback, List<StackTraceElement> frames) {
-        Map<String, Integer> depths = new HashMap<>();
+    private static void addHolders(Callback callback, String callee, List<StackTraceElement> frames) {
+        Map<String, List<Integer>> lines = new HashMap<>();
         int proxy = 0;
         for (int at = 0; at < frames.size(); at++) {
             StackTraceElement frame = frames.get(at);
-            depths.merge(methodOf(frame), 1, Integer::sum);
-            if (frame.getMethodName().equals(callback.name) && CallStack.isGenerated(frame.getClassName())) {
+            lines.computeIfAbsent(methodOf(frame), unused -> new ArrayList<>()).add(frame.getLineNumber());
+            if (frame.getMethodName().equals(callee) && CallStack.isGenerated(frame.getClassName())) {
                 proxy = at;
             }
         }
@@ -125,12 +133,12 @@ final class Callbacks {
             String name = methodOf(frame);
             Place method = place(frame, name);
             Place line = place(frame, name + ":" + frame.getLineNumber());
-            method.count(depths.get(name));
-            line.count(depths.get(name));
+            method.count(lines.get(name));
+            line.count(lines.get(name));
             // A cache between a proxy and its target is reached only through the proxy's method, which is more exact.
             if (at >= proxy) {
                 callback.methods.add(method);
-                callback.lines.add(line);
+                callback.lines.put(line, method);
                 LibraryProbes.watch(frame.getClassName());
             }
         }
@@ -150,7 +158,7 @@ final class Callbacks {
         synchronized (Channel.LOCK) {
             for (Callback callback : RECENT) {
                 callback.calls = 0;
-                keep(callback, callback.methods);
+                callback.methods.forEach(method -> keep(callback, method));
             }
             RECENT.clear();
             PLACES_BY_CLASS.forEach((className, places) -> {
@@ -163,6 +171,7 @@ final class Callbacks {
                     }
                     place.callsWithCallback = 0;
                     place.callsThen = 0;
+                    place.linesThen = null;
                 }
             });
         }
@@ -171,13 +180,15 @@ final class Callbacks {
     /** Only the end of the run shows which callbacks were never repeated. */
     static void finish() {
         for (Callback callback : BY_PROBE.values()) {
-            if (!callback.isRepeated) {
-                keep(callback, callback.lines);
-            }
+            callback.lines.forEach((line, method) -> {
+                if (!callback.isRepeated && method.hasSteps) {
+                    keep(callback, line);
+                }
+            });
         }
     }
 
-    private static void keep(Callback callback, Set<Place> places) {
-        places.forEach(place -> Holders.keep(place.holder, "callback", Integer.toString(callback.probe)));
+    private static void keep(Callback callback, Place place) {
+        Holders.keep(place.holder, "callback", Integer.toString(callback.probe));
     }
 }

@@ -83,17 +83,19 @@ final class FileTracker {
         }
     }
 
-    /** Reports a look at whether a path exists. A class loader's looks are reported as those for resources. */
+    /** Reports a look at whether a path exists. */
     static void look(Object file) {
-        String path = String.valueOf(file).endsWith(".class") ? null : relative(file);
-        if (path == null || path.isEmpty() || isOutsideJar(path)) {
+        String given = String.valueOf(file);
+        boolean isOfClassLoader = given.endsWith(".class") || given.endsWith(".jar") && given.startsWith("/");
+        String path = isOfClassLoader ? null : relative(file);
+        if (path == null || path.isEmpty()) {
             return;
         }
         String copy = onClassPath(path);
-        if (copy != null && !Project.get().isFolder(path)) {
-            Resources.onLookup(copy);
-        } else if (!isOutput(path)) {
+        if (copy == null && !isOutput(path)) {
             Notes.reportLookup("path", path);
+        } else if (copy != null && !copy.equals(ThreadLog.current().resource) && !Project.get().isFolder(path)) {
+            Resources.onLookup(copy);
         }
     }
 

@@ -10,9 +10,9 @@ import whytest.CallStack.Origin;
  * <p>Reading a whole stack is slow. So when one caller repeats itself in an activity, only some of its stacks are read.
  */
 final class Notes {
-    private static final int FIRST_STACKS = 8;
+    private static final int FIRST_STACKS = 4;
     private static final int FIRST_NOTES = 1000;
-    private static final int THEN_EVERY = 32;
+    private static final int THEN_EVERY = 64;
 
     private Notes() {}
 
@@ -44,7 +44,7 @@ final class Notes {
         if (CallStack.originOf(caller) == Origin.LIBRARY && !Recorder.isChild()) {
             String library = libraryOf(caller.getName());
             Holders.keep(library, key, name);
-            if (isSampled(key + " by " + caller.getName(), FIRST_NOTES / THEN_EVERY)) {
+            if (isSampled(key + " by " + caller.getName(), FIRST_STACKS)) {
                 Holders.keep(Holders.of(LibraryFrames.here(null)), "inherit", Holders.workOf(library));
             }
         }
@@ -52,7 +52,8 @@ final class Notes {
 
     /** {@code org.thymeleaf} for {@code org.thymeleaf.engine.TemplateManager}. */
     private static String libraryOf(String className) {
-        int end = className.indexOf('.', className.indexOf('.') + 1);
+        int first = className.indexOf('.');
+        int end = Math.max(first, className.indexOf('.', first + 1));
         return end < 0 ? className : className.substring(0, end);
     }
 

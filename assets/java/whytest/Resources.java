@@ -18,6 +18,7 @@ final class Resources {
     static void onLookup(String name) {
         if (name != null && !name.endsWith(".class") && !name.contains("\0")) {
             String plain = name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+            ThreadLog.current().resource = plain;
             String key = Project.get().modulesInUse.size() + " " + plain;
             Originals originals = ORIGINALS.computeIfAbsent(key, unused -> originals(plain));
             Notes.report("read", originals.present());

@@ -48,6 +48,8 @@ final class ThreadLog {
     int initialisers;
     /** The class file that this thread is reading, or null. */
     ClassFileTracker.Opened classFile;
+    /** The resource that this thread has looked for last in this activity, or null. */
+    String resource;
     /** How often each event has happened in this activity. */
     private final Map<String, Integer> counts = new ConcurrentHashMap<>();
 
@@ -208,6 +210,7 @@ final class ThreadLog {
     void clearSeen() {
         Arrays.fill(seen, 0);
         counts.clear();
+        resource = null;
     }
 
     /** Prepares for another activity. A background thread gets a new number if abridging has made its stack unknown. */

@@ -73,6 +73,46 @@ fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
     assert_eq!(project.run(""), (0, "charges".into()));
     project.text(gradle);
     assert_eq!(reported(&project), plain);
+    builds_what_no_test_runs(&project);
+}
+
+/// The edits are to the second module, so the first one's JVM has come to its end by then.
+fn builds_what_no_test_runs(project: &crate::Project) {
+    let path = "app/src/main/java/bank/app/Unused.java";
+    project.write(path, "package bank.app; class Unused { int one() { return \"one\"; } }");
+    for _ in 0..2 {
+        assert_eq!(project.run(""), (1, String::new()));
+    }
+    project.edit(path, "\"one\"", "1");
+    assert_eq!(project.run(""), (0, String::new()));
+    assert_eq!(project.run("-- false"), (0, String::new()));
+    project.edit(path, "class Unused", "import bank.Missing; class Unused");
+    assert_eq!(project.run(""), (1, String::new()));
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn maven_compiles_an_edit_that_selects_no_test() {
+    let project = bank();
+    project.text("$W record -- mvn -B -q test");
+    builds_what_no_test_runs(&project);
+    project.edit(ACCOUNT, "public int fee", "@Override public int fee");
+    assert_eq!(project.run(""), (1, String::new()));
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_threshold_of_jacoco_runs_all_tests() {
+    let project = bank();
+    let jacoco = "<plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId>
+        <version>0.8.15</version><configuration><append>false</append><rules><rule><limits><limit>
+        <minimum>0.5</minimum></limit></limits></rule></rules></configuration></plugin>";
+    project.edit("pom.xml", "<plugins>", &format!("<plugins>{jacoco}"));
+    project.text("$W record -- mvn -B -q jacoco:prepare-agent test jacoco:check -pl core");
+    assert_eq!(project.selection(""), "");
+    project.edit(ACCOUNT, "return 2", "return 1 + 1");
+    let (code, ran) = project.run("");
+    assert_eq!((code, ran.split(' ').count()), (0, project.export().list("tests").len()));
 }
 
 #[test]
@@ -85,22 +125,28 @@ fn all_tests_that_share_a_context_of_spring_rely_on_what_built_it() {
     project.edit("core/pom.xml", "<dependencies>", &format!("<dependencies>{}", spring.concat()));
     project.edit("pom.xml", "5.14.5", "6.1.3");
     let head = "package shop; import org.springframework.context.annotation.*;";
-    let app = "@Configuration @ComponentScan class App { @Bean String name() { return \"north\"; } }";
+    let app = "@Configuration @ComponentScan class App { @Bean String name() { return \"north\"; }
+        @Bean @Lazy Integer size() { return 3; } }";
     let test = "import org.junit.jupiter.api.*;
         @org.springframework.test.context.junit.jupiter.SpringJUnitConfig(App.class) class AppTest {
-        @org.springframework.beans.factory.annotation.Autowired String name; @Test void one() {} @Test void two() {} }
+        @org.springframework.beans.factory.annotation.Autowired org.springframework.context.ApplicationContext beans;
+        @Test void one() { beans.getBean(\"size\"); } @Test void two() { beans.getBean(\"size\"); } }
         class PlainTest { @Test void plain() {} }";
     let write = |set: &str, name: &str, source: &str| {
         project.write(&format!("core/src/{set}/java/shop/{name}.java"), &format!("{head}\n{source}"));
     };
     write("main", "App", app);
-    write("main", "Idle", "class Idle {}");
+    write("main", "Idle", "class Idle { int one() { return 1; } }");
     write("test", "AppTest", test);
     project.text("$W record -- mvn -B -q test -pl core '-Dtest=shop.*Test'");
     assert_eq!(project.selects("App.name"), "one two");
-    write("main", "Idle", "@Configuration class Idle {}");
+    assert_eq!(project.selects("App.size"), "one two");
+    // The scan for components reads this class's file, but skips its code.
+    write("main", "Idle", "class Idle { int one() { return 2; } }");
+    assert_eq!(project.selection(""), "");
+    write("main", "Idle", "@Configuration class Idle { int one() { return 1; } }");
     assert_eq!(project.selection(""), "one two");
-    write("main", "Idle", "class Idle {}");
+    write("main", "Idle", "class Idle { int one() { return 1; } }");
     write("main", "Extra", "@Configuration class Extra {}");
     assert_eq!(project.selection(""), "one two");
 }

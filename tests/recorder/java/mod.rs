@@ -2,9 +2,12 @@
 
 mod builds;
 mod flows;
+mod kinds;
+mod libraries;
 mod races;
 mod runners;
 mod safety;
+mod surroundings;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -39,17 +42,22 @@ fn bank() -> Project {
 
 /// Classes in the package `demo`, each with its source. `sh test` compiles and runs them.
 fn loose(classes: &[(&str, &str)]) -> Project {
+    loose_with(classes, "")
+}
+
+/// `libraries` is added to the class path, and starts with a colon.
+fn loose_with(classes: &[(&str, &str)], libraries: &str) -> Project {
     let (project, junit) = (Project::new(&[("pom.xml", "")]), junit().display());
     for (name, source) in classes {
         let set = if name.ends_with("Test") { "test" } else { "main" };
         project.write(&format!("src/{set}/java/demo/{name}.java"), source);
     }
     let compile = format!(
-        "{JDK}javac -J{} -g -proc:none -d target -cp {junit} $(find src -name '*.java')",
+        "{JDK}javac -J{} -g -proc:none -d target -cp {junit}{libraries} $(find src -name '*.java')",
         QUICK.replace(' ', " -J")
     );
     let run = format!(
-        "{JDK}java {QUICK} -jar {junit} execute --disable-banner --details=summary -cp target --scan-classpath \"$@\""
+        "{JDK}java {QUICK} -jar {junit} execute --disable-banner --details=summary -cp target{libraries} --scan-classpath \"$@\""
     );
     project.write("test", &format!("{compile} && {run}"));
     project

@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use super::{DATA, JDK, QUICK, bank, junit};
+use super::{DATA, JDK, QUICK, bank, junit, loose};
 use crate::Project;
 
 /// A file or a class, a text in it, and what replaces that. With no text, it is new or, with no replacement either, deleted.
@@ -167,6 +167,29 @@ fn what_the_compiler_decides() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
+fn a_new_test_in_a_base_class_or_an_interface_is_listed_for_each_subclass() {
+    let project = loose(&[
+        ("One", "package demo; class One { static int get() { return 1; } }"),
+        ("RuleTest", "package demo; interface RuleTest { /* more */ }"),
+        ("BaseTest", "package demo; abstract class BaseTest { @org.junit.jupiter.api.Test void a() { One.get(); } /* more */ }"),
+        ("LeftTest", "package demo; class LeftTest extends BaseTest implements RuleTest {}"),
+        ("RightTest", "package demo; class RightTest extends LeftTest {}"),
+    ]);
+    project.record_loose("");
+    let test = "@org.junit.jupiter.api.Test";
+    project.edit("src/test/java/demo/BaseTest.java", "/* more */", &format!("{test} void b() {{ throw new Error(); }}"));
+    project.edit("src/test/java/demo/RuleTest.java", "/* more */", &format!("{test} default void c() {{}}"));
+    let listed = project.text("$W select --format ids | sed 's/.*java:://' | sort");
+    assert_eq!(listed, "LeftTest::b\nLeftTest::c\nRightTest::b\nRightTest::c\n");
+    assert_eq!(project.run("").0, 1);
+    assert_eq!(
+        project.export().outcomes(),
+        "LeftTest::a passed, LeftTest::b failed, LeftTest::c passed, RightTest::a passed, RightTest::b failed, RightTest::c passed"
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
 fn reflection_and_files() {
     check(&[
         (
@@ -230,7 +253,10 @@ fn what_changes_nothing_selects_nothing() {
     ] {
         let project = edited(edit);
         assert_eq!(project.text("$W select --format ids"), "", "{edit:?}");
-        assert_eq!(project.run("-- false"), (0, String::new()), "{edit:?}");
+        // Java that was edited is still built.
+        if edit.0.contains('.') {
+            assert_eq!(project.run("-- false"), (0, String::new()), "{edit:?}");
+        }
     }
     let (project, path) = (edited(("README.md", "A Java", "The Java")), path_of("Account"));
     let moved = "    public int fee() {\n        return 2;\n    }\n";

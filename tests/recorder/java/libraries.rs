@@ -1,0 +1,98 @@
+//! What a library does for one test and keeps counts for every test that relies on it.
+
+use super::kinds::{check, class, recorded, twice};
+
+fn supplier(name: &str, value: &str) -> (String, String) {
+    let source = format!("public class {name} implements Supplier<String> {{ public String get() {{ return \"{value}\"; }} }}");
+    class(name, &source)
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn files_classes_and_variables_that_a_library_reads_once() {
+    let project = recorded(
+        &[
+            twice("TemplateTest", r#"assertEquals("old\n", Templates.get("form.html"));"#),
+            twice("ThreadTest", r#"assertEquals("old\n", Background.get());"#),
+            twice("FieldTest", r#"assertEquals("old\n", Settings.TEXT);"#),
+            twice("RegionTest", r#"assertEquals("north", Region.get());"#),
+            class("Row", "class Row { int id; }"),
+            twice("MapperTest", "assertEquals(1, Mapper.columns());"),
+            twice("PluginTest", "assertFalse(Plugins.any());"),
+            class("Quiet", "class Quiet { void work() { return; } }"),
+            twice("RuleTest", "assertFalse(Rules.prints());"),
+        ],
+        "for name in form.html slow.txt settings.txt; do echo old > src/main/resources/$name; done &&
+        printf 2+2=4 > sums.txt && mkdir -p src/main/resources/META-INF/services &&
+        echo shelf.Sums > src/main/resources/META-INF/services/org.junit.platform.engine.TestEngine",
+    );
+    check(
+        &project,
+        &[
+            ("TemplateTest", "echo new > src/main/resources/form.html", "goes through shelf.Shelf$Templates"),
+            ("ThreadTest", "echo new > src/main/resources/slow.txt", "slow.txt"),
+            ("FieldTest", "echo new > src/main/resources/settings.txt", "goes through shelf.Shelf$Settings"),
+            ("RegionTest", "export SHELF_REGION=south", "SHELF_REGION"),
+            ("MapperTest", "sed -i 's/int id;/int id; int age;/' src/main/java/demo/Row.java", "Row.age"),
+            (
+                "PluginTest",
+                "echo 'package demo; public class Plugin {}' > src/main/java/demo/Plugin.java",
+                "Plugin.java",
+            ),
+            ("RuleTest", "sed -i 's/return;/System.out.println();/' src/main/java/demo/Quiet.java", "Quiet.java"),
+            ("Sums", "printf 2+2=5 > sums.txt", "sums.txt"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_call_that_a_library_makes_once_is_shared_and_a_handler_is_not() {
+    let routes = r#"class RouteTest {
+        @Test void get() { assertEquals("home", Router.handle(new Home())); }
+        @Test void about() { assertEquals("about", Router.handle(new About())); } }"#;
+    // The second test makes one bean and is handed another that the first has made.
+    let beans = r#"@TestMethodOrder(MethodOrderer.MethodName.class) class BeanTest {
+        @Test void first() { assertEquals("kg", Beans.get("demo.Unit")); }
+        @Test void second() { assertEquals("EUR", Beans.get("demo.Money")); assertEquals("kg", Beans.get("demo.Unit")); } }"#;
+    let project = recorded(
+        &[
+            supplier("Unit", "kg"),
+            supplier("Money", "EUR"),
+            class("BeanTest", beans),
+            supplier("Greeting", "hello"),
+            supplier("Page", "page"),
+            twice("ServerTest", r#"assertEquals("hello page", Server.handle(new Page()));"#),
+            supplier("Home", "home"),
+            supplier("About", "about"),
+            class("RouteTest", routes),
+        ],
+        "true",
+    );
+    let selected = check(
+        &project,
+        &[
+            ("RouteTest", "sed -i s/home/house/ src/main/java/demo/Home.java", "Home.get()"),
+            ("BeanTest", "sed -i s/kg/lb/ src/main/java/demo/Unit.java", "shelf.Shelf$Beans.get"),
+            ("ServerTest", "sed -i s/hello/bye/ src/main/java/demo/Greeting.java", "shelf.Shelf$Server.handle"),
+        ],
+    );
+    assert_eq!(Vec::from_iter(&selected[0]), ["RouteTest::get"]);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn parallel_tests_rely_on_what_a_library_keeps() {
+    let body = r#"Thread.sleep(100); assertEquals("old\n", Templates.get("form.html")); assertEquals("kg", Beans.get("demo.Unit"));"#;
+    let body = format!("synchronized (Object.class) {{ {body} }}");
+    let project = recorded(
+        &[supplier("Unit", "kg"), twice("OneTest", &body), twice("TwoTest", &body)],
+        "echo old > src/main/resources/form.html &&
+        printf 'junit.jupiter.execution.parallel.%s\\n' enabled=true mode.default=concurrent config.strategy=fixed \
+            config.fixed.parallelism=4 > src/main/resources/junit-platform.properties",
+    );
+    for edit in ["echo new > src/main/resources/form.html", "sed -i s/kg/lb/ src/main/java/demo/Unit.java"] {
+        let listed = project.text(&format!("cd app && {edit} && $W select --format ids && git checkout -q ."));
+        assert_eq!(listed.lines().filter(|id| !id.contains("IdleTest")).count(), 4, "{listed}");
+    }
+}

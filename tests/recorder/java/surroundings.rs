@@ -1,0 +1,67 @@
+//! What tests take from outside the project's code: the environment, other folders, programs, and one another.
+
+use super::JDK;
+use super::kinds::{check, class, recorded, twice};
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
+    let condition = r#"@org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable(named = "DEMO_SLOW", matches = "1")
+        class SlowTest { @Test void first() { fail(); } }"#;
+    let program = r#"assertEquals(0, new ProcessBuilder("sh", "-c", ". ./tools/values.sh; exit $CODE").start().waitFor());"#;
+    let project = recorded(
+        &[
+            twice("VariableTest", r#"assertNull(System.getenv("DEMO_CURRENCY"));"#),
+            class("Mode", r#"class Mode { static final boolean IS_STRICT = Boolean.getBoolean("demo.strict"); }"#),
+            twice("PropertyTest", "assertFalse(Mode.IS_STRICT);"),
+            class("SlowTest", condition),
+            twice("FileTest", r#"assertFalse(new File("local.conf").exists());"#),
+            twice("PathTest", r#"assertTrue(Files.isRegularFile(Path.of("marker")));"#),
+            twice("BesideTest", r#"assertEquals("old\n", Files.readString(Path.of("../shared/rates.txt")));"#),
+            twice("ProgramTest", program),
+        ],
+        "touch marker && mkdir ../shared tools && echo old > ../shared/rates.txt && echo CODE=0 > tools/values.sh",
+    );
+    check(
+        &project,
+        &[
+            ("VariableTest", "export DEMO_CURRENCY=EUR", "DEMO_CURRENCY"),
+            ("PropertyTest", "export JAVA_TOOL_OPTIONS=-Ddemo.strict=true", "demo.strict"),
+            ("SlowTest", "export DEMO_SLOW=1", "DEMO_SLOW"),
+            ("FileTest", "touch local.conf", "local.conf"),
+            ("PathTest", "rm marker", "marker"),
+            ("BesideTest", "echo new > ../shared/rates.txt", "../shared/rates.txt"),
+            ("ProgramTest", "echo CODE=1 > tools/values.sh", "tools/values.sh"),
+        ],
+    );
+    let after = |script: &str| project.text(&format!("cd app && {script} && $W select --format ids"));
+    assert_eq!(after("export UNREAD=1 && echo text > marker && echo Hello > README.md"), "");
+
+    let total = after("export JAVA_TOOL_OPTIONS=-Duser.language=tr").lines().count();
+    assert_eq!(total, 15);
+    assert_eq!(after(&format!("{JDK}jar -uf ../shelf.jar marker")).lines().count(), total);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_readers() {
+    let project = recorded(
+        &[
+            class("Store", "class Store { static final List<String> NAMES = new ArrayList<>(); static int limit; }"),
+            class("AddsTest", r#"class AddsTest { @Test void adds() { Store.NAMES.add("ann"); } }"#),
+            class("SetsTest", "class SetsTest { @Test void sets() { Store.limit = 5; } }"),
+            twice("UsesListTest", r#"assertEquals(List.of("ann"), Store.NAMES);"#),
+            twice("UsesNumberTest", "assertEquals(5, Store.limit);"),
+        ],
+        "echo 'junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName' \
+            > src/main/resources/junit-platform.properties",
+    );
+    check(
+        &project,
+        &[
+            ("UsesListTest", "sed -i s/ann/bob/ src/test/java/demo/AddsTest.java", "NAMES"),
+            ("UsesNumberTest", "sed -i 's/= 5/= 6/' src/test/java/demo/SetsTest.java", "limit"),
+        ],
+    );
+    project.text("cd app && sed -i 's/assertEquals(5, /assertEquals(2 + 3, /' src/test/java/demo/UsesNumberTest.java && $W run");
+}
