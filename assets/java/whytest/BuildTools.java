@@ -19,7 +19,6 @@ final class BuildTools {
     static void prepare() {
         boolean isMaven = System.getProperty("maven.multiModuleProjectDirectory") != null;
         if (isMaven && Recorder.scratch.resolve("plan").toFile().exists()) {
-            System.setProperty("failIfNoTests", "false");
             System.setProperty("surefire.failIfNoSpecifiedTests", "false");
         }
     }

@@ -73,6 +73,10 @@ final class CallStack {
         return frames.findFirst().map(StackFrame::getDeclaringClass).orElse(null);
     }
 
+    static boolean hasProjectFrame() {
+        return WALKER.walk(frames -> frames.anyMatch(frame -> originOf(frame.getDeclaringClass()) == Origin.PROJECT));
+    }
+
     /** Whether a class loader is at work, and has called none of the project's code since. */
     static boolean isLoadingClass() {
         return WALKER.walk(frames -> frames.takeWhile(frame -> originOf(frame.getDeclaringClass()) != Origin.PROJECT)

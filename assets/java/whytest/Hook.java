@@ -72,6 +72,7 @@ public enum Hook {
 
     MAVEN_PLAN("org/apache/maven/lifecycle/internal/DefaultLifecycleExecutionPlanCalculator", When.RETURN,
             "calculateMojoExecutions"),
+    NO_TESTS("org/apache/maven/plugin/surefire/AbstractSurefireMojo", When.RETURN, "getFailIfNoTests"),
     GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
     SUREFIRE_ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
     OLD_SUREFIRE_ORDER("org/apache/maven/surefire/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses");
@@ -131,8 +132,7 @@ public enum Hook {
     }
 
     private void onRuntimeCall(Object self, Object[] values) {
-        if (!Activities.isAnyOpen && !Recorder.isChild()
-                || self instanceof Class<?> type && this != CLASS_RESOURCE && type.getClassLoader() == null) {
+        if (self instanceof Class<?> type && this != CLASS_RESOURCE && type.getClassLoader() == null) {
             return;
         }
         ThreadLog log = ThreadLog.current();
@@ -141,6 +141,10 @@ public enum Hook {
         }
         log.isInRecorder = true;
         try {
+            // Outside any test, only the project's own code counts, such as a listener that sets something up.
+            if (!Activities.isAnyOpen && !Recorder.isChild() && !CallStack.hasProjectFrame()) {
+                return;
+            }
             switch (this) {
                 case READ, RANDOM_ACCESS, OPEN -> FileTracker.open(values[0], values.length > 1 ? values[1] : null);
                 case WRITE -> FileTracker.write(values[0]);
@@ -178,10 +182,11 @@ public enum Hook {
             case DISCOVER -> PlatformListener.addFilter(self);
             case EXECUTE -> values[0] = PlatformListener.listen(self, values[0]);
             case SEARCH -> Discovery.begin(values[0]);
-            case SEARCHED -> Discovery.end();
+            case SEARCHED -> Discovery.end(values[0]);
             case PREPARE, PREPARE_CLASS, CONDITION -> PlatformListener.prepare(self);
             case SKIP -> values[0] = PlatformListener.skip(self, values[0]);
             case MAVEN_PLAN -> BuildTools.findJudges((List<?>) values[0]);
+            case NO_TESTS -> values[0] = Plan.get().hasRecording() ? Boolean.FALSE : values[0];
             case GRADLE -> values[0] = BuildTools.gradleArguments((String[]) values[0]);
             case SUREFIRE_ORDER, OLD_SUREFIRE_ORDER -> values[0] = BuildTools.surefireOrder(values[0]);
             default -> JUnit4Listener.onHook(this, self, values);

@@ -24,6 +24,12 @@ final class Notes {
         if (values.isEmpty() || !isDue(key + " " + values.get(0))) {
             return;
         }
+        Discovery search = key.equals("read") ? Discovery.current() : null;
+        LibraryFrames stack = search == null ? null : LibraryFrames.here(null);
+        if (stack != null && stack.end() == null) {
+            values.forEach(path -> search.addRead(path, Holders.of(stack)));
+            return;
+        }
         values.forEach(value -> Activities.note(key, value));
         if (needsStack(values.get(0))) {
             List<String> holders = Holders.of(LibraryFrames.here(null));

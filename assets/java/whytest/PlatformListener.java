@@ -41,7 +41,7 @@ final class PlatformListener implements InvocationHandler {
 
     /** Adds a filter to JUnit's discovery request, which drops the tests that the plan does not want. */
     static void addFilter(Object builder) {
-        if (Activities.isAnyOpen && !Discovery.isUnderWay()) {
+        if (Activities.isAnyOpen && Discovery.current() == null) {
             return;
         }
         TestRegistry.onRunnerStart();
@@ -166,7 +166,7 @@ final class PlatformListener implements InvocationHandler {
     private void onEvent(String event, Object[] arguments) {
         try {
             if (event.startsWith("execution") && arguments[0] == root) {
-                active = event.equals("executionStarted") ? this : null;
+                onEngineEvent(event.equals("executionStarted"));
             } else if (event.equals("executionStarted") && !open.containsKey(arguments[0])) {
                 begin(TestNode.of(arguments[0]));
             } else if (event.equals("executionSkipped")) {
@@ -181,6 +181,17 @@ final class PlatformListener implements InvocationHandler {
             }
         } catch (RuntimeException | LinkageError error) {
             Recorder.fail(error);
+        }
+    }
+
+    /** Another engine than Jupiter may set up all its tests at once, as Cucumber loads its steps. */
+    private void onEngineEvent(boolean isStart) {
+        active = isStart ? this : null;
+        TestNode engine = TestNode.of(root);
+        if (isStart && Discovery.isRecorded(engine.baseId) && !engine.children().isEmpty()) {
+            open.put(root, Activities.begin(engine.sharedWork(), List.of()));
+        } else if (open.containsKey(root)) {
+            Activities.end(open.remove(root), "", "");
         }
     }
 

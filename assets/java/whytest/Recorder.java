@@ -88,9 +88,9 @@ public final class Recorder {
         weaver();
         try {
             for (Class<?> own : List.of(Activities.class, Callbacks.class, CallStack.class, ChildProcesses.class,
-                    ClassFileTracker.class, EnvironmentTracker.class, FileTracker.class, Holders.class,
-                    LibraryProbes.class, Notes.class, OutsideFiles.class, ReflectionTracker.class, Resources.class,
-                    ThreadLog.class)) {
+                    ClassFileTracker.class, Discovery.class, EnvironmentTracker.class, FileTracker.class,
+                    Holders.class, LibraryProbes.class, Notes.class, OutsideFiles.class, ReflectionTracker.class,
+                    Resources.class, ThreadLog.class)) {
                 Class.forName(own.getName());
             }
             CallStack.caller();

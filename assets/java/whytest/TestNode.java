@@ -17,6 +17,8 @@ final class TestNode {
     final boolean isMethod;
     /** The id of this node's class or method, without the brackets of a case. */
     final String baseId;
+    /** The file that this node is written in, if that is no class: its name on the class path, or its path. */
+    final String file;
     private final String cases;
     private final boolean isInMethod;
 
@@ -34,6 +36,7 @@ final class TestNode {
         boolean isClass = !isCase && kind.equals("ClassSource");
         Class<?> outerType = parent == null ? null : parent.type;
         type = isClass ? (Class<?>) ReflectiveCalls.call(source, "getJavaClass") : outerType;
+        file = fileOf(source, kind);
         String outerCases = parent == null ? "" : parent.cases;
         if (isCase) {
             baseId = parent.baseId;
@@ -46,7 +49,9 @@ final class TestNode {
             if (isMethod) {
                 baseId = parent.baseId + "::" + Names.ofCase(value);
             } else if (!isClass) {
-                baseId = parent == null ? value : parent.baseId;
+                // Tests in two files may have one name, as Cucumber names each after its line.
+                boolean beginsFile = parent != null && file != null && !file.equals(parent.file);
+                baseId = parent == null ? value : parent.baseId + (beginsFile ? "::" + Names.ofCase(file) : "");
             } else if (segmentType.startsWith("nested")) {
                 baseId = parent.baseId + "::" + type.getSimpleName();
             } else {
@@ -54,6 +59,14 @@ final class TestNode {
             }
             cases = outerCases;
         }
+    }
+
+    private static String fileOf(Object source, String kind) {
+        return switch (kind) {
+            case "ClasspathResourceSource" -> (String) ReflectiveCalls.call(source, "getClasspathResourceName");
+            case "FileSource" -> FileTracker.relative(ReflectiveCalls.call(source, "getFile"));
+            default -> null;
+        };
     }
 
     private static String signature(Object source, String segmentType) {
@@ -106,12 +119,18 @@ final class TestNode {
 
     /** The shared work that a test at this node depends on: that of its discovery, containers and classes. */
     List<String> dependencies() {
-        List<String> dependencies = new ArrayList<>(List.of(Discovery.workOf(root().baseId)));
+        List<String> dependencies = new ArrayList<>();
+        if (Discovery.isRecorded(root().baseId)) {
+            dependencies.addAll(List.of(Discovery.workOf(root().baseId), root().sharedWork()));
+        }
         for (TestNode outer = this; outer.parent != null; outer = outer.parent) {
             if (!outer.isTest()) {
                 dependencies.add(outer.sharedWork());
             }
             dependencies.addAll(Names.importOf(outer.type));
+            if (outer.file != null) {
+                dependencies.add(Discovery.workOf(outer.file));
+            }
         }
         return dependencies;
     }

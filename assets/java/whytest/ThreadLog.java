@@ -147,6 +147,10 @@ final class ThreadLog {
     private void check(int entry) {
         if (!Activities.isAnyOpen || isInRecorder) {
             markSeen(entry);
+            // The project's code may run before any test does.
+            if (!Recorder.isWatchingRuntime) {
+                Recorder.watchRuntime();
+            }
             return;
         }
         long start = System.nanoTime();

@@ -28,6 +28,11 @@ impl EditRules for JUnit {
             }
             edits.push(edit);
         }
+        if java::is_part_of_compiler(&context.index, path) && !Java.is_test_code(path) {
+            for edit in &mut edits {
+                edit.targets.push(Target::AllTests(Relation::BuiltWith));
+            }
+        }
         Ok(edits)
     }
 

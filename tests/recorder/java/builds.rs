@@ -94,6 +94,8 @@ fn builds_what_no_test_runs(project: &crate::Project) {
 #[ignore = "needs a JDK and Maven"]
 fn maven_compiles_an_edit_that_selects_no_test() {
     let project = bank();
+    let strict = "<configuration><failIfNoTests>true</failIfNoTests></configuration>";
+    project.edit("pom.xml", "3.5.4</version>", &format!("3.5.4</version>{strict}"));
     project.text("$W record -- mvn -B -q test");
     builds_what_no_test_runs(&project);
     project.edit(ACCOUNT, "public int fee", "@Override public int fee");

@@ -67,8 +67,8 @@ pub(super) fn check(project: &Project, changes: &[Change<'_>]) -> Vec<BTreeSet<S
         let own = Vec::from_iter(failures.iter().filter(|failure| failure.0 == class));
         assert!(!own.is_empty(), "`{script}` breaks nothing in {class}");
         for (_, test) in own {
-            // A test of another engine has no method, and its class has only that one.
-            let id = if class.ends_with("Test") { format!("{class}::{test}") } else { format!("{class}::sum") };
+            // The library's engine finds a test on the first line of a file.
+            let id = if class.ends_with("Test") { format!("{class}::{test}") } else { format!("Sums::{class}::1") };
             assert!(selected.contains(&id), "`{script}` breaks {id}, and selects {selected:?}");
         }
         assert!(!selected.contains("IdleTest::first"), "`{script}` selects {selected:?}");

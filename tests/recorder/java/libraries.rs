@@ -23,10 +23,10 @@ fn files_classes_and_variables_that_a_library_reads_once() {
             twice("RuleTest", "assertFalse(Rules.prints());"),
         ],
         "for name in form.html slow.txt settings.txt; do echo old > src/main/resources/$name; done &&
-        printf 2+2=4 > sums.txt && mkdir -p src/main/resources/META-INF/services &&
+        printf 2+2=4 | tee sums.txt > more.txt && mkdir -p src/main/resources/META-INF/services &&
         echo shelf.Sums > src/main/resources/META-INF/services/org.junit.platform.engine.TestEngine",
     );
-    check(
+    let selected = check(
         &project,
         &[
             ("TemplateTest", "echo new > src/main/resources/form.html", "goes through shelf.Shelf$Templates"),
@@ -40,9 +40,10 @@ fn files_classes_and_variables_that_a_library_reads_once() {
                 "Plugin.java",
             ),
             ("RuleTest", "sed -i 's/return;/System.out.println();/' src/main/java/demo/Quiet.java", "Quiet.java"),
-            ("Sums", "printf 2+2=5 > sums.txt", "sums.txt"),
+            ("sums.txt", "printf 2+2=5 > sums.txt", "sums.txt"),
         ],
     );
+    assert_eq!(Vec::from_iter(&selected[7]), ["Sums::sums.txt::1"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use super::{DATA, JDK, QUICK, bank, junit, loose};
+use super::{DATA, JDK, QUICK, bank, junit, loose, loose_with};
 use crate::Project;
 
 /// A file or a class, a text in it, and what replaces that. With no text, it is new or, with no replacement either, deleted.
@@ -186,6 +186,26 @@ fn a_new_test_in_a_base_class_or_an_interface_is_listed_for_each_subclass() {
         project.export().outcomes(),
         "LeftTest::a passed, LeftTest::b failed, LeftTest::c passed, RightTest::a passed, RightTest::b failed, RightTest::c passed"
     );
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn what_runs_before_any_test_counts_for_all() {
+    let listener = r#"package demo; public class Setup implements org.junit.platform.launcher.LauncherSessionListener {
+        public Setup() throws Exception { new java.io.FileReader("setup.txt").close(); } }"#;
+    let test = "package demo; class OneTest { @org.junit.jupiter.api.Test void one() {} }";
+    let project = loose_with(&[("Setup", listener), ("OneTest", test)], ":services");
+    project.write("services/META-INF/services/org.junit.platform.launcher.LauncherSessionListener", "demo.Setup");
+    project.write("setup.txt", "old");
+    let processor = "processor/src/main/java/Maker.java";
+    project.write(processor, "import javax.annotation.processing.*; class Maker { int make(RoundEnvironment round) { return 1; } }");
+    project.record_loose("");
+    assert_eq!(project.selection(""), "");
+    project.edit(processor, "1", "2");
+    assert_eq!(project.selection(""), "one");
+    project.edit(processor, "2", "1");
+    project.write("setup.txt", "new");
+    assert_eq!(project.selection(""), "one");
 }
 
 #[test]

@@ -144,6 +144,18 @@ pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str, outline: 
     targets
 }
 
+/// Whether the file lies among the sources of an annotation processor. That runs in the compiler and not in a test,
+/// and may write any class.
+pub(crate) fn is_part_of_compiler(index: &SourceIndex<'_>, path: &str) -> bool {
+    let source_root = |path: &str| path.find("/java/").map_or(0, |end| end + 1);
+    let own = &path[..source_root(path)];
+    index.sources.iter().any(|source| {
+        source.path[..source_root(source.path)] == *own
+            && source.text.contains("javax.annotation.processing")
+            && source.text.contains("RoundEnvironment")
+    })
+}
+
 pub(crate) fn top_classes(outline: &Outline) -> impl Iterator<Item = &Member> {
     outline
         .members

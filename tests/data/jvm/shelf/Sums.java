@@ -1,9 +1,11 @@
 package shelf;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.EngineExecutionListener;
 import org.junit.platform.engine.ExecutionRequest;
@@ -13,8 +15,9 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.support.descriptor.AbstractTestDescriptor;
 import org.junit.platform.engine.support.descriptor.EngineDescriptor;
+import org.junit.platform.engine.support.descriptor.FileSource;
 
-/** An engine that reads its one test from a file during discovery, as Cucumber reads its features. */
+/** An engine that reads a test from each of two files during discovery, as Cucumber reads its features. */
 public final class Sums implements TestEngine {
     public Sums() {}
 
@@ -26,30 +29,48 @@ public final class Sums implements TestEngine {
     @Override
     public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
         TestDescriptor root = new EngineDescriptor(id, "Sums");
-        try {
-            root.addChild(new AbstractTestDescriptor(id.append("sum", "sum"), Files.readString(Path.of("sums.txt"))) {
-                @Override
-                public Type getType() {
-                    return Type.TEST;
-                }
-            });
-        } catch (IOException error) {
-            throw new UncheckedIOException(error);
+        for (String name : List.of("sums.txt", "more.txt")) {
+            FileSource source = FileSource.from(new File(name));
+            TestDescriptor file = new Node(id.append("file", name), name, source, TestDescriptor.Type.CONTAINER);
+            UniqueId line = file.getUniqueId().append("line", "1");
+            file.addChild(new Node(line, read(name), source, TestDescriptor.Type.TEST));
+            root.addChild(file);
         }
         return root;
     }
 
     @Override
     public void execute(ExecutionRequest request) {
-        EngineExecutionListener listener = request.getEngineExecutionListener();
-        TestDescriptor root = request.getRootTestDescriptor();
-        listener.executionStarted(root);
-        for (TestDescriptor test : root.getChildren()) {
-            listener.executionStarted(test);
-            boolean isRight = test.getDisplayName().equals("2+2=4");
-            listener.executionFinished(
-                    test, isRight ? TestExecutionResult.successful() : TestExecutionResult.failed(new Error()));
+        run(request.getRootTestDescriptor(), request.getEngineExecutionListener());
+    }
+
+    private static void run(TestDescriptor node, EngineExecutionListener listener) {
+        listener.executionStarted(node);
+        node.getChildren().forEach(child -> run(child, listener));
+        boolean isRight = node.isContainer() || node.getDisplayName().equals("2+2=4");
+        listener.executionFinished(
+                node, isRight ? TestExecutionResult.successful() : TestExecutionResult.failed(new Error()));
+    }
+
+    private static String read(String name) {
+        try {
+            return Files.readString(Path.of(name));
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
         }
-        listener.executionFinished(root, TestExecutionResult.successful());
+    }
+
+    private static final class Node extends AbstractTestDescriptor {
+        private final Type type;
+
+        Node(UniqueId id, String name, FileSource source, Type type) {
+            super(id, name, source);
+            this.type = type;
+        }
+
+        @Override
+        public Type getType() {
+            return type;
+        }
     }
 }
