@@ -67,7 +67,9 @@ impl FileIndex {
     /// Whether a file with this path would have been found, and was not there.
     pub fn lacks(&self, path: &str) -> bool {
         let is_skipped = with_folders(path).any(|place| self.skipped.contains(place));
-        !self.stamps.has_file(path) && !is_skipped && !["../", "~/", "/"].iter().any(|outside| path.starts_with(outside))
+        !self.stamps.has_file(path)
+            && !is_skipped
+            && !["../", "~/", "/"].iter().any(|outside| path.starts_with(outside))
     }
 
     /// Whether it is a file that bears on all tests.

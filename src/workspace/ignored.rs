@@ -63,7 +63,8 @@ impl<'a> IgnoredFiles<'a> {
     /// Whether the project is in git and a file is in no repository, as settings with secrets often are.
     pub fn is_kept_out_of_git(&self, path: &str) -> bool {
         let file = files::at(self.root, path);
-        self.root.ancestors().any(is_repository) && !file.canonicalize().unwrap_or(file).ancestors().any(is_repository)
+        self.root.ancestors().any(is_repository)
+            && !file.canonicalize().unwrap_or(file).ancestors().any(is_repository)
     }
 
     fn is_folder_ignored(&mut self, folder: &Path) -> bool {

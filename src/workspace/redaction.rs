@@ -27,8 +27,11 @@ pub(crate) fn redact(suite: &mut Suite, root: Option<&Path>) {
     if let Some(root) = root {
         let mut ignored = IgnoredFiles::new(root);
         let named = suite.recording.provenance().sources.clone();
-        for file in suite.recording.files.iter_mut().filter(|file| file.private.is_none() && file.source.is_some()) {
-            let is_beside = file.id.starts_with("../") && !named.iter().any(|source| is_under(&file.id, source));
+        for file in
+            suite.recording.files.iter_mut().filter(|file| file.private.is_none() && file.source.is_some())
+        {
+            let is_beside =
+                file.id.starts_with("../") && !named.iter().any(|source| is_under(&file.id, source));
             if ignored.contains(&file.id) || (is_beside && ignored.is_kept_out_of_git(&file.id)) {
                 file.private = file.source.as_deref().map(text_digest);
             }

@@ -33,7 +33,7 @@ final class Activities {
         Recorder.watchRuntime();
         ThreadLog outer = ThreadLog.current();
         outer.catchUp(0);
-        settle();
+        settle(true);
         log.makeCurrent();
         synchronized (Channel.LOCK) {
             log.register();
@@ -70,7 +70,7 @@ final class Activities {
         ThreadLog log = activity.log;
         long elapsed = activity.now() - activity.start;
         log.catchUp(0);
-        settle();
+        settle(false);
         synchronized (Channel.LOCK) {
             if (!log.open.contains(activity)) {
                 return;
@@ -106,7 +106,7 @@ final class Activities {
     }
 
     /** Has the trackers report what they have gathered, before the open activities change. */
-    private static void settle() {
+    private static void settle(boolean isBeginning) {
         // This may rewrite classes, which waits for other threads that may in turn be waiting for the lock.
         if (Thread.holdsLock(Channel.LOCK)) {
             return;
@@ -117,7 +117,7 @@ final class Activities {
         log.isInRecorder = true;
         try {
             ownAndBackgroundLogs().forEach(ClassFileTracker::settle);
-            StaticFields.settle();
+            StaticFields.settle(isBeginning && !areParallel);
             Holders.settle();
             OutsideFiles.reportJars();
         } finally {

@@ -156,9 +156,12 @@ final class Callbacks {
     /** Makes the open activities rely on each place that may have found a stored result for them. */
     static void settle(Set<String> unseenClasses) {
         synchronized (Channel.LOCK) {
+            Activities.drainWorkers();
             for (Callback callback : RECENT) {
                 callback.calls = 0;
-                callback.methods.forEach(method -> keep(callback, method));
+                // This is sent again at the end, unless the JVM dies first.
+                String number = Integer.toString(callback.probe);
+                callback.methods.forEach(method -> Holders.keep(method.holder, "callback", number));
             }
             RECENT.clear();
             PLACES_BY_CLASS.forEach((className, places) -> {
@@ -177,9 +180,10 @@ final class Callbacks {
         }
     }
 
-    /** Only the end of the run shows which callbacks were never repeated. */
+    /** Only the end of the run shows all that each callback leads to, and which were never repeated. */
     static void finish() {
         for (Callback callback : BY_PROBE.values()) {
+            callback.methods.forEach(method -> keep(callback, method));
             callback.lines.forEach((line, method) -> {
                 if (!callback.isRepeated && method.hasSteps) {
                     keep(callback, line);
@@ -189,6 +193,6 @@ final class Callbacks {
     }
 
     private static void keep(Callback callback, Place place) {
-        Holders.keep(place.holder, "callback", Integer.toString(callback.probe));
+        Activities.noteForSession("kept", place.holder + "\0callback\0" + callback.probe);
     }
 }

@@ -12,6 +12,7 @@ final class OutsideFiles {
     /** What lies here describes the machine. */
     private static final List<String> SYSTEM = List.of("/proc", "/sys", "/dev", "/run", "/etc", "/usr", "/lib",
             "/lib64", "/bin", "/sbin", "/var", "/opt", "/tmp", "/private", "/nix", "/snap", "/System", "/Library");
+    private static final String HOME = System.getenv("HOME");
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
     private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
@@ -57,12 +58,12 @@ final class OutsideFiles {
         }
     }
 
-    /** A repository does not move with the project, so a jar in one is named by its whole path. */
+    /** A repository does not move with the project, so a jar in one is named from the home folder. */
     private static String nameIfChangeable(Path jar) {
         // Maven writes this file when `mvn install` puts a version into its repository.
         boolean isInstalled = jar.getParent().resolveSibling("maven-metadata-local.xml").toFile().exists();
         if (isInstalled || jar.toString().contains("-SNAPSHOT")) {
-            return jar.toString();
+            return HOME != null && jar.startsWith(HOME) ? "~/" + Path.of(HOME).relativize(jar) : jar.toString();
         }
         boolean isRelease = jar.resolveSibling("_remote.repositories").toFile().exists();
         return isRelease ? null : relative(jar, false);

@@ -24,6 +24,10 @@ final class ReflectionTracker {
         }
     }
 
+    static boolean isTestClass(Class<?> type) {
+        return TEST_CLASSES.contains(type);
+    }
+
     static void onInspect(Class<?> type, boolean listsMembers) {
         String path = type == null ? null : Project.get().loaded.get(type.getName());
         if (path == null || TEST_CLASSES.contains(type) || !Notes.isDue(type.getName())) {

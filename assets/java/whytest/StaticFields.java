@@ -90,8 +90,11 @@ public final class StaticFields {
         return type.getField(name);
     }
 
-    /** Reports the changed fields for the open activities, and starts afresh. */
-    static void settle() {
+    /**
+     * Reports the changed fields for the open activities, and starts afresh. Only a test can be run for the state that
+     * it leaves, so what {@code @BeforeAll} has changed outside its class counts for the test that {@code isBeginning}.
+     */
+    static void settle(boolean isBeginning) {
         Map<Field, Long> used;
         synchronized (StaticFields.class) {
             used = new HashMap<>(BEFORE);
@@ -100,7 +103,13 @@ public final class StaticFields {
         }
         used.forEach((field, before) -> {
             String path = Project.get().loaded.get(field.getDeclaringClass().getName());
-            if (path != null && hasChanged(field, before)) {
+            if (path == null || !hasChanged(field, before)) {
+                return;
+            } else if (isBeginning && !ReflectionTracker.isTestClass(field.getDeclaringClass())) {
+                synchronized (StaticFields.class) {
+                    BEFORE.put(field, before);
+                }
+            } else {
                 Activities.noteForOpen("leaves", path + "::" + field.getName());
             }
         });

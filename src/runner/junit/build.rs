@@ -1,12 +1,13 @@
 //! The files that steer a build, the libraries that they ask for, and the JDK.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::JUnit;
+use super::{JUnit, options};
 use crate::language::java::{BUILD_FOLDERS, Java, is_resource, source_set};
 use crate::language::{Language, file_name};
 use crate::workspace::{Environment, Toolchain};
@@ -37,8 +38,9 @@ static VERSIONS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 });
 
 /// Finds the name of an environment variable in a POM or a script.
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?:\benv\.|getenv\(\)\.|(?:getenv(?:\(\))?|environmentVariable)[(\[]["'])(\w+)"#));
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:\benv\.|getenv\(\)\.|(?:getenv(?:\(\))?|environmentVariable)[(\[]["'])(\w+)"#)
+});
 
 /// The environment variables that a file of configuration names. The build may pass them on to any test.
 pub(super) fn variables_in(text: &str) -> impl Iterator<Item = &str> {
@@ -79,6 +81,10 @@ impl Toolchain for JUnit {
         let said = String::from_utf8_lossy(&output.stderr);
         let runtime = said.split_once("version \"")?.1.split('"').next()?.to_owned();
         Some((Environment { runtime, ..Environment::default() }, launcher()))
+    }
+
+    fn options(&self, command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
+        options::of(command, variables)
     }
 
     fn hidden_configuration(&self) -> &'static [&'static str] {

@@ -62,7 +62,8 @@ fn add_test_method(
 ) {
     let member = difference.member();
     let class = outline.class(member.enclosing_class());
-    let has_subclasses = class.is_some_and(|class| !context.index.subclassing_files(class.own_name()).is_empty());
+    let has_subclasses =
+        class.is_some_and(|class| !context.index.subclassing_files(class.own_name()).is_empty());
     edit.targets.push(Target::Test(id.clone()));
     if has_subclasses {
         // Subclasses inherit the test, under its own name.

@@ -4,6 +4,7 @@ mod agent;
 mod build;
 mod edited_tests;
 mod edits;
+mod options;
 mod recorder;
 
 use std::path::Path;

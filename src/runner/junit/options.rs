@@ -51,11 +51,10 @@ fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
-/// `variable` looks up an environment variable.
-pub(super) fn of(command: &[String], variable: impl Fn(&str) -> Option<String>) -> Vec<(String, String)> {
+pub(super) fn of(command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
     let words_of = |names: &str| {
-        let texts = names.split_whitespace().filter_map(&variable);
-        Vec::from_iter(texts.collect::<Vec<_>>().join(" ").split_whitespace().map(String::from))
+        let texts = names.split_whitespace().filter_map(|name| variables.get(name));
+        Vec::from_iter(texts.flat_map(|text| text.split_whitespace()).map(String::from))
     };
     let mut options = Options::default();
     for word in words_of(&JVM_VARIABLES.join(" ")) {
@@ -91,7 +90,9 @@ impl Options {
     /// `setting` is `NAME` or `NAME=VALUE`.
     fn add_property(&mut self, setting: &str) {
         let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
-        if !has(HARMLESS_PROPERTIES, name) && !HARMLESS_PROPERTY_STARTS.iter().any(|start| name.starts_with(start)) {
+        if !has(HARMLESS_PROPERTIES, name)
+            && !HARMLESS_PROPERTY_STARTS.iter().any(|start| name.starts_with(start))
+        {
             self.add(&format!("-D{name}"), value);
         }
     }
@@ -136,7 +137,8 @@ impl Options {
     fn add_words(&mut self, tool: &Tool, words: &[String]) {
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            let joined = ["-D", "-P", "-T"].into_iter().find_map(|name| Some((name, word.strip_prefix(name)?)));
+            let joined =
+                ["-D", "-P", "-T"].into_iter().find_map(|name| Some((name, word.strip_prefix(name)?)));
             let (name, value) = if has(tool.with_value, word) {
                 (word, words.next().unwrap_or_default())
             } else {
@@ -157,7 +159,7 @@ impl Options {
 mod tests {
     fn options(command: &str, variable: (&str, &str)) -> String {
         let words = Vec::from_iter(command.split(' ').map(String::from));
-        let found = super::of(&words, |name| (name == variable.0).then(|| variable.1.into()));
+        let found = super::of(&words, &[(variable.0.into(), variable.1.into())].into());
         Vec::from_iter(found.iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
     }
 

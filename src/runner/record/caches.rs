@@ -137,8 +137,9 @@ impl CacheTracker {
     }
 
     /// Gathers all that the call which has just begun leads to, in case the library that made it keeps the result.
+    /// Calls with the same number are gathered together.
     pub fn begin_callback(&mut self, number: u32, method: MethodId, open: &mut Vec<OpenSet>) {
-        let set = self.new_set();
+        let set = self.callbacks.get(&number).copied().unwrap_or_else(|| self.new_set());
         self.dependency_sets[set].insert(Effect::Run(method));
         self.callbacks.insert(number, set);
         self.recent_sets.insert(set);

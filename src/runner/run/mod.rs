@@ -179,7 +179,8 @@ impl Run<'_> {
             return Ok(PassOutcome::Unchanged);
         }
         // A failure that no test owns would be forgotten with the edit.
-        if summary.trouble.is_some() && !summary.results.is_empty() && !edits.list.is_empty() {
+        let has_tested_edits = !summary.results.is_empty() && !edits.list.is_empty();
+        if summary.trouble.is_some() && (has_tested_edits || project.needs_compiling(&suite.recording)) {
             summary.count(suite, |test| edits.gone.contains(&test));
             return Ok(PassOutcome::Unchanged);
         }
@@ -231,7 +232,14 @@ impl Run<'_> {
 fn why_unusable(run: &Recorded, old: &Suite, recorder: &dyn Recorder) -> Result<Option<String>> {
     let (observed, words) = (&run.observed, recorder.words());
     let has_died = observed.report.is_none();
-    if has_died && observed.collected.is_empty() && (observed.met_project || observed.was_interrupted) {
+    if has_died
+        && observed.collected.is_empty()
+        && recorder.is_started_by_a_build()
+        && !observed.status.success()
+    {
+        return Ok(Some(format!("the build failed before any test ran ({})", observed.status)));
+    } else if has_died && observed.collected.is_empty() && (observed.met_project || observed.was_interrupted)
+    {
         return Ok(Some(format!(
             "{} failed before it had collected the tests ({})",
             words.runner, observed.status

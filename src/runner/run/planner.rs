@@ -52,7 +52,11 @@ impl Planner<'_> {
         let test_files = Globs::lenient(&provenance.test_files);
         let has_unseen_tests = provenance.others.iter().any(|path| test_files.matches(path));
         let may_find_more = has_unseen_tests && !is_familiar;
-        if files.is_empty() && !options.audit && !may_find_more && project.tree.environment.is_some() {
+        // The last command may have built only some of the modules.
+        let is_partly_built = project.runner.is_started_by_a_build() && is_familiar && !is_latest;
+        let must_start =
+            options.audit || may_find_more || is_partly_built || project.needs_compiling(&suite.recording);
+        if files.is_empty() && !must_start && project.tree.environment.is_some() {
             return None;
         }
         let rest = suite.all_tests().filter(|&test| options.audit && answer.ranking.place(test).is_none());

@@ -26,8 +26,10 @@ pub(super) fn class(name: &str, source: &str) -> (String, String) {
 
 /// The project lies in `app`, and the library is `shelf.jar` beside it. `setup` is a script that adds more.
 pub(super) fn recorded(classes: &[(String, String)], setup: &str) -> Project {
-    let idle = [class("Idle", "class Idle { static int one() { return 1; } }"), twice("IdleTest", "Idle.one();")];
-    let sources = Vec::from_iter(classes.iter().chain(&idle).map(|(name, text)| (name, format!("{HEAD}\n{text}"))));
+    let idle =
+        [class("Idle", "class Idle { static int one() { return 1; } }"), twice("IdleTest", "Idle.one();")];
+    let sources =
+        Vec::from_iter(classes.iter().chain(&idle).map(|(name, text)| (name, format!("{HEAD}\n{text}"))));
     let sources = Vec::from_iter(sources.iter().map(|(name, text)| (name.as_str(), text.as_str())));
     let project = loose_with(&sources, ":../shelf.jar:src/main/resources");
     let quick = QUICK.replace(' ', " -J");
@@ -56,19 +58,29 @@ pub(super) fn check(project: &Project, changes: &[Change<'_>]) -> Vec<BTreeSet<S
     };
     let all = Vec::from_iter(changes.iter().map(|change| change.1)).join(" && ");
     let report = after(&all, "{ sh test --reports-dir reports > /dev/null 2>&1; cat reports/*.xml; }");
-    let failed = report.split("<testcase ").skip(1).filter(|case| case.contains("<failure") || case.contains("<error"));
+    let failed = report
+        .split("<testcase ")
+        .skip(1)
+        .filter(|case| case.contains("<failure") || case.contains("<error"));
     let failures = Vec::from_iter(failed.map(|case| {
         let values = Vec::from_iter(case.split('"').take(4));
         (values[3].trim_start_matches("demo."), values[1].trim_end_matches("()"))
     }));
-    assert!(failures.iter().all(|failure| changes.iter().any(|change| change.0 == failure.0)), "{failures:?}");
+    assert!(
+        failures.iter().all(|failure| changes.iter().any(|change| change.0 == failure.0)),
+        "{failures:?}"
+    );
     let selections = changes.iter().map(|&(class, script, reason)| {
         let selected = without_files(&after(script, "$W select --format ids"));
         let own = Vec::from_iter(failures.iter().filter(|failure| failure.0 == class));
         assert!(!own.is_empty(), "`{script}` breaks nothing in {class}");
         for (_, test) in own {
             // The library's engine finds a test on the first line of a file.
-            let id = if class.ends_with("Test") { format!("{class}::{test}") } else { format!("Sums::{class}::1") };
+            let id = if class.ends_with("Test") {
+                format!("{class}::{test}")
+            } else {
+                format!("Sums::{class}::1")
+            };
             assert!(selected.contains(&id), "`{script}` breaks {id}, and selects {selected:?}");
         }
         assert!(!selected.contains("IdleTest::first"), "`{script}` selects {selected:?}");

@@ -3,7 +3,9 @@
 use super::kinds::{check, class, recorded, twice};
 
 fn supplier(name: &str, value: &str) -> (String, String) {
-    let source = format!("public class {name} implements Supplier<String> {{ public String get() {{ return \"{value}\"; }} }}");
+    let source = format!(
+        "public class {name} implements Supplier<String> {{ public String get() {{ return \"{value}\"; }} }}"
+    );
     class(name, &source)
 }
 
@@ -39,7 +41,11 @@ fn files_classes_and_variables_that_a_library_reads_once() {
                 "echo 'package demo; public class Plugin {}' > src/main/java/demo/Plugin.java",
                 "Plugin.java",
             ),
-            ("RuleTest", "sed -i 's/return;/System.out.println();/' src/main/java/demo/Quiet.java", "Quiet.java"),
+            (
+                "RuleTest",
+                "sed -i 's/return;/System.out.println();/' src/main/java/demo/Quiet.java",
+                "Quiet.java",
+            ),
             ("sums.txt", "printf 2+2=5 > sums.txt", "sums.txt"),
         ],
     );
@@ -75,7 +81,11 @@ fn a_call_that_a_library_makes_once_is_shared_and_a_handler_is_not() {
         &[
             ("RouteTest", "sed -i s/home/house/ src/main/java/demo/Home.java", "Home.get()"),
             ("BeanTest", "sed -i s/kg/lb/ src/main/java/demo/Unit.java", "shelf.Shelf$Beans.get"),
-            ("ServerTest", "sed -i s/hello/bye/ src/main/java/demo/Greeting.java", "shelf.Shelf$Server.handle"),
+            (
+                "ServerTest",
+                "sed -i s/hello/bye/ src/main/java/demo/Greeting.java",
+                "shelf.Shelf$Server.handle",
+            ),
         ],
     );
     assert_eq!(Vec::from_iter(&selected[0]), ["RouteTest::get"]);
@@ -93,7 +103,8 @@ fn parallel_tests_rely_on_what_a_library_keeps() {
             config.fixed.parallelism=4 > src/main/resources/junit-platform.properties",
     );
     for edit in ["echo new > src/main/resources/form.html", "sed -i s/kg/lb/ src/main/java/demo/Unit.java"] {
-        let listed = project.text(&format!("cd app && {edit} && $W select --format ids && git checkout -q ."));
+        let listed =
+            project.text(&format!("cd app && {edit} && $W select --format ids && git checkout -q ."));
         assert_eq!(listed.lines().filter(|id| !id.contains("IdleTest")).count(), 4, "{listed}");
     }
 }

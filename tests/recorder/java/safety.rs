@@ -171,13 +171,20 @@ fn a_new_test_in_a_base_class_or_an_interface_is_listed_for_each_subclass() {
     let project = loose(&[
         ("One", "package demo; class One { static int get() { return 1; } }"),
         ("RuleTest", "package demo; interface RuleTest { /* more */ }"),
-        ("BaseTest", "package demo; abstract class BaseTest { @org.junit.jupiter.api.Test void a() { One.get(); } /* more */ }"),
+        (
+            "BaseTest",
+            "package demo; abstract class BaseTest { @org.junit.jupiter.api.Test void a() { One.get(); } /* more */ }",
+        ),
         ("LeftTest", "package demo; class LeftTest extends BaseTest implements RuleTest {}"),
         ("RightTest", "package demo; class RightTest extends LeftTest {}"),
     ]);
     project.record_loose("");
     let test = "@org.junit.jupiter.api.Test";
-    project.edit("src/test/java/demo/BaseTest.java", "/* more */", &format!("{test} void b() {{ throw new Error(); }}"));
+    project.edit(
+        "src/test/java/demo/BaseTest.java",
+        "/* more */",
+        &format!("{test} void b() {{ throw new Error(); }}"),
+    );
     project.edit("src/test/java/demo/RuleTest.java", "/* more */", &format!("{test} default void c() {{}}"));
     let listed = project.text("$W select --format ids | sed 's/.*java:://' | sort");
     assert_eq!(listed, "LeftTest::b\nLeftTest::c\nRightTest::b\nRightTest::c\n");
@@ -195,7 +202,10 @@ fn what_runs_before_any_test_counts_for_all() {
         public Setup() throws Exception { new java.io.FileReader("setup.txt").close(); } }"#;
     let test = "package demo; class OneTest { @org.junit.jupiter.api.Test void one() {} }";
     let project = loose_with(&[("Setup", listener), ("OneTest", test)], ":services");
-    project.write("services/META-INF/services/org.junit.platform.launcher.LauncherSessionListener", "demo.Setup");
+    project.write(
+        "services/META-INF/services/org.junit.platform.launcher.LauncherSessionListener",
+        "demo.Setup",
+    );
     project.write("setup.txt", "old");
     let processor = "processor/src/main/java/Maker.java";
     project.write(processor, "import javax.annotation.processing.*; class Maker { int make(RoundEnvironment round) { return 1; } }");

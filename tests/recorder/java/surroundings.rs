@@ -12,12 +12,18 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
     let project = recorded(
         &[
             twice("VariableTest", r#"assertNull(System.getenv("DEMO_CURRENCY"));"#),
-            class("Mode", r#"class Mode { static final boolean IS_STRICT = Boolean.getBoolean("demo.strict"); }"#),
+            class(
+                "Mode",
+                r#"class Mode { static final boolean IS_STRICT = Boolean.getBoolean("demo.strict"); }"#,
+            ),
             twice("PropertyTest", "assertFalse(Mode.IS_STRICT);"),
             class("SlowTest", condition),
             twice("FileTest", r#"assertFalse(new File("local.conf").exists());"#),
             twice("PathTest", r#"assertTrue(Files.isRegularFile(Path.of("marker")));"#),
-            twice("BesideTest", r#"assertEquals("old\n", Files.readString(Path.of("../shared/rates.txt")));"#),
+            twice(
+                "BesideTest",
+                r#"assertEquals("old\n", Files.readString(Path.of("../shared/rates.txt")));"#,
+            ),
             twice("ProgramTest", program),
         ],
         "touch marker && mkdir ../shared tools && echo old > ../shared/rates.txt && echo CODE=0 > tools/values.sh",
@@ -47,9 +53,15 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
 fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_readers() {
     let project = recorded(
         &[
-            class("Store", "class Store { static final List<String> NAMES = new ArrayList<>(); static int limit; }"),
+            class(
+                "Store",
+                "class Store { static final List<String> NAMES = new ArrayList<>(); static int limit; }",
+            ),
             class("AddsTest", r#"class AddsTest { @Test void adds() { Store.NAMES.add("ann"); } }"#),
-            class("SetsTest", "class SetsTest { @Test void sets() { Store.limit = 5; } }"),
+            class(
+                "SetsTest",
+                "class SetsTest { @BeforeAll static void set() { Store.limit = 5; } @Test void any() {} }",
+            ),
             twice("UsesListTest", r#"assertEquals(List.of("ann"), Store.NAMES);"#),
             twice("UsesNumberTest", "assertEquals(5, Store.limit);"),
         ],
