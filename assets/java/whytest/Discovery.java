@@ -54,13 +54,14 @@ final class Discovery {
         reads.computeIfAbsent(path, unused -> new HashSet<>()).addAll(holders);
     }
 
-    /** {@code root} is the engine's tree of tests. */
-    static void end(Object root) {
+    /** {@code result} is the engine's tree of tests, or since JUnit 5.13 an object that has it. */
+    static void end(Object result) {
         List<Discovery> open = OPEN.get();
         Discovery search = open.isEmpty() ? null : open.remove(open.size() - 1);
         if (search != null) {
             Set<String> files = new HashSet<>();
-            addFiles(TestNode.of(root), files);
+            boolean isWrapped = result.getClass().getSimpleName().equals("EngineResultInfo");
+            addFiles(TestNode.of(isWrapped ? ReflectiveCalls.call(result, "getRootDescriptor") : result), files);
             search.reads.forEach((path, holders) -> report(path, holders, files));
             Activities.end(search.activity, "", "");
         }

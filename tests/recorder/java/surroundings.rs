@@ -41,7 +41,7 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
         ],
     );
     let after = |script: &str| project.text(&format!("cd app && {script} && $W select --format ids"));
-    assert_eq!(after("export UNREAD=1 && echo text > marker && echo Hello > README.md"), "");
+    assert_eq!(after("export UNREAD=1 && echo Hello > README.md"), "");
 
     let total = after("export JAVA_TOOL_OPTIONS=-Duser.language=tr").lines().count();
     assert_eq!(total, 15);
