@@ -13,8 +13,8 @@ final class EnvironmentTracker {
      * The JVM and the build read these before any test begins. They are never reported, so a change to one selects all
      * tests, and not only those that read it again.
      */
-    private static final List<String> READ_EARLY =
-            List.of("java.", "javax.", "jdk.", "sun.", "user.", "file.", "line.", "os.", "junit.", "maven.");
+    private static final List<String> READ_EARLY = List.of(
+            "java.", "javax.", "jdk.", "sun.", "user.", "file.", "line.", "path.", "os.", "junit.", "maven.");
     private static final List<String> PROPERTY_READERS =
             List.of("java.lang.System", "java.lang.Boolean", "java.lang.Integer", "java.lang.Long");
     private static final Pattern SHELL_NAME = Pattern.compile("\\w+");
@@ -35,7 +35,7 @@ final class EnvironmentTracker {
             NO_VARIABLES.add(text);
         } else if (CallStack.originOf(CallStack.caller()) == Origin.PROJECT) {
             Notes.reportLookup("variable", text);
-        } else if (!text.equals("*")) {
+        } else {
             Notes.reportLookup("library-variable", text);
         }
     }

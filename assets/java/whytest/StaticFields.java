@@ -41,6 +41,12 @@ public final class StaticFields {
         }
     }
 
+    public static void useIfSet(Object value, int number) {
+        if (value != null) {
+            use(number);
+        }
+    }
+
     @DontInline
     private static void onFirstUse(int number) {
         ThreadLog log = ThreadLog.current();

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::model::suite::{Suite, text_digest};
+use crate::model::suite::{Input, Suite, WorkKind, text_digest};
 use crate::workspace::files;
 
 fn pattern(text: &str) -> Regex {
@@ -64,12 +64,15 @@ pub(super) fn state(name: &str, value: &str, root: &Path) -> String {
 
 /// The variables that code may pick from a list of all. The project spells each one's name, in any letter case, whole
 /// or as a prefix and a rest: `SHOP_` and `currency`.
+///
+/// A library picks its settings, as Spring takes `SERVER_PORT` for `server.port`. So a name also counts if its first
+/// word starts a key in the project's settings, or a part of the name of a library that lists all variables.
 pub(super) fn mentioned<'a>(
     environment: &'a BTreeMap<String, String>,
     suite: &Suite,
     root: &Path,
 ) -> Vec<(&'a str, &'a str)> {
-    let mut text = String::new();
+    let (mut text, mut settings) = (String::new(), String::new());
     for file in &suite.recording.files {
         let path = files::at(root, &file.id);
         // A script is a small file that was read as data.
@@ -77,17 +80,35 @@ pub(super) fn mentioned<'a>(
         if (file.source.is_some() || is_small())
             && let Some(content) = files::text(&path)
         {
+            if file.source.is_none() {
+                settings += &format!("\n{}", content.to_ascii_uppercase());
+            }
             text += &content.to_ascii_uppercase();
             text.push('\n');
         }
     }
     let words: FxHashSet<_> = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+    let listers = suite
+        .recording
+        .shared_work
+        .iter()
+        .filter(|work| work.dependencies.inputs.contains(&Input::all_variables()));
+    let libraries = listers.filter_map(|work| work.key.name_if(WorkKind::Library));
+    let packages =
+        FxHashSet::from_iter(libraries.flat_map(|name| name.split('.').take(2)).map(str::to_ascii_uppercase));
+    let is_setting = |name: &str| {
+        let Some((first, _)) = name.split_once('_').filter(|(first, _)| first.len() > 2) else {
+            return false;
+        };
+        let starts_key = ['.', ':'].iter().any(|end| settings.contains(&format!("\n{first}{end}")));
+        !packages.is_empty() && (starts_key || packages.iter().any(|package| package.starts_with(first)))
+    };
     let is_spelt = |name: &str| {
         let has_parts = |(at, _): (usize, _)| {
             words.contains(&name[..=at])
                 && words.contains(name[at..].trim_start_matches('_').split("__").next().unwrap_or_default())
         };
-        words.contains(name) || name.match_indices('_').any(has_parts)
+        words.contains(name) || is_setting(name) || name.match_indices('_').any(has_parts)
     };
     let all = environment.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     all.filter(|(name, _)| counts_for_a_library(name, true) && is_spelt(&name.to_ascii_uppercase())).collect()

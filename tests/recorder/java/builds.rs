@@ -1,6 +1,6 @@
 //! The daily loop on `tests/data/bank`, under real builds.
 
-use super::{QUICK, bank};
+use super::{JDK, QUICK, bank};
 
 const ACCOUNT: &str = "core/src/main/java/bank/Account.java";
 
@@ -100,6 +100,24 @@ fn maven_compiles_an_edit_that_selects_no_test() {
     builds_what_no_test_runs(&project);
     project.edit(ACCOUNT, "public int fee", "@Override public int fee");
     assert_eq!(project.run(""), (1, String::new()));
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_snapshot_that_changes_selects_all() {
+    let (project, home) = (bank(), crate::Project::new(&[("one.txt", ""), ("two.txt", "")]));
+    let jar = home.path().join(".m2/rates-1-SNAPSHOT.jar");
+    let library = format!(
+        "<dependency><groupId>demo</groupId><artifactId>rates</artifactId><version>1-SNAPSHOT</version>
+        <scope>system</scope><systemPath>{}</systemPath></dependency>",
+        jar.display()
+    );
+    project.edit("core/pom.xml", "<dependencies>", &format!("<dependencies>{library}"));
+    home.text(&format!("mkdir .m2 && {JDK}jar -cf {} one.txt", jar.display()));
+    project.text("$W record -- mvn -B -q test -pl core");
+    assert_eq!(project.selection(""), "");
+    home.text(&format!("{JDK}jar -cf {} two.txt", jar.display()));
+    assert_eq!(project.selection("").split(' ').count(), project.export().list("tests").len());
 }
 
 #[test]

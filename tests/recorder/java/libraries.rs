@@ -18,6 +18,7 @@ fn files_classes_and_variables_that_a_library_reads_once() {
             twice("ThreadTest", r#"assertEquals("old\n", Background.get());"#),
             twice("FieldTest", r#"assertEquals("old\n", Settings.TEXT);"#),
             twice("RegionTest", r#"assertEquals("north", Region.get());"#),
+            twice("OptionTest", r#"assertFalse(Options.has("shelf.fast"));"#),
             class("Row", "class Row { int id; }"),
             twice("MapperTest", "assertEquals(1, Mapper.columns());"),
             twice("PluginTest", "assertFalse(Plugins.any());"),
@@ -46,10 +47,11 @@ fn files_classes_and_variables_that_a_library_reads_once() {
                 "sed -i 's/return;/System.out.println();/' src/main/java/demo/Quiet.java",
                 "Quiet.java",
             ),
+            ("OptionTest", "export SHELF_FAST=1", "SHELF_FAST"),
             ("sums.txt", "printf 2+2=5 > sums.txt", "sums.txt"),
         ],
     );
-    assert_eq!(Vec::from_iter(&selected[7]), ["Sums::sums.txt::1"]);
+    assert_eq!(Vec::from_iter(&selected[8]), ["Sums::sums.txt::1"]);
 }
 
 #[test]

@@ -24,6 +24,7 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
                 "BesideTest",
                 r#"assertEquals("old\n", Files.readString(Path.of("../shared/rates.txt")));"#,
             ),
+            twice("LibraryTest", "Region.get();"),
             twice("ProgramTest", program),
         ],
         "touch marker && mkdir ../shared tools && echo old > ../shared/rates.txt && echo CODE=0 > tools/values.sh",
@@ -44,7 +45,7 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
     assert_eq!(after("export UNREAD=1 && echo Hello > README.md"), "");
 
     let total = after("export JAVA_TOOL_OPTIONS=-Duser.language=tr").lines().count();
-    assert_eq!(total, 15);
+    assert_eq!(total, 17);
     assert_eq!(after(&format!("{JDK}jar -uf ../shelf.jar marker")).lines().count(), total);
 }
 
@@ -62,6 +63,14 @@ fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_reader
                 "SetsTest",
                 "class SetsTest { @BeforeAll static void set() { Store.limit = 5; } @Test void any() {} }",
             ),
+            class(
+                "Clock",
+                "class Clock { int hour; private static Clock only;
+                static Clock get() { if (only == null) { only = new Clock(); } return only; } }",
+            ),
+            class("AsksTest", "class AsksTest { @Test void asks() { Clock.get(); } }"),
+            class("TurnsTest", "class TurnsTest { @Test void turns() { Clock.get().hour = 9; } }"),
+            twice("UsesSingletonTest", "assertEquals(9, Clock.get().hour);"),
             twice("UsesListTest", r#"assertEquals(List.of("ann"), Store.NAMES);"#),
             twice("UsesNumberTest", "assertEquals(5, Store.limit);"),
         ],
@@ -72,8 +81,13 @@ fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_reader
         &project,
         &[
             ("UsesListTest", "sed -i s/ann/bob/ src/test/java/demo/AddsTest.java", "NAMES"),
+            ("UsesSingletonTest", "sed -i 's/= 9/= 8/' src/test/java/demo/TurnsTest.java", "only"),
             ("UsesNumberTest", "sed -i 's/= 5/= 6/' src/test/java/demo/SetsTest.java", "limit"),
         ],
     );
     project.text("cd app && sed -i 's/assertEquals(5, /assertEquals(2 + 3, /' src/test/java/demo/UsesNumberTest.java && $W run");
+    // To make the singleton is to leave nothing changed, so only the test that turns the clock comes along.
+    let edit = "sed -i 's/Clock.get();/Clock.get(); Clock.get();/' src/test/java/demo/AsksTest.java";
+    let listed = project.text(&format!("cd app && {edit} && $W select --format ids"));
+    assert!(listed.contains("TurnsTest") && !listed.contains("UsesSingletonTest"), "{listed}");
 }

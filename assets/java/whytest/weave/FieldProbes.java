@@ -1,5 +1,7 @@
 package whytest.weave;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -14,10 +16,13 @@ import whytest.StaticFields;
 
 /** Puts a probe at each use of a static field in one of the project's methods. */
 final class FieldProbes {
+    private static final String USE_IF_SET = "(Ljava/lang/Object;I)V";
+
     private FieldProbes() {}
 
     static void add(MethodNode method, Predicate<String> isOwn) {
         method.maxStack += 2;
+        Set<String> lazy = lazyFields(method);
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             boolean isRead = instruction.getOpcode() == Opcodes.GETSTATIC;
             if (!isRead && instruction.getOpcode() != Opcodes.PUTSTATIC) {
@@ -35,7 +40,12 @@ final class FieldProbes {
                     isOwnField ? StaticFields.numberOf(owner, field.name) : LibraryProbes.numberOf(owner)));
             String probes = isOwnField ? "whytest/StaticFields" : "whytest/LibraryProbes";
             probe.add(new MethodInsnNode(Opcodes.INVOKESTATIC, probes, "use", "(I)V"));
-            if (isRead) {
+            if (isOwnField && lazy.contains(field.owner + field.name)) {
+                // Making a singleton changes nothing for later tests, but what a test then does to it may.
+                probe.set(probe.getLast(), new MethodInsnNode(Opcodes.INVOKESTATIC, probes, "useIfSet", USE_IF_SET));
+                probe.insert(new FieldInsnNode(Opcodes.GETSTATIC, field.owner, field.name, field.desc));
+                method.instructions.insert(field, probe);
+            } else if (isRead) {
                 method.instructions.insert(field, probe);
             } else {
                 // The probe must see the old value. Reading that first initialises the class, as the write would.
@@ -44,5 +54,22 @@ final class FieldProbes {
                 method.instructions.insertBefore(field, probe);
             }
         }
+    }
+
+    /** The fields that a method with a result compares with null, and then sets. */
+    private static Set<String> lazyFields(MethodNode method) {
+        Set<String> checked = new HashSet<>();
+        Set<String> lazy = new HashSet<>();
+        for (AbstractInsnNode instruction : method.instructions) {
+            if (instruction instanceof FieldInsnNode field && !method.desc.endsWith(")V")) {
+                int next = field.getNext().getOpcode();
+                if (field.getOpcode() == Opcodes.GETSTATIC && (next == Opcodes.IFNULL || next == Opcodes.IFNONNULL)) {
+                    checked.add(field.owner + field.name);
+                } else if (field.getOpcode() == Opcodes.PUTSTATIC && checked.contains(field.owner + field.name)) {
+                    lazy.add(field.owner + field.name);
+                }
+            }
+        }
+        return lazy;
     }
 }

@@ -83,6 +83,17 @@ public final class Shelf {
         }
     }
 
+    /** Copies all variables, and looks its settings up in the copy. */
+    public static final class Options {
+        private static final Map<String, String> ALL = new HashMap<>(System.getenv());
+
+        private Options() {}
+
+        public static boolean has(String key) {
+            return ALL.containsKey(key.toUpperCase().replace('.', '_'));
+        }
+    }
+
     /** Keeps what the project's factories make. */
     public static final class Beans {
         private static final Map<String, Object> KNOWN = new HashMap<>();
