@@ -118,6 +118,7 @@ final class Activities {
         try {
             ownAndBackgroundLogs().forEach(ClassFileTracker::settle);
             StaticFields.settle(isBeginning && !areParallel);
+            JvmSettings.settle();
             Holders.settle();
             OutsideFiles.reportJars();
         } finally {

@@ -125,7 +125,7 @@ final class ClassTransformer implements ClassFileTransformer {
         project.loaded.put(binaryName, path);
         project.classFiles.put(binaryName, bytes);
         if (LOCATIONS.add(location)) {
-            if (inProject != null && !inProject.isEmpty()) {
+            if (inProject != null && !inProject.isEmpty() && !location.endsWith(".jar")) {
                 project.classFolders.add(inProject + "/");
             }
             project.modulesInUse.add(project.moduleOf(path));

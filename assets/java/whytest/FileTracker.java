@@ -48,8 +48,8 @@ final class FileTracker {
         }
         Project project = Project.get();
         String copy = onClassPath(path);
-        if (path.endsWith(".class") && (copy != null || project.classNameIn(path) != null)) {
-            ClassFileTracker.onOpen(copy == null ? project.classNameIn(path) : copy, project.root + path);
+        if (copy != null && path.endsWith(".class")) {
+            ClassFileTracker.onOpen(copy, project.root + path);
         } else if (copy != null) {
             Resources.onLookup(copy);
         } else if (!isOutput(path) && !isOutsideJar(path)) {
@@ -115,7 +115,10 @@ final class FileTracker {
     /** The path on the class path of something that the build has put there, or null. */
     private static String onClassPath(String path) {
         Matcher copy = ON_CLASS_PATH.matcher(inModule(path));
-        return !copy.matches() ? null : copy.group(1) == null ? "" : copy.group(1);
+        if (copy.matches()) {
+            return copy.group(1) == null ? "" : copy.group(1);
+        }
+        return Project.get().inClassFolder(path);
     }
 
     /**

@@ -3,6 +3,8 @@ package whytest;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -70,7 +72,8 @@ final class Fingerprint {
         remaining--;
         if (value == null) {
             mix(1);
-        } else if (value instanceof String || value instanceof Boolean || value instanceof Character) {
+        } else if (value instanceof String || value instanceof Boolean || value instanceof Character
+                || value.getClass() == BigDecimal.class || value.getClass() == BigInteger.class) {
             mix(value.hashCode());
         } else if (value instanceof Number number && value.getClass().getClassLoader() == null) {
             mix(number.longValue() + Double.hashCode(number.doubleValue()));

@@ -39,6 +39,9 @@ public enum Hook {
     VARIABLE_NAMES("java/lang/ProcessEnvironment$StringKeySet", When.ENTRY, "iterator"),
     PROPERTY("java/lang/System", When.ENTRY, "getProperty"),
     PROPERTIES("java/lang/System", When.ENTRY, "getProperties"),
+    SET_PROPERTY("java/lang/System", When.ENTRY, "setProperty", "clearProperty"),
+    SET_LOCALE("java/util/Locale", When.ENTRY, "setDefault"),
+    SET_TIME_ZONE("java/util/TimeZone", When.ENTRY, "setDefault"),
     NATIVE("java/lang/Runtime", When.ENTRY, "load0", "loadLibrary0"),
     FOREIGN("java/lang/foreign/SymbolLookup", When.ENTRY, "libraryLookup"),
     JDK_PARSE("jdk/internal/classfile/impl/ClassFileImpl", When.ENTRY, "parse"),
@@ -161,6 +164,9 @@ public enum Hook {
                 case VARIABLES, VARIABLE_NAMES -> EnvironmentTracker.onVariable("*");
                 case PROPERTY -> EnvironmentTracker.onProperty((String) values[0]);
                 case PROPERTIES -> EnvironmentTracker.onAllProperties();
+                case SET_PROPERTY -> JvmSettings.onSetProperty((String) values[0]);
+                case SET_LOCALE -> JvmSettings.onSetLocale();
+                case SET_TIME_ZONE -> JvmSettings.onSetTimeZone();
                 case NATIVE -> NativeCode.onLoad((Class<?>) values[0], values[1]);
                 case FOREIGN -> NativeCode.onLoad(CallStack.caller(), values[0]);
                 case JDK_PARSE -> ClassFileTracker.onParse(self, null);

@@ -98,10 +98,10 @@ final class Project {
     }
 
     /** The path on the class path of a file in a folder that the project's classes were loaded from, or null. */
-    String classNameIn(String path) {
+    String inClassFolder(String path) {
         for (String folder : classFolders) {
-            if (path.startsWith(folder)) {
-                return path.substring(folder.length());
+            if ((path + "/").startsWith(folder)) {
+                return path.substring(Math.min(folder.length(), path.length()));
             }
         }
         return null;

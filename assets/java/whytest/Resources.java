@@ -21,6 +21,11 @@ final class Resources {
             ThreadLog.current().resource = plain;
             String key = Project.get().modulesInUse.size() + " " + plain;
             Originals originals = ORIGINALS.computeIfAbsent(key, unused -> originals(plain));
+            if (plain.startsWith("META-INF/services/java.")) {
+                // The JDK looks for its own services once, and its classes cannot be holders.
+                originals.present().forEach(path -> Activities.noteForSession("read", path));
+                originals.absent().forEach(path -> Activities.noteForSession("read", path));
+            }
             Notes.report("read", originals.present());
             originals.absent().forEach(path -> Notes.reportLookup("read", path));
         }

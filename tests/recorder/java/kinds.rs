@@ -53,7 +53,7 @@ fn without_files(ids: &str) -> BTreeSet<String> {
 pub(super) fn check(project: &Project, changes: &[Change<'_>]) -> Vec<BTreeSet<String>> {
     let after = |script: &str, command: &str| {
         let output = project.text(&format!("cd app && {script} && {command}"));
-        project.text("git checkout -q . && git clean -qfd");
+        project.text("git checkout -q . && git clean -qfd && rm -rf app/target");
         output
     };
     let all = Vec::from_iter(changes.iter().map(|change| change.1)).join(" && ");

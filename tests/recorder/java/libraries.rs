@@ -19,6 +19,7 @@ fn files_classes_and_variables_that_a_library_reads_once() {
             twice("FieldTest", r#"assertEquals("old\n", Settings.TEXT);"#),
             twice("RegionTest", r#"assertEquals("north", Region.get());"#),
             twice("OptionTest", r#"assertFalse(Options.has("shelf.fast"));"#),
+            twice("ScanTest", "assertEquals(1, Parts.count());"),
             class("Row", "class Row { int id; }"),
             twice("MapperTest", "assertEquals(1, Mapper.columns());"),
             twice("PluginTest", "assertFalse(Plugins.any());"),
@@ -26,6 +27,7 @@ fn files_classes_and_variables_that_a_library_reads_once() {
             twice("RuleTest", "assertFalse(Rules.prints());"),
         ],
         "for name in form.html slow.txt settings.txt; do echo old > src/main/resources/$name; done &&
+        mkdir src/main/java/demo/parts && echo 'package demo.parts; class A {}' > src/main/java/demo/parts/A.java &&
         printf 2+2=4 | tee sums.txt > more.txt && mkdir -p src/main/resources/META-INF/services &&
         echo shelf.Sums > src/main/resources/META-INF/services/org.junit.platform.engine.TestEngine",
     );
@@ -48,10 +50,15 @@ fn files_classes_and_variables_that_a_library_reads_once() {
                 "Quiet.java",
             ),
             ("OptionTest", "export SHELF_FAST=1", "SHELF_FAST"),
+            (
+                "ScanTest",
+                "echo 'package demo.parts; class B {}' > src/main/java/demo/parts/B.java",
+                "demo/parts/",
+            ),
             ("sums.txt", "printf 2+2=5 > sums.txt", "sums.txt"),
         ],
     );
-    assert_eq!(Vec::from_iter(&selected[8]), ["Sums::sums.txt::1"]);
+    assert_eq!(Vec::from_iter(&selected[9]), ["Sums::sums.txt::1"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
-fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_readers() {
+fn an_edit_to_a_test_that_leaves_state_changed_selects_its_later_readers() {
     let project = recorded(
         &[
             class(
@@ -71,6 +71,11 @@ fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_reader
             class("AsksTest", "class AsksTest { @Test void asks() { Clock.get(); } }"),
             class("TurnsTest", "class TurnsTest { @Test void turns() { Clock.get().hour = 9; } }"),
             twice("UsesSingletonTest", "assertEquals(9, Clock.get().hour);"),
+            class(
+                "NamesTest",
+                r#"class NamesTest { @Test void names() { System.setProperty("demo.name", "ann"); } }"#,
+            ),
+            twice("UsesPropertyTest", r#"assertEquals("ann", System.getProperty("demo.name"));"#),
             twice("UsesListTest", r#"assertEquals(List.of("ann"), Store.NAMES);"#),
             twice("UsesNumberTest", "assertEquals(5, Store.limit);"),
         ],
@@ -82,6 +87,7 @@ fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_reader
         &[
             ("UsesListTest", "sed -i s/ann/bob/ src/test/java/demo/AddsTest.java", "NAMES"),
             ("UsesSingletonTest", "sed -i 's/= 9/= 8/' src/test/java/demo/TurnsTest.java", "only"),
+            ("UsesPropertyTest", "sed -i s/ann/bob/ src/test/java/demo/NamesTest.java", "demo.name"),
             ("UsesNumberTest", "sed -i 's/= 5/= 6/' src/test/java/demo/SetsTest.java", "limit"),
         ],
     );
@@ -90,4 +96,22 @@ fn an_edit_to_a_test_that_leaves_a_static_field_changed_selects_its_later_reader
     let edit = "sed -i 's/Clock.get();/Clock.get(); Clock.get();/' src/test/java/demo/AsksTest.java";
     let listed = project.text(&format!("cd app && {edit} && $W select --format ids"));
     assert!(listed.contains("TurnsTest") && !listed.contains("UsesSingletonTest"), "{listed}");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_new_test_that_leaves_another_locale_is_run_with_those_that_it_breaks() {
+    let project = recorded(
+        &[twice("UpperTest", r#"assertEquals("I", "i".toUpperCase());"#)],
+        "echo 'junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName' \
+            > src/main/resources/junit-platform.properties",
+    );
+    project.write(
+        "app/src/test/java/demo/TurkishTest.java",
+        r#"package demo; class TurkishTest { @org.junit.jupiter.api.Test void sets() {
+            java.util.Locale.setDefault(java.util.Locale.forLanguageTag("tr")); } }"#,
+    );
+    assert!(!project.shell("cd app && sh test").status.success());
+    let said = project.text("cd app && ! $W run 2>&1");
+    assert!(said.contains("2 failed"), "{said}");
 }

@@ -1,5 +1,6 @@
 package shelf;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -149,6 +150,18 @@ public final class Shelf {
         public static boolean any() {
             isThere = isThere == null ? make("demo.Plugin") != null : isThere;
             return isThere;
+        }
+    }
+
+    /** Keeps the number of classes in a package, as a scan for components does. */
+    public static final class Parts {
+        private static int count = -1;
+
+        private Parts() {}
+
+        public static int count() {
+            count = count < 0 ? new File(loader().getResource("demo/parts").getPath()).list().length : count;
+            return count;
         }
     }
 
