@@ -9,7 +9,6 @@ import java.util.Set;
 
 /** Adjusts Maven and Gradle from inside their JVMs, so that the project's build files need no edit. */
 final class BuildTools {
-    private static final String JUDGED = "judged";
     private static final List<String> REPORTS =
             List.of("target/surefire-reports", "target/failsafe-reports", "build/test-results", "build/reports/tests");
 
@@ -23,20 +22,30 @@ final class BuildTools {
         }
     }
 
-    /** Marks the run if Maven is going to check a threshold of coverage, which only all tests together can meet. */
-    static void findJudges(List<?> executions) {
+    /** Looks for a check of coverage among the goals that Maven is about to run for a module. */
+    static void findMavenJudge(List<?> executions) {
         for (Object execution : executions) {
             String plugin = String.valueOf(ReflectiveCalls.call(execution, "getArtifactId"));
             if (plugin.matches("(jacoco|cobertura|clover|kover).*")
                     && String.valueOf(ReflectiveCalls.call(execution, "getGoal")).matches("check.*|verify")) {
-                Recorder.createMarker(JUDGED);
+                reportJudge();
             }
         }
     }
 
-    /** Whether the build judges the run as a whole. Gradle's init script says so by a property. */
-    static boolean isJudged() {
-        return Boolean.getBoolean("whytest." + JUDGED) || Recorder.scratch.resolve(JUDGED).toFile().exists();
+    /** Gradle's init script tells the tests' JVMs of a check of coverage. */
+    static void findGradleJudge() {
+        if (Boolean.getBoolean("whytest.judged")) {
+            reportJudge();
+        }
+    }
+
+    /** Only all tests together can meet a threshold of coverage. */
+    private static void reportJudge() {
+        synchronized (Channel.LOCK) {
+            Activities.noteForSession("judge", "the check of coverage");
+            Channel.flush();
+        }
     }
 
     /** The absolute paths of what the build writes about the tests that ran. */

@@ -73,8 +73,7 @@ public enum Hook {
     TEST_ABORTED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestAssumptionFailed"),
     TEST_IGNORED("org/junit/runner/notification/RunNotifier", When.ENTRY, "fireTestIgnored"),
 
-    MAVEN_PLAN("org/apache/maven/lifecycle/internal/DefaultLifecycleExecutionPlanCalculator", When.RETURN,
-            "calculateMojoExecutions"),
+    MAVEN_GOALS("org/apache/maven/lifecycle/internal/MojoExecutor", When.ENTRY, "execute"),
     NO_TESTS("org/apache/maven/plugin/surefire/AbstractSurefireMojo", When.RETURN, "getFailIfNoTests"),
     GRADLE("org/gradle/launcher/GradleMain", When.ARGUMENTS, "main"),
     SUREFIRE_ORDER("org/apache/maven/surefire/api/util/DefaultRunOrderCalculator", When.RETURN, "orderTestClasses"),
@@ -191,7 +190,7 @@ public enum Hook {
             case SEARCHED -> Discovery.end(values[0]);
             case PREPARE, PREPARE_CLASS, CONDITION -> PlatformListener.prepare(self);
             case SKIP -> values[0] = PlatformListener.skip(self, values[0]);
-            case MAVEN_PLAN -> BuildTools.findJudges((List<?>) values[0]);
+            case MAVEN_GOALS -> BuildTools.findMavenJudge(values[1] instanceof List<?> goals ? goals : List.of());
             case NO_TESTS -> values[0] = Plan.get().hasRecording() ? Boolean.FALSE : values[0];
             case GRADLE -> values[0] = BuildTools.gradleArguments((String[]) values[0]);
             case SUREFIRE_ORDER, OLD_SUREFIRE_ORDER -> values[0] = BuildTools.surefireOrder(values[0]);

@@ -1,5 +1,7 @@
 package whytest;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +19,7 @@ final class Resources {
 
     static void onLookup(String name) {
         if (name != null && !name.endsWith(".class") && !name.contains("\0")) {
-            String plain = name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+            String plain = plain(name);
             ThreadLog.current().resource = plain;
             String key = Project.get().modulesInUse.size() + " " + plain;
             Originals originals = ORIGINALS.computeIfAbsent(key, unused -> originals(plain));
@@ -29,6 +31,19 @@ final class Resources {
             Notes.report("read", originals.present());
             originals.absent().forEach(path -> Notes.reportLookup("read", path));
         }
+    }
+
+    /** The name without {@code .}, {@code ..} and needless slashes. */
+    private static String plain(String name) {
+        Deque<String> parts = new ArrayDeque<>();
+        for (String part : name.split("/")) {
+            if (part.equals("..")) {
+                parts.pollLast();
+            } else if (!part.isEmpty() && !part.equals(".")) {
+                parts.add(part);
+            }
+        }
+        return String.join("/", parts);
     }
 
     private static Originals originals(String name) {

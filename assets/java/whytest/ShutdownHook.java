@@ -34,6 +34,7 @@ final class ShutdownHook extends Thread {
             }
             if (TestRegistry.report(isCutShort)) {
                 Callbacks.finish();
+                BuildTools.findGradleJudge();
                 EnvironmentTracker.reportSession();
                 try {
                     ClassTransformer.listUnloaded();
@@ -49,8 +50,7 @@ final class ShutdownHook extends Thread {
 
     private static String report(String ending) {
         List<String> reports = BuildTools.reports().stream().map(Names::quoted).toList();
-        String judges = BuildTools.isJudged() ? "\"the check of coverage\":null" : "";
         return "{\"is_in_a_build\":true,\"ending\":\"" + ending + "\",\"reports\":[" + String.join(",", reports)
-                + "],\"judges\":{" + judges + "}}";
+                + "]}";
     }
 }

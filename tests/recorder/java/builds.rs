@@ -74,6 +74,13 @@ fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
     project.text(gradle);
     assert_eq!(reported(&project), plain);
     builds_what_no_test_runs(&project);
+
+    project.text(
+        "rm app/src/main/java/bank/app/Unused.java && echo \"apply plugin: 'jacoco'\" > core/build.gradle",
+    );
+    project.text(&format!("$W record -- {gradle} jacocoTestCoverageVerification"));
+    project.edit(ACCOUNT, "return 2", "return 1 + 1");
+    assert_eq!(project.selection("").split(' ').count(), project.export().list("tests").len());
 }
 
 /// The edits are to the second module, so the first one's JVM has come to its end by then.

@@ -56,6 +56,7 @@ pub(super) fn check(project: &Project, changes: &[Change<'_>]) -> Vec<BTreeSet<S
         project.text("git checkout -q . && git clean -qfd && rm -rf app/target");
         output
     };
+    assert_eq!(after("true", "$W select --format ids"), "");
     let all = Vec::from_iter(changes.iter().map(|change| change.1)).join(" && ");
     let report = after(&all, "{ sh test --reports-dir reports > /dev/null 2>&1; cat reports/*.xml; }");
     let failed = report

@@ -14,7 +14,7 @@ fn supplier(name: &str, value: &str) -> (String, String) {
 fn files_classes_and_variables_that_a_library_reads_once() {
     let project = recorded(
         &[
-            twice("TemplateTest", r#"assertEquals("old\n", Templates.get("form.html"));"#),
+            twice("TemplateTest", r#"assertEquals("old\n", Templates.get("./form.html"));"#),
             twice("ThreadTest", r#"assertEquals("old\n", Background.get());"#),
             twice("FieldTest", r#"assertEquals("old\n", Settings.TEXT);"#),
             twice("RegionTest", r#"assertEquals("north", Region.get());"#),
