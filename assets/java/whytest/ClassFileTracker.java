@@ -46,8 +46,12 @@ final class ClassFileTracker {
             return;
         }
         ThreadLog log = ThreadLog.current();
-        settle(log);
         String name = file.substring(0, file.length() - ".class".length());
+        // One of the JDK's hooked methods may call another.
+        if (log.classFile != null && log.classFile.parser == null && log.classFile.name.equals(name)) {
+            return;
+        }
+        settle(log);
         List<String> sources = Project.get().sourcesOf(name, location);
         log.classFile = new Opened(name, sources, Holders.of(LibraryFrames.here(null)));
         OPENED.add(name);

@@ -45,7 +45,7 @@ public enum Hook {
     NATIVE("java/lang/Runtime", When.ENTRY, "load0", "loadLibrary0"),
     FOREIGN("java/lang/foreign/SymbolLookup", When.ENTRY, "libraryLookup"),
     JDK_PARSE("jdk/internal/classfile/impl/ClassFileImpl", When.ENTRY, "parse"),
-    JDK_CODE("jdk/internal/classfile/impl/CodeImpl", When.ENTRY, "forEach", "codeArray"),
+    JDK_CODE("jdk/internal/classfile/impl/CodeImpl", When.ENTRY, "forEach"),
     ASM_PARSE(Hook.ANY_ASM, When.ENTRY, "accept"),
     ASM_CODE(Hook.ANY_ASM, When.ENTRY, "readCode"),
     START("java/lang/ProcessImpl", When.ARGUMENTS, "start"),

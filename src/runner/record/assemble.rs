@@ -43,11 +43,12 @@ pub(super) fn suite(
         .flat_map(|process| &process.files)
         .map(|(_, file)| (file.path.clone(), file.source.to_string()))
         .collect();
+    let judges_in_builds = judges_in_builds(&processes);
     let mut shared_work = gather_shared_work(&mut processes, &imports);
     let judges = observed.report.iter().flat_map(|report| report.judges.keys());
     let session = shared_work.entry(WorkKey::SESSION).or_default();
     session.reads.extend(request.recorder.files_of_command(request));
-    session.inputs.extend(judges.map(|name| Input::new(InputKind::Judge, name)));
+    session.inputs.extend(judges.map(|name| Input::new(InputKind::Judge, name)).chain(judges_in_builds));
     for work in shared_work.values_mut() {
         drop_own_paths(work, observed);
         work.runs.extend(work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
@@ -135,6 +136,13 @@ pub(super) fn suite(
         grammar: Grammar::splice(&grammars, &picks)?,
         recording: Recording { provenance: None, shared_work, files },
     }))
+}
+
+/// A build tool's own process runs no test, and all else that it does is dropped.
+fn judges_in_builds(processes: &[Process]) -> Vec<Input> {
+    let builds = processes.iter().filter(|process| process.is_controller() && !process.is_child);
+    let inputs = builds.flat_map(|process| &process.activities.all).flat_map(|activity| &activity.inputs);
+    inputs.filter(|input| input.kind == InputKind::Judge).cloned().collect()
 }
 
 /// Whether a path exists is no input if the tests make it themselves, as they do a folder for their output.

@@ -57,8 +57,10 @@ impl Review<'_> {
             && !observed.status.success()
             && !suite.tests.iter().any(|test| test.has_failed());
         let is_cut_on_request = self.plan.shard.count > 1 || self.plan.budget.is_some();
-        let has_judge_seen_all = !judges(suite).is_empty() && suite.tests.iter().all(|test| test.outcome.is_some());
-        (is_unowned && self.is_partial() && !is_cut_on_request && !has_judge_seen_all).then(|| self.in_own_order(self.all()))
+        let has_judge_seen_all =
+            !judges(suite).is_empty() && suite.tests.iter().all(|test| test.outcome.is_some());
+        (is_unowned && self.is_partial() && !is_cut_on_request && !has_judge_seen_all)
+            .then(|| self.in_own_order(self.all()))
     }
 
     /// Some state that the run has newly left changed, and the tests that read any such state. Empty if those have
