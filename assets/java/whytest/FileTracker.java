@@ -95,7 +95,7 @@ final class FileTracker {
         if (copy == null && !isOutput(path)) {
             Notes.reportLookup("path", path);
         } else if (copy != null && !copy.equals(ThreadLog.current().resource) && !Project.get().isFolder(path)) {
-            Resources.onLookup(copy);
+            Resources.onLook(copy);
         }
     }
 

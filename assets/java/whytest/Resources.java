@@ -21,8 +21,7 @@ final class Resources {
         if (name != null && !name.endsWith(".class") && !name.contains("\0")) {
             String plain = plain(name);
             ThreadLog.current().resource = plain;
-            String key = Project.get().modulesInUse.size() + " " + plain;
-            Originals originals = ORIGINALS.computeIfAbsent(key, unused -> originals(plain));
+            Originals originals = originalsOf(plain);
             if (plain.startsWith("META-INF/services/java.")) {
                 // The JDK looks for its own services once, and its classes cannot be holders.
                 originals.present().forEach(path -> Activities.noteForSession("read", path));
@@ -31,6 +30,17 @@ final class Resources {
             Notes.report("read", originals.present());
             originals.absent().forEach(path -> Notes.reportLookup("read", path));
         }
+    }
+
+    /** Reports a look at whether a resource's copy exists, as a walk over the build's output takes. */
+    static void onLook(String name) {
+        Originals originals = originalsOf(name);
+        originals.present().forEach(path -> Notes.reportLookup("path", path));
+        originals.absent().forEach(path -> Notes.reportLookup("path", path));
+    }
+
+    private static Originals originalsOf(String name) {
+        return ORIGINALS.computeIfAbsent(Project.get().modulesInUse.size() + " " + name, unused -> find(name));
     }
 
     /** The name without {@code .}, {@code ..} and needless slashes. */
@@ -46,7 +56,7 @@ final class Resources {
         return String.join("/", parts);
     }
 
-    private static Originals originals(String name) {
+    private static Originals find(String name) {
         Project project = Project.get();
         Set<String> present = new TreeSet<>();
         Set<String> absent = new TreeSet<>();
