@@ -83,7 +83,12 @@ impl Toolchain for JUnit {
         Some((Environment { runtime, ..Environment::default() }, launcher()))
     }
 
-    fn options(&self, command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
+    fn options(
+        &self,
+        command: &[String],
+        variables: &BTreeMap<String, String>,
+        _: &Path,
+    ) -> Vec<(String, String)> {
         options::of(command, variables)
     }
 
