@@ -148,9 +148,9 @@ class Leftovers:
             PROBES.note("leaves", state)
 
     def start_afresh(self, is_test_ending: bool) -> None:
+        ended, self.watches[0] = self.watches[0], Watch()
         if is_test_ending:
-            self.report(self.watches[0])
-        self.watches[0] = Watch()
+            self.report(ended)
 
     def begin_import(self, file: str) -> None:
         self.watches.append(Watch(file))

@@ -149,7 +149,7 @@ class Recording:
                 PROBES.depend_on(fixture_name(other))
         self.end()
         if not result.excinfo:
-            self.watch_fixture(fixturedef, request, result.get_result())
+            PROBES.observe(self.watch_fixture, fixturedef, request, result.get_result())
         fixturedef.addfinalizer(lambda: self.begin_timed(fixture_name(fixturedef)))
 
     def watch_fixture(self, fixture: Any, request: Any, value: object) -> None:
@@ -233,8 +233,8 @@ class Recording:
         yield
         if CHANNEL.is_child:
             return
-        self.sharing.stores.finish()
-        self.sharing.keepers.link_packages()
+        PROBES.observe(self.sharing.stores.finish)
+        PROBES.observe(self.sharing.keepers.link_packages)
         self.report_libraries(session.config)
         self.loader.files.report_writes()
         self.loader.list_unloaded(self.plan.files_to_describe if self.plan else [])

@@ -212,12 +212,15 @@ class Probes:
         self.observe(self.observer.asked, key, value, frame)
 
     def observe(self, look: Callable[..., None], *arguments: object) -> None:
-        """A test may be near the limit of the stack, or have changed what the observer looks at meanwhile."""
+        """No error of the observer may reach the code under test."""
         started, overhead = self.now(), self.overhead
         try:
             look(*arguments)
         except RuntimeError:
+            # The stack is nearly full, or another thread has changed what it was looking at.
             pass
+        except Exception as error:
+            self.note("incomplete", f"following what it shares raised {type(error).__name__}")
         self.overhead = overhead + self.now() - started
 
     def depend_on(self, shared_work: str) -> None:

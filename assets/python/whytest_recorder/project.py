@@ -79,8 +79,9 @@ class Project:
         """The installed copies of the project's packages and modules, each with its name in the project."""
         for folder in self.library_folders:
             is_of_libraries = os.path.basename(folder) in LIBRARY_FOLDERS and os.path.isdir(folder)
-            for entry in os.listdir(folder) if is_of_libraries else []:
-                if entry.endswith(".dist-info") and os.path.exists(f"{folder}/{entry}/direct_url.json"):
+            entries = os.listdir(folder) if is_of_libraries else []
+            for entry in (entry for entry in entries if entry.endswith(".dist-info")):
+                if all(os.path.exists(f"{folder}/{entry}/{file}") for file in ("direct_url.json", "RECORD")):
                     lines = read_bytes(f"{folder}/{entry}/RECORD").decode(errors="replace").splitlines()
                     tops = {line.partition(",")[0].partition("/")[0] for line in lines if ".py," in line} - {
                         ".."

@@ -32,10 +32,10 @@ class Sharing(Observer):
 
     def cross_boundary(self, step: int, is_test_ending: bool) -> None:
         """A test or some shared work begins or ends."""
+        self.depth += step
+        self.start_afresh()
         self.stores.settle()
         self.leftovers.start_afresh(is_test_ending)
-        self.start_afresh()
-        self.depth += step
 
     def first_entry(self, probe: int, frame: FrameType) -> None:
         if probe in PROBES.writes:

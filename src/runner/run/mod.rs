@@ -31,7 +31,7 @@ use crate::store::DatasetError;
 use crate::util::ids::TestId;
 use crate::util::lists::unite;
 use crate::workspace::recording_file::Writer;
-use crate::workspace::{Settings, Tree, files, history, redaction};
+use crate::workspace::{self, Settings, Tree, files, history, redaction};
 
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions {
@@ -83,7 +83,7 @@ impl Run<'_> {
         let (mut summary, mut is_last_pass) = (RunSummary::default(), false);
         loop {
             let project = Project::read(&self.root, Some(&suite), &self.options.command)?;
-            match self.pass(&suite, &project, &mut summary)? {
+            match self.pass(&suite, &project, &mut summary, is_last_pass)? {
                 PassOutcome::NeedsAnotherPass(updated) if !is_last_pass => {
                     (suite, is_last_pass) = (updated, true);
                     continue;
@@ -135,7 +135,13 @@ impl Run<'_> {
     }
 
     /// Selects, runs and saves.
-    fn pass(&self, suite: &Suite, project: &Project, summary: &mut RunSummary) -> Result<PassOutcome> {
+    fn pass(
+        &self,
+        suite: &Suite,
+        project: &Project,
+        summary: &mut RunSummary,
+        is_announced: bool,
+    ) -> Result<PassOutcome> {
         let provenance = suite.recording.provenance.as_ref().context("this data was not recorded, so its tests cannot be run.\n  Use `whytest select --format ids` with your own runner.")?;
         if self.options.command.is_empty() {
             summary.command =
@@ -147,7 +153,9 @@ impl Run<'_> {
             project.settings.question().with_edits(Some(Arc::clone(&edits))).only_what_is_needed();
         self.front_end.refine(suite, &mut question)?;
         let answer = ask(suite, &question);
-        self.front_end.answered(suite, &answer);
+        if !is_announced {
+            self.front_end.answered(suite, &answer);
+        }
 
         let planner =
             Planner { suite, provenance, project, answer: &answer, edits: &edits, options: self.options };
@@ -203,11 +211,14 @@ impl Run<'_> {
         let has_found_more = run.observed.ending() == Some(Ending::Finished)
             && run.environment != project.tree.environment
             && pending.any(|test| !selected.contains(test.id.as_str()));
-        Ok(if has_found_more {
-            PassOutcome::NeedsAnotherPass(updated)
-        } else {
-            PassOutcome::Updated(updated)
-        })
+        if !has_found_more {
+            return Ok(PassOutcome::Updated(updated));
+        }
+        // The updated recording has the new libraries already, so only the old one can name them.
+        let tree = Tree { environment: run.environment, ..project.tree.clone() };
+        let edits = workspace::edits::find(suite, &project.settings, project.runner, Some(&tree), &named);
+        self.front_end.answered(suite, &ask(suite, &question.with_edits(Some(Arc::new(edits)))));
+        Ok(PassOutcome::NeedsAnotherPass(updated))
     }
 
     fn request(&self, project: &Project, sources: &[String]) -> Result<Request> {

@@ -1,6 +1,6 @@
 //! Looks a partial or reordered run over for signs that a full run would have ended otherwise.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::select::judges;
 use crate::language::index::SourceIndex;
@@ -15,6 +15,17 @@ pub(super) struct Review<'a> {
     pub known: &'a Suite,
     pub plan: &'a Plan,
     pub run: &'a Recorded,
+}
+
+/// The ids of the tests that leave each state changed.
+fn writers(suite: &Suite) -> BTreeMap<&Input, BTreeSet<&str>> {
+    let mut found: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for test in &suite.tests {
+        for state in &test.dependencies.leaves {
+            found.entry(state).or_default().insert(test.id.as_str());
+        }
+    }
+    found
 }
 
 impl Review<'_> {
@@ -63,25 +74,18 @@ impl Review<'_> {
             .then(|| self.in_own_order(self.all()))
     }
 
-    /// Some state that the run has newly left changed, and the tests that read any such state. Empty if those have
+    /// Some state that the run has newly left changed, and the tests that read any such state. `None` if those have
     /// all run, in the runner's order.
     pub fn readers_of_new_state(&self, is_edited: impl Fn(&str) -> bool) -> Option<(Input, Vec<String>)> {
         let (known, fresh) = (self.known, &self.run.suite);
-        let writers = |state: &Input| {
-            Vec::from_iter(
-                known
-                    .tests
-                    .iter()
-                    .filter(|test| test.dependencies.leaves.contains(state))
-                    .map(|test| &test.id),
-            )
-        };
+        let [old_writers, new_writers] = [known, fresh].map(writers);
         let mut states = BTreeSet::new();
         for test in &fresh.tests {
             // In a partial run another test is the first to fill a cache, which is no news.
-            let is_news = |state: &&Input| match &writers(state)[..] {
-                [] => true,
-                ids => ids.len() <= state::MOST_WRITERS && is_edited(&test.id) && !ids.contains(&&test.id),
+            let is_news = |state: &&Input| {
+                old_writers.get(*state).is_none_or(|ids| {
+                    ids.len() <= state::MOST_WRITERS && !ids.contains(test.id.as_str()) && is_edited(&test.id)
+                })
             };
             states.extend(test.dependencies.leaves.iter().filter(is_news).map(|state| (state, None)));
         }
@@ -102,9 +106,7 @@ impl Review<'_> {
         let (mut cause, mut readers) = (None, Vec::new());
         for (state, import) in states {
             let importers = Dependents::new(known, |work| Some(&work.key) == import);
-            let is_writer = |id: &str| {
-                fresh.tests.iter().any(|test| test.id == id && test.dependencies.leaves.contains(state))
-            };
+            let is_writer = |id: &str| new_writers.get(state).is_some_and(|ids| ids.contains(id));
             // An import comes before all tests, whatever their order.
             let is_in_order = self.plan.keep_order || import.is_some();
             for reader in state::readers(&index, state) {

@@ -73,7 +73,7 @@ impl Finder<'_> {
                     None => self.rules.compare(&self.context, path, [old, new]),
                 };
                 let edit = match compared {
-                    Ok(differences) => return [edits, differences].concat(),
+                    Ok(differences) => return [edits, one_for_each_name(differences)].concat(),
                     Err(ParseFailure::Earlier) => Edit::new(EditKind::Module, path),
                     Err(ParseFailure::Later(line)) => Edit::new(EditKind::Broken, path)
                         .with_detail(format!("has a syntax error on line {line}")),
@@ -172,4 +172,31 @@ impl Finder<'_> {
         }
         edits
     }
+}
+
+/// Makes one edit of those to a function's signature, body and docstring. The first of these kinds names it.
+fn one_for_each_name(edits: Vec<Edit>) -> Vec<Edit> {
+    let rank = |edit: &Edit| {
+        [EditKind::Signature, EditKind::Body, EditKind::Docstring].iter().position(|&kind| kind == edit.kind)
+    };
+    let mut joined: Vec<Edit> = Vec::new();
+    for edit in edits {
+        let is_of_same =
+            |other: &&mut Edit| edit.name.is_some() && other.name == edit.name && rank(other).is_some();
+        let Some(other) = joined.iter_mut().rfind(is_of_same).filter(|_| rank(&edit).is_some()) else {
+            joined.push(edit);
+            continue;
+        };
+        if rank(&edit) < rank(other) {
+            other.kind = edit.kind;
+        }
+        if edit.diff.len() > other.diff.len() {
+            other.diff = edit.diff;
+        }
+        other.method = other.method.or(edit.method);
+        other.targets.extend(edit.targets);
+        other.new_tests.extend(edit.new_tests);
+        other.to_collect.extend(edit.to_collect);
+    }
+    joined
 }

@@ -20,6 +20,7 @@ use crate::analysis::select;
 use crate::model::diff::DiffLine;
 use crate::model::edit::Edits;
 use crate::model::suite::{Suite, Test};
+use crate::util::ids::Id;
 
 /// One file of a change that git or a patch names.
 pub(crate) struct FileChange {
@@ -69,6 +70,9 @@ pub(crate) fn find(
     let states = state::shared(&finder.context.index);
     let mut edits = Edits { always, expired: expired.collect(), states, ..select::join(suite, list) };
     select::add_readers(suite, &mut edits);
+    for tests in &mut edits.tests {
+        edits.gone.iter().for_each(|test| tests.remove(test.index()));
+    }
     edits
 }
 
