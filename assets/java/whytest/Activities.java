@@ -117,6 +117,10 @@ final class Activities {
         log.isInRecorder = true;
         try {
             ownAndBackgroundLogs().forEach(ClassFileTracker::settle);
+            // Their calls belong before what the test has done since, which any note below would send.
+            synchronized (Channel.LOCK) {
+                drainBackgroundThreads();
+            }
             StaticFields.settle(isBeginning && !areParallel);
             JvmSettings.settle();
             Holders.settle();
