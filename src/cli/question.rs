@@ -70,7 +70,7 @@ impl QuestionArgs {
         let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
         let uses_tree = self.with_edits || (self.changed.is_empty() && named.is_none());
         let project = match root {
-            Some(root) if uses_tree => Some(Project::read(&root, Some(&suite), &[])?),
+            Some(root) if uses_tree => Some(Project::read(&root, Some(suite), &[])?),
             _ => None,
         };
         let edits = (project.is_some() || named.is_some()).then(|| {

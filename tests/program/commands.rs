@@ -140,7 +140,9 @@ fn the_examples_in_the_help_work() {
         .filter(|line| !line.starts_with("   "))
         .filter_map(|line| line.split_whitespace().next())
         // These need a project, and have tests of their own.
-        .filter(|name| !["help", "record", "run", "seed", "history", "import", "merge"].contains(name))
+        .filter(|name| {
+            !["help", "record", "run", "check", "seed", "history", "import", "merge"].contains(name)
+        })
     {
         let help = text(&format!("{command} --help"));
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  whytest ")).collect();

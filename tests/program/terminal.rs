@@ -214,9 +214,10 @@ fn the_saved_command_line_reproduces_the_screen() {
 fn a_saved_source_file_shows_its_edit_and_r_starts_the_recorded_command() {
     let folder = folder_with(
         r#"{"version": 1, "tests": [{"id": "t.py::t", "inherits": ["import m.py"]}], "setups": [{"id": "import m.py"}],
-            "recording": {"command": ["sh", "-c", "echo out of order; exit 3"]}, "files": [{"id": "m.py", "source": "X = 1\n"}]}"#,
+            "recording": {"command": ["sh", "check.sh"]}, "files": [{"id": "m.py", "source": "X = 1\n"}]}"#,
     );
     std::fs::write(folder.path().join("m.py"), "X = 1\n").unwrap();
+    std::fs::write(folder.path().join("check.sh"), "echo out of order; exit 3").unwrap();
     let mut terminal = Terminal::run(folder.path(), "$W data.json");
     terminal.shows("q quit").send("8").shows("No code has changed");
     std::fs::write(folder.path().join("m.py"), "X = 2\n").unwrap();

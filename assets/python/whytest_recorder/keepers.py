@@ -11,7 +11,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from .callers import HELPER, LIBRARY, Callers, module_of, package_of
-from .objects import identity, members_of
+from .objects import attributes, bases_of, identity, members_of
 from .probes import PROBES
 
 # From Python 3.12. Before, every keeper is a package.
@@ -76,6 +76,16 @@ class Keepers:
         """What one function has stored, any other of its module may hand out."""
         whole = Keeper(module_of(frame), frame.f_code.co_filename)
         return [keeper if keeper.entry is None else whole for keeper in self.function_of(frame, outermost)]
+
+    def modules_of_class(self, value: object) -> list[Keeper]:
+        """What an object or a class holds, any of its methods may hand out."""
+        found = []
+        for base in bases_of(value if issubclass(type(value), type) else type(value)):
+            name = members_of(base).get("__module__")
+            file = attributes(sys.modules.get(name)).get("__file__") if type(name) is str else None
+            if type(file) is str and self.callers.kind_of_module(name, file) == LIBRARY:
+                found.append(Keeper(name.partition(".")[0]) if self.tool is None else Keeper(name, file))
+        return found
 
     def watch(self, keepers: list[Keeper]) -> None:
         """From now on, reports the tests that enter these."""

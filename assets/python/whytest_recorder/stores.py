@@ -123,8 +123,10 @@ class Stores:
     def grant(self, claim: Claim, place: Place) -> None:
         """Only a callback must wait for proof that the place outlives the test, as there are so many."""
         owner = None if place.owner is None else place.owner()
-        if place.owner is None or claim.key != "callback" or self.is_lasting(owner):
-            self.keepers.keep(claim.module + claim.functions, claim.key, claim.value)
+        is_lasting = issubclass(type(owner), type) or self.is_lasting(owner)
+        if place.owner is None or is_lasting or claim.key != "callback":
+            methods = self.keepers.modules_of_class(owner) if is_lasting else []
+            self.keepers.keep(claim.module + claim.functions + methods, claim.key, claim.value)
             return
         self.keepers.watch(claim.module + claim.functions)
         known = self.doubtful.get(identity(owner))
@@ -139,10 +141,7 @@ class Stores:
             gc.collect()
         for owner, claims in self.doubtful.values():
             for claim in claims if owner() is not None else []:
-                is_class = issubclass(type(owner()), type)
-                self.keepers.keep(
-                    claim.functions + (claim.module if is_class else []), claim.key, claim.value
-                )
+                self.keepers.keep(claim.functions, claim.key, claim.value)
 
     def report_hits(self) -> None:
         """A hit in a library's `lru_cache` runs no function, and so enters no module."""

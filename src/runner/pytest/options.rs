@@ -39,6 +39,9 @@ fn around_pytest(command: &[String]) -> (Vec<String>, Option<Vec<String>>) {
         0
     }) {
         let is_script = words.last().is_some_and(|last| last == "-c") && words.len() == 2;
+        if is_script {
+            words.clear();
+        }
         words.extend(shlex::split(word).filter(|_| is_script).unwrap_or_else(|| vec![word.clone()]));
     }
     let Some(place) = words.iter().position(|word| matches!(file_name(word), "pytest" | "py.test")) else {

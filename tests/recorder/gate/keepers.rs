@@ -34,6 +34,11 @@ def once(make):
         if value is None: value = make()
         return value
     return get
+class Model:
+    def validate(self):
+        if not self.limit: __import__('builder').build(type(self))
+        return self.limit
+    limit = None
 def dispatch(view): return view()
 def describe(function): return inspect.getdoc(function), str(inspect.signature(function))
 MODE = os.environ.get("KIT_MODE", "plain")
@@ -43,6 +48,10 @@ MODE = os.environ.get("KIT_MODE", "plain")
 fn shop(app: &str, first: &str, second: &str, expected: &str) -> Gate {
     Gate::recorded(&[
         ("lib/site-packages/kit.py", LIBRARY),
+        (
+            "lib/site-packages/builder.py",
+            "def build(model):\n    fill(model)\ndef fill(model):\n    model.limit = model.make()\n",
+        ),
         ("app.py", &format!("import kit\n{app}\n")),
         ("routes.py", "ROUTES = {'home': 'old'}\n"),
         ("page.txt", "old"),
@@ -77,8 +86,11 @@ fn a_file_or_a_module_that_a_library_keeps() {
 #[ignore = "needs Python and pytest"]
 fn a_result_that_a_library_keeps() {
     let price = "def cost():\n    return 10\ndef price():\n    return cost()\n";
-    for (make, get) in [("kit.Lazy(price)", "app.PRICE.get()"), ("kit.once(lambda: price())", "app.PRICE()")]
-    {
+    for (make, get) in [
+        ("type('Pen', (kit.Model,), {'make': price})", "app.PRICE().validate()"),
+        ("kit.Lazy(price)", "app.PRICE.get()"),
+        ("kit.once(lambda: price())", "app.PRICE()"),
+    ] {
         shop(&format!("{price}PRICE = {make}"), get, get, "10")
             .edit("app.py", "10", "11")
             .catches("which ran app.py::cost");
