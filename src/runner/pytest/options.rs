@@ -32,18 +32,13 @@ fn is_in(list: &str, word: &str) -> bool {
 
 /// A command's words before and after pytest's name. A line for `sh -c` counts as its words.
 fn around_pytest(command: &[String]) -> (Vec<String>, Option<Vec<String>>) {
-    let mut words = Vec::new();
-    for word in command.iter().skip(if assignments(command).next().is_some() {
-        assignments(command).count() + 1
-    } else {
-        0
-    }) {
-        let is_script = words.last().is_some_and(|last| last == "-c") && words.len() == 2;
-        if is_script {
-            words.clear();
+    let variables = assignments(command).count();
+    let mut words = match &command[if variables > 0 { variables + 1 } else { 0 }..] {
+        [shell, flag, script] if shell.ends_with("sh") && flag == "-c" => {
+            shlex::split(script).unwrap_or_default()
         }
-        words.extend(shlex::split(word).filter(|_| is_script).unwrap_or_else(|| vec![word.clone()]));
-    }
+        words => words.to_vec(),
+    };
     let Some(place) = words.iter().position(|word| matches!(file_name(word), "pytest" | "py.test")) else {
         return (words, None);
     };
@@ -59,10 +54,7 @@ pub(super) fn of_command(command: &[String], variables: &BTreeMap<String, String
     match own {
         Some(own) => {
             // Of a wrapper's words, `uv run` says nothing, and `python -O` does.
-            let flags = before
-                .iter()
-                .enumerate()
-                .filter(|(_, word)| word.starts_with('-') && *word != "-m" && *word != "-c");
+            let flags = before.iter().enumerate().filter(|(_, word)| word.starts_with('-') && *word != "-m");
             let value = |place: usize| before.get(place + 1).filter(|word| !word.starts_with('-')).cloned();
             options.extend(flags.map(|(place, flag)| {
                 (name_of(flag).into(), flag.clone() + &value(place).unwrap_or_default())
@@ -180,6 +172,7 @@ mod tests {
             ["-W error", "-W error", "--runslow ", "--env ci"]
         );
         assert_eq!(options("python -O -m pytest", ""), ["-O -O"]);
+        assert_eq!(options("pytest -c other.ini", ""), ["-c other.ini"]);
         assert_eq!(options("tox -q -e py311", ""), ["-e py311"]);
         assert_eq!(options("make slow-tests", ""), ["TASK slow-tests"]);
     }
