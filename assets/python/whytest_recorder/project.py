@@ -139,7 +139,10 @@ class Project:
 
     def setting_name(self, path: str) -> str | None:
         """The name of a file with settings of this machine or user, such as `~/.shoprc`."""
-        if self.is_users_setting(path) and not path.startswith(f"{self.home}/.cache/"):
+        is_installed = not (LIBRARY_FOLDERS | TOOL_FOLDERS).isdisjoint(path.split("/"))
+        if is_installed or path.startswith((f"{sys.prefix}/", f"{sys.base_prefix}/")):
+            return None
+        if self.is_users_setting(path):
             return "~" + escaped(path.removeprefix(self.home))
         return escaped(path) if path.startswith("/etc/") else None
 

@@ -95,6 +95,24 @@ fn code_and_data_beside_the_project() {
 }
 
 #[test]
+#[ignore = "needs Python and pytest"]
+fn a_users_settings_count_and_their_libraries_do_not() {
+    let test = "import os
+def test_it():
+    import tool
+    assert open(os.path.expanduser('~/.shoprc')).read() == 'a'
+";
+    let mut gate = Gate::new(&[
+        ("../home/.shoprc", "a"),
+        ("../home/.local/site-packages/tool.py", ""),
+        ("test_a.py", test),
+    ]);
+    gate.set("HOME=$(cd ../home; pwd -P)").set("PYTHONPATH=$HOME/.local/site-packages").shell("$W run -- $T");
+    assert!(!gate.shell("$W export").contains("~/.local"));
+    gate.write("../home/.shoprc", "b").catches("reads ~/.shoprc");
+}
+
+#[test]
 #[ignore = "needs Python, pytest and a C library"]
 fn files_that_a_program_or_native_code_reads() {
     let native = "import ctypes\ndef test_native():\n    assert ctypes.CDLL(None).access(b'data/' + b'pens.xml', 0) == 0\n";
