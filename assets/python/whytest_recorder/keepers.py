@@ -46,9 +46,11 @@ class Keepers:
         self.sent: set[tuple[str, str, str]] = set()
 
     def on_start(self, code: CodeType, offset: int) -> object:
-        function, module = identity(code), code.co_filename
+        function = identity(code)
         if function in self.entered:
             return None
+        # Making an object is no use of what its module has stored. A test's setup makes many that it never uses.
+        module = "" if code.co_name == "__init__" else code.co_filename
         if function not in self.by_entry and module not in self.by_entry:
             return MONITORING.DISABLE
         for entry in (function, module):
@@ -85,6 +87,13 @@ class Keepers:
             file = attributes(sys.modules.get(name)).get("__file__") if type(name) is str else None
             if type(file) is str and self.callers.kind_of_module(name, file) == LIBRARY:
                 found.append(Keeper(name.partition(".")[0]) if self.tool is None else Keeper(name, file))
+                constructor = members_of(base).get("__init__")
+                if (
+                    self.tool is not None
+                    and type(constructor) is FunctionType
+                    and issubclass(type(value), type)
+                ):
+                    found.append(Keeper(f"{name}.{constructor.__qualname__}", identity(constructor.__code__)))
         return found
 
     def watch(self, keepers: list[Keeper]) -> None:

@@ -109,9 +109,13 @@ class Stores:
         """Decides on what has happened since the last call."""
         watched, self.open = self.open, []
         forgotten = {claim.value for _, claim in watched if claim.key == "callback"}
-        for own, claim in watched:
+        # Of the frames that have stored something while a file was read, the innermost holds that file.
+        held: set[tuple[str, Way]] = set()
+        for own, claim in reversed(watched):
             for place in own:
-                if place.is_filled():
+                if (place.owner is None or (claim.value, claim.way) not in held) and place.is_filled():
+                    if claim.key != "callback":
+                        held.add((claim.value, claim.way))
                     forgotten.discard(claim.value)
                     self.storing_ways.add(claim.way)
                     self.grant(claim, place)

@@ -6,8 +6,8 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::join::{MOST_REASONS, tests_of};
-use crate::model::edit::{Edit, EditReason, Edits, Relation, Target};
-use crate::model::names::TestName;
+use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation, Target};
+use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Input, InputKind, SharedWork, Suite, WorkKind};
 use crate::util::ids::{Id, TestId};
 
@@ -115,24 +115,41 @@ impl Companions {
         }
     }
 
-    /// A judge needs all its tests. It also treats a run otherwise if any collected test is left out.
     fn add_judged(&mut self, suite: &Suite, edits: &Edits, selected: &mut FixedBitSet) {
+        let name = |test: TestId| TestName::of(suite.test_id(test));
         for (number, judge) in judges(suite).into_iter().enumerate() {
             let judged = tests_of(suite, &[Target::Input(judge.clone())]);
-            let judges_any_edit = judged.len() == suite.tests.len() && !edits.list.is_empty();
-            if !judges_any_edit
-                && !judged.iter().any(|test| selected.contains(test.index()) || edits.gone.contains(test))
-            {
-                continue;
-            }
-            let tests = selected.ones().map(TestId::new).chain(judged).map(|test| suite.test_id(test));
-            let ids = tests.chain(edits.new_tests.iter().chain(&edits.to_collect).map(String::as_str));
-            let files = BTreeSet::from_iter(ids.map(|id| TestName::of(id).file));
-            for test in
-                suite.all_tests().filter(|&test| files.contains(TestName::of(suite.test_id(test)).file))
-            {
+            let chosen =
+                Vec::from_iter(judged.iter().copied().filter(|test| selected.contains(test.index())));
+            let judges_all =
+                judged.len() == suite.tests.len() && (!edits.list.is_empty() || !chosen.is_empty());
+            let needed: Vec<_> = if judges_all || may_orphan_a_record(suite, edits, &judged) {
+                // It treats a run otherwise if any collected test is left out.
+                let tests = selected.ones().map(TestId::new).chain(judged).map(|test| suite.test_id(test));
+                let ids = tests.chain(edits.new_tests.iter().chain(&edits.to_collect).map(String::as_str));
+                let files = BTreeSet::from_iter(ids.map(|id| TestName::of(id).file));
+                suite.all_tests().filter(|&test| files.contains(name(test).file)).collect()
+            } else {
+                // It tells the tests that were left out by their functions, and must see them collected.
+                self.needs_order |= !chosen.is_empty();
+                let functions = BTreeSet::from_iter(chosen.iter().map(|&test| name(test).function_id));
+                judged.into_iter().filter(|&test| functions.contains(name(test).function_id)).collect()
+            };
+            for test in needed {
                 self.add(test, Companion::Judged(number), selected);
             }
         }
     }
+}
+
+/// Whether a judge may now hold a record, such as a snapshot, that no test uses. Only seeing all its tests shows that.
+fn may_orphan_a_record(suite: &Suite, edits: &Edits, judged: &[TestId]) -> bool {
+    let may_change_which = |(edit, tests): (&Edit, &FixedBitSet)| {
+        let is_a_body = edit.kind == EditKind::Body && edit.to_collect.is_empty();
+        !is_a_body && judged.iter().any(|test| tests.contains(test.index()))
+    };
+    let may_have_other_cases =
+        |test: &TestId| edits.to_collect.iter().any(|id| is_under(suite.test_id(*test), id));
+    judged.iter().any(|test| edits.gone.contains(test) || may_have_other_cases(test))
+        || edits.list.iter().zip(&edits.tests).any(may_change_which)
 }

@@ -107,7 +107,8 @@ def test_it():
         ("../home/.local/site-packages/tool.py", ""),
         ("test_a.py", test),
     ]);
-    gate.set("HOME=$(cd ../home; pwd -P)").set("PYTHONPATH=$HOME/.local/site-packages").shell("$W run -- $T");
+    gate.set("HOME=$(cd ../home; pwd -P)");
+    gate.set("PYTHONPATH=$HOME/.local/site-packages").shell("$W run -- $T");
     assert!(!gate.shell("$W export").contains("~/.local"));
     gate.write("../home/.shoprc", "b").catches("reads ~/.shoprc");
 }
