@@ -49,7 +49,7 @@ class Keepers:
         function = identity(code)
         if function in self.entered:
             return None
-        # Making an object is no use of what its module has stored. A test's setup makes many that it never uses.
+        # Making an object is no use of what its module has stored. A test's setup makes many in vain.
         module = "" if code.co_name == "__init__" else code.co_filename
         if function not in self.by_entry and module not in self.by_entry:
             return MONITORING.DISABLE
