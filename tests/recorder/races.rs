@@ -2,9 +2,10 @@
 
 use crate::Project;
 
-/// The first and the last test run a line of shell, as a user might at that moment. The recorder sees nothing of it.
+/// The first and the last test run a line of shell, as a user might at that moment. The recorder sees nothing of it,
+/// and passes over variables of such a name.
 fn meddler(variable: &str) -> String {
-    format!("import os\ndef test_{}(): os.system('eval \"${variable}\"')", variable.to_lowercase())
+    format!("import os\ndef test_{}(): os.system('eval \"$WHYTEST_{variable}\"')", variable.to_lowercase())
 }
 
 fn project(more: &[(&str, &str)]) -> Project {
@@ -77,7 +78,8 @@ fn no_save_during_a_run_is_taken_as_tested() {
             if start.contains("run") {
                 project.record("");
             }
-            project.text(&format!("{before}\nFIRST='{first}' LAST='{last}' {start}\n{after}"));
+            project
+                .text(&format!("{before}\nWHYTEST_FIRST='{first}' WHYTEST_LAST='{last}' {start}\n{after}"));
             project.assert_next_run_finds_all_failures(&format!("{start}: {before}; {first}; {last}"));
         }
     }
@@ -118,7 +120,7 @@ fn a_test_that_was_skipped_is_selected_for_what_was_saved_meanwhile() {
     let project = project(&[("tests/test_other.py", "import os\ndef test_other(): os.listdir('data')")]);
     project.record("");
     project.text(
-        "FIRST='touch data/new; echo 11 > data/rate' $W run --keep-order --pin test_first --pin test_other",
+        "WHYTEST_FIRST='touch data/new; echo 11 > data/rate' $W run --keep-order --pin test_first --pin test_other",
     );
     project.assert_next_run_finds_all_failures("skipped");
 }
@@ -137,10 +139,11 @@ def test_generates(): subprocess.run('echo 1 >made', shell=True), open('made').r
 ";
     let project = project(&[("tests/test_a.py", writer), ("notes.md", ""), ("made", "")]);
     for start in ["$W record -- $T", "$W run --select all"] {
-        project.text(&format!("LAST='echo more >> notes.md; echo \"# more\" >> shop/add.py' {start}"));
+        project
+            .text(&format!("WHYTEST_LAST='echo more >> notes.md; echo \"# more\" >> shop/add.py' {start}"));
         assert_eq!(project.selection(""), "", "{start}");
     }
-    project.text("LAST='touch data/rate' $W run --select all --keep-order");
+    project.text("WHYTEST_LAST='touch data/rate' $W run --select all --keep-order");
     assert!(project.text("$W select").contains("data/rate changed while the tests ran"));
     assert_eq!([project.run("").1, project.run("").1], ["test_rate", ""]);
 }

@@ -301,7 +301,7 @@ fn a_library_selects_the_tests_that_use_it_and_python_selects_all() {
         r#"{"test_a.py::test_f":[{"kind":"environment","text":"uses in-ner, which went from 1.0 to 2.0"}]}"#
     );
     // Behind an unknown wrapper, only the runner can tell.
-    let wrapped = project.shell("cd app; XDG_CACHE_HOME=$PWD/.none PYTHONPATH=$PWD/../libs $W run -- env $T");
+    let wrapped = project.shell(&format!("{enter} XDG_CACHE_HOME=$PWD/.none $W run -- env $T"));
     assert!(String::from_utf8_lossy(&wrapped.stdout).contains("Ran 1 test, 1 failed; skipped 1"));
 
     project.text(r#"cd app; $W export | sed 's/"runtime":"[^"]*"/"runtime":"cpython 3.9.0"/' > old.json"#);

@@ -26,8 +26,8 @@ HELPERS = {
 RUNNERS = {"_pytest", "pytest", "pluggy", "xdist", "execnet", "iniconfig", "coverage", "unittest.case"}
 # These read sources and list folders in order to import them or to show them. Imports are recorded apart.
 SOURCE_TOOLS = (
-    *("importlib._", "importlib.metadata", "importlib_metadata", "_frozen_importlib", "pkg_resources"),
-    *("zipimport", "linecache", "tokenize", "_pytest.assertion", "whytest_"),
+    *("importlib._", "importlib.metadata.", "importlib_metadata.", "_frozen_importlib", "pkg_resources."),
+    *("zipimport.", "linecache.", "tokenize.", "_pytest.assertion.", "whytest_"),
 )
 
 
@@ -76,7 +76,7 @@ class Callers:
 
     def is_tooling(self, frame: FrameType | None) -> bool:
         """Whether the runner or the import system asks, for a purpose of its own."""
-        while frame and not module_of(frame).startswith(SOURCE_TOOLS):
+        while frame and not f"{module_of(frame)}.".startswith(SOURCE_TOOLS):
             if self.kind(frame) != HELPER:
                 return self.kind(frame) == RUNNER
             frame = frame.f_back

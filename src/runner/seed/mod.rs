@@ -24,6 +24,7 @@ use super::project::Project;
 use crate::analysis::impact::Impact;
 use crate::analysis::question::{Change, Question};
 use crate::analysis::select;
+use crate::model::edit::{Edit, EditKind};
 use crate::model::suite::{Fault, Suite};
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::quoted;
@@ -91,7 +92,9 @@ impl Seeding<'_> {
         let Self { suite, options, .. } = *self;
         crate::runner::seeder_of(self.project.runner)?;
         let edits = self.project.edits(suite, &[]);
-        if let Some(edit) = edits.list.first() {
+        // Another variable or option leaves the code as recorded, and a test that then fails is set aside.
+        let is_to_project = |edit: &&Edit| !matches!(edit.kind, EditKind::Variable | EditKind::Option);
+        if let Some(edit) = edits.list.iter().find(is_to_project) {
             anyhow::bail!(
                 "{} has changed since the last run.\n  Bring the recording up to date first: whytest run",
                 quoted(&edit.place)
