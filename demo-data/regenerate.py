@@ -48,6 +48,13 @@ def add_examples(dataset: dict[str, Any]) -> None:
         methods[method]["history"] = [{"kind": "example", "id": str(n), "text": text} for n, text in entries]
 
 
+def drop_surroundings(dataset: dict[str, Any]) -> None:
+    """What Python itself asks of the machine differs between its versions, and says nothing of the shop."""
+    dataset["setups"] = [work for work in dataset["setups"] if not work["id"].startswith("library ")]
+    for work in dataset["setups"]:
+        work.pop("inputs", None)
+
+
 def generate(scratch: Path) -> dict[str, str]:
     folder, data = scratch / "checkout", scratch / "checkout.json"
     shutil.copytree(HERE / "checkout", folder)
@@ -58,6 +65,7 @@ def generate(scratch: Path) -> dict[str, str]:
     add_examples(dataset)
     data.write_text(json.dumps(dataset), "utf-8")
     whytest(folder, "import", str(data), "-o", ".whytest")
+    drop_surroundings(dataset)
     data.write_text(json.dumps(dataset | {"recording": {"command": ["pytest"]}}), "utf-8")
     exported = whytest(folder, "export", str(data))
     subprocess.run(["git", "apply", HERE / "checkout-edit.diff"], cwd=folder, check=True)
