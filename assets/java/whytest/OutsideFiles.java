@@ -63,9 +63,16 @@ final class OutsideFiles {
         // Maven writes this file when `mvn install` puts a version into its repository.
         boolean isInstalled = jar.getParent().resolveSibling("maven-metadata-local.xml").toFile().exists();
         if (isInstalled || jar.toString().contains("-SNAPSHOT")) {
-            return HOME != null && jar.startsWith(HOME) ? "~/" + Path.of(HOME).relativize(jar) : jar.toString();
+            return fixedName(jar);
         }
         boolean isRelease = jar.resolveSibling("_remote.repositories").toFile().exists();
-        return isRelease ? null : relative(jar, false);
+        String beside = isRelease ? null : relative(jar, false);
+        // Nor does a jar move with the project if they share no folder.
+        boolean isFar = !Path.of(Project.get().root).startsWith(jar.getRoot().resolve(jar.getName(0)));
+        return beside != null && isFar ? fixedName(jar) : beside;
+    }
+
+    private static String fixedName(Path jar) {
+        return HOME != null && jar.startsWith(HOME) ? "~/" + Path.of(HOME).relativize(jar) : jar.toString();
     }
 }
