@@ -20,7 +20,7 @@ final class OutsideFiles {
     private OutsideFiles() {}
 
     /**
-     * The path from the project's root, such as {@code ../shared/rates.csv}, or null if the file is not followed. One
+     * The path from the project's root, such as {@code ../common/rates.csv}, or null if the file is not followed. One
      * that the test has named by going up with {@code ..} always is.
      */
     static String relative(Path file, boolean isNamedUpwards) {

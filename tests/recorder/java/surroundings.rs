@@ -22,12 +22,12 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
             twice("PathTest", r#"assertTrue(Files.isRegularFile(Path.of("marker")));"#),
             twice(
                 "BesideTest",
-                r#"assertEquals("old\n", Files.readString(Path.of("../shared/rates.txt")));"#,
+                r#"assertEquals("old\n", Files.readString(Path.of("../common/rates.txt")));"#,
             ),
             twice("LibraryTest", "Region.get();"),
             twice("ProgramTest", program),
         ],
-        "touch marker && mkdir ../shared tools && echo old > ../shared/rates.txt && echo CODE=0 > tools/values.sh",
+        "touch marker && mkdir ../common tools && echo old > ../common/rates.txt && echo CODE=0 > tools/values.sh",
     );
     check(
         &project,
@@ -37,7 +37,7 @@ fn variables_properties_paths_and_programs_select_the_tests_that_looked() {
             ("SlowTest", "export DEMO_SLOW=1", "DEMO_SLOW"),
             ("FileTest", "touch local.conf", "local.conf"),
             ("PathTest", "rm marker", "marker"),
-            ("BesideTest", "echo new > ../shared/rates.txt", "../shared/rates.txt"),
+            ("BesideTest", "echo new > ../common/rates.txt", "../common/rates.txt"),
             ("ProgramTest", "echo CODE=1 > tools/values.sh", "tools/values.sh"),
         ],
     );
