@@ -1,6 +1,6 @@
 //! What has been edited since a recording. An edit names what it touches, and `analysis::select` finds the tests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
 
@@ -74,6 +74,8 @@ impl Choice for EditKind {
 pub(crate) enum Target {
     /// A method that uses the edited name.
     Method(MethodId),
+    /// A statement that reads a changed name.
+    Reading(Reading),
     /// A file whose code outside any function uses the edited name.
     ModuleCode(String),
     /// A source file, for all that import it.
@@ -101,6 +103,16 @@ pub(crate) enum Target {
     AmongImporters(String, Vec<Target>),
 }
 
+/// A place where a method reads a name that an edit has changed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Reading {
+    pub method: MethodId,
+    /// The first and the last line of the statement. What an import does on them is followed as for `Edit::reach`.
+    pub statement: (u32, u32),
+    /// The name and its line. `None` if the whole method belongs to what has changed.
+    pub mention: Option<(String, u32)>,
+}
+
 impl Target {
     /// The tests in the folder of a file, at any depth.
     pub fn tests_beside(path: &str) -> Self {
@@ -117,6 +129,9 @@ pub(crate) struct Edit {
     pub name: Option<String>,
     /// The method that it marks as changed.
     pub method: Option<MethodId>,
+    /// The recorded lines of `method` of which a test must reach one, if it is not enough to run it. Where a known
+    /// statement of a module reached them at import, `targets` has what follows from that.
+    pub reach: Option<BTreeSet<u32>>,
     /// What happened, where the kind does not say it all: `went from 1.0 to 2.0`.
     pub detail: Option<String>,
     pub diff: Vec<DiffLine>,
@@ -128,6 +143,10 @@ pub(crate) struct Edit {
     pub removed_tests: Vec<String>,
     /// The ids of files and functions that may have gained or lost cases, which only collecting them shows.
     pub to_collect: Vec<String>,
+    /// The sources that must be seen to import. If one does not, the edit touches all its importers.
+    pub to_import: Vec<String>,
+    /// Why it touches all the importers of some source, as a clause.
+    pub why_wide: Option<String>,
 }
 
 impl Edit {
@@ -137,12 +156,15 @@ impl Edit {
             place: place.into(),
             name: None,
             method: None,
+            reach: None,
             detail: None,
             diff: Vec::new(),
             targets: Vec::new(),
             new_tests: Vec::new(),
             removed_tests: Vec::new(),
             to_collect: Vec::new(),
+            to_import: Vec::new(),
+            why_wide: None,
         }
     }
 
@@ -153,6 +175,23 @@ impl Edit {
     pub fn with_target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
+    }
+
+    /// The name that a method reads on a line, if that is one of its targets.
+    pub fn name_read(&self, method: MethodId, line: u32) -> Option<&str> {
+        let mut ahead = Vec::from_iter(&self.targets);
+        while let Some(target) = ahead.pop() {
+            match target {
+                Target::Reading(Reading { method: own, mention: Some((name, at)), .. })
+                    if (*own, *at) == (method, line) =>
+                {
+                    return Some(name);
+                }
+                Target::AmongImporters(_, inner) => ahead.extend(inner),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// The recorded lines that it replaces, or beside which it adds.
@@ -167,6 +206,10 @@ pub(crate) enum Relation {
     Imports,
     /// It runs this method, which uses the edited name or class.
     Runs(MethodId),
+    /// It reads a changed name on this line of this method.
+    ReadsName(MethodId, u32),
+    /// It reaches the edited statements of this method.
+    Reaches(MethodId),
     /// It relies on this import, whose module code uses the edited name.
     ImportsUser(SharedWorkId),
     Reads,
@@ -177,6 +220,8 @@ pub(crate) enum Relation {
     /// It reads the state with this place in `Edits::states`, which the edit may make another test leave otherwise.
     SharesState(usize),
     Uses,
+    /// Only running it shows whether the source with this import still loads.
+    Loads(SharedWorkId),
     /// It lies in the edited file's folder, or below.
     Below,
     /// No test runs unless the whole project is built.
@@ -213,6 +258,10 @@ pub(crate) struct Edits {
     pub tests: Vec<FixedBitSet>,
     /// For each test, the first few edits that select it otherwise than through their `method`.
     pub reasons: Vec<Vec<EditReason>>,
+    /// For each method whose edits are all known by statement, the tests that reach one by themselves.
+    pub reaching: BTreeMap<MethodId, FixedBitSet>,
+    /// Tests that need not run, but whose collection shows that an edited source still imports.
+    pub importers: BTreeSet<TestId>,
     /// These three gather the lists of all edits.
     pub new_tests: BTreeSet<String>,
     pub to_collect: BTreeSet<String>,

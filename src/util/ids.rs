@@ -16,7 +16,7 @@ pub(crate) trait Id: Copy + Ord {
 macro_rules! typed_index {
     ($(#[$doc:meta])* $visibility:vis $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize)]
         $visibility struct $name($visibility u32);
 
         impl Id for $name {

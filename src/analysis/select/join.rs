@@ -2,9 +2,11 @@
 //!
 //! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
+use std::collections::BTreeSet;
+
 use fixedbitset::FixedBitSet;
 
-use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation, Target};
+use crate::model::edit::{Edit, EditKind, EditReason, Edits, Reading, Relation, Target};
 use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Dependencies, Dependents, Input, InputKind, SharedWork, Suite, WorkKind};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
@@ -17,15 +19,32 @@ type Match = (TestId, Relation, Option<SharedWorkId>);
 
 pub(crate) fn join(suite: &Suite, list: Vec<Edit>) -> Edits {
     let mut edits = Edits { reasons: vec![Vec::new(); suite.tests.len()], ..Edits::default() };
+    let whole_methods =
+        Vec::from_iter(list.iter().filter(|edit| edit.reach.is_none()).filter_map(|edit| edit.method));
     for edit in list {
         let mut tests = FixedBitSet::with_capacity(suite.tests.len());
-        for (test, relation, via) in edit.targets.iter().flat_map(|target| matches(suite, target)) {
+        let mut found = Vec::new();
+        match (edit.method, &edit.reach) {
+            (Some(method), Some(lines)) if !whole_methods.contains(&method) => {
+                let own = edits.reaching.entry(method).or_insert_with(|| tests.clone());
+                for (test, relation, via) in reaching(suite, method, lines, Relation::Reaches(method)) {
+                    match via {
+                        None => own.insert(test.index()),
+                        Some(_) => found.push((test, relation, via)),
+                    }
+                }
+                tests.union_with(own);
+            }
+            _ => {}
+        }
+        found.extend(edit.targets.iter().flat_map(|target| matches(suite, target)));
+        for (test, relation, via) in found {
             let is_first_match = !tests.put(test.index());
             if is_first_match && edits.reasons[test].len() < MOST_REASONS {
                 edits.reasons[test].push(EditReason { edit: edits.list.len(), relation, via });
             }
         }
-        if let Some(method) = edit.method {
+        if let Some(method) = edit.method.filter(|method| whole_methods.contains(method)) {
             // The impact analysis gives these tests their reasons.
             tests.extend(running(suite, method).iter().map(|(test, ..)| test.index()));
         }
@@ -61,6 +80,11 @@ pub(crate) fn tests_of(suite: &Suite, targets: &[Target]) -> Vec<TestId> {
 fn matches(suite: &Suite, target: &Target) -> Vec<Match> {
     match target {
         Target::Method(method) => running(suite, *method),
+        Target::Reading(Reading { method, statement: (first, last), mention }) => {
+            let relation =
+                mention.as_ref().map_or(Relation::Runs(*method), |at| Relation::ReadsName(*method, at.1));
+            reaching(suite, *method, &(*first..=*last).collect(), relation)
+        }
         Target::ModuleCode(path) => {
             let import = suite.recording.find_work(WorkKind::Import, path);
             importers(suite, import.map_or(Relation::Imports, Relation::ImportsUser), |file| file == path)
@@ -140,6 +164,22 @@ fn by_id(suite: &Suite, relation: Relation, fits: impl Fn(&str) -> bool) -> Vec<
 fn running(suite: &Suite, method: MethodId) -> Vec<Match> {
     let mut found = directly(suite.tests_running(&[method]), Relation::Runs(method));
     found.extend(through(suite, &Dependents::running(suite, &[method]), Relation::Runs(method)));
+    found
+}
+
+/// The tests that reach one of a method's lines, and then those that rely on shared work which does. Known steps of
+/// imports are left out.
+fn reaching(suite: &Suite, method: MethodId, lines: &BTreeSet<u32>, relation: Relation) -> Vec<Match> {
+    let Some(routes) = suite.recording.routes.get(&method) else {
+        return running(suite, method).into_iter().map(|(test, _, via)| (test, relation, via)).collect();
+    };
+    let routes = routes.iter().filter(|route| route.reaches(lines));
+    let mut found = directly(routes.clone().flat_map(|route| route.tests.iter().copied()), relation);
+    let work = routes.flat_map(|route| &route.work).filter(|&&(_, step)| step == 0);
+    let keys = BTreeSet::from_iter(work.map(|&(work, _)| &suite.recording.shared_work[work].key));
+    if !keys.is_empty() {
+        found.extend(through(suite, &Dependents::new(suite, |work| keys.contains(&work.key)), relation));
+    }
     found
 }
 

@@ -4,6 +4,7 @@
 //! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 mod companions;
+mod imports;
 mod join;
 #[cfg(test)]
 mod tests;
@@ -11,13 +12,14 @@ mod tests;
 use fixedbitset::FixedBitSet;
 
 pub(crate) use self::companions::{Companion, Companions, add_readers, judges};
+pub(crate) use self::imports::add_importers;
 pub(crate) use self::join::{join, selects_any, tests_of};
 
 use super::impact::Impact;
-use super::question::Question;
-use crate::model::edit::EditReason;
+use super::question::{Change, Question};
+use crate::model::edit::{EditReason, Relation};
 use crate::model::options::Select;
-use crate::model::suite::{Pending, Suite};
+use crate::model::suite::{Dependents, Pending, Suite};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 use crate::util::lists::unite;
 
@@ -61,7 +63,9 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> (Ve
             selected.extend(suite.tests_running(&impact.methods).into_iter().map(TestId::index))
         }
     }
-    selected.extend(impact.tests.iter().chain(&question.pins).map(|test| test.index()));
+    selected.extend(
+        tests_of_methods(suite, question, impact).iter().chain(&question.pins).map(|test| test.index()),
+    );
     for test in suite.all_tests() {
         if incomplete_trace(suite, impact, test).is_some()
             || !reasons_of_edits(suite, question, test).is_empty()
@@ -78,13 +82,31 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> (Ve
     (selected.ones().map(TestId::new).collect(), companions.unwrap_or_default())
 }
 
+/// The tests that reach a method's edited statements, if those are known. Otherwise all that run it count.
+fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet> {
+    question.edits.as_ref()?.reaching.get(&method)
+}
+
+fn tests_of_methods(suite: &Suite, question: &Question, impact: &Impact) -> Vec<TestId> {
+    let (by_statement, whole): (Vec<_>, Vec<_>) =
+        impact.changed.iter().partition(|&&method| tests_reaching(question, method).is_some());
+    if by_statement.is_empty() {
+        return impact.tests.clone();
+    }
+    let mut tests = suite.tests_running(&whole);
+    tests.extend(Dependents::running(suite, &whole).tests(suite).map(|(test, _)| test));
+    let reaching = by_statement.into_iter().filter_map(|method| tests_reaching(question, method));
+    tests.extend(reaching.flat_map(FixedBitSet::ones).map(TestId::new));
+    tests
+}
+
 /// Why a test is a candidate, or would be if it were not left out. Empty if nothing selects it.
 pub(crate) fn reasons(suite: &Suite, question: &Question, impact: &Impact, test: TestId) -> Vec<Reason> {
     let mut reasons = Vec::new();
     if !question.has_change() {
         reasons.push(Reason::NoChange);
     } else if !question.edits.as_ref().is_some_and(|edits| edits.gone.contains(&test)) {
-        reasons.extend(reasons_of_methods(suite, impact, test));
+        reasons.extend(reasons_of_methods(suite, question, impact, test));
         reasons.extend(reasons_of_edits(suite, question, test));
         reasons.extend(incomplete_trace(suite, impact, test));
         if reasons.is_empty() {
@@ -107,19 +129,28 @@ pub(crate) fn urgent(suite: &Suite, question: &Question) -> Vec<TestId> {
 }
 
 /// The changed methods that a test runs, itself or through shared work.
-fn reasons_of_methods(suite: &Suite, impact: &Impact, test: TestId) -> Vec<Reason> {
+fn reasons_of_methods(suite: &Suite, question: &Question, impact: &Impact, test: TestId) -> Vec<Reason> {
     let untraced = suite.untraced_methods(test);
     let mut run = impact.marks.methods_called(&suite.grammar, test, impact.changed.len());
     unite(&mut run, untraced.iter().copied().filter(|&method| impact.is_changed(method)));
+    run.retain(|&method| tests_reaching(question, method).is_none_or(|tests| tests.contains(test.index())));
     let mut reasons = Vec::new();
     for &method in &run {
         reasons.push(if untraced.contains(&method) { Reason::Covers(method) } else { Reason::Calls(method) });
     }
     if let Some(work) = impact.changed_shared_work.origin(suite, test) {
-        let mut methods = suite.recording.shared_work[work].runs.iter();
-        if let Some(&method) = methods.find(|&&method| impact.is_changed(method) && !run.contains(&method)) {
-            reasons.push(Reason::ReliesOn(work, method));
-        }
+        let is_whole = |method| impact.is_changed(method) && tests_reaching(question, method).is_none();
+        let reason_in = |work: SharedWorkId| {
+            let mut methods = suite.recording.shared_work[work].runs.iter().copied();
+            Some(Reason::ReliesOn(work, methods.find(|&method| is_whole(method) && !run.contains(&method))?))
+        };
+        // The nearest work may run only methods that count by statement.
+        let further = || {
+            let whole = Vec::from_iter(impact.changed.iter().copied().filter(|&method| is_whole(method)));
+            let is_mixed = !whole.is_empty() && whole.len() < impact.changed.len();
+            reason_in(is_mixed.then(|| Dependents::running(suite, &whole).origin(suite, test))??)
+        };
+        reasons.extend(reason_in(work).or_else(further));
     }
     reasons
 }
@@ -127,7 +158,11 @@ fn reasons_of_methods(suite: &Suite, impact: &Impact, test: TestId) -> Vec<Reaso
 /// These count only where edits were looked for, and not for methods that the user has merely marked.
 fn reasons_of_edits(suite: &Suite, question: &Question, id: TestId) -> Vec<Reason> {
     let Some(edits) = &question.edits else { return Vec::new() };
-    let mut reasons = Vec::from_iter(edits.reasons[id].iter().copied().map(Reason::Edit));
+    let is_marked = |reason: &&EditReason| match reason.relation {
+        Relation::Reaches(method) => question.changes.contains(&Change::Method(method)),
+        _ => true,
+    };
+    let mut reasons = Vec::from_iter(edits.reasons[id].iter().filter(is_marked).copied().map(Reason::Edit));
     let test = &suite.tests[id];
     if test.has_failed() {
         reasons.push(Reason::Failed);

@@ -1,10 +1,12 @@
 //! What whytest asks of a language's source code, and the terms of the answers.
 
 mod definitions;
+mod statements;
 
 use std::ops::Range;
 
 pub(crate) use definitions::{Definition, hash};
+pub(crate) use statements::{Body, Statement, moves};
 
 pub(crate) trait Syntax: Sync {
     fn is_source(&self, path: &str) -> bool;
@@ -17,6 +19,11 @@ pub(crate) trait Syntax: Sync {
     /// A hash that is equal for two versions of a file that define the same names. It costs far less than
     /// parsing them.
     fn defined_names_hash(&self, source: &str) -> u64;
+    /// The statements of each function.
+    fn bodies(&self, _source: &str) -> Vec<Body> {
+        Vec::new()
+    }
+
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
     /// The functions that look as if they keep a result for later calls.

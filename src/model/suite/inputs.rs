@@ -16,6 +16,7 @@ pub(crate) enum InputKind {
     Unseen,
     Judge,
     State,
+    Names,
 }
 
 impl Choice for InputKind {
@@ -28,6 +29,7 @@ impl Choice for InputKind {
         (Self::Unseen, "unseen", "may read files unseen, by"),
         (Self::Judge, "judge", "is judged with other tests by"),
         (Self::State, "state", "shares"),
+        (Self::Names, "names", "may read any name of"),
     ];
 }
 

@@ -11,6 +11,7 @@ mod inputs;
 mod recording;
 mod shared_work;
 pub(crate) mod short_names;
+mod statements;
 mod traced;
 
 use std::collections::BTreeSet;
@@ -28,6 +29,7 @@ pub(crate) use find::nearest;
 pub(crate) use inputs::{Input, InputKind};
 pub(crate) use recording::{File, Outcome, Pending, Provenance, Recording, UNSETTLED, text_digest};
 pub(crate) use shared_work::{Dependencies, SharedWork, WorkKey, WorkKind};
+pub(crate) use statements::{Moves, Route, Routes, RoutesBuilder, Visitor};
 use traced::Traced;
 
 use crate::grammar::{Grammar, Marks};

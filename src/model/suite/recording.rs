@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::shared_work::{SharedWork, WorkKind};
-use super::{Input, Test};
+use super::{Input, Routes, Test};
 use crate::model::names::TestName;
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, SharedWorkId};
@@ -204,6 +204,7 @@ pub(crate) struct Recording {
     pub provenance: Option<Provenance>,
     pub shared_work: Vec<SharedWork>,
     pub files: Vec<File>,
+    pub routes: Routes,
 }
 
 impl Recording {

@@ -47,6 +47,8 @@ pub(crate) struct SharedWork {
     pub key: WorkKey,
     /// In dataset order, each once.
     pub runs: Vec<MethodId>,
+    /// For an import that ran to its end, the sorted lines of the module's own statements that ran, if those are known.
+    pub steps: Option<Vec<u32>>,
     pub time: Option<Duration>,
     pub dependencies: Dependencies,
 }

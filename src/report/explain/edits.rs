@@ -1,12 +1,15 @@
 //! What was edited, and why that selects a test.
 
 use super::Explainer;
+use crate::language::file_name;
+use crate::language::syntax::own_name;
+use crate::model::diff::Sign;
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation};
 use crate::model::names::{is_under, split_file};
 use crate::model::suite::{Input, InputKind, Pending, Test};
 use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
-use crate::util::ids::{Id, SharedWorkId, TestId};
+use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 use crate::util::text::{agree, counted, printable, thousands};
 
 impl<'a> Explainer<'a> {
@@ -65,6 +68,12 @@ impl<'a> Explainer<'a> {
             Relation::Runs(method) => {
                 phrase_of!["runs ", self.method(method), ", which may notice that ", self.event(edit)]
             }
+            Relation::ReadsName(method, line) => phrase_of!["reads ", self.name_read(edit, method, line)],
+            Relation::Reaches(method) => phrase_of!["reaches the edit in ", self.method(method)],
+            Relation::Loads(import) => {
+                let path = self.suite.recording.shared_work[import].key.name.as_str();
+                phrase_of!["shows whether ", path, " still imports"]
+            }
             Relation::ImportsUser(work) => {
                 phrase_of!["relies on ", self.work(work), ", which may notice that ", self.event(edit)]
             }
@@ -96,10 +105,41 @@ impl<'a> Explainer<'a> {
         phrase_of![via, how]
     }
 
+    /// `TAX in tax.py:12, which is made from RATE, edited at line 3`
+    fn name_read(self, edit: &Edit, method: MethodId, line: u32) -> Phrase {
+        let (name, file) =
+            (edit.name_read(method, line).unwrap_or_default(), self.suite.methods[method].file.as_deref());
+        let is_itself = edit.name.as_deref().is_some_and(|own| own_name(own) == name);
+        let origin = match edit.kind {
+            _ if is_itself => Phrase::default(),
+            EditKind::Module if edit.name.is_none() => ", which is changed by module code".into(),
+            _ => phrase_of![", which is made from ", self.edited(edit)],
+        };
+        let first = edit.diff.iter().find(|line| line.sign == Sign::Added).map(|line| line.new);
+        let at = first.or(edit.lines().first().copied()).map(|line| match file {
+            Some(file) if file == edit.place => format!(" at line {line}"),
+            _ => format!(" at {}:{line}", file_name(&edit.place)),
+        });
+        let verb = match predicate(edit) {
+            "is new" => ", added",
+            "was removed" => ", removed",
+            "was moved" => ", moved",
+            _ => ", edited",
+        };
+        let place = format!(" in {}:{line}", file_name(file.unwrap_or_default()));
+        phrase_of![if is_itself { name.tone(Tone::Changed) } else { name.into() }, place, origin, verb, at]
+    }
+
     /// Why an edit selects a test that goes through a library.
     fn library_reason(self, work: SharedWorkId, relation: Relation, edit: &Edit) -> Phrase {
         let place = || edit.place.as_str().tone(Tone::Changed);
         let (verb, object) = match relation {
+            Relation::ReadsName(method, line) => {
+                return self.through(work, ["read "; 2], self.name_read(edit, method, line));
+            }
+            Relation::Reaches(method) => {
+                return self.through(work, ["reached the edit in "; 2], self.method(method));
+            }
             Relation::Runs(method) => ("ran ", self.method(method)),
             Relation::ImportsUser(import) => {
                 ("loaded ", self.suite.recording.shared_work[import].key.name.as_str().into())

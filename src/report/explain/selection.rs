@@ -18,8 +18,9 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::ReliesOn(..) => "inherits",
         Reason::Incomplete(..) => "incomplete",
         Reason::Edit(edit_reason) => match edit_reason.relation {
-            Relation::Imports => "imports",
-            Relation::Runs(_) | Relation::ImportsUser(_) => "names",
+            Relation::Imports | Relation::Loads(_) => "imports",
+            Relation::Reaches(_) => "inherits",
+            Relation::Runs(_) | Relation::ReadsName(..) | Relation::ImportsUser(_) => "names",
             Relation::Reads | Relation::MayRead => "reads",
             Relation::SharesState(_) => "state",
             Relation::Uses | Relation::BuiltWith | Relation::Asks(_) => "environment",

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reached::{ANYWHERE, Reached};
 use crate::model::names::method_id;
 use crate::model::suite::{Input, InputKind, WorkKey, WorkKind};
 use crate::util::ids::MethodId;
@@ -51,6 +52,9 @@ pub(super) struct Activity {
     pub name: String,
     /// The methods that ran. For a test, only those that its trace does not hold.
     pub runs: FxHashSet<MethodId>,
+    pub reached: Reached,
+    /// For an import with probes, the lines of the module's own statements that ran.
+    pub steps: Option<BTreeSet<u32>>,
     /// More methods that ran, which the recorder gave by their ids as text.
     pub named_runs: Vec<String>,
     pub relies_on: BTreeSet<WorkKey>,
@@ -85,6 +89,7 @@ impl Note {
             "path" => input(InputKind::Path, value),
             "program" => input(InputKind::Program, value),
             "unseen" => input(InputKind::Unseen, value),
+            "names" => input(InputKind::Names, value),
             "judge" => input(InputKind::Judge, value),
             _ => bail!("there is no note {key}"),
         }))
@@ -103,6 +108,10 @@ impl Activity {
 
     pub fn absorb(&mut self, other: Self) {
         self.runs.extend(other.runs);
+        self.reached.absorb(other.reached);
+        if let Some(steps) = other.steps {
+            self.steps.get_or_insert_default().extend(steps);
+        }
         self.named_runs.extend(other.named_runs);
         self.relies_on.extend(other.relies_on);
         self.reads.extend(other.reads);
@@ -135,6 +144,29 @@ pub(super) struct Activities {
 impl Activities {
     pub fn has_reads(&self) -> bool {
         self.all.iter().any(|activity| !activity.reads.is_empty())
+    }
+
+    /// Makes the activity at `work` run each method as far as the activity beside that has run it.
+    pub fn copy_runs(&mut self, work: usize, mut runs: Vec<(MethodId, usize)>) {
+        runs.sort_unstable_by_key(|&(method, activity)| (activity, method));
+        for own in runs.chunk_by(|a, b| a.1 == b.1) {
+            let mut unseen = FxHashSet::from_iter(own.iter().map(|run| run.0));
+            let passages = self.all[own[0].1].reached.settle().iter();
+            let passages =
+                Vec::from_iter(passages.filter(|passage| unseen.contains(&passage.method)).cloned());
+            let work = &mut self.all[work];
+            work.runs.extend(&unseen);
+            for passage in passages {
+                unseen.remove(&passage.method);
+                let lines = if passage.lines.is_empty() { &[ANYWHERE] } else { &passage.lines[..] };
+                for &line in lines {
+                    work.reached.note(passage.method, 0, line);
+                }
+            }
+            for method in unseen {
+                work.reached.note(method, 0, ANYWHERE);
+            }
+        }
     }
 
     pub fn add(&mut self, name: &str) -> usize {

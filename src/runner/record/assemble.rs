@@ -15,13 +15,14 @@ use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
 use super::instance_caches::Instances;
 use super::process::Process;
+use super::reached::ANYWHERE;
 use super::recorder::Request;
 use super::run_observations::Observed;
 use crate::grammar::{Grammar, Source};
 use crate::model::names::TestName;
 use crate::model::suite::{
-    Chain, Dependencies, File, Input, InputKind, Method, Outcome, Parts, Pending, Recording, SharedWork,
-    Suite, Test, Unit, WorkKey, WorkKind,
+    Chain, Dependencies, File, Input, InputKind, Method, Outcome, Parts, Pending, Recording, RoutesBuilder,
+    SharedWork, Suite, Test, Unit, Visitor, WorkKey, WorkKind,
 };
 use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
 use crate::util::limits::MAX_ID_BYTES;
@@ -51,7 +52,10 @@ pub(super) fn suite(
     session.inputs.extend(judges.map(|name| Input::new(InputKind::Judge, name)).chain(judges_in_builds));
     for work in shared_work.values_mut() {
         drop_own_paths(work, observed);
-        work.runs.extend(work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)));
+        for &method in work.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id)) {
+            work.runs.insert(method);
+            work.reached.note(method, 0, ANYWHERE);
+        }
         imports.add_for_methods(work, work.runs.clone());
     }
     let instances = Instances::new(&processes, &shared_work, catalogue.language.constructor());
@@ -67,7 +71,7 @@ pub(super) fn suite(
     let (methods, method_map) = sorted_methods(catalogue.methods);
     let (chains, chain_map) = sorted_chains(catalogue.chains, &method_map);
     let mut picks = tests_in_collected_order(&processes);
-    let (mut tests, mut covers) = (Vec::new(), Lists::default());
+    let (mut tests, mut covers, mut routes) = (Vec::new(), Lists::default(), RoutesBuilder::default());
     for &(number, run_order) in &picks {
         let process = &mut processes[number];
         let run = &process.tests[run_order];
@@ -75,7 +79,13 @@ pub(super) fn suite(
         let called =
             process.grammar.as_ref().map(|grammar| grammar.methods_called(run_order)).unwrap_or_default();
         let named = activity.named_runs.iter().filter_map(|id| catalogue.method_by_id.get(id).copied());
-        let also_runs = BTreeSet::from_iter(named.filter(|method| called.binary_search(method).is_err()));
+        let also_runs =
+            BTreeSet::from_iter(named.clone().filter(|method| called.binary_search(method).is_err()));
+        let mut reached = std::mem::take(&mut activity.reached);
+        named.for_each(|method| reached.note(method, 0, ANYWHERE));
+        for passage in reached.passages(called.iter().copied()) {
+            routes.add(method_map[passage.method], &passage.lines, Visitor::Test(TestId::new(tests.len())));
+        }
         imports.add_for_methods(&mut activity, called.iter().copied());
         drop_own_paths(&mut activity, observed);
         activity.relies_on.insert(WorkKey::SESSION);
@@ -106,8 +116,17 @@ pub(super) fn suite(
     }
     let shared_work = Vec::from_iter(shared_work.into_iter().map(|(key, mut work)| {
         work.relies_on.remove(&key);
+        for passage in std::mem::take(&mut work.reached).passages(work.runs.iter().copied()) {
+            routes.add(
+                method_map[passage.method],
+                &passage.lines,
+                Visitor::Work(linker.0[&key], passage.step),
+            );
+        }
+        let steps = work.steps.take().filter(|_| observed.imported.contains(&key.name)).map(Vec::from_iter);
         SharedWork {
             key,
+            steps,
             runs: sorted(work.runs.iter().map(|&method| method_map[method])),
             time: if work.time.is_zero() { None } else { Some(work.time) },
             dependencies: linker.dependencies(work),
@@ -134,7 +153,7 @@ pub(super) fn suite(
         faults: Vec::new(),
         covers,
         grammar: Grammar::splice(&grammars, &picks)?,
-        recording: Recording { provenance: None, shared_work, files },
+        recording: Recording { provenance: None, shared_work, files, routes: routes.finish() },
     }))
 }
 

@@ -14,7 +14,8 @@ use crate::util::ids::{Id, MethodId};
 /// One thing that a call did. A *dependency set* holds the effects on which one stored result depends.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Effect {
-    Run(MethodId),
+    /// A method ran in this activity.
+    Run(MethodId, usize),
     /// A `Note`, such as the reading of a file, by its place in `CacheTracker::notes`.
     Note(u32),
 }
@@ -67,7 +68,8 @@ pub(super) struct OpenSet {
 /// A method that stores a result, with what ran and what was noted to make it.
 pub(super) struct CachedWork {
     pub method: MethodId,
-    pub runs: Vec<MethodId>,
+    /// Each with the activity in which it ran.
+    pub runs: Vec<(MethodId, usize)>,
     pub notes: Vec<Note>,
 }
 
@@ -123,7 +125,7 @@ impl CacheTracker {
         let declared_set = history.declared_set;
         let whole_body_set = if history.filling_lines.is_none() { declared_set } else { None };
         self.recent_sets.extend(declared_set);
-        if let Some(set) = self.note_direct_effect(Effect::Run(method), caller) {
+        if let Some(set) = self.note_direct_effect(Effect::Run(method, 0), caller) {
             open.push(OpenSet { set, is_of_first_call: true });
         }
         for set in [self.set_being_filled(caller), whole_body_set].into_iter().flatten() {
@@ -132,15 +134,21 @@ impl CacheTracker {
                 open.push(declared);
             }
         }
-        self.add_to_open_sets(Effect::Run(method), open);
+        self.add_to_open_sets(Effect::Run(method, activity), open);
         CallState { is_first_call, outer_sets, line: 0 }
     }
 
     /// Gathers all that the call which has just begun leads to, in case the library that made it keeps the result.
     /// Calls with the same number are gathered together.
-    pub fn begin_callback(&mut self, number: u32, method: MethodId, open: &mut Vec<OpenSet>) {
+    pub fn begin_callback(
+        &mut self,
+        number: u32,
+        method: MethodId,
+        activity: usize,
+        open: &mut Vec<OpenSet>,
+    ) {
         let set = self.callbacks.get(&number).copied().unwrap_or_else(|| self.new_set());
-        self.dependency_sets[set].insert(Effect::Run(method));
+        self.dependency_sets[set].insert(Effect::Run(method, activity));
         self.callbacks.insert(number, set);
         self.recent_sets.insert(set);
         open.push(OpenSet { set, is_of_first_call: false });
@@ -153,15 +161,15 @@ impl CacheTracker {
     }
 
     /// What a callback ran, and what was noted meanwhile.
-    pub fn callback(&self, number: u32) -> (Vec<MethodId>, Vec<Note>) {
+    pub fn callback(&self, number: u32) -> (Vec<(MethodId, usize)>, Vec<Note>) {
         self.contents(self.callbacks.get(&number).copied())
     }
 
-    fn contents(&self, sets: impl IntoIterator<Item = SetIndex>) -> (Vec<MethodId>, Vec<Note>) {
+    fn contents(&self, sets: impl IntoIterator<Item = SetIndex>) -> (Vec<(MethodId, usize)>, Vec<Note>) {
         let (mut runs, mut notes) = (Vec::new(), Vec::new());
         for effect in sets.into_iter().flat_map(|set| &self.dependency_sets[set]) {
             match *effect {
-                Effect::Run(method) => runs.push(method),
+                Effect::Run(method, activity) => runs.push((method, activity)),
                 Effect::Note(number) => notes.push(self.notes[number as usize].clone()),
             }
         }
@@ -199,9 +207,9 @@ impl CacheTracker {
 
     /// Assumes that each of these methods helped to fill the cache of every other, as a trace that leaves
     /// calls out cannot show which did.
-    pub fn assume_all(&mut self, methods: &[MethodId]) {
+    pub fn assume_all(&mut self, methods: &[MethodId], activity: usize) {
         for set in methods.iter().filter_map(|method| self.histories.get(method.index())?.declared_set) {
-            self.dependency_sets[set].extend(methods.iter().copied().map(Effect::Run));
+            self.dependency_sets[set].extend(methods.iter().map(|&method| Effect::Run(method, activity)));
         }
     }
 
@@ -255,9 +263,11 @@ impl CacheTracker {
         let mut found = Vec::new();
         for (index, history) in self.histories.iter().enumerate() {
             let first_call_effects = if history.is_shared { &history.first_call_effects[..] } else { &[] };
-            let (runs, notes) =
+            let (mut runs, notes) =
                 self.contents(first_call_effects.iter().map(|&(_, set)| set).chain(history.declared_set));
             if !runs.is_empty() || !notes.is_empty() {
+                // Its own lines, on which it makes those calls, are a part of the work.
+                runs.extend(history.first_activity.map(|activity| (MethodId::new(index), activity)));
                 found.push(CachedWork { method: MethodId::new(index), runs, notes });
             }
         }

@@ -24,6 +24,8 @@ pub(crate) type Sources = BTreeMap<String, String>;
 #[serde(rename_all = "lowercase")]
 pub(super) enum ProbeKind {
     Import,
+    /// A statement of the module's own code, or of a class in it, starts. With no line, all have run.
+    Step,
     Imported,
     Enter,
     Exit,
@@ -272,7 +274,8 @@ impl Catalogue {
         let owners = nodes.iter().map(|node| node.method).chain(imports.iter().map(|&(_, method)| method));
         ensure!(owners.flatten().all(|method| method < described.len()), "a method is out of range");
         let is_sound = |node: &DescribedNode| {
-            node.method.is_none() == matches!(node.kind, ProbeKind::Import | ProbeKind::Imported)
+            node.method.is_none()
+                == matches!(node.kind, ProbeKind::Import | ProbeKind::Step | ProbeKind::Imported)
         };
         ensure!(nodes.iter().all(is_sound), "a probe is in no method");
         let is_compiled = source.is_none();
@@ -295,7 +298,7 @@ impl Catalogue {
         let probes = nodes.iter().zip(&solved).map(
             |(DescribedNode { kind, method, detail, line, .. }, (variables, accesses))| {
                 let name = match (kind, method, detail) {
-                    (ProbeKind::Import | ProbeKind::Reach, ..) => file.path.as_str(),
+                    (ProbeKind::Import | ProbeKind::Step | ProbeKind::Reach, ..) => file.path.as_str(),
                     (ProbeKind::Enter, Some(method), _) => own_name(&described[*method].0),
                     (_, _, Some(Detail::Awaited(name))) => name,
                     _ => "",

@@ -10,6 +10,7 @@ mod file_state;
 mod imports;
 mod instance_caches;
 mod process;
+mod reached;
 mod reaching_definitions;
 mod recorder;
 mod replay;

@@ -76,6 +76,8 @@ pub(super) struct TestRun {
 
 #[derive(Default)]
 pub(super) struct Process {
+    /// The files whose import ran to its end.
+    pub imported: BTreeSet<String>,
     pub id: u32,
     /// Whether a test started this process, for another purpose than to run tests.
     pub is_child: bool,

@@ -3,6 +3,7 @@
 //! A probe is a point in the instrumented code that reports its number when it is reached. Each probe names
 //! its method, so the stack can be corrected when it has gone wrong, as it does under greenlets.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::activity::{Activities, Activity, Note, Owner};
 use super::caches::{CacheTracker, CallState};
 use super::catalogue::{Probe, ProbeKind};
+use super::reached::ANYWHERE;
 use super::reaching_definitions::Access;
 use super::threads::{CallFrame, OpenActivity, TestWorker, Thread};
 use crate::grammar::{Event, Grammar, GrammarBuilder, Source};
@@ -26,6 +28,8 @@ const FIRST_COROUTINE: u32 = 1 << 31;
 pub(super) struct ProbeReplay {
     pub activities: Activities,
     pub caches: CacheTracker,
+    /// The files whose import ran to its end.
+    pub imported: BTreeSet<String>,
     worker: TestWorker,
     other_workers: FxHashMap<u32, TestWorker>,
     /// For each test that has ended, the number of its worker.
@@ -135,7 +139,7 @@ impl ProbeReplay {
         let index = match owner {
             Owner::Test(id) if self.worker.test.is_none() => {
                 let index = self.activities.add(id);
-                self.worker.test = Some(OpenActivity { index, depth: self.thread.stack.len() });
+                self.worker.test = Some(OpenActivity { index, depth: self.thread.stack.len(), step: 0 });
                 index
             }
             // A test that runs inside another test counts as shared work, and gets no trace.
@@ -153,7 +157,7 @@ impl ProbeReplay {
         let (mut chains, activity) = (None, &self.activities.all[index]);
         if activity.is_abridged {
             let called = self.worker.called.ones().map(MethodId::new);
-            self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())));
+            self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())), index);
         }
         self.caches.next_activity();
         if let Some(OpenActivity { depth, .. }) = self.worker.test.take_if(|test| test.index == index) {
@@ -165,6 +169,7 @@ impl ProbeReplay {
             }
             self.ended_tests.push(self.worker.number);
             chains = Some(self.worker.covered.ones().map(ChainId::new).collect());
+            self.activities.all[index].reached.settle();
             self.worker.covered.clear();
             self.worker.called.clear();
         }
@@ -206,6 +211,10 @@ impl ProbeReplay {
         if !matches!(probe.kind, ProbeKind::Touch | ProbeKind::Chain) {
             return Ok(());
         }
+        // These arrive late, when an import may be at another step.
+        if self.thread.imports.is_empty() {
+            self.reach(probe.method, probe.line);
+        }
         if !self.is_tracing {
             self.current().runs.insert(probe.method);
         } else {
@@ -219,6 +228,24 @@ impl ProbeReplay {
         Ok(())
     }
 
+    fn reach(&mut self, method: MethodId, line: u32) {
+        let step = self.thread.imports.last().map_or(0, |import| import.step);
+        self.current().reached.note(method, step, line);
+    }
+
+    fn step(&mut self, probe: &Probe) {
+        if probe.line == 0 {
+            self.imported.insert(probe.name.to_string());
+        } else if let Some(import) = self.thread.imports.last_mut() {
+            import.step = probe.line;
+        }
+        let import = self.activities.work(&WorkKey::import(&probe.name));
+        self.activities.all[import]
+            .steps
+            .get_or_insert_default()
+            .extend(Some(probe.line).filter(|&line| line > 0));
+    }
+
     fn probe(&mut self, probes: &[Arc<Probe>], number: u32) -> Result<()> {
         let probe = probes.get(number as usize).context("a probe is out of range")?;
         match probe.kind {
@@ -226,7 +253,7 @@ impl ProbeReplay {
                 let name = WorkKey::import(&probe.name);
                 self.note(Note::RelyOn(name.clone()));
                 let index = self.activities.work(&name);
-                self.thread.imports.push(OpenActivity { index, depth: self.thread.stack.len() });
+                self.thread.imports.push(OpenActivity { index, depth: self.thread.stack.len(), step: 0 });
                 self.update_tracing();
                 return Ok(());
             }
@@ -235,6 +262,10 @@ impl ProbeReplay {
                     self.unwind_to(import.depth)?;
                 }
                 self.update_tracing();
+                return Ok(());
+            }
+            ProbeKind::Step => {
+                self.step(probe);
                 return Ok(());
             }
             ProbeKind::Idle => return Ok(()),
@@ -265,6 +296,9 @@ impl ProbeReplay {
             _ => self.enter(probe, None)?,
         }
         let top = self.thread.stack.len() - 1;
+        // A call that goes on from another activity has passed lines that this one does not see.
+        let is_own = self.thread.stack[top].activity == Some(self.current_index());
+        self.reach(probe.method, if is_own { probe.line } else { ANYWHERE });
         let frame = &mut self.thread.stack[top];
         if probe.kind != ProbeKind::Branch {
             frame.call.line = probe.line;
@@ -305,6 +339,8 @@ impl ProbeReplay {
             awaiting: None,
             coroutine: None,
             parent,
+            activity: matches!(probe.kind, ProbeKind::Enter | ProbeKind::Lambda)
+                .then(|| self.current_index()),
             call: CallState::default(),
             is_inline: probe.kind == ProbeKind::Lambda
                 && self.thread.stack.last().is_some_and(|top| top.method == probe.method),
@@ -356,7 +392,7 @@ impl ProbeReplay {
             caller => self.caches.enter(frame.method, caller, activity, &mut self.thread.open_sets),
         };
         if let Some(number) = self.thread.next_callback.take() {
-            self.caches.begin_callback(number, frame.method, &mut self.thread.open_sets);
+            self.caches.begin_callback(number, frame.method, activity, &mut self.thread.open_sets);
         }
         self.thread.stack.push(frame);
         self.trace_open_frames()

@@ -27,6 +27,8 @@ pub(crate) struct Observed {
     pub met_project: bool,
     pub collectors: BTreeMap<String, Collector>,
     pub collected: FxHashMap<String, Collected>,
+    /// The files whose import ran to its end.
+    pub imported: BTreeSet<String>,
     written: BTreeSet<String>,
     /// Each file that was read, with the states in which it was found.
     pub(super) seen: BTreeMap<String, Vec<FileState>>,
@@ -76,6 +78,7 @@ impl Observed {
             collected: (processes.iter().flat_map(|process| process.collected.iter().cloned().enumerate()))
                 .map(|(place, (id, is_left_out))| (id, Collected { place, is_left_out }))
                 .collect(),
+            imported: processes.iter().flat_map(|process| process.imported.iter().cloned()).collect(),
             written: processes.iter().flat_map(|process| process.written.iter().cloned()).collect(),
         }
     }

@@ -83,20 +83,20 @@ pub(super) fn read(
             let methods = methods_by_mention.entry(name.clone()).or_insert_with(|| {
                 process.files.iter().flat_map(|(_, file)| file.methods_naming(name)).collect()
             });
-            runs.iter().chain([&memoized]).any(|method| methods.contains(method))
+            runs.iter().map(|run| &run.0).chain([&memoized]).any(|method| methods.contains(method))
         });
         let name = WorkKey::new(
             WorkKind::Cache,
             &session.catalogue.lock().expect("a reader does not panic").methods[memoized].id,
         );
         let index = replay.activities.work(&name);
-        replay.activities.all[index].runs.extend(runs);
+        replay.activities.copy_runs(index, runs);
         for note in notes {
             replay.activities.all[index].note(note);
         }
     }
     let grammar = if process.tests.is_empty() { None } else { Some(replay.grammar()?) };
-    Ok(Process { activities: replay.activities, grammar, ..process })
+    Ok(Process { activities: replay.activities, imported: replay.imported, grammar, ..process })
 }
 
 impl StreamReader<'_> {
@@ -267,8 +267,8 @@ impl StreamReader<'_> {
             "run" => work.named_runs.push(value.into()),
             "callback" => {
                 let (runs, notes) = self.replay.caches.callback(value.parse()?);
-                work.runs.extend(runs);
                 notes.into_iter().for_each(|note| work.note(note));
+                self.replay.activities.copy_runs(index, runs);
             }
             _ => Note::parse(key, value.into(), false)?.into_iter().for_each(|note| work.note(note)),
         }

@@ -20,6 +20,8 @@ pub(super) struct CallFrame {
     pub coroutine: Option<u32>,
     /// The coroutine id of the frame that awaits this one.
     pub parent: Option<u32>,
+    /// The activity in which the call began, if its start was seen.
+    pub activity: Option<usize>,
     pub call: CallState,
     /// Set for a lambda that its own method called. The trace shows no call for it.
     pub is_inline: bool,
@@ -32,6 +34,8 @@ pub(super) struct OpenActivity {
     pub index: usize,
     /// The height of the stack when it began.
     pub depth: usize,
+    /// In an import, the line of the module's statement that is running.
+    pub step: u32,
 }
 
 #[derive(Default)]

@@ -10,8 +10,9 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kept_tests::Picker;
+use crate::language::syntax;
 use crate::model::edit::Edits;
-use crate::model::suite::{File, Input, Outcome, Provenance, Suite};
+use crate::model::suite::{File, Input, Moves, Outcome, Provenance, Suite};
 use crate::runner::project::Project;
 use crate::runner::record::Recorded;
 use crate::store::merge::Merger;
@@ -42,7 +43,8 @@ impl Update<'_> {
         };
         let (suites, files) = ([old, &run.suite], self.files(&tree));
         let provenance = self.provenance(tree, &files);
-        let merger = Merger::new(&suites, files);
+        let moves = self.moves(&files);
+        let merger = Merger::new(&suites, files).with_moves(moves);
         let stale = merger.tests_of_removed_methods(0);
         let picks = Picker { old, run, project, edits: &edits, done, owed, stale: &stale }.picks();
         let mut updated = merger.finish(picks, Some(provenance))?;
@@ -50,6 +52,17 @@ impl Update<'_> {
         updated.recording.provenance.get_or_insert_default().inputs = inputs;
         updated.unsettle(&run.unsettled);
         Ok(history::carry_over(old, updated))
+    }
+
+    /// Where the statements of each edited source have gone.
+    fn moves(&self, files: &[File]) -> FxHashMap<String, Moves> {
+        let (recording, language) = (&self.old.recording, self.project.runner.language());
+        let texts: FxHashMap<_, _> = recording.files.iter().map(|file| (&file.id, file.text())).collect();
+        let follow = |file: &File| {
+            let (old, new) = texts.get(&file.id)?.zip(file.text()).filter(|(old, new)| old != new)?;
+            Some((file.id.clone(), syntax::moves(&language.bodies(old), &language.bodies(new))))
+        };
+        files.iter().filter_map(follow).collect()
     }
 
     /// The working tree as the tests found it, which differs if a file was saved after whytest had read it.

@@ -16,6 +16,7 @@ use crate::store::VERSION;
 use crate::store::memory_budget::{ENTRY_BYTES, MemoryBudget};
 use crate::store::problem::{Place, Problem};
 use crate::util::bounded::Allowance;
+use crate::util::ids::{Id, MethodId};
 use crate::util::limits::MAX_ENTRIES;
 use crate::util::text::{quoted, thousands};
 
@@ -129,7 +130,7 @@ impl Document {
         let id = fields.peek_id();
         let place = Place { list, index, id: id.as_deref() };
         let known: &[&str] = match list {
-            "methods" => &["id", "file", "lines", "past_faults", "history", "fan_in", "test_code"],
+            "methods" => &["id", "file", "lines", "past_faults", "history", "fan_in", "test_code", "routes"],
             "chains" => &["id", "method", "var", "def", "use"],
             "tests" => &[
                 "id",
@@ -155,6 +156,7 @@ impl Document {
             "setups" => &[
                 "id",
                 "runs",
+                "steps",
                 "seconds",
                 "inherits",
                 "reads",
@@ -191,6 +193,8 @@ impl Document {
         match list {
             "methods" => {
                 let history = recorded::history(fields)?;
+                let method = MethodId::new(self.methods.as_ref().map_or(0, Vec::len));
+                self.recording.routes.extend(recorded::routes(fields)?.map(|routes| (method, routes)));
                 self.methods.get_or_insert_default().push(Method {
                     id,
                     file: fields.text("file")?,

@@ -11,7 +11,7 @@ use super::document::{Document, UnlinkedFault};
 use super::recorded::UnlinkedWork;
 use super::tests_list::{Callee, FirstUse};
 use crate::grammar::{Grammar, GrammarError, Source};
-use crate::model::suite::{Chain, Fault, Method, Parts, Test, nearest};
+use crate::model::suite::{Chain, Fault, Method, Parts, Route, Test, nearest};
 use crate::store::problem::{Place, Problem};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::limits::{MAX_ENTRIES, MAX_ID_BYTES};
@@ -161,6 +161,17 @@ pub(in crate::store) fn link(document: Document, fallback_name: &str) -> Result<
         let place = Place::new("tests", index, &test.id);
         test.dependencies.relies_on = work_names.resolve_all(&relies_on, "inherits", place)?;
         test.also_runs = method_names.resolve_all(&also_runs, "also_runs", place)?;
+    }
+
+    let is_known = |route: &Route| {
+        route.tests.iter().all(|test| test.index() < read.tests.len())
+            && route.work.iter().all(|(work, _)| work.index() < work_ids.len())
+    };
+    if let Some((method, _)) = recording.routes.iter().find(|(_, routes)| !routes.iter().all(is_known)) {
+        let id = methods.as_ref().map_or("", |list| &list[method.index()].id);
+        let problem =
+            Problem::new("a route names a test or a setup past the end of its list", "They count from 0.");
+        return Err(problem.at(Place::new("methods", method.index(), id)));
     }
 
     let undeclared =

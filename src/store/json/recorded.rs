@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::fields::Fields;
 use crate::model::suite::{
-    Dependencies, Fault, File, Input, Mutation, Outcome, PastFault, Pending, Provenance, SharedWork, Suite,
-    Test, WorkKey,
+    Dependencies, Fault, File, Input, Mutation, Outcome, PastFault, Pending, Provenance, Route, SharedWork,
+    Suite, Test, WorkKey,
 };
 use crate::store::problem::Problem;
 use crate::util::choice::Choice;
@@ -58,6 +59,7 @@ pub(super) fn work(id: String, fields: &mut Fields) -> Result<UnlinkedWork, Prob
     let work = SharedWork {
         key: WorkKey::parse(&id),
         runs: Vec::new(),
+        steps: fields.take("steps", "a list of lines", |value| Deserialize::deserialize(value).ok())?,
         time: fields.seconds("seconds")?,
         dependencies,
     };
@@ -83,6 +85,11 @@ pub(super) fn ran_at(fields: &mut Fields) -> Result<Option<SystemTime>, Problem>
 pub(super) fn provenance(fields: &mut Fields) -> Result<Option<Provenance>, Problem> {
     let wanted = r#"an object with the lists "command" and "sources", a "runtime", and "packages""#;
     fields.take("recording", wanted, |value| serde_json::from_value(value.clone()).ok())
+}
+
+pub(super) fn routes(fields: &mut Fields) -> Result<Option<Vec<Route>>, Problem> {
+    let wanted = r#"a list such as [{"lines": [3, 4], "tests": [0, 7], "setups": [[2, 0]]}]"#;
+    fields.take("routes", wanted, |value| Deserialize::deserialize(value).ok())
 }
 
 pub(super) fn history(fields: &mut Fields) -> Result<Vec<PastFault>, Problem> {
@@ -124,7 +131,7 @@ pub(super) fn work_entry(suite: &Suite, work: &SharedWork) -> Value {
     let runs: Vec<_> = work.runs.iter().map(|&method| suite.method_id(method)).collect();
     with_dependencies(
         suite,
-        json!({"id": work.key.to_string(), "seconds": work.time.map(seconds), "runs": runs}),
+        json!({"id": work.key.to_string(), "seconds": work.time.map(seconds), "runs": runs, "steps": work.steps}),
         &work.dependencies,
     )
 }

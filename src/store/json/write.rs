@@ -45,10 +45,10 @@ pub(in crate::store) fn write_with(suite: &Suite, out: &mut dyn Write, bulk: Bul
     write_compact(out, &suite.name)?;
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
     let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
-    let methods = suite.methods.iter().map(|method| {
+    let methods = suite.methods.iter().zip(suite.all_methods()).map(|(method, id)| {
         let past_faults = (method.past_faults > 0 || !method.history.is_empty()).then_some(method.past_faults);
         let history = (!method.history.is_empty()).then_some(&method.history);
-        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "history": history, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true)})
+        json!({"id": method.id, "file": method.file, "lines": method.lines, "past_faults": past_faults, "history": history, "fan_in": method.fan_in, "test_code": method.is_test_code.then_some(true), "routes": suite.recording.routes.get(&id)})
     });
     list(out, "methods", methods.map(without_nulls))?;
     let chains = suite.chains.iter().map(|chain| {

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::diff::same_lines;
-use crate::model::suite::{Chain, File, Method, Suite};
+use crate::model::suite::{Chain, File, Method, Moves, Suite};
 use crate::util::ids::{ChainId, Id, MethodId};
 
 /// Stands for a method that is gone.
@@ -17,6 +17,8 @@ pub(super) struct Code {
     /// For each suite, the new id of each of its methods and chains.
     pub method_maps: Vec<Vec<MethodId>>,
     pub chain_maps: Vec<Vec<Option<ChainId>>>,
+    /// For each suite, the sources of which it has another text than the result.
+    pub outdated: Vec<FxHashMap<String, Option<Moves>>>,
 }
 
 /// A recording numbers its chains anew each time, so its ids say nothing. In a dataset they count.
@@ -120,7 +122,17 @@ impl Code {
             chains.iter().map(|chain| key_of(chain, is_recording)).zip(ChainId::all(chains.len())).collect();
         let chain_maps =
             keys.iter().map(|own| own.iter().map(|key| chain_ids.get(key).copied()).collect()).collect();
-        Self { methods, chains, method_maps, chain_maps }
+        let paths =
+            |outdated: &Outdated<'_>| outdated.0.keys().map(|&path| (path.to_owned(), None)).collect();
+        Self { methods, chains, method_maps, chain_maps, outdated: outdated.iter().map(paths).collect() }
+    }
+
+    /// Where a statement of one suite is in the result, if that is known. An empty `function` stands for the module,
+    /// whose statements are known to be gone if they are not found.
+    pub fn moved(&self, suite: usize, path: &str, function: &str, line: u32) -> Option<Vec<u32>> {
+        let Some(moves) = self.outdated[suite].get(path) else { return Some(vec![line]) };
+        let found = moves.as_ref()?.get(function)?.get(&line).cloned();
+        found.or_else(|| function.is_empty().then(Vec::new))
     }
 
     /// The new ids of some methods of one suite, less those that are gone.

@@ -5,6 +5,7 @@
 //! runs once on behalf of many tests, such as an import or a fixture.
 
 mod code;
+mod routes;
 mod shards;
 mod shared_work;
 
@@ -17,7 +18,7 @@ use self::code::{Code, GONE};
 pub(crate) use self::shards::merge_shards;
 use self::shared_work::MergedWork;
 use crate::grammar::{Grammar, Source};
-use crate::model::suite::{Dependencies, Fault, File, Parts, Provenance, Recording, Suite, Test};
+use crate::model::suite::{Dependencies, Fault, File, Moves, Parts, Provenance, Recording, Suite, Test};
 use crate::util::ids::{Id, TestId};
 use crate::util::lists::{Lists, unite};
 
@@ -51,6 +52,15 @@ impl<'a> Merger<'a> {
         Self { suites, code: Code::new(suites, &files), files }
     }
 
+    /// `moves` says, by file, where the first suite's statements are in the result. Without it, a test counts as
+    /// reaching all of each method that it runs in an edited file.
+    pub fn with_moves(mut self, moves: FxHashMap<String, Moves>) -> Self {
+        for (path, moves) in moves {
+            self.code.outdated[0].entry(path).and_modify(|known| *known = Some(moves));
+        }
+        self
+    }
+
     /// The tests of one suite that run a method which the result lacks. They cannot keep their traces.
     pub fn tests_of_removed_methods(&self, suite: usize) -> Vec<TestId> {
         let removed =
@@ -62,6 +72,7 @@ impl<'a> Merger<'a> {
         let Self { suites, mut files, code } = self;
         let work = MergedWork::new(suites, &picks, &code);
         let grammar = merged_traces(suites, &picks, &code)?;
+        let routes = routes::merged(suites, &picks, &code, &work);
         let first_processes = first_processes(suites);
         let (mut tests, mut covers) = (Vec::new(), Lists::default());
         for Pick { test, suite, origin, .. } in picks {
@@ -96,7 +107,7 @@ impl<'a> Merger<'a> {
             tests,
             covers,
             grammar,
-            recording: Recording { provenance, shared_work: work.list, files },
+            recording: Recording { provenance, shared_work: work.list, files, routes },
         }))
     }
 }

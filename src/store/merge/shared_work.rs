@@ -14,6 +14,8 @@ pub(super) struct MergedWork {
     pub list: Vec<SharedWork>,
     /// For each suite, the new id of each piece of its shared work.
     pub maps: Vec<Vec<Option<SharedWorkId>>>,
+    /// The records that have gone into `list`, each with its suite.
+    kept: BTreeSet<(usize, SharedWorkId)>,
 }
 
 impl MergedWork {
@@ -35,9 +37,15 @@ impl MergedWork {
             suites.iter().map(|suite| Vec::from_iter(suite.recording.shared_work.iter().map(id_of))),
         );
 
-        let empty =
-            |key| SharedWork { key, runs: Vec::new(), time: None, dependencies: Dependencies::default() };
+        let empty = |key| SharedWork {
+            key,
+            runs: Vec::new(),
+            steps: Some(Vec::new()),
+            time: None,
+            dependencies: Dependencies::default(),
+        };
         let mut list = Vec::from_iter(keys.iter().map(|&key| empty(key.clone())));
+        let mut kept = BTreeSet::new();
         for (number, suite) in suites.iter().enumerate() {
             for (index, work) in suite.recording.shared_work.iter().enumerate() {
                 if let Some(id) = maps[number][index]
@@ -46,11 +54,24 @@ impl MergedWork {
                     let merged = &mut list[id];
                     unite(&mut merged.runs, code.renumber(number, &work.runs));
                     merged.dependencies.absorb(&work.dependencies, |other| maps[number][other]);
+                    let steps = work.steps.as_ref().and_then(|steps| {
+                        let moved = steps.iter().map(|&line| code.moved(number, &work.key.name, "", line));
+                        moved.collect::<Option<Vec<_>>>()
+                    });
+                    match (&mut merged.steps, steps) {
+                        (Some(known), Some(steps)) => unite(known, steps.into_iter().flatten()),
+                        (known, _) => *known = None,
+                    }
+                    kept.insert((number, SharedWorkId::new(index)));
                     merged.time = work.time.or(merged.time);
                 }
             }
         }
-        Self { list, maps }
+        Self { list, maps, kept }
+    }
+
+    pub fn is_kept(&self, suite: usize, work: SharedWorkId) -> bool {
+        self.kept.contains(&(suite, work))
     }
 }
 

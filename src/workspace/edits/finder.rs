@@ -193,7 +193,13 @@ fn one_for_each_name(edits: Vec<Edit>) -> Vec<Edit> {
         if edit.diff.len() > other.diff.len() {
             other.diff = edit.diff;
         }
+        other.reach = match (other.method, edit.method) {
+            (Some(_), Some(_)) => other.reach.take().zip(edit.reach).map(|(own, more)| &own | &more),
+            _ => other.reach.take().or(edit.reach),
+        };
         other.method = other.method.or(edit.method);
+        other.to_import.extend(edit.to_import);
+        other.why_wide = other.why_wide.take().or(edit.why_wide);
         other.targets.extend(edit.targets);
         other.new_tests.extend(edit.new_tests);
         other.to_collect.extend(edit.to_collect);

@@ -69,6 +69,7 @@ pub(crate) fn find(
         suite.all_tests().filter(|&test| tree.is_some() && has_expired(&suite.tests[test], settings));
     let states = state::shared(&finder.context.index);
     let mut edits = Edits { always, expired: expired.collect(), states, ..select::join(suite, list) };
+    select::add_importers(suite, &mut edits);
     select::add_readers(suite, &mut edits);
     for tests in &mut edits.tests {
         edits.gone.iter().for_each(|test| tests.remove(test.index()));

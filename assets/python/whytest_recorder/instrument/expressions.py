@@ -118,6 +118,7 @@ class ExpressionInstrumenter:
         outer, is_inner = self.node, self.inner is not None
         if is_inner:
             branch = self.graph.add_node(TOUCH, self.method, [])
+            branch.line = value.lineno
         else:
             branch = self.graph.add_node(BRANCH, self.method, self.frontier)
             self.frontier = [*self.frontier, branch.number]

@@ -9,6 +9,7 @@ from ..probes import Writes
 
 # The kinds of node. A node's number is also the number of its probe.
 IMPORT = "import"  # The module's code starts.
+STEP = "step"  # A statement of the module or of a class in it starts. With no line, all have run.
 IMPORTED = "imported"
 ENTER = "enter"
 EXIT = "exit"

@@ -7,7 +7,7 @@ import re
 
 from . import names, syntax
 from .expressions import parameters
-from .graph import ENTER, EXIT, IMPORT, IMPORTED, Graph
+from .graph import ENTER, EXIT, IMPORT, IMPORTED, STEP, Graph
 from .lazy import instrument_annotations
 from .statements import Body, StatementInstrumenter, first_position
 from .syntax import NO_POSITION
@@ -38,7 +38,30 @@ def instrument_module(tree: ast.Module, graph: Graph) -> None:
         ast.Expr(syntax.probe(start.number, at, "begin_import"), **at),
         syntax.probe_statement(start.number, at),
     ]
-    tree.body[head:] = [*first, syntax.try_finally(tree.body[head:], last, at)]
+    done = syntax.probe_statement(graph.add_node(STEP, None, []).number, NO_POSITION)
+    tree.body[head:] = [*first, syntax.try_finally([*with_steps(tree.body[head:], graph), done], last, at)]
+
+
+def with_steps(body: Body, graph: Graph) -> Body:
+    """Puts a probe before each statement that runs at import, also within `if` and `class`."""
+    result: Body = []
+    for statement in body:
+        # A docstring must stay first.
+        if not has_docstring([statement]):
+            node, at = graph.add_node(STEP, None, []), syntax.start_of(statement)
+            node.line = at["lineno"]
+            result.append(syntax.probe_statement(node.number, at))
+        result.append(statement)
+        if isinstance(statement, ast.If):
+            statement.body, statement.orelse = (
+                with_steps(statement.body, graph),
+                with_steps(statement.orelse, graph),
+            )
+        elif isinstance(statement, ast.ClassDef):
+            # Its bases and decorators get to work after its body.
+            again = syntax.probe_statement(node.number, NO_POSITION)
+            statement.body = [*with_steps(statement.body, graph), again]
+    return result
 
 
 def has_docstring(body: Body) -> bool:

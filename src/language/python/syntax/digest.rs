@@ -2,10 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use ruff_python_ast::comparable::ComparableStmt;
+use ruff_python_ast::comparable::{ComparableExpr, ComparableStmt};
 use ruff_python_ast::visitor::transformer::{self, Transformer};
 use ruff_python_ast::{
-    DebugText, ExprStringLiteral, InterpolatedStringElement, Stmt, StringLiteral, TString,
+    DebugText, Expr, ExprStringLiteral, InterpolatedStringElement, Stmt, StringLiteral, TString,
 };
 use ruff_text_size::Ranged;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -21,6 +21,13 @@ pub(super) fn digest(statements: impl IntoIterator<Item = Stmt>, file: &File<'_>
         Preparer(file).visit_stmt(&mut statement);
         ComparableStmt::from(&statement).hash(&mut hasher);
     }
+    hasher.finish()
+}
+
+pub(super) fn expression_digest(expression: &Expr, file: &File<'_>) -> u64 {
+    let (mut hasher, mut expression) = (Xxh3Default::new(), expression.clone());
+    Preparer(file).visit_expr(&mut expression);
+    ComparableExpr::from(&expression).hash(&mut hasher);
     hasher.finish()
 }
 

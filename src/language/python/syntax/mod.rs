@@ -1,5 +1,6 @@
 //! Python's syntax, from Ruff's parser.
 
+mod bodies;
 mod caches;
 mod compiler;
 mod definitions;
@@ -20,7 +21,7 @@ use std::ops::Range;
 pub(super) use self::mutations::mutations;
 pub(crate) use self::outline::{Item, ItemKind, Outline};
 use super::Python;
-use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token};
+use crate::language::syntax::{Body, Definition, MemoizedFunction, Mention, Syntax, Token};
 
 impl Syntax for Python {
     fn is_source(&self, path: &str) -> bool {
@@ -46,6 +47,10 @@ impl Syntax for Python {
 
     fn defined_names_hash(&self, source: &str) -> u64 {
         definitions::defined_names_hash(source)
+    }
+
+    fn bodies(&self, source: &str) -> Vec<Body> {
+        bodies::bodies(source)
     }
 
     fn mentions(&self, source: &str) -> Vec<Mention> {

@@ -1,0 +1,47 @@
+//! Edited code must still import, even if no test reads what has changed in it.
+
+use super::join::MOST_REASONS;
+use crate::model::edit::{EditReason, Edits, Relation};
+use crate::model::suite::{Dependents, Suite, WorkKind};
+use crate::util::ids::{Id, TestId};
+
+/// Finds a test to load each source of `Edit::to_import`. If collecting none of its importers loads it, one is selected.
+pub(crate) fn add_importers(suite: &Suite, edits: &mut Edits) {
+    let Edits { list, tests, reasons, importers, gone, .. } = edits;
+    let mut seen = rustc_hash::FxHashSet::default();
+    for (place, edit) in list.iter().enumerate() {
+        for path in edit.to_import.iter().filter(|&path| seen.insert(path)) {
+            let Some(import) = suite.recording.find_work(WorkKind::Import, path) else { continue };
+            let key = &suite.recording.shared_work[import].key;
+            let dependents = Dependents::new(suite, |work| work.key == *key);
+            let all = dependents.tests(suite).map(|(test, _)| test).filter(|test| !gone.contains(test));
+            let all = Vec::from_iter(all);
+            let at_collection = Dependents::avoiding(
+                suite,
+                |work| work.key == *key,
+                |work| !matches!(work.key.kind, WorkKind::Import | WorkKind::Collection | WorkKind::Session),
+            );
+            let is_selected = |test: &TestId| tests.iter().any(|own| own.contains(test.index()));
+            if let Some(&test) = all.iter().find(|&&test| loads_when_collected(suite, test, &at_collection)) {
+                importers.insert(test);
+            } else if let Some(&test) = all.first().filter(|_| !all.iter().any(is_selected)) {
+                tests[place].insert(test.index());
+                if reasons[test].len() < MOST_REASONS {
+                    reasons[test].push(EditReason {
+                        edit: place,
+                        relation: Relation::Loads(import),
+                        via: None,
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn loads_when_collected(suite: &Suite, test: TestId, dependents: &Dependents) -> bool {
+    let file = suite.recording.provenance().file_of(suite.test_id(test));
+    suite.tests[test].dependencies.relies_on.iter().any(|&work| {
+        let key = &suite.recording.shared_work[work].key;
+        dependents.includes(work) && (key.kind != WorkKind::Import || key.name == file)
+    })
+}
