@@ -1,7 +1,8 @@
 //! Who uses a name in the recorded source. A trace cannot show that for a name that is new, gone or never called.
 
+use std::any::Any;
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -16,15 +17,28 @@ pub(crate) struct SourceText<'a> {
     pub text: &'a str,
     syntax: &'a dyn Syntax,
     mentions: OnceCell<Vec<Mention>>,
+    parsed: OnceCell<Box<dyn Any>>,
 }
 
 pub(crate) struct SourceIndex<'a> {
     pub suite: &'a Suite,
     pub sources: Vec<SourceText<'a>>,
+    /// The sources that differ since the recording, as they are now. `None` for one that is gone.
+    pub edited: BTreeMap<&'a str, Option<SourceText<'a>>>,
     by_file: FxHashMap<&'a str, Vec<MethodId>>,
 }
 
-impl SourceText<'_> {
+impl<'a> SourceText<'a> {
+    pub fn new(path: &'a str, text: &'a str, syntax: &'a dyn Syntax) -> Self {
+        Self { path, text, syntax, mentions: OnceCell::new(), parsed: OnceCell::new() }
+    }
+
+    /// What its language makes of the text, which is worked out once.
+    pub fn parsed<T: Any>(&self, parse: impl FnOnce(&str) -> T) -> &T {
+        let parsed = self.parsed.get_or_init(|| Box::new(parse(self.text)));
+        parsed.downcast_ref().expect("a language parses a text in one way")
+    }
+
     pub fn mentions(&self) -> &[Mention] {
         self.mentions.get_or_init(|| self.syntax.mentions(self.text))
     }
@@ -42,15 +56,9 @@ impl<'a> SourceIndex<'a> {
                 by_file.entry(file.as_str()).or_default().push(method);
             }
         }
-        let sources = suite.recording.files.iter().filter_map(|file| {
-            Some(SourceText {
-                path: &file.id,
-                text: file.source.as_ref()?,
-                syntax,
-                mentions: OnceCell::new(),
-            })
-        });
-        Self { suite, sources: sources.collect(), by_file }
+        let files = suite.recording.files.iter();
+        let sources = files.filter_map(|file| Some(SourceText::new(&file.id, file.source.as_ref()?, syntax)));
+        Self { suite, sources: sources.collect(), edited: BTreeMap::new(), by_file }
     }
 
     pub fn methods_in(&self, path: &str) -> &[MethodId] {

@@ -66,6 +66,7 @@ class AuditHook:
             "os.truncate": lambda path, length: self.wrote(path),
             "os.chmod": lambda path, mode, folder: self.on_metadata_change(path, folder),
             "os.utime": lambda path, times, nanoseconds, folder: self.on_metadata_change(path, folder),
+            "pickle.find_class": self.on_unpickle,
             "cpython.run_file": self.read,
             "import": lambda module, file, *_: self.on_native_code(file),
             "ctypes.dlopen": self.on_native_code,
@@ -107,6 +108,11 @@ class AuditHook:
                 ".coverage"
             ):
                 self.files.read(name, sys._getframe())
+
+    def on_unpickle(self, module: str, name: str) -> None:
+        file = self.project.name(vars(sys.modules[module])["__file__"])
+        if file:
+            PROBES.note("names", file)
 
     def on_native_code(self, path: Any) -> None:
         if any(os.path.isfile(self.project.path(name)) for name in self.names(path)):

@@ -58,7 +58,7 @@ def install_pytest_plugin(loader: Loader, callers: Callers) -> None:
         watch_threads()
         if XDIST_WORKER_SCRIPT not in sys.orig_argv:
             precompile.start_in_background(loader)
-        reuse.watch_dynamic_imports(loader.project)
+        reuse.watch_dynamic_imports(callers)
         reuse.watch_source_reading(loader.files, callers)
         sharing = PROBES.observer = plugin.Recording.sharing = Sharing(callers)
         caches = reuse.LruCacheTracker(loader.project, sharing.stores.lru_caches)

@@ -297,6 +297,8 @@ class Probes:
                     self.note("run", owner)
                 else:
                     self.depend_on(f"import {owner}")
+                    # The child's main program is not known.
+                    self.note("names", owner)
 
 
 PROBES = Probes()

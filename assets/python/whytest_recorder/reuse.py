@@ -23,7 +23,7 @@ from .system import os
 MAX_WRAPPER_DEPTH = 6
 
 
-def watch_dynamic_imports(project: Project) -> None:
+def watch_dynamic_imports(callers: Callers) -> None:
     """Reports the modules that code takes by a computed name, also when they are loaded already."""
     bootstrap: Any = sys.modules["_frozen_importlib"]
     original = bootstrap._sanity_check
@@ -31,9 +31,11 @@ def watch_dynamic_imports(project: Project) -> None:
     def note_module(name: str) -> None:
         module = sys.modules.get(name)
         path = vars(module).get("__file__") if type(module) is ModuleType else None
-        file = project.name(path) if isinstance(path, str) else None
+        file = callers.project.name(path) if isinstance(path, str) else None
         if file:
             PROBES.note_asked("inherit", f"import {file}", sys._getframe())
+            if callers.may_read_any_name(sys._getframe()):
+                PROBES.note_asked("names", file, sys._getframe())
         elif name.partition(".")[0] not in sys.stdlib_module_names and not name.startswith("whytest_"):
             PROBES.note("import", name)
 

@@ -55,6 +55,8 @@ class Sharing(Observer):
         file = self.callers.project.name(frame.f_code.co_filename)
         if file:
             self.asked("inherit", f"import {file}", frame.f_back)
+            if self.callers.may_read_any_name(frame.f_back):
+                PROBES.note_asked("names", file, frame.f_back)
         self.start_afresh()
         self.leftovers.begin_import(file or "")
         self.leftovers.expect(PROBES.writes.get(probe, ((), (), ())), frame.f_globals)

@@ -1,14 +1,16 @@
 //! Edited code must still import, even if no test reads what has changed in it.
 
-use super::join::MOST_REASONS;
-use crate::model::edit::{EditReason, Edits, Relation};
+use std::collections::BTreeSet;
+
+use super::join::{MOST_REASONS, tests_of};
+use crate::model::edit::{EditReason, Edits, Relation, Target};
 use crate::model::suite::{Dependents, Suite, WorkKind};
 use crate::util::ids::{Id, TestId};
 
 /// Finds a test to load each source of `Edit::to_import`. If collecting none of its importers loads it, one is selected.
 pub(crate) fn add_importers(suite: &Suite, edits: &mut Edits) {
     let Edits { list, tests, reasons, importers, gone, .. } = edits;
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = BTreeSet::new();
     for (place, edit) in list.iter().enumerate() {
         for path in edit.to_import.iter().filter(|&path| seen.insert(path)) {
             let Some(import) = suite.recording.find_work(WorkKind::Import, path) else { continue };
@@ -44,4 +46,13 @@ fn loads_when_collected(suite: &Suite, test: TestId, dependents: &Dependents) ->
         let key = &suite.recording.shared_work[work].key;
         dependents.includes(work) && (key.kind != WorkKind::Import || key.name == file)
     })
+}
+
+/// The tests that import a source of `Edit::to_import` which is not among those that a run has `imported`.
+pub(crate) fn importers_in_doubt(suite: &Suite, edits: &Edits, imported: &BTreeSet<String>) -> Vec<TestId> {
+    let paths = BTreeSet::from_iter(edits.list.iter().flat_map(|edit| &edit.to_import));
+    let is_in_doubt = |path: &&String| {
+        !imported.contains(*path) && suite.recording.find_work(WorkKind::Import, path).is_some()
+    };
+    tests_of(suite, &Vec::from_iter(paths.into_iter().filter(is_in_doubt).cloned().map(Target::Module)))
 }

@@ -67,10 +67,6 @@ pub(crate) fn join(suite: &Suite, list: Vec<Edit>) -> Edits {
     edits
 }
 
-pub(crate) fn selects_any(suite: &Suite, targets: &[Target]) -> bool {
-    targets.iter().any(|target| !matches(suite, target).is_empty())
-}
-
 /// The tests that depend on any of the targets, in dataset order.
 pub(crate) fn tests_of(suite: &Suite, targets: &[Target]) -> Vec<TestId> {
     let found = targets.iter().flat_map(|target| matches(suite, target));

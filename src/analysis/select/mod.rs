@@ -12,8 +12,8 @@ mod tests;
 use fixedbitset::FixedBitSet;
 
 pub(crate) use self::companions::{Companion, Companions, add_readers, judges};
-pub(crate) use self::imports::add_importers;
-pub(crate) use self::join::{join, selects_any, tests_of};
+pub(crate) use self::imports::{add_importers, importers_in_doubt};
+pub(crate) use self::join::{join, tests_of};
 
 use super::impact::Impact;
 use super::question::{Change, Question};

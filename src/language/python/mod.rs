@@ -1,6 +1,7 @@
 //! Python as a `Language`: its functions, its imports and its mutations.
 
 pub(crate) mod edits;
+pub(crate) mod names;
 pub(crate) mod syntax;
 
 use super::syntax::own_name;

@@ -130,6 +130,9 @@ pub(crate) struct Provenance {
     /// The top-level modules that the runner had loaded, besides the language's own.
     #[serde(skip_serializing_if = "is_default")]
     pub loaded: BTreeSet<String>,
+    /// The language's own top-level modules.
+    #[serde(skip_serializing_if = "is_default")]
+    pub standard: BTreeSet<String>,
     /// The folder that the paths in test ids start at, unless that is the root.
     #[serde(rename = "rootdir", skip_serializing_if = "is_default")]
     pub id_folder: Option<String>,

@@ -49,6 +49,7 @@ pub(crate) fn rerun_note(why: &Rerun) -> String {
     let names = |ids: &[String]| Phrase::list(ids.iter().map(|id| Phrase::from(id.as_str())), 2).plain();
     match why {
         Rerun::Misjudged => "The command failed, though no test did. Running all tests, as a plugin may need them for its verdict.".into(),
+        Rerun::Import => "An edited module has not been seen to import. Running all the tests that import it.".into(),
         Rerun::NewState(state) => format!(
             "The run left {} changed. Running it again with the tests that read that, in the runner's order.",
             state_name(state).plain()

@@ -3,18 +3,15 @@
 use globset::Glob;
 
 use super::{DOCTESTS, configuration};
-use crate::analysis::select::selects_any;
 use crate::language::python::Python;
-use crate::language::python::edits::{Difference, users};
+use crate::language::python::edits::Difference;
 use crate::language::python::syntax::{Item, ItemKind, Outline};
 use crate::language::syntax::Syntax;
-use crate::model::edit::{Edit, EditKind, Target};
+use crate::model::edit::{Edit, EditKind};
 use crate::model::names;
 use crate::workspace::edits::RuleContext;
 
-const PLUGIN_HOOK: &str = "pytest_";
-/// In test code, pytest calls the functions whose names start so.
-const HOOKS: [&str; 4] = [PLUGIN_HOOK, "setup", "teardown", "load_tests"];
+pub(super) const PLUGIN_HOOK: &str = "pytest_";
 
 pub(super) fn id_of(file: &str, item: &Item) -> String {
     names::test_id(file, item.name.split('#').next().unwrap_or_default())
@@ -25,7 +22,7 @@ fn stands_alone(class: &Item) -> bool {
     class.arguments.iter().all(|base| base.ends_with("TestCase") || base == "object")
 }
 
-fn is_test_code(context: &RuleContext<'_>, path: &str) -> bool {
+pub(super) fn is_test_code(context: &RuleContext<'_>, path: &str) -> bool {
     context.test_files.matches(path)
         || configuration::is_conftest(path)
         || context.index.methods_in(path).iter().any(|&method| context.suite.methods[method].is_test_code)
@@ -55,40 +52,32 @@ fn is_test(context: &RuleContext<'_>, item: &Item) -> bool {
         ItemKind::Class => {
             has_test_class_name(context, item) || item.members.iter().any(|member| is_test(context, member))
         }
-        ItemKind::Statement => false,
+        _ => false,
     }
 }
 
-/// Whether pytest may call the function by its name alone.
-pub(super) fn is_hook(context: &RuleContext<'_>, path: &str, difference: &Difference<'_>) -> bool {
-    let name = difference.name.to_lowercase();
-    if difference.kind == EditKind::Body {
-        // The traces show who runs the body of a `setup_module`.
-        return name.starts_with(PLUGIN_HOOK) && is_test_code(context, path);
-    }
-    difference.name.starts_with(PLUGIN_HOOK)
-        || (HOOKS.iter().any(|start| name.starts_with(start)) && is_test_code(context, path))
+pub(super) fn is_test_in(context: &RuleContext<'_>, path: &str, item: &Item) -> bool {
+    is_test(context, item) && is_test_code(context, path)
 }
 
-/// Completes the edit if the difference is in a test or a class of tests. Tells whether nothing else can notice it.
-pub(super) fn add_if_test(context: &RuleContext<'_>, difference: &Difference<'_>, edit: &mut Edit) -> bool {
+/// Whether pytest may call the function where no trace shows it.
+pub(super) fn is_plugin_hook(context: &RuleContext<'_>, path: &str, function: &str) -> bool {
+    function.starts_with(PLUGIN_HOOK) && is_test_code(context, path)
+}
+
+/// If a test or a class of tests is new or gone, says so in the edit.
+pub(super) fn add_if_test(context: &RuleContext<'_>, difference: &Difference<'_>, edit: &mut Edit) {
     let path = &edit.place.clone();
-    let Some(item) = difference.item().filter(|item| is_test_code(context, path) && is_test(context, item))
-    else {
-        return false;
-    };
+    let Some(item) = difference.item().filter(|item| is_test_in(context, path, item)) else { return };
     let file = context.id_of_file(path);
     let id = id_of(&file, item);
-    let (mut tests, mut subclass_files) = (vec![Target::Test(id.clone())], Vec::new());
+    let mut subclass_files = Vec::new();
     if let Some(class) = difference.class {
-        // Subclasses inherit the test, under its own name.
-        tests.push(Target::TestsNamed(item.own_name().into()));
         let paths = context.index.subclassing_files(class.own_name());
         subclass_files.extend(
             paths.iter().filter(|path| context.test_files.matches(path)).map(|path| context.id_of_file(path)),
         );
     }
-    edit.targets.push(Target::AmongImporters(path.clone(), tests));
     match difference.kind {
         EditKind::Added => {
             edit.to_collect.extend(subclass_files);
@@ -106,21 +95,9 @@ pub(super) fn add_if_test(context: &RuleContext<'_>, difference: &Difference<'_>
             if difference.class.is_none_or(stands_alone) && !item.name.contains('#') {
                 edit.removed_tests.push(id);
             }
-            let mut users = users::users_of_removed(&context.index, path, item.own_name());
-            users.retain(|user| difference.class.is_none() || matches!(user, Target::Method(_)));
-            edit.targets.push(Target::AmongImporters(path.clone(), users));
         }
-        _ => {
-            let may_have_cases = difference.items.iter().flatten().any(|item| !item.decorators.is_empty());
-            if may_have_cases && context.has_test(&id) {
-                edit.to_collect.push(id);
-            }
-        }
+        _ => {}
     }
-    // Only importing the file can show whether that still works, so some test must be there to do so.
-    !difference.affects_import
-        || context.test_files.matches(path)
-        || selects_any(context.suite, &edit.targets)
 }
 
 /// The ids of the tests in a new function or class. A class with other bases stands for its tests.
@@ -147,14 +124,14 @@ pub(super) fn in_new_file(context: &RuleContext<'_>, path: &str, text: &str) -> 
     let makes_tests = |item: &Item| {
         let is_test_name =
             |name: &String| name.to_lowercase().starts_with("test") && name != "TestCase" && name != "tests";
-        item.kind == ItemKind::Statement && item.binds.iter().any(is_test_name)
+        !item.is_definition() && item.binds.iter().any(is_test_name)
     };
     let (file, mut ids) = (context.id_of_file(path), Vec::new());
     if let Ok(outline) = Outline::new(text)
         && Python.is_source(path)
         && !has_doctests
         && !text.contains("import *")
-        && !outline.items.iter().any(makes_tests)
+        && !outline.items.iter().any(|item| makes_tests(item) || (item.branch != 0 && is_test(context, item)))
     {
         for item in outline.items.iter().filter(|item| is_test(context, item)) {
             ids.extend(new_tests(context, &file, item));

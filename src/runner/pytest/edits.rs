@@ -1,13 +1,25 @@
 //! What an edit means under pytest, on top of what it means in Python.
 
-use super::{DOCTESTS, Pytest, configuration, edited_tests, libraries};
+use super::{DOCTESTS, Pytest, configuration, edited_tests, libraries, read_by_name};
 use crate::language::python::edits::{self as python, Difference, FileComparison};
+use crate::language::python::names::{Names, RunnerRules};
+use crate::language::python::syntax::Item;
 use crate::language::{ParseFailure, file_name};
 use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::model::names::split_file;
 use crate::model::suite::WorkKind;
 use crate::workspace::Environment;
 use crate::workspace::edits::{EditRules, RuleContext};
+
+/// These only describe a test or a fixture. `read_by_name` has what pytest then does with that.
+const HARMLESS: [&str; 6] = [
+    "pytest.mark",
+    "pytest.param",
+    "pytest.fixture",
+    "pytest.approx",
+    "pytest.raises",
+    "pytest_asyncio.fixture",
+];
 
 impl EditRules for Pytest {
     fn compare(
@@ -17,45 +29,40 @@ impl EditRules for Pytest {
         texts: [&str; 2],
     ) -> Result<Vec<Edit>, ParseFailure> {
         let comparison = FileComparison::new(&context.index, path, texts)?;
+        let is_test = |path: &str, item: &Item| edited_tests::is_test_in(context, path, item);
+        let names = Names::new(&context.index, RunnerRules { is_test: &is_test, harmless: &HARMLESS });
         let mut edits = Vec::new();
         for difference in comparison.differences() {
             let mut edit = comparison.edit(&difference);
-            if difference.kind == EditKind::Docstring {
-                add_doctests(context, &difference, &mut edit);
-                edit.targets.extend(comparison.targets(&difference, false));
-            } else if difference.kind != EditKind::Moved
-                && edited_tests::add_if_test(context, &difference, &mut edit)
-            {
-                // Only the test itself can notice it.
-            } else if comparison.affects_import(&difference)
-                || edited_tests::is_hook(context, path, &difference)
-            {
-                self.add_whole_file(context, &mut edit);
-            } else if difference.kind == EditKind::Moved {
-                continue;
-            } else {
-                if let Some(class) = python::reshaped_class(&difference) {
-                    edit.targets.push(Target::Test(edited_tests::id_of(&context.id_of_file(path), class)));
+            match difference.kind {
+                EditKind::Docstring => add_doctests(context, &difference, &mut edit),
+                EditKind::Added | EditKind::Removed => {
+                    edited_tests::add_if_test(context, &difference, &mut edit);
                 }
-                // Tests ask for a conftest's fixtures by name.
-                edit.targets.extend(comparison.targets(&difference, configuration::is_conftest(path)));
+                _ => {}
             }
-            edits.push(edit);
+            let mut affected = comparison.affected(&names, &difference, &edit);
+            if difference.kind == EditKind::Body
+                && edited_tests::is_plugin_hook(context, path, difference.name)
+            {
+                affected.whole_files.insert(path, format!("pytest calls {}", difference.name));
+            }
+            read_by_name::add(context, &mut affected, &mut edit);
+            for (path, why) in affected.whole_files {
+                add_importers(context, path, &mut edit);
+                edit.why_wide.get_or_insert(why);
+            }
+            edit.targets.extend(affected.targets);
+            edit.to_import.extend(affected.to_import.into_iter().map(String::from));
+            if difference.kind != EditKind::Moved || edit.why_wide.is_some() || !edit.to_import.is_empty() {
+                edits.push(edit);
+            }
         }
         Ok(edits)
     }
 
     fn add_whole_file(&self, context: &RuleContext<'_>, edit: &mut Edit) {
-        let path = &edit.place;
-        edit.targets.push(Target::Module(path.clone()));
-        if configuration::is_conftest(path) {
-            edit.targets.push(Target::tests_beside(path));
-        }
-        let may_hold_doctests = context.provenance.is_switched_on(DOCTESTS)
-            && context.suite.recording.find_work(WorkKind::Import, path).is_some();
-        if edit.kind != EditKind::DeletedFile && (context.test_files.matches(path) || may_hold_doctests) {
-            edit.to_collect.push(context.id_of_file(path));
-        }
+        add_importers(context, &edit.place.clone(), edit);
     }
 
     fn add_new_file(&self, context: &RuleContext<'_>, edit: &mut Edit, text: &str) {
@@ -85,6 +92,23 @@ impl EditRules for Pytest {
         } else {
             Target::AllTests(Relation::Below)
         }
+    }
+}
+
+/// Makes an edit touch all that import a file.
+fn add_importers(context: &RuleContext<'_>, path: &str, edit: &mut Edit) {
+    edit.targets.push(if path == edit.place {
+        Target::Module(path.into())
+    } else {
+        Target::ModuleCode(path.into())
+    });
+    if configuration::is_conftest(path) {
+        edit.targets.push(Target::tests_beside(path));
+    }
+    let may_hold_doctests = context.provenance.is_switched_on(DOCTESTS)
+        && context.suite.recording.find_work(WorkKind::Import, path).is_some();
+    if edit.kind != EditKind::DeletedFile && (context.test_files.matches(path) || may_hold_doctests) {
+        edit.to_collect.push(context.id_of_file(path));
     }
 }
 

@@ -7,6 +7,7 @@ mod environment;
 mod interpreter;
 mod libraries;
 mod options;
+mod read_by_name;
 mod recorder;
 mod seeder;
 

@@ -34,6 +34,8 @@ pub(crate) trait FrontEnd: Listener {
 pub(crate) enum Rerun {
     /// It failed though no test did.
     Misjudged,
+    /// An edited source has not been seen to import.
+    Import,
     /// A test has left this changed, and others read it.
     NewState(Input),
     /// These tests have failed or been skipped, perhaps for want of others.
@@ -51,12 +53,14 @@ pub(super) struct Attempts<'a> {
 
 impl Attempts<'_> {
     /// Returns the run whose verdict counts, and the tests that were added to the plan for it. `known` is the recording,
-    /// if there is one, and `is_edited` tells the tests that are new or edited themselves.
+    /// if there is one, and `is_edited` tells the tests that are new or edited themselves. `in_doubt` gives the
+    /// importers of the edited sources that a run has not imported.
     pub fn run(
         mut self,
         mut plan: Plan,
         known: Option<&Suite>,
         is_edited: impl Fn(&str) -> bool,
+        in_doubt: impl Fn(&Recorded) -> Vec<String>,
     ) -> Result<(Recorded, Vec<String>)> {
         let (mut run, mut added) = (self.start(&plan)?, Vec::new());
         if run.observed.was_interrupted {
@@ -65,6 +69,8 @@ impl Attempts<'_> {
         let review = Review { known: known.unwrap_or(&run.suite), plan: &plan, run: &run };
         let wider = if let Some(whole) = review.whole_run_if_misjudged() {
             Some((Rerun::Misjudged, whole))
+        } else if let Some(wider) = review.with_importers(&in_doubt(&run)) {
+            Some((Rerun::Import, wider))
         } else if let Some((state, readers)) = known.and_then(|_| review.readers_of_new_state(is_edited)) {
             added = readers;
             Some((Rerun::NewState(state), review.widened(&added)))

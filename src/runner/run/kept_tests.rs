@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::impact::Impact;
 use crate::analysis::question::Question;
-use crate::analysis::select::select;
+use crate::analysis::select::{importers_in_doubt, select};
 use crate::model::edit::{Edit, EditKind, Edits};
 use crate::model::names::{TestName, is_under};
 use crate::model::suite::{Outcome, Pending, Suite, Test};
@@ -15,6 +15,7 @@ use crate::runner::project::Project;
 use crate::runner::record::{Ending, Recorded};
 use crate::store::merge::Pick;
 use crate::util::ids::{Id, TestId};
+use crate::util::lists::unite;
 use crate::workspace::command::StoredCommand;
 
 /// The places of the two suites in the merge.
@@ -37,7 +38,8 @@ impl Picker<'_> {
     pub fn picks(&self) -> Vec<Pick> {
         let (old, fresh) = (self.old, &self.run.suite);
         let question = Question::default().with_edits(Some(Arc::clone(self.edits))).only_what_is_needed();
-        let (needed, _) = select(old, &question, &Impact::new(old, question.changed_methods()));
+        let (mut needed, _) = select(old, &question, &Impact::new(old, question.changed_methods()));
+        unite(&mut needed, importers_in_doubt(old, self.edits, &self.run.observed.imported));
         let known = old.tests_by_id();
         let has_new_result = |test: &Test| match (test.outcome, known.get(test.id.as_str())) {
             (Some(Outcome::Skipped), Some(&earlier)) => !self.must_still_pass(earlier),
@@ -121,7 +123,9 @@ impl Picker<'_> {
     fn needs_placeholder(&self, id: &str, picks: &[Pick]) -> bool {
         let is_covered =
             |pick: &Pick| is_under(&pick.test.id, id) && (pick.test.pending.is_some() || pick.suite == FRESH);
-        !picks.iter().any(is_covered)
+        let is_collected = self.run.observed.collected.keys().any(|test| is_under(test, id));
+        !is_collected
+            && !picks.iter().any(is_covered)
             && !self.run.observed.has_vanished(id)
             && !self.is_outside_the_usual_command(id)
     }

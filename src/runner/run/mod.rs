@@ -26,6 +26,7 @@ use super::project::Project;
 use super::record::{self, Ending, Output, Recorded, Recorder, Request};
 use crate::analysis::answer::ask;
 use crate::analysis::rank::Shard;
+use crate::analysis::select::importers_in_doubt;
 use crate::model::suite::Suite;
 use crate::store::DatasetError;
 use crate::util::ids::TestId;
@@ -118,7 +119,8 @@ impl Run<'_> {
             request: request.clone(),
             summary: &mut summary,
         };
-        let (mut recorded, _) = attempts.run(planner::everything(self.options), None, |_| true)?;
+        let (mut recorded, _) =
+            attempts.run(planner::everything(self.options), None, |_| true, |_| Vec::new())?;
         let has_tests = recorded.observed.report.is_some() && !recorded.observed.collected.is_empty();
         if !summary.was_interrupted {
             record::require_a_runner(&recorded.observed, project.runner)?;
@@ -177,7 +179,11 @@ impl Run<'_> {
             request: self.request(project, sources)?,
             summary,
         };
-        let (run, added) = attempts.run(plan, Some(suite), is_edited)?;
+        let in_doubt = |run: &Recorded| {
+            let tests = importers_in_doubt(suite, &edits, &run.observed.imported).into_iter();
+            tests.map(|test| suite.test_id(test).to_owned()).collect()
+        };
+        let (run, added) = attempts.run(plan, Some(suite), is_edited, in_doubt)?;
         if self.options.audit {
             summary.audit = Some(Audit::new(suite, &answer, &summary.results));
         }

@@ -45,6 +45,7 @@ impl Planner<'_> {
         let needed = answer.ranking.order().filter(|&test| !is_idle(test));
         let mut files: BTreeSet<_> = needed.map(|test| provenance.file_of(suite.test_id(test))).collect();
         files.extend(edits.new_tests.iter().chain(&edits.to_collect).map(|id| provenance.file_of(id)));
+        files.extend(edits.importers.iter().map(|&test| provenance.file_of(suite.test_id(test))));
         let is_familiar = is_latest || command.is_same(&StoredCommand::usual(provenance));
         if !is_familiar {
             files.extend(provenance.partly_run.iter().cloned());

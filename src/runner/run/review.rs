@@ -61,6 +61,16 @@ impl Review<'_> {
         self.in_own_order(planned.chain(self.ran()).chain(more.iter().map(String::as_str)))
     }
 
+    /// A plan with these importers too, unless each has had its turn or the run was cut short on request.
+    pub fn with_importers(&self, importers: &[String]) -> Option<Plan> {
+        let Plan { skip, shard, budget, fail_fast, .. } = self.plan;
+        let (skipped, observed) = (BTreeSet::from_iter(skip), &self.run.observed);
+        let has_failed = !observed.status.success();
+        let is_cut =
+            shard.count > 1 || budget.is_some() || (*fail_fast && has_failed) || observed.report.is_none();
+        (!is_cut && importers.iter().any(|id| skipped.contains(id))).then(|| self.widened(importers))
+    }
+
     /// If the command has failed though no test did, something may have judged it for being partial.
     pub fn whole_run_if_misjudged(&self) -> Option<Plan> {
         let Recorded { observed, suite, .. } = self.run;

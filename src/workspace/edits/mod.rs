@@ -17,6 +17,7 @@ pub(crate) use self::patch::{PatchedProject, read as read_patch};
 pub(crate) use self::rules::{EditRules, RuleContext};
 use super::{Settings, Tree};
 use crate::analysis::select;
+use crate::language::index::SourceText;
 use crate::model::diff::DiffLine;
 use crate::model::edit::Edits;
 use crate::model::suite::{Suite, Test};
@@ -53,7 +54,11 @@ pub(crate) fn find(
     tree: Option<&Tree>,
     named: &[FileChange],
 ) -> Edits {
-    let finder = Finder { context: RuleContext::new(suite, rules.language()), settings, rules };
+    let mut context = RuleContext::new(suite, rules.language());
+    for (path, text) in later_texts(suite, tree, named).filter(|(path, _)| rules.language().is_source(path)) {
+        context.index.edited.insert(path, text.map(|text| SourceText::new(path, text, rules.language())));
+    }
+    let finder = Finder { context, settings, rules };
     let mut list = Vec::new();
     if let Some(tree) = tree {
         list.extend(finder.in_tree(tree));
@@ -75,6 +80,21 @@ pub(crate) fn find(
         edits.gone.iter().for_each(|test| tests.remove(test.index()));
     }
     edits
+}
+
+/// Each changed file with its text after the change, if it has one. The working tree's come last.
+fn later_texts<'a>(
+    suite: &'a Suite,
+    tree: Option<&'a Tree>,
+    named: &'a [FileChange],
+) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+    let named =
+        named.iter().filter_map(|change| Some((change.path.as_str(), change.texts.as_ref()?[1].as_deref())));
+    named.chain(tree.into_iter().flat_map(|tree| {
+        let edited = tree.edited_sources(&suite.recording).into_iter();
+        let new = tree.new_texts.iter().map(|(path, text)| (path.as_str(), Some(text.as_str())));
+        edited.map(|path| (path, tree.files[path].source.as_deref())).chain(new)
+    }))
 }
 
 /// A result with no date is from before whytest followed all that it does now.

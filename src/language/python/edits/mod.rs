@@ -3,16 +3,15 @@
 //! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 mod compare;
-mod handed;
 pub(crate) mod users;
 
 pub(crate) use self::compare::Difference;
+use super::names::{Affected, File, Names, Spread};
 use super::syntax::{Item, ItemKind, Outline};
 use crate::language::ParseFailure;
 use crate::language::index::SourceIndex;
 use crate::model::diff;
 use crate::model::edit::{Edit, EditKind, Target};
-use crate::model::suite::WorkKind;
 
 /// A file's earlier and later text, parsed.
 pub(crate) struct FileComparison<'a> {
@@ -30,7 +29,7 @@ impl<'a> FileComparison<'a> {
     }
 
     pub fn differences(&self) -> Vec<Difference<'_>> {
-        compare::differences(&self.outlines[0], &self.outlines[1], self.texts[0])
+        compare::differences(&self.outlines[0], &self.outlines[1])
     }
 
     /// The edit with its method and its diff, and as yet no targets.
@@ -43,100 +42,115 @@ impl<'a> FileComparison<'a> {
                 suite.is_tested(method) || (kind != EditKind::Removed && !suite.methods[method].is_test_code)
             }
         });
-        let name = if difference.name.is_empty() { None } else { Some(difference.name.to_owned()) };
-        let diff = diff::between(&self.lines(difference, 0), &self.lines(difference, 1));
-        Edit { name, method, diff, ..Edit::new(kind, self.path) }
-    }
-
-    /// The lines of one side that belong in the diff. For the module, they are those outside all functions.
-    fn lines(&self, difference: &Difference<'_>, side: usize) -> diff::Numbered<'a> {
-        let text = self.texts[side];
-        if !difference.name.is_empty() {
-            let span = difference.lines[side];
-            return diff::numbered(text, |line| {
-                span.is_some_and(|(first, last)| (first..=last).contains(&line))
-            });
-        }
-        let mut lines = diff::numbered(text, |_| true);
-        let items = self.outlines[side].items.iter().flat_map(|item| item.all());
-        for function in items.filter(|item| item.kind == ItemKind::Function) {
-            for line in lines.iter_mut().take(function.lines.1 as usize).skip(function.lines.0 as usize - 1) {
-                line.1 = "";
-            }
-        }
-        lines.retain(|(_, line)| !line.trim().is_empty());
-        lines
-    }
-
-    /// Whether importing the file may now do something else, so that all its importers are touched.
-    pub fn affects_import(&self, difference: &Difference<'_>) -> bool {
-        difference.affects_import || (difference.kind == EditKind::Moved && self.ran_at_import(difference))
-    }
-
-    fn ran_at_import(&self, difference: &Difference<'_>) -> bool {
-        let recording = &self.index.suite.recording;
-        let Some(import) = recording.find_work(WorkKind::Import, self.path) else { return false };
-        let parts = difference.item().into_iter().flat_map(|item| item.all());
-        let mut methods = parts.filter_map(|part| self.index.method(self.path, &part.name));
-        methods.any(|method| recording.shared_work[import].runs.contains(&method))
-    }
-
-    fn earlier_item(&self, name: &str) -> Option<&Item> {
-        let mut items = self.outlines[0].items.iter().flat_map(Item::all);
-        items.find(|item| item.name == name && item.kind != ItemKind::Statement)
-    }
-
-    /// The code that may notice a difference without running the edited function. `is_visible_everywhere` says
-    /// that other files get this one's functions without importing it.
-    pub fn targets(&self, difference: &Difference<'_>, is_visible_everywhere: bool) -> Vec<Target> {
-        let Self { index, path, .. } = *self;
-        let own_name = difference.item().map(Item::own_name);
-        let users = match (difference.kind, own_name, reshaped_class(difference)) {
-            (EditKind::Docstring, ..) => {
-                let name = documented_name(path, difference);
-                users::users_of_docstring(
-                    index,
-                    path,
-                    name.rsplit('.').next().unwrap_or(name),
-                    difference.name.is_empty(),
-                )
-            }
-            (_, _, Some(class)) => users::users_of_class(index, path, class.own_name()),
-            (EditKind::Added, Some(name), _) => users::users_of_new(index, path, name, is_visible_everywhere),
-            (EditKind::Removed, Some(name), _) => users::users_of_removed(index, path, name),
-            (EditKind::Signature, Some(name), _) => {
-                let is_deferred = difference.items.iter().flatten().any(|item| item.is_deferred);
-                users::users_of_signature(index, name, is_deferred)
-            }
-            _ => Vec::new(),
+        let reach = method.and_then(|method| {
+            let is_recorded = suite.recording.source(self.path) == Some(self.texts[0]);
+            let by_statement = difference
+                .functions
+                .filter(|_| is_recorded)
+                .and_then(|[old, new]| old.body.edited_lines(&new.body));
+            // An edit that changes no statement may change a declaration.
+            let whole = || suite.methods[method].lines.map(|(first, last)| (first..=last).collect());
+            by_statement
+                .filter(|lines| !lines.is_empty())
+                .or_else(whole)
+                .filter(|_| suite.recording.routes.contains_key(&method))
+        });
+        let detail = match difference.items {
+            [None, Some(_)] if kind == EditKind::Module => Some("is new".into()),
+            [Some(_), None] if kind == EditKind::Module => Some("was removed".into()),
+            _ => None,
         };
-        let mut targets = vec![Target::AmongImporters(path.into(), users)];
-        if matches!(difference.kind, EditKind::Docstring | EditKind::Signature)
-            && let Some(item) = self.earlier_item(difference.name)
-        {
-            let class = difference.name.rsplit_once('.').and_then(|(class, _)| self.earlier_item(class));
-            let mut found = handed::targets(index, path, item, class);
-            // A library that has a class reads the signature of a method only to call it.
-            found.retain(|target| {
-                difference.kind == EditKind::Docstring || !matches!(target, Target::Module(_))
-            });
-            targets.push(Target::AmongImporters(path.into(), found));
+        let diff = diff::between(&self.lines(difference, 0), &self.lines(difference, 1));
+        Edit { name: name_of(difference), method, reach, detail, diff, ..Edit::new(kind, self.path) }
+    }
+
+    /// The lines of one side that belong in the diff.
+    fn lines(&self, difference: &Difference<'_>, side: usize) -> diff::Numbered<'a> {
+        let before_code = self.outlines[side].items.iter().find(|item| item.kind != ItemKind::Compilation);
+        let span = match (difference.lines, difference.items[side]) {
+            ([None, None], _) => Some((1, before_code.map_or(u32::MAX, |item| item.lines.0 - 1))),
+            (_, Some(item)) if item.kind == ItemKind::Condition => Some((item.lines.0, item.lines.0)),
+            (_, Some(item)) if item.kind == ItemKind::Import => {
+                item.uses.imports.first().map(|&(_, line)| (line, line))
+            }
+            (_, Some(class)) if difference.kind == EditKind::Class => Some((
+                class.lines.0,
+                class.members.first().map_or(class.lines.1, |first| class.lines.0.max(first.lines.0 - 1)),
+            )),
+            (lines, _) => lines[side],
+        };
+        diff::numbered(self.texts[side], |line| {
+            span.is_some_and(|(first, last)| (first..=last).contains(&line))
+        })
+    }
+
+    fn files(&'a self) -> [File<'a>; 2] {
+        self.outlines.each_ref().map(|outline| File { path: self.path, outline })
+    }
+
+    /// All that may notice a difference without reaching the edited statements of a function. `edit` is its own.
+    pub fn affected(&'a self, names: &Names<'a>, difference: &Difference<'a>, edit: &Edit) -> Affected<'a> {
+        let (mut spread, files) = (names.spread(), self.files());
+        if let Some((method, lines)) = edit.method.zip(edit.reach.as_ref()) {
+            spread.ran_at_import(method, lines);
         }
-        if let (EditKind::Removed, Some(item)) = (difference.kind, difference.item()) {
-            let members = item.all().into_iter().skip(1);
-            targets.extend(members.filter_map(|member| index.method(path, &member.name)).map(Target::Method));
+        let sides = difference.items.into_iter().enumerate().filter_map(|(side, item)| Some((side, item?)));
+        let mut targets = Vec::new();
+        match (difference.kind, difference.items) {
+            (EditKind::Body, _) => {}
+            (EditKind::Docstring, _) => {
+                let name = documented_name(self.path, difference).rsplit('.').next().unwrap_or_default();
+                targets = users::users_of_docstring(self.index, self.path, name, difference.name.is_empty());
+                self.docstring(&mut spread, difference.name);
+            }
+            (EditKind::Moved, [_, Some(item)]) => {
+                if difference.crossed.iter().any(|&other| names.are_tied(files[1], [item, other])) {
+                    spread.moved(files[1], item);
+                } else if difference.crossed.iter().chain([&item]).any(|one| one.kind != ItemKind::Function) {
+                    spread.must_import(self.path);
+                }
+            }
+            (EditKind::Signature, [Some(before), Some(after)])
+                if difference.class.is_some()
+                    && before.decorators == after.decorators
+                    && before.branch == after.branch =>
+            {
+                sides.for_each(|(side, item)| spread.signature(files[side], item, side));
+                spread.annotations(self.path);
+                targets = users::users_of_signature(
+                    self.index,
+                    after.own_name(),
+                    before.is_deferred || after.is_deferred,
+                );
+            }
+            _ => sides.for_each(|(side, item)| spread.edited(files, side, item)),
         }
-        targets
+        let mut affected = spread.finish();
+        affected.targets.push(Target::AmongImporters(self.path.into(), targets));
+        affected
+    }
+
+    /// A library may show the docstring of what it is handed, and of the methods of a class that it knows.
+    fn docstring(&'a self, spread: &mut Spread<'_, 'a>, name: &str) {
+        let file = self.files()[1];
+        let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) else { return };
+        let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
+        if let Some(library) = class.and_then(|class| spread.library_that_takes(file, class)) {
+            spread.whole_file(self.path, format!("{library} may read it"));
+        } else if item.kind == ItemKind::Function {
+            spread.describe(file, item);
+        }
     }
 }
 
-/// The class that has gained or lost a method, or whose method has other decorators.
-pub(crate) fn reshaped_class<'a>(difference: &Difference<'a>) -> Option<&'a Item> {
-    let [before, after] = difference.items.map(|item| item.map(|item| &item.decorators));
-    match difference.kind {
-        EditKind::Added | EditKind::Removed => difference.class,
-        EditKind::Signature if before != after => difference.class,
-        _ => None,
+/// A statement goes by the names that it binds.
+fn name_of(difference: &Difference<'_>) -> Option<String> {
+    let item: Option<&Item> = difference.item();
+    match item.filter(|item| !item.is_definition()) {
+        Some(item) if matches!(&item.binds[..], [_] | [_, _]) => {
+            Some(format!("{}{}", item.name, item.binds.join(", ")))
+        }
+        _ => Some(difference.name.to_owned()).filter(|name| !name.is_empty()),
     }
 }
 

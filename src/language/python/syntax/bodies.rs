@@ -23,14 +23,16 @@ pub(crate) fn bodies(source: &str) -> Vec<Body> {
     let read = |file: &File<'_>| {
         let statements = Reader { file, is_in_function: false }.block(&file.module().body);
         let mut all = vec![Body { name: String::new(), scopes: BTreeMap::new(), statements }];
-        for (name, function) in functions(file.module()) {
-            let statements = Reader { file, is_in_function: true }.block(split_docstring(&function.body).1);
-            let scopes = scopes(function).into_iter().map(|(name, scope)| (name.into(), scope as u64));
-            all.push(Body { name, scopes: scopes.collect(), statements });
-        }
+        all.extend(functions(file.module()).into_iter().map(|(name, function)| body(name, function, file)));
         all
     };
     parse(source, read).unwrap_or_default()
+}
+
+pub(super) fn body(name: String, function: &StmtFunctionDef, file: &File<'_>) -> Body {
+    let statements = Reader { file, is_in_function: true }.block(split_docstring(&function.body).1);
+    let scopes = scopes(function).into_iter().map(|(name, scope)| (name.into(), scope as u64));
+    Body { name, scopes: scopes.collect(), statements }
 }
 
 /// Each name that a function or its inner functions mention, with what the function itself makes of it.

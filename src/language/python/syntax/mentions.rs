@@ -9,7 +9,7 @@ use super::tree::descend;
 use crate::language::syntax::{Mention, Role, Usage};
 
 /// A longer string is no name.
-const LONGEST_NAME: usize = 200;
+pub(super) const LONGEST_NAME: usize = 200;
 const MUTATORS: &str =
     "append appendleft add insert extend update setdefault pop popleft popitem remove discard clear";
 

@@ -14,12 +14,14 @@ mod outline;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod uses;
 mod validity;
 
 use std::ops::Range;
 
 pub(super) use self::mutations::mutations;
-pub(crate) use self::outline::{Item, ItemKind, Outline};
+pub(crate) use self::outline::{Function, Item, ItemKind, Outline};
+pub(crate) use self::uses::{How, Import, Root, Use, Uses};
 use super::Python;
 use crate::language::syntax::{Body, Definition, MemoizedFunction, Mention, Syntax, Token};
 

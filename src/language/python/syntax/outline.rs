@@ -1,19 +1,18 @@
 //! The outline of a Python file: each function's body, and the statements that run at import, with digests
 //! that show whether they have changed.
 
-use ruff_python_ast::name::UnqualifiedName;
-use ruff_python_ast::{AnyNodeRef as Node, Stmt, StmtFunctionDef};
+use ruff_python_ast::{AnyNodeRef as Node, Expr, Stmt, StmtFunctionDef, StmtIf};
 use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
 
+use super::bodies::{body, bound_name};
 use super::compiler::{encoding, invalid_escapes};
-use super::digest::{digest, docstring};
+use super::digest::{digest, docstring, expression_digest};
 use super::file::{File, parse};
-use super::tree::{
-    bare_string, descend, functions, is_annotation, is_field, is_generator, runs_on_call, split_docstring,
-};
+use super::tree::{bare_string, descend, functions, is_field, is_generator, runs_on_call, split_docstring};
+use super::uses::{How, Use, Uses, imports_of};
 use super::validity::first_error;
-use crate::language::syntax::{Lines, hash};
+use crate::language::syntax::{Body, Lines, hash};
 
 /// A `def` at any depth.
 #[derive(Debug)]
@@ -22,7 +21,9 @@ pub(crate) struct Function {
     pub name: String,
     /// Its lines, including those of its decorators.
     pub lines: Lines,
-    pub body: u64,
+    pub digest: u64,
+    pub body: Body,
+    pub uses: Uses,
     pub docstring: String,
 }
 
@@ -30,11 +31,17 @@ pub(crate) struct Function {
 pub(crate) enum ItemKind {
     #[default]
     Statement,
+    /// One name of an `import`.
+    Import,
+    /// The test of an `if` or an `elif`. Its lines are those of all its branches, whose items follow it.
+    Condition,
+    /// A coding line or invalid escapes. Like module code, they bear on every import, wherever they are.
+    Compilation,
     Function,
     Class,
 }
 
-/// A statement directly in a module or a class. A definition's *header* is its decorators and its `def` or
+/// A statement directly in a module or a class, or under an `if` there. A definition's *header* is its decorators and its `def` or
 /// `class` line, which run at import.
 #[derive(Debug, Default)]
 pub(crate) struct Item {
@@ -47,13 +54,14 @@ pub(crate) struct Item {
     pub decorators: Vec<String>,
     /// Whether it is a generator or a coroutine, so that a call does not run its body.
     pub is_deferred: bool,
-    /// The dotted names that the statement or header looks up.
-    pub uses: Vec<String>,
+    pub uses: Uses,
     pub binds: Vec<String>,
-    /// The operators and subscripts in it, such as `list[int]` or `A | B`, which may raise.
-    pub operations: Vec<String>,
-    /// Whether the statement or header calls anything but its decorators.
-    pub calls: bool,
+    /// Whether all that it binds is a number, a string or the like, which nothing can change.
+    pub is_constant: bool,
+    /// Stands for the conditions that it lies under, and which way each must go. 0 if there are none.
+    pub branch: u64,
+    /// Whether it runs only for a type checker, or when the file is the main program.
+    pub is_aside: bool,
     /// A class's bases, or the keywords that a function's decorators are given.
     pub arguments: Vec<String>,
     pub docstring: String,
@@ -83,11 +91,10 @@ impl Outline {
         let reader = ItemReader {
             file,
             names: functions.iter().map(|(name, function)| (function.start(), name.as_str())).collect(),
-            has_lazy_annotations: body.iter().any(makes_annotations_lazy),
         };
         Ok(Self {
             docstring: docstring(own_docstring, file),
-            items: compilation(file).into_iter().chain(reader.items(body, "")).collect(),
+            items: compilation(file).into_iter().chain(reader.items(body, &Place::default())).collect(),
             functions: functions.iter().map(|(name, function)| Function::new(name, function, file)).collect(),
         })
     }
@@ -95,11 +102,13 @@ impl Outline {
 
 impl Function {
     fn new(name: &str, function: &StmtFunctionDef, file: &File<'_>) -> Self {
-        let (own_docstring, body) = split_docstring(&function.body);
+        let (own_docstring, statements) = split_docstring(&function.body);
         Self {
             name: name.to_owned(),
             lines: file.lines(function),
-            body: hash((digest(body.iter().cloned(), file), invalid_escapes(function.range, file))),
+            digest: hash((digest(statements.iter().cloned(), file), invalid_escapes(function.range, file))),
+            body: body(name.to_owned(), function, file),
+            uses: Uses::of_function(function, file),
             docstring: docstring(own_docstring, file),
         }
     }
@@ -110,59 +119,138 @@ impl Item {
         crate::language::syntax::own_name(&self.name)
     }
 
+    pub fn is_definition(&self) -> bool {
+        matches!(self.kind, ItemKind::Function | ItemKind::Class)
+    }
+
+    pub fn holds_line(&self, line: u32) -> bool {
+        (self.lines.0..=self.lines.1).contains(&line)
+    }
+
     /// Itself, and its members at any depth.
     pub fn all(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.members.iter().flat_map(Self::all)).collect()
     }
 }
 
-/// An item that stands for compiling the file, if it has a coding line or invalid escapes. Like module code,
-/// they bear on every import, wherever they are.
 fn compilation(file: &File<'_>) -> Option<Item> {
     let (encoding, escapes) = (encoding(file.source), invalid_escapes(file.module().range, file));
     if encoding.is_none() && escapes.is_empty() {
         return None;
     }
-    Some(Item { lines: (1, 1), digest: hash((encoding, escapes)), ..Item::default() })
+    Some(Item {
+        kind: ItemKind::Compilation,
+        lines: (1, 1),
+        digest: hash((encoding, escapes)),
+        ..Item::default()
+    })
 }
 
-fn makes_annotations_lazy(statement: &Stmt) -> bool {
-    statement.as_import_from_stmt().is_some_and(|import| {
-        import.module.as_deref() == Some("__future__")
-            && import.names.iter().any(|alias| alias.name.as_str() == "annotations")
-    })
+/// Where some statements lie.
+#[derive(Clone, Default)]
+struct Place {
+    /// The enclosing classes, as in `A.B.`.
+    prefix: String,
+    branch: u64,
+    is_aside: bool,
 }
 
 struct ItemReader<'a> {
     file: &'a File<'a>,
     /// Each function's name, by where it starts.
     names: FxHashMap<TextSize, &'a str>,
-    has_lazy_annotations: bool,
 }
 
 impl ItemReader<'_> {
     /// A bare string or `pass` does nothing.
-    fn items(&self, statements: &[Stmt], prefix: &str) -> Vec<Item> {
-        let working = statements.iter().filter(|&node| bare_string(node).is_none() && !node.is_pass_stmt());
-        working.map(|statement| self.item(statement, prefix)).collect()
+    fn items(&self, statements: &[Stmt], place: &Place) -> Vec<Item> {
+        let mut items = Vec::new();
+        for statement in statements.iter().filter(|&node| bare_string(node).is_none() && !node.is_pass_stmt())
+        {
+            match statement {
+                Stmt::If(choice) => items.extend(self.branches(choice, place)),
+                Stmt::Import(_) | Stmt::ImportFrom(_) => items.extend(self.imports(statement, place)),
+                _ => items.push(self.item(statement, place)),
+            }
+        }
+        items
     }
 
-    fn item(&self, statement: &Stmt, prefix: &str) -> Item {
+    fn blank(&self, kind: ItemKind, lines: Lines, digest: u64, place: &Place) -> Item {
+        let Place { prefix, branch, is_aside } = place.clone();
+        Item {
+            kind,
+            name: prefix,
+            lines,
+            digest: hash((digest, branch)),
+            branch,
+            is_aside,
+            ..Item::default()
+        }
+    }
+
+    fn branches(&self, choice: &StmtIf, place: &Place) -> Vec<Item> {
+        let later = choice
+            .elif_else_clauses
+            .iter()
+            .map(|clause| (clause.test.as_ref(), &clause.body, clause.start()));
+        let (mut items, mut otherwise) = (Vec::new(), place.clone());
+        for (test, body, start) in
+            [(Some(&*choice.test), &choice.body, choice.start())].into_iter().chain(later)
+        {
+            let mut inner = otherwise.clone();
+            if let Some(test) = test {
+                let lines = (self.file.line_at(start), self.file.line_at(choice.end()));
+                let condition =
+                    self.blank(ItemKind::Condition, lines, expression_digest(test, self.file), &otherwise);
+                [inner.branch, otherwise.branch] = [true, false].map(|way| hash((condition.digest, way)));
+                inner.is_aside |= self.is_aside(test);
+                let (uses, binds) = (Uses::of_node(test.into(), self.file), binds(test.into()));
+                items.push(Item { uses, binds, is_aside: inner.is_aside, ..condition });
+            }
+            items.extend(self.items(body, &inner));
+        }
+        items
+    }
+
+    fn is_aside(&self, test: &Expr) -> bool {
+        let text = self.file.text(test).replace([' ', '"', '\''], "");
+        text == "__name__==__main__"
+            || (text.ends_with("TYPE_CHECKING") && !test.is_unary_op_expr() && !test.is_bool_op_expr())
+    }
+
+    fn imports(&self, statement: &Stmt, place: &Place) -> Vec<Item> {
+        let (lines, mut items) = (self.file.lines(statement), Vec::new());
+        for (import, alias) in imports_of(statement) {
+            let blank = self.blank(ItemKind::Import, lines, hash(&import), place);
+            let (binds, imports) =
+                (vec![import.bound.clone()], vec![(import, self.file.line_at(alias.start()))]);
+            items.push(Item { binds, uses: Uses { all: Vec::new(), imports }, ..blank });
+        }
+        items
+    }
+
+    fn item(&self, statement: &Stmt, place: &Place) -> Item {
         let file = self.file;
-        let mut item = Item { name: prefix.to_owned(), lines: file.lines(statement), ..Item::default() };
         // Each of a class's members is an item of its own.
         let mut header = statement.clone();
         if let Stmt::ClassDef(class) = &mut header {
             class.body.clear();
         }
-        self.evaluate(&header, &mut item);
-        item.digest = digest([header], file);
+        let (mut uses, binds) = (Uses::of_node((&header).into(), file), binds((&header).into()));
+        uses.all.retain(|used: &Use| used.how != How::Assigned || used.path.contains('.'));
+        let blank = self.blank(ItemKind::Statement, file.lines(statement), digest([header], file), place);
+        let mut item = Item { uses, binds, ..blank };
         match statement {
             Stmt::FunctionDef(function) => {
+                let calls = function.decorator_list.iter().filter_map(|each| each.expression.as_call_expr());
+                let keywords =
+                    calls.flat_map(|call| &call.arguments.keywords).filter_map(|each| each.arg.as_ref());
                 item.kind = ItemKind::Function;
                 item.is_deferred = function.is_async || is_generator(function);
                 item.name = self.names[&function.start()].to_owned();
                 item.decorators = file.decorator_names(&function.decorator_list);
+                item.arguments = keywords.map(ToString::to_string).collect();
             }
             Stmt::ClassDef(class) => {
                 let (own_docstring, members) = split_docstring(&class.body);
@@ -172,56 +260,39 @@ impl ItemReader<'_> {
                 item.decorators = file.decorator_names(&class.decorator_list);
                 item.arguments = bases.map(|base| file.text(base).to_owned()).collect();
                 item.docstring = docstring(own_docstring, file);
-                item.members = self.items(members, &format!("{}.", item.name));
+                item.members =
+                    self.items(members, &Place { prefix: format!("{}.", item.name), ..place.clone() });
+            }
+            Stmt::Assign(assignment) => item.is_constant = is_constant(&assignment.value),
+            Stmt::AnnAssign(assignment) => {
+                item.is_constant = assignment.value.as_deref().is_none_or(is_constant)
             }
             _ => {}
         }
         item
     }
+}
 
-    /// Notes what running a statement looks up, binds and calls.
-    fn evaluate(&self, statement: &Stmt, item: &mut Item) {
-        descend(statement, false, |node, parent, is_in_target| {
-            if runs_on_call(node, parent) || (self.has_lazy_annotations && is_annotation(node, parent)) {
-                return None;
-            }
-            match node {
-                _ if matches!(parent, Node::Comprehension(clause) if is_field(node, &clause.target)) => {
-                    return None;
-                }
-                Node::StmtFunctionDef(function) => item.binds.push(function.name.to_string()),
-                Node::StmtClassDef(class) => item.binds.push(class.name.to_string()),
-                Node::Alias(alias) if alias.name.as_str() != "*" => {
-                    let name = alias.asname.as_ref().unwrap_or(&alias.name);
-                    item.binds.extend(name.split('.').next().map(String::from));
-                }
-                Node::Identifier(name) if parent.is_pattern() => item.binds.push(name.to_string()),
-                Node::ExprName(name) => {
-                    if name.ctx.is_store() || is_in_target {
-                        item.binds.push(name.id.to_string());
-                    }
-                    if !name.ctx.is_store() || parent.is_stmt_aug_assign() {
-                        item.uses.push(name.id.to_string());
-                    }
-                }
-                Node::ExprAttribute(attribute) => {
-                    if let Some(owner) = UnqualifiedName::from_expr(&attribute.value) {
-                        item.uses.push(format!("{owner}.{}", attribute.attr));
-                        return None;
-                    }
-                    item.uses.push(attribute.attr.to_string());
-                }
-                Node::ExprBinOp(_) => item.operations.push(self.file.text(node).to_owned()),
-                Node::ExprSubscript(subscript) => {
-                    item.operations.push(self.file.text(node).to_owned());
-                    // `table[key] = 1` changes what later code finds under `table`.
-                    return Some(is_in_target || subscript.ctx.is_store());
-                }
-                Node::ExprCall(_) => item.calls |= !parent.is_decorator(),
-                Node::Keyword(keyword) => item.arguments.extend(keyword.arg.iter().map(ToString::to_string)),
-                _ => {}
-            }
-            Some(is_in_target)
-        });
+fn is_constant(value: &Expr) -> bool {
+    match value {
+        Expr::Tuple(tuple) => tuple.iter().all(is_constant),
+        Expr::BinOp(binary) => is_constant(&binary.left) && is_constant(&binary.right),
+        Expr::UnaryOp(_) | Expr::Compare(_) | Expr::FString(_) => true,
+        _ => value.is_literal_expr(),
     }
+}
+
+/// The names that a node binds or deletes in its own scope.
+fn binds(top: Node<'_>) -> Vec<String> {
+    let mut found = Vec::new();
+    descend(top, (), |node, parent, ()| {
+        let is_target = matches!(parent, Node::Comprehension(clause) if is_field(node, &clause.target));
+        let is_member = parent.is_stmt_class_def() && node.is_statement() && !node.ptr_eq(parent);
+        if is_target || is_member || runs_on_call(node, parent) {
+            return None;
+        }
+        found.extend(bound_name(node, parent).map(String::from));
+        Some(())
+    });
+    found
 }

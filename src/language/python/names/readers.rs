@@ -1,0 +1,183 @@
+//! Finds the code that reads a global: by its name, through its module, or by a name that is computed.
+
+use super::program::{File, Program, is_module, stem};
+use crate::language::file_name;
+use crate::language::python::syntax::{Function, How, Import, Item, Root, Use, Uses};
+
+/// With these, code reaches any name of its own module.
+const OWN_NAMES: [&str; 3] = ["globals", "eval", "exec"];
+/// Outside a function, these do too.
+const LOCAL_NAMES: [&str; 2] = ["locals", "vars"];
+/// With these, a function reaches any name of any module.
+const ALL_NAMES: [&str; 6] =
+    ["sys.modules.[]", "sys.modules.get", "__import__", "eval", "exec", "importorskip"];
+const ANNOTATIONS: [&str; 4] = ["get_type_hints", "get_annotations", "__annotations__", "annotation"];
+
+#[derive(Clone, Copy)]
+pub(super) enum Code<'a> {
+    Item(&'a Item),
+    Function(&'a Function),
+}
+
+pub(super) struct Reader<'a> {
+    pub file: File<'a>,
+    pub code: Code<'a>,
+    pub line: u32,
+    pub how: How,
+    /// For an import, the name that it binds.
+    pub alias: Option<String>,
+}
+
+/// What to look for.
+pub(super) enum Wanted<'w> {
+    /// A global, with the path of its file.
+    Global(&'w str, &'w str),
+    /// Any global of the file, by a name that the code does not spell.
+    AnyGlobal(&'w str),
+    /// Any global of any file.
+    AnyModule,
+    Annotations,
+    Subclasses,
+    /// An attribute of anything.
+    Attribute(&'w str),
+}
+
+/// The items of the module and its classes, or else the functions. Files that cannot be parsed are given by their paths.
+pub(super) fn find<'a>(
+    program: &Program<'a>,
+    wanted: &Wanted<'_>,
+    in_functions: bool,
+) -> Vec<Result<Reader<'a>, &'a str>> {
+    let aliases =
+        if let Wanted::AnyGlobal(path) = wanted { aliases(program, stem(path)) } else { Vec::new() };
+    let words = match *wanted {
+        Wanted::Global(_, name) => vec![name, "import *"],
+        Wanted::Attribute(name) => vec![name],
+        Wanted::AnyGlobal(_) => aliases.iter().map(String::as_str).collect(),
+        Wanted::AnyModule => vec!["sys.modules", "__import__", "eval(", "exec(", "importorskip"],
+        Wanted::Annotations => ANNOTATIONS.to_vec(),
+        Wanted::Subclasses => vec!["__subclasses__"],
+    };
+    let mut files = program.files_with(&words);
+    if let Wanted::AnyGlobal(path) = *wanted {
+        files.retain(|file| !file.is_ok_and(|file| file.path == path));
+        files.extend(program.file(path).map(Ok));
+    }
+    let mut found = Vec::new();
+    for file in files {
+        let search = match file {
+            Ok(file) => Search { program, wanted, file, aliases: &aliases },
+            Err(path) => {
+                found.push(Err(path));
+                continue;
+            }
+        };
+        let functions = search.file.outline.functions.iter().map(|one| (Code::Function(one), &one.uses));
+        let items = search.file.items().map(|item| (Code::Item(item), &item.uses));
+        let all: Vec<_> = if in_functions { functions.collect() } else { items.collect() };
+        found.extend(all.into_iter().flat_map(|(code, uses)| search.readers(code, uses)).map(Ok));
+    }
+    found
+}
+
+/// The names by which files know a module.
+fn aliases(program: &Program<'_>, stem: &str) -> Vec<String> {
+    let (mut names, mut next) = (vec![file_name(stem).to_owned()], 0);
+    while let Some(name) = names.get(next).cloned() {
+        for file in program.files_with(&[&format!("{name} as ")]).into_iter().flatten() {
+            for import in file.imports() {
+                if !names.contains(&import.bound)
+                    && is_module(&program.imported(file.path, import, "", 0), stem)
+                {
+                    names.push(import.bound.clone());
+                }
+            }
+        }
+        next += 1;
+    }
+    names
+}
+
+struct Search<'s, 'a> {
+    program: &'s Program<'a>,
+    wanted: &'s Wanted<'s>,
+    file: File<'a>,
+    aliases: &'s [String],
+}
+
+impl<'a> Search<'_, 'a> {
+    fn readers(&self, code: Code<'a>, uses: &'a Uses) -> Vec<Reader<'a>> {
+        let reader = |line, how, alias| Reader { file: self.file, code, line, how, alias };
+        let by_use = uses
+            .all
+            .iter()
+            .filter(|used| self.reads(code, used))
+            .map(|used| reader(used.line, used.how, None));
+        let by_import = uses
+            .imports
+            .iter()
+            .filter_map(|(import, line)| Some(reader(*line, How::Read, Some(self.alias(import)?))));
+        by_use.chain(by_import).collect()
+    }
+
+    fn alias(&self, import: &Import) -> Option<String> {
+        let Wanted::Global(path, name) = *self.wanted else { return None };
+        let alias = match import.name.as_deref()? {
+            "*" => name,
+            own if own == name => &import.bound,
+            _ => return None,
+        };
+        self.program.takes_from(self.file.path, import, stem(path)).then(|| alias.to_owned())
+    }
+
+    fn is_module(&self, dotted: &str, path: &str) -> bool {
+        is_module(&self.program.meanings(self.file, dotted), stem(path))
+    }
+
+    fn reads(&self, code: Code<'_>, used: &Use) -> bool {
+        let is_item = matches!(code, Code::Item(_));
+        let has_part = |name: &str| used.path.split('.').skip(1).any(|part| part == name);
+        match *self.wanted {
+            Wanted::Global(path, name) if used.how == How::Text => {
+                let is_exported =
+                    matches!(code, Code::Item(item) if item.binds.iter().any(|own| own == "__all__"));
+                let is_dotted =
+                    has_part(name) && used.path.split('.').any(|part| part == file_name(stem(path)));
+                is_dotted || (self.file.path == path && used.path == name && !is_exported)
+            }
+            Wanted::Attribute(name) => {
+                has_part(name) || (used.path == name && (is_item || used.how == How::Text))
+            }
+            _ if used.how == How::Text => {
+                matches!(self.wanted, Wanted::Annotations) && used.path == "__annotations__"
+            }
+            Wanted::Global(path, name) => {
+                let is_global = is_item || used.root == Root::Global;
+                let mut owners = used.path.match_indices('.').filter_map(|(at, _)| {
+                    (used.path[at + 1..].split('.').next() == Some(name)).then_some(&used.path[..at])
+                });
+                is_global
+                    && ((self.file.path == path && used.first() == name)
+                        || owners.any(|owner| self.is_module(owner, path)))
+            }
+            Wanted::AnyGlobal(path) => {
+                let whole = used.path.split(".__dict__").next().unwrap_or_default();
+                let is_alias = self.aliases.iter().any(|alias| whole.rsplit('.').next() == Some(alias));
+                let is_own = OWN_NAMES.contains(&used.path.as_str())
+                    || (is_item && LOCAL_NAMES.contains(&used.path.as_str()));
+                used.root == Root::Global
+                    && ((is_own && self.file.path == path) || (is_alias && self.is_module(whole, path)))
+            }
+            Wanted::AnyModule => {
+                let is_one =
+                    |name: &&str| super::harmless::is_below(used.path.trim_start_matches("pytest."), name);
+                let is_store = matches!(used.how, How::Assigned | How::Filled);
+                !is_store && if is_item { used.path == "__import__" } else { ALL_NAMES.iter().any(is_one) }
+            }
+            Wanted::Annotations => {
+                used.path.split('.').any(|part| ANNOTATIONS[..3].contains(&part)) || has_part(ANNOTATIONS[3])
+            }
+            Wanted::Subclasses => has_part("__subclasses__"),
+        }
+    }
+}
