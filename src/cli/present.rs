@@ -113,6 +113,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
                 ],
                 " ",
             ));
+            page.text(explainer.widest_edit_sentence());
             page.warnings(explainer.warnings());
             page.append(explainer.edits_page());
             page.append(explainer.selection_page());

@@ -80,6 +80,7 @@ impl FrontEnd for Console {
         if explainer.edits().is_some_and(|edits| !edits.list.is_empty()) || !answer.selected().is_empty() {
             page.text(Phrase::join([explainer.edits_sentence().into(), explainer.selection_sentence()], " "));
         }
+        page.text(explainer.widest_edit_sentence());
         page.warnings(explainer.safety_warnings());
         _ = write_page_to_stderr(&page, self.charset);
     }

@@ -20,9 +20,11 @@ pub(crate) enum EditKind {
     Moved,
     /// Code outside any function.
     Module,
+    /// One name of a Python `import`.
+    Import,
     /// A Java field or initialiser.
     Field,
-    /// A Java class's declaration, or its file's package or wildcard imports.
+    /// A class's declaration, or a Java file's package or wildcard imports.
     Class,
     /// The file has a syntax error.
     Broken,
@@ -52,6 +54,7 @@ impl Choice for EditKind {
         (Self::Removed, "removed", "removed"),
         (Self::Moved, "moved", "moved"),
         (Self::Module, "module", "module code"),
+        (Self::Import, "import", "import"),
         (Self::Field, "field", "field"),
         (Self::Class, "class", "class"),
         (Self::Broken, "syntax-error", "syntax error"),
@@ -132,6 +135,8 @@ pub(crate) struct Edit {
     /// The recorded lines of `method` of which a test must reach one, if it is not enough to run it. Where a known
     /// statement of a module reached them at import, `targets` has what follows from that.
     pub reach: Option<BTreeSet<u32>>,
+    /// The edited lines of `method` that no test reaches, as they are numbered now.
+    pub unreached: Vec<u32>,
     /// What happened, where the kind does not say it all: `went from 1.0 to 2.0`.
     pub detail: Option<String>,
     pub diff: Vec<DiffLine>,
@@ -157,6 +162,7 @@ impl Edit {
             name: None,
             method: None,
             reach: None,
+            unreached: Vec::new(),
             detail: None,
             diff: Vec::new(),
             targets: Vec::new(),

@@ -40,6 +40,7 @@ fn edits(explainer: Explainer<'_>) -> Value {
             "name": edit.name,
             "method": edit.method.map(|method| explainer.suite.method_id(method)),
             "text": explainer.with_whole_ids().event(edit).plain(),
+            "unreached": edit.unreached,
         })
     });
     edits.collect()
@@ -96,6 +97,7 @@ pub(crate) fn select(explainer: Explainer<'_>) -> Value {
         "everything": !suite.tests.is_empty() && answer.selected().len() == suite.tests.len(),
         "reasons": reasons,
         "edits": edits(explainer),
+        "importers": tests(suite, explainer.edits().into_iter().flat_map(|edits| edits.importers.iter().copied())),
         "collect": explainer.edits().map_or(json!([]), |edits| json!(edits.to_collect)),
         "untested": methods(suite, answer.untested()),
         "escapes": escapes.collect::<Value>(),

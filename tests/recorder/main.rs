@@ -14,6 +14,7 @@ mod library;
 mod named;
 mod odd_places;
 mod races;
+mod random_edits;
 mod safety;
 mod schema;
 mod seeding;

@@ -12,6 +12,7 @@ from typing import Any
 from _pytest.config import ExitCode
 
 from .files import Files
+from .plain_classes import PLAIN_CLASSES
 from .project import escaped, unescaped
 from .system import os
 
@@ -75,6 +76,7 @@ def final_report(session: Any, files: Files, is_interrupted: bool) -> dict[str, 
         "loaded": sorted(
             {escaped(name.partition(".")[0]) for name in list(sys.modules)} - sys.stdlib_module_names
         ),
+        "plain_classes": sorted(PLAIN_CLASSES),
         "standard": sorted(sys.stdlib_module_names),
         "installed": project.installed_copies(),
     }

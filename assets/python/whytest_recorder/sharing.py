@@ -8,6 +8,7 @@ from types import FrameType
 from .callers import LIBRARY, PROJECT, Callers
 from .keepers import Keepers
 from .leftovers import Leftovers
+from .plain_classes import note_plain_classes
 from .probes import PROBES, Events, Observer
 from .stores import Stores, Way, way_of
 
@@ -62,6 +63,7 @@ class Sharing(Observer):
         self.leftovers.expect(PROBES.writes.get(probe, ((), (), ())), frame.f_globals)
 
     def import_ends(self, frame: FrameType) -> None:
+        note_plain_classes(frame.f_globals)
         self.leftovers.end_import(frame.f_globals, self.callers.project.name(frame.f_code.co_filename) or "")
         self.start_afresh()
 

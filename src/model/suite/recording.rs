@@ -133,6 +133,9 @@ pub(crate) struct Provenance {
     /// The language's own top-level modules.
     #[serde(skip_serializing_if = "is_default")]
     pub standard: BTreeSet<String>,
+    /// The classes of libraries of which a module has made an object that nothing else holds, as `packaging Version`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plain_classes: BTreeSet<String>,
     /// The folder that the paths in test ids start at, unless that is the root.
     #[serde(rename = "rootdir", skip_serializing_if = "is_default")]
     pub id_folder: Option<String>,

@@ -32,7 +32,8 @@ impl<'a> Explainer<'a> {
         match edit.kind {
             EditKind::Signature => phrase_of!["the signature of ", it, " changed"],
             EditKind::Docstring => phrase_of!["the docstring of ", it, " changed"],
-            EditKind::Module => phrase_of!["the module code of ", it, " changed"],
+            EditKind::Module if edit.name.is_none() => phrase_of!["the module code of ", it, " changed"],
+            EditKind::Import => phrase_of!["the import of ", it, " ", predicate(edit)],
             EditKind::Class if edit.name.is_some() => phrase_of!["the declaration of ", it, " changed"],
             EditKind::Lines => phrase_of![it, " changed outside any method"],
             EditKind::Variable => phrase_of!["the variable ", it, " ", predicate(edit)],
@@ -57,7 +58,7 @@ impl<'a> Explainer<'a> {
             Relation::Imports if self.suite.recording.shared_work.is_empty() => {
                 phrase_of!["runs code of ", place, which]
             }
-            Relation::Imports if edit.kind == EditKind::Module => {
+            Relation::Imports if edit.kind == EditKind::Module && edit.name.is_none() => {
                 phrase_of![imports, " ", place, ", whose module code changed"]
             }
             Relation::Imports if edit.name.is_none() => phrase_of![imports, " ", place, which],
@@ -210,14 +211,8 @@ impl<'a> Explainer<'a> {
         };
         let unseen: Vec<_> =
             self.edits()?.without_tests().filter(is_unseen).map(|edit| self.event(edit)).collect();
-        let it = agree(unseen.len(), "it", "them");
-        (!unseen.is_empty()).then(|| {
-            phrase_of![
-                "No test would notice that ",
-                Phrase::list(unseen.into_iter(), 2),
-                format!(": none {} {it}.", self.words().imports)
-            ]
-        })
+        (!unseen.is_empty())
+            .then(|| phrase_of!["No test would notice that ", Phrase::list(unseen.into_iter(), 2), "."])
     }
 
     pub fn unknown_code_warning(self) -> Option<Phrase> {

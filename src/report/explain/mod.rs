@@ -15,6 +15,7 @@ mod grammar;
 mod history;
 mod impact;
 mod ranking;
+mod reach;
 mod run;
 #[cfg(unix)]
 mod seeding;

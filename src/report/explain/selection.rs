@@ -66,6 +66,7 @@ impl Explainer<'_> {
             Select::All => "Every test is selected".to_owned(),
         };
         phrase_of![
+            self.reach_sentence().map(|reach| reach + " "),
             self.new_tests_sentence().map(|new| phrase_of![new, " "]),
             selected,
             (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
@@ -95,8 +96,9 @@ impl Explainer<'_> {
             ]);
         }
         warnings.extend(
-            self.unseen_edits_warning()
+            self.unreached_lines_warning()
                 .into_iter()
+                .chain(self.unseen_edits_warning())
                 .chain(self.loose_lines_warning())
                 .chain(self.unknown_code_warning()),
         );

@@ -129,6 +129,7 @@ fn provenance(request: &Request, report: &RunnerReport, environment: &Environmen
         runtime: environment.runtime.clone(),
         packages: environment.versions(),
         loaded: report.loaded.clone(),
+        plain_classes: report.plain_classes.clone(),
         standard: report.standard.iter().cloned().collect(),
         id_folder: report.id_folder.as_ref().map(relative).filter(|path| path != "."),
         settings_file: report.configuration.as_ref().map(relative),

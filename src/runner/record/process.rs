@@ -57,6 +57,7 @@ pub(crate) struct RunnerReport {
     pub loaded: BTreeSet<String>,
     /// Top-level modules that do come with the language.
     pub standard: Vec<String>,
+    pub plain_classes: BTreeSet<String>,
     /// Modules that the project has, but that were imported from elsewhere.
     pub installed: Vec<String>,
 }

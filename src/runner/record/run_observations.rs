@@ -48,6 +48,7 @@ impl Observed {
         let report = all().min_by_key(|report| report.is_worker).map(|first| RunnerReport {
             ending,
             loaded: all().flat_map(|report| report.loaded.clone()).collect(),
+            plain_classes: all().flat_map(|report| report.plain_classes.clone()).collect(),
             installed: all().flat_map(|report| report.installed.clone()).collect(),
             reports: all().flat_map(|report| report.reports.clone()).collect(),
             ..first.clone()

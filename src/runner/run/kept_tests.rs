@@ -91,15 +91,20 @@ impl Picker<'_> {
     fn must_still_pass(&self, id: TestId) -> bool {
         let test = &self.old.tests[id];
         let may_be_its_condition = |(edit, tests): (&Edit, &FixedBitSet)| {
-            use EditKind::{Configuration, Existence, Library, Module, Option, Runtime, Variable};
+            use EditKind::{Configuration, Existence, Library, Option, Runtime, Variable};
             tests.contains(id.index())
                 && (matches!(edit.kind, Variable | Option | Existence | Configuration | Library | Runtime)
-                    || (edit.kind == Module
-                        && edit.place == self.old.recording.provenance().file_of(&test.id)))
+                    || self.is_beside(edit, id))
         };
         let is_explained = self.edits.edits_itself(self.old, id)
             || self.edits.list.iter().zip(&self.edits.tests).any(may_be_its_condition);
         test.run_order.is_some() && test.outcome != Some(Outcome::Skipped) && !is_explained
+    }
+
+    /// Whether an edit is to the module code of a test's file.
+    fn is_beside(&self, edit: &Edit, test: TestId) -> bool {
+        let file = self.old.recording.provenance().file_of(self.old.test_id(test));
+        matches!(edit.kind, EditKind::Module | EditKind::Import | EditKind::Class) && edit.place == file
     }
 
     fn is_gone(&self, id: TestId) -> bool {

@@ -141,6 +141,7 @@ impl Update<'_> {
         for known in [old].into_iter().chain(fresh) {
             provenance.loaded.extend(known.loaded.iter().cloned());
             provenance.standard.extend(known.standard.iter().cloned());
+            provenance.plain_classes.extend(known.plain_classes.iter().cloned());
             provenance.partly_run.extend(known.partly_run.iter().cloned());
         }
         provenance.partly_run.retain(|path| files::at(root, path).is_file());

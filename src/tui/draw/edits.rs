@@ -24,8 +24,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect) {
         let inside = canvas.pane(area, Some(Pane::Edits), "Edits");
         return canvas.placeholder(inside, why_none(app));
     };
-    let area = canvas
-        .lead(area, Phrase::join([explainer.edits_sentence().into(), explainer.selection_sentence()], " "));
+    let area = canvas.lead(
+        area,
+        Phrase::join(
+            [
+                explainer.edits_sentence().into(),
+                explainer.selection_sentence(),
+                explainer.widest_edit_sentence().into(),
+            ],
+            " ",
+        ),
+    );
     let area = warnings(canvas, area, explainer.safety_warnings());
     let chosen = app.cursor(Pane::Edits).index.min(edits.list.len() - 1);
     let (edit, lines) = (&edits.list[chosen], diff_lines(&edits.list[chosen].diff));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::rules::{EditRules, RuleContext};
+use super::unreached;
 use crate::language::{ParseFailure, file_name};
 use crate::model::diff;
 use crate::model::edit::{Edit, EditKind, Relation, Target};
@@ -73,7 +74,11 @@ impl Finder<'_> {
                     None => self.rules.compare(&self.context, path, [old, new]),
                 };
                 let edit = match compared {
-                    Ok(differences) => return [edits, one_for_each_name(differences)].concat(),
+                    Ok(differences) => {
+                        edits.extend(one_for_each_name(differences));
+                        unreached::mark(self.context.suite, self.rules.language(), old, &mut edits);
+                        return edits;
+                    }
                     Err(ParseFailure::Earlier) => Edit::new(EditKind::Module, path),
                     Err(ParseFailure::Later(line)) => Edit::new(EditKind::Broken, path)
                         .with_detail(format!("has a syntax error on line {line}")),

@@ -8,6 +8,7 @@ mod named;
 mod patch;
 mod rules;
 pub(crate) mod state;
+mod unreached;
 
 use std::time::SystemTime;
 

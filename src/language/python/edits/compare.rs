@@ -117,14 +117,22 @@ fn compare_scope<'a>(
             .position(is_earlier)
             .filter(|_| !after.is_definition())
             .map(|at| removed.remove(at).1);
-        let kind = if after.is_definition() { EditKind::Added } else { EditKind::Module };
+        let kind = kind_of(after, EditKind::Added);
         found.push(Difference::of_items(kind, [before, Some(after)], class));
     }
     for (_, before) in removed {
-        let kind = if before.is_definition() { EditKind::Removed } else { EditKind::Module };
+        let kind = kind_of(before, EditKind::Removed);
         found.push(Difference::of_items(kind, [Some(before), None], class));
     }
     found.extend(moves(&common, class));
+}
+
+fn kind_of(item: &Item, of_definition: EditKind) -> EditKind {
+    match item.kind {
+        ItemKind::Function | ItemKind::Class => of_definition,
+        ItemKind::Import => EditKind::Import,
+        _ => EditKind::Module,
+    }
 }
 
 /// Each two items that have changed places are listed once, under the one that now comes first. `common` has the items

@@ -56,8 +56,8 @@ impl<'a> FileComparison<'a> {
                 .filter(|_| suite.recording.routes.contains_key(&method))
         });
         let detail = match difference.items {
-            [None, Some(_)] if kind == EditKind::Module => Some("is new".into()),
-            [Some(_), None] if kind == EditKind::Module => Some("was removed".into()),
+            [None, Some(item)] if !item.is_definition() => Some("is new".into()),
+            [Some(item), None] if !item.is_definition() => Some("was removed".into()),
             _ => None,
         };
         let diff = diff::between(&self.lines(difference, 0), &self.lines(difference, 1));

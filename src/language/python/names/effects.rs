@@ -40,6 +40,8 @@ pub(super) struct Evaluation<'p, 'a> {
     /// What the code was given or has read. Any of it may be what `has_loose_store` changes.
     values: Vec<(File<'a>, &'a Item)>,
     has_loose_store: bool,
+    /// Whether the code at hand has made an object whose methods are called.
+    is_calling_methods: bool,
 }
 
 impl<'p, 'a> Evaluation<'p, 'a> {
@@ -55,6 +57,7 @@ impl<'p, 'a> Evaluation<'p, 'a> {
             methods,
             values,
             has_loose_store: false,
+            is_calling_methods: false,
         }
     }
 
@@ -127,6 +130,14 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                 Meaning::Library(name) if target.is_some() && !(is_call && self.is_harmless(&name)) => {
                     self.unseen(format!("changes {name}"));
                 }
+                // It may still change what it is given.
+                Meaning::Library(name)
+                    if used.how == How::Called
+                        && !self.is_calling_methods
+                        && self.program.is_plain_class(&name) =>
+                {
+                    self.has_loose_store |= !self.is_harmless(&name);
+                }
                 Meaning::Library(name) if (is_call || used.how == How::Base) && !self.is_harmless(&name) => {
                     let verb = if is_call { "calls" } else { "derives from" };
                     self.unseen(format!("{verb} {}", name.trim_start_matches("builtins.")));
@@ -171,16 +182,20 @@ impl<'p, 'a> Evaluation<'p, 'a> {
             }
             _ if item.is_constant => {}
             _ => {
-                if !is_call {
+                if !is_call && (is_in_statement || item.is_container) {
                     self.values.push((file, item));
                 }
                 // What made it tells whose code its methods are.
-                if (is_call || is_in_statement) && self.is_new(item, "made") {
+                if (is_call || is_in_statement) && self.is_new(item, if is_call { "called" } else { "made" })
+                {
+                    let outer = self.is_calling_methods;
+                    self.is_calling_methods |= is_call;
                     for used in
                         item.uses.all.iter().filter(|used| !matches!(used.how, How::Assigned | How::Filled))
                     {
                         self.used(file, used, None, true);
                     }
+                    self.is_calling_methods = outer;
                     file.functions_in(item).for_each(|function| self.function(file, function));
                 }
             }
@@ -270,7 +285,21 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                 }
                 self.has_loose_store |= !is_constructor;
             }
-            _ => self.has_loose_store = true,
+            _ => {
+                self.has_loose_store = true;
+                // The local may hold any object that its function has read.
+                let read = function.into_iter().flat_map(|function| &function.uses.all);
+                for other in read.filter(|other| other.root == Root::Global && other.how == How::Read) {
+                    for meaning in self.program.meanings(file, &other.path) {
+                        if let Meaning::Item(home, item, _) = meaning
+                            && !item.is_definition()
+                            && !item.is_constant
+                        {
+                            self.values.push((home, item));
+                        }
+                    }
+                }
+            }
         }
     }
 
@@ -287,7 +316,9 @@ impl<'p, 'a> Evaluation<'p, 'a> {
             for meaning in self.program.meanings(file, &used.path) {
                 match (meaning, used.how) {
                     (_, How::Text | How::Annotation) => {}
-                    (Meaning::Library(name), _) if !makes_its_own(&name) => {
+                    (Meaning::Library(name), _)
+                        if !makes_its_own(&name) && !self.program.is_plain_class(&name) =>
+                    {
                         self.unseen(format!("changes {}, which comes from {name}", top.binds.join(", ")));
                     }
                     (Meaning::Item(home, origin, _), How::Read | How::Passed) if !origin.is_constant => {

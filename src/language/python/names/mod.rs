@@ -28,7 +28,7 @@ use crate::model::suite::{Input, InputKind, WorkKind};
 use crate::util::ids::MethodId;
 
 /// Python looks these up in a module by itself.
-const SPECIAL_GLOBALS: [&str; 4] = ["__getattr__", "__dir__", "__path__", "__name__"];
+const SPECIAL_GLOBALS: [&str; 2] = ["__path__", "__name__"];
 const THEN: usize = 0;
 const NOW: usize = 1;
 
@@ -45,6 +45,8 @@ pub(crate) struct RunnerRules<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Depth {
     Value,
+    /// Only what a container or an object holds, as when something is registered in it.
+    Content,
     /// Only its annotations or its docstring, which matter to code that is handed it.
     Description,
 }
@@ -414,7 +416,7 @@ impl<'a> Spread<'_, 'a> {
             self.whole_file(file.path, format!("line {} of {} {what}", item.lines.0, file.path));
         }
         for (path, name) in effects.changed {
-            self.push(path, &name, Depth::Value);
+            self.push(path, &name, Depth::Content);
         }
     }
 
@@ -432,11 +434,19 @@ impl<'a> Spread<'_, 'a> {
         if depth == Depth::Description {
             return;
         }
+        if name == "__getattr__" {
+            self.readers(&Wanted::Unbound(path), name, depth, None);
+        }
+        if let Some(file) = self.names.programs[NOW].file(path).filter(|_| depth == Depth::Content) {
+            // Its methods read what a class holds without naming the class.
+            let classes = file.binders(name).into_iter().filter(|item| item.kind == ItemKind::Class);
+            classes.for_each(|class| self.change(file, class, NOW));
+        }
         self.affected.globals.push((path, name.to_owned()));
         if self.opened.insert(path) {
             self.affected.targets.push(Target::Input(Input::new(InputKind::Names, path)));
-            self.readers(&Wanted::AnyGlobal(path), name, depth, None);
-            self.readers(&Wanted::AnyModule, name, depth, Some(path));
+            self.readers(&Wanted::AnyGlobal(path), name, Depth::Value, None);
+            self.readers(&Wanted::AnyModule, name, Depth::Value, Some(path));
             self.unknown_readers(path);
         }
     }
@@ -462,16 +472,31 @@ impl<'a> Spread<'_, 'a> {
         let [then, now] = &self.names.programs;
         let start = self.affected.targets.len();
         // Lines are reached as they were recorded, and imports run as they are now.
-        for reader in readers::find(then, wanted, true).into_iter().chain(readers::find(now, wanted, false)) {
-            match reader {
-                Err(path) => self.whole_file(path, format!("{path} cannot be parsed")),
-                Ok(reader) if depth == Depth::Value || reader.alias.is_some() => {
-                    self.reader(reader, name, depth)
+        let found =
+            [readers::find(then, wanted, true), readers::find(now, wanted, false)].into_iter().flatten();
+        let found = Vec::from_iter(found.filter_map(|reader| {
+            reader.map_err(|path| self.whole_file(path, format!("{path} cannot be parsed"))).ok()
+        }));
+        // A function that only adds to a registry does not pass on what else is in it.
+        let address = |reader: &Reader<'_>| match reader.code {
+            Code::Function(function) if !function.uses.has_result => {
+                Some(std::ptr::from_ref(function).addr())
+            }
+            _ => None,
+        };
+        let writers = FxHashSet::from_iter(found.iter().filter(|reader| reader.is_store).filter_map(address));
+        for reader in found {
+            let notices = match depth {
+                Depth::Value => true,
+                Depth::Content => {
+                    !reader.is_store && address(&reader).is_none_or(|own| !writers.contains(&own))
                 }
-                Ok(reader) if matches!(reader.how, How::Passed | How::Annotation) => {
-                    self.reader(reader, name, depth)
+                Depth::Description => {
+                    reader.alias.is_some() || matches!(reader.how, How::Passed | How::Annotation)
                 }
-                Ok(_) => {}
+            };
+            if notices {
+                self.reader(reader, name, depth);
             }
         }
         if let Some(path) = limit {
@@ -486,7 +511,7 @@ impl<'a> Spread<'_, 'a> {
     }
 
     fn reader(&mut self, reader: Reader<'a>, name: &str, depth: Depth) {
-        let Reader { file, code, line, how, alias } = reader;
+        let Reader { file, code, line, how, alias, .. } = reader;
         let item = match code {
             // The name that it binds is followed as a global is.
             Code::Function(_) if alias.is_some() && depth == Depth::Description => {
@@ -517,6 +542,7 @@ impl<'a> Spread<'_, 'a> {
                 self.push(file.path, &alias, depth);
             }
             _ if !is_imported && self.names.index.has_source(file.path) => {}
+            _ if how == How::Annotation && depth == Depth::Content => {}
             _ if how == How::Annotation && (item.is_definition() || file.class_of(item).is_some()) => {
                 self.must_import(file.path);
                 self.describe(file, item);

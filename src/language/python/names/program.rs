@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::language::file_name;
 use crate::language::index::{SourceIndex, SourceText};
 use crate::language::python::syntax::{Function, Import, Item, ItemKind, Outline};
+use crate::model::suite::Provenance;
 
 /// Imports that lead through more files than this go round in a circle.
 const MOST_HOPS: usize = 12;
@@ -73,7 +74,7 @@ pub(super) struct Program<'a> {
     sources: BTreeMap<&'a str, &'a SourceText<'a>>,
     /// The stems of all modules and folders, by their last parts.
     stems: FxHashMap<&'a str, BTreeSet<&'a str>>,
-    standard: &'a BTreeSet<String>,
+    provenance: &'a Provenance,
 }
 
 impl<'a> Program<'a> {
@@ -94,7 +95,7 @@ impl<'a> Program<'a> {
                     stems.entry(file_name(&path[..end])).or_default().insert(&path[..end]);
                 }
             }
-            Self { sources, stems, standard: &index.suite.recording.provenance().standard }
+            Self { sources, stems, provenance: index.suite.recording.provenance() }
         })
     }
 
@@ -117,7 +118,14 @@ impl<'a> Program<'a> {
     }
 
     pub fn is_standard(&self, module: &str) -> bool {
-        self.standard.contains(module.split('.').next().unwrap_or(module))
+        self.provenance.standard.contains(module.split('.').next().unwrap_or(module))
+    }
+
+    /// Whether this is a class of a library that has been seen to keep no hold of an object which it made.
+    pub fn is_plain_class(&self, name: &str) -> bool {
+        let (package, class) =
+            (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
+        self.provenance.plain_classes.contains(&format!("{package} {class}"))
     }
 
     fn has_stem(&self, stem: &str) -> bool {

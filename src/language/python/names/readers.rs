@@ -1,8 +1,9 @@
 //! Finds the code that reads a global: by its name, through its module, or by a name that is computed.
 
+use super::harmless::{is_below, is_mutator};
 use super::program::{File, Program, is_module, stem};
 use crate::language::file_name;
-use crate::language::python::syntax::{Function, How, Import, Item, Root, Use, Uses};
+use crate::language::python::syntax::{Function, How, Import, Item, Use, Uses};
 
 /// With these, code reaches any name of its own module.
 const OWN_NAMES: [&str; 3] = ["globals", "eval", "exec"];
@@ -24,6 +25,8 @@ pub(super) struct Reader<'a> {
     pub code: Code<'a>,
     pub line: u32,
     pub how: How,
+    /// Whether it only puts something into the value, or takes something out.
+    pub is_store: bool,
     /// For an import, the name that it binds.
     pub alias: Option<String>,
 }
@@ -34,6 +37,8 @@ pub(super) enum Wanted<'w> {
     Global(&'w str, &'w str),
     /// Any global of the file, by a name that the code does not spell.
     AnyGlobal(&'w str),
+    /// A name that the file does not bind, for which its `__getattr__` is asked.
+    Unbound(&'w str),
     /// Any global of any file.
     AnyModule,
     Annotations,
@@ -48,12 +53,16 @@ pub(super) fn find<'a>(
     wanted: &Wanted<'_>,
     in_functions: bool,
 ) -> Vec<Result<Reader<'a>, &'a str>> {
-    let aliases =
-        if let Wanted::AnyGlobal(path) = wanted { aliases(program, stem(path)) } else { Vec::new() };
+    let aliases = if let Wanted::AnyGlobal(path) | Wanted::Unbound(path) = wanted {
+        aliases(program, stem(path))
+    } else {
+        Vec::new()
+    };
     let words = match *wanted {
         Wanted::Global(_, name) => vec![name, "import *"],
         Wanted::Attribute(name) => vec![name],
         Wanted::AnyGlobal(_) => aliases.iter().map(String::as_str).collect(),
+        Wanted::Unbound(_) => aliases.iter().map(String::as_str).chain(["from ."]).collect(),
         Wanted::AnyModule => vec!["sys.modules", "__import__", "eval(", "exec(", "importorskip"],
         Wanted::Annotations => ANNOTATIONS.to_vec(),
         Wanted::Subclasses => vec!["__subclasses__"],
@@ -98,6 +107,12 @@ fn aliases(program: &Program<'_>, stem: &str) -> Vec<String> {
     names
 }
 
+fn is_store(used: &Use) -> bool {
+    let gives_nothing =
+        is_mutator(used.last()) && !used.last().starts_with("pop") && used.last() != "setdefault";
+    used.how == How::Filled || (used.how == How::Called && gives_nothing)
+}
+
 struct Search<'s, 'a> {
     program: &'s Program<'a>,
     wanted: &'s Wanted<'s>,
@@ -107,27 +122,45 @@ struct Search<'s, 'a> {
 
 impl<'a> Search<'_, 'a> {
     fn readers(&self, code: Code<'a>, uses: &'a Uses) -> Vec<Reader<'a>> {
-        let reader = |line, how, alias| Reader { file: self.file, code, line, how, alias };
+        let reader =
+            |line, how, is_store, alias| Reader { file: self.file, code, line, how, is_store, alias };
         let by_use = uses
             .all
             .iter()
             .filter(|used| self.reads(code, used))
-            .map(|used| reader(used.line, used.how, None));
+            .map(|used| reader(used.line, used.how, is_store(used), None));
         let by_import = uses
             .imports
             .iter()
-            .filter_map(|(import, line)| Some(reader(*line, How::Read, Some(self.alias(import)?))));
+            .filter_map(|(import, line)| Some(reader(*line, How::Read, false, Some(self.alias(import)?))));
         by_use.chain(by_import).collect()
     }
 
     fn alias(&self, import: &Import) -> Option<String> {
-        let Wanted::Global(path, name) = *self.wanted else { return None };
+        let (path, name) = match *self.wanted {
+            Wanted::Global(path, name) => (path, name),
+            Wanted::Unbound(path) => {
+                (path, import.name.as_deref().filter(|name| self.is_unbound(path, name))?)
+            }
+            _ => return None,
+        };
         let alias = match import.name.as_deref()? {
             "*" => name,
             own if own == name => &import.bound,
             _ => return None,
         };
         self.program.takes_from(self.file.path, import, stem(path)).then(|| alias.to_owned())
+    }
+
+    fn is_unbound(&self, path: &str, name: &str) -> bool {
+        self.program.file(path).is_none_or(|file| file.binders(name).is_empty())
+    }
+
+    /// Whether a dotted name takes an attribute that `fits` out of a module.
+    fn takes(&self, dotted: &str, path: &str, fits: impl Fn(&str) -> bool) -> bool {
+        dotted.match_indices('.').any(|(at, _)| {
+            dotted[at + 1..].split('.').next().is_some_and(&fits) && self.is_module(&dotted[..at], path)
+        })
     }
 
     fn is_module(&self, dotted: &str, path: &str) -> bool {
@@ -152,25 +185,23 @@ impl<'a> Search<'_, 'a> {
                 matches!(self.wanted, Wanted::Annotations) && used.path == "__annotations__"
             }
             Wanted::Global(path, name) => {
-                let is_global = is_item || used.root == Root::Global;
-                let mut owners = used.path.match_indices('.').filter_map(|(at, _)| {
-                    (used.path[at + 1..].split('.').next() == Some(name)).then_some(&used.path[..at])
-                });
-                is_global
+                used.may_be_global()
                     && ((self.file.path == path && used.first() == name)
-                        || owners.any(|owner| self.is_module(owner, path)))
+                        || self.takes(&used.path, path, |own| own == name))
+            }
+            Wanted::Unbound(path) => {
+                used.may_be_global() && self.takes(&used.path, path, |name| self.is_unbound(path, name))
             }
             Wanted::AnyGlobal(path) => {
                 let whole = used.path.split(".__dict__").next().unwrap_or_default();
                 let is_alias = self.aliases.iter().any(|alias| whole.rsplit('.').next() == Some(alias));
                 let is_own = OWN_NAMES.contains(&used.path.as_str())
                     || (is_item && LOCAL_NAMES.contains(&used.path.as_str()));
-                used.root == Root::Global
+                used.may_be_global()
                     && ((is_own && self.file.path == path) || (is_alias && self.is_module(whole, path)))
             }
             Wanted::AnyModule => {
-                let is_one =
-                    |name: &&str| super::harmless::is_below(used.path.trim_start_matches("pytest."), name);
+                let is_one = |name: &&str| is_below(used.path.trim_start_matches("pytest."), name);
                 let is_store = matches!(used.how, How::Assigned | How::Filled);
                 !is_store && if is_item { used.path == "__import__" } else { ALL_NAMES.iter().any(is_one) }
             }

@@ -1,7 +1,7 @@
 //! The outline of a Python file: each function's body, and the statements that run at import, with digests
 //! that show whether they have changed.
 
-use ruff_python_ast::{AnyNodeRef as Node, Expr, Stmt, StmtFunctionDef, StmtIf};
+use ruff_python_ast::{AnyNodeRef as Node, Expr, Stmt, StmtAnnAssign, StmtAssign, StmtFunctionDef, StmtIf};
 use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use super::compiler::{encoding, invalid_escapes};
 use super::digest::{digest, docstring, expression_digest};
 use super::file::{File, parse};
 use super::tree::{bare_string, descend, functions, is_field, is_generator, runs_on_call, split_docstring};
-use super::uses::{How, Use, Uses, imports_of};
+use super::uses::{How, Use, Uses, imports_of, is_fresh};
 use super::validity::first_error;
 use crate::language::syntax::{Body, Lines, hash};
 
@@ -58,6 +58,8 @@ pub(crate) struct Item {
     pub binds: Vec<String>,
     /// Whether all that it binds is a number, a string or the like, which nothing can change.
     pub is_constant: bool,
+    /// Whether it binds a new list, set or dictionary.
+    pub is_container: bool,
     /// Stands for the conditions that it lies under, and which way each must go. 0 if there are none.
     pub branch: u64,
     /// Whether it runs only for a type checker, or when the file is the main program.
@@ -225,7 +227,7 @@ impl ItemReader<'_> {
             let blank = self.blank(ItemKind::Import, lines, hash(&import), place);
             let (binds, imports) =
                 (vec![import.bound.clone()], vec![(import, self.file.line_at(alias.start()))]);
-            items.push(Item { binds, uses: Uses { all: Vec::new(), imports }, ..blank });
+            items.push(Item { binds, uses: Uses { imports, ..Uses::default() }, ..blank });
         }
         items
     }
@@ -263,11 +265,12 @@ impl ItemReader<'_> {
                 item.members =
                     self.items(members, &Place { prefix: format!("{}.", item.name), ..place.clone() });
             }
-            Stmt::Assign(assignment) => item.is_constant = is_constant(&assignment.value),
-            Stmt::AnnAssign(assignment) => {
-                item.is_constant = assignment.value.as_deref().is_none_or(is_constant)
+            Stmt::Assign(StmtAssign { value, .. })
+            | Stmt::AnnAssign(StmtAnnAssign { value: Some(value), .. }) => {
+                item.is_constant = is_constant(value);
+                item.is_container = !item.is_constant && is_fresh(value);
             }
-            _ => {}
+            _ => item.is_constant = statement.is_ann_assign_stmt(),
         }
         item
     }

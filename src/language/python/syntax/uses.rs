@@ -20,6 +20,8 @@ const MAKERS: [&str; 7] = ["list", "dict", "set", "sorted", "bytearray", "deque"
 pub(crate) enum Root {
     /// A global, a builtin, or a variable of an enclosing function.
     Global,
+    /// A variable of a comprehension or a lambda, or else a global with the same name.
+    Inner,
     /// The first parameter, as `self` is.
     First,
     /// A local that only ever holds what the function has made itself.
@@ -61,6 +63,10 @@ impl Use {
         self.path.split('.').next().unwrap_or_default()
     }
 
+    pub fn may_be_global(&self) -> bool {
+        matches!(self.root, Root::Global | Root::Inner)
+    }
+
     pub fn last(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()
     }
@@ -85,6 +91,8 @@ pub(crate) struct Uses {
     pub all: Vec<Use>,
     /// Each with its line.
     pub imports: Vec<(Import, u32)>,
+    /// Whether it returns, yields or raises something.
+    pub has_result: bool,
 }
 
 impl Uses {
@@ -136,7 +144,7 @@ fn local_roots(function: &StmtFunctionDef) -> BTreeMap<&str, Root> {
     locals.map(|(name, _)| (name, root_of(name))).collect()
 }
 
-fn is_fresh(value: &Expr) -> bool {
+pub(super) fn is_fresh(value: &Expr) -> bool {
     match value {
         Expr::Call(call) => call.func.as_name_expr().is_some_and(|name| MAKERS.contains(&name.id.as_str())),
         Expr::List(_) | Expr::Dict(_) | Expr::Set(_) => true,
@@ -210,6 +218,15 @@ impl Reader<'_> {
                 Node::ExprSubscript(item) => is_field(node, &item.value),
                 _ => parent.is_expr_attribute(),
             };
+            self.found.has_result |= match node {
+                Node::StmtReturn(result) => {
+                    result.value.as_ref().is_some_and(|value| !value.is_none_literal_expr())
+                }
+                _ => matches!(
+                    node,
+                    Node::StmtRaise(_) | Node::StmtAssert(_) | Node::ExprYield(_) | Node::ExprYieldFrom(_)
+                ),
+            };
             match node {
                 Node::StmtImport(import) => self.import(&import.clone().into()),
                 Node::StmtImportFrom(import) => self.import(&import.clone().into()),
@@ -229,10 +246,9 @@ impl Reader<'_> {
             }
             Some(context)
         });
-        // Calling or changing one of these is no use of a global, though reading it may be.
         for used in &mut self.found.all[start..] {
-            if !self.is_in_function && inner_names.contains(used.first()) {
-                used.root = Root::Local;
+            if used.root == Root::Global && inner_names.contains(used.first()) {
+                used.root = Root::Inner;
             }
         }
     }
