@@ -216,6 +216,8 @@ pub(crate) enum Relation {
     ReadsName(MethodId, u32),
     /// It reaches the edited statements of this method.
     Reaches(MethodId),
+    /// It may read any name of the module with this import, as code that takes a module by a computed name may.
+    Opens(SharedWorkId),
     /// It relies on this import, whose module code uses the edited name.
     ImportsUser(SharedWorkId),
     Reads,

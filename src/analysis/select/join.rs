@@ -141,7 +141,11 @@ fn relation_to(input: &Input) -> Relation {
 }
 
 fn users_of(suite: &Suite, input: &Input) -> Vec<Match> {
-    depending(suite, relation_to(input), |on| on.inputs.binary_search(input).is_ok())
+    let import =
+        (input.kind == InputKind::Names).then(|| suite.recording.find_work(WorkKind::Import, &input.name));
+    depending(suite, import.flatten().map_or(relation_to(input), Relation::Opens), |on| {
+        on.inputs.binary_search(input).is_ok()
+    })
 }
 
 fn directly(tests: impl IntoIterator<Item = TestId>, relation: Relation) -> Vec<Match> {

@@ -71,6 +71,10 @@ impl<'a> Explainer<'a> {
             }
             Relation::ReadsName(method, line) => phrase_of!["reads ", self.name_read(edit, method, line)],
             Relation::Reaches(method) => phrase_of!["reaches the edit in ", self.method(method)],
+            Relation::Opens(import) => {
+                let path = self.suite.recording.shared_work[import].key.name.as_str();
+                phrase_of!["may read any name of ", path, ", and ", self.event(edit)]
+            }
             Relation::Loads(import) => {
                 let path = self.suite.recording.shared_work[import].key.name.as_str();
                 phrase_of!["shows whether ", path, " still imports"]
@@ -142,7 +146,7 @@ impl<'a> Explainer<'a> {
                 return self.through(work, ["reached the edit in "; 2], self.method(method));
             }
             Relation::Runs(method) => ("ran ", self.method(method)),
-            Relation::ImportsUser(import) => {
+            Relation::ImportsUser(import) | Relation::Opens(import) => {
                 ("loaded ", self.suite.recording.shared_work[import].key.name.as_str().into())
             }
             Relation::Imports => ("loaded ", place()),

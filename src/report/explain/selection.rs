@@ -18,7 +18,7 @@ pub(crate) fn reason_kind(reason: Reason) -> &'static str {
         Reason::ReliesOn(..) => "inherits",
         Reason::Incomplete(..) => "incomplete",
         Reason::Edit(edit_reason) => match edit_reason.relation {
-            Relation::Imports | Relation::Loads(_) => "imports",
+            Relation::Imports | Relation::Opens(_) | Relation::Loads(_) => "imports",
             Relation::Reaches(_) => "inherits",
             Relation::Runs(_) | Relation::ReadsName(..) | Relation::ImportsUser(_) => "names",
             Relation::Reads | Relation::MayRead => "reads",

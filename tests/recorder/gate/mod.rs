@@ -4,6 +4,7 @@
 
 mod keepers;
 mod libraries;
+mod names;
 mod order;
 mod surroundings;
 

@@ -38,6 +38,11 @@ impl<'a> Difference<'a> {
         Self { items, class, lines: items.map(|item| Some(item?.lines)), ..Self::new(kind, name) }
     }
 
+    /// Whether a function's header differs in nothing but annotations.
+    pub fn is_of_annotations(&self) -> bool {
+        matches!(self.items, [Some(before), Some(after)] if before.bare_digest == after.bare_digest)
+    }
+
     pub fn item(&self) -> Option<&'a Item> {
         self.items[1].or(self.items[0])
     }

@@ -37,6 +37,10 @@ impl<'a> FileComparison<'a> {
         let (suite, kind) = (self.index.suite, difference.kind);
         let method = self.index.method(self.path, difference.name).filter(|&method| match kind {
             EditKind::Moved => false,
+            // A file with no probes may have been given checks of its types instead.
+            EditKind::Signature if difference.is_of_annotations() => {
+                suite.is_tested(method) && !suite.recording.routes.contains_key(&method)
+            }
             EditKind::Docstring => users::are_docstrings_read(self.index) && suite.is_tested(method),
             _ => {
                 suite.is_tested(method) || (kind != EditKind::Removed && !suite.methods[method].is_test_code)
@@ -96,8 +100,14 @@ impl<'a> FileComparison<'a> {
         }
         let sides = difference.items.into_iter().enumerate().filter_map(|(side, item)| Some((side, item?)));
         let mut targets = Vec::new();
+        if let (EditKind::Signature, [Some(before), Some(after)]) = (difference.kind, difference.items)
+            && (before.annotations != after.annotations || difference.is_of_annotations())
+        {
+            spread.annotated(files[1], after);
+        }
         match (difference.kind, difference.items) {
             (EditKind::Body, _) => {}
+            (EditKind::Signature, _) if difference.is_of_annotations() => {}
             (EditKind::Docstring, _) => {
                 let name = documented_name(self.path, difference).rsplit('.').next().unwrap_or_default();
                 targets = users::users_of_docstring(self.index, self.path, name, difference.name.is_empty());
@@ -116,7 +126,6 @@ impl<'a> FileComparison<'a> {
                     && before.branch == after.branch =>
             {
                 sides.for_each(|(side, item)| spread.signature(files[side], item, side));
-                spread.annotations(self.path);
                 targets = users::users_of_signature(
                     self.index,
                     after.own_name(),

@@ -173,7 +173,7 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                     self.values.push((file, item));
                 }
                 if is_call || is_in_statement {
-                    self.class(file, item, is_call);
+                    self.class(file, item, is_call || self.is_calling_methods);
                 }
             }
             ItemKind::Function => {
@@ -248,16 +248,20 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                 self.value(file, member, How::Called, false);
             }
         }
-        for name in strangers.into_iter().filter(|_| self.functions_ahead.is_empty()).collect::<Vec<_>>() {
-            let files = self.program.files_with(&[&format!("def {name}(")]).into_iter().flatten();
-            let all =
-                files.flat_map(|file| file.outline.functions.iter().map(move |function| (file, function)));
+        // Those functions may bring up more classes.
+        if !self.functions_ahead.is_empty() {
+            strangers.clear();
+        }
+        for name in strangers {
+            let files = self.program.files_with(&[name]).into_iter().flatten();
+            let classes = files.flat_map(|file| file.items().map(move |class| (file, class)));
+            let members = classes.flat_map(|(file, class)| class.members.iter().map(move |one| (file, one)));
             let found =
-                Vec::from_iter(all.filter(|(_, one)| one.name.contains('.') && own_name(&one.name) == name));
+                Vec::from_iter(members.filter(|(_, member)| member.binds.iter().any(|own| own == name)));
             if found.is_empty() {
                 self.unseen(format!("calls the method {name} of some object"));
             }
-            found.into_iter().for_each(|(file, function)| self.function(file, function));
+            found.into_iter().for_each(|(file, member)| self.value(file, member, How::Called, false));
         }
         self.functions_ahead.pop()
     }

@@ -1,20 +1,20 @@
 //! What Python itself has that does nothing but give a value. All else may have an effect that no name shows.
 
 /// All in these modules.
-const MODULES: &str = "abc array base64 binascii bisect builtins calendar cmath collections colorsys contextlib copy \
-    dataclasses datetime difflib enum errno fnmatch fractions functools hashlib html http.HTTPStatus ipaddress itertools \
-    json keyword math numbers operator os.path pathlib platform posixpath re reprlib shlex statistics string struct \
-    textwrap types typing typing_extensions unicodedata urllib.parse uuid zoneinfo";
-const FUNCTIONS: &str = "contextvars.ContextVar decimal.Decimal importlib.metadata.version inspect.cleandoc inspect.getdoc \
-    inspect.getmembers inspect.getmro inspect.isclass inspect.isfunction inspect.iscoroutinefunction inspect.ismethod \
-    inspect.signature io.BytesIO io.StringIO logging.getLogger os.environ.get os.fspath os.getenv sys.intern \
-    threading.Event threading.Lock threading.RLock threading.local unittest.TestCase unittest.IsolatedAsyncioTestCase \
-    warnings.warn weakref.ref weakref.WeakKeyDictionary weakref.WeakSet weakref.WeakValueDictionary";
+const MODULES: &str = "abc array ast base64 binascii bisect builtins calendar cmath collections colorsys contextlib copy \
+    dataclasses datetime decimal difflib email.utils enum errno fnmatch fractions functools hashlib heapq hmac html \
+    http.HTTPStatus inspect ipaddress itertools json keyword marshal math numbers operator os.path pathlib platform \
+    posixpath pprint re reprlib shlex statistics string struct textwrap types typing typing_extensions unicodedata \
+    urllib.parse uuid weakref zlib zoneinfo";
+const FUNCTIONS: &str = "contextvars.ContextVar importlib.metadata.version io.BytesIO io.StringIO io.TextIOBase \
+    logging.getLogger os.environ.get os.fspath os.getcwd os.getenv pickle.dumps random.getrandbits random.randint \
+    sys.intern threading.Event threading.Lock threading.RLock threading.local time.monotonic time.time \
+    unittest.IsolatedAsyncioTestCase unittest.TestCase warnings.warn";
 /// Of the modules above, these reach beyond their arguments.
-const EXCEPTIONS: &str =
-    "breakpoint chdir eval exec exit globals input locals open quit register vars __import__";
+const EXCEPTIONS: &str = "__import__ breakpoint chdir eval exec exit finalize getcontext globals input locals open quit \
+    register setcontext setfirstweekday vars";
 /// Of strings, numbers, containers, patterns, paths and descriptors.
-const METHODS: &str = "__contains__ __getitem__ __init__ __init_subclass__ __new__ __set_name__ _asdict _replace absolute \
+const METHODS: &str = "[] __contains__ __getitem__ __init__ __init_subclass__ __new__ __set_name__ _asdict _replace absolute \
     as_posix capitalize casefold center copy count decode deleter difference encode end endswith expandtabs find findall \
     finditer format fromkeys fullmatch get getter group groupdict groups index intersection isalnum isalpha isdigit \
     isdisjoint islower isspace issubset issuperset isupper items join joinpath keys ljust lower lstrip maketrans match mro \

@@ -240,8 +240,20 @@ impl<'a> Spread<'_, 'a> {
         }
     }
 
+    /// A function has other annotations, which matter only to code that reads them.
+    pub fn annotated(&mut self, file: File<'a>, function: &'a Item) {
+        if let Some(library) = file.class_of(function).and_then(|class| self.library_that_takes(file, class))
+            && !(self.names.rules.is_test)(file.path, function)
+        {
+            self.whole_file(file.path, format!("{library} may read the annotations of {}", function.name));
+        }
+        self.must_import(file.path);
+        self.describe(file, function);
+        self.annotations(file.path);
+    }
+
     /// The code that reads annotations as it runs.
-    pub fn annotations(&mut self, path: &'a str) {
+    fn annotations(&mut self, path: &'a str) {
         if self.opened.insert("annotations") {
             self.readers(&Wanted::Annotations, "annotations", Depth::Value, Some(path));
         }
@@ -259,11 +271,11 @@ impl<'a> Spread<'_, 'a> {
                     };
                     match meaning {
                         Meaning::Library(name) if !is_harmless(&name) => return Some(name),
+                        _ if matches!(used.last(), "setter" | "getter" | "deleter") => {}
                         Meaning::Item(_, _, rest) if used.how == How::Decorator && !rest.is_empty() => {
-                            if !harmless::is_harmless_method(used.last()) {
-                                return Some(used.path.clone());
-                            }
+                            return Some(used.path.clone());
                         }
+                        Meaning::Missing => return Some(used.path.clone()),
                         Meaning::Item(home, base, _)
                             if used.how == How::Base && seen.insert(std::ptr::from_ref(base)) =>
                         {
@@ -385,7 +397,14 @@ impl<'a> Spread<'_, 'a> {
             effects.unseen = Some("bears on how the file is compiled".into());
         }
         self.apply(file, item, effects);
-        if let Some(name) = self.missing_name(file, item).filter(|_| side == NOW) {
+        if side == NOW {
+            self.require_names(file, item);
+        }
+    }
+
+    /// An import that is sure to fail needs no trial.
+    fn require_names(&mut self, file: File<'a>, item: &'a Item) {
+        if let Some(name) = self.missing_name(file, item) {
             self.whole_file(
                 file.path,
                 format!("line {} of {} needs {name}, which may not exist", item.lines.0, file.path),
@@ -536,9 +555,7 @@ impl<'a> Spread<'_, 'a> {
                 self.whole_file(file.path, format!("line {line} of {} imports all of __all__", file.path));
             }
             Some(alias) if item.kind == ItemKind::Import && file.class_of(item).is_none() => {
-                if self.missing_name(file, item).is_some() {
-                    self.run(file, item, NOW);
-                }
+                self.require_names(file, item);
                 self.push(file.path, &alias, depth);
             }
             _ if !is_imported && self.names.index.has_source(file.path) => {}

@@ -12,7 +12,7 @@ const LOCAL_NAMES: [&str; 2] = ["locals", "vars"];
 /// With these, a function reaches any name of any module.
 const ALL_NAMES: [&str; 6] =
     ["sys.modules.[]", "sys.modules.get", "__import__", "eval", "exec", "importorskip"];
-const ANNOTATIONS: [&str; 4] = ["get_type_hints", "get_annotations", "__annotations__", "annotation"];
+const ANNOTATIONS: [&str; 3] = ["get_type_hints", "get_annotations", "__annotations__"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Code<'a> {
@@ -64,7 +64,7 @@ pub(super) fn find<'a>(
         Wanted::AnyGlobal(_) => aliases.iter().map(String::as_str).collect(),
         Wanted::Unbound(_) => aliases.iter().map(String::as_str).chain(["from ."]).collect(),
         Wanted::AnyModule => vec!["sys.modules", "__import__", "eval(", "exec(", "importorskip"],
-        Wanted::Annotations => ANNOTATIONS.to_vec(),
+        Wanted::Annotations => vec!["get_type_hints", "annotation"],
         Wanted::Subclasses => vec!["__subclasses__"],
     };
     let mut files = program.files_with(&words);
@@ -153,7 +153,11 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn is_unbound(&self, path: &str, name: &str) -> bool {
-        self.program.file(path).is_none_or(|file| file.binders(name).is_empty())
+        let Some(file) = self.program.file(path) else { return true };
+        // One that raises for a name which it does not know lets Python go on to the submodule.
+        let raises = file.outline.functions.iter().all(|one| one.name != "__getattr__" || one.ends_in_raise);
+        file.binders(name).is_empty()
+            && !(raises && self.program.path_of(&format!("{}/{name}", stem(path))).is_some())
     }
 
     /// Whether a dotted name takes an attribute that `fits` out of a module.
@@ -206,7 +210,9 @@ impl<'a> Search<'_, 'a> {
                 !is_store && if is_item { used.path == "__import__" } else { ALL_NAMES.iter().any(is_one) }
             }
             Wanted::Annotations => {
-                used.path.split('.').any(|part| ANNOTATIONS[..3].contains(&part)) || has_part(ANNOTATIONS[3])
+                used.path.split('.').any(|part| ANNOTATIONS.contains(&part))
+                    || has_part("annotation")
+                    || has_part("return_annotation")
             }
             Wanted::Subclasses => has_part("__subclasses__"),
         }

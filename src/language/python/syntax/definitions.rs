@@ -22,7 +22,7 @@ pub(crate) fn definitions(source: &str) -> Vec<Definition> {
 }
 
 /// A function without its name, annotations and body.
-fn bare_header(function: &StmtFunctionDef) -> Stmt {
+pub(super) fn bare_header(function: &StmtFunctionDef) -> Stmt {
     let mut header = function.clone();
     header.body.clear();
     (header.name.id, header.type_params, header.returns) = Default::default();

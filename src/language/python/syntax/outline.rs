@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::bodies::{body, bound_name};
 use super::compiler::{encoding, invalid_escapes};
+use super::definitions::bare_header;
 use super::digest::{digest, docstring, expression_digest};
 use super::file::{File, parse};
 use super::tree::{bare_string, descend, functions, is_field, is_generator, runs_on_call, split_docstring};
@@ -25,6 +26,7 @@ pub(crate) struct Function {
     pub body: Body,
     pub uses: Uses,
     pub docstring: String,
+    pub ends_in_raise: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +53,9 @@ pub(crate) struct Item {
     pub lines: Lines,
     /// A digest of the statement, or of a definition's header.
     pub digest: u64,
+    /// For a function, a digest of its header without the annotations, and one of those alone.
+    pub bare_digest: u64,
+    pub annotations: u64,
     pub decorators: Vec<String>,
     /// Whether it is a generator or a coroutine, so that a call does not run its body.
     pub is_deferred: bool,
@@ -110,6 +115,7 @@ impl Function {
             lines: file.lines(function),
             digest: hash((digest(statements.iter().cloned(), file), invalid_escapes(function.range, file))),
             body: body(name.to_owned(), function, file),
+            ends_in_raise: statements.last().is_some_and(Stmt::is_raise_stmt),
             uses: Uses::of_function(function, file),
             docstring: docstring(own_docstring, file),
         }
@@ -248,7 +254,16 @@ impl ItemReader<'_> {
                 let calls = function.decorator_list.iter().filter_map(|each| each.expression.as_call_expr());
                 let keywords =
                     calls.flat_map(|call| &call.arguments.keywords).filter_map(|each| each.arg.as_ref());
+                let annotations = function
+                    .parameters
+                    .iter()
+                    .map(|one| one.annotation())
+                    .chain([function.returns.as_deref()]);
                 item.kind = ItemKind::Function;
+                item.annotations =
+                    hash(Vec::from_iter(annotations.flatten().map(|one| expression_digest(one, file))));
+                item.bare_digest =
+                    hash((digest([bare_header(function)], file), is_generator(function), place.branch));
                 item.is_deferred = function.is_async || is_generator(function);
                 item.name = self.names[&function.start()].to_owned();
                 item.decorators = file.decorator_names(&function.decorator_list);

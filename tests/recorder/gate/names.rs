@@ -1,0 +1,107 @@
+//! Edits to module code and to single statements select few tests, and still all that they break.
+
+use super::Gate;
+
+const TAX: &str = "import logging, sys
+from registry import register
+RATE = 2
+TAX = [RATE * 10]
+LEVEL = 10
+UNREAD = 'a'
+logging.getLogger('tax').setLevel(LEVEL)
+def gross(net):
+    if net < 0:
+        return 0
+    if net > 99:
+        raise ValueError
+    return net + TAX[0]
+@register
+def flat():
+    return 1
+def typed(n: int):
+    return n
+";
+const REGISTRY: &str = "NAMES = []
+def register(function):
+    NAMES.append(function.__name__)
+    return function
+";
+const TESTS: &str = "import inspect, logging, registry, tax
+def test_gross(): assert tax.gross(1) == 21
+def test_refund(): assert tax.gross(-1) == 0
+def test_registry(): assert registry.NAMES == ['flat']
+def test_level(): assert logging.getLogger('tax').level == 10
+def test_computed(): assert getattr(tax, 'UN' + 'READ'.upper()) == 'a'
+def test_calls_typed(): assert tax.typed(1) == 1
+def test_inspects_typed(): assert str(inspect.signature(tax.typed)) == '(n: int)'
+";
+
+fn recorded() -> Gate {
+    Gate::recorded(&[("tax.py", TAX), ("registry.py", REGISTRY), ("test_tax.py", TESTS)])
+}
+
+impl Gate {
+    /// The short names of the tests that an edit of `tax.py` selects, and the text of `select`. It undoes the edit.
+    fn tries(&self, old: &str, new: &str) -> (String, String) {
+        self.edit("tax.py", old, new);
+        let selection: serde_json::Value =
+            serde_json::from_str(&self.shell("$W select --format json")).unwrap();
+        let ids = selection["tests"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
+        let mut names = Vec::from_iter(ids.map(|id| id.rsplit("::test_").next().unwrap()));
+        names.sort_unstable();
+        let text = Vec::from_iter(self.shell("$W select").split_whitespace()).join(" ");
+        self.write("tax.py", TAX);
+        (names.join(" "), text)
+    }
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn an_edit_selects_the_tests_that_can_notice_it_and_says_how() {
+    let gate = recorded();
+    let all = "calls_typed computed gross inspects_typed level refund registry";
+    for (old, new, tests, words) in [
+        (
+            "RATE = 2",
+            "RATE = 3",
+            "computed gross",
+            "reads TAX in tax.py:13, which is made from RATE, edited at line 3",
+        ),
+        ("UNREAD = 'a'", "UNREAD = 'b'", "computed", "UNREAD changed"),
+        ("LEVEL = 10", "LEVEL = 20", all, "imports tax.py, where LEVEL changed"),
+        ("return 0", "return -1", "refund", "2 tests run the method, and 1 reaches your edit."),
+        ("raise ValueError", "raise KeyError", "", "No test reaches the edit at tax.py:12"),
+        ("@register\n", "", "computed registry", "reads NAMES in test_tax.py:4"),
+        ("(n: int)", "(n: float)", "inspects_typed", "the signature of typed changed"),
+        ("raise ValueError", "TAX = None", "gross refund", "2 tests run it"),
+        ("logging, sys", "sys, logging", "", "No "),
+    ] {
+        let (selected, text) = gate.tries(old, new);
+        assert!(selected == tests && text.contains(words), "{new}: {selected}\n{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn edited_code_must_import_and_records_move_with_their_lines() {
+    let gate = recorded();
+    gate.edit(
+        "tax.py",
+        "    if net < 0:\n",
+        "    # A refund has no tax.\n\n    if (\n        net < 0\n    ):\n",
+    );
+    assert_eq!(
+        Vec::from_iter(gate.edit("tax.py", "return 0", "return 0 * net").agrees_with("").ran),
+        ["test_refund"]
+    );
+    assert_eq!(
+        Vec::from_iter(gate.edit("tax.py", "net + TAX", "net - TAX").agrees_with("").ran),
+        ["test_gross"]
+    );
+
+    gate.edit("tax.py", "net - TAX", "net + TAX")
+        .edit("registry.py", "NAMES = []", "NAMES = []\nHALF = 1 // 2")
+        .agrees_with("");
+    let verdict = gate.edit("registry.py", "1 // 2", "1 // 0").agrees_with("");
+    assert!(!verdict.is_green && verdict.notes.contains("has not been seen to import"), "{}", verdict.notes);
+}
