@@ -4,7 +4,6 @@
 //!
 //! `cargo bench --bench select -- edits FOLDER EDITS.json ...` makes each edit in turn.
 //! `cargo bench --bench select -- idle FOLDER ...` times a run with no edit.
-//! `cargo bench --bench select -- replay FOLDER COUNT ...` audits the last commits of a git repository.
 //!
 //! `cargo bench --bench select -- faults FILE` looks for detecting tests that are left out.
 
@@ -46,14 +45,9 @@ fn main() -> Result<()> {
             Project::new(folder, rest)?.edits(edits.as_ref())
         }
         [part, folder, rest @ ..] if part == "idle" => Project::new(folder, rest)?.idle(),
-        [part, folder, count, rest @ ..] if part == "replay" => {
-            Project::new(folder, rest)?.replay(count.parse()?)
-        }
         [part, data] if part == "faults" => faults(data),
         _ => {
-            eprintln!(
-                "Name a part: edits FOLDER EDITS.json, idle FOLDER, replay FOLDER COUNT, or faults FILE."
-            );
+            eprintln!("Name a part: edits FOLDER EDITS.json, idle FOLDER, or faults FILE.");
             Ok(())
         }
     }
@@ -179,45 +173,6 @@ impl<'a> Project<'a> {
         println!(
             "whytest run {ours:.0?}, pytest --testmon {theirs:.0?}: {:.2}x",
             ours.div_duration_f64(theirs)
-        );
-        Ok(())
-    }
-
-    fn replay(&self, count: usize) -> Result<()> {
-        let commits = self.text(&format!("git rev-list --first-parent --reverse -n {} HEAD", count + 1))?;
-        let mut sums = [0.0; 6];
-        for (index, commit) in commits.lines().enumerate() {
-            let report = self.text(&format!(
-                r#"git checkout -qf {commit} && "$W" run --audit --format jsonl -- $PY -B -m pytest "$@""#
-            ))?;
-            let events: Vec<Value> = report.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-            let end = events
-                .last()
-                .filter(|end| end["event"] == "end")
-                .with_context(|| format!("{commit} did not run"))?;
-            let number = |key: &str| end[key].as_f64().unwrap_or(0.0);
-            let seconds = events.iter().filter_map(|event| event["seconds"].as_f64()).sum();
-            let missed = end["missed"].as_array().map_or(0, Vec::len) as f64;
-            let row = [
-                number("ran"),
-                number("would_skip"),
-                seconds,
-                number("would_save"),
-                number("failed"),
-                missed,
-            ];
-            println!("{} {}", &commit[..8], end["text"].as_str().unwrap_or_default());
-            if index > 0 {
-                for (sum, more) in sums.iter_mut().zip(row) {
-                    *sum += more;
-                }
-            }
-        }
-        let [ran, skipped, seconds, saved, failed, missed] = sums;
-        println!(
-            "{count} commits: {:.0}% of tests and {:.0}% of their time saved; {failed} failures, {missed} missed",
-            100.0 * skipped / ran,
-            100.0 * saved / seconds
         );
         Ok(())
     }
