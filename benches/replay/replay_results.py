@@ -1,4 +1,4 @@
-"""A pytest plugin that writes each result as `whytest run --format jsonl` does, to the file in REPLAY_RESULTS."""
+"""A pytest plugin that writes results as `whytest run --format jsonl` does, to the file REPLAY_RESULTS."""
 
 import json
 import os
