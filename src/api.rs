@@ -7,7 +7,7 @@ use crate::analysis::answer::Answer;
 use crate::analysis::question::Question;
 use crate::model::suite::Suite;
 use crate::report::explain::{Explainer, reason_kind};
-use crate::runner::project::Project;
+use crate::runner::recall;
 use crate::store::binary;
 use crate::util::ids::TestId;
 use crate::workspace::recording_file;
@@ -20,6 +20,8 @@ pub struct EditedProject {
     pub suite: Suite,
     /// Given to [`crate::ask`], this selects what `whytest select` does. It has the settings of `whytest.toml`.
     pub question: Question,
+    /// Whether the recording is that of an earlier run than the last, as after going back to a branch.
+    pub has_earlier_results: bool,
 }
 
 /// A project that cannot be opened. Its text gives the file and the remedy.
@@ -31,11 +33,13 @@ pub struct ProjectError(anyhow::Error);
 /// To find the libraries, it starts the recorded command's Python or Java. It runs no test.
 pub fn open_project(folder: impl AsRef<Path>) -> Result<EditedProject, ProjectError> {
     let open = || -> anyhow::Result<EditedProject> {
-        let suite = recording_file::open(&folder.as_ref().join(binary::FOLDER).join(binary::FILE))?;
-        let project = Project::read(&folder.as_ref().canonicalize()?, Some(&suite), &[])?;
+        let store = folder.as_ref().join(binary::FOLDER).join(binary::FILE);
+        let mut suite = recording_file::open(&store)?;
+        let project = recall::read_project(&store, &folder.as_ref().canonicalize()?, &mut suite)?;
         let edits = Arc::new(project.edits(&suite, &[]));
         Ok(EditedProject {
             question: project.settings.question().with_edits(Some(edits)).only_what_is_needed(),
+            has_earlier_results: suite.recalled.is_some(),
             suite,
         })
     };

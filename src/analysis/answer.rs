@@ -42,7 +42,10 @@ pub(crate) struct Totals {
     /// How many of `Impact::own_methods` have each `Reach`.
     pub reached: [usize; 4],
     pub selected_time: Option<Duration>,
+    /// With that of the shared work which only the skipped tests need.
     pub skipped_time: Option<Duration>,
+    /// For each step, the time of the shared work that its test is the first to need.
+    pub shared_times: Vec<Duration>,
 }
 
 /// Polled during long work, which is cancelled once it returns false.
@@ -86,10 +89,7 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
         (Scope::Impact, Some(method)) => impact.is_changed(method) || impact.witness(method).is_some(),
     };
     let weights = Weights::new(suite, &question.past_faults, &question.fan_in);
-    let changed_code = ChangedCode {
-        changed: &impact.changed,
-        edited: question.edits.as_ref().map(|edits| edits.chains(suite)).unwrap_or_default(),
-    };
+    let changed_code = changed_code(suite, question, &impact);
     let candidates = Candidates::new(suite, question.ordering, selected, weights, &changed_code, in_scope);
     let pins = question.pins.iter().map(|&test| (test, Cause::Pinned));
     let urgent = select::urgent(suite, question).into_iter().map(|test| (test, Cause::Urgent));
@@ -113,9 +113,11 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
         reached[witness.reach as usize] += 1;
     }
     let skipped = suite.all_tests().filter(|&test| ranking.place(test).is_none());
-    let (selected_time, skipped_time) = (suite.time_of(ranking.order()), suite.time_of(skipped));
+    let skipped_time = suite.times_in_order(ranking.order().chain(skipped)).skip(order.len()).sum();
+    let shared_times =
+        suite.first_needs(ranking.order()).map(|(_, work)| suite.time_of_work(&work)).collect();
     Some(Answer {
-        totals: Totals { reached, selected_time, skipped_time },
+        totals: Totals { reached, selected_time: suite.time_of(ranking.order()), skipped_time, shared_times },
         question: question.clone(),
         undetected: counted.count() - fault_curve.as_ref().map_or(0, |curve| curve.targets),
         apfdc: fault_curve.as_ref().and_then(|curve| curve.apfdc(suite, ranking.order())),
@@ -126,6 +128,21 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
         companions,
         ranking,
     })
+}
+
+fn changed_code<'a>(suite: &Suite, question: &'a Question, impact: &'a Impact) -> ChangedCode<'a> {
+    let mut code =
+        ChangedCode { changed: &impact.changed, edited: Vec::new(), edits: Vec::new(), other_edits: 0 };
+    let Some(edits) = &question.edits else { return code };
+    code.edited = edits.chains(suite);
+    for (place, (edit, tests)) in edits.list.iter().zip(&edits.tests).enumerate() {
+        // The user may have unmarked its method.
+        if !tests.is_clear() && edit.method.is_none_or(|method| impact.is_changed(method)) {
+            code.edits.push((place, tests));
+            code.other_edits += usize::from(edit.method.is_none());
+        }
+    }
+    code
 }
 
 /// The detecting tests of each fault that the question counts.

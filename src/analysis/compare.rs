@@ -136,7 +136,8 @@ fn shuffles(suite: &Suite, answer: &Answer, keep_going: KeepGoing<'_>) -> Option
 impl Metrics {
     fn new(suite: &Suite, order: &[TestId], curve: &Curve) -> Self {
         let apfdc = curve.apfdc(suite, order.iter().copied());
-        let seconds = order.iter().map(|&test| suite.tests[test].time.map(|time| time.as_secs_f64()));
+        let seconds =
+            suite.times_in_order(order.iter().copied()).map(|time| time.map(|time| time.as_secs_f64()));
         let ends: Option<Vec<f64>> = seconds
             .scan(0.0, |sum, time| Some(time.map(|time| std::mem::replace(sum, *sum + time) + time)))
             .collect();

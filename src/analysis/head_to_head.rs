@@ -42,7 +42,7 @@ impl HeadToHead {
             [phi.value() * (won.coverage - lost.coverage), phi.rest().value() * (won.risk - lost.risk)]
         });
         let probability_ratio = || as_probability(winner.tally.weight) / as_probability(loser.tally.weight);
-        let speed_ratio = || candidates.cost(loser.test).div_duration_f64(candidates.cost(winner.test));
+        let speed_ratio = || candidates.cost(loser).div_duration_f64(candidates.cost(winner));
         let decider = match strategy.measure() {
             _ if cause == Cause::Pinned => Decider::Pinned,
             _ if cause == Cause::Urgent => Decider::Urgent,

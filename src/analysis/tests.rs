@@ -1,14 +1,20 @@
 //! Explanations must be true: their numbers add up to the ranking's, and what they predict happens.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::{Strategy as Inputs, any};
 use proptest::sample::{Index, select};
+use serde_json::{Value, json};
 
 use super::compare::{Comparison, SHUFFLES};
 use super::head_to_head::Decider;
 use super::rank::{Cause, Measure, Ordering, Phi, Strategy};
+use super::select::join;
 use super::why::Why;
-use crate::store::generated::{METHODS, check, dataset};
+use crate::model::edit::{Edit, EditKind, Target};
+use crate::store::generated::{METHODS, check, dataset_with_fixtures};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId, TestId};
 use crate::{Answer, Change, Question, Suite, ask};
@@ -25,7 +31,11 @@ fn cases() -> impl Inputs<Value = (String, Question, [Index; 2])> {
             ..Question::default()
         },
     );
-    (dataset().prop_filter("six tests", |json| json.contains("\"t5\"")), question, any::<[Index; 2]>())
+    (
+        dataset_with_fixtures().prop_filter("six tests", |json| json.contains("\"t5\"")),
+        question,
+        any::<[Index; 2]>(),
+    )
 }
 
 fn explain((json, question, tests): (String, Question, [Index; 2])) -> (Suite, Answer, Why) {
@@ -64,7 +74,7 @@ fn the_chains_that_are_cited_add_up_to_the_score() {
             }
             Measure::Chains => assert_near(score.unwrap(), count),
             Measure::ProbabilityPerSecond => {
-                assert_near(score.unwrap(), sum / candidates.cost(why.test).as_secs_f64())
+                assert_near(score.unwrap(), sum / candidates.cost(step.score).as_secs_f64())
             }
             Measure::Time | Measure::FixedOrder => {}
         }
@@ -127,11 +137,11 @@ fn each_head_to_head_is_won_by_that_step_s_pick_for_the_reason_given() {
                     assert!(head_to_head.winner.tally.chains > head_to_head.loser.tally.chains)
                 }
                 Decider::Time => {
-                    assert!(
-                        won > lost
-                            && candidates.time(head_to_head.winner.test)
-                                < candidates.time(head_to_head.loser.test)
-                    )
+                    let is_timed = candidates.ordering.strategy == Strategy::Timed;
+                    let [its, others] = [head_to_head.winner, head_to_head.loser].map(|score| {
+                        if is_timed { candidates.cost(score) } else { candidates.time(score.test) }
+                    });
+                    assert!(won > lost && its < others)
                 }
                 Decider::FaultProbability => {
                     assert!(won > lost && head_to_head.winner.tally.weight > head_to_head.loser.tally.weight)
@@ -187,4 +197,56 @@ fn random_in_a_comparison_is_the_mean_of_the_seeds_that_follow() {
     assert_near(comparison.metrics(Strategy::Random).unwrap().apfd, mean);
     let [low, high] = comparison.spread.unwrap().apfd;
     assert!(low < mean && mean < high);
+}
+
+/// Each edit is given as the tests that reach it.
+fn timed(dataset: &Value, edits: &[&str]) -> (Suite, Answer, String) {
+    let suite = crate::read("data.json", dataset.to_string().as_bytes()).unwrap().suite;
+    let edit = |tests: &&str| Edit {
+        targets: tests.split(' ').map(|id| Target::Test(id.into())).collect(),
+        ..Edit::new(EditKind::Module, "m.py")
+    };
+    let mut question =
+        Question::default().with_edits(Some(Arc::new(join(&suite, edits.iter().map(edit).collect()))));
+    question.ordering.strategy = Strategy::Timed;
+    let answer = ask(&suite, &question);
+    let order = Vec::from_iter(answer.ranking.order().map(|test| suite.test_id(test))).join(" ");
+    (suite, answer, order)
+}
+
+#[test]
+fn reaching_more_edits_or_a_rarer_one_beats_covering_more() {
+    let tests = ["a", "b", "c", "d"]
+        .map(|id| json!({"id": id, "seconds": 1, "covers": if id == "a" { vec!["x", "y"] } else { vec![] }}));
+    let dataset = json!({"version": 1, "tests": tests});
+    assert_eq!(timed(&dataset, &["a b c", "d"]).2, "d a b c");
+    let (suite, answer, order) = timed(&dataset, &["a b c", "c d"]);
+    assert_eq!(order, "c a d b");
+    let why = Why::new(&suite, &answer, TestId(2), None, &|| true).unwrap();
+    let cited =
+        Vec::from_iter(why.scored_chains.iter().map(|scored| (scored.edit, (scored.weight * 6.0).round())));
+    assert_eq!(cited, [(Some(1), 9.0), (Some(0), 8.0)]);
+}
+
+#[test]
+fn the_first_test_to_need_shared_work_pays_for_it() {
+    let test =
+        |id: &str, seconds: u32, needs: &[&str]| json!({"id": id, "seconds": seconds, "inherits": needs});
+    let dataset = json!({
+        "version": 1,
+        "setups": [
+            {"id": "fixture db", "seconds": 100},
+            {"id": "fixture app", "seconds": 10, "inherits": ["fixture db"]},
+            {"id": "fixture mail", "seconds": 1000},
+        ],
+        "tests": [
+            test("a", 1, &["fixture app"]), test("b", 2, &["fixture app"]), test("c", 20, &[]), test("d", 200, &[]),
+            test("e", 3, &["fixture db", "fixture mail"]),
+        ],
+    });
+    let (_, answer, order) = timed(&dataset, &["a b c d"]);
+    assert_eq!(order, "c a b d");
+    assert_eq!(answer.totals.shared_times, [0, 110, 0, 0].map(Duration::from_secs));
+    let totals = [answer.totals.selected_time, answer.totals.skipped_time];
+    assert_eq!(totals, [333, 1003].map(|seconds| Some(Duration::from_secs(seconds))));
 }

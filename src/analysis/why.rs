@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::answer::{Answer, KeepGoing, ask_while};
 use super::head_to_head::HeadToHead;
 use super::question::Question;
-use super::rank::{Cause, Measure, Playback, Ranking, Score, as_probability, probability_after_passes};
+use super::rank::{Cause, Measure, Placeholder, Playback, Ranking, Score, as_probability};
 use crate::model::options::Select;
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
@@ -17,8 +17,10 @@ use crate::util::ids::{ChainId, Id, MethodId, TestId};
 /// A chain that counted towards the test's score when it was picked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ScoredChain {
-    /// `None` for the placeholder chain of a method that has no chains.
+    /// `None` for the placeholder chain of an edit, or of a method that has no chains.
     pub chain: Option<ChainId>,
+    /// A place in `Edits::list`.
+    pub edit: Option<usize>,
     pub method: Option<MethodId>,
     /// How many earlier tests cover the chain.
     pub times_covered: u32,
@@ -128,20 +130,21 @@ impl Why {
             {
                 covered_earlier.entry(step).or_default().push(id);
             }
-            let method = match &candidates.probabilities {
+            let (method, edit) = match &candidates.probabilities {
                 Some(probabilities) if chain.is_none() => {
-                    Some(probabilities.changed_methods_without_chains[id.index() - suite.chains.len()])
+                    match probabilities.placeholders[id.index() - suite.chains.len()] {
+                        Placeholder::Method(method) => (Some(method), None),
+                        Placeholder::Edit(edit) => (None, Some(edit)),
+                    }
                 }
-                _ => suite.chains[id].method,
+                _ => (suite.chains[id].method, None),
             };
             let weight = match &candidates.probabilities {
-                Some(probabilities) => {
-                    as_probability(probability_after_passes(probabilities.of_chain[id], times_covered))
-                }
+                Some(probabilities) => as_probability(probabilities.left(id, times_covered)),
                 None => method.map_or(0.0, |method| candidates.weights.weight(method)),
             };
             if keeps_all || times_covered == 0 {
-                self.scored_chains.push(ScoredChain { chain, method, times_covered, weight });
+                self.scored_chains.push(ScoredChain { chain, edit, method, times_covered, weight });
             }
         }
         self.scored_chains.sort_by(|a, b| b.weight.total_cmp(&a.weight));

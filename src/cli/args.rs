@@ -213,7 +213,7 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         #[command(flatten)]
         named: DataArgs,
     },
-    /// Order the tests step by step, with each priority and the APFD
+    /// Order the tests step by step, with each score and the APFD
     #[command(after_help = "Examples:
   whytest rank -d demo:worked-example
   whytest rank -d demo:toolz --phi1 0.8 --reset --format json")]

@@ -119,7 +119,7 @@ pub(super) struct PlaceArgs {
 #[derive(Args, Clone, Default)]
 #[command(about = None, long_about = None, next_help_heading = "Question")]
 pub(super) struct QuestionArgs {
-    /// A changed method: its id, a unique ending such as Cart.total, or file:line; repeat for more
+    /// A changed method or file: an id, a unique ending such as Cart.total or cart.py, or file:line; repeat for more
     #[arg(short, long, value_name = "METHOD")]
     pub changed: Vec<String>,
     /// Take the change from git: all that this branch has changed since it left that branch, tag or commit
@@ -137,7 +137,7 @@ pub(super) struct QuestionArgs {
     /// Whose chains must be covered [default: impact]
     #[arg(long, value_parser = choice::<Scope>(), ignore_case = true)]
     pub scope: Option<Scope>,
-    /// How tests are ordered [default: dynamic]
+    /// How tests are ordered [default: timed in a recorded project, and otherwise dynamic]
     #[arg(long, value_parser = choice::<Strategy>(), ignore_case = true)]
     pub strategy: Option<Strategy>,
     /// The share of coverage in a priority, from 0 to 1; risk has the rest [default: 0.5]

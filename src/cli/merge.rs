@@ -12,7 +12,7 @@ use super::store::{Destination, contents};
 use crate::model::suite::Pending;
 use crate::util::text::{agree, counted, quoted};
 use crate::workspace::origin::Origin;
-use crate::workspace::redaction;
+use crate::workspace::{earlier, redaction};
 
 pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
     let Destination { writer, name: place } = Destination::lock(output)?;
@@ -30,7 +30,7 @@ pub(super) fn merge(inputs: &[PathBuf], output: &Path) -> Result<ExitCode> {
     }
     show(&progress, "Merging".into());
     let mut suite = crate::store::merge::merge_shards(&shards)?;
-    writer.save(&mut suite, None)?;
+    writer.save_after(&mut suite, None, |_| earlier::forget(&writer.file))?;
     drop(progress);
     _ = writeln!(std::io::stderr(), "Merged {} into {place}.", contents(&suite));
     let pending: Vec<_> =

@@ -111,7 +111,7 @@ fn answer(cli: Cli) -> Result<()> {
     }
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
-        _ => asked(&cli, &origin).question(&suite, &origin)?,
+        _ => asked(&cli, &origin).question(&mut suite, &origin)?,
     };
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };

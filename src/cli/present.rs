@@ -39,6 +39,8 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
     page.text(explainer.what_if_words().map(|words| crate::page::phrase_of!["What if: ", words, "."]));
     if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
         page.text(explainer.edits_sentence());
+    } else if !matches!(command, Some(Command::Select { .. })) {
+        page.text(explainer.earlier_results_sentence());
     }
     let format = match command {
         Some(Command::Impact { format: Format::Json, .. }) => {
@@ -146,6 +148,9 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
 
 /// Prints the warnings to standard error, for formats that have no place for them.
 fn warned<'a>(out: &'a mut dyn Write, explainer: Explainer<'_>) -> &'a mut dyn Write {
+    if let Some(note) = explainer.earlier_results_sentence() {
+        print_diagnostic("note", &note);
+    }
     for warning in explainer.warnings() {
         print_diagnostic("warning", &warning.plain());
     }

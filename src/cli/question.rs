@@ -4,12 +4,13 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::flags::QuestionArgs;
 use crate::analysis::question::{Change, Question};
+use crate::analysis::rank::Strategy;
 use crate::model::suite::Suite;
-use crate::runner::project::Project;
+use crate::runner::recall;
 use crate::store::Demo;
 use crate::util::text::quoted;
 use crate::workspace::edits::{self, Base, FileChange, PatchedProject};
@@ -64,15 +65,17 @@ impl QuestionArgs {
         }
     }
 
-    pub fn question(&self, suite: &Suite, origin: &Origin) -> Result<Question> {
+    /// An earlier recording takes the place of `suite` if the working tree has gone back to it.
+    pub fn question(&self, suite: &mut Suite, origin: &Origin) -> Result<Question> {
         let root = origin.root(suite);
         let settings = root.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
-        let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
-        let uses_tree = self.with_edits || (self.changed.is_empty() && named.is_none());
-        let project = match root {
-            Some(root) if uses_tree => Some(Project::read(&root, Some(suite), &[])?),
+        let uses_tree =
+            self.with_edits || (self.changed.is_empty() && self.since.is_none() && self.diff.is_none());
+        let project = match (&root, origin) {
+            (Some(root), Origin::File(store)) if uses_tree => Some(recall::read_project(store, root, suite)?),
             _ => None,
         };
+        let named = self.named_changes(suite, root.as_deref().unwrap_or(Path::new(".")))?;
         let edits = (project.is_some() || named.is_some()).then(|| {
             let tree = project.as_ref().map(|project| &project.tree);
             let mut found = edits::find(
@@ -83,7 +86,8 @@ impl QuestionArgs {
                 &named.unwrap_or_default(),
             );
             let patch = self.diff.as_ref().map(|path| ("--diff", path.display().to_string()));
-            found.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch);
+            let file = found.named_files().next().map(|path| ("-c", path.to_owned()));
+            found.named_by = self.since.clone().map(|reference| ("--since", reference)).or(patch).or(file);
             Arc::new(found)
         });
         let mut question = settings.question().with_edits(edits);
@@ -91,8 +95,25 @@ impl QuestionArgs {
         Ok(question)
     }
 
-    /// What `--since` or `--diff` names, if either is given.
+    /// The files that `--since`, `--diff` and `-c` name, if any does.
     pub fn named_changes(&self, suite: &Suite, root: &Path) -> Result<Option<Vec<FileChange>>> {
+        let mut changes = self.changes_of_git_or_patch(suite, root)?;
+        for name in &self.changed {
+            let found = suite.find_changed(name);
+            if found.as_ref().is_err_and(|error| !error.is_ambiguous) && Path::new(name).is_file() {
+                bail!(
+                    "no test is known to run, import or read {}.\n  For a new file, leave out -c.",
+                    quoted(name)
+                );
+            }
+            if let Some(path) = found?.file {
+                changes.get_or_insert_default().push(FileChange::whole_file(path));
+            }
+        }
+        Ok(changes)
+    }
+
+    fn changes_of_git_or_patch(&self, suite: &Suite, root: &Path) -> Result<Option<Vec<FileChange>>> {
         let versions = &PatchTarget { suite, root };
         match (&self.since, &self.diff) {
             (Some(reference), _) => {
@@ -132,7 +153,7 @@ impl QuestionArgs {
     /// Adds to the question's lists, and replaces the settings that are given.
     pub fn apply(&self, suite: &Suite, question: &mut Question) -> Result<()> {
         for name in &self.changed {
-            question.changes.push(Change::Method(suite.find_method(name)?));
+            question.changes.extend(suite.find_changed(name)?.methods.into_iter().map(Change::Method));
         }
         for (names, tests) in [(&self.pin, &mut question.pins), (&self.exclude, &mut question.exclusions)] {
             for name in names {
@@ -150,6 +171,14 @@ impl QuestionArgs {
         question.scope = self.scope.unwrap_or(question.scope);
         question.faults = self.faults.unwrap_or(question.faults);
         let ordering = &mut question.ordering;
+        let sets_priority = self.phi1.is_some()
+            || self.rescale
+            || self.reset
+            || !self.past_faults.is_empty()
+            || !self.fan_in.is_empty();
+        if sets_priority && ordering.strategy == Strategy::Timed {
+            ordering.strategy = Strategy::Dynamic;
+        }
         ordering.strategy = self.strategy.unwrap_or(ordering.strategy);
         ordering.phi1 = self.phi1.unwrap_or(ordering.phi1);
         ordering.seed = self.seed.unwrap_or(ordering.seed);

@@ -15,7 +15,7 @@ use crate::runner::event::Listener;
 use crate::runner::record::{self, Output, Recorded, Request};
 use crate::store::binary;
 use crate::util::text::counted;
-use crate::workspace::{FileIndex, Settings, files, recording_file};
+use crate::workspace::{FileIndex, Settings, earlier, files, recording_file};
 
 struct SpinAfterCommand<'a>(&'a ProgressBar);
 
@@ -84,7 +84,7 @@ pub(super) fn record(command: &[String], sources: &[PathBuf], output: Option<&Pa
         }
     };
     show(&progress, format!("Saving {place}"));
-    writer.save(&mut suite, Some(&request.root))?;
+    writer.save_after(&mut suite, Some(&request.root), |_| earlier::forget(&writer.file))?;
     drop(progress);
     let incomplete =
         suite.tests.iter().filter_map(|test| Some((test, test.dependencies.incomplete.as_ref()?)));

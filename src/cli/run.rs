@@ -77,7 +77,8 @@ impl FrontEnd for Console {
 
     fn answered(&self, suite: &Suite, answer: &Answer) {
         let (explainer, mut page) = (Explainer::new(suite, answer), Page::default());
-        if explainer.edits().is_some_and(|edits| !edits.list.is_empty()) || !answer.selected().is_empty() {
+        let has_edits = explainer.edits().is_some_and(|edits| !edits.list.is_empty());
+        if has_edits || !answer.selected().is_empty() || suite.recalled.is_some() {
             page.text(Phrase::join([explainer.edits_sentence().into(), explainer.selection_sentence()], " "));
         }
         page.text(explainer.widest_edit_sentence());

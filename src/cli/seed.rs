@@ -33,11 +33,20 @@ pub(super) fn seed(
     charset: Charset,
 ) -> Result<ExitCode> {
     let (Opened { suite, file, root }, started) = (opened, Instant::now());
-    let methods = before.changed.iter().chain(&flags.changed).map(|name| suite.find_method(name));
+    let mut methods = Vec::new();
+    for name in before.changed.iter().chain(&flags.changed) {
+        let named = suite.find_changed(name)?.methods;
+        anyhow::ensure!(
+            !named.is_empty(),
+            "{} has no method to plant a fault in.",
+            crate::util::text::quoted(name)
+        );
+        methods.extend(named);
+    }
     let options = SeedOptions {
         count: flags.count,
         seed: flags.seed.or(before.seed).unwrap_or(0),
-        methods: methods.collect::<Result<_, _>>()?,
+        methods,
         jobs: flags.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
         is_fresh: flags.fresh,
     };

@@ -84,7 +84,7 @@ fn corrupted_code_is_compared_and_each_mutation_of_it_fits() {
             let change = FileChange {
                 path: path.into(),
                 texts: Some([Some(valid.into()), Some(source)]),
-                diff: Vec::new(),
+                ..FileChange::default()
             };
             hard.note("tests selected", selected(&suite, &[change]) > 0);
         });
@@ -106,7 +106,7 @@ fn corrupted_java_is_compared() {
             language.memoized(&source);
             language.definitions(&source);
             let texts = Some([Some(valid.clone()), Some(source)]);
-            let change = FileChange { path: path.clone(), texts, diff: Vec::new() };
+            let change = FileChange { path: path.clone(), texts, ..FileChange::default() };
             hard.note("tests selected", selected(&suite, &[change]) > 0);
         });
     }

@@ -32,6 +32,8 @@ pub(crate) enum EditKind {
     Lines,
     /// Code of which a dataset has no method.
     Unknown,
+    /// A whole file, which the user says has changed.
+    Named,
     NewFile,
     DeletedFile,
     Data,
@@ -60,6 +62,7 @@ impl Choice for EditKind {
         (Self::Broken, "syntax-error", "syntax error"),
         (Self::Lines, "lines", "other lines"),
         (Self::Unknown, "unknown-file", "not in the data"),
+        (Self::Named, "named", "whole file"),
         (Self::NewFile, "new-file", "new file"),
         (Self::DeletedFile, "deleted-file", "deleted"),
         (Self::Data, "file", "data"),
@@ -306,6 +309,11 @@ impl Edits {
         };
         self.reasons[test].iter().any(|reason| reason.relation == Relation::Is)
             || self.list.iter().zip(&self.tests).any(is_its_body)
+    }
+
+    /// The files that `-c` has named.
+    pub fn named_files(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().filter(|edit| edit.kind == EditKind::Named).map(|edit| edit.place.as_str())
     }
 
     /// The edits that select no test.

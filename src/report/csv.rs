@@ -21,6 +21,7 @@ pub(crate) fn rank(out: &mut dyn Write, explainer: Explainer<'_>) -> io::Result<
         "live_apfd",
         "cause",
         "seconds",
+        "shared_seconds",
     ];
     write(out, &keys, &json::rank(explainer)["steps"])
 }

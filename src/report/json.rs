@@ -98,6 +98,7 @@ pub(crate) fn select(explainer: Explainer<'_>) -> Value {
         "reasons": reasons,
         "edits": edits(explainer),
         "importers": tests(suite, explainer.edits().into_iter().flat_map(|edits| edits.importers.iter().copied())),
+        "earlier_results": suite.recalled.is_some(),
         "collect": explainer.edits().map_or(json!([]), |edits| json!(edits.to_collect)),
         "untested": methods(suite, answer.untested()),
         "escapes": escapes.collect::<Value>(),
@@ -120,6 +121,7 @@ pub(crate) fn rank(explainer: Explainer<'_>) -> Value {
             "position": index + 1,
             "score": answer.ranking.candidates.value(step.score),
             "seconds": suite.tests[step.test()].time.map(|time| time.as_secs_f64()),
+            "shared_seconds": answer.totals.shared_times[index].as_secs_f64(),
         })
     });
     json!({

@@ -65,6 +65,7 @@ pub(crate) fn why(explainer: Explainer<'_>, why: &Why, comparison: &Comparison) 
     let scored_chains = why.scored_chains.iter().map(|scored| {
         json!({
             "chain": scored.chain.map(|chain| suite.chain_id(chain)),
+            "edit": scored.edit.and_then(|edit| Some(explainer.event(&explainer.edits()?.list[edit]).plain())),
             "method": scored.method.map(|method| suite.method_id(method)),
             "past_faults": scored.method.map(|method| weights.past_faults[method]),
             "fan_in": scored.method.map(|method| weights.fan_in[method]),

@@ -56,7 +56,7 @@ pub(crate) fn check(suite: &Suite, project: &Project, id: &str, tests: &[TestId]
     other_files.remove(&provenance.file_of(id));
     let others = suite.all_tests().filter(|test| !tests.contains(test));
     let plan = Plan {
-        order: tests.iter().map(|&test| (suite.test_id(test).into(), 0.0)).collect(),
+        order: tests.iter().map(|&test| (suite.test_id(test).into(), Default::default())).collect(),
         skip: others.map(|test| suite.test_id(test).into()).collect(),
         unneeded_files: other_files,
         keep_order: true,

@@ -37,6 +37,7 @@ pub(crate) struct RunTotals {
     pub past_faults: Vec<String>,
     pub order_dependent: Vec<String>,
     pub dropped_faults: usize,
+    pub earlier_results: bool,
     /// The closing line.
     pub text: String,
 }

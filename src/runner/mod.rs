@@ -10,6 +10,7 @@ mod junit;
 mod plan;
 pub(crate) mod project;
 mod pytest;
+pub(crate) mod recall;
 pub(crate) mod record;
 pub(crate) mod run;
 #[cfg(unix)]

@@ -5,15 +5,19 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::budget::Cost;
 use crate::analysis::rank::Shard;
 
 /// A plan lists the tests to skip, so a test that whytest does not know always runs. A recorder gets the
 /// fields that are serialised, and asks whytest to `choose`.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Plan {
-    /// This shard's known tests, each with its expected seconds.
+    /// This shard's known tests, each with what it is expected to take.
     #[serde(skip)]
-    pub order: Vec<(String, f64)>,
+    pub order: Vec<(String, Cost)>,
+    /// The seconds of the shared work that those need.
+    #[serde(skip)]
+    pub shared_seconds: Vec<f64>,
     #[serde(skip)]
     pub skip: Vec<String>,
     #[serde(skip)]
@@ -55,7 +59,7 @@ impl Plan {
         );
         ranked.sort_unstable();
         let with_seconds = ranked.into_iter().map(|(rank, place)| (place, self.order[rank].1));
-        chosen.extend(super::budget::fitting(with_seconds, self.budget, workers));
+        chosen.extend(super::budget::fitting(with_seconds, &self.shared_seconds, self.budget, workers));
         chosen
     }
 }
@@ -67,7 +71,7 @@ mod tests {
     #[test]
     fn new_tests_come_first_and_only_collected_ones_spend_the_budget() {
         let order = [("absent", 3.0), ("c", 2.0), ("b", 2.0), ("a", 1.0)]
-            .map(|(id, seconds)| (id.to_owned(), seconds));
+            .map(|(id, seconds)| (id.to_owned(), Cost { seconds, needs: 0 }));
         let mut plan =
             Plan { order: order.into(), skip: vec!["skipped".into()], budget: Some(3.0), ..Plan::default() };
         let collected = ["a", "b", "c", "skipped", "new 2", "new 1"];
@@ -75,5 +79,18 @@ mod tests {
         assert_eq!(plan.choose(&collected, 2), [4, 5, 2, 1, 0]);
         plan.shard = "2/2".parse().unwrap();
         assert_eq!(plan.choose(&collected, 1), [4, 2, 0]);
+    }
+
+    #[test]
+    fn shared_work_is_paid_once_by_the_first_test_that_fits_with_it() {
+        let order = [("a", 1.0, 0b01), ("b", 1.0, 0b10), ("c", 1.0, 0b01), ("d", 1.0, 0b10), ("e", 1.0, 0)]
+            .map(|(id, seconds, needs)| (id.to_owned(), Cost { seconds, needs }));
+        let plan = Plan {
+            order: order.into(),
+            shared_seconds: vec![9.0, 2.0],
+            budget: Some(4.5),
+            ..Plan::default()
+        };
+        assert_eq!(plan.choose(&["a", "b", "c", "d", "e"], 1), [1, 3]);
     }
 }

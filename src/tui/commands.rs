@@ -58,6 +58,7 @@ pub(super) enum Motion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
     Strategy,
+    DynamicOrTimed,
     MoreCoverage,
     MoreRisk,
     Select,
@@ -242,6 +243,7 @@ pub(super) const GROUPS: &[Group] = {
         ]},
         Group { title: "Change the question", view: None, commands: &[
             on("s", Change(Setting::Strategy), "next strategy"),
+            on("D", Change(Setting::DynamicOrTimed), "to the paper's strategy, dynamic, and from there to timed"),
             on("+ =", Change(Setting::MoreCoverage), "raise φ1 by 0.05: coverage counts for more"),
             on("- _", Change(Setting::MoreRisk), "lower φ1 by 0.05: risk counts for more"),
             on("S", Change(Setting::Select), "select: changed, impacted or all"),

@@ -3,7 +3,6 @@
 //! A *card* is the page of one method, test, chain, rule or fault. A *detail* is a part of the answer that is
 //! slow to compute, and so is computed only while a view shows it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::state::{AnswerLists, Detail, DetailJob, Job, JobResult, MethodSource, Player, SearchIn};
@@ -17,6 +16,7 @@ use crate::model::suite::Suite;
 use crate::page::{CardSubject, Column, Page};
 use crate::report::explain::Explainer;
 use crate::runner::project::Project;
+use crate::runner::recall;
 use crate::util::fuzzy;
 use crate::workspace::origin::Origin;
 
@@ -74,15 +74,16 @@ impl Job {
                 return None;
             }
             Self::Load(origin, wants_edits) => {
-                let loaded = origin.load().and_then(|dataset| {
+                let loaded = origin.load().and_then(|mut dataset| {
+                    let edits =
+                        if wants_edits { start_from_best(&origin, &mut dataset.suite)? } else { None };
                     dataset.suite.prepare();
-                    let root = if wants_edits { origin.root(&dataset.suite) } else { None };
-                    let edits = root.map(|root| scan(&dataset.suite, &root)).transpose()?;
                     Ok((Box::new(dataset), edits))
                 });
                 JobResult::Loaded(loaded.map_err(|error| format!("{error:#}")))
             }
-            Self::Scan(root) => JobResult::Scanned(scan(suite, &root).map_err(|error| format!("{error:#}"))),
+            Self::Scan(origin) => scan(suite, &origin)
+                .unwrap_or_else(|error| JobResult::Scanned(Err(format!("{error:#}"))).into())?,
             Self::Search(search_in, query) => {
                 let matches = search(suite, search_in, &query);
                 JobResult::Matches(search_in, query, matches)
@@ -91,8 +92,29 @@ impl Job {
     }
 }
 
-fn scan(suite: &Suite, root: &Path) -> anyhow::Result<Arc<Edits>> {
-    Ok(Arc::new(Project::read(root, Some(suite), &[])?.edits(suite, &[])))
+/// The edits since the latest recording, or since the earlier one that then takes its place.
+fn start_from_best(origin: &Origin, latest: &mut Suite) -> anyhow::Result<Option<Arc<Edits>>> {
+    let (Origin::File(store), Some(root)) = (origin, origin.root(latest)) else { return Ok(None) };
+    Ok(Some(Arc::new(recall::read_project(store, &root, latest)?.edits(latest, &[]))))
+}
+
+fn scan(shown: &Suite, origin: &Origin) -> anyhow::Result<Option<JobResult>> {
+    let (Origin::File(store), Some(root)) = (origin, origin.root(shown)) else { return Ok(None) };
+    let reloaded = if shown.recalled.is_some() { Some(origin.load()?.suite) } else { None };
+    let latest = reloaded.as_ref().unwrap_or(shown);
+    let project = Project::read(&root, Some(latest), &[])?;
+    let (best, project) = match recall::better_start(store, latest, &project, &[]) {
+        Some((earlier, project)) => (Some(earlier), project),
+        None => (reloaded, project),
+    };
+    // An earlier run's recording never changes, so the one on the screen will do.
+    let is_shown = |best: &Suite| best.recalled == shown.recalled;
+    let Some(best) = best.filter(|best| !is_shown(best)) else {
+        return Ok(Some(JobResult::Scanned(Ok(Arc::new(project.edits(shown, &[]))))));
+    };
+    let edits = Arc::new(project.edits(&best, &[]));
+    best.prepare();
+    Ok(Some(JobResult::Switched(Box::new(best), edits)))
 }
 
 /// Short names are tried first, since almost any few letters occur somewhere in a long path.

@@ -1,6 +1,7 @@
 //! The project on disk: its files, settings and git history, and what has been edited since its recording.
 
 pub(crate) mod command;
+pub(crate) mod earlier;
 pub(crate) mod edits;
 mod file_index;
 mod file_stamp;

@@ -41,6 +41,13 @@ pub(crate) fn open(file: &Path) -> Result<Suite, DatasetError> {
     Ok(suite)
 }
 
+/// Like `open`, for a recording whose project is known.
+pub(super) fn open_in(file: &Path, root: &Path) -> Result<Suite, DatasetError> {
+    let mut suite = store::open(file)?.suite;
+    redaction::restore(&mut suite.recording, root);
+    Ok(suite)
+}
+
 /// The sole right to write a store or a dataset, which need not exist yet.
 pub(crate) struct Writer {
     pub file: PathBuf,
@@ -70,7 +77,20 @@ impl Writer {
     /// Saves a suite without secrets, in the form that the file's name calls for. `root` is that of its
     /// project.
     pub fn save(&self, suite: &mut Suite, root: Option<&Path>) -> Result<()> {
+        self.save_after(suite, root, |_| {})
+    }
+
+    /// `prepare` sees the suite as it will be stored, while the file is still as it was.
+    pub fn save_after(
+        &self,
+        suite: &mut Suite,
+        root: Option<&Path>,
+        prepare: impl FnOnce(&Suite),
+    ) -> Result<()> {
         redaction::redact(suite, root);
+        if self.prepare_folder().is_ok() {
+            prepare(suite);
+        }
         if binary::is_json(&self.file) {
             self.write(Readers::of_dataset(suite), |out| store::write(suite, out))
         } else {

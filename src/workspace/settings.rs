@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::analysis::question::Question;
-use crate::analysis::rank::Ordering;
+use crate::analysis::rank::{Ordering, Strategy};
 use crate::model::names::TestName;
 use crate::model::options::{Scope, Select};
 use crate::model::suite::nearest;
@@ -105,11 +105,13 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The defaults, if the project has no such file.
+    /// The defaults, if the project has no such file. Unlike a dataset's, they order tests by `timed`.
     pub fn load(root: &Path) -> Result<Self> {
         let (path, mut text) = (root.join(FILE), String::new());
+        let mut settings = Self::default();
+        settings.ordering.strategy = Strategy::Timed;
         if !path.exists() {
-            return Ok(Self::default());
+            return Ok(settings);
         }
         let read = std::fs::File::open(&path).and_then(|file| {
             let mut decoder = DecodeReaderBytesBuilder::new();
@@ -130,7 +132,11 @@ impl Settings {
             let place = place(error.span().map_or(0, |span| span.start));
             anyhow!("{place}: {}.\n  A line looks like: strategy = \"timed\"", error.message().trim())
         })?;
-        let mut settings = Self::default();
+        let has_key =
+            |wanted: &&str| table.get_ref().keys().any(|key| key.get_ref().eq_ignore_ascii_case(wanted));
+        if ["phi1", "rescale", "reset"].iter().any(has_key) {
+            settings.ordering.strategy = Strategy::Dynamic;
+        }
         for (key, value) in table.get_ref() {
             settings.set(key.get_ref(), value).with_context(|| place(key.span().start))?;
         }

@@ -1,16 +1,16 @@
-//! The `timed` strategy against its rule, with missing and zero times.
+//! The `timed` strategy against its rule, with shared work, and with missing and zero times.
 
 use proptest::collection::btree_set;
 use whytest::{Cause, Strategy, ask};
 
-use crate::generated::{METHODS, check, dataset};
+use crate::generated::{METHODS, check, dataset_with_fixtures};
 use crate::reference::raw::RawSuite;
 use crate::reference::{impact::impact, timed};
 use crate::support::{about, order, suite};
 
 #[test]
 fn each_pick_has_the_highest_fault_probability_per_second() {
-    check(2000, (dataset(), btree_set(0..METHODS as u32, 0..3)), |(json, methods), hard| {
+    check(2000, (dataset_with_fixtures(), btree_set(0..METHODS as u32, 0..3)), |(json, methods), hard| {
         let (raw, mut question) = (RawSuite::read(&json), about(methods.iter().copied()));
         question.ordering.strategy = Strategy::Timed;
         let answer = ask(&suite(&json), &question);
@@ -31,6 +31,9 @@ fn each_pick_has_the_highest_fault_probability_per_second() {
             assert!(later.iter().all(|other| score(other) <= score(pick) * (1.0 + 1e-9)), "step {place}");
             assert_eq!(step.cause() == Cause::Tail, score(pick) == 0.0);
             assert!(score(pick) > 0.0 || later.iter().all(|other| cost(other) >= cost(pick)));
+            let unpaid = |picks| timed::unpaid(&raw, &candidates, picks, *pick);
+            hard.note("work to pay for", unpaid(&picks[..place]) > 0.0);
+            hard.note("work that is paid for", unpaid(&picks[..place]) < unpaid(&[]));
             hard.note("a missing time", raw.tests[*pick].seconds.is_none());
             hard.note("a time of zero", raw.tests[*pick].seconds == Some(0.0));
             hard.note(

@@ -108,6 +108,19 @@ pub fn dataset() -> impl Strategy<Value = String> {
     })
 }
 
+/// Like `dataset`, with three fixtures that take time. The last relies on the first.
+pub fn dataset_with_fixtures() -> impl Strategy<Value = String> {
+    (dataset(), vec(btree_set(0..3_usize, 0..3), 13)).prop_map(|(json, needs)| {
+        let mut dataset: Value = serde_json::from_str(&json).expect("a generated dataset");
+        for (test, needs) in dataset["tests"].as_array_mut().into_iter().flatten().zip(needs) {
+            test["inherits"] = ids("fixture ", needs).into();
+        }
+        let fixture = |(seconds, needs)| json!({"seconds": seconds, "inherits": ids("fixture ", needs)});
+        dataset["setups"] = entries("fixture ", [(2.0, None), (0.5, None), (0.25, Some(0))], fixture).into();
+        dataset.to_string()
+    })
+}
+
 fn entries<T>(prefix: &str, items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> Value) -> Vec<Value> {
     let mut entries: Vec<Value> = items.into_iter().map(entry).collect();
     for (index, entry) in entries.iter_mut().enumerate() {

@@ -44,7 +44,7 @@ fn rank_gives_the_steps_of_the_worked_example() {
         [&report["apfd"], &report["apfdc"], &report["uncovered"]],
         [&json!(0.75), &json!(0.775), &json!(["j1"])]
     );
-    let step = json!({"test": "t6", "priority": 0.5, "coverage": 0.5, "risk": 0.5, "removed": ["b2", "f1", "h1", "h2"], "live_apfd": 0.75, "cause": "priority", "position": 2, "score": 0.5, "seconds": 1.0});
+    let step = json!({"test": "t6", "priority": 0.5, "coverage": 0.5, "risk": 0.5, "removed": ["b2", "f1", "h1", "h2"], "live_apfd": 0.75, "cause": "priority", "position": 2, "score": 0.5, "seconds": 1.0, "shared_seconds": 0.0});
     assert_eq!(report["steps"][1], step);
     assert!(json("rank -d demo:worked-example --strategy quickest")["steps"][0]["priority"].is_null());
     assert!(json("rank -d demo:three-traces")["apfd"].is_null());

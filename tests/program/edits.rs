@@ -50,6 +50,10 @@ fn changed_lines_belong_to_the_method_that_held_them() {
             );
         }
     }
+    assert_eq!(text_in(root, "select -d data.json --format ids -c b.c"), "th\n");
+    assert!(text_in(root, "select -d data.json -c ./b.c -c f").contains("From -c, b.c counts as changed."));
+    fails(root, "select -d data.json -c c", "no method is named");
+    fails(root, "select -d data.json -c data.json", "no test is known to run, import or read");
     shell(root, "git mv src/*.c src/c.c; git diff HEAD > .git/moved");
     assert!(text_in(root, "select -d data.json --diff .git/moved").contains("2 of 3 tests"));
 }

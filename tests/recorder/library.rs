@@ -30,4 +30,11 @@ fn a_caller_gets_the_tests_and_reasons_that_select_gives() {
         }
     }
     assert_eq!(kinds, ["calls", "reads"]);
+
+    // `-c` takes a file too, for the tests that run its methods, import it or read it.
+    assert_eq!(project.selects("m.py"), "test_f test_g test_read");
+    assert_eq!(project.selects(&project.path().join("data").to_string_lossy()), "test_read");
+    let strategy = |flags: &str| project.json(&format!("$W rank --format json {flags}"))["strategy"].clone();
+    let flags = ["", "-c f", "--phi1 0.5", "--phi1 1 --strategy timed", "-d demo:toolz"];
+    assert_eq!(flags.map(strategy), ["timed", "timed", "dynamic", "timed", "dynamic"]);
 }

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod daily;
+mod earlier;
 mod finding;
 mod flows;
 mod gate;
@@ -112,10 +113,16 @@ impl Project {
         serde_json::from_str(&self.text(script)).unwrap()
     }
 
+    /// The program with a strategy whose order, unlike the default's, does not depend on measured times.
+    fn steady_program(&self) -> &'static str {
+        let settings = std::fs::read_to_string(self.path().join("whytest.toml")).unwrap_or_default();
+        if settings.contains("strategy") { "$W" } else { "$W --strategy dynamic" }
+    }
+
     /// The last parts of the ids that `select` lists, in its order.
     #[track_caller]
     fn selection(&self, flags: &str) -> String {
-        let selection = self.json(&format!("$W select --format json {flags}"));
+        let selection = self.json(&format!("{} select --format json {flags}", self.steady_program()));
         let ids = selection["tests"].as_array().unwrap().iter();
         Vec::from_iter(ids.map(|id| last_part(id.as_str().unwrap()))).join(" ")
     }
@@ -123,7 +130,7 @@ impl Project {
     /// The exit code, and the last parts of the ids that ran, in their order. A failure has a `!` after it.
     #[track_caller]
     fn run(&self, arguments: &str) -> (i32, String) {
-        let output = self.shell(&format!("$W run --format jsonl {arguments}"));
+        let output = self.shell(&format!("{} run --format jsonl {arguments}", self.steady_program()));
         let events =
             output.stdout.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
         let results = events.filter_map(|event: Value| {

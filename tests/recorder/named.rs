@@ -76,7 +76,8 @@ fn only_a_rename_in_a_patch_removes_a_file() {
     project.text(&format!("{COMMIT}; echo __pycache__ > .gitignore; git init -q; commit a; $W run -- $T"));
     project.text("mkdir .old; cp -r shop .old; cp test_a.py test_b.py; echo '# more' >> test_b.py");
     project.edit("test_a.py", "m.two()", "m.two(), 0");
-    let ids = |diff: &str| project.text(&format!("{diff} | $W select --diff - --format ids"));
+    let ids =
+        |diff: &str| project.text(&format!("{diff} | $W select --diff - --strategy dynamic --format ids"));
     let expected = "test_b.py::test_one\ntest_b.py::test_two\ntest_a.py::test_two\n";
     assert_eq!(ids("git add test_b.py; git diff --no-renames HEAD"), expected);
     assert!(project.text("git diff -C HEAD").contains("copy from"));

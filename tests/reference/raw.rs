@@ -12,6 +12,8 @@ pub struct RawSuite {
     pub chain_owners: Vec<Option<usize>>,
     pub tests: Vec<Test>,
     pub faults: Vec<Fault>,
+    /// Of each piece of shared work.
+    pub shared_seconds: Vec<f64>,
 }
 
 pub struct Method {
@@ -24,6 +26,8 @@ pub struct Test {
     pub trace: Vec<i32>,
     pub covers: Vec<usize>,
     pub seconds: Option<f64>,
+    /// The shared work that it relies on, directly or not.
+    pub needs: BTreeSet<usize>,
 }
 
 pub struct Fault {
@@ -38,9 +42,10 @@ struct Document {
     chains: Vec<Entry>,
     tests: Vec<Entry>,
     faults: Vec<Entry>,
+    setups: Vec<Entry>,
 }
 
-/// An entry of any of the four lists.
+/// An entry of any of the lists.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Entry {
@@ -52,6 +57,7 @@ struct Entry {
     covers: Vec<String>,
     seconds: Option<f64>,
     detected_by: Vec<String>,
+    inherits: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,14 +71,24 @@ impl RawSuite {
     /// Takes a valid dataset that declares its methods and chains.
     pub fn read(json: &str) -> Self {
         let document: Document = serde_json::from_str(json).expect("a valid dataset");
-        let [methods, chains, tests] =
-            [&document.methods, &document.chains, &document.tests].map(|list| places(list));
+        let [methods, chains, tests, setups] =
+            [&document.methods, &document.chains, &document.tests, &document.setups].map(|list| places(list));
+        let needs = |test: &Entry| {
+            let (mut found, mut ahead) = (BTreeSet::new(), indices(&test.inherits, &setups));
+            while let Some(work) = ahead.pop() {
+                if found.insert(work) {
+                    ahead.extend(indices(&document.setups[work].inherits, &setups));
+                }
+            }
+            found
+        };
         let owner = |entry: &Entry| entry.method.as_deref().map(|id| methods[id]);
         let raw_tests: Vec<Test> = (document.tests.iter())
             .map(|test| Test {
                 trace: test.trace.as_ref().map_or(Vec::new(), |trace| events(trace, &methods)),
                 covers: indices(&test.covers, &chains),
                 seconds: test.seconds,
+                needs: needs(test),
             })
             .collect();
         Self {
@@ -84,6 +100,7 @@ impl RawSuite {
                 .collect(),
             chain_owners: document.chains.iter().map(owner).collect(),
             tests: raw_tests,
+            shared_seconds: document.setups.iter().map(|work| work.seconds.unwrap_or(0.0)).collect(),
             faults: (document.faults.iter())
                 .map(|fault| Fault { method: owner(fault), detected_by: indices(&fault.detected_by, &tests) })
                 .collect(),

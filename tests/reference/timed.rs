@@ -44,7 +44,17 @@ pub fn scores(
         })
         .sum()
     };
-    candidates.iter().map(|test| probability_of(test) / cost(suite, candidates, *test)).collect()
+    let seconds = |test: usize| cost(suite, candidates, test) + unpaid(suite, candidates, picks, test);
+    candidates.iter().map(|test| probability_of(test) / seconds(*test)).collect()
+}
+
+/// The seconds of the shared work that a test needs, unless a pick has needed it or all candidates do.
+pub fn unpaid(suite: &RawSuite, candidates: &[usize], picks: &[usize], test: usize) -> f64 {
+    let counts = |work: &&usize| {
+        let needs_it = |other: &usize| suite.tests[*other].needs.contains(work);
+        !picks.iter().any(needs_it) && !candidates.iter().all(needs_it)
+    };
+    suite.tests[test].needs.iter().filter(counts).map(|&work| suite.shared_seconds[work]).sum()
 }
 
 pub fn cost(suite: &RawSuite, candidates: &[usize], test: usize) -> f64 {

@@ -28,6 +28,8 @@ final class PlatformListener implements InvocationHandler {
     private final Map<Object, Activity> open = new ConcurrentHashMap<>();
     /** The containers in which something has begun or been skipped. */
     private final Set<Object> reached = ConcurrentHashMap.newKeySet();
+    /** The top classes of which a test has been prepared. */
+    private final Set<Object> prepared = ConcurrentHashMap.newKeySet();
 
     private PlatformListener(Object root, Object listener, Class<?> interfaceType) {
         this.root = root;
@@ -169,6 +171,8 @@ final class PlatformListener implements InvocationHandler {
                 onEngineEvent(event.equals("executionStarted"));
             } else if (event.equals("executionStarted") && !open.containsKey(arguments[0])) {
                 begin(TestNode.of(arguments[0]));
+            } else if (event.equals("executionStarted")) {
+                chargePreparation(TestNode.of(arguments[0]));
             } else if (event.equals("executionSkipped")) {
                 end(TestNode.of(arguments[0]), STOPPED.equals(arguments[1]) ? "" : "skipped", null);
             } else if (event.equals("executionFinished")) {
@@ -181,6 +185,24 @@ final class PlatformListener implements InvocationHandler {
             }
         } catch (RuntimeException | LinkageError error) {
             Recorder.fail(error);
+        }
+    }
+
+    /**
+     * Preparing a class's first test may build what all its tests use, such as a Spring context. That time is the
+     * class's, as whichever test comes first pays it.
+     */
+    private void chargePreparation(TestNode node) {
+        TestNode top = node;
+        while (top.parent.parent != null) {
+            top = top.parent;
+        }
+        Activity test = open.get(node.raw);
+        Activity shared = open.get(top.raw);
+        if (node.isTest() && top != node && shared != null && prepared.add(top.raw)) {
+            long nanos = test.now() - test.start - test.nestedNanos;
+            test.nestedNanos += nanos;
+            shared.nestedNanos -= nanos;
         }
     }
 

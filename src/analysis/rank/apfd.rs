@@ -2,8 +2,6 @@
 //!
 //! APFD is the average percentage of faults detected. APFDc counts the tests' time instead of their number.
 
-use std::time::Duration;
-
 use crate::model::suite::Suite;
 use crate::util::ids::{Id, TestId};
 
@@ -93,8 +91,8 @@ impl Curve {
     /// `None` unless every test has a time, and their sum is above 0.
     pub fn apfdc(&self, suite: &Suite, order: impl Iterator<Item = TestId>) -> Option<f64> {
         let (mut total, mut twice_area) = (0, 0);
-        for (test, found) in order.zip(self.found.windows(2)) {
-            let time = suite.tests[test].time.as_ref().map(Duration::as_nanos)?;
+        for (time, found) in suite.times_in_order(order).zip(self.found.windows(2)) {
+            let time = time?.as_nanos();
             total += time;
             twice_area += time * u128::from(found[0] + found[1]);
         }

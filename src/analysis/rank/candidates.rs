@@ -13,8 +13,9 @@ use std::time::Duration;
 use fixedbitset::FixedBitSet;
 
 use super::risk_weights::Weights;
+use super::shared_costs::SharedCosts;
 use super::strategy::{Measure, Ordering};
-use super::timed_strategy::{ChangedCode, FaultProbabilities, MOST_COUNTED_PASSES, probability_after_passes};
+use super::timed_strategy::{ChangedCode, FaultProbabilities, probability_after_passes};
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{BundleId, ChainId, Id, TestId};
 use crate::util::lists::Lists;
@@ -58,6 +59,7 @@ pub(crate) struct Candidates {
     pub weights: Weights,
     /// Present only for the `timed` strategy.
     pub probabilities: Option<FaultProbabilities>,
+    pub shared_costs: SharedCosts,
     pub chains_in_scope: usize,
     /// max N before the first pick.
     pub most_chains: u32,
@@ -85,11 +87,11 @@ impl Candidates {
         changed_code: &ChangedCode<'_>,
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
-        let probabilities = (ordering.strategy.measure() == Measure::ProbabilityPerSecond)
+        let mut probabilities = (ordering.strategy.measure() == Measure::ProbabilityPerSecond)
             .then(|| FaultProbabilities::new(suite, changed_code, &in_scope));
         let bundles = match &probabilities {
-            Some(probabilities) if !probabilities.changed_methods_without_chains.is_empty() => {
-                Arc::new(probabilities.bundles(suite, &tests))
+            Some(probabilities) if !probabilities.placeholders.is_empty() => {
+                Arc::new(probabilities.bundles(suite, changed_code, &tests))
             }
             _ => Arc::clone(&suite.covered_by),
         };
@@ -113,6 +115,12 @@ impl Candidates {
             let pairs = tests.iter().flat_map(of_test);
             Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].adds_coverage()))
         });
+        if let Some(probabilities) = &mut probabilities {
+            let covering = covering_candidates.as_ref().unwrap_or(&bundles.tests);
+            let counted =
+                BundleId::all(bundles.count()).filter(|&bundle| bundle_tallies[bundle].adds_coverage());
+            probabilities.limit_passes(counted.map(|bundle| covering[bundle].len()).sum());
+        }
         let mut initial_tallies = vec![Tally::default(); suite.tests.len()];
         let mut tally = |test: TestId| {
             let mut sum = Tally::default();
@@ -136,6 +144,7 @@ impl Candidates {
             least_cost: shortest
                 .map_or(Duration::from_secs(1), |time| (time / 2).max(Duration::from_nanos(1))),
             probabilities,
+            shared_costs: SharedCosts::new(suite, &tests),
             chains_in_scope: scope.count_ones(..),
             most_chains: tests.iter().map(|&test| initial_tallies[test].chains).max().unwrap_or(0),
             median_time: median(tests.iter().filter_map(|&test| times[test]).collect()),
@@ -169,7 +178,7 @@ impl Candidates {
         let Tally { chains, weight } = self.bundle_tallies[bundle];
         let loss = match (&self.probabilities, nth) {
             (None, 1) => Tally { chains, weight },
-            (Some(_), 1..=MOST_COUNTED_PASSES) => Tally {
+            (Some(probabilities), 1..) if nth <= probabilities.counted_passes => Tally {
                 chains: if nth == 1 { chains } else { 0 },
                 weight: probability_after_passes(weight, nth - 1) - probability_after_passes(weight, nth),
             },
@@ -178,8 +187,8 @@ impl Candidates {
         loss.adds_coverage().then_some(loss)
     }
 
-    /// The time that `timed` divides by. It is never 0.
-    pub fn cost(&self, test: TestId) -> Duration {
+    /// The test's own part of the time that `timed` divides by. It is never 0.
+    pub fn own_cost(&self, test: TestId) -> Duration {
         self.time(test).max(self.least_cost)
     }
 

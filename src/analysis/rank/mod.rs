@@ -11,6 +11,7 @@ mod remaining_coverage;
 mod risk_weights;
 mod score;
 mod shard;
+mod shared_costs;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -25,9 +26,10 @@ pub(crate) use risk_weights::Weights;
 pub use score::Priority;
 pub(crate) use score::Score;
 pub(crate) use shard::Shard;
+pub(crate) use shared_costs::{WorkSet, members};
 pub(crate) use strategy::Measure;
 pub use strategy::{Ordering, Phi, Strategy};
-pub(crate) use timed_strategy::{ChangedCode, as_probability, probability_after_passes};
+pub(crate) use timed_strategy::{ChangedCode, Placeholder, as_probability};
 
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, TestId};

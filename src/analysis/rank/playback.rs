@@ -81,7 +81,7 @@ impl Playback {
         // Before a restore and in the tail, no test has a chain left, so max N does not matter.
         let next = ranking.steps.get(self.taken.end);
         let most_chains = next.map_or(first.most_chains, |step| step.score.most_chains);
-        Score { test, tally: self.remaining.tallies[test], most_chains }
+        ranking.candidates.score(test, self.remaining.tallies[test], most_chains, self.remaining.paid())
     }
 
     /// How many picks cover a chain, since the chains were last restored.

@@ -89,6 +89,9 @@ impl<'a> Ranker<'a> {
                     stale.insert(test.index());
                 }
             }
+            if score.unpaid != 0 {
+                stale.union_with(&self.waiting);
+            }
             stale.intersect_with(&self.waiting);
             stale.insert(winner);
         }
@@ -149,7 +152,7 @@ impl<'a> Ranker<'a> {
 
     fn score(&self, test: TestId) -> Score {
         if self.candidates.ordering.strategy.is_greedy() {
-            Score { test, tally: self.remaining.tallies[test], most_chains: self.most_chains }
+            self.candidates.score(test, self.remaining.tallies[test], self.most_chains, self.remaining.paid())
         } else {
             self.candidates.initial_score(test)
         }

@@ -6,8 +6,11 @@
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *tally* is
 //! the count and the total weight of the chains that a test would still add.
 
+use std::time::Duration;
+
 use super::candidates::{Candidates, Tally};
 use super::ratio::Ratio;
+use super::shared_costs::WorkSet;
 use super::strategy::{Measure, Phi};
 use super::timed_strategy::as_probability;
 use crate::util::ids::TestId;
@@ -19,6 +22,8 @@ pub(crate) struct Score {
     pub tally: Tally,
     /// max N: the highest chain count of any candidate.
     pub most_chains: u32,
+    /// For `timed`, the shared work that it needs and no earlier pick has paid for.
+    pub unpaid: WorkSet,
 }
 
 /// A priority and its two terms.
@@ -41,19 +46,32 @@ impl Candidates {
             Measure::Chains => Some(score.tally.chains.into()),
             Measure::Time => Some(self.time(score.test).as_secs_f64()),
             Measure::ProbabilityPerSecond => {
-                Some(as_probability(score.tally.weight) / self.cost(score.test).as_secs_f64())
+                Some(as_probability(score.tally.weight) / self.cost(score).as_secs_f64())
             }
             Measure::FixedOrder => None,
         }
     }
 
     pub fn initial_score(&self, test: TestId) -> Score {
-        Score { test, tally: self.initial_tallies[test], most_chains: self.most_chains }
+        self.score(test, self.initial_tallies[test], self.most_chains, 0)
+    }
+
+    /// `paid` is the shared work that earlier picks need.
+    pub(super) fn score(&self, test: TestId, tally: Tally, most_chains: u32, paid: WorkSet) -> Score {
+        // The tail is sorted once, by the tests' own times.
+        let counts_work = self.probabilities.is_some() && tally.adds_coverage();
+        let unpaid = self.shared_costs.needs(test) & !paid & !self.shared_costs.unavoidable;
+        Score { test, tally, most_chains, unpaid: if counts_work { unpaid } else { 0 } }
+    }
+
+    /// The time that `timed` divides by.
+    pub fn cost(&self, score: Score) -> Duration {
+        self.own_cost(score.test) + self.shared_costs.time(score.unpaid)
     }
 
     /// The score as an exact fraction. Higher goes first. Keys are comparable only at the same max N.
     pub fn sort_key(&self, score: Score) -> Ratio {
-        let Score { test, tally, most_chains } = score;
+        let Score { test, tally, most_chains, .. } = score;
         match self.ordering.strategy.measure() {
             Measure::Priority if tally.chains > 0 => {
                 // The priority times 1000 × max N × max ME × max CM. The limits keep this below 2^123.
@@ -67,9 +85,10 @@ impl Candidates {
             Measure::Chains => Ratio::whole(tally.chains),
             Measure::Time => Ratio { numerator: 1, denominator: self.time(test).as_nanos() as u64 + 1 },
             // Among tests with a fault probability of 0, the quicker one wins.
-            Measure::ProbabilityPerSecond => {
-                Ratio { numerator: tally.weight.max(1), denominator: self.cost(test).as_nanos() as u64 }
-            }
+            Measure::ProbabilityPerSecond => Ratio {
+                numerator: tally.weight.max(1),
+                denominator: u64::try_from(self.cost(score).as_nanos()).unwrap_or(u64::MAX),
+            },
             Measure::Priority | Measure::FixedOrder => Ratio::whole(0_u8),
         }
     }

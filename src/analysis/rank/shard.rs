@@ -34,12 +34,16 @@ impl FromStr for Shard {
 
 impl Shard {
     /// This shard's tests. In ranked order, each test goes to the shard with the least total time so far.
+    /// Each shard pays for the shared work that its tests need.
     pub fn share(self, candidates: &Candidates, order: impl Iterator<Item = TestId>) -> Vec<TestId> {
-        let mut loads = vec![(0, 0); self.count];
+        let (mut loads, mut paid) = (vec![(0, 0); self.count], vec![0; self.count]);
         let mut own_tests = Vec::new();
         for test in order {
             let lightest = (0..self.count).min_by_key(|&shard| loads[shard]).unwrap_or(0);
-            loads[lightest] = (loads[lightest].0 + candidates.time(test).as_nanos(), loads[lightest].1 + 1);
+            let needs = candidates.shared_costs.needs(test);
+            let time = candidates.time(test) + candidates.shared_costs.time(needs & !paid[lightest]);
+            loads[lightest] = (loads[lightest].0 + time.as_nanos(), loads[lightest].1 + 1);
+            paid[lightest] |= needs;
             if lightest + 1 == self.own {
                 own_tests.push(test);
             }

@@ -37,7 +37,7 @@ impl Choice for Strategy {
         (Self::Total, "total", "by how much each covers"),
         (Self::Additional, "additional", "by how much each adds to what is covered"),
         (Self::Quickest, "quickest", "shortest first"),
-        (Self::Timed, "timed", "by their chance to expose a fault, per second"),
+        (Self::Timed, "timed", "by how likely each is to fail, for the time that it takes"),
     ];
 }
 

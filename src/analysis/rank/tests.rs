@@ -7,8 +7,9 @@ use proptest::prelude::any;
 use proptest::sample::{Index, select};
 
 use super::candidates::Tally;
+use super::timed_strategy::probability_after_passes;
 use super::*;
-use crate::store::generated::{METHODS, check, dataset};
+use crate::store::generated::{METHODS, check, dataset_with_fixtures};
 use crate::util::choice::Choice;
 use crate::util::ids::{Id, MethodId};
 use crate::{Change, Question};
@@ -82,6 +83,8 @@ impl<'a> Moment<'a> {
                 .map(|chain| probability_after_passes(probabilities.of_chain[chain], times(chain) as u32))
                 .sum();
         }
+        let costs = &self.ranking.candidates.shared_costs;
+        assert!(self.picks.iter().all(|&pick| costs.needs(pick) & score.unpaid == 0), "{score:?} pays twice");
         assert_eq!(score.tally, expected, "{score:?} after {} steps", self.done);
         if score.tally.chains > 0 {
             assert_eq!(score.most_chains, self.most_chains, "{score:?} after {} steps", self.done);
@@ -141,30 +144,34 @@ fn assert_seeks_choice(playback: &mut Playback, suite: &Suite, ranking: &Ranking
 fn seeking_in_any_order_gives_what_recomputing_does() {
     let strategies = select(Vec::from_iter(Strategy::all().chain([Strategy::Dynamic; 6])));
     let settings = (btree_set(0..METHODS, 0..2), strategies, any::<[bool; 2]>(), vec(0..16_usize, 0..3));
-    check(1500, (dataset(), settings, vec(any::<(Index, bool)>(), 12)), |(json, settings, seeks), hard| {
-        let suite = crate::read("data.json", json.as_bytes()).unwrap().suite;
-        let (methods, strategy, [rescale, reset], pins) = settings;
-        let question = Question {
-            changes: methods.into_iter().map(MethodId::new).map(Change::Method).collect(),
-            ordering: Ordering { strategy, rescale, reset, ..Ordering::default() },
-            pins: pins.into_iter().filter(|&pin| pin < suite.tests.len()).map(TestId::new).collect(),
-            ..Question::default()
-        };
-        let ranking = crate::ask(&suite, &question).ranking;
-        let mut playback = Playback::new(&ranking);
-        let mut previous = 0;
-        for (target, is_choice) in seeks {
-            let target = target.index(ranking.steps.len() + 1);
-            let seek = if is_choice { assert_seeks_choice } else { assert_seeks };
-            seek(&mut playback, &suite, &ranking, target);
-            let undone = ranking.steps.get(target..previous).unwrap_or_default();
-            hard.note("back over a restore", undone.iter().any(|step| step.restored));
-            hard.note("back over a pin", undone.iter().any(|step| step.cause == Cause::Pinned));
-            hard.note("back from the tail", undone.iter().any(|step| step.cause == Cause::Tail));
-            hard.note("back with rescale", !undone.is_empty() && question.ordering.rescales());
-            previous = target;
-        }
-    });
+    check(
+        1500,
+        (dataset_with_fixtures(), settings, vec(any::<(Index, bool)>(), 12)),
+        |(json, settings, seeks), hard| {
+            let suite = crate::read("data.json", json.as_bytes()).unwrap().suite;
+            let (methods, strategy, [rescale, reset], pins) = settings;
+            let question = Question {
+                changes: methods.into_iter().map(MethodId::new).map(Change::Method).collect(),
+                ordering: Ordering { strategy, rescale, reset, ..Ordering::default() },
+                pins: pins.into_iter().filter(|&pin| pin < suite.tests.len()).map(TestId::new).collect(),
+                ..Question::default()
+            };
+            let ranking = crate::ask(&suite, &question).ranking;
+            let mut playback = Playback::new(&ranking);
+            let mut previous = 0;
+            for (target, is_choice) in seeks {
+                let target = target.index(ranking.steps.len() + 1);
+                let seek = if is_choice { assert_seeks_choice } else { assert_seeks };
+                seek(&mut playback, &suite, &ranking, target);
+                let undone = ranking.steps.get(target..previous).unwrap_or_default();
+                hard.note("back over a restore", undone.iter().any(|step| step.restored));
+                hard.note("back over a pin", undone.iter().any(|step| step.cause == Cause::Pinned));
+                hard.note("back from the tail", undone.iter().any(|step| step.cause == Cause::Tail));
+                hard.note("back with rescale", !undone.is_empty() && question.ordering.rescales());
+                previous = target;
+            }
+        },
+    );
 }
 
 #[test]
@@ -186,7 +193,7 @@ fn the_worked_example_has_its_weights_and_a_priority_that_rises() {
 
 #[test]
 fn the_chain_curve_counts_what_the_first_tests_cover() {
-    check(500, dataset(), |json, hard| {
+    check(500, dataset_with_fixtures(), |json, hard| {
         let suite = crate::read("data.json", json.as_bytes()).unwrap().suite;
         let answer = crate::ask(&suite, &Question::default());
         hard.note("a chain curve", answer.chain_curve.is_some());

@@ -5,17 +5,21 @@
 //!
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
+use fixedbitset::FixedBitSet;
+
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
-use crate::util::lists::Lists;
+use crate::util::parallel;
 
 /// A chain's probability is discounted for each test that covers it, up to this many times.
-pub(super) const MOST_COUNTED_PASSES: u32 = 32;
+const MOST_COUNTED_PASSES: u32 = 32;
+/// Each discount updates all tests that cover the chain. A large ranking discounts less often, to stay within this many.
+const MOST_UPDATES: usize = 32_000_000;
 /// Every divisor in `probability_after_passes` divides this, so that each division is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
 /// A changed method's probability, before it is scaled by `EXACT`. Most small chain counts divide it.
 const WHOLE: u128 = 720_720 << 20;
-/// The changed methods together are this many times as likely to be faulty as all others in scope.
+/// The changes together are this many times as likely to be faulty as all others in scope.
 const OTHERS: u128 = 10;
 /// A chain at an edited line is this many times as likely to be faulty as its method's other chains.
 const EDITED: u128 = 1000;
@@ -24,7 +28,7 @@ const EDITED: u128 = 1000;
 ///
 /// If a test's chance to expose a fault there is unknown, and so uniform, the next is the first to do so
 /// with the chance 1 / ((times + 1) × (times + 2)).
-pub(crate) fn probability_after_passes(probability: u128, times: u32) -> u128 {
+pub(super) fn probability_after_passes(probability: u128, times: u32) -> u128 {
     let times = u128::from(times.min(MOST_COUNTED_PASSES));
     probability / ((times + 1) * (times + 2) / 2)
 }
@@ -39,24 +43,40 @@ pub(crate) struct ChangedCode<'a> {
     pub changed: &'a [MethodId],
     /// The chains at the edited lines.
     pub edited: Vec<ChainId>,
+    /// Each edit that some test reaches: its place in `Edits::list`, and those tests.
+    pub edits: Vec<(usize, &'a FixedBitSet)>,
+    /// How many of those are to no method.
+    pub other_edits: usize,
+}
+
+/// Stands for a chain where the suite has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Placeholder {
+    /// A changed method with no chain. The tests that call it cover this.
+    Method(MethodId),
+    /// The edit with this place in `Edits::list`. The tests that reach it cover this.
+    Edit(usize),
 }
 
 #[derive(Debug)]
 pub(crate) struct FaultProbabilities {
     /// The probability of each of the suite's chains, and then of each placeholder chain.
     pub of_chain: Vec<u128>,
-    /// Changed methods with no chain. Each gets a placeholder chain, which the tests that call it cover.
-    pub changed_methods_without_chains: Vec<MethodId>,
+    /// Sorted.
+    pub placeholders: Vec<Placeholder>,
+    /// How many times a chain is discounted.
+    pub counted_passes: u32,
 }
 
 impl FaultProbabilities {
     /// With no change, every method counts as changed.
     pub fn new(suite: &Suite, changed_code: &ChangedCode<'_>, in_scope: impl Fn(ChainId) -> bool) -> Self {
         let changed = changed_code.changed;
+        let changes = changed.len() + changed_code.other_edits;
         let shares =
             |chain: ChainId| if changed_code.edited.binary_search(&chain).is_ok() { EDITED } else { 1 };
         let is_changed = |method: Option<MethodId>| {
-            changed.is_empty() || method.is_some_and(|method| changed.binary_search(&method).is_ok())
+            changes == 0 || method.is_some_and(|method| changed.binary_search(&method).is_ok())
         };
         // Chains that belong to no method form one extra group.
         let group = |chain: ChainId| suite.chains[chain].method.map_or(suite.methods.len(), Id::index);
@@ -66,7 +86,7 @@ impl FaultProbabilities {
         }
         let owners = suite.all_methods().map(Some).chain([None]);
         let others = owners.zip(&sizes).filter(|&(method, &size)| size > 0 && !is_changed(method)).count();
-        let of_other = WHOLE * changed.len() as u128 / (OTHERS * others.max(1) as u128);
+        let of_other = WHOLE * changes as u128 / (OTHERS * others.max(1) as u128);
         let probability = |chain: ChainId| {
             if !in_scope(chain) {
                 return 0;
@@ -74,38 +94,48 @@ impl FaultProbabilities {
             let of_method = if is_changed(suite.chains[chain].method) { WHOLE } else { of_other };
             (of_method * shares(chain) / sizes[group(chain)]).max(1) * EXACT
         };
-        let changed_methods_without_chains: Vec<_> = suite
-            .all_methods()
-            .filter(|&method| sizes[method.index()] == 0 && is_changed(Some(method)))
-            .collect();
-        let of_chain = ChainId::all(suite.chains.len())
-            .map(probability)
-            .chain(changed_methods_without_chains.iter().map(|_| WHOLE * EXACT))
-            .collect();
-        Self { of_chain, changed_methods_without_chains }
+        let (mut of_chain, mut placeholders) =
+            (Vec::from_iter(ChainId::all(suite.chains.len()).map(probability)), Vec::new());
+        for method in
+            suite.all_methods().filter(|&method| sizes[method.index()] == 0 && is_changed(Some(method)))
+        {
+            of_chain.push(WHOLE * EXACT);
+            placeholders.push(Placeholder::Method(method));
+        }
+        for &(edit, tests) in &changed_code.edits {
+            // The fewer tests reach an edit, the more its fault depends on each to show.
+            of_chain.push((WHOLE + WHOLE / tests.count_ones(..) as u128) * EXACT);
+            placeholders.push(Placeholder::Edit(edit));
+        }
+        Self { of_chain, placeholders, counted_passes: MOST_COUNTED_PASSES }
+    }
+
+    /// `updates` is how many it takes to discount every chain once.
+    pub fn limit_passes(&mut self, updates: usize) {
+        self.counted_passes = (MOST_UPDATES / updates.max(1)).clamp(2, MOST_COUNTED_PASSES as usize) as u32;
+    }
+
+    /// What is left of a chain's probability after so many picks have covered it.
+    pub fn left(&self, chain: ChainId, times: u32) -> u128 {
+        probability_after_passes(self.of_chain[chain], times.min(self.counted_passes))
     }
 
     /// The candidates' coverage, with the placeholder chains added.
-    pub fn bundles(&self, suite: &Suite, candidates: &[TestId]) -> Bundles {
-        let mut covers = Lists::default();
-        for test in suite.all_tests() {
-            if candidates.binary_search(&test).is_err() {
-                covers.push([]);
-                continue;
-            }
-            let called = suite
-                .grammar
-                .methods_called(test)
+    pub fn bundles(&self, suite: &Suite, changed_code: &ChangedCode<'_>, candidates: &[TestId]) -> Bundles {
+        let methods = self.placeholders.len() - changed_code.edits.len();
+        let covers = parallel::map(candidates, |&test| {
+            let called = if methods == 0 { Vec::new() } else { suite.grammar.methods_called(test) };
+            let called = called
                 .into_iter()
-                .filter_map(|method| self.changed_methods_without_chains.binary_search(&method).ok());
-            covers.push(
-                suite.covers[test]
-                    .iter()
-                    .copied()
-                    .chain(called.map(|index| ChainId::new(suite.chains.len() + index))),
-            );
-        }
-        Bundles::new(self.of_chain.len(), &covers)
+                .filter_map(|method| self.placeholders.binary_search(&Placeholder::Method(method)).ok());
+            let reached = changed_code
+                .edits
+                .iter()
+                .zip(methods..)
+                .filter(|((_, tests), _)| tests.contains(test.index()));
+            called.chain(reached.map(|(_, place)| place)).collect()
+        });
+        suite.covered_by.extended(candidates, self.placeholders.len(), &covers)
     }
 }
 

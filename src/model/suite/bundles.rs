@@ -59,6 +59,27 @@ impl Bundles {
         Self { of_chain, of_test, chains, tests }
     }
 
+    /// The bundles of some tests alone, which are in dataset order, with so many `more` chains. `covers` has the places
+    /// of each test's chains among those, each of which is a bundle of its own.
+    pub fn extended(&self, tests: &[TestId], more: usize, covers: &[Vec<usize>]) -> Self {
+        let (first, mut of_test) = (self.count(), Lists::default());
+        for test in TestId::all(self.of_test.len()) {
+            if let Ok(index) = tests.binary_search(&test) {
+                let added = covers[index].iter().map(|place| BundleId::new(first + place));
+                of_test.push(self.of_test[test].iter().copied().chain(added));
+            } else {
+                of_test.push([]);
+            }
+        }
+        let of_chain =
+            Vec::from_iter(self.of_chain.iter().copied().chain((first..first + more).map(BundleId::new)));
+        let pairs = tests.iter().flat_map(|&test| of_test[test].iter().map(move |&bundle| (bundle, test)));
+        let tests = Lists::group(first + more, pairs);
+        let chains =
+            Lists::group(first + more, ChainId::all(of_chain.len()).map(|chain| (of_chain[chain], chain)));
+        Self { of_chain, of_test, chains, tests }
+    }
+
     pub fn count(&self) -> usize {
         self.tests.len()
     }

@@ -15,9 +15,36 @@ const MOST_CANDIDATES: usize = 8;
 pub struct LookupError {
     message: String,
     candidates: Vec<String>,
+    pub(crate) is_ambiguous: bool,
+}
+
+/// What `-c` names: one method, or a file with all its methods.
+pub(crate) struct Changed<'a> {
+    pub file: Option<&'a str>,
+    pub methods: Vec<MethodId>,
 }
 
 impl Suite {
+    /// A method as `find_method` takes it, or else the file with this path or this unique ending after a `/`.
+    pub(crate) fn find_changed(&self, name: &str) -> Result<Changed<'_>, LookupError> {
+        let error = match self.find_method(name) {
+            Ok(method) => return Ok(Changed { file: None, methods: vec![method] }),
+            Err(error) => error,
+        };
+        let mut paths = Vec::from_iter(self.methods.iter().filter_map(|method| method.file.as_deref()));
+        paths.extend(self.recording.files.iter().map(|file| file.id.as_str()));
+        paths.extend(self.recording.provenance().configuration.keys().map(String::as_str));
+        paths.sort_unstable();
+        paths.dedup();
+        let matches = by_path(&paths, name);
+        if matches.is_empty() {
+            return Err(error);
+        }
+        let file = Some(paths[only_match("file", name, &paths, &matches)?]);
+        let methods = self.all_methods().filter(|&method| self.methods[method].file.as_deref() == file);
+        Ok(Changed { file, methods: methods.collect() })
+    }
+
     /// The method with this id, or with this unique ending after `/`, `::` or `.`, or at this `file:line`.
     /// Parameters may be left out.
     pub fn find_method(&self, name: &str) -> Result<MethodId, LookupError> {
@@ -71,6 +98,7 @@ impl Suite {
             return Err(LookupError {
                 message: format!("line {line} of {} is in no method. The nearest are:", quoted(path)),
                 candidates: spans.iter().take(3).map(describe).collect(),
+                is_ambiguous: false,
             });
         }
         spans.retain(|span| distance(span.1, span.2) == 0);
@@ -79,6 +107,18 @@ impl Suite {
         };
         Ok(spans.iter().filter(innermost).map(|span| span.3).collect())
     }
+}
+
+/// The path itself, or else those that end in the name, or else the longest that the name ends in, as an absolute one may.
+fn by_path(paths: &[&str], name: &str) -> Vec<usize> {
+    let normal = |path: &str| format!("/{}", path.replace('\\', "/").trim_start_matches("./"));
+    let (wanted, paths) = (normal(name), Vec::from_iter(paths.iter().map(|path| normal(path))));
+    let fitting =
+        |fits: &dyn Fn(&str) -> bool| Vec::from_iter((0..paths.len()).filter(|&index| fits(&paths[index])));
+    let longest = fitting(&|path| wanted.ends_with(path)).into_iter().max_by_key(|&index| paths[index].len());
+    let readings =
+        [fitting(&|path| path == wanted), fitting(&|path| path.ends_with(&wanted)), Vec::from_iter(longest)];
+    readings.into_iter().find(|matches| !matches.is_empty()).unwrap_or_default()
 }
 
 fn by_ending(ids: &[&str], name: &str) -> Vec<usize> {
@@ -108,7 +148,7 @@ fn only_match(kind: &str, name: &str, ids: &[&str], matches: &[usize]) -> Result
         }
     };
     let candidates = candidates.iter().take(MOST_CANDIDATES).map(|&index| ids[index].to_owned()).collect();
-    Err(LookupError { message, candidates })
+    Err(LookupError { message, candidates, is_ambiguous: !matches.is_empty() })
 }
 
 /// Ids that end almost like `name`, which catches typos, then those that hold its letters in order.

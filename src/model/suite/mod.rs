@@ -12,6 +12,7 @@ mod recording;
 mod shared_work;
 pub(crate) mod short_names;
 mod statements;
+mod times;
 mod traced;
 
 use std::collections::BTreeSet;
@@ -27,7 +28,7 @@ pub(crate) use faults::{Fault, Mutation, MutationKind, PastFault, PastFaultKind,
 pub use find::LookupError;
 pub(crate) use find::nearest;
 pub(crate) use inputs::{Input, InputKind};
-pub(crate) use recording::{File, Outcome, Pending, Provenance, Recording, UNSETTLED, text_digest};
+pub(crate) use recording::{File, Outcome, Pending, Provenance, Recalled, Recording, UNSETTLED, text_digest};
 pub(crate) use shared_work::{Dependencies, SharedWork, WorkKey, WorkKind};
 pub(crate) use statements::{Moves, Route, Routes, RoutesBuilder, Visitor};
 use traced::Traced;
@@ -154,6 +155,7 @@ pub struct Suite {
     pub(crate) chains_of: Lists<MethodId, ChainId>,
     pub(crate) grammar: Grammar,
     pub(crate) recording: Recording,
+    pub(crate) recalled: Option<Recalled>,
     run_in_shared_work: FixedBitSet,
     also_run_by: Lists<MethodId, TestId>,
     method_names: Vec<String>,
@@ -183,6 +185,7 @@ impl Suite {
         Self {
             also_run_by: Lists::group(methods.len(), also_run),
             covered_by,
+            recalled: None,
             chains_of: Lists::group(methods.len(), owners),
             method_names,
             test_names,
@@ -346,10 +349,5 @@ impl Suite {
                 *value = UNSETTLED.into();
             }
         }
-    }
-
-    /// The time of all these tests, if each has one.
-    pub(crate) fn time_of(&self, tests: impl IntoIterator<Item = TestId>) -> Option<Duration> {
-        tests.into_iter().map(|test| self.tests[test].time).sum()
     }
 }

@@ -48,6 +48,7 @@ pub(crate) enum Pending {
     LeftOut,
     Skipped,
     Unconfirmed,
+    FailedSince,
 }
 
 impl Choice for Pending {
@@ -56,7 +57,23 @@ impl Choice for Pending {
         (Self::LeftOut, "left-out", "was left out by the last command"),
         (Self::Skipped, "skipped", "had to run last time, and was skipped"),
         (Self::Unconfirmed, "unconfirmed", "was in a run that failed, though no test did"),
+        (Self::FailedSince, "failed-since", "has failed since its earlier pass"),
     ];
+}
+
+impl Pending {
+    /// Whether the test was tried and did not pass, unlike one that only waits for its turn.
+    pub fn is_for_no_pass(self) -> bool {
+        !matches!(self, Self::NotReached | Self::LeftOut)
+    }
+}
+
+/// An earlier run, whose recording stands in for the latest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Recalled {
+    /// Tells it from other earlier runs.
+    pub name: u64,
+    pub branch: Option<String>,
 }
 
 /// A file as it was when the tests ran. With neither source nor digest, it did not exist.

@@ -166,11 +166,13 @@ impl<'a> Explainer<'a> {
         let edits = self.edits()?;
         let since = match &edits.named_by {
             Some(("--since", reference)) => format!("since {reference}"),
+            Some(("-c", _)) => "from -c".into(),
             Some((_, patch)) if patch.starts_with("demo:") => "in the example edit".into(),
             Some((_, patch)) => format!("in {patch}"),
+            None if self.suite.recalled.is_some() => "since that run".into(),
             None => "since the last run".into(),
         };
-        Some(match edits.list.len() {
+        let sentence = match edits.list.len() {
             0 if self.has_change() => format!("No code has changed {since}.").into(),
             0 => format!("No code has changed {since}, so the whole suite is shown.").into(),
             1 => phrase_of![capitalised(since), ", ", self.event(&edits.list[0]), "."],
@@ -179,12 +181,20 @@ impl<'a> Explainer<'a> {
                 Phrase::list(edits.list.iter().map(|edit| self.edited(edit)), 3),
                 "."
             ],
-        })
+        };
+        Some(Phrase::join([self.earlier_results_sentence().into(), sentence], " "))
+    }
+
+    pub fn earlier_results_sentence(self) -> Option<String> {
+        let branch = self.suite.recalled.as_ref()?.branch.as_ref().map(|branch| format!(" on {branch}"));
+        Some(format!("Using the results of an earlier run{}.", branch.unwrap_or_default()))
     }
 
     /// How many tests have failed, or have not been reached, in a working tree's recording.
     pub fn failed_or_unreached_tests(self) -> usize {
-        let is_pending = |test: &&Test| test.has_failed() || test.pending == Some(Pending::NotReached);
+        let is_pending = |test: &&Test| {
+            test.has_failed() || matches!(test.pending, Some(Pending::NotReached | Pending::FailedSince))
+        };
         self.edits().map_or(0, |_| self.suite.tests.iter().filter(is_pending).count())
     }
 
@@ -338,6 +348,7 @@ fn predicate(edit: &Edit) -> &str {
         EditKind::Removed => "was removed",
         EditKind::DeletedFile => "was deleted",
         EditKind::Moved => "was moved",
+        EditKind::Named => "counts as changed",
         EditKind::Lines => "changed outside any method",
         _ => "changed",
     })

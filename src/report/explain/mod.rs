@@ -20,6 +20,7 @@ mod run;
 #[cfg(unix)]
 mod seeding;
 mod selection;
+mod timed;
 mod why_page;
 mod why_sentences;
 
@@ -147,8 +148,10 @@ impl<'a> Explainer<'a> {
         counted(count, self.unit())
     }
 
+    /// With that of the shared work which it is the first in the ranking to need.
     pub fn time(self, test: TestId) -> Phrase {
-        self.suite.tests[test].time.map(duration).into()
+        let shared = self.answer.ranking.place(test).map(|place| self.answer.totals.shared_times[place]);
+        self.suite.tests[test].time.map(|own| duration(own + shared.unwrap_or_default())).into()
     }
 
     pub fn has_change(self) -> bool {

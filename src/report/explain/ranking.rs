@@ -100,6 +100,9 @@ impl<'a> Explainer<'a> {
             Measure::Priority => {
                 Some(format!(" {} {}.", counted(moved, "priority"), agree(moved, "changes", "change")))
             }
+            Measure::ProbabilityPerSecond => {
+                Some(format!(" {} {}.", counted(moved, "score"), agree(moved, "changes", "change")))
+            }
             _ => Some(format!(" {} {} some.", counted(moved, "test"), agree(moved, "loses", "lose"))),
         };
         phrase_of![self.pick_sentence(done - 1, step), ripple]
@@ -165,14 +168,11 @@ impl<'a> Explainer<'a> {
         };
         if self.strategy() == Strategy::Timed {
             let probability = |score: Score| significant(as_probability(score.tally.weight));
-            let quotient = phrase_of![
-                probability(after).tone(Tone::Coverage),
-                " / ",
-                duration(candidates.cost(after.test))
-            ];
+            let quotient =
+                phrase_of![probability(after).tone(Tone::Coverage), " / ", duration(candidates.cost(after))];
             return vec![
                 ("fault p.".tone(Tone::Coverage), term(&probability)),
-                ("time".dim(), self.cost_words(after.test).into()),
+                ("time".dim(), self.cost_words(after)),
                 (phrase_of![self.score_text(after).bold(), " ="], quotient),
             ];
         }
@@ -202,16 +202,6 @@ impl<'a> Explainer<'a> {
             ("risk".tone(Tone::Risk), term(&risk)),
             (phrase_of![four_decimals(priority.value).bold(), " ="], sum),
         ]
-    }
-
-    /// The time that `timed` divides by, and why if it is not the test's own.
-    pub fn cost_words(self, test: crate::util::ids::TestId) -> String {
-        let cost = self.answer.ranking.candidates.cost(test);
-        match self.suite.tests[test].time {
-            Some(time) if time == cost => duration(cost),
-            Some(_) => format!("0, taken as {}", duration(cost)),
-            None => format!("unknown, taken as {}", duration(cost)),
-        }
     }
 
     /// The curve of faults found, or of chains covered where there is no fault to count.
@@ -326,14 +316,19 @@ impl<'a> Explainer<'a> {
             Some(start) if is_measured => start,
             _ => steps.len(),
         };
-        page.text(nothing);
+        let is_timed = self.strategy() == Strategy::Timed;
+        page.text(nothing.or_else(|| is_timed.then(|| self.timed_rule().into())));
         self.steps_table(&mut page, 0..tail, is_measured);
         if tail < steps.len() {
             page.heading(format!("The tail: {}", counted(steps.len() - tail, "test")));
-            page.text(format!(
-                "These have no {} left to add, and follow by what they had at first.",
-                self.unit()
-            ));
+            page.text(if is_timed {
+                format!(
+                    "These reach no edit and cover no {} in scope, so the quickest goes first.",
+                    self.unit()
+                )
+            } else {
+                format!("These have no {} left to add, and follow by what they had at first.", self.unit())
+            });
             self.steps_table(&mut page, tail..steps.len(), true);
         }
         if !steps.is_empty() {

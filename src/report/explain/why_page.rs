@@ -67,11 +67,7 @@ impl Explainer<'_> {
             Strategy::Static => {
                 format!("Priority grows with a test's {units} and their methods' past faults.")
             }
-            Strategy::Timed => {
-                format!(
-                    "A {unit}'s fault probability is how likely it is to hold a fault that is still unseen."
-                )
-            }
+            Strategy::Timed => self.timed_rule(),
             _ => return None,
         };
         let term = (unit == "chain").then_some(" A chain links a variable's definition to a use.");
@@ -254,32 +250,16 @@ impl Explainer<'_> {
                 ("weight".dim(), weight.into()),
             ]);
         } else if measure == Measure::ProbabilityPerSecond {
-            let shares = format!(
-                "A changed method has 1, split among its {}; the others in scope share a tenth as much.{}",
-                self.units(),
-                if self.edits().is_some() { " Those at an edited line get nearly all." } else { "" }
-            );
-            let shares = if self.has_change() {
-                shares
-            } else {
-                format!("Each method has 1, split among its {}.", self.units())
-            };
             page.terms([
                 (
                     "probability/s".dim(),
                     phrase_of![
                         self.score_text(step.score).bold(),
-                        format!(
-                            " = probabilities of {} / time {}",
-                            significant(sum),
-                            self.cost_words(why.test)
-                        )
+                        format!(" = probabilities of {} / time ", significant(sum)),
+                        self.cost_words(step.score)
                     ],
                 ),
-                (
-                    "probability".dim(),
-                    format!("{shares} It falls to 1/3, 1/6, 1/10 … as tests cover it.").into(),
-                ),
+                ("probability".dim(), self.probability_shares().into()),
             ]);
         }
         let numbers = ["faults", "fan-in", "weight", "covered", "probability"].map(Column::number);
@@ -295,10 +275,11 @@ impl Explainer<'_> {
         let (is_priority, is_timed) =
             (self.strategy().measure() == Measure::Priority, self.strategy() == Strategy::Timed);
         let weighed = if is_priority { scored.method } else { None };
-        let chain = scored.chain.map_or_else(
-            || phrase_of!["running ", scored.method.map(|method| self.method(method))],
-            |chain| self.chain(chain),
-        );
+        let chain = match (scored.chain, scored.edit.zip(self.edits())) {
+            (Some(chain), _) => self.chain(chain),
+            (None, Some((edit, edits))) => phrase_of!["the edit to ", self.edited(&edits.list[edit])],
+            (None, None) => phrase_of!["running ", scored.method.map(|method| self.method(method))],
+        };
         let owner = scored
             .method
             .map(|method| self.method(method))

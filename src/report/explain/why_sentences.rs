@@ -163,6 +163,9 @@ impl Explainer<'_> {
 
     /// The test's initial score, and how much of its coverage earlier tests took.
     fn initial_score_sentences(self, why: &Why, step: &Step) -> Phrase {
+        if self.strategy() == Strategy::Timed {
+            return self.timed_start_sentences(why, step);
+        }
         let ranking = &self.answer.ranking;
         let first = ranking.candidates.initial_score(why.test);
         let best = if why.better_at_first == 0 {
@@ -183,13 +186,6 @@ impl Explainer<'_> {
         let taken = match first.tally.chains - step.score.tally.chains {
             0 if round > 0 => "No test has covered any of its own since. ".into(),
             0 => "No earlier test covers any of them. ".into(),
-            count if count == first.tally.chains => {
-                phrase_of![
-                    "Earlier tests covered them too",
-                    self.earlier_coverage_words(why),
-                    ", so their fault probabilities fell. "
-                ]
-            }
             count => {
                 phrase_of![
                     format!("Earlier tests covered {} of them", thousands(count)),
@@ -249,7 +245,7 @@ impl Explainer<'_> {
             return Some(format!(
                 " ({} in {})",
                 significant(as_probability(step.score.tally.weight)),
-                duration(candidates.cost(step.test()))
+                duration(candidates.cost(step.score))
             ));
         }
         let priority = self.answer.priority(step).filter(|priority| priority.value > 0.0)?;
@@ -285,7 +281,7 @@ impl Explainer<'_> {
             ],
         };
         let (sorted_by, score_phrase) = match self.strategy().measure() {
-            Measure::ProbabilityPerSecond => ("quickest first", self.cost_words(why.test).bold()),
+            Measure::ProbabilityPerSecond => ("quickest first", self.cost_words(step.score).bold()),
             Measure::Priority => ("by first priority", self.score_text(step.score).bold()),
             _ => ("in the dataset's order", Phrase::default()),
         };
@@ -379,7 +375,7 @@ impl Explainer<'_> {
             }
             Decider::Time | Decider::FaultProbability => {
                 let probabilities = both(&|score| significant(as_probability(score.tally.weight)));
-                let times = both(&|score| duration(candidates.cost(score.test)));
+                let times = both(&|score| duration(candidates.cost(score)));
                 phrase_of![
                     " won on ",
                     decider_label(head_to_head.decider).bold(),

@@ -17,13 +17,11 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(super) fn new(suite: &Suite, answer: &Answer, results: &FxHashMap<String, Outcome>) -> Self {
-        let unselected = suite
-            .all_tests()
-            .filter(|&test| answer.ranking.place(test).is_none())
-            .map(|test| &suite.tests[test]);
-        let spared: Vec<_> = unselected.filter(|test| results.contains_key(&test.id)).collect();
-        let missed = spared.iter().map(|test| test.id.clone()).filter(|id| results[id].is_failure());
-        let would_save = spared.iter().filter_map(|test| test.time).sum();
+        let unselected = suite.all_tests().filter(|&test| answer.ranking.place(test).is_none());
+        let spared: Vec<_> = unselected.filter(|&test| results.contains_key(suite.test_id(test))).collect();
+        let missed =
+            spared.iter().map(|&test| suite.test_id(test).to_owned()).filter(|id| results[id].is_failure());
+        let would_save = suite.time_saved(answer.selected(), &spared);
         Self { would_skip: spared.len(), would_save, missed: missed.collect() }
     }
 }

@@ -23,6 +23,7 @@ use self::planner::Planner;
 pub(crate) use self::summary::RunSummary;
 use self::update::Update;
 use super::project::Project;
+use super::recall;
 use super::record::{self, Ending, Output, Recorded, Recorder, Request};
 use crate::analysis::answer::ask;
 use crate::analysis::rank::Shard;
@@ -32,7 +33,7 @@ use crate::store::DatasetError;
 use crate::util::ids::TestId;
 use crate::util::lists::unite;
 use crate::workspace::recording_file::Writer;
-use crate::workspace::{self, Settings, Tree, files, history, redaction};
+use crate::workspace::{self, Settings, Tree, earlier, files, history, redaction};
 
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions {
@@ -83,7 +84,16 @@ impl Run<'_> {
         redaction::redact_commands(&mut suite.recording, &self.root);
         let (mut summary, mut is_last_pass) = (RunSummary::default(), false);
         loop {
-            let project = Project::read(&self.root, Some(&suite), &self.options.command)?;
+            let mut project = Project::read(&self.root, Some(&suite), &self.options.command)?;
+            if !is_last_pass
+                && let Some(mut start) =
+                    recall::better_start(&self.writer.file, &suite, &project, &self.options.command)
+            {
+                // In a read-only folder, the next run finds the same start again.
+                _ = recall::save(&self.writer, &suite, &mut start.0, &project, &[]);
+                (suite, project) = start;
+                summary.has_earlier_results = true;
+            }
             match self.pass(&suite, &project, &mut summary, is_last_pass)? {
                 PassOutcome::NeedsAnotherPass(updated) if !is_last_pass => {
                     (suite, is_last_pass) = (updated, true);
@@ -132,7 +142,9 @@ impl Run<'_> {
             record::require_code(&recorded, &request)?;
         }
         summary.is_first = true;
-        self.save(&mut recorded.suite, &mut summary)?;
+        summary.count(&recorded.suite, |_| false);
+        self.writer
+            .save_after(&mut recorded.suite, Some(&self.root), |_| earlier::forget(&self.writer.file))?;
         Ok(Finished { summary, suite: Some(recorded.suite), tree: project.tree })
     }
 
@@ -209,7 +221,9 @@ impl Run<'_> {
         history::forget_flaky(suite, &mut updated, |test| edits.selects(test));
         summary.methods_at_fault.extend(history::count_failures(suite, &mut updated, &answer.impact.changed));
         summary.dropped_faults += suite.faults.len() - updated.faults.len();
-        self.save(&mut updated, summary)?;
+        summary.count(&updated, |_| false);
+        let failures = recall::failures(suite, &updated, &edits, &summary.results);
+        recall::save(&self.writer, suite, &mut updated, project, &failures)?;
 
         let selected: BTreeSet<_> = answer.selected().iter().map(|&test| suite.test_id(test)).collect();
         let mut pending =
@@ -237,11 +251,6 @@ impl Run<'_> {
             plan: None,
             output: if self.options.is_quiet { Output::ToStandardError } else { Output::Shown },
         })
-    }
-
-    fn save(&self, suite: &mut Suite, summary: &mut RunSummary) -> Result<()> {
-        summary.count(suite, |_| false);
-        self.writer.save(suite, Some(&self.root))
     }
 }
 

@@ -6,6 +6,7 @@ use super::RunOptions;
 use crate::analysis::answer::Answer;
 use crate::model::edit::Edits;
 use crate::model::suite::{Pending, Provenance, Suite};
+use crate::runner::budget::Cost;
 use crate::runner::plan::Plan;
 use crate::runner::project::Project;
 use crate::util::ids::TestId;
@@ -72,11 +73,14 @@ impl Planner<'_> {
         if !keep_order && !options.audit {
             unneeded_files.extend(known.difference(&files).filter(is_file).cloned());
         }
+        let candidates = &answer.ranking.candidates;
+        let cost = |test| Cost {
+            seconds: candidates.time(test).as_secs_f64(),
+            needs: candidates.shared_costs.needs(test),
+        };
         Some(Plan {
-            order: order
-                .iter()
-                .map(|&test| (suite.test_id(test).into(), answer.ranking.candidates.time(test).as_secs_f64()))
-                .collect(),
+            order: order.iter().map(|&test| (suite.test_id(test).into(), cost(test))).collect(),
+            shared_seconds: candidates.shared_costs.work.iter().map(|(_, time)| time.as_secs_f64()).collect(),
             skip: skipped.map(|test| suite.test_id(test).into()).collect(),
             unneeded_files,
             describe: project.tree.edited_sources(&suite.recording).into_iter().map(Into::into).collect(),

@@ -46,7 +46,7 @@ impl Review<'_> {
     fn in_own_order<'t>(&self, tests: impl IntoIterator<Item = &'t str>) -> Plan {
         let wanted = BTreeSet::from_iter(tests);
         Plan {
-            order: wanted.iter().map(|&id| (id.into(), 0.0)).collect(),
+            order: wanted.iter().map(|&id| (id.into(), Default::default())).collect(),
             skip: BTreeSet::from_iter(self.all()).difference(&wanted).map(|&id| id.into()).collect(),
             unneeded_files: BTreeSet::new(),
             keep_order: true,

@@ -29,6 +29,8 @@ pub(crate) struct RunSummary {
     pub dropped_faults: usize,
     /// There was no recording before.
     pub is_first: bool,
+    /// It started from the recording of an earlier run than the last.
+    pub has_earlier_results: bool,
     pub was_interrupted: bool,
     /// Why the run has failed, if no test says so.
     pub trouble: Option<String>,
@@ -49,6 +51,7 @@ impl RunSummary {
             past_faults: self.methods_at_fault.clone(),
             order_dependent: self.order_dependent.clone(),
             dropped_faults: self.dropped_faults,
+            earlier_results: self.has_earlier_results,
             text: closing_line,
         }
     }
@@ -63,6 +66,11 @@ impl RunSummary {
         let count = |pending| unrun.iter().filter(|test| test.pending == pending).count();
         (self.skipped, self.pending, self.left_out) =
             (count(None), count(Some(Pending::NotReached)), count(Some(Pending::LeftOut)));
-        self.saved = unrun.iter().filter(|test| test.pending.is_none()).filter_map(|test| test.time).sum();
+        let is_skipped = |&test: &TestId| {
+            suite.tests[test].pending.is_none() && !self.results.contains_key(suite.test_id(test))
+        };
+        let (skipped, needed): (Vec<_>, Vec<_>) =
+            suite.all_tests().filter(|&test| !is_gone(test)).partition(is_skipped);
+        self.saved = suite.time_saved(&needed, &skipped);
     }
 }

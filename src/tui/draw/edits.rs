@@ -90,6 +90,9 @@ fn lay_out(area: Rect, edits: usize, lines: usize) -> [Rect; 3] {
 fn why_none(app: &App) -> &'static str {
     match &app.edits {
         Some(edits) if !edits.list.is_empty() => "You have cleared the edits. Press u to have them back.",
+        Some(_) if app.suite.recalled.is_some() => {
+            "The code is as in an earlier run, whose results are used. Save a file, and its edits show here."
+        }
         Some(_) if app.follows_edits() => {
             "No code has changed since the last run. Save a file, and its edits show here."
         }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::test_list::former_place;
-use crate::analysis::rank::{Cause, Measure, Waiting, as_probability, probability_after_passes};
+use crate::analysis::rank::{Cause, Measure, Waiting, as_probability};
 use crate::page::{Column, Phrase, Styled, Tone, phrase_of, stacked_bar};
 use crate::report::explain::four_decimals;
 use crate::tui::state::{App, Pane};
@@ -233,10 +233,9 @@ pub(super) fn chains(canvas: &mut Canvas<'_>, area: Rect, chosen: Waiting) {
     canvas.table(inside, Pane::Chains, chains.len(), columns, |index| {
         let (chain_state, chain) = chains[index];
         let weight = match &ranking.candidates.probabilities {
-            Some(probabilities) => as_probability(probability_after_passes(
-                probabilities.of_chain[chain],
-                app.player.playback.times_covered(chain),
-            )),
+            Some(probabilities) => {
+                as_probability(probabilities.left(chain, app.player.playback.times_covered(chain)))
+            }
             None => {
                 app.suite.chains[chain].method.map_or(0.0, |method| ranking.candidates.weights.weight(method))
             }

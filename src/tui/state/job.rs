@@ -2,7 +2,6 @@
 //!
 //! A *detail* is a part of the answer that is slow to compute, and so is computed only while a view shows it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{AnswerLists, Columns, Pair, Player};
@@ -11,6 +10,7 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::question::Question;
 use crate::analysis::why::Why;
 use crate::model::edit::Edits;
+use crate::model::suite::Suite;
 use crate::page::{CardSubject, Page, Table};
 use crate::store::Dataset;
 use crate::workspace::origin::Origin;
@@ -29,8 +29,8 @@ pub(in crate::tui) enum Job {
     Search(SearchIn, String),
     /// Reloads the dataset, and finds the edits too if the flag is set.
     Load(Origin, bool),
-    /// Finds the edits in a working tree.
-    Scan(PathBuf),
+    /// Finds the edits in the working tree of a recording.
+    Scan(Origin),
     /// Frees something large.
     Discard(Box<dyn Send>),
 }
@@ -52,6 +52,8 @@ pub(in crate::tui) enum JobResult {
     Matches(SearchIn, String, Vec<usize>),
     Loaded(Result<(Box<Dataset>, Option<Arc<Edits>>), String>),
     Scanned(Result<Arc<Edits>, String>),
+    /// The edits are from another recording than the one on the screen, as after a checkout.
+    Switched(Box<Suite>, Arc<Edits>),
 }
 
 /// The result of a `DetailJob`.

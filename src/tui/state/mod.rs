@@ -205,6 +205,7 @@ impl App {
         let Start { suite, origin, question, charset, mouse, notice, place } = start;
         suite.prepare();
         let answer = Arc::new(ask(&suite, &question));
+        let notice = notice.or_else(|| Explainer::new(&suite, &answer).earlier_results_sentence());
         let AnswerLists { player, matrix, impact_rows, test_rows } =
             AnswerLists::new(&suite, &answer, place.step, Columns::default());
         Self {

@@ -7,10 +7,14 @@ pub(in crate::tui) struct Player {
     /// How many steps have been taken.
     pub done: usize,
     pub waiting: Vec<Waiting>,
-    /// How many waiting tests lost coverage in the last step.
+    /// How many waiting tests lost coverage in the last step, or had shared work paid for.
     pub affected: usize,
     pub chains_left: usize,
     pub playback: Playback,
+}
+
+fn is_affected(Waiting { before, after }: &Waiting) -> bool {
+    before.tally != after.tally || before.unpaid != after.unpaid
 }
 
 impl Player {
@@ -24,9 +28,9 @@ impl Player {
         let mut waiting = playback.seek(ranking, done);
         // Tests that lose chains mostly sink out of sight, so they come right after the next pick.
         if let Some((_, others)) = waiting.split_first_mut() {
-            others.sort_by_key(|waiting| waiting.before.tally == waiting.after.tally);
+            others.sort_by_key(|waiting| !is_affected(waiting));
         }
-        let affected = waiting.iter().filter(|test| test.before.tally != test.after.tally).count();
+        let affected = waiting.iter().filter(|test| is_affected(test)).count();
         let chains_left = ranking.candidates.scope().filter(|&chain| !playback.is_removed(chain)).count();
         Self { done, waiting, affected, chains_left, playback }
     }

@@ -107,7 +107,7 @@ pub(crate) fn explore(start: Start) -> Result<()> {
             Some(Message::Done(suite, result, _receipt)) => app.receive(&suite, result),
             Some(Message::Continued) => session.while_released(|| ())?,
             Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone(), app.follows_edits())),
-            Some(Message::Edited) => app.jobs.extend(app.root.clone().map(Job::Scan)),
+            Some(Message::Edited) => app.jobs.push(Job::Scan(app.origin.clone())),
             Some(Message::Ran(event)) => app.receive_run_event(event),
             Some(Message::End) => return Ok(()),
         }

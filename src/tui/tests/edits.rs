@@ -32,7 +32,7 @@ fn project(root: &Path, width: u16, height: u16) -> Headless {
 impl Headless {
     fn save(&mut self, root: &Path, source: &str) -> &mut Self {
         std::fs::write(root.join("m.py"), source).unwrap();
-        self.app.jobs.push(Job::Scan(root.to_owned()));
+        self.app.jobs.push(Job::Scan(self.app.origin.clone()));
         self.settle();
         self
     }
@@ -65,7 +65,11 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
 fn results_arrive_one_by_one_and_a_failure_can_be_read() {
     let folder = tempfile::tempdir().unwrap();
     let mut explorer = project(folder.path(), 80, 24);
-    let Some(Effect::Run(arguments)) = explorer.press("s r").effects.pop() else { panic!("nothing runs") };
+    explorer.shows("s timed").press("D").shows("s dynamic").press("+ D");
+    assert!(explorer.app.command_line().ends_with(" --strategy timed --phi1 0.55"));
+    let Some(Effect::Run(arguments)) = explorer.press("D - s r").effects.pop() else {
+        panic!("nothing runs")
+    };
     assert_eq!(arguments[1..], ["--strategy=static", "--select=all"]);
     let result = |test, outcome, output| json!({"event": "result", "test": test, "outcome": outcome, "seconds": 0.5, "output": output});
     explorer.press("Left Right").shows("Collecting").hear(json!({"event": "start", "tests": 2}));

@@ -14,16 +14,17 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 use unicode_width::UnicodeWidthStr;
 
 use super::{Headless, Start};
-use crate::analysis::question::Question;
 use crate::page::Charset;
+use crate::workspace::Settings;
 use crate::workspace::origin::Origin;
 
 fn open(origin: Origin, width: u16, height: u16) -> Headless {
     let suite = origin.load().unwrap().suite;
+    let settings = origin.root(&suite).map(|root| Settings::load(&root).unwrap());
     let start = Start {
         suite,
         origin,
-        question: Question::default(),
+        question: settings.unwrap_or_default().question(),
         charset: Charset::Blocks,
         mouse: true,
         notice: None,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Effect;
+use crate::analysis::rank::Strategy;
 use crate::page::{CardSubject, phrase_of};
 use crate::report::{csv, json};
 use crate::tui::commands::View;
@@ -50,12 +51,25 @@ impl App {
             if is_unique { name } else { suite.method_id(id) }
         };
         let mut flags: Vec<_> = self.origin.arguments().into_iter().map(|data| ("-d", data)).collect();
-        flags.extend(question.edits.as_ref().and_then(|edits| edits.named_by.clone()));
-        flags.extend(question.own_marks().into_iter().map(|id| ("-c", method(id).to_owned())));
+        let named_by = question.edits.as_ref().and_then(|edits| edits.named_by.clone());
+        flags.extend(named_by.filter(|(flag, _)| *flag != "-c"));
+        let files = Vec::from_iter(question.edits.iter().flat_map(|edits| edits.named_files()));
+        flags.extend(files.iter().map(|&path| ("-c", path.to_owned())));
+        let mut marks = question.own_marks();
+        marks.retain(|&id| !suite.methods[id].file.as_deref().is_some_and(|path| files.contains(&path)));
+        flags.extend(marks.into_iter().map(|id| ("-c", method(id).to_owned())));
+        // Left to themselves, these flags would ask for `dynamic`.
+        let sets_priority = ordering.phi1 != plain.ordering.phi1
+            || ordering.rescale
+            || ordering.reset
+            || !question.past_faults.is_empty()
+            || !question.fan_in.is_empty();
+        let names_strategy = ordering.strategy != plain.ordering.strategy
+            || (sets_priority && ordering.strategy == Strategy::Timed);
         let settings = [
             ("--select", question.select.key().to_owned(), question.select != plain.select),
             ("--scope", question.scope.key().to_owned(), question.scope != plain.scope),
-            ("--strategy", ordering.strategy.key().to_owned(), ordering.strategy != plain.ordering.strategy),
+            ("--strategy", ordering.strategy.key().to_owned(), names_strategy),
             ("--phi1", ordering.phi1.to_string(), ordering.phi1 != plain.ordering.phi1),
             ("--seed", ordering.seed.to_string(), ordering.seed != plain.ordering.seed),
             ("--faults", question.faults.key().to_owned(), question.faults != plain.faults),

@@ -26,6 +26,7 @@ use super::state::{App, Cursor, Job, JobResult, MethodRow, Pane, PromptKind, Scr
 use super::tour::STOPS;
 use crate::model::suite::Suite;
 use crate::page::{CardSubject, Phrase};
+use crate::store::Dataset;
 use crate::util::choice::Choice;
 use crate::workspace::origin::Origin;
 
@@ -106,6 +107,10 @@ impl App {
         match result {
             JobResult::Loaded(loaded) => self.receive_dataset(loaded),
             _ if !Arc::ptr_eq(suite, &self.suite) => {}
+            JobResult::Switched(suite, edits) => self.receive_dataset(Ok((
+                Box::new(Dataset { suite: *suite, warnings: Vec::new() }),
+                Some(edits),
+            ))),
             JobResult::Scanned(edits) => self.receive_edits(edits),
             JobResult::Answer(answer, answer_without_what_ifs, lists) => {
                 self.receive_answer(answer, answer_without_what_ifs, *lists)

@@ -93,6 +93,10 @@ impl App {
             let phi = ordering.phi1.thousandths();
             match setting {
                 Setting::Strategy => ordering.strategy = ordering.strategy.next(),
+                Setting::DynamicOrTimed if ordering.strategy == Strategy::Dynamic => {
+                    ordering.strategy = Strategy::Timed
+                }
+                Setting::DynamicOrTimed => ordering.strategy = Strategy::Dynamic,
                 Setting::MoreCoverage => ordering.phi1 = Phi::from_thousandths(phi + PHI_STEP),
                 Setting::MoreRisk => ordering.phi1 = Phi::from_thousandths(phi.saturating_sub(PHI_STEP)),
                 Setting::Rescale => ordering.rescale = !ordering.rescale,
@@ -104,9 +108,10 @@ impl App {
         });
         let (question, ordering) = (&self.question, self.question.ordering);
         let (strategy, is_whole_suite) = (ordering.strategy, !question.has_change());
-        let unheeded = || format!("{} does not use this setting.", strategy.key());
+        let unheeded =
+            || format!("{} does not use this setting. D goes to dynamic, which does.", strategy.key());
         let meaning = match setting {
-            Setting::Strategy => {
+            Setting::Strategy | Setting::DynamicOrTimed => {
                 return self.notify(phrase_of![strategy.key().bold(), ": ", strategy.meaning()]);
             }
             Setting::MoreCoverage | Setting::MoreRisk if strategy.measure() != Measure::Priority => {

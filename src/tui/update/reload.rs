@@ -112,11 +112,12 @@ impl App {
         }
         let lost =
             (lost > 0).then(|| format!(" It no longer has {} that you had marked.", counted(lost, "method")));
-        self.notify(phrase_of![
-            if self.root.is_some() { "The recording is up to date." } else { "The dataset was reloaded." },
-            lost,
-            warnings.first().map(|warning| format!(" {warning}"))
-        ]);
+        let news = match self.explainer().earlier_results_sentence() {
+            Some(sentence) => sentence,
+            None if self.root.is_some() => "The recording is up to date.".into(),
+            None => "The dataset was reloaded.".into(),
+        };
+        self.notify(phrase_of![news, lost, warnings.first().map(|warning| format!(" {warning}"))]);
     }
 
     /// The methods that the user has marked stay marked, now and in all that can be undone.

@@ -14,10 +14,8 @@ impl App {
             return None;
         }
         // A file that has just been saved may not have been noticed yet.
-        if self.follows_edits()
-            && let Some(root) = self.root.clone()
-        {
-            self.run_now(Job::Scan(root));
+        if self.follows_edits() {
+            self.run_now(Job::Scan(self.origin.clone()));
         }
         let flags = self
             .question_flags()

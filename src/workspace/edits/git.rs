@@ -66,12 +66,17 @@ pub(crate) fn since(folder: &Path, commit: &str) -> Result<Vec<FileChange>> {
 fn of_file(folder: &Path, path: &str, old_object: Option<&str>) -> FileChange {
     let file = files::at(folder, path);
     if file.metadata().is_ok_and(|data| data.len() > MOST_BYTES) {
-        return FileChange { path: path.to_owned(), texts: None, diff: Vec::new() };
+        return FileChange { path: path.to_owned(), ..FileChange::default() };
     }
     let old = old_object.and_then(|object| git::bytes(folder, &["cat-file", "blob", object]).ok());
     let texts = [old.map(|bytes| files::decode(&bytes)), files::text(&file)];
     let [before, after] = texts.each_ref().map(|text| text.as_deref().unwrap_or(""));
-    FileChange { path: path.to_owned(), diff: diff::whole(before, after), texts: Some(texts) }
+    FileChange {
+        path: path.to_owned(),
+        diff: diff::whole(before, after),
+        texts: Some(texts),
+        is_whole: false,
+    }
 }
 
 /// A submodule that is new has no `commit`. One that is not checked out, or lacks the commit, counts as a whole.

@@ -24,18 +24,25 @@ use crate::model::edit::Edits;
 use crate::model::suite::{Suite, Test};
 use crate::util::ids::Id;
 
-/// One file of a change that git or a patch names.
+/// One file of a change that git, a patch or `-c` names.
+#[derive(Default)]
 pub(crate) struct FileChange {
     /// A path that ends in `/` is a submodule in which any file may have changed.
     pub path: String,
     /// Before and after, if they are known. `None` stands for no file.
     pub texts: Option<[Option<String>; 2]>,
     pub diff: Vec<DiffLine>,
+    /// Nothing says what has changed in it, so all of it counts.
+    pub is_whole: bool,
 }
 
 impl FileChange {
     fn whole_folder(path: &str) -> Self {
-        Self { path: format!("{path}/"), texts: None, diff: Vec::new() }
+        Self { path: format!("{path}/"), ..Self::default() }
+    }
+
+    pub fn whole_file(path: &str) -> Self {
+        Self { path: path.into(), is_whole: true, ..Self::default() }
     }
 
     /// Whether it is the very change from the recorded source to the tree's.

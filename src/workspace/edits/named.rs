@@ -13,7 +13,9 @@ const CODE_ENDINGS: &str =
 pub(super) fn edits(finder: &Finder<'_>, change: &FileChange) -> Vec<Edit> {
     let Finder { context, settings, rules } = finder;
     let path = context.index.known_path(&change.path).unwrap_or(&change.path);
-    if settings.ignore.matches(path) {
+    if change.is_whole {
+        return vec![whole_file(finder, path)];
+    } else if settings.ignore.matches(path) {
         return Vec::new();
     } else if settings.triggers.matches(path) {
         return vec![Edit { diff: change.diff.clone(), ..finder.configuration(path) }];
@@ -30,6 +32,20 @@ pub(super) fn edits(finder: &Finder<'_>, change: &FileChange) -> Vec<Edit> {
         _ if !context.index.methods_in(path).is_empty() => by_lines(finder, path, &change.diff),
         _ => without_methods(finder, path, change),
     }
+}
+
+/// For all that import it, read it or are configured by it. The question has its methods among its changes.
+fn whole_file(finder: &Finder<'_>, path: &str) -> Edit {
+    let mut edit = Edit::new(EditKind::Named, path).with_target(Target::File(path.into()));
+    if finder.context.index.has_source(path) && finder.rules.language().is_source(path) {
+        finder.rules.add_whole_file(&finder.context, &mut edit);
+    } else {
+        edit.targets.push(Target::Module(path.into()));
+    }
+    if finder.context.provenance.configuration.contains_key(path) {
+        edit.targets.extend(finder.configuration(path).targets);
+    }
+    edit
 }
 
 /// Without syntax, each changed line belongs to the innermost method around it.

@@ -112,14 +112,14 @@ fn file_changes(
                 changes.push(FileChange {
                     path: old_path,
                     texts: Some([Some(String::new()), None]),
-                    diff: Vec::new(),
+                    ..FileChange::default()
                 });
             }
             let patched = originals.iter().find_map(|text| applied(text, &lines, Sign::Added));
             (path, Some([None, Some(known.into_iter().next().or(patched).unwrap_or_default())]))
         }
     };
-    changes.push(FileChange { path, texts, diff: lines });
+    changes.push(FileChange { path, texts, diff: lines, is_whole: false });
     changes
 }
 

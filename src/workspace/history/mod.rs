@@ -8,7 +8,7 @@ mod succession;
 
 pub(crate) use failures::{count_failures, forget_flaky, forget_seeded};
 pub(crate) use fix_commits::{CommitFindings, CommitSearch, DEFAULT_FIX_PATTERN, DEFAULT_SWEEP, read};
-pub(crate) use succession::{Succession, carry_over};
+pub(crate) use succession::{Succession, carry_back, carry_over};
 
 use crate::language::syntax::Definition;
 use crate::model::suite::Suite;

@@ -39,6 +39,24 @@ pub(crate) fn carry_over(old: &Suite, new: Suite) -> Suite {
     Suite::new(parts)
 }
 
+/// Like `carry_over`, but an earlier recording keeps those of its own faults that the latest has lost or let go stale.
+pub(crate) fn carry_back(latest: &Suite, mut earlier: Suite) -> Suite {
+    let own = std::mem::take(&mut earlier.faults);
+    let edited = if own.is_empty() { FxHashMap::default() } else { Succession::new(latest, &earlier).edited };
+    let mut suite = carry_over(latest, earlier);
+    let places = FxHashMap::from_iter(suite.faults.iter().map(|fault| fault.id.clone()).zip(0_usize..));
+    for fault in own {
+        match places.get(&fault.id) {
+            Some(&place) if suite.faults[place].is_stale && !fault.is_stale => suite.faults[place] = fault,
+            None if fault.method.is_some_and(|method| edited.contains_key(&method)) => {
+                suite.faults.push(fault)
+            }
+            _ => {}
+        }
+    }
+    suite
+}
+
 impl<'a> Succession<'a> {
     pub fn new(old: &'a Suite, new: &'a Suite) -> Self {
         let methods = [old, new].map(Suite::methods_by_id);

@@ -75,7 +75,8 @@ impl Gate {
     }
 
     fn run(&self, arguments: &str) -> Verdict {
-        let output = self.top.shell(&self.script(&format!("$W run --format jsonl {arguments}")));
+        let program = self.top.steady_program();
+        let output = self.top.shell(&self.script(&format!("{program} run --format jsonl {arguments}")));
         let notes = String::from_utf8_lossy(&output.stderr).into_owned();
         assert!(matches!(output.status.code(), Some(0 | 1)), "{notes}");
         let mut verdict =
