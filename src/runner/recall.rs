@@ -60,13 +60,14 @@ pub(crate) fn read_project(store: &Path, root: &Path, suite: &mut Suite) -> Resu
     Ok(project)
 }
 
-/// How many tests must run, and whether the project must be built.
+/// How many tests must run, and whether edited code must be built or imported.
 fn work_left(suite: &Suite, project: &Project) -> (usize, bool) {
     let edits = Arc::new(project.edits(suite, &[]));
     let unknown = edits.new_tests.union(&edits.to_collect).count();
+    let must_load = project.needs_compiling(&suite.recording) || !edits.importers.is_empty();
     let question = Question::default().with_edits(Some(edits)).only_what_is_needed();
     let (selected, _) = select(suite, &question, &Impact::new(suite, question.changed_methods()));
-    (selected.len() + unknown, project.needs_compiling(&suite.recording))
+    (selected.len() + unknown, must_load)
 }
 
 /// Saves a recording, and keeps the one that it replaces. `project` was read for `old`.

@@ -135,7 +135,7 @@ fn a_second_writer_waits_and_nothing_is_lost() {
             rm hold; wait $first && wait $second"
         ));
         assert_eq!(project.export().entry("faults", "F1")["detected_by"][0], "test_m.py::test_double");
-        assert_eq!(project.text("ls -A .whytest"), ".gitignore\nrecording\n");
+        assert_eq!(project.text("ls -A .whytest | grep -v earlier"), ".gitignore\nrecording\n");
     }
 }
 

@@ -63,7 +63,7 @@ def test_needs():
     assert!(verdict.is_green && verdict.notes.contains("test_needs depends on order"), "{}", verdict.notes);
     assert!(!gate.shell("$W export").contains("history"));
 
-    let selection = gate.edit("app.py", "'p' + 'en'", "'pen'").shell("$W select");
+    let selection = gate.edit("app.py", "'p' + 'en'", "'pe' + 'n'").shell("$W select");
     assert!(selection.contains("which depends on order"), "{selection}");
     assert!(!gate.agrees_with("").notes.contains("note:"));
 }
