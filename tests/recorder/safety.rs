@@ -75,18 +75,18 @@ fn code_that_runs_once() {
     check(
         "",
         &[
-            (("shop/limits.py", "5", "4"), "test_order", "imports shop/limits.py, whose module code changed"),
-            (("shop/model.py", "= 1", "= 2"), "test_fits", "imports shop/model.py"),
-            (("shop/table.py", ": 1}", ": 2}"), "test_fits", "the import of shop/table.py, which runs"),
-            (("shop/table.py", "factor = 2", "factor = 3"), "test_fits", "which runs shop/table.py::scaled"),
-            (("shop/money.py", "100", "10"), "test_db_first", "the import of tests/test_once.py"),
+            (("shop/limits.py", "5", "4"), "test_order", "reads MOST in cart.py:5, edited at limits.py:1"),
+            (("shop/model.py", "= 1", "= 2"), "test_fits", "reads Order in test_once.py:9"),
+            (("shop/table.py", ": 1}", ": 2}"), "test_ten", "reads TABLE in test_once.py:13, which is made from"),
+            (("shop/table.py", "factor = 2", "factor = 3"), "test_table", "made from shop/table.py::scaled"),
+            (("shop/money.py", "100", "10"), "test_order", "Money.__init__"),
             (("shop/money.py", "\"open\"", "None"), "test_count_first", "the fixture tests::db"),
             (
                 ("shop/money.py", "\"closed\"", "None"),
                 "test_count_first",
-                "which runs shop/money.py::disconnect",
+                "which reaches the edit in shop/money.py::disconnect",
             ),
-            (("shop/money.py", "7", "0"), "test_db_first", "::count, which runs"),
+            (("shop/money.py", "7", "0"), "test_db_first", "::count, which reaches"),
             (("shop/money.py", "8", "0"), "test_count_first", "setUpClass"),
         ],
     );
@@ -104,7 +104,7 @@ fn results_that_are_kept() {
             (("shop/caches.py", "\"kg\"", "\"lb\""), "test_rate", "what settings keeps"),
             (("shop/caches.py", "return 3", "return 4"), "test_rate", "what Catalogue.size keeps"),
             (("data/greeting.txt", "Hello", "Bye"), "test_rate", "which reads data/greeting.txt"),
-            (("shop/plugin.py", "\"plugin\"", "None"), "test_rate", "imports shop/plugin.py"),
+            (("shop/plugin.py", "\"plugin\"", "None"), "test_rate", "may read any name of shop/plugin.py"),
         ],
     );
 }
@@ -125,9 +125,9 @@ fn shape() {
             (
                 ("shop/circle.py", "True\n", "True\n\n    def sides(self):\n        return 1\n"),
                 "test_polygon",
-                "Circle.sides is new",
+                "made from Circle.sides, added at circle.py:7",
             ),
-            (("shop/circle.py", "shapes.Shape", "shapes.Polygon"), "test_fits", "imports shop/circle.py"),
+            (("shop/circle.py", "shapes.Shape", "shapes.Polygon"), "test_polygon", "reads Circle"),
             (
                 ("shop/shapes.py", "def sides(self):\n        return 3", "pass"),
                 "test_circle",
@@ -135,7 +135,7 @@ fn shape() {
             ),
             (("shop/cart.py", "rate=2", "rate=3"), "test_fits", "calls shop/cart.py::tax"),
             (("shop/cart.py", "rate=2", "rate=RATE"), "test_order", "the signature of"),
-            (("shop/table.py", "@scaled\n", ""), "test_fits", "the signature of"),
+            (("shop/table.py", "@scaled\n", ""), "test_table", "reads ten in"),
             (
                 ("shop/table.py", "def build", "TABLE = build()\n\n\ndef build"),
                 "test_fits",
@@ -144,14 +144,14 @@ fn shape() {
             (
                 ("shop/caches.py", "def base", "def len(item):\n    return 0\n\n\ndef base"),
                 "test_rate",
-                "len is new",
+                "reads len in caches.py",
             ),
             (
                 ("shop/cart.py", "def fits", "def spare():\n    nonlocal q\n\n\ndef fits"),
                 "test_order",
                 "syntax error on line 5",
             ),
-            (("shop/cart.py", "def fits", raising_signature), "test_order", "spare is new"),
+            (("shop/cart.py", "def fits", raising_signature), "test_order", ""),
             (("shop/limits.py", "", ""), "test_order", "imports shop/limits.py, which was deleted"),
             (("shop/cart.py", "price + 1", "price +"), "test_order", "has a syntax error"),
             (

@@ -93,7 +93,7 @@ fn a_result_that_a_library_keeps() {
     ] {
         shop(&format!("{price}PRICE = {make}"), get, get, "10")
             .edit("app.py", "10", "11")
-            .catches("which ran app.py::cost");
+            .catches("which reached the edit in app.py::cost");
     }
 }
 

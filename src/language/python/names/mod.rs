@@ -10,9 +10,9 @@ mod imports;
 mod program;
 mod readers;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::effects::{Effects, Evaluation};
 use self::imports::Imports;
@@ -24,8 +24,8 @@ use crate::language::index::SourceIndex;
 use crate::language::syntax::Lines;
 use crate::model::edit::{Reading, Target};
 use crate::model::names::split_file;
-use crate::model::suite::{Input, InputKind, WorkKind};
-use crate::util::ids::MethodId;
+use crate::model::suite::{Dependents, Input, InputKind, SharedWork, WorkKind};
+use crate::util::ids::{Id, MethodId, SharedWorkId};
 
 /// Python looks these up in a module by itself.
 const SPECIAL_GLOBALS: [&str; 2] = ["__path__", "__name__"];
@@ -70,28 +70,34 @@ pub(crate) struct Names<'a> {
     index: &'a SourceIndex<'a>,
     programs: [Program<'a>; 2],
     rules: RunnerRules<'a>,
+    /// The recorded import of each file.
+    imports: FxHashMap<&'a str, SharedWorkId>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(index: &'a SourceIndex<'a>, rules: RunnerRules<'a>) -> Self {
-        Self { index, programs: Program::both(index), rules }
+        let all = &index.suite.recording.shared_work;
+        let imports = SharedWorkId::all(all.len()).filter_map(|id| Some((all[id].key.name_if(WorkKind::Import)?, id)));
+        Self { index, programs: Program::both(index), rules, imports: imports.collect() }
     }
 
     pub fn spread(&self) -> Spread<'_, 'a> {
-        let (affected, ahead, seen, opened, done) = Default::default();
-        Spread { names: self, affected, ahead, seen, opened, done }
+        let (affected, covered, ahead, seen, opened, done) = Default::default();
+        Spread { names: self, affected, covered, ahead, seen, opened, done }
     }
 
     /// The lines of a module's own statements that ran, if they are known.
     fn steps(&self, path: &str) -> Option<&'a [u32]> {
-        let recording = &self.index.suite.recording;
-        recording.shared_work[recording.find_work(WorkKind::Import, path)?].steps.as_deref()
+        self.index.suite.recording.shared_work[*self.imports.get(path)?].steps.as_deref()
     }
 
     /// Whether an item lies in a branch that no import has taken.
     fn never_runs(&self, path: &str, item: &Item) -> bool {
+        if item.branch == 0 {
+            return item.is_aside;
+        }
         let recorded = self.programs[THEN].file(path).into_iter().flat_map(File::items);
-        let twins = Vec::from_iter(recorded.filter(|twin| item.branch != 0 && twin.branch == item.branch));
+        let twins = Vec::from_iter(recorded.filter(|twin| twin.branch == item.branch));
         match self.steps(path) {
             Some(steps) if !twins.is_empty() => {
                 !steps.iter().any(|&line| twins.iter().any(|twin| twin.holds_line(line)))
@@ -104,7 +110,7 @@ impl<'a> Names<'a> {
         Evaluation::new(&self.programs[side], self.rules.harmless)
     }
 
-    fn imports(&self, side: usize) -> Imports<'_, 'a> {
+    fn loading(&self, side: usize) -> Imports<'_, 'a> {
         Imports { suite: self.index.suite, program: &self.programs[side], harmless: self.rules.harmless }
     }
 
@@ -112,13 +118,13 @@ impl<'a> Names<'a> {
     pub fn are_tied(&self, file: File<'a>, items: [&'a Item; 2]) -> bool {
         let is_library = |item: &Item| {
             item.kind == ItemKind::Import
-                && item.uses.imports.iter().all(|one| self.imports(NOW).is_library(file, &one.0))
+                && item.uses.imports.iter().all(|one| self.loading(NOW).is_library(file, &one.0))
         };
         let has_effects = |item: &'a Item| {
             let mut evaluation = self.evaluation(NOW);
             item.all().into_iter().for_each(|part| evaluation.item(file, part));
             let mut imports =
-                item.uses.imports.iter().map(|one| self.imports(NOW).effects(file, &one.0, None));
+                item.uses.imports.iter().map(|one| self.loading(NOW).effects(file, &one.0, None));
             !evaluation.finish().is_empty() || is_library(item) || imports.any(|effects| !effects.is_empty())
         };
         let depends_on = |user: &Item, used: &Item| {
@@ -143,7 +149,9 @@ impl<'a> Names<'a> {
 pub(crate) struct Spread<'n, 'a> {
     names: &'n Names<'a>,
     affected: Affected<'a>,
-    ahead: Vec<(&'a str, String, Depth)>,
+    /// The files that import one of `Affected::whole_files`, so that nothing in them need be followed.
+    covered: FxHashSet<&'a str>,
+    ahead: VecDeque<(&'a str, String, Depth)>,
     seen: FxHashSet<(&'a str, String, Depth)>,
     /// The files, and other things, whose readers by computed names have been found.
     opened: FxHashSet<&'a str>,
@@ -153,18 +161,29 @@ pub(crate) struct Spread<'n, 'a> {
 
 impl<'a> Spread<'_, 'a> {
     pub fn finish(mut self) -> Affected<'a> {
-        while let Some((path, name, depth)) = self.ahead.pop() {
-            if !self.affected.whole_files.contains_key(path) {
+        while let Some((path, name, depth)) = self.ahead.pop_front() {
+            if !self.covered.contains(path) {
                 self.follow(path, &name, depth);
             }
         }
+        let methods = &self.names.index.suite.methods;
+        let is_covered = |reading: &Reading| methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path));
+        self.affected.targets.retain(|target| !matches!(target, Target::Reading(reading) if is_covered(reading)));
         self.affected.targets.sort();
         self.affected.targets.dedup();
         self.affected
     }
 
     pub fn whole_file(&mut self, path: &'a str, why: String) {
-        self.affected.whole_files.entry(path).or_insert(why);
+        if !self.covered.insert(path) {
+            return;
+        }
+        self.affected.whole_files.insert(path, why);
+        let suite = self.names.index.suite;
+        let is_other_work = |work: &SharedWork| work.key.kind != WorkKind::Import;
+        let importers = Dependents::avoiding(suite, |work| work.key.name_if(WorkKind::Import) == Some(path), is_other_work);
+        let imports = self.names.imports.iter().filter(|&(_, &import)| importers.includes(import));
+        self.covered.extend(imports.map(|(&path, _)| path));
     }
 
     /// An item is new, gone or edited. `files` are both versions of its file, and it lies in the one at `side`.
@@ -176,7 +195,7 @@ impl<'a> Spread<'_, 'a> {
         }
         for part in item.all() {
             for (import, _) in &part.uses.imports {
-                let effects = self.names.imports(side).effects(file, import, Some(files[1 - side]));
+                let effects = self.names.loading(side).effects(file, import, Some(files[1 - side]));
                 self.apply(file, part, effects);
             }
             self.change(file, part, side);
@@ -298,7 +317,7 @@ impl<'a> Spread<'_, 'a> {
         let routes = recording.routes.get(&method).into_iter().flatten().filter(|route| route.reaches(lines));
         for &(work, step) in routes.flat_map(|route| &route.work).filter(|&&(_, step)| step > 0) {
             let path = recording.shared_work[work].key.name.as_str();
-            if self.affected.whole_files.contains_key(path) {
+            if self.covered.contains(path) {
                 continue;
             }
             let file = self.names.programs[THEN].file(path);
@@ -341,7 +360,7 @@ impl<'a> Spread<'_, 'a> {
     }
 
     fn change(&mut self, file: File<'a>, item: &'a Item, side: usize) {
-        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value)) {
+        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value)) || self.covered.contains(file.path) {
             return;
         }
         self.run(file, item, side);
@@ -382,7 +401,7 @@ impl<'a> Spread<'_, 'a> {
 
     /// Finds what an item does besides binding names.
     fn run(&mut self, file: File<'a>, item: &'a Item, side: usize) {
-        let is_imported = self.names.index.suite.recording.find_work(WorkKind::Import, file.path).is_some();
+        let is_imported = self.names.imports.contains_key(file.path);
         if self.names.steps(file.path).is_none() && (is_imported || !self.names.index.suite.is_recording()) {
             return self.whole_file(
                 file.path,
@@ -441,7 +460,7 @@ impl<'a> Spread<'_, 'a> {
 
     fn push(&mut self, path: &'a str, name: &str, depth: Depth) {
         if self.seen.insert((path, name.to_owned(), depth)) {
-            self.ahead.push((path, name.to_owned(), depth));
+            self.ahead.push_back((path, name.to_owned(), depth));
         }
     }
 
@@ -546,8 +565,8 @@ impl<'a> Spread<'_, 'a> {
             }
             Code::Item(item) => item,
         };
-        let is_imported = self.names.index.suite.recording.find_work(WorkKind::Import, file.path).is_some();
-        if self.names.never_runs(file.path, item) || self.affected.whole_files.contains_key(file.path) {
+        let is_imported = self.names.imports.contains_key(file.path);
+        if self.names.never_runs(file.path, item) || self.covered.contains(file.path) {
             return;
         }
         match alias {

@@ -24,7 +24,7 @@ fn edit_kinds(old: &str, new: &str) -> Option<Vec<EditKind>> {
 fn digests(source: &str) -> (Vec<u64>, Vec<u64>) {
     let outline = Outline::new(source).unwrap_or_else(|line| panic!("line {line} of {source}"));
     let items = outline.items.iter().flat_map(Item::all).map(|item| item.digest);
-    (items.collect(), outline.functions.iter().map(|function| function.body).collect())
+    (items.collect(), outline.functions.iter().map(|function| function.digest).collect())
 }
 
 /// Each pair has the same `ast.dump` in Python.
