@@ -1,17 +1,21 @@
-"""Finds the classes of libraries that only make a value, as `Version` does.
+"""Finds the classes of libraries that keep no hold of their objects, or of their subclasses.
 
-One that registers its objects, as a class of metrics does, must keep a reference to them.
+Making a `Version` only makes a value. A class of metrics registers its objects, and so has a reference to each.
 """
 
 from __future__ import annotations
 
 import sys
+from abc import ABCMeta
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 from weakref import getweakrefcount
 
-from .objects import DEFINITIONS, SCALARS, members_of
+from .objects import DEFINITIONS, SCALARS, attributes, bases_of, members_of
+from .system import read_bytes
 
-# Each is a package and the name of a class, with a space between.
+# Each is a package, the name of a class, and `object` or `base`, with spaces between.
 PLAIN_CLASSES: set[str] = set()
 
 
@@ -22,12 +26,36 @@ def references(variables: dict[str, Any], name: str) -> int:
 ONLY_ITS_VARIABLE = references({"new": object()}, "new")
 
 
-def note_plain_classes(module: dict[str, Any]) -> None:
+def module_of(kind: type) -> str:
+    name = members_of(kind).get("__module__")
+    return name if type(name) is str else "builtins"
+
+
+@cache
+def lists_subclasses(module: str) -> bool:
+    file = attributes(sys.modules.get(module)).get("__file__")
+    return type(file) is not str or not file.endswith(".py") or b"__subclasses__" in read_bytes(file)
+
+
+def learns_of_subclasses(base: type) -> bool:
+    own = [each for each in bases_of(base) if module_of(each).partition(".")[0] not in sys.stdlib_module_names]
+    return type(base) not in (type, ABCMeta) or any(
+        "__init_subclass__" in members_of(each) or lists_subclasses(module_of(each)) for each in own
+    )
+
+
+def note(kind: type, role: str) -> None:
+    PLAIN_CLASSES.add(f"{module_of(kind).partition('.')[0]} {kind.__name__} {role}")
+
+
+def note_plain_classes(module: dict[str, Any], is_library: Callable[[str], bool]) -> None:
     """`module` has the globals of an import that is ending."""
     for name in list(module):
         kind = type(module[name])
-        if kind in SCALARS or issubclass(kind, DEFINITIONS) or references(module, name) > ONLY_ITS_VARIABLE:
-            continue
-        home = members_of(kind).get("__module__")
-        if type(home) is str:
-            PLAIN_CLASSES.add(f"{home.partition('.')[0]} {kind.__name__}")
+        if issubclass(kind, type) and module_of(module[name]) == module.get("__name__"):
+            for base in bases_of(module[name]):
+                if is_library(module_of(base)) and not learns_of_subclasses(base):
+                    note(base, "base")
+        elif kind not in SCALARS and not issubclass(kind, DEFINITIONS):
+            if references(module, name) <= ONLY_ITS_VARIABLE and is_library(module_of(kind)):
+                note(kind, "object")

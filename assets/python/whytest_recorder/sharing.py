@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from types import FrameType
 
 from .callers import LIBRARY, PROJECT, Callers
 from .keepers import Keepers
 from .leftovers import Leftovers
+from .objects import attributes
 from .plain_classes import note_plain_classes
 from .probes import PROBES, Events, Observer
 from .stores import Stores, Way, way_of
@@ -62,8 +64,12 @@ class Sharing(Observer):
         self.leftovers.begin_import(file or "")
         self.leftovers.expect(PROBES.writes.get(probe, ((), (), ())), frame.f_globals)
 
+    def is_library(self, module: str) -> bool:
+        file = attributes(sys.modules.get(module)).get("__file__")
+        return self.callers.kind_of_module(module, file) != PROJECT
+
     def import_ends(self, frame: FrameType) -> None:
-        note_plain_classes(frame.f_globals)
+        note_plain_classes(frame.f_globals, self.is_library)
         self.leftovers.end_import(frame.f_globals, self.callers.project.name(frame.f_code.co_filename) or "")
         self.start_afresh()
 

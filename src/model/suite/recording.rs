@@ -150,7 +150,8 @@ pub(crate) struct Provenance {
     /// The language's own top-level modules.
     #[serde(skip_serializing_if = "is_default")]
     pub standard: BTreeSet<String>,
-    /// The classes of libraries of which a module has made an object that nothing else holds, as `packaging Version`.
+    /// The classes of libraries that keep no hold of their objects or of their subclasses, as `packaging Version object`
+    /// and `django View base`.
     #[serde(skip_serializing_if = "is_default")]
     pub plain_classes: BTreeSet<String>,
     /// The folder that the paths in test ids start at, unless that is the root.

@@ -144,9 +144,9 @@ impl<'a> FileComparison<'a> {
         let file = self.files()[1];
         let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) else { return };
         let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
-        if let Some(library) = class.and_then(|class| spread.library_that_takes(file, class)) {
-            spread.whole_file(self.path, format!("{library} may read it"));
-        } else if item.kind == ItemKind::Function {
+        if !class.is_some_and(|class| spread.described_to_library(file, class))
+            && item.kind == ItemKind::Function
+        {
             spread.describe(file, item);
         }
     }

@@ -109,7 +109,7 @@ impl<'p, 'a> Evaluation<'p, 'a> {
         let is_call = matches!(used.how, How::Called | How::Decorator);
         let owner = used.path.rsplit_once('.').map(|(owner, _)| owner);
         let target = match used.how {
-            How::Text | How::Annotation => return,
+            How::Text | How::Annotation | How::Compared => return,
             How::Assigned | How::Filled => Some(used.path.as_str()),
             _ => owner.filter(|_| is_call && is_mutator(used.last())),
         };
@@ -130,11 +130,15 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                 Meaning::Library(name) if target.is_some() && !(is_call && self.is_harmless(&name)) => {
                     self.unseen(format!("changes {name}"));
                 }
+                Meaning::Library(name)
+                    if used.how == How::Base
+                        && !self.is_calling_methods
+                        && self.program.is_plain_class(&name, true) => {}
                 // It may still change what it is given.
                 Meaning::Library(name)
                     if used.how == How::Called
                         && !self.is_calling_methods
-                        && self.program.is_plain_class(&name) =>
+                        && self.program.is_plain_class(&name, false) =>
                 {
                     self.has_loose_store |= !self.is_harmless(&name);
                 }
@@ -219,7 +223,13 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                     Meaning::Item(home, item, _) if item.kind == ItemKind::Class => {
                         self.class(home, item, is_made)
                     }
-                    _ => self.used(file, base, None, true),
+                    _ => {
+                        // To make an object is to call the base's code.
+                        let outer = self.is_calling_methods;
+                        self.is_calling_methods |= is_made;
+                        self.used(file, base, None, true);
+                        self.is_calling_methods = outer;
+                    }
                 }
             }
         }
@@ -321,7 +331,8 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                 match (meaning, used.how) {
                     (_, How::Text | How::Annotation) => {}
                     (Meaning::Library(name), _)
-                        if !makes_its_own(&name) && !self.program.is_plain_class(&name) =>
+                        if !makes_its_own(&name)
+                            && !self.program.is_plain_class(&name, used.how == How::Base) =>
                     {
                         self.unseen(format!("changes {}, which comes from {name}", top.binds.join(", ")));
                     }

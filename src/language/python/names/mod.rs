@@ -77,7 +77,8 @@ pub(crate) struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(index: &'a SourceIndex<'a>, rules: RunnerRules<'a>) -> Self {
         let all = &index.suite.recording.shared_work;
-        let imports = SharedWorkId::all(all.len()).filter_map(|id| Some((all[id].key.name_if(WorkKind::Import)?, id)));
+        let imports =
+            SharedWorkId::all(all.len()).filter_map(|id| Some((all[id].key.name_if(WorkKind::Import)?, id)));
         Self { index, programs: Program::both(index), rules, imports: imports.collect() }
     }
 
@@ -167,8 +168,12 @@ impl<'a> Spread<'_, 'a> {
             }
         }
         let methods = &self.names.index.suite.methods;
-        let is_covered = |reading: &Reading| methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path));
-        self.affected.targets.retain(|target| !matches!(target, Target::Reading(reading) if is_covered(reading)));
+        let is_covered = |reading: &Reading| {
+            methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path))
+        };
+        self.affected
+            .targets
+            .retain(|target| !matches!(target, Target::Reading(reading) if is_covered(reading)));
         self.affected.targets.sort();
         self.affected.targets.dedup();
         self.affected
@@ -181,7 +186,11 @@ impl<'a> Spread<'_, 'a> {
         self.affected.whole_files.insert(path, why);
         let suite = self.names.index.suite;
         let is_other_work = |work: &SharedWork| work.key.kind != WorkKind::Import;
-        let importers = Dependents::avoiding(suite, |work| work.key.name_if(WorkKind::Import) == Some(path), is_other_work);
+        let importers = Dependents::avoiding(
+            suite,
+            |work| work.key.name_if(WorkKind::Import) == Some(path),
+            is_other_work,
+        );
         let imports = self.names.imports.iter().filter(|&(_, &import)| importers.includes(import));
         self.covered.extend(imports.map(|(&path, _)| path));
     }
@@ -234,7 +243,9 @@ impl<'a> Spread<'_, 'a> {
         {
             return;
         }
-        if let Some(why) = self.library_that_takes(file, item) {
+        if item.kind == ItemKind::Class && self.described_to_library(file, item) {
+            return;
+        } else if let Some(why) = self.library_that_takes(file, item) {
             return self.whole_file(
                 file.path,
                 format!("line {} of {} hands {} to {why}", item.lines.0, file.path, item.own_name()),
@@ -259,12 +270,21 @@ impl<'a> Spread<'_, 'a> {
         }
     }
 
+    /// A library may read all descriptions in a class that derives from one of its own. Tells whether that is so.
+    pub fn described_to_library(&mut self, file: File<'a>, class: &'a Item) -> bool {
+        let is_known = self.library_that_takes(file, class).is_some();
+        if is_known {
+            self.change(file, class, NOW);
+        }
+        is_known
+    }
+
     /// A function has other annotations, which matter only to code that reads them.
     pub fn annotated(&mut self, file: File<'a>, function: &'a Item) {
-        if let Some(library) = file.class_of(function).and_then(|class| self.library_that_takes(file, class))
-            && !(self.names.rules.is_test)(file.path, function)
+        if let Some(class) =
+            file.class_of(function).filter(|_| !(self.names.rules.is_test)(file.path, function))
         {
-            self.whole_file(file.path, format!("{library} may read the annotations of {}", function.name));
+            self.described_to_library(file, class);
         }
         self.must_import(file.path);
         self.describe(file, function);
@@ -279,7 +299,7 @@ impl<'a> Spread<'_, 'a> {
     }
 
     /// A decorator or a base that is a library's, and so may read a definition's description.
-    pub fn library_that_takes(&self, file: File<'a>, item: &'a Item) -> Option<String> {
+    fn library_that_takes(&self, file: File<'a>, item: &'a Item) -> Option<String> {
         let (mut ahead, mut seen) = (vec![(file, item)], FxHashSet::default());
         while let Some((file, item)) = ahead.pop() {
             for used in item.uses.all.iter().filter(|used| matches!(used.how, How::Decorator | How::Base)) {
@@ -360,7 +380,9 @@ impl<'a> Spread<'_, 'a> {
     }
 
     fn change(&mut self, file: File<'a>, item: &'a Item, side: usize) {
-        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value)) || self.covered.contains(file.path) {
+        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value))
+            || self.covered.contains(file.path)
+        {
             return;
         }
         self.run(file, item, side);
@@ -481,7 +503,11 @@ impl<'a> Spread<'_, 'a> {
             classes.for_each(|class| self.change(file, class, NOW));
         }
         self.affected.globals.push((path, name.to_owned()));
-        if self.opened.insert(path) {
+        // Only the runner looks for tests among a module's names.
+        let versions = self.names.programs.iter().filter_map(|program| program.file(path));
+        let is_test =
+            versions.flat_map(|file| file.binders(name)).any(|item| (self.names.rules.is_test)(path, item));
+        if !is_test && self.opened.insert(path) {
             self.affected.targets.push(Target::Input(Input::new(InputKind::Names, path)));
             self.readers(&Wanted::AnyGlobal(path), name, Depth::Value, None);
             self.readers(&Wanted::AnyModule, name, Depth::Value, Some(path));
@@ -579,9 +605,11 @@ impl<'a> Spread<'_, 'a> {
             }
             _ if !is_imported && self.names.index.has_source(file.path) => {}
             _ if how == How::Annotation && depth == Depth::Content => {}
-            _ if how == How::Annotation && (item.is_definition() || file.class_of(item).is_some()) => {
+            _ if how == How::Annotation => {
                 self.must_import(file.path);
-                self.describe(file, item);
+                if item.is_definition() || file.class_of(item).is_some() {
+                    self.describe(file, item);
+                }
                 self.annotations(file.path);
             }
             _ if depth == Depth::Description => {

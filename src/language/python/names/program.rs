@@ -1,5 +1,6 @@
 //! A project's Python files at one time, and what a dotted name in one of them stands for.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
@@ -75,6 +76,8 @@ pub(super) struct Program<'a> {
     /// The stems of all modules and folders, by their last parts.
     stems: FxHashMap<&'a str, BTreeSet<&'a str>>,
     provenance: &'a Provenance,
+    /// Caches the search of `files_with`.
+    paths_with: RefCell<FxHashMap<String, Vec<&'a str>>>,
 }
 
 impl<'a> Program<'a> {
@@ -95,7 +98,12 @@ impl<'a> Program<'a> {
                     stems.entry(file_name(&path[..end])).or_default().insert(&path[..end]);
                 }
             }
-            Self { sources, stems, provenance: index.suite.recording.provenance() }
+            Self {
+                sources,
+                stems,
+                paths_with: RefCell::default(),
+                provenance: index.suite.recording.provenance(),
+            }
         })
     }
 
@@ -107,9 +115,19 @@ impl<'a> Program<'a> {
 
     /// The files that contain one of the words. One that cannot be parsed is given by its path.
     pub fn files_with(&self, words: &[&str]) -> Vec<Result<File<'a>, &'a str>> {
-        let sources =
-            self.sources.values().filter(|source| words.iter().any(|word| source.text.contains(word)));
-        sources.map(|source| self.file(source.path).ok_or(source.path)).collect()
+        let (mut known, mut paths) = (self.paths_with.borrow_mut(), BTreeSet::new());
+        for &word in words {
+            let search = || {
+                self.sources
+                    .values()
+                    .filter(|source| source.text.contains(word))
+                    .map(|source| source.path)
+                    .collect()
+            };
+            paths.extend(known.entry(word.to_owned()).or_insert_with(search).iter().copied());
+        }
+        drop(known);
+        paths.into_iter().map(|path| self.file(path).ok_or(path)).collect()
     }
 
     pub fn path_of(&self, stem: &str) -> Option<&'a str> {
@@ -121,11 +139,15 @@ impl<'a> Program<'a> {
         self.provenance.standard.contains(module.split('.').next().unwrap_or(module))
     }
 
-    /// Whether this is a class of a library that has been seen to keep no hold of an object which it made.
-    pub fn is_plain_class(&self, name: &str) -> bool {
+    /// Whether this is a class of a library that has been seen to keep no hold of its objects or, if it `is_base`,
+    /// of its subclasses.
+    pub fn is_plain_class(&self, name: &str, is_base: bool) -> bool {
+        let name = name.trim_end_matches(".[]");
         let (package, class) =
             (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
-        self.provenance.plain_classes.contains(&format!("{package} {class}"))
+        self.provenance
+            .plain_classes
+            .contains(&format!("{package} {class} {}", if is_base { "base" } else { "object" }))
     }
 
     fn has_stem(&self, stem: &str) -> bool {

@@ -1,17 +1,16 @@
 //! Finds the code that reads a global: by its name, through its module, or by a name that is computed.
 
-use super::harmless::{is_below, is_mutator};
+use super::harmless::is_mutator;
 use super::program::{File, Program, is_module, stem};
 use crate::language::file_name;
-use crate::language::python::syntax::{Function, How, Import, Item, Use, Uses};
+use crate::language::python::syntax::{Function, How, Import, Item, SOME_MODULE, Use, Uses};
 
 /// With these, code reaches any name of its own module.
 const OWN_NAMES: [&str; 3] = ["globals", "eval", "exec"];
 /// Outside a function, these do too.
 const LOCAL_NAMES: [&str; 2] = ["locals", "vars"];
 /// With these, a function reaches any name of any module.
-const ALL_NAMES: [&str; 6] =
-    ["sys.modules.[]", "sys.modules.get", "__import__", "eval", "exec", "importorskip"];
+const ALL_NAMES: [&str; 3] = [SOME_MODULE, "eval", "exec"];
 const ANNOTATIONS: [&str; 3] = ["get_type_hints", "get_annotations", "__annotations__"];
 
 #[derive(Clone, Copy)]
@@ -168,7 +167,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn is_module(&self, dotted: &str, path: &str) -> bool {
-        is_module(&self.program.meanings(self.file, dotted), stem(path))
+        dotted == SOME_MODULE || is_module(&self.program.meanings(self.file, dotted), stem(path))
     }
 
     fn reads(&self, code: Code<'_>, used: &Use) -> bool {
@@ -205,9 +204,9 @@ impl<'a> Search<'_, 'a> {
                     && ((is_own && self.file.path == path) || (is_alias && self.is_module(whole, path)))
             }
             Wanted::AnyModule => {
-                let is_one = |name: &&str| is_below(used.path.trim_start_matches("pytest."), name);
-                let is_store = matches!(used.how, How::Assigned | How::Filled);
-                !is_store && if is_item { used.path == "__import__" } else { ALL_NAMES.iter().any(is_one) }
+                let whole = used.path.split(".__dict__").next().unwrap_or_default();
+                !matches!(used.how, How::Assigned | How::Filled)
+                    && if is_item { whole == SOME_MODULE } else { ALL_NAMES.contains(&whole) }
             }
             Wanted::Annotations => {
                 used.path.split('.').any(|part| ANNOTATIONS.contains(&part))

@@ -21,7 +21,7 @@ use std::ops::Range;
 
 pub(super) use self::mutations::mutations;
 pub(crate) use self::outline::{Function, Item, ItemKind, Outline};
-pub(crate) use self::uses::{How, Import, Root, Use, Uses};
+pub(crate) use self::uses::{How, Import, Root, SOME_MODULE, Use, Uses};
 use super::Python;
 use crate::language::syntax::{Body, Definition, MemoizedFunction, Mention, Syntax, Token};
 

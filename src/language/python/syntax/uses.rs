@@ -15,6 +15,11 @@ use super::tree::{descend, is_annotation, is_field, runs_on_call};
 const BY_NAME: [&str; 5] = ["getattr", "hasattr", "setattr", "delattr", "object"];
 const MAKERS: [&str; 7] = ["list", "dict", "set", "sorted", "bytearray", "deque", "defaultdict"];
 
+/// These give a module by a name that may be computed.
+const MODULE_LOOKUPS: [&str; 4] = ["sys.modules.get", "__import__", "importorskip", "pytest.importorskip"];
+/// How a dotted name starts if it is of such a module.
+pub(crate) const SOME_MODULE: &str = "sys.modules.[]";
+
 /// What the first part of a dotted name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Root {
@@ -33,6 +38,8 @@ pub(crate) enum Root {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum How {
     Read,
+    /// It is only compared, or searched with `in`.
+    Compared,
     /// It is an argument, or an item of a list or a table.
     Passed,
     Called,
@@ -98,7 +105,8 @@ pub(crate) struct Uses {
 impl Uses {
     pub(super) fn of_function(function: &StmtFunctionDef, file: &File<'_>) -> Self {
         let mut roots = local_roots(function);
-        let mut reader = Reader { file, roots: &roots, is_in_function: true, found: Self::default() };
+        let mut reader =
+            Reader { file, roots: &roots, modules: Vec::new(), is_in_function: true, found: Self::default() };
         function.body.iter().for_each(|statement| reader.read(statement.into()));
         let mut found = reader.found;
         // What a function imports is followed as a global is.
@@ -111,8 +119,13 @@ impl Uses {
 
     /// For code that runs at import.
     pub(super) fn of_node(node: Node<'_>, file: &File<'_>) -> Self {
-        let mut reader =
-            Reader { file, roots: &BTreeMap::new(), is_in_function: false, found: Self::default() };
+        let mut reader = Reader {
+            file,
+            roots: &BTreeMap::new(),
+            modules: Vec::new(),
+            is_in_function: false,
+            found: Self::default(),
+        };
         reader.read(node);
         reader.found
     }
@@ -174,6 +187,8 @@ pub(super) fn imports_of(statement: &Stmt) -> Vec<(Import, &Alias)> {
 struct Reader<'a> {
     file: &'a File<'a>,
     roots: &'a BTreeMap<&'a str, Root>,
+    /// The locals that have been given a module which was looked up by its name.
+    modules: Vec<String>,
     is_in_function: bool,
     found: Uses,
 }
@@ -238,7 +253,14 @@ impl Reader<'_> {
                     inner_names.extend(bound_name(node, parent));
                     Some(())
                 }),
-                Node::ExprCall(call) => named_by_calls.extend(self.by_name(call)),
+                Node::ExprCall(call) => {
+                    named_by_calls.extend(self.by_name(call));
+                    if dotted((&*call.func).into())
+                        .is_some_and(|callee| MODULE_LOOKUPS.contains(&callee.as_str()))
+                    {
+                        self.module(node, parent);
+                    }
+                }
                 _ if context.is_noted || named_by_calls.contains(&node.range()) => {
                     context.is_noted = true;
                 }
@@ -258,7 +280,26 @@ impl Reader<'_> {
         self.found.imports.extend(imports_of(statement).into_iter().map(|(import, _)| (import, line)));
     }
 
-    fn add(&mut self, path: String, how: How, at: impl Ranged) {
+    /// Notes what becomes of a module that is looked up by its name. Only what is taken out of it counts.
+    fn module(&mut self, node: Node<'_>, parent: Node<'_>) {
+        match parent {
+            Node::StmtAssign(assignment)
+                if let ([Expr::Name(name)], true) = (&assignment.targets[..], self.is_in_function) =>
+            {
+                self.modules.push(name.id.to_string());
+            }
+            Node::StmtExpr(_) | Node::ExprCompare(_) | Node::StmtIf(_) | Node::ExprUnaryOp(_) => {}
+            _ => self.add(SOME_MODULE.into(), How::Read, node),
+        }
+    }
+
+    fn add(&mut self, mut path: String, how: How, at: impl Ranged) {
+        if let Some((first, rest)) = path.split_once('.')
+            && self.modules.iter().any(|name| name == first)
+            && how != How::Text
+        {
+            path = format!("{SOME_MODULE}.{rest}");
+        }
         let first = path.split('.').next().unwrap_or_default();
         let outer = if first.is_empty() { Root::Local } else { Root::Global };
         let root = self.roots.get(first).copied().unwrap_or(outer);
@@ -318,13 +359,15 @@ impl Reader<'_> {
             {
                 How::Passed
             }
+            None if parent.is_expr_compare() => How::Compared,
             None => How::Read,
         };
-        if let Node::ExprSubscript(item) = node
-            && path == "sys.modules.[]"
-            && self.file.text(&*item.slice) == "__name__"
+        if matches!(node, Node::ExprSubscript(item) if path == SOME_MODULE && self.file.text(&*item.slice) == "__name__")
         {
             path = "globals".into();
+        } else if is_load && (path == SOME_MODULE || self.modules.contains(&path)) {
+            self.module(node, parent);
+            return true;
         }
         if parent.is_stmt_aug_assign() && !is_load {
             // `+=` changes a list in place.
