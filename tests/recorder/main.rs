@@ -4,6 +4,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod caches;
 mod daily;
 mod earlier;
 mod finding;

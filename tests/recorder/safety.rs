@@ -333,45 +333,6 @@ fn a_template_that_its_engine_keeps_selects_all_that_use_the_engine() {
 
 #[test]
 #[ignore = "needs Python and pytest"]
-fn a_cache_of_any_form_selects_the_test_that_only_hits_it() {
-    for (code, first, second) in [
-        (
-            "R = {}\ndef fill(): R[0] = load()\ndef a():\n if not R: fill()\ndef b():\n if not R: fill()\n return R[0]",
-            "a()",
-            "b()",
-        ),
-        (
-            "R = {}\ndef a():\n if 0 not in R: R[0] = load()\ndef b():\n if 0 not in R: R[0] = load()\n return R[0]",
-            "a()",
-            "b()",
-        ),
-        (
-            "class S:\n def __getattr__(s, n):\n  if n != 'v': raise AttributeError\n  s.v = load(); return s.v\ns = S()",
-            "s.v",
-            "s.v",
-        ),
-        ("class D(dict):\n def __missing__(s, k):\n  s[k] = load(); return s[k]\nd = D()", "d[0]", "d[0]"),
-        ("from collections import defaultdict\nd = defaultdict(load)", "d[0]", "d[0]"),
-        ("import functools\n@functools.cache\nclass S:\n def __init__(s): s.v = load()", "S()", "S().v"),
-        ("import functools\nget = functools.cache(lambda: load())", "get()", "get()"),
-        (
-            "import functools\ninner = functools.cache(load)\ninner()\n@functools.cache\ndef get(): return inner()",
-            "get()",
-            "get()",
-        ),
-        ("def get():\n global get\n v = load(); get = lambda: v", "get()", "get()"),
-    ] {
-        let tests = format!("import m\ndef test_fill(): m.{first}\ndef test_hit(): assert m.{second} == 1");
-        let project =
-            Project::new(&[("m.py", &format!("def load(): return 1\n{code}\n")), ("test_a.py", &tests)]);
-        project.record("");
-        project.edit("m.py", "return 1", "return 2");
-        assert_eq!(project.run("--keep-order"), (1, "test_fill test_hit!".into()), "{code}");
-    }
-}
-
-#[test]
-#[ignore = "needs Python and pytest"]
 fn a_shared_fixture_relies_on_one_that_it_asks_for_by_name() {
     let tests = "
 import pytest, m
@@ -385,28 +346,6 @@ def test_second(b): pass";
     let project = Project::new(&[("m.py", "def load(): return 1"), ("test_a.py", tests)]);
     project.record("");
     assert_eq!(project.selects("load"), "test_a test_first test_second");
-}
-
-#[test]
-#[ignore = "needs Python and pytest"]
-fn a_cache_in_an_object_counts_only_where_the_object_is_shared() {
-    let code = "
-def load(key): return key
-class Store:
-    def __init__(self): self.known = {}
-    def get(self, key, make):
-        if key not in self.known: self.known[key] = make(key)
-        return self.known[key]";
-    let tests = "
-import pytest, m
-@pytest.fixture(scope='module')
-def store(): return m.Store()
-def test_own(): m.Store().get(1, str)
-def test_fill(store): store.get(1, m.load)
-def test_both(store): m.Store().get(2, str), store.get(1, m.load)";
-    let project = Project::new(&[("m.py", code), ("test_a.py", tests)]);
-    project.record("");
-    assert_eq!(project.selects("load"), "test_both test_fill");
 }
 
 #[test]

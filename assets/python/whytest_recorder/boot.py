@@ -61,7 +61,7 @@ def install_pytest_plugin(loader: Loader, callers: Callers) -> None:
         reuse.watch_dynamic_imports(callers)
         reuse.watch_source_reading(loader.files, callers)
         sharing = PROBES.observer = plugin.Recording.sharing = Sharing(callers)
-        caches = reuse.LruCacheTracker(loader.project, sharing.stores.lru_caches)
+        caches = reuse.LruCacheTracker(loader.project, sharing.stores.lru_caches, sharing.caches.holdings)
         caches.install()
         sharing.hit_reporters.append(caches.report)
         for name in RUNTIME_VARIABLES:

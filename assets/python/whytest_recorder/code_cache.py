@@ -13,12 +13,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
+    from typing import Any
 
     from .probes import Writes
 
     # The code, or None if the file must run without probes; the file's description as JSON; the id of the
-    # method that each probe is in; and what each function may write.
-    Instrumented = tuple[CodeType | None, str, list[str], dict[int, Writes]]
+    # method that each probe is in; what each function may write; and the fields of each site.
+    Instrumented = tuple[CodeType | None, str, list[str], dict[int, Writes], dict[int, tuple[Any, ...]]]
 
 RECORDER_VERSION = os.environ.get("WHYTEST_RECORDER", "")
 

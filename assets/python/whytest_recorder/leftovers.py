@@ -36,7 +36,7 @@ class Variable:
 
     def state(self, is_import: bool) -> object:
         """An import may register something with any object. In a test, objects also fill their own caches."""
-        value = self.value()
+        value = self.variables.get(self.name)
         if is_import and is_object(value):
             return identity(value), sum(map(length, list(attributes(value).values())))
         return content(value)
@@ -65,9 +65,10 @@ class Watch:
             self.before[key] = variable, identity(variable.value()), variable.state(self.is_import)
 
     def add_namesakes(self, name: str, variables: dict[int, Variable]) -> None:
+        is_assigned = self.names[name]
         for owner, variable in list(variables.items()) if len(variables) <= MOST_NAMESAKES else []:
             value = variable.value()
-            if self.names[name] or container_type(value) or (self.is_import and is_object(value)):
+            if is_assigned or container_type(value) or (self.is_import and is_object(value)):
                 self.add((owner, name), variable)
 
 

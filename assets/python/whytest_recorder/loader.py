@@ -13,6 +13,7 @@ from .code_cache import cached
 from .files import Files
 from .placeholders import link
 from .probes import EVENTS, PROBES
+from .sites import Site
 from .system import os, read_bytes
 
 TYPE_CHECKING = False
@@ -68,7 +69,7 @@ class Loader:
             self.files.read(name)
             return None
         try:
-            code, description, probe_owners, writes = self.instrument(path, name, mode)
+            code, description, probe_owners, writes, sites = self.instrument(path, name, mode)
         except (OSError, SyntaxError, ValueError):
             self.files.read(name)
             PROBES.send(at_once=True)
@@ -82,6 +83,7 @@ class Loader:
                 module, state, description, probe_owners
             )
             PROBES.writes.update({first + probe: names for probe, names in writes.items()})
+            PROBES.sites.update({first + probe: Site(*fields) for probe, fields in sites.items()})
         self.names.add(name)
         if code is None:
             PROBES.note_asked("inherit", f"import {name}", sys._getframe())
@@ -118,7 +120,7 @@ class Loader:
             if not os.path.isfile(self.project.path(name)):
                 continue
             try:
-                _, description, probe_owners, _ = self.instrument(
+                _, description, probe_owners, *_ = self.instrument(
                     self.project.path(name), name, CompileMode("listed")
                 )
             except (OSError, SyntaxError, ValueError, RecursionError):

@@ -43,7 +43,9 @@ def container_type(value: object) -> Any:
     kind = type(value)
     if kind in SCALARS or not issubclass(kind, CONTAINERS):
         return None
-    return next(container for container in CONTAINERS if issubclass(kind, container))
+    if issubclass(kind, dict):
+        return dict
+    return list if issubclass(kind, list) else set if issubclass(kind, set) else deque
 
 
 def length(value: object) -> int:
@@ -58,6 +60,9 @@ def capacity(value: object) -> int:
         return 0
     if container_type(value) or class_attribute(type(value), "__setitem__") is None:
         return length(value)
+    # A proxy passes its items on, and what it holds itself has nothing to do with them.
+    if class_attribute(type(value), "__getattr__") is not None:
+        return 0
     return sum(map(length, list(attributes(value).values())))
 
 
@@ -66,18 +71,16 @@ def content(value: Any, depth: int = 3) -> object:
     kind = type(value)
     if kind in SCALARS:
         return repr(value) if kind is float else value
-    container = tuple if kind is tuple else container_type(value)
-    if container is None:
+    if kind is not tuple and not issubclass(kind, CONTAINERS):
         return (identity(value),)
+    container = tuple if kind is tuple else container_type(value)
     size = container.__len__(value)
-    if depth == 0:
+    if depth == 0 or size == 0:
         return [size]
     # Copying is one step, so another thread cannot change the container meanwhile.
     if container is dict:
         pairs = list(islice(dict.items(value), MOST_ITEMS))
-        return size, {
-            content(key, 0) if type(key) in SCALARS else 0: content(item, depth - 1) for key, item in pairs
-        }
+        return size, {key if type(key) in SCALARS else 0: content(item, depth - 1) for key, item in pairs}
     if container is set:
         return size, {item for item in list(islice(set.__iter__(value), MOST_ITEMS)) if type(item) in SCALARS}
     return size, [content(item, depth - 1) for item in list(islice(container.__iter__(value), MOST_ITEMS))]

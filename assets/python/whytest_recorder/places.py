@@ -61,7 +61,12 @@ class Place:
 
     def shape(self) -> dict[str, tuple[int, int]]:
         items = list(self.read().items())
-        return {name: (identity(type(value)), capacity(value)) for name, value in items if value is not None}
+        # Python makes `__annotations__` when they are first asked for. `instrument/lazy.py` sees to them.
+        return {
+            name: (identity(type(value)), capacity(value))
+            for name, value in items
+            if value is not None and name != "__annotations__"
+        }
 
     def is_filled(self) -> bool:
         """Whether a variable is new, has another type, or holds more. Counting or flagging is no filling."""
@@ -100,7 +105,18 @@ def in_object(value: object, can: Abilities) -> list[Place]:
     return [*places, Place(lambda: shared, set())] if shared else places
 
 
+def in_table(value: object) -> list[Place]:
+    """An object that takes items, such as a cache with a limited size."""
+    try:
+        owner = ref(value)
+    except TypeError:
+        return []
+    return [Place(lambda: {"": owner()}, set(), owner)]
+
+
 def in_closure(value: object, is_assigned: bool) -> list[Place]:
+    if type(value) is not dict and class_attribute(type(value), "__setitem__") is not None:
+        return in_table(value)
     if type(value) is not dict:
         return [FilledPlace()] if is_assigned and value is None else []
     cell = [value]

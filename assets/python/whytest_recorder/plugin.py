@@ -15,6 +15,7 @@ from _pytest.config import hookimpl
 from . import children
 from .channel import CHANNEL
 from .collection import Collection, failure_text
+from .holdings import values_of
 from .judges import Judges, coverage_threshold
 from .keepers import Keeper
 from .loader import Loader
@@ -161,6 +162,12 @@ class Recording:
             home = self.loader.project.name(str(request.path)) or ""
             added += leftovers.index(identity(request.cls), attributes(request.cls), home)
         fixture.addfinalizer(lambda: leftovers.forget(added))
+        # `setUpClass` and `setUpModule` return nothing, and store on their class or module.
+        held = [value]
+        if value is None and fixture.scope in ("class", "module"):
+            held = values_of(attributes(request.cls if fixture.scope == "class" else request.module))
+        self.sharing.caches.holdings.add(object(), held.copy)
+        fixture.addfinalizer(held.clear)
 
     @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
@@ -233,7 +240,7 @@ class Recording:
         yield
         if CHANNEL.is_child:
             return
-        PROBES.observe(self.sharing.stores.finish)
+        PROBES.observe(self.sharing.finish)
         PROBES.observe(self.sharing.keepers.link_packages)
         self.report_libraries(session.config)
         self.loader.files.report_writes()

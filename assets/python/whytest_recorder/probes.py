@@ -17,6 +17,7 @@ from sys import _getframe
 from time import perf_counter
 
 from .channel import CHANNEL
+from .sites import Site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 # numbers are probes.
 FIRST_COROUTINE_ID = 1 << 31
 ALL_PROBES = range(FIRST_COROUTINE_ID)
+# As in `objects.py`, which a child process need not import.
+identity = object.__hash__
 
 # The names of the variables that some code changes; of those whose values it may pass on to be changed;
 # and each `a.b` that it assigns to.
@@ -52,6 +55,12 @@ class Observer:
     def asked(self, key: str, value: str, frame: FrameType | None) -> None:
         """The code in `frame` has caused this note."""
 
+    def storing(self, key: tuple[int, int, int], root: object, holder: object, frame: FrameType) -> None:
+        """A site is about to store. The key is its probe and the identities of the two objects."""
+
+    def meet(self, number: int, root: object) -> None:
+        """A function is entered whose site has filled a cache."""
+
     def report_hits(self) -> None:
         """Reports the caches that have been used since the last call."""
 
@@ -70,6 +79,9 @@ class Events(list[int]):
     # The entry probes that the running test or import has passed.
     entered: Any = set()  # noqa: RUF012
     frame: Any = _getframe
+    # What the running test's sites need not report again, and the sites whose caches have been filled.
+    met: dict[object, object] = {}  # noqa: RUF012
+    filled: Any = set()  # noqa: RUF012
 
     def flush(self) -> None:
         try:
@@ -82,6 +94,22 @@ class Events(list[int]):
         self.entered.add(probe)
         try:
             PROBES.observe(PROBES.observer.first_entry, probe, _getframe(1))
+        except RecursionError:
+            pass
+
+    def storing(self, site: list[Any], holder: object) -> object:
+        """`site` is a probe and the object from which its path starts."""
+        key = site[0], identity(site[1]), identity(holder)
+        if key not in self.met:
+            try:
+                PROBES.observe(PROBES.observer.storing, key, site[1], holder, _getframe(1))
+            except RecursionError:
+                pass
+        return holder
+
+    def meet(self, probe: int, root: object) -> None:
+        try:
+            PROBES.observe(PROBES.observer.meet, probe, root)
         except RecursionError:
             pass
 
@@ -108,6 +136,7 @@ class Events(list[int]):
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         """Pickles as a stub that ignores all probes, so pickled code runs where there is no recorder."""
         from collections import OrderedDict
+        from typing import cast
 
         PROBES.note("incomplete", "it sends code to another process")
         ignore = set[int]().discard
@@ -117,6 +146,8 @@ class Events(list[int]):
             "frame": int,
             "flush": int,
             "entered": ALL_PROBES,
+            "storing": cast,
+            "filled": (),
         }
         return OrderedDict, (), members
 
@@ -167,6 +198,10 @@ class ChildEvents(Events):
     add_unordered: Any = first_runs.__getitem__
     entered: Any = ALL_PROBES
     frame: Any = int
+    filled: Any = ()
+
+    def storing(self, site: list[Any], holder: object) -> object:
+        return holder
 
 
 class Probes:
@@ -187,6 +222,7 @@ class Probes:
         self.observer = Observer()
         # By the probe at the start of a function or a module.
         self.writes: dict[int, Writes] = {}
+        self.sites: dict[int, Site] = {}
 
     def now(self) -> float:
         return self.clock[0]()

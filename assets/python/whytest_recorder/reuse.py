@@ -7,6 +7,7 @@ loaded. The test still depends on the code that produced the value or the module
 from __future__ import annotations
 
 import functools
+import gc
 import inspect
 import sys
 from types import FunctionType, MethodType, ModuleType
@@ -15,6 +16,7 @@ from weakref import ref
 
 from .callers import PROJECT, Callers, module_of
 from .files import Files
+from .holdings import Holdings
 from .objects import identity
 from .probes import PROBES
 from .project import Project
@@ -103,16 +105,22 @@ def underlying_functions(target: Any, depth: int = 0) -> list[FunctionType]:
     return functions
 
 
+def results_in(cache: ref[Any]) -> list[Any]:
+    parts = gc.get_referents(cache())
+    return parts + gc.get_referents(*[part for part in parts if type(part) is dict])
+
+
 class LruCacheTracker:
     """Watches the project's `lru_cache`s. A cache has been used if its `cache_info()` has changed."""
 
-    def __init__(self, project: Project, of_libraries: dict[int, ref[Any]]) -> None:
+    def __init__(self, project: Project, of_libraries: dict[int, ref[Any]], holdings: Holdings) -> None:
         self.project = project
+        self.holdings = holdings
         # Gets every other cache, by the identity of its function's code.
         self.of_libraries = of_libraries
         # For each cache: a weak reference, its functions as `file:line`, and a list that holds its last
         # `cache_info()`.
-        self.watched: list[tuple[ref[Any], list[str], list[object]]] = []
+        self.watched: list[tuple[ref[Any], list[str], list[Any]]] = []
 
     def install(self) -> None:
         """Wraps `update_wrapper`, which `lru_cache` calls for each new cache."""
@@ -145,6 +153,8 @@ class LruCacheTracker:
             if cache is None and entry in self.watched:
                 self.watched.remove(entry)
             if counts != last[0]:
+                if counts and last[0] and counts.misses != last[0].misses:
+                    self.holdings.add(identity(cache), functools.partial(results_in, entry[0]))
                 last[0] = counts
                 for location in locations:
                     PROBES.note("hit", location)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import count
 from types import FrameType
 
-from .callers import LIBRARY, PROJECT, Callers
+from .caches import Caches
+from .callers import LIBRARY, PROJECT, Callers, module_of
 from .keepers import Keepers
 from .leftovers import Leftovers
 from .plain_classes import note_plain_classes
@@ -18,7 +20,10 @@ class Sharing(Observer):
         self.callers = callers
         self.leftovers = Leftovers()
         self.keepers = Keepers(callers)
-        self.stores = Stores(callers, self.keepers, self.leftovers.is_lasting)
+        numbers = count(1)
+        self.stores = Stores(callers, self.keepers, self.leftovers.is_lasting, numbers)
+        self.caches = Caches(callers, numbers)
+        self.storing, self.meet = self.caches.storing, self.caches.meet  # type: ignore[method-assign]
         self.asked_before: set[tuple[str, str, Way]] = set()
         self.hit_reporters: list[Callable[[], None]] = [self.stores.report_hits]
 
@@ -35,8 +40,14 @@ class Sharing(Observer):
         """A test or some shared work begins or ends."""
         self.depth += step
         self.start_afresh()
+        if self.depth in (0, step):
+            self.caches.settle()
         self.stores.settle()
         self.leftovers.start_afresh(is_test_ending)
+
+    def finish(self) -> None:
+        self.caches.finish()
+        self.stores.finish()
 
     def first_entry(self, probe: int, frame: FrameType) -> None:
         if probe in PROBES.writes:
@@ -64,6 +75,7 @@ class Sharing(Observer):
 
     def import_ends(self, frame: FrameType) -> None:
         note_plain_classes(frame.f_globals)
+        self.caches.holdings.add_module(frame.f_globals)
         self.leftovers.end_import(frame.f_globals, self.callers.project.name(frame.f_code.co_filename) or "")
         self.start_afresh()
 
@@ -72,6 +84,10 @@ class Sharing(Observer):
         if not self.depth:
             return
         frames, _ = self.callers.between(frame)
+        # A module that looks into `sys.modules` itself is seen to do so each time: see `reuse.py`.
+        if key in ("inherit", "names"):
+            askers = {module_of(each) for each in frames if "_initializing" in each.f_code.co_consts}
+            frames = [each for each in frames if module_of(each) not in askers]
         way = way_of(frames)
         if (key, value, way) in self.asked_before:
             return

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 from weakref import ref
@@ -43,11 +43,13 @@ class Claim(NamedTuple):
 
 
 class Stores:
-    def __init__(self, callers: Callers, keepers: Keepers, is_lasting: Callable[[object], bool]) -> None:
+    def __init__(
+        self, callers: Callers, keepers: Keepers, is_lasting: Callable[[object], bool], numbers: Iterator[int]
+    ) -> None:
         self.callers = callers
         self.keepers = keepers
         self.is_lasting = is_lasting
-        self.callbacks = 0
+        self.numbers = numbers
         # How often each way has been watched, unless it has stored something.
         self.vain_tries: dict[Way, int] = {}
         self.storing_ways: set[Way] = set()
@@ -69,9 +71,9 @@ class Stores:
             return
         # A descriptor such as `cached_property` is the function's own cache, which whytest follows.
         if any(self.callers.kind(frame) != HELPER and frame.f_code.co_name != "__get__" for frame in frames):
-            self.callbacks += 1
-            PROBES.note("callback", str(self.callbacks))
-            self.watch(frames, way, "callback", str(self.callbacks))
+            number = str(next(self.numbers))
+            PROBES.note("callback", number)
+            self.watch(frames, way, "callback", number)
         else:
             self.vain_tries[way] = TRIES
 

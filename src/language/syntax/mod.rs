@@ -26,8 +26,10 @@ pub(crate) trait Syntax: Sync {
 
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
-    /// The functions that look as if they keep a result for later calls.
-    fn memoized(&self, source: &str) -> Vec<MemoizedFunction>;
+    /// The functions that look as if they keep a result for later calls, where the recorder does not see that.
+    fn memoized(&self, _source: &str) -> Vec<MemoizedFunction> {
+        Vec::new()
+    }
     /// The bytes to highlight in some lines of a file. Where two spans overlap, the later one counts.
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)>;
 }
@@ -99,12 +101,8 @@ impl Mention {
 pub(crate) enum Memoization {
     /// On these lines, the function checks this long-lived variable, and fills it if it is empty.
     ByItself(Lines, String),
-    /// Other functions of its file check a variable, and call this one to fill it.
-    OnRequest,
     /// Its result may be used with no call to it, as when a decorator answers for it.
     Unseen,
-    /// Python calls it for a missing attribute or key, as it does `__getattr__`, and it may store the value.
-    Fallback,
 }
 
 impl Memoization {

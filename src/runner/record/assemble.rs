@@ -56,7 +56,7 @@ pub(super) fn suite(
             work.runs.insert(method);
             work.reached.note(method, 0, ANYWHERE);
         }
-        imports.add_for_methods(work, work.runs.clone());
+        imports.add_for_shared_work(work);
     }
     let instances = Instances::new(&processes, &shared_work, catalogue.language.constructor());
     for work in shared_work.values_mut() {

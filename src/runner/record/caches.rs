@@ -1,13 +1,16 @@
 //! Finds memoized functions, and the work that went into their stored results.
 //!
 //! A memoized function does its work for the first test only, but later tests that get the stored result
-//! depend on that work too. A function counts as memoized if its source or the recorder says so, or if its
+//! depend on that work too. A function counts as memoized if the recorder has seen it fill a cache, or if its
 //! first call does something that no later call does. For example, if only the first `settings()` calls
 //! `parse()`, every test that calls `settings()` depends on `parse()`.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::Note;
+use super::fills::{Fill, Users};
 use crate::language::syntax::Lines;
 use crate::util::ids::{Id, MethodId};
 
@@ -23,6 +26,14 @@ enum Effect {
 /// A place in `CacheTracker::dependency_sets`.
 type SetIndex = usize;
 
+/// Something that a method's first call did directly.
+struct FirstEffect {
+    effect: Effect,
+    line: u32,
+    /// All that it led to. `None` once a later call has shown that it is not cached.
+    set: Option<SetIndex>,
+}
+
 /// What the calls of one method have shown so far.
 #[derive(Default)]
 struct CallHistory {
@@ -30,9 +41,13 @@ struct CallHistory {
     first_activity: Option<usize>,
     /// Whether another activity has called it too.
     is_shared: bool,
-    /// The direct effects of the first call that no later call has repeated, each with the set of all that it
-    /// led to.
-    first_call_effects: Vec<(Effect, SetIndex)>,
+    /// Emptied once later calls have shown that none of them is cached.
+    first_call_effects: Vec<FirstEffect>,
+    /// The lines of each of its fills, with the set of what those have led to in the open activities.
+    fills: Vec<(Lines, SetIndex)>,
+    /// What has gone into the fills that the recorder has confirmed, and who may get that.
+    stored: FxHashSet<Effect>,
+    users: BTreeSet<Users>,
     /// If the method is declared as memoized, the set of all that its calls have led to.
     declared_set: Option<SetIndex>,
     /// The lines that fill the cache, if only those count for `declared_set`.
@@ -71,6 +86,7 @@ pub(super) struct CachedWork {
     /// Each with the activity in which it ran.
     pub runs: Vec<(MethodId, usize)>,
     pub notes: Vec<Note>,
+    pub users: BTreeSet<Users>,
 }
 
 #[derive(Default)]
@@ -84,6 +100,10 @@ pub(super) struct CacheTracker {
     recent_sets: FxHashSet<SetIndex>,
     /// For each call that a library has made to the project, by the recorder's number for it, all that it led to.
     callbacks: FxHashMap<u32, SetIndex>,
+    /// The method and the set of each fill, by its probe.
+    fills: FxHashMap<u32, (MethodId, SetIndex)>,
+    /// The work that has gone into objects which may not last, by the recorder's number for it.
+    set_aside: FxHashMap<u32, (MethodId, Users, Vec<Effect>)>,
 }
 
 impl CacheTracker {
@@ -103,6 +123,43 @@ impl CacheTracker {
         self.history(method).filling_lines = filling_lines;
         if self.history(method).declared_set.is_none() {
             self.history(method).declared_set = Some(self.new_set());
+        }
+    }
+
+    /// `first_probe` is that of the fill's file.
+    pub fn declare_fill(&mut self, fill: &Fill, first_probe: u32) {
+        let probe = first_probe + fill.node;
+        let set = self.fills.get(&probe).map(|&(_, set)| set).unwrap_or_else(|| self.new_set());
+        self.fills.insert(probe, (fill.method, set));
+        self.history(fill.method).fills.push((fill.lines, set));
+    }
+
+    /// Keeps what a fill has led to in the open activities. With a `number`, that waits for `confirm`.
+    pub fn filled(&mut self, probe: u32, users: Users, number: Option<u32>) {
+        let Some(&(method, set)) = self.fills.get(&probe) else { return };
+        let effects = Vec::from_iter(self.dependency_sets[set].iter().copied());
+        match number {
+            Some(number) => _ = self.set_aside.insert(number, (method, users, effects)),
+            None => self.store(method, users, effects),
+        }
+    }
+
+    pub fn confirm(&mut self, number: u32) {
+        if let Some((method, users, effects)) = self.set_aside.remove(&number) {
+            self.store(method, users, effects);
+        }
+    }
+
+    fn store(&mut self, method: MethodId, users: Users, effects: Vec<Effect>) {
+        let history = self.history(method);
+        history.stored.extend(effects);
+        history.users.insert(users);
+    }
+
+    /// Call this when no activity is open. The recorder has then named all fills that count.
+    pub fn drop_pending(&mut self) {
+        for &(_, set) in self.fills.values() {
+            self.dependency_sets[set].clear();
         }
     }
 
@@ -134,6 +191,16 @@ impl CacheTracker {
                 open.push(declared);
             }
         }
+        for set in Self::fills_running(&self.histories, caller) {
+            let filling = OpenSet { set, is_of_first_call: false };
+            if !open.contains(&filling) {
+                open.push(filling);
+            }
+        }
+        for &(_, set) in &self.histories[method].fills {
+            self.dependency_sets[set].insert(Effect::Run(method, activity));
+            self.recent_sets.insert(set);
+        }
         self.add_to_open_sets(Effect::Run(method, activity), open);
         CallState { is_first_call, outer_sets, line: 0 }
     }
@@ -154,7 +221,9 @@ impl CacheTracker {
         open.push(OpenSet { set, is_of_first_call: false });
     }
 
-    pub fn forget_callback(&mut self, number: u32) {
+    /// Lets go of a callback, or of work that was set aside.
+    pub fn forget(&mut self, number: u32) {
+        self.set_aside.remove(&number);
         if let Some(set) = self.callbacks.remove(&number) {
             self.dependency_sets[set] = FxHashSet::default();
         }
@@ -162,18 +231,31 @@ impl CacheTracker {
 
     /// What a callback ran, and what was noted meanwhile.
     pub fn callback(&self, number: u32) -> (Vec<(MethodId, usize)>, Vec<Note>) {
-        self.contents(self.callbacks.get(&number).copied())
+        self.contents(self.callbacks.get(&number).into_iter().flat_map(|&set| &self.dependency_sets[set]))
     }
 
-    fn contents(&self, sets: impl IntoIterator<Item = SetIndex>) -> (Vec<(MethodId, usize)>, Vec<Note>) {
+    fn contents<'a>(&self, effects: impl Iterator<Item = &'a Effect>) -> (Vec<(MethodId, usize)>, Vec<Note>) {
         let (mut runs, mut notes) = (Vec::new(), Vec::new());
-        for effect in sets.into_iter().flat_map(|set| &self.dependency_sets[set]) {
+        for effect in effects {
             match *effect {
                 Effect::Run(method, activity) => runs.push((method, activity)),
                 Effect::Note(number) => notes.push(self.notes[number as usize].clone()),
             }
         }
         (runs, notes)
+    }
+
+    /// The sets of the fills on whose lines the caller may be.
+    fn fills_running(
+        histories: &[CallHistory],
+        caller: Option<(MethodId, CallState)>,
+    ) -> impl Iterator<Item = SetIndex> {
+        let (fills, line) =
+            caller.map_or((&[][..], 0), |(method, call)| (&histories[method.index()].fills[..], call.line));
+        fills
+            .iter()
+            .filter(move |((first, last), _)| line == 0 || (*first..=*last).contains(&line))
+            .map(|&(_, set)| set)
     }
 
     /// The caller's declared set, if the caller may be on the lines that fill its cache.
@@ -191,7 +273,7 @@ impl CacheTracker {
     pub fn note(&mut self, note: Note, caller: Option<(MethodId, CallState)>, open: &[OpenSet]) {
         let effect = self.effect_of(note);
         let caller_sets = [self.note_direct_effect(effect, caller), self.set_being_filled(caller)];
-        for set in caller_sets.into_iter().flatten() {
+        for set in caller_sets.into_iter().flatten().chain(Self::fills_running(&self.histories, caller)) {
             self.dependency_sets[set].insert(effect);
         }
         self.add_to_open_sets(effect, open);
@@ -208,7 +290,10 @@ impl CacheTracker {
     /// Assumes that each of these methods helped to fill the cache of every other, as a trace that leaves
     /// calls out cannot show which did.
     pub fn assume_all(&mut self, methods: &[MethodId], activity: usize) {
-        for set in methods.iter().filter_map(|method| self.histories.get(method.index())?.declared_set) {
+        let histories = methods.iter().filter_map(|method| self.histories.get(method.index()));
+        for set in histories
+            .flat_map(|history| history.fills.iter().map(|&(_, set)| set).chain(history.declared_set))
+        {
             self.dependency_sets[set].extend(methods.iter().map(|&method| Effect::Run(method, activity)));
         }
     }
@@ -226,7 +311,7 @@ impl CacheTracker {
     }
 
     /// In the caller's first call, returns the set for this effect. A later call that repeats the effect shows
-    /// that it is not cached, so its set is dropped.
+    /// that it is not cached, so its set is dropped. So does one that calls something new from the same line.
     fn note_direct_effect(
         &mut self,
         effect: Effect,
@@ -234,18 +319,30 @@ impl CacheTracker {
     ) -> Option<SetIndex> {
         let (caller, call) = caller?;
         let effects = &mut self.histories[caller].first_call_effects;
-        let place = effects.iter().position(|&(known, _)| known == effect);
+        let place = effects.iter().position(|known| known.effect == effect);
         if !call.is_first_call {
-            let (_, set) = effects.swap_remove(place?);
-            self.dependency_sets[set] = FxHashSet::default();
+            let is_call = |effect| matches!(effect, Effect::Run(..));
+            let is_new_call = place.is_none() && call.line != 0 && is_call(effect);
+            for known in effects.iter_mut() {
+                let is_replaced = is_new_call && known.line == call.line && is_call(known.effect);
+                if let Some(set) = known.set.take_if(|_| known.effect == effect || is_replaced) {
+                    self.dependency_sets[set] = FxHashSet::default();
+                }
+            }
+            if effects.iter().all(|known| known.set.is_none()) {
+                effects.clear();
+            }
             return None;
         }
         if let Some(place) = place {
-            let (_, set) = effects[place];
-            return Some(set);
+            return effects[place].set;
         }
         let set = self.new_set();
-        self.histories[caller].first_call_effects.push((effect, set));
+        self.histories[caller].first_call_effects.push(FirstEffect {
+            effect,
+            line: call.line,
+            set: Some(set),
+        });
         self.recent_sets.insert(set);
         Some(set)
     }
@@ -259,16 +356,23 @@ impl CacheTracker {
         }
     }
 
-    pub fn finish(self) -> Vec<CachedWork> {
+    pub fn finish(mut self) -> Vec<CachedWork> {
+        // A process that died has left these undecided.
+        for number in Vec::from_iter(self.set_aside.keys().copied()) {
+            self.confirm(number);
+        }
         let mut found = Vec::new();
         for (index, history) in self.histories.iter().enumerate() {
             let first_call_effects = if history.is_shared { &history.first_call_effects[..] } else { &[] };
-            let (mut runs, notes) =
-                self.contents(first_call_effects.iter().map(|&(_, set)| set).chain(history.declared_set));
-            if !runs.is_empty() || !notes.is_empty() {
-                // Its own lines, on which it makes those calls, are a part of the work.
-                runs.extend(history.first_activity.map(|activity| (MethodId::new(index), activity)));
-                found.push(CachedWork { method: MethodId::new(index), runs, notes });
+            let sets = first_call_effects.iter().filter_map(|known| known.set).chain(history.declared_set);
+            let mut unconfirmed = sets.flat_map(|set| &self.dependency_sets[set]).peekable();
+            let mut users = history.users.clone();
+            if unconfirmed.clone().any(|effect| !history.stored.contains(effect)) {
+                users.insert(Users::Callers);
+            }
+            if unconfirmed.peek().is_some() || !history.stored.is_empty() {
+                let (runs, notes) = self.contents(unconfirmed.chain(&history.stored));
+                found.push(CachedWork { method: MethodId::new(index), runs, notes, users });
             }
         }
         found

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::fills::Fill;
 use super::reaching_definitions::{self, Access};
 use crate::language::syntax::{MemoizedFunction, own_name};
 use crate::language::{Language, Span};
@@ -106,6 +107,9 @@ struct Description {
     methods: Vec<Span>,
     nodes: Vec<DescribedNode>,
     imports: Vec<(String, Option<usize>)>,
+    /// Each is a node, the first and the last line, and the last two fields of a `Fill`.
+    #[serde(default)]
+    fills: Vec<(u32, u32, u32, String, bool)>,
 }
 
 pub(super) struct Probe {
@@ -136,6 +140,7 @@ pub(super) struct SourceFile {
     pub described: Vec<MethodId>,
     /// The methods that look memoized.
     pub memoized: Vec<(MethodId, MemoizedFunction)>,
+    pub fills: Vec<Fill>,
     pub probes: Vec<Arc<Probe>>,
     /// Each imported name, with the method that imports it, or `None` at the top level.
     pub imports: Vec<(String, Option<MethodId>)>,
@@ -270,7 +275,8 @@ impl Catalogue {
     }
 
     fn describe(&mut self, description: Description) -> Result<SourceFile> {
-        let Description { path, source, test_code, methods: described, mut nodes, imports } = description;
+        let Description { path, source, test_code, methods: described, mut nodes, imports, fills } =
+            description;
         let owners = nodes.iter().map(|node| node.method).chain(imports.iter().map(|&(_, method)| method));
         ensure!(owners.flatten().all(|method| method < described.len()), "a method is out of range");
         let is_sound = |node: &DescribedNode| {
@@ -324,9 +330,14 @@ impl Catalogue {
             },
         );
         let probes: Vec<_> = probes.collect();
+        let fills = fills.into_iter().filter_map(|(node, first, last, variable, is_imported)| {
+            let method = methods[nodes.get(node as usize)?.method?]?;
+            Some(Fill { node, method, lines: (first, last), variable, is_imported })
+        });
+        let fills = fills.collect();
         let imports =
             imports.into_iter().map(|(name, method)| (name, method.and_then(|method| methods[method])));
         let (imports, described) = (imports.collect(), methods.into_iter().flatten().collect());
-        Ok(SourceFile { probes, imports, described, ..file })
+        Ok(SourceFile { probes, fills, imports, described, ..file })
     }
 }

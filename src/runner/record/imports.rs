@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::{Activity, cache_of};
 use super::catalogue::SourceFile;
+use super::fills::{Fill, Users};
 use super::process::Process;
 use crate::language::syntax::{Memoization, Role, own_name};
 use crate::language::{Imported, Language};
@@ -27,6 +28,8 @@ pub(super) struct Imports {
     of_file: FxHashMap<String, Needed>,
     /// Each method also needs the import of its own file.
     of_method: FxHashMap<MethodId, Needed>,
+    /// The caches that shared work relies on if it runs a method. For tests, the recorder says so itself.
+    reported_caches: FxHashMap<MethodId, BTreeSet<WorkKey>>,
     modules: Modules,
 }
 
@@ -59,7 +62,8 @@ impl Imports {
                 .filter_map(|key| key.name_if(WorkKind::Library).map(str::to_owned))
                 .collect(),
         };
-        let mut imports = Self { of_file: FxHashMap::default(), of_method: FxHashMap::default(), modules };
+        let (of_file, of_method, reported_caches) = Default::default();
+        let mut imports = Self { of_file, of_method, reported_caches, modules };
         let mut seen = FxHashSet::default();
         let loaded: Vec<_> =
             loaded.into_iter().filter(|(module, file)| seen.insert((*module, Arc::as_ptr(file)))).collect();
@@ -87,51 +91,58 @@ impl Imports {
     /// Code that runs a memoized method relies on its cache. Where the result can be had without a call, as
     /// with `@cached_property`, so does code that mentions the method's name.
     fn add_caches(&mut self, processes: &[Process], loaded: &[(&str, &Arc<SourceFile>)]) {
-        let shared_work: FxHashSet<_> =
-            processes.iter().flat_map(|process| process.activities.shared_work.keys()).collect();
-        // The caches that need no call, by their method's name. Each has the only file that can use it, if
-        // there is one.
-        let mut used_without_call: FxHashMap<&str, Vec<(WorkKey, Option<&str>)>> = FxHashMap::default();
+        let mut users_of: FxHashMap<MethodId, BTreeSet<Users>> = FxHashMap::default();
+        for &(method, users) in processes.iter().flat_map(|process| &process.cache_users) {
+            users_of.entry(method).or_default().insert(users);
+        }
+        let mut fills_of: FxHashMap<&str, Vec<(&Fill, &str)>> = FxHashMap::default();
         for (_, file) in loaded {
-            let caches = file
-                .spans
-                .iter()
-                .zip(&file.methods)
-                .map(|((name, ..), &method)| (name, method, cache_of(&file.path, name)));
-            for (name, method, cache) in caches.filter(|(_, _, cache)| shared_work.contains(cache)) {
-                let mut users = vec![method];
+            for fill in &file.fills {
+                fills_of.entry(&fill.variable).or_default().push((fill, &file.path));
+            }
+        }
+        // The caches that need no call, by their method's name. Each says whether a use needs a dot before that.
+        let mut used_without_call: FxHashMap<&str, Vec<(WorkKey, bool)>> = FxHashMap::default();
+        for (_, file) in loaded {
+            for ((name, ..), &method) in file.spans.iter().zip(&file.methods) {
+                let Some(users) = users_of.get(&method) else { continue };
+                let (cache, mut callers) = (cache_of(&file.path, name), BTreeSet::from([method]));
+                for own in file.fills.iter().filter(|fill| fill.method == method) {
+                    let namesakes = fills_of[own.variable.as_str()].iter();
+                    let sharing =
+                        namesakes.filter(|(other, path)| own.shares_cache_with(other, *path == file.path));
+                    callers.extend(sharing.map(|(other, _)| other.method));
+                }
                 let memoized = file.memoized.iter().find(|&&(other, _)| other == method);
-                match memoized.map(|(_, function)| &function.memoization) {
-                    Some(Memoization::ByItself(_, state)) => {
-                        // Methods that fill the same variable share one cache.
-                        for (other, function) in &file.memoized {
-                            if let Memoization::ByItself(_, other_state) = &function.memoization
-                                && other_state == state
-                            {
-                                users.push(*other);
-                            }
+                let guess = memoized.map(|(_, function)| &function.memoization);
+                if let Some(Memoization::ByItself(_, state)) = guess {
+                    for (other, function) in &file.memoized {
+                        if matches!(&function.memoization, Memoization::ByItself(_, name) if name == state) {
+                            callers.insert(*other);
                         }
                     }
-                    Some(Memoization::Fallback) => {
-                        self.of_file.entry(file.path.clone()).or_default().shared_work.insert(cache.clone());
-                    }
-                    Some(memoization) if !name.contains("<locals>") => {
-                        let home = (*memoization == Memoization::OnRequest).then_some(file.path.as_str());
-                        used_without_call.entry(own_name(name)).or_default().push((cache.clone(), home));
-                    }
-                    _ => {}
                 }
-                for user in users {
-                    self.of_method.entry(user).or_default().shared_work.insert(cache.clone());
+                if users.contains(&Users::Importers) {
+                    self.of_file.entry(file.path.clone()).or_default().shared_work.insert(cache.clone());
+                }
+                if users.contains(&Users::Mentions)
+                    || users.contains(&Users::Attributes)
+                    || guess == Some(&Memoization::Unseen)
+                {
+                    let needs_dot = users.contains(&Users::Attributes);
+                    used_without_call.entry(own_name(name)).or_default().push((cache.clone(), needs_dot));
+                }
+                for caller in callers {
+                    if users.iter().all(|&users| users == Users::Reported) {
+                        self.reported_caches.entry(caller).or_default().insert(cache.clone());
+                    } else {
+                        self.of_method.entry(caller).or_default().shared_work.insert(cache.clone());
+                    }
                 }
             }
         }
         for (_, file) in loaded {
-            let is_in_reach =
-                |(_, home): &&(WorkKey, Option<&str>)| home.is_none_or(|home| home == file.path);
-            if !used_without_call.iter().any(|(name, caches)| {
-                caches.iter().any(|entry| is_in_reach(&entry)) && file.source.contains(name)
-            }) {
+            if !used_without_call.keys().any(|name| file.source.contains(name)) {
                 continue;
             }
             for mention in self
@@ -145,8 +156,8 @@ impl Imports {
                     Some(method) => self.of_method.entry(method).or_default(),
                     None => self.of_file.entry(file.path.clone()).or_default(),
                 };
-                let caches =
-                    used_without_call.get(mention.word.as_str()).into_iter().flatten().filter(is_in_reach);
+                let caches = used_without_call.get(mention.word.as_str()).into_iter().flatten();
+                let caches = caches.filter(|(_, needs_dot)| !needs_dot || mention.role != Role::Name);
                 user.shared_work.extend(caches.map(|(cache, _)| cache.clone()));
             }
         }
@@ -158,6 +169,13 @@ impl Imports {
             let (relies_on, libraries) = (needed.shared_work.clone(), needed.libraries.clone());
             (WorkKey::import(path), Activity { relies_on, libraries, ..Activity::default() })
         })
+    }
+
+    pub fn add_for_shared_work(&self, work: &mut Activity) {
+        for caches in work.runs.iter().filter_map(|method| self.reported_caches.get(method)) {
+            add_missing(&mut work.relies_on, caches);
+        }
+        self.add_for_methods(work, work.runs.clone());
     }
 
     pub fn add_for_methods(&self, activity: &mut Activity, methods: impl IntoIterator<Item = MethodId>) {

@@ -7,6 +7,7 @@ mod catalogue;
 mod changed_during_run;
 mod empty_run_errors;
 mod file_state;
+mod fills;
 mod imports;
 mod instance_caches;
 mod process;

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use super::activity::Activities;
 use super::catalogue::SourceFile;
 use super::file_state::FileState;
+use super::fills::Users;
 use crate::grammar::Grammar;
 use crate::model::suite::Outcome;
-use crate::util::ids::ChainId;
+use crate::util::ids::{ChainId, MethodId};
 
 /// How a runner ended, from the best to the worst.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,6 +81,8 @@ pub(super) struct Process {
     /// The files whose import ran to its end.
     pub imported: BTreeSet<String>,
     pub id: u32,
+    /// The methods that have filled a cache, with who may get its content.
+    pub cache_users: BTreeSet<(MethodId, Users)>,
     /// Whether a test started this process, for another purpose than to run tests.
     pub is_child: bool,
     /// The files that it described, each with its module's name if it was imported.

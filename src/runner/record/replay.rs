@@ -134,8 +134,15 @@ impl ProbeReplay {
         self.thread.next_callback = Some(number);
     }
 
+    fn drop_pending_fills(&mut self) {
+        if self.other_workers.values().chain([&self.worker]).all(|worker| worker.open.is_empty()) {
+            self.caches.drop_pending();
+        }
+    }
+
     pub fn begin(&mut self, owner: &Owner) {
         self.caches.next_activity();
+        self.drop_pending_fills();
         let index = match owner {
             Owner::Test(id) if self.worker.test.is_none() => {
                 let index = self.activities.add(id);
@@ -160,6 +167,7 @@ impl ProbeReplay {
             self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())), index);
         }
         self.caches.next_activity();
+        self.drop_pending_fills();
         if let Some(OpenActivity { depth, .. }) = self.worker.test.take_if(|test| test.index == index) {
             self.unwind_to(depth)?;
             self.worker.traces.end_test();

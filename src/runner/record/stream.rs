@@ -12,6 +12,7 @@ use super::activity::{Note, Owner, cache_of};
 use super::caches::CachedWork;
 use super::catalogue::{Catalogue, Probe};
 use super::file_state::FileState;
+use super::fills::Users;
 use super::process::{Collector, Process, TestRun};
 use super::replay::ProbeReplay;
 use crate::language::syntax::own_name;
@@ -73,9 +74,11 @@ pub(super) fn read(
         reader.output = "Its process died.".into();
         reader.end(Some(Outcome::Failed), Duration::ZERO)?;
     }
-    let StreamReader { process, mut replay, .. } = reader;
+    let StreamReader { mut process, mut replay, .. } = reader;
     let mut methods_by_mention: FxHashMap<String, FxHashSet<MethodId>> = FxHashMap::default();
-    for CachedWork { method: memoized, runs, mut notes } in std::mem::take(&mut replay.caches).finish() {
+    for CachedWork { method: memoized, runs, mut notes, users } in std::mem::take(&mut replay.caches).finish()
+    {
+        process.cache_users.extend(users.into_iter().map(|users| (memoized, users)));
         // A hit is noted late, for every cache that was filled lately. Keep it only where the code names the
         // function that was hit.
         notes.retain(|note| {
@@ -181,8 +184,12 @@ impl StreamReader<'_> {
     fn file(&mut self, module: &str, rest: &str) -> Result<()> {
         let (state, description) = rest.split_once('\0').context("a file has no description")?;
         let file = self.session.catalogue.lock().expect("a reader does not panic").add(description)?;
+        let first_probe = self.probes.len() as u32;
         self.probes.extend(file.probes.iter().cloned());
         if !self.process.is_child {
+            for fill in &file.fills {
+                self.replay.caches.declare_fill(fill, first_probe);
+            }
             for (method, function) in &file.memoized {
                 self.replay.caches.declare_memoized(*method, function.memoization.lines());
             }
@@ -205,9 +212,16 @@ impl StreamReader<'_> {
             "callback" => self.replay.expect_callback(value.parse()?),
             "forget" => {
                 for number in value.split(' ') {
-                    self.replay.caches.forget_callback(number.parse()?);
+                    self.replay.caches.forget(number.parse()?);
                 }
             }
+            "filled" => {
+                let mut fields = value.split('\0');
+                let probe = fields.next().unwrap_or("").parse()?;
+                let users = fields.next().map_or(Ok(Users::Callers), Users::parse)?;
+                self.replay.caches.filled(probe, users, fields.next().map(str::parse).transpose()?);
+            }
+            "lasts" => self.replay.caches.confirm(value.parse()?),
             "inspects" => {
                 if let Some((method, _)) = self.cache_at(&value) {
                     let id = self.session.catalogue.lock().expect("a reader does not panic").methods[method]

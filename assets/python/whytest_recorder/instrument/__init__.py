@@ -8,11 +8,14 @@ import marshal
 import warnings
 from collections.abc import Callable
 from importlib.util import decode_source
-from types import CodeType
+from typing import TYPE_CHECKING
 
-from ..probes import Writes
+from . import fills
 from .graph import Graph
 from .scopes import instrument_module
+
+if TYPE_CHECKING:
+    from ..code_cache import Instrumented
 
 # These libraries read the bytecode of the functions that they are given, and would not accept a probe.
 BYTECODE_READERS = {"numba", "pony"}
@@ -26,8 +29,8 @@ def instrument(
     *,
     is_test: bool,
     is_quiet: bool,
-) -> tuple[CodeType | None, str, list[str], dict[int, Writes]]:
-    """Returns the code, the description as JSON, each probe's method, and what each function writes.
+) -> Instrumented:
+    """Returns the code, its description, each probe's method, what each function writes, and the sites.
 
     The code is None if `rewrite` is None, or if the file does not compile with probes.
     """
@@ -37,7 +40,9 @@ def instrument(
             warnings.simplefilter("ignore")
         tree = ast.parse(source, path)
         try:
+            candidates = fills.Finder(tree, graph).found if rewrite else []
             instrument_module(tree, graph)
+            fills.add_probes(candidates, graph, name)
             if rewrite and BYTECODE_READERS.isdisjoint(
                 module.partition(".")[0] for module, _ in graph.imports
             ):
@@ -56,6 +61,7 @@ def instrument(
         "methods": graph.methods,
         "nodes": [node.to_json() for node in graph.nodes],
         "imports": graph.imports,
+        "fills": graph.fills,
     }
     ids = [f"{name}::{method}" for method, _, _ in graph.methods]
     probe_owners = [name if node.method is None else ids[node.method] for node in graph.nodes]
@@ -64,4 +70,5 @@ def instrument(
         json.dumps(description, separators=(",", ":"), check_circular=False),
         probe_owners,
         graph.writes,
+        graph.sites,
     )

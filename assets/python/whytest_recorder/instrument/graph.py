@@ -5,6 +5,8 @@ whytest finds def-use chains in this graph: pairs of a line that assigns a varia
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..probes import Writes
 
 # The kinds of node. A node's number is also the number of its probe.
@@ -58,6 +60,9 @@ class Graph:
         self.name_counts: dict[str, int] = {}
         # By the number of the node at the start of a function or the module.
         self.writes: dict[int, Writes] = {}
+        # The sites that may fill a cache: the fields of each `Site` by its node, and what whytest is told.
+        self.sites: dict[int, tuple[Any, ...]] = {}
+        self.fills: list[tuple[int, int, int, str, bool]] = []
 
     def note_writes(self, start: int, writes: Writes) -> None:
         if any(writes):

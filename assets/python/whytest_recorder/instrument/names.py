@@ -29,6 +29,7 @@ class Names:
         # The receivers and the arguments of calls.
         self.used: set[str] = set()
         self.changed: set[str] = set()
+        self.set_on_others: set[str] = set()
         self.assignments: set[tuple[str, str]] = set()
         pending: list[ast.AST] = [*body]
         while pending:
@@ -47,6 +48,8 @@ class Names:
             self.named.add(node.attr)
             if type(node.ctx) is not ast.Load:
                 self.changed.add(node.attr)
+                if getattr(node.value, "id", "") != "self":
+                    self.set_on_others.add(node.attr)
                 if type(node.value) is ast.Name:
                     self.assignments.add((node.value.id, node.attr))
             elif node.attr in MUTATORS:
@@ -69,7 +72,11 @@ def of_module(module: ast.Module) -> Writes:
     return names.writes(names.used)
 
 
-def of_function(body: list[ast.stmt], is_test_code: bool) -> Writes:
+def of_function(function: ast.FunctionDef | ast.AsyncFunctionDef, source: str, is_test_code: bool) -> Writes:
     """Test code is taken to be free with whatever it names."""
-    names = Names(body)
+    names = Names(function.body)
+    # What a constructor gives its object is new, unless `__new__` may have handed it an old one.
+    if function.name == "__init__" and "def __new__(cls" not in source:
+        own = {name for owner, name in names.assignments if owner == "self"}
+        names.changed -= own - names.set_on_others
     return names.writes(names.named if is_test_code else ())

@@ -110,7 +110,9 @@ def instrument_function(function: Function, method: int, graph: Graph) -> None:
         "yield" in text and is_generator(function)
     )
     entry, exit_node = graph.add_node(ENTER, method, []), graph.add_node(EXIT, method, [])
-    graph.note_writes(entry.number, names.of_function(function.body, is_test_code=not graph.has_chains))
+    graph.note_writes(
+        entry.number, names.of_function(function, graph.source, is_test_code=not graph.has_chains)
+    )
     head = int(has_docstring(function.body))
     body = function.body[head:]
     at = first_position(body)

@@ -1,7 +1,6 @@
 //! Python's syntax, from Ruff's parser.
 
 mod bodies;
-mod caches;
 mod compiler;
 mod definitions;
 mod depth;
@@ -23,7 +22,7 @@ pub(super) use self::mutations::mutations;
 pub(crate) use self::outline::{Function, Item, ItemKind, Outline};
 pub(crate) use self::uses::{How, Import, Root, Use, Uses};
 use super::Python;
-use crate::language::syntax::{Body, Definition, MemoizedFunction, Mention, Syntax, Token};
+use crate::language::syntax::{Body, Definition, Mention, Syntax, Token};
 
 impl Syntax for Python {
     fn is_source(&self, path: &str) -> bool {
@@ -57,10 +56,6 @@ impl Syntax for Python {
 
     fn mentions(&self, source: &str) -> Vec<Mention> {
         mentions::mentions(source)
-    }
-
-    fn memoized(&self, source: &str) -> Vec<MemoizedFunction> {
-        caches::memoized(source)
     }
 
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)> {

@@ -2,7 +2,6 @@ mod twins;
 
 use std::sync::LazyLock;
 
-use super::caches::memoized;
 use super::depth::MOST_LEVELS;
 use super::*;
 use crate::language::index::SourceIndex;
@@ -215,34 +214,6 @@ fn functions_are_named_as_the_recorder_names_them() {
         Outline::new(source).unwrap().functions.into_iter().map(|f| (f.name, f.lines)).collect();
     let expected = [("A.f", (2, 4)), ("A.f.<locals>.g", (4, 4)), ("A.f#2", (5, 6)), ("h", (8, 8))];
     assert_eq!(found, expected.map(|(name, lines)| (name.to_owned(), lines)));
-}
-
-#[test]
-fn caches_are_told_from_plain_functions() {
-    let keeps =
-        |body: &str| !memoized(&format!("def f(self, k):\n {}", body.replace('\n', "\n "))).is_empty();
-    for cache in [
-        "global X\nif X is None:\n X = g()\nreturn X",
-        "if k not in C:\n C[k] = g(k)\nreturn C[k]",
-        "try:\n return C[k]\nexcept KeyError:\n v = C[k] = g(k)\n return v",
-        "if k in self.c:\n return self.c[k]\nself.c[k] = g(k)",
-        "v = C.get(k)\nif v is None:\n v = g(k)\n C.set(k, v)",
-        "if not hasattr(self, '_v'):\n self._v = g()",
-        "v = self._v\nif v is None:\n v = self._v = g()",
-        "self.v = self.v or g()",
-        "c = self.c\nif k not in c:\n c[k] = g(k)",
-    ] {
-        assert!(keeps(cache), "{cache}");
-    }
-    for plain in [
-        "c = {}\nif k not in c:\n c[k] = g(k)",
-        "self.v = g()\nif self.v:\n h()",
-        "if k is None:\n k = g()",
-        "if 'a' not in k:\n k['a'] = g()",
-        "try:\n g(sys.out)\nexcept OSError:\n sys.out = g()",
-    ] {
-        assert!(!keeps(plain), "{plain}");
-    }
 }
 
 #[test]

@@ -1,0 +1,250 @@
+"""Decides which sites have filled a cache: what they stored is still there when their test has ended.
+
+An object that a module or a shared fixture holds is known to last. Any other may be garbage that has not been
+collected yet, so the decision waits until it is met again or has survived a full collection.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import FrameType, FunctionType
+from typing import Any, NamedTuple
+from weakref import ref
+
+from . import sites
+from .callers import LIBRARY, Callers
+from .holdings import Holdings, values_of
+from .objects import SCALARS, bases_of, identity, members_of
+from .paths import UNKNOWN, follow, is_blank, state_at
+from .probes import PROBES, Events
+from .sites import Site
+
+PLAIN_METHODS = (FunctionType, property, classmethod, staticmethod)
+
+
+class Spot(NamedTuple):
+    """Where a site was about to store, and what was there."""
+
+    # Gives the object from which the steps start. None if that takes no weak reference.
+    owner: Callable[[], Any] | None
+    steps: tuple[str, ...]
+    before: object
+    # Whether it lasts for certain; whether it was there before the test; whether it held such as a number.
+    is_global: bool = False
+    is_older: bool = False
+    is_scalar: bool = False
+
+
+class Doubt(NamedTuple):
+    """The objects that one site has filled in one test, and that may be garbage."""
+
+    owners: list[Callable[[], Any]]
+    full_collections: int
+
+
+def full_collections() -> int:
+    return int(gc.get_stats()[-1]["collections"])
+
+
+def weak(value: object, on_death: Callable[[Any], object] | None = None) -> ref[Any] | None:
+    try:
+        return ref(value, on_death)
+    except TypeError:
+        return None
+
+
+def is_described(value: object, name: str) -> bool:
+    """Whether a method has become a descriptor of another kind, as under `cached_property`."""
+    bases = (*bases_of(type(value)), *(bases_of(value) if issubclass(type(value), type) else ()))
+    kinds = [type(members_of(base)[name]) for base in bases if name in members_of(base)]
+    return not kinds or any(kind not in PLAIN_METHODS for kind in kinds)
+
+
+class Caches:
+    def __init__(self, callers: Callers, numbers: Iterator[int]) -> None:
+        self.callers = callers
+        # Numbers the work that whytest sets aside.
+        self.numbers = numbers
+        self.holdings = Holdings()
+        # By the site's probe, the owner's identity and the number of steps.
+        self.spots: dict[tuple[int, int, int], Spot] = {}
+        self.flags: dict[tuple[int, tuple[str, ...]], Spot] = {}
+        self.doubts: dict[int, Doubt] = {}
+        # The doubts about each object, by its identity.
+        self.doubted: dict[int, list[int]] = {}
+        self.collections = full_collections()
+        # For each variable: the methods that have filled it, and its states when it was not filled.
+        self.fillers: dict[str, set[str]] = {}
+        self.blanks: dict[str, set[object]] = {}
+
+    def remember(self, key: object, value: object) -> bool:
+        """Has the probe skip this key for as long as the value lives. Returns whether that can be told."""
+        reference = Events.met[key] = weak(value, partial(Events.met.pop, key))
+        return reference is not None
+
+    def storing(self, key: tuple[int, int, int], root: object, holder: object, frame: FrameType) -> None:
+        number = key[0]
+        site = PROBES.sites[number]
+        if not self.remember(key, holder):
+            self.remember(key, root)
+        if site.action == sites.DESCRIBED:
+            if is_described(root, site.steps[0]):
+                self.add(number, root, Spot(weak(root), (), UNKNOWN))
+        elif site.action == sites.WRAPPED:
+            # The project's own wrappers have sites, and a descriptor stores for its object.
+            caller = frame.f_back
+            if caller and self.callers.kind(caller) == LIBRARY and caller.f_code.co_name != "__get__":
+                self.add(number, None, Spot(lambda: None, (), UNKNOWN, is_global=True))
+        else:
+            self.watch(number, site, frame.f_globals if site.is_global else root, holder, frame.f_globals)
+
+    def watch(self, number: int, site: Site, root: object, holder: object, module: object) -> None:
+        steps = site.steps
+        chain = follow(root, steps)
+        if site.depth >= 0 and (len(chain) <= site.depth or chain[site.depth] is not holder):
+            # The path leads through a property or a call.
+            root, steps = holder, steps[site.depth :]
+            chain = follow(root, steps)
+        before = state_at(chain, steps, site.action)
+        if site.users == sites.REPORTED and before is not UNKNOWN and is_blank(chain[-1]):
+            self.blanks.setdefault(site.variable, set()).add(before)
+        is_scalar = before is not UNKNOWN and type(chain[-1]) in SCALARS
+        if root is module:
+            self.add(number, root, Spot(lambda: root, steps, before, True, is_scalar=is_scalar))
+            return
+        # What is stored lasts if the object that takes it does, or one that holds that object.
+        is_older = bool(site.maker) and number + site.maker not in Events.entered
+        last = min(len(chain) - 1, len(steps) - (site.action == sites.ASSIGNS))
+        for place in range(last, -1, -1):
+            owner = weak(chain[place])
+            self.add(number, chain[place], Spot(owner, steps[place:], before, False, is_older, is_scalar))
+            if owner and (site.action != sites.CALLS or place < last):
+                return
+
+    def add(self, number: int, owner: object, spot: Spot) -> None:
+        key = number, identity(owner), len(spot.steps)
+        if spot.owner and spot.is_scalar:
+            # A flag that one site has raised is no news to the next.
+            first = self.flags.setdefault((key[1], spot.steps), spot)
+            spot = first if first.owner and first.owner() is owner else spot
+        known = self.spots.get(key)
+        if known is None or (known.owner and known.owner() is None):
+            self.spots[key] = spot
+        for doubt in self.doubted.pop(key[1], ()):
+            if doubt in self.doubts and any(each() is owner for each in self.doubts[doubt].owners):
+                self.resolve(doubt)
+
+    def meet(self, number: int, root: object) -> None:
+        """A site's function is entered. Its test relies on the cache, unless it finds that empty."""
+        site = PROBES.sites[number]
+        key = site.variable, site.steps, identity(root)
+        if key in Events.met:
+            return
+        chain = follow(root, site.steps)
+        is_empty = len(chain) > len(site.steps) and (
+            state_at(chain, site.steps, site.action) in self.blanks.get(site.variable, ())
+        )
+        if not self.remember(key, root) and is_empty:
+            del Events.met[key]
+        if not is_empty:
+            for method in self.fillers[site.variable]:
+                PROBES.depend_on(f"cache {method}")
+
+    def settle(self) -> None:
+        """Decides on what has been stored since the last call. No test or shared work is open around it."""
+        spots, self.spots = self.spots, {}
+        self.flags.clear()
+        Events.met.clear()
+        filled: set[int] = set()
+        waiting = {key: spot for key, spot in spots.items() if not spot.owner or self.is_changed(key, spot)}
+        # A cache that is filled may hold the owners of others.
+        while self.take_lasting(waiting, filled):
+            pass
+        doubtful: dict[int, list[Callable[[], Any]]] = {}
+        for (number, _, _), spot in waiting.items():
+            if spot.owner:
+                doubtful.setdefault(number, []).append(spot.owner)
+            elif spot.is_older:
+                filled.add(number)
+        for number in sorted(filled):
+            site = PROBES.sites[number]
+            PROBES.note("filled", f"{number}\0{site.users}")
+            if site.users == sites.REPORTED and site.method not in self.fillers.setdefault(
+                site.variable, set()
+            ):
+                self.fillers[site.variable].add(site.method)
+                Events.filled.update(n for n, each in PROBES.sites.items() if each.variable == site.variable)
+        self.resolve_survivors()
+        for number in doubtful.keys() - filled:
+            self.doubt(number, doubtful[number])
+
+    def is_changed(self, key: tuple[int, int, int], spot: Spot, found: object = None) -> bool:
+        owner = spot.owner() if spot.owner else found
+        if owner is None and not spot.is_global:
+            return False
+        action = PROBES.sites[key[0]].action
+        return spot.before is UNKNOWN or spot.before != state_at(
+            follow(owner, spot.steps), spot.steps, action
+        )
+
+    def take_lasting(self, waiting: dict[tuple[int, int, int], Spot], filled: set[int]) -> bool:
+        """Takes out the spots whose owners are known to last. Returns whether any was filled."""
+        if not all(spot.is_global for spot in waiting.values()):
+            self.holdings.catch_up()
+        is_any_filled = False
+        for key, spot in list(waiting.items()):
+            found = None if spot.is_global else self.holdings.find(key[1])
+            if spot.is_global or found is not None:
+                del waiting[key]
+                if spot.owner or self.is_changed(key, spot, found):
+                    is_any_filled = True
+                    filled.add(key[0])
+                    self.hold(key, spot)
+        return is_any_filled
+
+    def hold(self, key: tuple[int, int, int], spot: Spot) -> None:
+        owner = spot.owner or partial(self.holdings.at, self.holdings.way_to(key[1]))
+
+        def stored() -> list[Any]:
+            value = follow(owner(), spot.steps)[-1]
+            if spot.is_global and value is owner():
+                return values_of(value or {})
+            # The value itself may be known already, and then would not be looked into.
+            return [*self.holdings.parts(value), value]
+
+        self.holdings.add(key[1:] + spot.steps, stored)
+
+    def doubt(self, number: int, owners: list[Callable[[], Any]]) -> None:
+        doubt, users = next(self.numbers), PROBES.sites[number].users
+        # No test is reported until the doubt is resolved.
+        PROBES.note("filled", f"{number}\0{sites.CALLERS if users == sites.REPORTED else users}\0{doubt}")
+        self.doubts[doubt] = Doubt(owners, full_collections())
+        for owner in owners:
+            self.doubted.setdefault(identity(owner()), []).append(doubt)
+
+    def resolve(self, doubt: int) -> None:
+        del self.doubts[doubt]
+        PROBES.note("lasts", str(doubt))
+
+    def resolve_survivors(self) -> None:
+        collections = full_collections()
+        if collections == self.collections:
+            return
+        self.collections, dead = collections, []
+        for doubt, (owners, before) in list(self.doubts.items()):
+            if all(owner() is None for owner in owners):
+                dead.append(str(doubt))
+                del self.doubts[doubt]
+            elif before < collections:
+                self.resolve(doubt)
+        self.doubted = {own: doubts for own, doubts in self.doubted.items() if doubts[-1] in self.doubts}
+        if dead:
+            PROBES.note("forget", " ".join(dead))
+
+    def finish(self) -> None:
+        self.settle()
+        if any(owner() is not None for owners, _ in self.doubts.values() for owner in owners):
+            gc.collect()
+            self.resolve_survivors()
