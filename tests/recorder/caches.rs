@@ -65,7 +65,7 @@ make = S\ndef get(k, held): return held.get()",
     (
         "dirty",
         "class S:\n dirty = True\n def get(s):\n  if s.dirty:\n   s.v = 0 + 1\n   s.dirty = False\n  return s.v
-s = S()\ndef get(k, _): return s.get()",
+ def spoil(s):\n  if not s.dirty: s.dirty = True\ns = S()\ns.get()\ndef get(k, _):\n if not k: s.spoil()\n return s.get()",
     ),
     ("keyed", "C = {}\ndef get(k, _):\n if k not in C: C[k] = load()\n return C[k]"),
     ("tried", "C = {}\ndef get(k, _):\n try: return C[k]\n except KeyError: v = load()\n C[k] = v\n return v"),

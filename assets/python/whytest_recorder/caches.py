@@ -7,6 +7,7 @@ collected yet, so the decision waits until it is met again or has survived a ful
 from __future__ import annotations
 
 import gc
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import FrameType, FunctionType
@@ -44,6 +45,17 @@ class Doubt(NamedTuple):
     full_collections: int
 
 
+class Variable:
+    """What is known of a cache whose users are reported."""
+
+    def __init__(self) -> None:
+        self.fillers: set[str] = set()
+        self.sites: list[int] = []
+        # Such states as None and False, as found before a fill and after one. A `dirty` flag has both.
+        self.blanks_before: set[object] = set()
+        self.blanks_after: set[object] = set()
+
+
 def full_collections() -> int:
     return int(gc.get_stats()[-1]["collections"])
 
@@ -75,9 +87,9 @@ class Caches:
         # The doubts about each object, by its identity.
         self.doubted: dict[int, list[int]] = {}
         self.collections = full_collections()
-        # For each variable: the methods that have filled it, and its states when it was not filled.
-        self.fillers: dict[str, set[str]] = {}
-        self.blanks: dict[str, set[object]] = {}
+        self.variables: defaultdict[str, Variable] = defaultdict(Variable)
+        # The sites of all variables that have been filled.
+        self.guarded: set[int] = set()
 
     def remember(self, key: object, value: object) -> bool:
         """Has the probe skip this key for as long as the value lives. Returns whether that can be told."""
@@ -109,7 +121,7 @@ class Caches:
             chain = follow(root, steps)
         before = state_at(chain, steps, site.action)
         if site.users == sites.REPORTED and before is not UNKNOWN and is_blank(chain[-1]):
-            self.blanks.setdefault(site.variable, set()).add(before)
+            self.variables[site.variable].blanks_before.add(before)
         is_scalar = before is not UNKNOWN and type(chain[-1]) in SCALARS
         if root is module:
             self.add(number, root, Spot(lambda: root, steps, before, True, is_scalar=is_scalar))
@@ -142,15 +154,14 @@ class Caches:
         key = site.variable, site.steps, identity(root)
         if key in Events.met:
             return
-        chain = follow(root, site.steps)
-        is_empty = len(chain) > len(site.steps) and (
-            state_at(chain, site.steps, site.action) in self.blanks.get(site.variable, ())
-        )
-        if not self.remember(key, root) and is_empty:
-            del Events.met[key]
-        if not is_empty:
-            for method in self.fillers[site.variable]:
+        variable, chain = self.variables[site.variable], follow(root, site.steps)
+        state = state_at(chain, site.steps, site.action) if len(chain) > len(site.steps) else UNKNOWN
+        if state not in variable.blanks_before or state in variable.blanks_after:
+            Events.filled.difference_update(variable.sites)
+            for method in variable.fillers:
                 PROBES.depend_on(f"cache {method}")
+        elif not self.remember(key, root):
+            del Events.met[key]
 
     def settle(self) -> None:
         """Decides on what has been stored since the last call. No test or shared work is open around it."""
@@ -171,14 +182,21 @@ class Caches:
         for number in sorted(filled):
             site = PROBES.sites[number]
             PROBES.note("filled", f"{number}\0{site.users}")
-            if site.users == sites.REPORTED and site.method not in self.fillers.setdefault(
-                site.variable, set()
-            ):
-                self.fillers[site.variable].add(site.method)
-                Events.filled.update(n for n, each in PROBES.sites.items() if each.variable == site.variable)
+            if site.users == sites.REPORTED:
+                self.guard(site)
+        Events.filled.update(self.guarded)
         self.resolve_survivors()
         for number in doubtful.keys() - filled:
             self.doubt(number, doubtful[number])
+
+    def guard(self, site: Site) -> None:
+        variable = self.variables[site.variable]
+        if site.method not in variable.fillers:
+            variable.fillers.add(site.method)
+            variable.sites = [
+                number for number, each in PROBES.sites.items() if each.variable == site.variable
+            ]
+            self.guarded.update(variable.sites)
 
     def is_changed(self, key: tuple[int, int, int], spot: Spot, found: object = None) -> bool:
         owner = spot.owner() if spot.owner else found
@@ -205,7 +223,11 @@ class Caches:
         return is_any_filled
 
     def hold(self, key: tuple[int, int, int], spot: Spot) -> None:
+        """Learns what a cache that has been filled now holds."""
         owner = spot.owner or partial(self.holdings.at, self.holdings.way_to(key[1]))
+        site, chain = PROBES.sites[key[0]], follow(owner(), spot.steps)
+        if site.users == sites.REPORTED and is_blank(chain[-1]):
+            self.variables[site.variable].blanks_after.add(state_at(chain, spot.steps, site.action))
 
         def stored() -> list[Any]:
             value = follow(owner(), spot.steps)[-1]
