@@ -127,8 +127,8 @@ fn check_names_what_a_test_touches_only_when_it_is_alone() {
     let gate = shop("", "kit.in_global('page.txt')", "kit.in_global('page.txt')", "'old'");
     assert!(gate.shell("$W check").contains("All that one touches alone selects it"));
 
-    // No rule can see a cache that is kept in the interpreter itself.
-    let hidden = "import sys\ndef test_{}():\n    vars(sys).get('page') or vars(sys).update(page=open('page.txt').read())\n";
+    // No rule can see a cache that a built-in function puts into the interpreter itself.
+    let hidden = "import operator, sys\ndef test_{}():\n    vars(sys).get('page') or operator.setitem(vars(sys), 'page', open('page.txt').read())\n";
     gate.write("test_c.py", &hidden.replace("{}", "fills")).write("test_d.py", &hidden.replace("{}", "hits"));
     gate.top.fails(&gate.script("$W check"), 2, "has changed since its recording");
     gate.shell("$W run");
