@@ -76,7 +76,7 @@ fn corrupted_code_is_compared_and_each_mutation_of_it_fits() {
         check(cases(150), corruptions(), |corruptions, hard| {
             let source = String::from_utf8_lossy(&corrupted(valid.into(), &corruptions)).into_owned();
             let language = crate::language::of(&suite.recording);
-            language.memoized(&source);
+            language.bodies(&source);
             language.definitions(&source);
             for mutation in language.mutations(&source).into_iter().flat_map(|(_, mutations)| mutations) {
                 assert!(mutation.applied_to(&source).is_some(), "{mutation:?}");
@@ -103,7 +103,7 @@ fn corrupted_java_is_compared() {
         check(cases(60), corruptions(), |corruptions, hard| {
             let source = String::from_utf8_lossy(&corrupted(valid.clone().into(), &corruptions)).into_owned();
             let language = crate::language::of(&suite.recording);
-            language.memoized(&source);
+            language.bodies(&source);
             language.definitions(&source);
             let texts = Some([Some(valid.clone()), Some(source)]);
             let change = FileChange { path: path.clone(), texts, ..FileChange::default() };

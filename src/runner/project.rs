@@ -86,11 +86,13 @@ impl Project {
                 && self.stored_command.filters == provenance.filters)
     }
 
-    /// Whether a build has yet to see some edited or new source. Even a change that is no edit, such as an unused
+    /// Whether a build has yet to see some edited or new source or build file. Even a change that is no edit, such as an unused
     /// import, may not compile.
     pub fn needs_compiling(&self, recording: &Recording) -> bool {
-        self.runner.is_started_by_a_build()
-            && !(self.tree.edited_sources(recording).is_empty() && self.tree.new_texts.is_empty())
+        let is_as_built = self.tree.edited_sources(recording).is_empty()
+            && self.tree.new_texts.is_empty()
+            && self.tree.configuration == recording.provenance().configuration;
+        self.runner.is_started_by_a_build() && !is_as_built
     }
 
     pub fn require_command(&self, suite: &Suite) -> Result<()> {

@@ -29,6 +29,11 @@ fn settings_digest(toolchain: &dyn Toolchain, root: &Path, path: &str) -> Option
     Some(text_digest(&settings))
 }
 
+/// Of a file's state in `FileIndex::configuration`, the digest of what bears on all tests. That of the whole may follow.
+pub(super) fn steering_digest(state: &str) -> &str {
+    state.split_once(' ').map_or(state, |(steering, _)| steering)
+}
+
 impl FileIndex {
     /// `searched` are the names of tools' folders in which the runner looks for tests all the same.
     pub fn new(
@@ -44,23 +49,25 @@ impl FileIndex {
         listing.files.sort_unstable();
         let stamps = Stamps::take(root, &listing);
         let walk::Listing { files: paths, links, outside, skipped, .. } = listing;
-        let (mut configuration, mut declared) = (BTreeMap::new(), BTreeMap::new());
+        let (mut configuration, mut texts) = (BTreeMap::new(), BTreeMap::new());
         for path in &paths {
-            let digest = if settings.triggers.matches(path) {
-                files::digest(&files::at(root, path))
-            } else if toolchain.is_configuration(path) {
-                let text = files::text(&files::at(root, path)).unwrap_or_default();
-                for (name, version) in toolchain.declared_libraries(path, &text) {
-                    declared.entry(name).or_insert(Library { version, ..Library::default() });
-                }
-                settings_digest(toolchain, root, path)
-            } else {
-                None
-            };
-            if let Some(digest) = digest {
-                configuration.insert(path.clone(), digest);
+            if settings.triggers.matches(path) {
+                configuration
+                    .extend(files::digest(&files::at(root, path)).map(|digest| (path.clone(), digest)));
+            }
+            if toolchain.is_configuration(path) {
+                let text =
+                    files::text(&files::at(root, path)).and_then(|text| toolchain.settings(path, &text));
+                texts.extend(text.map(|text| (path.clone(), text)));
             }
         }
+        let split = toolchain.split_configuration(&texts);
+        for (path, text) in texts {
+            let steering = split.steering.get(&path).map(|steering| text_digest(steering) + " ");
+            configuration.entry(path).or_insert_with(|| steering.unwrap_or_default() + &text_digest(&text));
+        }
+        let library = |(name, version)| (name, Library { version, ..Library::default() });
+        let declared = split.versions().into_iter().map(library).collect();
         Self { paths, links, outside, stamps, skipped, toolchain, configuration, declared }
     }
 

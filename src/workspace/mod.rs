@@ -25,5 +25,5 @@ pub(crate) use file_index::FileIndex;
 pub(crate) use file_stamp::Stamp;
 pub(crate) use scratch::Scratch;
 pub(crate) use settings::{FILE as SETTINGS, Globs, Settings, fix_pattern};
-pub(crate) use toolchain::{Environment, Library, Toolchain};
+pub(crate) use toolchain::{Environment, Library, SplitConfiguration, Toolchain};
 pub(crate) use tree::Tree;

@@ -36,9 +36,9 @@ pub(crate) trait Toolchain: Sync {
         &[]
     }
 
-    /// The libraries that a file of configuration asks for, with their versions.
-    fn declared_libraries(&self, _path: &str, _text: &str) -> Vec<(String, String)> {
-        Vec::new()
+    /// Takes apart the `settings` of files, given by their paths, that also hold what bears on few tests or none.
+    fn split_configuration(&self, _settings: &BTreeMap<String, String>) -> SplitConfiguration {
+        SplitConfiguration::default()
     }
 
     /// The files in which the program from `inspect` finds a syntax error, each with the line.
@@ -46,6 +46,31 @@ pub(crate) trait Toolchain: Sync {
         BTreeMap::new()
     }
 }
+
+#[derive(Default)]
+pub(crate) struct SplitConfiguration {
+    /// The part of each file that bears on all tests. A file that is not here counts whole.
+    pub steering: BTreeMap<String, String>,
+    /// The name and version of each library that the rest asks for.
+    pub libraries: Vec<(String, String)>,
+}
+
+impl SplitConfiguration {
+    /// A library that is asked for in several versions has them all, in order.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        let mut all: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (name, version) in &self.libraries {
+            all.entry(name).or_default().push(version.as_str());
+        }
+        let join = |own: Vec<&str>| {
+            if own.iter().all(|one| *one == own[0]) { own[0].into() } else { own.join(", ") }
+        };
+        all.into_iter().map(|(name, own)| (name.clone(), join(own))).collect()
+    }
+}
+
+/// Joins a library's name with the class path that it is on: `junit for app/target/test-classes`.
+const ON_PATH: &str = " for ";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Environment {
@@ -64,6 +89,16 @@ pub(crate) struct Library {
 }
 
 impl Environment {
+    pub fn own_name(library: &str) -> &str {
+        library.split_once(ON_PATH).map_or(library, |(name, _)| name)
+    }
+
+    /// Whether a library is on a class path of which `known` has nothing. Only a run of its tests shows a class path.
+    pub fn is_unseen<V>(library: &str, known: &BTreeMap<String, V>) -> bool {
+        let path = &library[Self::own_name(library).len()..];
+        !path.is_empty() && !known.keys().any(|other| other.ends_with(path))
+    }
+
     pub fn versions(&self) -> BTreeMap<String, String> {
         self.libraries.iter().map(|(name, library)| (name.clone(), library.version.clone())).collect()
     }

@@ -77,7 +77,11 @@ fn code_that_runs_once() {
         &[
             (("shop/limits.py", "5", "4"), "test_order", "reads MOST in cart.py:5, edited at limits.py:1"),
             (("shop/model.py", "= 1", "= 2"), "test_fits", "reads Order in test_once.py:9"),
-            (("shop/table.py", ": 1}", ": 2}"), "test_ten", "reads TABLE in test_once.py:13, which is made from"),
+            (
+                ("shop/table.py", ": 1}", ": 2}"),
+                "test_ten",
+                "reads TABLE in test_once.py:13, which is made from",
+            ),
             (("shop/table.py", "factor = 2", "factor = 3"), "test_table", "made from shop/table.py::scaled"),
             (("shop/money.py", "100", "10"), "test_order", "Money.__init__"),
             (("shop/money.py", "\"open\"", "None"), "test_count_first", "the fixture tests::db"),

@@ -116,11 +116,13 @@ final class Activities {
         boolean wasInRecorder = log.isInRecorder;
         log.isInRecorder = true;
         try {
-            ownAndBackgroundLogs().forEach(ClassFileTracker::settle);
+            List<ThreadLog> logs = ownAndBackgroundLogs();
+            logs.forEach(ClassFileTracker::settle);
             // Their calls belong before what the test has done since, which any note below would send.
             synchronized (Channel.LOCK) {
                 drainBackgroundThreads();
             }
+            logs.forEach(each -> each.fills.settle());
             StaticFields.settle(isBeginning && !areParallel);
             JvmSettings.settle();
             Holders.settle();
@@ -145,6 +147,12 @@ final class Activities {
         synchronized (Channel.LOCK) {
             return WORKERS.size() == 1 && ThreadLog.current().open.isEmpty() ? WORKERS.get(0).thread : null;
         }
+    }
+
+    /** The activity that the current thread works for, or null unless there is just one. */
+    static Activity served() {
+        ThreadLog log = ThreadLog.current();
+        return (log.open.isEmpty() && WORKERS.size() == 1 ? WORKERS.get(0) : log).innermost();
     }
 
     static void abandonAll() {
@@ -183,13 +191,24 @@ final class Activities {
 
     /** Declares shared work and what it depends on, apart from whatever is running now. */
     static void declareSharedWork(String sharedWork, String... dependencies) {
+        declareSharedWork(sharedWork, "inherit", List.of(dependencies));
+    }
+
+    /** Declares shared work with a note for each value. */
+    static void declareSharedWork(String sharedWork, String key, List<String> values) {
         synchronized (Channel.LOCK) {
             switchToWorker(NO_WORKER);
             Channel.send('B', sharedWork);
-            for (String other : dependencies) {
-                Channel.send('N', "inherit", other);
-            }
+            values.forEach(value -> Channel.send('N', key, value));
             Channel.send('D', "", "0");
+        }
+    }
+
+    static void addTime(String sharedWork, long nanos) {
+        synchronized (Channel.LOCK) {
+            switchToWorker(NO_WORKER);
+            Channel.send('B', sharedWork);
+            Channel.send('D', "", Double.toString(nanos / 1e9));
         }
     }
 
@@ -205,7 +224,8 @@ final class Activities {
                 log.limit = 0;
             }
         }
-        ThreadLog.ALL.removeIf(log -> !log.thread.isAlive() && log.sent == log.count && log.open.isEmpty());
+        ThreadLog.ALL.removeIf(log -> !log.thread.isAlive() && log.sent == log.count && log.open.isEmpty()
+                && log.fills.isSettled());
     }
 
     static void drain(ThreadLog log) {

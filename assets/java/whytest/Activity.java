@@ -10,8 +10,10 @@ final class Activity {
     /** If this activity has interrupted a test, that test's log, to which the thread returns. Otherwise null. */
     final ThreadLog interrupted;
     final long start;
-    /** The nanoseconds that activities inside this one have taken. */
+    /** The nanoseconds that activities and other shared work inside this one have taken. */
     long nestedNanos;
+    /** The outermost {@link Holders holder} of the latest work that a library may keep, or null. */
+    String outermostHolder;
 
     Activity(String name, ThreadLog log, ThreadLog interrupted) {
         this.name = name;

@@ -62,6 +62,12 @@ final class CallStack {
         return WALKER.walk(frames -> classOfFirst(frames.filter(CallStack::isOutsideJdk)));
     }
 
+    /** The nearest class on the stack that comes from a jar or a folder, unlike a mock. Null if there is none. */
+    static Class<?> callerFromFile() {
+        return WALKER.walk(frames -> classOfFirst(frames.filter(frame -> isOutsideJdk(frame)
+                && !ClassTransformer.locationOf(frame.getDeclaringClass()).isEmpty())));
+    }
+
     /** The nearest class on the stack, apart from the recorder's and those whose names start with one of these. */
     static Class<?> callerBeyond(List<String> passedOver) {
         return WALKER.walk(frames -> classOfFirst(frames.filter(

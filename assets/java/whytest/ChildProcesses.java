@@ -53,6 +53,8 @@ final class ChildProcesses {
 
     /** Reports the program and the files that its arguments name. Unless it is a JVM, it may read others unseen. */
     private static void reportInputs(List<String> command, String folder, boolean isJava) {
+        Activities.note("import", LibraryUse.ANY);
+        BuildFiles.report();
         if (!isJava) {
             Notes.report("unseen", "program");
         }

@@ -1,16 +1,13 @@
 package whytest;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -18,9 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.stream.Stream;
 
 /**
  * Adds probes to the project's classes and hooks to libraries as they load, and describes the project's classes to
@@ -28,7 +22,7 @@ import java.util.stream.Stream;
  */
 final class ClassTransformer implements ClassFileTransformer {
     /** The folders and jars that the project's classes came from. */
-    private static final Set<String> LOCATIONS = ConcurrentHashMap.newKeySet();
+    static final Set<String> LOCATIONS = ConcurrentHashMap.newKeySet();
     /**
      * Instrumented classes by their original bytes. A class comes again if it is mocked, or if a second loader loads
      * it.
@@ -101,6 +95,11 @@ final class ClassTransformer implements ClassFileTransformer {
         return sources.stream().map(ClassTransformer::location).toList();
     }
 
+    /** The jar or the folder that a class has come from, or an empty string. */
+    static String locationOf(Class<?> type) {
+        return type.getClassLoader() == null ? "" : location(type.getProtectionDomain().getCodeSource());
+    }
+
     private static String location(CodeSource source) {
         try {
             boolean isFile = source != null && source.getLocation() != null
@@ -166,29 +165,14 @@ final class ClassTransformer implements ClassFileTransformer {
         for (String location : LOCATIONS) {
             boolean listsAll = !Plan.get().hasRecording() && Recorder.createMarker("listed" + location.hashCode());
             Set<String> files = listsAll ? null : wanted;
-            if (location.endsWith(".jar")) {
-                try (JarFile jar = new JarFile(location)) {
-                    for (JarEntry entry : Collections.list(jar.entries())) {
-                        list(entry.getName(), location, files, () -> jar.getInputStream(entry));
-                    }
-                }
-            } else if (!location.isEmpty()) {
-                Path folder = Path.of(location);
-                try (Stream<Path> found = Files.walk(folder)) {
-                    for (Path file : found.toList()) {
-                        list(folder.relativize(file).toString(), location, files, () -> Files.newInputStream(file));
-                    }
-                }
+            for (String file : location.isEmpty() ? List.<String>of() : Location.at(location).list()) {
+                list(file, location, files);
             }
         }
     }
 
-    private interface Opener {
-        InputStream open() throws IOException;
-    }
-
     /** Describes one class file, if its source is in {@code wanted} or that is null. */
-    private static void list(String file, String location, Set<String> wanted, Opener opener) throws IOException {
+    private static void list(String file, String location, Set<String> wanted) throws IOException {
         Project project = Project.get();
         String name = file.replaceFirst("\\.class$", "");
         if (name.equals(file) || project.loaded.containsKey(name.replace('/', '.'))) {
@@ -198,14 +182,11 @@ final class ClassTransformer implements ClassFileTransformer {
         if (likely != null && (project.testCode.contains(likely) || wanted != null && !wanted.contains(likely))) {
             return;
         }
-        try (InputStream input = opener.open()) {
-            byte[] bytes = input.readAllBytes();
-            String source = Recorder.weaver().sourceOf(bytes);
-            String path = source == null ? null : project.source(source, location);
-            if (path != null && (wanted == null || wanted.contains(path))) {
-                Weaver.Woven woven = weave(bytes, path, 0);
-                Channel.send('F', name.replace('/', '.'), "listed", woven.description());
-            }
+        byte[] bytes = Location.at(location).read(file);
+        String source = Recorder.weaver().sourceOf(bytes);
+        String path = source == null ? null : project.source(source, location);
+        if (path != null && (wanted == null || wanted.contains(path))) {
+            Channel.send('F', name.replace('/', '.'), "listed", weave(bytes, path, 0).description());
         }
     }
 }

@@ -47,12 +47,16 @@ final class EnvironmentTracker {
         if (Notes.isDue("asked " + name) && isAskedByTest()) {
             Notes.reportLookup("property", name);
             Holders.keep(ALL_PROPERTIES, "property", name);
+            BuildFiles.onProperty(name);
         }
     }
 
     static void onAllProperties() {
         if (isAskedByTest()) {
             Notes.report("inherit", Holders.workOf(ALL_PROPERTIES));
+            if (CallStack.originOf(CallStack.caller()) == Origin.PROJECT) {
+                BuildFiles.report();
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +25,8 @@ final class FileTracker {
     private static final Pattern ON_CLASS_PATH =
             Pattern.compile("(?:target/(?:test-)?classes|build/(?:classes/[^/]+|resources)/[^/]+)(?:/(.*))?");
 
+    private static final String MANIFEST = "META-INF/MANIFEST.MF";
+    private static final Set<String> WRITTEN = ConcurrentHashMap.newKeySet();
     /** The bit in {@code RandomAccessFile}'s internal mode that allows writing. */
     private static final int READ_AND_WRITE = 2;
 
@@ -60,6 +63,8 @@ final class FileTracker {
             }
             Notes.report("read", name);
             Activities.note("saw", name + "\0" + fingerprint(new File(project.root + path)));
+        } else if (isOutput(path) && !WRITTEN.contains(path) && !CallStack.isLoadingClass()) {
+            BuildFiles.report();
         }
     }
 
@@ -74,11 +79,14 @@ final class FileTracker {
     static void openEntry(ZipFile jar, ZipEntry entry) {
         String path = entry == null ? null : Project.get().relative(new File(jar.getName()).getAbsolutePath());
         if (path == null || !isOutput(path)) {
+            if (entry != null && !entry.getName().endsWith(".class") && !entry.getName().equals(MANIFEST)) {
+                LibraryUse.onReach(jar.getName());
+            }
             return;
         }
         if (entry.getName().endsWith(".class")) {
             ClassFileTracker.onOpen(entry.getName(), Project.get().root + path);
-        } else if (!entry.getName().equals("META-INF/MANIFEST.MF")) {
+        } else if (!entry.getName().equals(MANIFEST)) {
             Resources.onLookup(entry.getName());
         }
     }
@@ -108,7 +116,7 @@ final class FileTracker {
         return path.substring(Project.get().moduleOf(path).length());
     }
 
-    private static boolean isOutput(String path) {
+    static boolean isOutput(String path) {
         return OUTPUT.matcher(inModule(path)).matches();
     }
 
@@ -144,6 +152,7 @@ final class FileTracker {
     static void write(Object file) {
         String path = relative(file);
         if (path != null) {
+            WRITTEN.add(path);
             Activities.note("wrote", path);
         }
     }

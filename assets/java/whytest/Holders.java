@@ -38,6 +38,10 @@ final class Holders {
     }
 
     static void keep(List<String> classes, String key, String value) {
+        Activity activity = ThreadLog.current().innermost();
+        if (activity != null && !classes.isEmpty()) {
+            activity.outermostHolder = classes.get(classes.size() - 1);
+        }
         for (String holder : classes) {
             LibraryProbes.watch(holder);
             keep(holder, key, value);

@@ -33,6 +33,8 @@ public enum Hook {
             "privateGetDeclaredConstructors", "annotationData", "getEnumConstantsShared", "enumConstantDirectory",
             "getDeclaredClasses", "getPermittedSubclasses", "getInterfaces"),
     FIND("java/lang/Class", When.RETURN, "forName"),
+    MANIFEST("java/lang/Package", When.ENTRY, "getImplementationVersion", "getImplementationTitle",
+            "getImplementationVendor", "getSpecificationVersion", "getSpecificationTitle", "getSpecificationVendor"),
     NOT_FOUND("java/lang/ClassNotFoundException", When.RETURN, "<init>"),
     VARIABLE("java/lang/ProcessEnvironment$StringEnvironment", When.ENTRY, "get", "containsKey"),
     VARIABLES("java/lang/ProcessEnvironment$StringEntrySet", When.ENTRY, "iterator"),
@@ -173,7 +175,11 @@ public enum Hook {
                 case ASM_PARSE -> ClassFileTracker.onAsmParse(self);
                 case ASM_CODE -> ClassFileTracker.onAsmCode(self);
                 case MEMBERS, INSPECT -> ReflectionTracker.onInspect((Class<?>) self, this == MEMBERS);
-                case FIND -> ReflectionTracker.onInspect((Class<?>) values[0], false);
+                case FIND -> {
+                    ReflectionTracker.onInspect((Class<?>) values[0], false);
+                    LibraryUse.onFind((Class<?>) values[0]);
+                }
+                case MANIFEST -> BuildFiles.onPackage((Package) self);
                 case START -> ChildProcesses.start(values);
                 default -> ChildProcesses.started((Process) values[0]);
             }

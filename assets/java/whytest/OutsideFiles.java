@@ -59,7 +59,7 @@ final class OutsideFiles {
     }
 
     /** A repository does not move with the project, so a jar in one is named from the home folder. */
-    private static String nameIfChangeable(Path jar) {
+    static String nameIfChangeable(Path jar) {
         // Maven writes this file when `mvn install` puts a version into its repository.
         boolean isInstalled = jar.getParent().resolveSibling("maven-metadata-local.xml").toFile().exists();
         if (isInstalled || jar.toString().contains("-SNAPSHOT")) {

@@ -188,21 +188,14 @@ final class PlatformListener implements InvocationHandler {
         }
     }
 
-    /**
-     * Preparing a class's first test may build what all its tests use, such as a Spring context. That time is the
-     * class's, as whichever test comes first pays it.
-     */
+    /** Preparing a class's first test may build what all its tests use, such as a Spring context. */
     private void chargePreparation(TestNode node) {
         TestNode top = node;
         while (top.parent.parent != null) {
             top = top.parent;
         }
-        Activity test = open.get(node.raw);
-        Activity shared = open.get(top.raw);
-        if (node.isTest() && top != node && shared != null && prepared.add(top.raw)) {
-            long nanos = test.now() - test.start - test.nestedNanos;
-            test.nestedNanos += nanos;
-            shared.nestedNanos -= nanos;
+        if (node.isTest() && top != node && prepared.add(top.raw)) {
+            SetupTimes.onPrepared(open.get(node.raw), top.sharedWork());
         }
     }
 

@@ -20,7 +20,7 @@ public final class Probes {
 
     private Probes() {}
 
-    private static ThreadLog log() {
+    static ThreadLog log() {
         ThreadLog log = latestLog;
         return log.thread == Thread.currentThread() ? log : ThreadLog.current();
     }
@@ -73,9 +73,17 @@ public final class Probes {
     private static void crossInitialiser(int probe, int step) {
         ThreadLog log = log();
         log.catchUp(1);
+        ThreadLog.ALL_INITIALISERS.addAndGet(step);
         Abridger.pause();
         log.add(probe);
+        long now = System.nanoTime() - log.overhead;
+        if (log.initialisers == 0) {
+            log.initialiserStart = now;
+        }
         log.initialisers += step;
+        if (log.initialisers == 0) {
+            SetupTimes.onInitialised(log, now - log.initialiserStart);
+        }
         log.clearSeen();
         LibraryProbes.forgetEntries();
     }

@@ -90,10 +90,11 @@ public final class Recorder {
             for (Class<?> own : List.of(Activities.class, Callbacks.class, CallStack.class, ChildProcesses.class,
                     ClassFileTracker.class, Discovery.class, EnvironmentTracker.class, FileTracker.class,
                     Holders.class, LibraryProbes.class, Notes.class, OutsideFiles.class, ReflectionTracker.class,
-                    Resources.class, ThreadLog.class)) {
+                    Resources.class, ThreadLog.class, BuildFiles.class, LibraryUse.class, Location.class)) {
                 Class.forName(own.getName());
             }
             CallStack.caller();
+            BuildFiles.rememberProperties();
             isWatchingRuntime = true;
             // A class that is not loaded yet gets its hooks when it is.
             List<Class<?>> types = new ArrayList<>();

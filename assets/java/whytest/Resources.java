@@ -29,6 +29,7 @@ final class Resources {
             }
             Notes.report("read", originals.present());
             originals.absent().forEach(path -> Notes.reportLookup("read", path));
+            BuildFiles.onResource(plain, originals.present());
         }
     }
 

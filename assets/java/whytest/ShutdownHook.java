@@ -34,8 +34,10 @@ final class ShutdownHook extends Thread {
             }
             if (TestRegistry.report(isCutShort)) {
                 Callbacks.finish();
+                Fills.finish();
                 BuildTools.findGradleJudge();
                 EnvironmentTracker.reportSession();
+                LibraryUse.report();
                 try {
                     ClassTransformer.listUnloaded();
                 } catch (IOException | RuntimeException unlisted) {
@@ -51,6 +53,6 @@ final class ShutdownHook extends Thread {
     private static String report(String ending) {
         List<String> reports = BuildTools.reports().stream().map(Names::quoted).toList();
         return "{\"is_in_a_build\":true,\"ending\":\"" + ending + "\",\"reports\":[" + String.join(",", reports)
-                + "]}";
+                + "],\"versions\":" + LibraryUse.versions() + "}";
     }
 }

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
@@ -16,6 +17,8 @@ import jdk.internal.vm.annotation.DontInline;
  */
 final class ThreadLog {
     static final List<ThreadLog> ALL = new ArrayList<>();
+    /** The sum of all threads' {@link #initialisers}. */
+    static final AtomicInteger ALL_INITIALISERS = new AtomicInteger();
 
     private static final ThreadLocal<ThreadLog> CURRENT = new ThreadLocal<>();
     private static final int BATCH_SIZE = 1 << 14;
@@ -29,6 +32,7 @@ final class ThreadLog {
     int number;
     /** The tests and shared work that this thread is running, with the innermost last. */
     final List<Activity> open = new ArrayList<>();
+    final Fills fills = new Fills();
     int[] events = new int[64];
     int count;
     /**
@@ -46,6 +50,8 @@ final class ThreadLog {
     boolean isInRecorder;
     /** How many of the project's static initialisers this thread is in. */
     int initialisers;
+    /** When the outermost of them began, by the clock of {@link Activity#now}. */
+    long initialiserStart;
     /** The class file that this thread is reading, or null. */
     ClassFileTracker.Opened classFile;
     /** The resource that this thread has looked for last in this activity, or null. */
@@ -108,7 +114,8 @@ final class ThreadLog {
         }
         // Unless tests run in parallel, all threads work for the same activity, so one report is enough.
         boolean hasOwnSlot = ClassTransformer.nextProbe <= Probes.MAX_PROBE;
-        Probes.PASSED[probe & Probes.MAX_PROBE] = !Activities.areParallel && hasOwnSlot;
+        boolean isBesideInitialiser = initialisers == 0 && ALL_INITIALISERS.get() > 0;
+        Probes.PASSED[probe & Probes.MAX_PROBE] = !Activities.areParallel && hasOwnSlot && !isBesideInitialiser;
     }
 
     private boolean hasSeen(int probe) {
@@ -287,6 +294,11 @@ final class ThreadLog {
             }
         }
         overhead += System.nanoTime() - start;
+    }
+
+    /** Overflows the stack now if it could do so in the middle of a message. */
+    static void requireHeadroom() {
+        probeStack(HEADROOM);
     }
 
     private static int probeStack(int depth) {

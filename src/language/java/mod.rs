@@ -42,7 +42,10 @@ impl Language for Java {
     }
 
     fn imported(&self, name: &str, _: &str) -> Vec<Imported> {
-        vec![Imported::Module(name.into())]
+        match name.strip_prefix("jar ") {
+            Some(library) => vec![Imported::Library(library.into())],
+            None => vec![Imported::Module(name.into())],
+        }
     }
 }
 

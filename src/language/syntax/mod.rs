@@ -26,10 +26,6 @@ pub(crate) trait Syntax: Sync {
 
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
-    /// The functions that look as if they keep a result for later calls, where the recorder does not see that.
-    fn memoized(&self, _source: &str) -> Vec<MemoizedFunction> {
-        Vec::new()
-    }
     /// The bytes to highlight in some lines of a file. Where two spans overlap, the later one counts.
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)>;
 }
@@ -94,29 +90,4 @@ impl Mention {
         self.word == name
             || (self.role == Role::Text && self.word.split(['.', ':', '$', '#']).any(|part| part == name))
     }
-}
-
-/// How a function seems to store its result.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Memoization {
-    /// On these lines, the function checks this long-lived variable, and fills it if it is empty.
-    ByItself(Lines, String),
-    /// Its result may be used with no call to it, as when a decorator answers for it.
-    Unseen,
-}
-
-impl Memoization {
-    /// The lines that fill the cache, or `None` for the whole function.
-    pub fn lines(&self) -> Option<Lines> {
-        if let Self::ByItself(lines, _) = self { Some(*lines) } else { None }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct MemoizedFunction {
-    /// The line of its name.
-    pub line: u32,
-    pub memoization: Memoization,
-    /// Whether the result is stored in an object, and so lasts only as long as that.
-    pub is_per_instance: bool,
 }

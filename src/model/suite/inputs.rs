@@ -56,6 +56,11 @@ impl Input {
         Self::new(InputKind::Unseen, "program")
     }
 
+    /// That of code which takes something from the build, such as a resource with the project's version in it.
+    pub fn build_output() -> Self {
+        Self::new(InputKind::Unseen, "build")
+    }
+
     pub fn native_code() -> Self {
         Self::new(InputKind::Unseen, "native")
     }

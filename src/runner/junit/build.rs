@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{JUnit, options};
+use super::{JUnit, gradle, options, pom};
 use crate::language::java::{BUILD_FOLDERS, Java, is_resource, source_set};
 use crate::language::{Language, file_name};
-use crate::workspace::{Environment, Toolchain};
+use crate::workspace::{Environment, SplitConfiguration, Toolchain};
 
 /// The first three make a folder a module.
 pub(super) const BUILD_FILES: [&str; 5] =
@@ -21,21 +21,16 @@ const ENDINGS: [&str; 4] = [".gradle", ".gradle.kts", ".versions.toml", ".jar"];
 /// The endings of other sources that a build makes classes of. Those classes get no probes.
 const OTHER_CODE: &str = "kt groovy scala clj aj proto g4 jj jjt flex avsc avdl thrift";
 
-fn pattern(text: &str) -> Regex {
+/// Whether a list with spaces between its entries has this one.
+pub(super) fn has(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+pub(super) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is well formed")
 }
 
 static XML_LAYOUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\s*<!--.*?-->\s*|\s*([<>])\s*"));
-/// Each finds a name and a version: in a POM's dependencies and properties, in a script, and in a catalogue.
-static VERSIONS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    [
-        r"<dependency><groupId>[^<]*</groupId><artifactId>([^<]*)</artifactId><version>([^<$]+)<",
-        r"<([\w.-]+)[.-]version>([^<$]+)<",
-        r#"["'][\w.-]+:([\w.-]+):(\d[^"':@]*)"#,
-        r#"(?m)^([\w.-]+) *= *"(\d[^"]*)""#,
-    ]
-    .map(pattern)
-});
 
 /// Finds the name of an environment variable in a POM or a script.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,7 +52,7 @@ impl Toolchain for JUnit {
         let is_other_code = source_set(path).is_some()
             && OTHER_CODE.split(' ').any(|ending| name.rsplit('.').next() == Some(ending));
         let steers = is_other_code
-            || NAMES.split_whitespace().any(|known| known == name)
+            || has(NAMES, name)
             || ENDINGS.iter().any(|ending| name.ends_with(ending))
             || path.split('/').any(|folder| BUILD_FOLDERS.contains(&folder));
         // JUnit reads its own settings before any test begins.
@@ -96,14 +91,11 @@ impl Toolchain for JUnit {
         &[".mvn/*.config", ".mvn/*.xml", ".mvn/wrapper/*.properties"]
     }
 
-    fn declared_libraries(&self, path: &str, text: &str) -> Vec<(String, String)> {
-        let declares = BUILD_FILES.contains(&file_name(path)) || path.ends_with(".versions.toml");
-        if !declares {
-            return Vec::new();
-        }
-        let plain = self.settings(path, text).unwrap_or_default();
-        let found = VERSIONS.iter().flat_map(|versions| versions.captures_iter(&plain));
-        found.map(|found| (found[1].to_owned(), found[2].to_owned())).collect()
+    fn split_configuration(&self, settings: &BTreeMap<String, String>) -> SplitConfiguration {
+        let mut split = SplitConfiguration::default();
+        pom::split(settings, &mut split);
+        gradle::split(settings, &mut split);
+        split
     }
 }
 
@@ -111,4 +103,71 @@ impl Toolchain for JUnit {
 pub(super) fn launcher() -> PathBuf {
     let home = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
     home.map_or("java".into(), |home| Path::new(&home).join("bin/java"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PARENT: &str = "<project><groupId>g</groupId><artifactId>top</artifactId><version>1.0</version>
+        <packaging>pom</packaging><name>Top &amp; all</name><url>here</url>
+        <properties><json.version>2.1</json.version><gpg.version>3.1</gpg.version><both.version>4.1</both.version>
+        <java.version>17</java.version></properties><build><plugins>
+        <plugin><artifactId>maven-gpg-plugin</artifactId><version>${gpg.version}</version></plugin><!-- more -->
+        <plugin><artifactId>maker</artifactId><version>${both.version}</version><home>${project.url}</home>
+        <dependencies><dependency><artifactId>part</artifactId><version>5.1</version></dependency></dependencies>
+        </plugin></plugins></build></project>";
+    const CHILD: &str =
+        "<project><parent><groupId>g</groupId><artifactId>top</artifactId><version>1.0</version></parent>
+        <artifactId>app</artifactId><dependencies>
+        <dependency><artifactId>json</artifactId><version>${json.version}</version></dependency>
+        <dependency><artifactId>both</artifactId><version>${both.version}</version></dependency>
+        <dependency><artifactId>bom</artifactId><version>6.1</version><scope>import</scope></dependency>
+        </dependencies></project>";
+    const SCRIPT: &str = "plugins {\nid 'tool' version '7.1'\n}\nversion = '1.0'\ndescription = 'Shop'
+        dependencies {\nimplementation 'g:yaml:8.1'\nannotationProcessor 'g:maker:9.1'\n}
+        tool {\nversion = '10.1'\n}\npublishing {\nurl = \"there/$version}\"\n}\njar { title description }";
+
+    /// What steers otherwise after an edit to all files, and which libraries have other versions.
+    fn changed(old: &str, new: &str) -> String {
+        let files = [("pom.xml", PARENT), ("app/pom.xml", CHILD), ("build.gradle", SCRIPT)];
+        let [before, after] = [old, new].map(|part| {
+            let settings = |(path, text): (&str, &str)| {
+                (path.to_owned(), JUnit.settings(path, &text.replace(old, part)).unwrap())
+            };
+            JUnit.split_configuration(&files.map(settings).into())
+        });
+        let paths =
+            before.steering.keys().filter(|&path| before.steering.get(path) != after.steering.get(path));
+        let libraries = after.libraries.iter().filter(|library| !before.libraries.contains(library));
+        Vec::from_iter(paths.chain(libraries.map(|library| &library.0)).map(String::as_str)).join(" ")
+    }
+
+    #[test]
+    fn only_what_steers_the_build_counts_for_all_tests() {
+        for (old, new, expected) in [
+            ("1.0", "1.1", ""),
+            ("Top", "Peak", ""),
+            ("3.1", "3.2", ""),
+            ("<!-- more -->", "<plugin><artifactId>maven-source-plugin</artifactId></plugin>", ""),
+            ("there", "elsewhere", ""),
+            ("2.1", "2.2", "json"),
+            ("8.1", "8.2", "yaml"),
+            ("4.1", "4.2", "pom.xml both"),
+            (">here", ">away", "pom.xml"),
+            ("17", "21", "pom.xml"),
+            ("5.1", "5.2", "pom.xml"),
+            ("6.1", "6.2", "app/pom.xml"),
+            ("<!-- more -->", "<plugin><artifactId>unknown</artifactId></plugin>", "pom.xml"),
+            ("1.0</version></parent>", "0.9</version></parent>", "app/pom.xml pom.xml"),
+            ("</plugins>", "", "app/pom.xml pom.xml"),
+            ("7.1", "7.2", "build.gradle"),
+            ("9.1", "9.2", "build.gradle"),
+            ("10.1", "10.2", "build.gradle"),
+            ("Shop", "Store", "build.gradle"),
+            ("url =", "test.enabled =", "build.gradle"),
+        ] {
+            assert_eq!(changed(old, new), expected, "{old} to {new}");
+        }
+    }
 }

@@ -10,6 +10,9 @@ use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::workspace::Environment;
 use crate::workspace::edits::{EditRules, RuleContext};
 
+/// A test that starts a program is taken to use this, which stands for all jars.
+const ANY_LIBRARY: &str = "*";
+
 impl EditRules for JUnit {
     fn compare(
         &self,
@@ -24,7 +27,7 @@ impl EditRules for JUnit {
             let is_test = Java.is_test_code(path)
                 && edited_tests::add_if_test(context, &difference, comparison.later(), &mut edit);
             if !is_test {
-                edit.targets.extend(comparison.targets(&difference));
+                comparison.add_targets(&difference, &mut edit);
             }
             edits.push(edit);
         }
@@ -60,9 +63,16 @@ impl EditRules for JUnit {
         }
     }
 
-    /// It may bring other versions of any library that it needs, which only the build can tell.
-    fn library(&self, _: &RuleContext<'_>, _: &str, _: &Environment) -> Target {
-        Target::AllTests(Relation::BuiltWith)
+    /// A new version may bring other versions of the libraries that it needs. Only the build can tell, so those are
+    /// found on the class path of the run, and get a second pass.
+    fn library(&self, context: &RuleContext<'_>, name: &str, _: &Environment) -> Target {
+        let jar = Environment::own_name(name).to_owned();
+        let is_used = context.suite.all_dependencies().any(|on| on.libraries.contains(&jar));
+        if is_used && context.provenance.packages.contains_key(name) {
+            Target::Library { provides: [jar, ANY_LIBRARY.into()].into(), is_loaded: true }
+        } else {
+            Target::AllTests(Relation::BuiltWith)
+        }
     }
 
     fn configuration(&self, _: &RuleContext<'_>, _: &str) -> Target {

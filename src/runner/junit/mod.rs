@@ -4,7 +4,9 @@ mod agent;
 mod build;
 mod edited_tests;
 mod edits;
+mod gradle;
 mod options;
+mod pom;
 mod recorder;
 
 use std::path::Path;

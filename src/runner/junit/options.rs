@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::build::has;
 use crate::language::file_name;
 
 /// How a tool reads its words. Each list has spaces between its entries.
@@ -46,10 +47,6 @@ const HARMLESS_PROPERTIES: &str = "test it.test groups excludedGroups surefire.i
     style.color maven.repo.local";
 const HARMLESS_PROPERTY_STARTS: [&str; 4] =
     ["org.slf4j.simpleLogger.", "org.gradle.daemon", "org.gradle.console", "org.gradle.logging."];
-
-fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 pub(super) fn of(command: &[String], variables: &BTreeMap<String, String>) -> Vec<(String, String)> {
     let words_of = |names: &str| {

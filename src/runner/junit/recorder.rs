@@ -13,7 +13,7 @@ use crate::language::java::{Java, syntax};
 use crate::language::syntax::Syntax;
 use crate::runner::plan::Plan;
 use crate::runner::record::{Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
-use crate::workspace::{Environment, Toolchain, files};
+use crate::workspace::{Environment, Library, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 
@@ -60,8 +60,15 @@ impl Recorder for JUnit {
         true
     }
 
-    fn environment(&self, _: &RunnerReport, request: &Request) -> Environment {
-        self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0
+    fn environment(&self, report: &RunnerReport, request: &Request) -> Environment {
+        let mut environment =
+            self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0;
+        for (name, version) in &report.versions {
+            environment
+                .libraries
+                .insert(name.clone(), Library { version: version.clone(), ..Library::default() });
+        }
+        environment
     }
 }
 

@@ -13,7 +13,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::Activity;
 use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
-use super::instance_caches::Instances;
 use super::process::Process;
 use super::reached::ANYWHERE;
 use super::recorder::Request;
@@ -58,10 +57,6 @@ pub(super) fn suite(
         }
         imports.add_for_shared_work(work);
     }
-    let instances = Instances::new(&processes, &shared_work, catalogue.language.constructor());
-    for work in shared_work.values_mut() {
-        instances.drop_own_caches(&mut work.relies_on, |method| work.runs.contains(&method));
-    }
     shared_work
         .retain(|key, work| matches!(key.kind, WorkKind::Import | WorkKind::Fixture) || !work.is_empty());
     let linker = Linker(shared_work.keys().cloned().zip(SharedWorkId::all(shared_work.len())).collect());
@@ -89,7 +84,6 @@ pub(super) fn suite(
         imports.add_for_methods(&mut activity, called.iter().copied());
         drop_own_paths(&mut activity, observed);
         activity.relies_on.insert(WorkKey::SESSION);
-        instances.drop_own_caches(&mut activity.relies_on, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
             also_runs: sorted(also_runs.into_iter().map(|method| method_map[method])),

@@ -50,8 +50,6 @@ struct CallHistory {
     users: BTreeSet<Users>,
     /// If the method is declared as memoized, the set of all that its calls have led to.
     declared_set: Option<SetIndex>,
-    /// The lines that fill the cache, if only those count for `declared_set`.
-    filling_lines: Option<Lines>,
     /// Set for a test function, which is never called on another test's behalf.
     is_exempt: bool,
 }
@@ -119,8 +117,7 @@ impl CacheTracker {
         self.dependency_sets.len() - 1
     }
 
-    pub fn declare_memoized(&mut self, method: MethodId, filling_lines: Option<Lines>) {
-        self.history(method).filling_lines = filling_lines;
+    pub fn declare_memoized(&mut self, method: MethodId) {
         if self.history(method).declared_set.is_none() {
             self.history(method).declared_set = Some(self.new_set());
         }
@@ -180,12 +177,11 @@ impl CacheTracker {
         let is_first_call = history.first_activity.is_none() && !history.is_exempt;
         history.is_shared |= *history.first_activity.get_or_insert(activity) != activity;
         let declared_set = history.declared_set;
-        let whole_body_set = if history.filling_lines.is_none() { declared_set } else { None };
         self.recent_sets.extend(declared_set);
         if let Some(set) = self.note_direct_effect(Effect::Run(method, 0), caller) {
             open.push(OpenSet { set, is_of_first_call: true });
         }
-        for set in [self.set_being_filled(caller), whole_body_set].into_iter().flatten() {
+        if let Some(set) = declared_set {
             let declared = OpenSet { set, is_of_first_call: false };
             if !open.contains(&declared) {
                 open.push(declared);
@@ -258,22 +254,14 @@ impl CacheTracker {
             .map(|&(_, set)| set)
     }
 
-    /// The caller's declared set, if the caller may be on the lines that fill its cache.
-    fn set_being_filled(&self, caller: Option<(MethodId, CallState)>) -> Option<SetIndex> {
-        let (caller, call) = caller?;
-        let history = &self.histories[caller];
-        let (first, last) = history.filling_lines?;
-        if call.line == 0 || (first..=last).contains(&call.line) { history.declared_set } else { None }
-    }
-
     pub fn leave(call: CallState, open: &mut Vec<OpenSet>) {
         open.truncate(call.outer_sets);
     }
 
     pub fn note(&mut self, note: Note, caller: Option<(MethodId, CallState)>, open: &[OpenSet]) {
         let effect = self.effect_of(note);
-        let caller_sets = [self.note_direct_effect(effect, caller), self.set_being_filled(caller)];
-        for set in caller_sets.into_iter().flatten().chain(Self::fills_running(&self.histories, caller)) {
+        let direct_set = self.note_direct_effect(effect, caller);
+        for set in direct_set.into_iter().chain(Self::fills_running(&self.histories, caller)) {
             self.dependency_sets[set].insert(effect);
         }
         self.add_to_open_sets(effect, open);

@@ -10,8 +10,9 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::fills::Fill;
+use super::reached::ANYWHERE;
 use super::reaching_definitions::{self, Access};
-use crate::language::syntax::{MemoizedFunction, own_name};
+use crate::language::syntax::own_name;
 use crate::language::{Language, Span};
 use crate::model::names::method_id;
 use crate::model::suite::Method;
@@ -78,8 +79,8 @@ const HEADER: u32 = u32::MAX;
 impl DescribedNode {
     /// Drops the accesses that lie outside the node's function. Compiled code has such lines: a constructor
     /// holds those of field initialisers. With no `function`, the code is generated.
-    fn restrict_to(&mut self, function: Option<&Span>) {
-        let Some(&(_, first, last)) = function else {
+    fn restrict_to(&mut self, function: Option<&Span>, constructor: &str) {
+        let Some(&(ref name, first, last)) = function else {
             self.kind = if matches!(self.kind, ProbeKind::Enter | ProbeKind::Lambda) {
                 ProbeKind::Reach
             } else {
@@ -87,6 +88,12 @@ impl DescribedNode {
             };
             return;
         };
+        if self.line == HEADER {
+            self.line = first;
+        } else if self.line != 0 && !(first..=last).contains(&self.line) {
+            // In any other function, such a line shows that the code was compiled from another text.
+            self.line = if own_name(name) == constructor { 0 } else { ANYWHERE };
+        }
         self.accesses.retain_mut(|(_, def_line, use_line)| {
             if *def_line == HEADER {
                 *def_line = first;
@@ -138,8 +145,6 @@ pub(super) struct SourceFile {
     pub tests: Vec<MethodId>,
     /// The methods that the recorder described.
     pub described: Vec<MethodId>,
-    /// The methods that look memoized.
-    pub memoized: Vec<(MethodId, MemoizedFunction)>,
     pub fills: Vec<Fill>,
     pub probes: Vec<Arc<Probe>>,
     /// Each imported name, with the method that imports it, or `None` at the top level.
@@ -226,13 +231,9 @@ impl Catalogue {
                 })
             })
             .collect();
-        let memoized = self.language.memoized(&source).into_iter().filter_map(|function| {
-            let place = spans.iter().position(|&(_, first, _)| first == function.line)?;
-            Some((methods[place], function))
-        });
         let tests = methods.iter().zip(are_tests).filter(|&(_, is_test)| is_test_code && is_test);
-        let (memoized, tests) = (memoized.collect(), tests.map(|(&method, _)| method).collect());
-        SourceFile { path, source, methods, spans, memoized, tests, ..SourceFile::default() }
+        let tests = tests.map(|(&method, _)| method).collect();
+        SourceFile { path, source, methods, spans, tests, ..SourceFile::default() }
     }
 
     /// For each node, how many variables its method has, and what it does with them.
@@ -295,7 +296,10 @@ impl Catalogue {
         if is_compiled {
             for node in &mut nodes {
                 if let Some(owner) = node.method {
-                    node.restrict_to(places[owner].map(|place| &file.spans[place]));
+                    node.restrict_to(
+                        places[owner].map(|place| &file.spans[place]),
+                        self.language.constructor(),
+                    );
                 }
             }
         }

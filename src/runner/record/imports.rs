@@ -11,7 +11,7 @@ use super::activity::{Activity, cache_of};
 use super::catalogue::SourceFile;
 use super::fills::{Fill, Users};
 use super::process::Process;
-use crate::language::syntax::{Memoization, Role, own_name};
+use crate::language::syntax::{Role, own_name};
 use crate::language::{Imported, Language};
 use crate::model::suite::{WorkKey, WorkKind};
 use crate::util::ids::MethodId;
@@ -113,22 +113,10 @@ impl Imports {
                         namesakes.filter(|(other, path)| own.shares_cache_with(other, *path == file.path));
                     callers.extend(sharing.map(|(other, _)| other.method));
                 }
-                let memoized = file.memoized.iter().find(|&&(other, _)| other == method);
-                let guess = memoized.map(|(_, function)| &function.memoization);
-                if let Some(Memoization::ByItself(_, state)) = guess {
-                    for (other, function) in &file.memoized {
-                        if matches!(&function.memoization, Memoization::ByItself(_, name) if name == state) {
-                            callers.insert(*other);
-                        }
-                    }
-                }
                 if users.contains(&Users::Importers) {
                     self.of_file.entry(file.path.clone()).or_default().shared_work.insert(cache.clone());
                 }
-                if users.contains(&Users::Mentions)
-                    || users.contains(&Users::Attributes)
-                    || guess == Some(&Memoization::Unseen)
-                {
+                if users.contains(&Users::Mentions) || users.contains(&Users::Attributes) {
                     let needs_dot = users.contains(&Users::Attributes);
                     used_without_call.entry(own_name(name)).or_default().push((cache.clone(), needs_dot));
                 }

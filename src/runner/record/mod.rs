@@ -9,7 +9,6 @@ mod empty_run_errors;
 mod file_state;
 mod fills;
 mod imports;
-mod instance_caches;
 mod process;
 mod reached;
 mod reaching_definitions;

@@ -61,6 +61,8 @@ pub(crate) struct RunnerReport {
     pub plain_classes: BTreeSet<String>,
     /// Modules that the project has, but that were imported from elsewhere.
     pub installed: Vec<String>,
+    /// The versions of the libraries that a build has put on the class path.
+    pub versions: BTreeMap<String, String>,
 }
 
 /// A file or a class, as it was collected.

@@ -157,15 +157,22 @@ impl ProbeReplay {
         self.update_tracing();
     }
 
-    /// Ends the innermost open activity, if there is one. Returns its index and, for a test, the chains that
-    /// it covered.
-    pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
-        let Some(index) = self.worker.open.pop() else { return Ok(None) };
-        let (mut chains, activity) = (None, &self.activities.all[index]);
+    /// A trace that leaves calls out does not show which of them filled a cache.
+    pub fn assume_calls_if_abridged(&mut self) {
+        let Some(&index) = self.worker.open.last() else { return };
+        let activity = &self.activities.all[index];
         if activity.is_abridged {
             let called = self.worker.called.ones().map(MethodId::new);
             self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())), index);
         }
+    }
+
+    /// Ends the innermost open activity, if there is one. Returns its index and, for a test, the chains that
+    /// it covered.
+    pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
+        self.assume_calls_if_abridged();
+        let Some(index) = self.worker.open.pop() else { return Ok(None) };
+        let mut chains = None;
         self.caches.next_activity();
         self.drop_pending_fills();
         if let Some(OpenActivity { depth, .. }) = self.worker.test.take_if(|test| test.index == index) {
@@ -220,7 +227,7 @@ impl ProbeReplay {
             return Ok(());
         }
         // These arrive late, when an import may be at another step.
-        if self.thread.imports.is_empty() {
+        if self.thread.imports.last().is_none_or(|import| import.step == 0) {
             self.reach(probe.method, probe.line);
         }
         if !self.is_tracing {

@@ -50,6 +50,7 @@ impl Observed {
             loaded: all().flat_map(|report| report.loaded.clone()).collect(),
             plain_classes: all().flat_map(|report| report.plain_classes.clone()).collect(),
             installed: all().flat_map(|report| report.installed.clone()).collect(),
+            versions: all().flat_map(|report| report.versions.clone()).collect(),
             reports: all().flat_map(|report| report.reports.clone()).collect(),
             ..first.clone()
         });

@@ -20,7 +20,7 @@ use crate::model::suite::{Input, InputKind, Outcome, WorkKey, WorkKind};
 use crate::runner::event::{Listener, RunEvent};
 use crate::runner::plan::Plan;
 use crate::util::choice::Choice;
-use crate::util::ids::MethodId;
+use crate::util::ids::{Id, MethodId};
 use crate::util::limits::MAX_SECONDS;
 
 /// Each recorder starts with this number. It changes whenever a message does.
@@ -190,9 +190,6 @@ impl StreamReader<'_> {
             for fill in &file.fills {
                 self.replay.caches.declare_fill(fill, first_probe);
             }
-            for (method, function) in &file.memoized {
-                self.replay.caches.declare_memoized(*method, function.memoization.lines());
-            }
             for &method in &file.tests {
                 self.replay.caches.exempt(method);
             }
@@ -219,7 +216,17 @@ impl StreamReader<'_> {
                 let mut fields = value.split('\0');
                 let probe = fields.next().unwrap_or("").parse()?;
                 let users = fields.next().map_or(Ok(Users::Callers), Users::parse)?;
+                self.replay.assume_calls_if_abridged();
                 self.replay.caches.filled(probe, users, fields.next().map(str::parse).transpose()?);
+            }
+            "found" => {
+                let method =
+                    self.probes.get(value.parse::<usize>()?).context("a probe is out of range")?.method;
+                let catalogue = self.session.catalogue.lock().expect("a reader does not panic");
+                // Code that the compiler has generated is no method.
+                if let Some(method) = catalogue.methods.get(method.index()) {
+                    self.replay.note(Note::RelyOn(WorkKey::new(WorkKind::Cache, &method.id)));
+                }
             }
             "lasts" => self.replay.caches.confirm(value.parse()?),
             "inspects" => {
@@ -236,7 +243,7 @@ impl StreamReader<'_> {
             }
             "cache" => {
                 if let Some((method, _)) = self.cache_at(&value) {
-                    self.replay.caches.declare_memoized(method, None);
+                    self.replay.caches.declare_memoized(method);
                 }
             }
             "hit" => {

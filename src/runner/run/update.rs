@@ -19,7 +19,7 @@ use crate::store::merge::Merger;
 use crate::util::ids::TestId;
 use crate::workspace::command::StoredCommand;
 use crate::workspace::inputs::{States, Surroundings};
-use crate::workspace::{Tree, edits, files, history};
+use crate::workspace::{Environment, Tree, edits, files, history};
 
 pub(super) struct Update<'a> {
     pub old: &'a Suite,
@@ -155,7 +155,10 @@ impl Update<'_> {
         (provenance.latest_command, provenance.latest_key) = (latest.words, latest.key);
         provenance.latest_filters = latest.filters;
         if let Some(environment) = tree.environment {
-            (provenance.packages, provenance.runtime) = (environment.versions(), environment.runtime);
+            provenance.packages = old.packages.clone();
+            provenance.packages.retain(|name, _| Environment::is_unseen(name, &environment.libraries));
+            provenance.packages.extend(environment.versions());
+            provenance.runtime = environment.runtime;
         }
         provenance
     }

@@ -7,7 +7,8 @@ use super::unreached;
 use crate::language::{ParseFailure, file_name};
 use crate::model::diff;
 use crate::model::edit::{Edit, EditKind, Relation, Target};
-use crate::model::suite::{File, UNSETTLED, WorkKind};
+use crate::model::suite::{File, Input, UNSETTLED, WorkKind};
+use crate::workspace::file_index::steering_digest;
 use crate::workspace::{Environment, Settings, Tree};
 
 pub(super) const CHANGED_DURING_RUN: &str = "changed while the tests ran";
@@ -141,7 +142,12 @@ impl Finder<'_> {
             if old.get(path) != new.get(path) && still_counts && !self.settings.ignore.matches(path) {
                 let (edit, is_unsettled) =
                     (self.configuration(path), old.get(path).is_some_and(|digest| digest == UNSETTLED));
-                edits.push(if is_unsettled { edit.with_detail(CHANGED_DURING_RUN) } else { edit });
+                let [before, after] = [old, new].map(|all| all.get(path).map(|state| steering_digest(state)));
+                edits.push(match edit {
+                    _ if is_unsettled => edit.with_detail(CHANGED_DURING_RUN),
+                    _ if before == after => self.description(path),
+                    _ => edit,
+                });
             }
         }
         edits
@@ -156,6 +162,12 @@ impl Finder<'_> {
         Edit::new(EditKind::Configuration, path).with_target(target)
     }
 
+    /// For a file of configuration that steers the tests as before.
+    pub fn description(&self, path: &str) -> Edit {
+        let edit = Edit::new(EditKind::Configuration, path).with_target(Target::Input(Input::build_output()));
+        edit.with_detail("changed, though not in what steers all tests")
+    }
+
     fn changed_environment(&self, now: &Environment) -> Vec<Edit> {
         let then = self.context.provenance;
         if then.runtime != now.runtime {
@@ -168,8 +180,12 @@ impl Finder<'_> {
             let detail =
                 match (then.packages.get(name), now.libraries.get(name).map(|library| &library.version)) {
                     (Some(old), Some(new)) if old != new => format!("went from {old} to {new}"),
-                    (None, Some(new)) => format!("is new, at {new}"),
-                    (Some(_), None) => "was removed".to_owned(),
+                    (None, Some(new)) if !Environment::is_unseen(name, &then.packages) => {
+                        format!("is new, at {new}")
+                    }
+                    (Some(_), None) if !Environment::is_unseen(name, &now.libraries) => {
+                        "was removed".to_owned()
+                    }
                     _ => continue,
                 };
             let target = self.rules.library(&self.context, name, now);

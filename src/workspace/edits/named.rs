@@ -6,6 +6,7 @@ use crate::model::diff::{DiffLine, Sign};
 use crate::model::edit::{Edit, EditKind, Target};
 use crate::model::names::split_file;
 use crate::util::ids::MethodId;
+use crate::workspace::Environment;
 
 const CODE_ENDINGS: &str =
     "c cc cjs cpp cs cxx dart go groovy h hh hpp java js jsx kt m mjs php py rb rs scala swift ts tsx vue";
@@ -84,6 +85,18 @@ fn without_methods(finder: &Finder<'_>, path: &str, change: &FileChange) -> Vec<
     let settings_in = |text: &Option<String>| rules.settings(path, text.as_deref()?);
     let says_the_same =
         || change.texts.as_ref().is_some_and(|[old, new]| settings_in(old) == settings_in(new));
+    let steering_in = |text: &Option<String>| {
+        let mut split = rules.split_configuration(&[(path.into(), settings_in(text)?)].into());
+        Some((split.steering.remove(path)?, split.libraries))
+    };
+    // Only a recording with class paths shows which tests take something from the build.
+    let steers_the_same = || {
+        context.provenance.packages.keys().any(|name| Environment::own_name(name) != name)
+            && change
+                .texts
+                .as_ref()
+                .is_some_and(|[old, new]| steering_in(old).is_some_and(|old| Some(old) == steering_in(new)))
+    };
     let is_code =
         path.rsplit_once('.').is_some_and(|(_, ending)| CODE_ENDINGS.split(' ').any(|known| known == ending));
 
@@ -93,7 +106,11 @@ fn without_methods(finder: &Finder<'_>, path: &str, change: &FileChange) -> Vec<
     {
         edits.push(finder.new_file(path, text));
     } else if rules.is_configuration(path) && !says_the_same() {
-        edits.push(with_diff(finder.configuration(path)));
+        edits.push(with_diff(if steers_the_same() {
+            finder.description(path)
+        } else {
+            finder.configuration(path)
+        }));
     } else if existed && is_code && !context.suite.is_recording() {
         edits.push(with_diff(unknown_code(finder, path)));
     }

@@ -69,6 +69,9 @@ fn gradle_runs_what_is_selected_and_does_not_take_that_for_all() {
     project.text(&format!("rm -r */build/test-results && $W record -- {gradle}"));
     assert_eq!(reported(&project), plain);
     assert_eq!(project.selects("Account.fee"), "charges pays");
+    project.edit("build.gradle", "    repositories", "    version = '2'\n    repositories");
+    assert_eq!(project.selection(""), "child branch");
+    project.edit("build.gradle", "    version = '2'\n", "");
     project.edit("app/src/main/java/bank/app/Teller.java", "* 2", "+ 2");
     assert_eq!(project.run(""), (0, "charges".into()));
     project.text(gradle);
@@ -168,6 +171,11 @@ fn all_tests_that_share_a_context_of_spring_rely_on_what_built_it() {
     project.text("$W record -- mvn -B -q test -pl core '-Dtest=shop.*Test'");
     assert_eq!(project.selects("App.name"), "one two");
     assert_eq!(project.selects("App.size"), "one two");
+    let export = project.export();
+    let is_timed = |work: &serde_json::Value| {
+        work["id"].as_str().unwrap().starts_with("library org.springframework") && work["seconds"].is_number()
+    };
+    assert!(export.list("setups").iter().any(is_timed));
     // The scan for components reads this class's file, but skips its code.
     write("main", "Idle", "class Idle { int one() { return 2; } }");
     assert_eq!(project.selection(""), "");

@@ -4,6 +4,7 @@ mod builds;
 mod flows;
 mod kinds;
 mod libraries;
+mod narrow;
 mod races;
 mod runners;
 mod safety;

@@ -80,7 +80,7 @@ fn check(cases: &[(Edit, &str, &str)]) {
 #[ignore = "needs a JDK and Maven"]
 fn code_that_runs_once_or_elsewhere() {
     check(&[
-        (("Rates", "100", "99"), "daily", "the loading of core/src/main/java/bank/Rates.java, which runs"),
+        (("Rates", "100", "99"), "daily", "the loading of core/src/main/java/bank/Rates.java, which reaches"),
         (("Rates", "= table()", "= Map.of()"), "daily", "Rates.TABLE changed"),
         (
             ("Rates", "private Rates", "static { TABLE.clear(); } private Rates"),
@@ -95,8 +95,8 @@ fn code_that_runs_once_or_elsewhere() {
             "the fixture core/src/test/java/bank/FixturesTest.java::FixturesTest",
         ),
         (("Jobs", "return true", "return false"), "opens", "Jobs.disconnect()"),
-        (("Jobs", "{1, 2}", "{1, 2, -3}"), "connectedFirst", "::positive(int), which runs"),
-        (("Teller", "\"desk\"", "null"), "leaves", "TellerTest, which runs"),
+        (("Jobs", "{1, 2}", "{1, 2, -3}"), "connectedFirst", "::positive(int), which reaches"),
+        (("Teller", "\"desk\"", "null"), "leaves", "TellerTest, which reaches"),
         (("Teller", "{1, 2}", "{1, -2}"), "sits", "the collection of"),
         (("Caches", "\"kg\"", "\"lb\""), "scoreOne", "what Caches.instance() keeps"),
         (("Caches", "+ 40", "+ 4"), "unitFirst", "what Caches.score(int) keeps"),
@@ -111,8 +111,8 @@ fn code_that_runs_once_or_elsewhere() {
 #[ignore = "needs a JDK and Maven"]
 fn what_the_compiler_decides() {
     check(&[
-        (("Limits", "500", "400"), "opens", "may notice that Limits.DAILY changed"),
-        (("Limits", "* 7", "* 6"), "daily", "Account.allows(int), which may notice"),
+        (("Limits", "500", "400"), "opens", "reads DAILY in Teller.java:8, edited at Limits.java:4"),
+        (("Limits", "* 7", "* 6"), "daily", "reads WEEKLY in Account.java:15"),
         (("Tier", "BASIC(1),", "BASIC(1), NONE(0),"), "opens", "Tier.NONE is new"),
         (("Tier", "BASIC(1)", "BASIC(-1)"), "opens", "Tier.BASIC changed"),
         (("Tier", "return 50", "return 5"), "order", "bonus()"),
@@ -280,6 +280,7 @@ fn what_changes_nothing_selects_nothing() {
         ("Unused", "", "package bank; class Unused {}"),
         ("pom.xml", "<modules>", "<!-- Both. -->\n\n<modules>"),
         ("README.md", "A Java", "The Java"),
+        ("Account", "public int fee", "private int unused = 1; public int fee"),
     ] {
         let project = edited(edit);
         assert_eq!(project.text("$W select --format ids"), "", "{edit:?}");
@@ -288,6 +289,9 @@ fn what_changes_nothing_selects_nothing() {
             assert_eq!(project.run("-- false"), (0, String::new()), "{edit:?}");
         }
     }
+    let project = edited(("pom.xml", "<modules>", "<description>A bank</description><modules>"));
+    // One starts a program, and the other reads a property that the build sets.
+    assert_eq!(project.selection(""), "child branch");
     let (project, path) = (edited(("README.md", "A Java", "The Java")), path_of("Account"));
     let moved = "    public int fee() {\n        return 2;\n    }\n";
     project.edit(&path, moved, "");

@@ -30,11 +30,14 @@ public final class AsmWeaver implements Weaver {
     public Woven weave(byte[] bytes, String path, boolean hasChains, int firstProbe, Predicate<String> isOwn) {
         Map<String, Detail> reduced = new HashMap<>();
         Detail defaultDetail = hasChains ? Detail.CHAINS : Detail.CALLS;
+        // A method and its lambdas must all have lines, or none. So a class loses them as a whole, and first.
+        boolean hasLines = hasChains;
         while (true) {
             ClassNode type = read(bytes, ClassReader.EXPAND_FRAMES);
             ClassDescription probed = new ClassDescription(type, path, isOwn);
             ClassDescription opaque = new ClassDescription(type, path, isOwn);
             Lambdas lambdas = new Lambdas(type);
+            FillProbes fills = new FillProbes(type);
             Map<String, Integer> entries = new HashMap<>();
             for (MethodNode method : type.methods) {
                 MethodNode owner = lambdas.ownerOf(method);
@@ -43,9 +46,10 @@ public final class AsmWeaver implements Weaver {
                     ClassDescription description = detail == Detail.NOTHING ? opaque : probed;
                     int place = description.addMethod(owner, method);
                     List<Node> nodes = new Instrumenter(type, method, lambdas.capturedBy(method))
-                            .instrument(detail, firstProbe + probed.nodeCount());
+                            .instrument(detail, hasLines, firstProbe + probed.nodeCount());
                     if (detail.compareTo(Detail.CALLS) <= 0) {
                         entries.put(method.name + method.desc, firstProbe + probed.nodeCount());
+                        fills.instrument(method, firstProbe + probed.nodeCount()).forEach(probed::addFill);
                     }
                     if (detail == (hasChains ? Detail.CHAINS : Detail.CALLS)) {
                         FieldProbes.add(method, isOwn);
@@ -60,10 +64,13 @@ public final class AsmWeaver implements Weaver {
                 return new Woven(writer.toByteArray(), probed.nodeCount(), entries, probed.json(), rest);
             } catch (MethodTooLargeException error) {
                 String key = error.getMethodName() + error.getDescriptor();
-                reduced.put(key, reduced.getOrDefault(key, defaultDetail).less());
+                if (!hasLines) {
+                    reduced.put(key, reduced.getOrDefault(key, defaultDetail).less());
+                }
             } catch (ClassTooLargeException error) {
-                defaultDetail = defaultDetail.less();
+                defaultDetail = hasLines ? defaultDetail : defaultDetail.less();
             }
+            hasLines = false;
         }
     }
 

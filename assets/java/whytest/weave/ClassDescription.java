@@ -36,6 +36,7 @@ final class ClassDescription {
     private final StringJoiner methods = new StringJoiner(",");
     private final StringBuilder nodes = new StringBuilder();
     private final Set<String> imports = new LinkedHashSet<>();
+    private final Set<String> fills = new LinkedHashSet<>();
     private int nodeCount;
 
     ClassDescription(ClassNode type, String path, Predicate<String> isOwn) {
@@ -116,6 +117,11 @@ final class ClassDescription {
         return 0;
     }
 
+    /** Notes what the method whose nodes come next may fill. Any of its lines may do that. */
+    void addFill(FillProbes.Place place) {
+        fills.add("[" + nodeCount + ",0,0," + quoted(place.key()) + ",true]");
+    }
+
     void addNodes(int method, List<Node> added) {
         int first = nodeCount;
         for (Node node : added) {
@@ -126,8 +132,8 @@ final class ClassDescription {
                 accesses.add("[" + quoted(access.variable()) + "," + access.definition() + "," + access.use() + "]");
             }
             nodes.append(nodeCount++ == 0 ? "[\"" : ",[\"").append(node.kind).append("\",");
-            nodes.append(node.kind.startsWith("import") ? "null" : method).append(',');
-            nodes.append(after).append(',').append(accesses).append(",null,0]");
+            nodes.append(node.kind.startsWith("import") || node.kind.equals("step") ? "null" : method).append(',');
+            nodes.append(after).append(',').append(accesses).append(",null,").append(node.line).append(']');
         }
     }
 
@@ -141,6 +147,6 @@ final class ClassDescription {
 
     String json() {
         return "{\"path\":" + quoted(path) + ",\"methods\":[" + methods + "],\"nodes\":[" + nodes + "],\"imports\":["
-                + String.join(",", imports) + "]}";
+                + String.join(",", imports) + "],\"fills\":[" + String.join(",", fills) + "]}";
     }
 }

@@ -29,7 +29,7 @@ final class Instrumenter {
     }
 
     /** Returns the nodes, whose probes are numbered from {@code first}. */
-    List<Node> instrument(Detail detail, int first) {
+    List<Node> instrument(Detail detail, boolean hasLines, int first) {
         firstProbe = first;
         boolean isInitialiser = method.name.equals("<clinit>");
         if (isInitialiser && detail.compareTo(Detail.CALLS) > 0) {
@@ -54,8 +54,16 @@ final class Instrumenter {
             start.add(new ChainProbes(method, variables, nodes, firstProbe).instrument());
         }
         start.add(ProbeCode.call("enter", entry));
+        if (hasLines && LineProbes.add(method, nodes, firstProbe) && captured < 0) {
+            start.add(ProbeCode.call("once", add("touch")));
+            nodes.get(nodes.size() - 1).line = Variables.SIGNATURE_LINE;
+        }
         for (AbstractInsnNode instruction : code.toArray()) {
             if (instruction.getOpcode() >= Opcodes.IRETURN && instruction.getOpcode() <= Opcodes.RETURN) {
+                if (isInitialiser && ("/" + type.name + ".java").endsWith("/" + type.sourceFile)) {
+                    // This shows that the file's main class has loaded without an exception.
+                    code.insertBefore(instruction, ProbeCode.call("once", add("step")));
+                }
                 code.insertBefore(instruction, exitCode(entry, imported));
             }
         }

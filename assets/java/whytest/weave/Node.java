@@ -14,6 +14,8 @@ final class Node {
     /** The nodes that can run just before this one, as indices among the method's nodes. */
     final Set<Integer> predecessors = new TreeSet<>();
     final List<Access> accesses = new ArrayList<>();
+    /** The line that the probe shows to be reached, or 0. */
+    long line;
 
     private Node(String kind) {
         this.kind = kind;

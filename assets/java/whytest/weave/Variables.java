@@ -20,7 +20,7 @@ import org.objectweb.asm.tree.VarInsnNode;
 /** Finds where a method defines and uses the local variables that have a name in its source. */
 final class Variables {
     /** Stands for the line of the method's signature, which the class file lacks. whytest finds it in the source. */
-    private static final long SIGNATURE_LINE = 0xFFFF_FFFFL;
+    static final long SIGNATURE_LINE = 0xFFFF_FFFFL;
 
     record Site(String name, long line, boolean uses, boolean defines) {}
 

@@ -5,24 +5,30 @@
 //! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 mod compare;
+mod fields;
 mod users;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 pub(crate) use self::compare::Difference;
 use self::users::Users;
 use super::Java;
-use super::syntax::{Member, MemberKind, Outline};
+use super::syntax::{Bodies, Member, MemberKind, Outline};
 use crate::language::ParseFailure;
 use crate::language::index::SourceIndex;
 use crate::language::syntax::Syntax;
 use crate::model::diff;
 use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::model::suite::WorkKind;
+use crate::util::ids::MethodId;
 
 /// A file's earlier and later text, parsed.
 pub(crate) struct FileComparison<'a> {
     users: Users<'a>,
     texts: [&'a str; 2],
     outlines: [Outline; 2],
+    bodies: OnceCell<[Bodies; 2]>,
 }
 
 impl<'a> FileComparison<'a> {
@@ -31,7 +37,7 @@ impl<'a> FileComparison<'a> {
         match [outlines[0].error, outlines[1].error] {
             [Some(_), _] => Err(ParseFailure::Earlier),
             [_, Some(line)] => Err(ParseFailure::Later(line)),
-            _ => Ok(Self { users: Users::new(index, path), texts, outlines }),
+            _ => Ok(Self { users: Users::new(index, path), texts, outlines, bodies: OnceCell::new() }),
         }
     }
 
@@ -70,33 +76,56 @@ impl<'a> FileComparison<'a> {
         Edit {
             name: Some(difference.title()),
             method,
+            reach: method.and_then(|method| self.edited_lines(difference, method)),
             diff: diff::between(&from, &to),
             ..Edit::new(difference.kind, path)
         }
     }
 
-    /// The code that may be compiled or run differently without calling the edited method.
-    pub fn targets(&self, difference: &Difference<'_>) -> Vec<Target> {
-        let mut targets = Vec::new();
+    /// `None` if it is enough to run the method, or the recording does not know its lines.
+    fn edited_lines(&self, difference: &Difference<'_>, method: MethodId) -> Option<BTreeSet<u32>> {
+        let recording = &self.users.index.suite.recording;
+        let is_recorded = recording.source(self.users.path) == Some(self.texts[0])
+            && recording.routes.contains_key(&method);
+        if difference.kind != EditKind::Body || !is_recorded {
+            return None;
+        }
+        let [old, new] = self.bodies.get_or_init(|| self.texts.map(Bodies::new));
+        let name = &difference.member().name;
+        old.get(name)?.edited_lines(new.get(name)?).filter(|lines| !lines.is_empty())
+    }
+
+    /// Adds the code that may be compiled or run differently without calling the edited method.
+    pub fn add_targets(&self, difference: &Difference<'_>, edit: &mut Edit) {
         if difference.kind == EditKind::Body {
-            return targets;
+            return;
         }
-        if self.bears_on_all_users(difference) {
-            targets.push(Target::Module(self.users.path.into()));
+        let [old, new] = [0, 1].map(|side| {
+            difference.members[side].map(|member| self.users.naming(member, &self.outlines[side]))
+        });
+        if self.bears_on_all_users(difference, old.iter().chain(&new).all(|side| side.is_followed)) {
+            edit.targets.push(Target::Module(self.users.path.into()));
         }
-        for member in difference.members.iter().flatten() {
-            targets.extend(self.users.naming(member));
+        edit.targets.extend(old.into_iter().flat_map(|old| old.targets));
+        if let Some(new) = new {
+            edit.targets.extend(new.targets.into_iter().chain(new.broken));
+            for path in new.to_load {
+                if !edit.targets.contains(&Target::Module(path.clone())) {
+                    edit.targets.extend(fields::to_load(self.users.index, &path, &edit.targets));
+                    edit.to_import.push(path);
+                }
+            }
         }
         // An annotation's default counts wherever the annotation stands.
         if difference.member().kind == MemberKind::Abstract
             && let Some(class) = self.later().class(difference.member().enclosing_class())
         {
-            targets.extend(self.users.annotated_with(class));
+            edit.targets.extend(self.users.annotated_with(class));
         }
-        targets
     }
 
-    fn bears_on_all_users(&self, difference: &Difference<'_>) -> bool {
+    /// `is_followed` says that it only changes fields, all of whose readers name them.
+    fn bears_on_all_users(&self, difference: &Difference<'_>, is_followed: bool) -> bool {
         let (member, kind) = (difference.member(), difference.kind);
         let mut sides = difference.members.iter().flatten();
         let is_reflected_on =
@@ -108,6 +137,7 @@ impl<'a> FileComparison<'a> {
             _ if is_reflected_on || annotations_before != annotations_after || kind == EditKind::Moved => {
                 true
             }
+            _ if is_followed => false,
             MemberKind::Field => !sides.all(|side| side.is_constant && side.is_static),
             MemberKind::Class => kind != EditKind::Added,
             MemberKind::Method if member.own_name() != Java.constructor() => {
@@ -127,7 +157,7 @@ pub(crate) fn targets_of_whole_file(index: &SourceIndex<'_>, path: &str, outline
     for member in
         outline.members.iter().filter(|member| member.kind == MemberKind::Class || member.is_constant)
     {
-        targets.extend(users.naming(member));
+        targets.extend(users.naming(member, outline).all());
     }
     targets
 }
@@ -139,7 +169,7 @@ pub(crate) fn targets_of_new_file(index: &SourceIndex<'_>, path: &str, outline: 
         targets.push(Target::AllTests(Relation::BuiltWith));
     }
     for class in top_classes(outline) {
-        targets.extend(users.naming(class));
+        targets.extend(users.naming(class, outline).all());
     }
     targets
 }

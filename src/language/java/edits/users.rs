@@ -9,10 +9,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::fields::Fields;
 use crate::language::index::{SourceIndex, SourceText};
-use crate::language::java::syntax::{Member, MemberKind, Outline};
+use crate::language::java::syntax::{Bodies, Member, MemberKind, Outline};
 use crate::language::syntax::{Mention, Role, own_name};
-use crate::model::edit::Target;
+use crate::model::edit::{Reading, Target};
+use crate::util::ids::MethodId;
 
 /// Types of the JDK whose methods are all in `CALLED_BY_JDK`.
 const PLAIN_BASES: &str = "Object Serializable Cloneable Comparable Iterable AutoCloseable Closeable Flushable Runnable \
@@ -26,11 +28,19 @@ pub(super) struct Users<'a> {
     pub path: &'a str,
     /// The outlines of the files that have been parsed so far, by path.
     outlines: RefCell<FxHashMap<String, Rc<Outline>>>,
+    bodies: RefCell<FxHashMap<String, Bodies>>,
+}
+
+/// What kind of name a mention reads. Only a field's is followed to its statement.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reads {
+    Field,
+    Other,
 }
 
 impl<'a> Users<'a> {
     pub fn new(index: &'a SourceIndex<'a>, path: &'a str) -> Self {
-        Self { index, path, outlines: RefCell::default() }
+        Self { index, path, outlines: RefCell::default(), bodies: RefCell::default() }
     }
 
     fn outline(&self, source: &SourceText<'_>) -> Rc<Outline> {
@@ -38,80 +48,107 @@ impl<'a> Users<'a> {
         Rc::clone(outlines.entry(source.path.into()).or_insert_with(|| Rc::new(Outline::new(source.text))))
     }
 
-    /// The code around each mention of `name` that `is_wanted` accepts. Also returns the constants that are
-    /// computed from such a mention.
+    /// The code around each mention of `name` that `is_wanted` accepts. With `made`, a field that is made from such a
+    /// mention goes there, and its class need not count as changed.
     fn of(
         &self,
-        name: &str,
+        (name, reads): (&str, Reads),
         is_wanted: &dyn Fn(&SourceText<'_>, &Mention) -> bool,
-    ) -> (Vec<Target>, Vec<MemberName>) {
-        let (mut users, mut constants) = (BTreeSet::new(), Vec::new());
+        mut made: Option<&mut Made>,
+    ) -> Vec<Target> {
+        let mut users = BTreeSet::new();
         for source in self.index.sources.iter().filter(|source| source.text.contains(name)) {
-            for mention in source
-                .mentions()
-                .iter()
-                .filter(|mention| mention.refers_to(name) && is_wanted(source, mention))
-            {
+            let mentions = source.mentions().iter();
+            for mention in mentions.filter(|mention| mention.refers_to(name) && is_wanted(source, mention)) {
                 let holds = |member: &&Member| {
                     !matches!(member.kind, MemberKind::Class | MemberKind::Implicit)
                         && (member.lines.0..=member.lines.1).contains(&mention.line)
                 };
                 let outline = self.outline(source);
+                let file = Fields { index: self.index, path: source.path, outline: &outline };
                 let around = Vec::from_iter(outline.members.iter().filter(holds));
-                let is_in_methods =
-                    !around.is_empty() && around.iter().all(|member| member.kind == MemberKind::Method);
-                for member in &around {
-                    users.extend(self.index.method(source.path, &member.name).map(Target::Method));
-                    if member.is_constant {
-                        constants.extend(MemberName::all(source.path, member));
-                    }
+                let mut is_followed = !around.is_empty() && mention.role != Role::Annotation;
+                for member in around {
+                    let method = self.index.method(source.path, &member.name);
+                    users.extend(method.map(|method| match reads {
+                        Reads::Field => self.reading(source, method, member, mention),
+                        Reads::Other => Target::Method(method),
+                    }));
+                    let is_inlined = member.is_constant && member.is_static;
+                    is_followed &= match made.as_deref_mut() {
+                        _ if member.kind == MemberKind::Method => true,
+                        Some(made) => made.add(file, member) || is_inlined,
+                        None => is_inlined,
+                    };
                 }
-                let is_inlined =
-                    around.iter().all(|member| member.is_constant && member.is_static) && !around.is_empty();
-                if mention.role == Role::Annotation || !(is_in_methods || is_inlined) {
+                if !is_followed {
                     users.insert(Target::ModuleCode(source.path.into()));
                 }
             }
         }
-        (Vec::from_iter(users), constants)
+        Vec::from_iter(users)
     }
 
-    /// The code that names a class or a member, also by way of constants.
-    pub fn naming(&self, member: &Member) -> Vec<Target> {
-        let mut to_visit = match member.kind {
-            MemberKind::Class => return self.of(member.own_name(), &|_, _| true).0,
-            MemberKind::Initialiser | MemberKind::Implicit => return Vec::new(),
-            _ => Vec::from_iter(MemberName::all(self.path, member)),
+    fn reading(
+        &self,
+        source: &SourceText<'_>,
+        method: MethodId,
+        member: &Member,
+        mention: &Mention,
+    ) -> Target {
+        let mut all = self.bodies.borrow_mut();
+        let bodies = all.entry(source.path.into()).or_insert_with(|| Bodies::new(source.text));
+        let own = bodies.statement_naming(&member.name, mention.line).filter(|_| mention.role != Role::Text);
+        let mention = Some((mention.word.clone(), mention.line));
+        Target::Reading(Reading { method, statement: own.unwrap_or(member.lines), mention })
+    }
+
+    /// The code that names a class or a member, or a field that is made from it. `outline` is that of the member's text.
+    pub fn naming(&self, member: &Member, outline: &Outline) -> Naming {
+        let mut made = Made::default();
+        let is_followed = match member.kind {
+            MemberKind::Class => {
+                let targets = self.of((member.own_name(), Reads::Other), &|_, _| true, None);
+                return Naming { targets, ..Naming::default() };
+            }
+            MemberKind::Implicit => false,
+            MemberKind::Field | MemberKind::Initialiser => {
+                made.add(Fields { index: self.index, path: self.path, outline }, member)
+            }
+            MemberKind::Method | MemberKind::Abstract => {
+                made.ahead.extend(MemberName::all(self.path, member));
+                false
+            }
         };
         let (mut targets, mut seen) = (Vec::new(), BTreeSet::new());
-        while let Some(named) = to_visit.pop() {
+        while let Some(named) = made.ahead.pop() {
             if !seen.insert(named.clone()) {
                 continue;
             }
             let family = self.index.family(&named.class);
-            let is_in_reach =
-                |source: &SourceText<'_>| source.path == named.path || !member.is_private || seen.len() > 1;
-            // A mention through an object may mean this member only in a test that uses its class.
-            let (near, _) = self.of(&named.name, &|source, mention| {
-                is_in_reach(source) && (mention.role != Role::Text || source.path == named.path)
-            });
-            targets.push(Target::AmongImporters(named.path.clone(), near));
+            let is_in_reach = |source: &SourceText<'_>| source.path == named.path || !named.is_private;
             let is_meant = |source: &SourceText<'_>, mention: &Mention| match &mention.role {
+                _ if !named.is_bound_early => false,
                 Role::Attribute(owner) => family.contains(owner),
                 Role::Text => false,
                 _ => is_in_reach(source) && family.iter().any(|class| source.text.contains(class)),
             };
-            if member.is_static || member.kind == MemberKind::Field {
-                let (users, constants) = self.of(&named.name, &is_meant);
-                targets.extend(users);
-                to_visit.extend(constants);
-            }
+            // A mention through an object may mean this member only in a test that uses its class.
+            let is_near = |source: &SourceText<'_>, mention: &Mention| match mention.role {
+                Role::Text => source.path == named.path || named.is_variable,
+                _ => is_in_reach(source) && !is_meant(source, mention),
+            };
+            targets.push(Target::AmongImporters(
+                named.path.clone(),
+                self.of((&named.name, named.reads), &is_near, None),
+            ));
+            targets.extend(self.of((&named.name, named.reads), &is_meant, Some(&mut made)));
         }
-        targets
+        Naming { targets, is_followed, broken: made.broken, to_load: made.to_load }
     }
 
     pub fn annotated_with(&self, class: &Member) -> Vec<Target> {
-        self.of(class.own_name(), &|_, mention| mention.role == Role::Annotation).0
+        self.of((class.own_name(), Reads::Other), &|_, mention| mention.role == Role::Annotation, None)
     }
 
     /// Whether calls to another method may now end in this one. `outline` is that of its file.
@@ -153,22 +190,83 @@ impl<'a> Users<'a> {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Naming {
+    pub targets: Vec<Target>,
+    /// Whether no other code can notice an edit to the member, unless that makes it throw.
+    pub is_followed: bool,
+    /// The code that fails if the member throws, or a field that is made from it does.
+    pub broken: BTreeSet<Target>,
+    /// The files for which it is enough to see that they load.
+    pub to_load: BTreeSet<String>,
+}
+
+impl Naming {
+    /// All the code that may notice, where no run will show whether the classes load.
+    pub fn all(self) -> impl Iterator<Item = Target> {
+        self.targets.into_iter().chain(self.broken).chain(self.to_load.into_iter().map(Target::Module))
+    }
+}
+
+/// The members that an edit changes.
+#[derive(Default)]
+struct Made {
+    /// Those whose users have yet to be found.
+    ahead: Vec<MemberName>,
+    /// Whether any of them may throw or be `null`.
+    may_throw: bool,
+    broken: BTreeSet<Target>,
+    to_load: BTreeSet<String>,
+}
+
+impl Made {
+    /// Adds what a field or an initialiser sets. Returns whether that is all that it can change.
+    fn add(&mut self, file: Fields<'_>, member: &Member) -> bool {
+        let Some(fields) = file.set_by(member) else {
+            if member.kind == MemberKind::Field {
+                self.ahead.extend(MemberName::all(file.path, member));
+            }
+            return false;
+        };
+        self.ahead.extend(fields.iter().flat_map(|field| MemberName::all(file.path, field)));
+        if !member.is_constant {
+            self.may_throw |= member.effects.as_ref().is_some_and(|effects| effects.may_throw);
+            if self.may_throw && file.is_checked_by_loading(member) {
+                self.to_load.insert(file.path.into());
+            } else if self.may_throw {
+                self.broken.extend(file.broken_by(member));
+            }
+        }
+        true
+    }
+}
+
 /// A member's name, with its class and its file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct MemberName {
     path: String,
     class: String,
     name: String,
+    reads: Reads,
+    is_private: bool,
+    /// It is a field or a static method, so the compiler decides what a mention means.
+    is_bound_early: bool,
+    /// It is a field that is read as the program runs, perhaps through a handle that a string names.
+    is_variable: bool,
 }
 
 impl MemberName {
     fn all(path: &str, member: &Member) -> impl Iterator<Item = Self> {
-        let names = if member.kind == MemberKind::Field {
-            member.names.clone()
-        } else {
-            vec![member.own_name().into()]
-        };
-        let class = own_name(member.enclosing_class());
-        names.into_iter().map(move |name| Self { path: path.into(), class: class.into(), name })
+        let is_field = member.kind == MemberKind::Field;
+        let names = if is_field { member.names.clone() } else { vec![member.own_name().into()] };
+        names.into_iter().map(move |name| Self {
+            path: path.into(),
+            class: own_name(member.enclosing_class()).into(),
+            name,
+            reads: if is_field { Reads::Field } else { Reads::Other },
+            is_private: member.is_private,
+            is_bound_early: is_field || member.is_static,
+            is_variable: is_field && !member.is_constant,
+        })
     }
 }

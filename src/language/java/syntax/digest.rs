@@ -13,8 +13,8 @@ pub(super) struct Digester<'t> {
     imports: FxHashMap<&'t str, Vec<String>>,
     /// The package declaration and the wildcard imports.
     pub package_and_wildcards: Vec<String>,
-    /// The node ids of the methods' bodies. They are left out, as each has a digest of its own.
-    pub method_bodies: FxHashSet<usize>,
+    /// The ids of the nodes that have digests of their own, such as the methods' bodies.
+    pub left_out: FxHashSet<usize>,
 }
 
 impl<'t> Digester<'t> {
@@ -46,10 +46,7 @@ impl<'t> Digester<'t> {
             if node.child_count() > 0 {
                 add(node.kind());
                 return Some(
-                    children(node)
-                        .into_iter()
-                        .filter(|part| !self.method_bodies.contains(&part.id()))
-                        .collect(),
+                    children(node).into_iter().filter(|part| !self.left_out.contains(&part.id())).collect(),
                 );
             }
             let written = text(node, self.source);

@@ -1,7 +1,8 @@
 //! Java's syntax, from tree-sitter.
 
-mod caches;
+mod bodies;
 mod digest;
+mod effects;
 mod highlights;
 mod members;
 mod mentions;
@@ -15,11 +16,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub(crate) use self::bodies::Bodies;
 pub(crate) use self::members::MemberKind;
 pub(crate) use self::outline::{Member, Outline};
 use super::{BUILD_FOLDERS, Java, is_resource, source_set};
 use crate::language::file_name;
-use crate::language::syntax::{Definition, MemoizedFunction, Mention, Syntax, Token, hash};
+use crate::language::syntax::{Body, Definition, Mention, Syntax, Token, hash};
 
 const TEST_ENDINGS: [&str; 4] = ["Test.java", "Tests.java", "TestCase.java", "IT.java"];
 
@@ -62,12 +64,12 @@ impl Syntax for Java {
         hash(Vec::from_iter(source.lines().map(str::trim).filter(is_head)))
     }
 
-    fn mentions(&self, source: &str) -> Vec<Mention> {
-        mentions::mentions(source)
+    fn bodies(&self, source: &str) -> Vec<Body> {
+        Bodies::new(source).all
     }
 
-    fn memoized(&self, source: &str) -> Vec<MemoizedFunction> {
-        caches::memoized(source)
+    fn mentions(&self, source: &str) -> Vec<Mention> {
+        mentions::mentions(source)
     }
 
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)> {

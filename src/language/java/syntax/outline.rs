@@ -4,6 +4,7 @@
 use tree_sitter::Node;
 
 use super::digest::Digester;
+use super::effects::{Effects, effects};
 use super::members::{self, Declaration, MemberKind, declarations, erasure, has_modifier, modifiers};
 use super::tree::{children, descend, field, is_field, line, lines, named_children, parse, tokens};
 use crate::language::syntax::{Definition, Lines, own_name};
@@ -32,11 +33,14 @@ pub(crate) struct Member {
     pub is_local: bool,
     pub is_static: bool,
     pub is_private: bool,
+    pub is_native: bool,
     /// Of a class: it has no objects of its own.
     pub is_abstract: bool,
     /// Of a field: its value may be copied into the code that uses it.
     pub is_constant: bool,
     pub is_test: bool,
+    /// Of a field or an initialiser, if they are known.
+    pub effects: Option<Effects>,
 }
 
 impl Member {
@@ -86,10 +90,10 @@ impl Outline {
     }
 }
 
-fn read<'t>(root: Node<'t>, source: &'t str) -> (Vec<Declaration<'t>>, Digester<'t>) {
+pub(super) fn read<'t>(root: Node<'t>, source: &'t str) -> (Vec<Declaration<'t>>, Digester<'t>) {
     let (declarations, mut digester) = (declarations(root, source), Digester::new(root, source));
     let methods = declarations.iter().filter(|one| one.kind == MemberKind::Method);
-    digester.method_bodies.extend(methods.filter_map(|one| Some(one.node.child_by_field_name("body")?.id())));
+    digester.left_out.extend(methods.filter_map(|one| Some(one.node.child_by_field_name("body")?.id())));
     (declarations, digester)
 }
 
@@ -121,14 +125,19 @@ fn member(declaration: Declaration<'_>, digester: &Digester<'_>, source: &str) -
         span = parts.reduce(|(first, _), (_, last)| (first, last)).unwrap_or((name_line, name_line));
     }
     let body = if kind == MemberKind::Method { node.child_by_field_name("body") } else { None };
+    // An enum's constants are read by `values()`, and reflection on an enum is not recorded.
+    let is_in_enum = || node.parent().is_some_and(|body| body.kind().starts_with("enum_body"));
+    let has_effects = matches!(kind, MemberKind::Field | MemberKind::Initialiser) && !is_in_enum();
     Member {
+        effects: if has_effects { effects(node, source) } else { None },
         lines: span,
         line: if is_written { name_line } else { span.0 },
         head: digester.digest(&words),
         body: digester.digest(body.as_slice()),
         annotations_digest: digester.digest(&marks),
         names: names(node, kind, source),
-        is_static: has_modifier(node, "static", source),
+        is_static: has_modifier(node, "static", source) || node.kind() == "static_initializer",
+        is_native: has_modifier(node, "native", source),
         is_private: has_modifier(node, "private", source),
         is_abstract: has_modifier(node, "abstract", source) || node.kind() == "interface_declaration",
         is_constant: kind == MemberKind::Field && members::is_constant(node, source),

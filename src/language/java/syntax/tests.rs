@@ -1,5 +1,5 @@
 use super::*;
-use crate::language::syntax::{Memoization, Role};
+use crate::language::syntax::Role;
 
 fn outline(source: &str) -> Outline {
     let outline = Outline::new(source);
@@ -126,25 +126,6 @@ fn comments_imports_and_declarations_mention_nothing() {
             (3, Role::Attribute("B".into())),
             (4, Role::Annotation),
             (4, Role::Text)
-        ]
-    );
-}
-
-#[test]
-fn a_cache_is_state_that_is_filled_only_if_missing() {
-    let source = "class A { static A one; Map<K, V> seen; int count;
-        static A one() { A own = one; if (own == null) { one = own = new A(); } return own; }
-        V find(K key) { return seen.computeIfAbsent(key, this::make); }
-        @Cacheable V load() { return null; }
-        void set(int count) { this.count = count; }
-        V local() { V made = null; if (made == null) { made = make(); } return made; } }";
-    let found = Java.memoized(source).into_iter().map(|one| (one.line, one.memoization, one.is_per_instance));
-    assert_eq!(
-        Vec::from_iter(found),
-        [
-            (2, Memoization::ByItself((2, 2), "one".into()), false),
-            (3, Memoization::ByItself((3, 3), "seen".into()), true),
-            (4, Memoization::Unseen, false)
         ]
     );
 }

@@ -77,7 +77,8 @@ pub(crate) struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn new(index: &'a SourceIndex<'a>, rules: RunnerRules<'a>) -> Self {
         let all = &index.suite.recording.shared_work;
-        let imports = SharedWorkId::all(all.len()).filter_map(|id| Some((all[id].key.name_if(WorkKind::Import)?, id)));
+        let imports =
+            SharedWorkId::all(all.len()).filter_map(|id| Some((all[id].key.name_if(WorkKind::Import)?, id)));
         Self { index, programs: Program::both(index), rules, imports: imports.collect() }
     }
 
@@ -167,8 +168,12 @@ impl<'a> Spread<'_, 'a> {
             }
         }
         let methods = &self.names.index.suite.methods;
-        let is_covered = |reading: &Reading| methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path));
-        self.affected.targets.retain(|target| !matches!(target, Target::Reading(reading) if is_covered(reading)));
+        let is_covered = |reading: &Reading| {
+            methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path))
+        };
+        self.affected
+            .targets
+            .retain(|target| !matches!(target, Target::Reading(reading) if is_covered(reading)));
         self.affected.targets.sort();
         self.affected.targets.dedup();
         self.affected
@@ -181,7 +186,11 @@ impl<'a> Spread<'_, 'a> {
         self.affected.whole_files.insert(path, why);
         let suite = self.names.index.suite;
         let is_other_work = |work: &SharedWork| work.key.kind != WorkKind::Import;
-        let importers = Dependents::avoiding(suite, |work| work.key.name_if(WorkKind::Import) == Some(path), is_other_work);
+        let importers = Dependents::avoiding(
+            suite,
+            |work| work.key.name_if(WorkKind::Import) == Some(path),
+            is_other_work,
+        );
         let imports = self.names.imports.iter().filter(|&(_, &import)| importers.includes(import));
         self.covered.extend(imports.map(|(&path, _)| path));
     }
@@ -360,7 +369,9 @@ impl<'a> Spread<'_, 'a> {
     }
 
     fn change(&mut self, file: File<'a>, item: &'a Item, side: usize) {
-        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value)) || self.covered.contains(file.path) {
+        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Value))
+            || self.covered.contains(file.path)
+        {
             return;
         }
         self.run(file, item, side);
