@@ -13,7 +13,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::activity::Activity;
 use super::catalogue::{Catalogue, ChainKey};
 use super::imports::Imports;
-use super::instance_caches::Instances;
 use super::process::Process;
 use super::reached::ANYWHERE;
 use super::recorder::Request;
@@ -56,11 +55,7 @@ pub(super) fn suite(
             work.runs.insert(method);
             work.reached.note(method, 0, ANYWHERE);
         }
-        imports.add_for_methods(work, work.runs.clone());
-    }
-    let instances = Instances::new(&processes, &shared_work, catalogue.language.constructor());
-    for work in shared_work.values_mut() {
-        instances.drop_own_caches(&mut work.relies_on, |method| work.runs.contains(&method));
+        imports.add_for_shared_work(work);
     }
     shared_work
         .retain(|key, work| matches!(key.kind, WorkKind::Import | WorkKind::Fixture) || !work.is_empty());
@@ -89,7 +84,6 @@ pub(super) fn suite(
         imports.add_for_methods(&mut activity, called.iter().copied());
         drop_own_paths(&mut activity, observed);
         activity.relies_on.insert(WorkKey::SESSION);
-        instances.drop_own_caches(&mut activity.relies_on, |method| called.binary_search(&method).is_ok());
         covers.push(sorted(run.covers.iter().map(|&chain| chain_map[chain])));
         tests.push(Test {
             also_runs: sorted(also_runs.into_iter().map(|method| method_map[method])),

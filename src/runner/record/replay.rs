@@ -134,8 +134,15 @@ impl ProbeReplay {
         self.thread.next_callback = Some(number);
     }
 
+    fn drop_pending_fills(&mut self) {
+        if self.other_workers.values().chain([&self.worker]).all(|worker| worker.open.is_empty()) {
+            self.caches.drop_pending();
+        }
+    }
+
     pub fn begin(&mut self, owner: &Owner) {
         self.caches.next_activity();
+        self.drop_pending_fills();
         let index = match owner {
             Owner::Test(id) if self.worker.test.is_none() => {
                 let index = self.activities.add(id);
@@ -150,16 +157,24 @@ impl ProbeReplay {
         self.update_tracing();
     }
 
-    /// Ends the innermost open activity, if there is one. Returns its index and, for a test, the chains that
-    /// it covered.
-    pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
-        let Some(index) = self.worker.open.pop() else { return Ok(None) };
-        let (mut chains, activity) = (None, &self.activities.all[index]);
+    /// A trace that leaves calls out does not show which of them filled a cache.
+    pub fn assume_calls_if_abridged(&mut self) {
+        let Some(&index) = self.worker.open.last() else { return };
+        let activity = &self.activities.all[index];
         if activity.is_abridged {
             let called = self.worker.called.ones().map(MethodId::new);
             self.caches.assume_all(&Vec::from_iter(called.chain(activity.runs.iter().copied())), index);
         }
+    }
+
+    /// Ends the innermost open activity, if there is one. Returns its index and, for a test, the chains that
+    /// it covered.
+    pub fn end(&mut self) -> Result<Option<(usize, Option<Vec<ChainId>>)>> {
+        self.assume_calls_if_abridged();
+        let Some(index) = self.worker.open.pop() else { return Ok(None) };
+        let mut chains = None;
         self.caches.next_activity();
+        self.drop_pending_fills();
         if let Some(OpenActivity { depth, .. }) = self.worker.test.take_if(|test| test.index == index) {
             self.unwind_to(depth)?;
             self.worker.traces.end_test();
@@ -212,7 +227,7 @@ impl ProbeReplay {
             return Ok(());
         }
         // These arrive late, when an import may be at another step.
-        if self.thread.imports.is_empty() {
+        if self.thread.imports.last().is_none_or(|import| import.step == 0) {
             self.reach(probe.method, probe.line);
         }
         if !self.is_tracing {
