@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::Pytest;
 use crate::runner::assets::{digest, unpack};
 use crate::runner::record::{Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
-use crate::workspace::{Environment, files};
+use crate::workspace::{Environment, files, machine_cache};
 
 const FOLDER: &str = "python";
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/python");
@@ -18,10 +18,26 @@ static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/python");
 pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
     let folder = scratch.join(FOLDER);
     unpack(&FILES, &folder)?;
+    let version = digest(&FILES);
+    // Without it, Python only takes longer to start.
+    #[cfg(unix)]
+    let _ = machine_cache::entry(&version).map(|cache| share_bytecode(&FILES, &folder, &cache));
     let usual = std::env::var_os("PYTHONPATH").filter(|paths| !paths.is_empty());
     let paths = [folder].into_iter().chain(usual.iter().flat_map(std::env::split_paths));
     command.env("PYTHONPATH", std::env::join_paths(paths)?);
-    Ok(digest(&FILES))
+    Ok(version)
+}
+
+/// Lets all runs of one version of the recorder share its compiled files. Python checks those against the sources' times.
+#[cfg(unix)]
+fn share_bytecode(files: &Dir<'_>, folder: &Path, cache: &Path) -> std::io::Result<()> {
+    for file in files.files() {
+        std::fs::File::open(folder.join(file.path()))?.set_modified(std::time::UNIX_EPOCH)?;
+    }
+    let compiled = files.path().join("__pycache__");
+    std::fs::create_dir_all(cache.join(&compiled))?;
+    std::os::unix::fs::symlink(cache.join(&compiled), folder.join(&compiled))?;
+    files.dirs().try_for_each(|inner| share_bytecode(inner, folder, cache))
 }
 
 /// For the root, each named source and each linked place outside: a key, its real path and its name.
