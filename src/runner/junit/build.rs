@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::words::{has, pattern};
 use super::{JUnit, gradle, options, pom};
 use crate::language::java::{BUILD_FOLDERS, Java, is_resource, source_set};
 use crate::language::{Language, file_name};
@@ -20,15 +21,6 @@ const NAMES: &str = "pom.xml gradle.properties gradle-wrapper.properties gradle.
 const ENDINGS: [&str; 4] = [".gradle", ".gradle.kts", ".versions.toml", ".jar"];
 /// The endings of other sources that a build makes classes of. Those classes get no probes.
 const OTHER_CODE: &str = "kt groovy scala clj aj proto g4 jj jjt flex avsc avdl thrift";
-
-/// Whether a list with spaces between its entries has this one.
-pub(super) fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
-
-pub(super) fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is well formed")
-}
 
 static XML_LAYOUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\s*<!--.*?-->\s*|\s*([<>])\s*"));
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::build::{has, pattern};
+use super::words::{has, pattern};
 use crate::language::file_name;
 use crate::workspace::SplitConfiguration;
 

@@ -8,6 +8,7 @@ mod gradle;
 mod options;
 mod pom;
 mod recorder;
+mod words;
 
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::build::has;
+use super::words::has;
 use crate::language::file_name;
 
 /// How a tool reads its words. Each list has spaces between its entries.

@@ -8,7 +8,7 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use regex::Regex;
 
-use super::build::{has, pattern};
+use super::words::{has, pattern};
 use crate::language::file_name;
 use crate::workspace::SplitConfiguration;
 
