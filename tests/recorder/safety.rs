@@ -108,7 +108,11 @@ fn results_that_are_kept() {
             (("shop/caches.py", "\"kg\"", "\"lb\""), "test_rate", "what settings keeps"),
             (("shop/caches.py", "return 3", "return 4"), "test_rate", "what Catalogue.size keeps"),
             (("data/greeting.txt", "Hello", "Bye"), "test_rate", "which reads data/greeting.txt"),
-            (("shop/plugin.py", "\"plugin\"", "None"), "test_rate", "may read any name of shop/plugin.py"),
+            (
+                ("shop/plugin.py", "\"plugin\"", "None"),
+                "test_rate",
+                "reads shop/plugin.py by a computed name",
+            ),
         ],
     );
 }

@@ -112,7 +112,7 @@ class AuditHook:
     def on_unpickle(self, module: str, name: str) -> None:
         file = self.project.name(vars(sys.modules[module])["__file__"])
         if file:
-            PROBES.note("names", file)
+            PROBES.note("names", f"{file}::{name.partition('.')[0]}")
 
     def on_native_code(self, path: Any) -> None:
         if any(os.path.isfile(self.project.path(name)) for name in self.names(path)):

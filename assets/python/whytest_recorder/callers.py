@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from opcode import opmap
 
 from .project import Project
 
@@ -74,15 +73,6 @@ class Callers:
     def kind_of_asker(self, frame: FrameType | None) -> str:
         asker = self.asker(frame)
         return self.kind(asker) if asker else RUNNER
-
-    def may_read_any_name(self, frame: FrameType | None) -> bool:
-        """Whether a module is asked for otherwise than by the runner, or by an `import` in the project."""
-        asker = self.asker(frame)
-        if asker is None or self.kind(asker) == RUNNER:
-            return False
-        code = asker.f_code
-        is_statement = code.co_code[asker.f_lasti] == opmap["IMPORT_NAME"]
-        return not (is_statement and self.kind(asker) == PROJECT and code.co_filename.endswith(".py"))
 
     def is_tooling(self, frame: FrameType | None) -> bool:
         """Whether the runner or the import system asks, for a purpose of its own."""

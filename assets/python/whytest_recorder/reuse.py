@@ -15,6 +15,7 @@ from typing import Any
 from weakref import ref
 
 from .callers import PROJECT, Callers, module_of
+from .computed_names import note_names
 from .files import Files
 from .holdings import Holdings
 from .objects import identity
@@ -36,8 +37,7 @@ def watch_dynamic_imports(callers: Callers) -> None:
         file = callers.project.name(path) if isinstance(path, str) else None
         if file:
             PROBES.note_asked("inherit", f"import {file}", sys._getframe())
-            if callers.may_read_any_name(sys._getframe()):
-                PROBES.note_asked("names", file, sys._getframe())
+            PROBES.observe(note_names, callers, file, vars(module), sys._getframe())
         elif name.partition(".")[0] not in sys.stdlib_module_names and not name.startswith("whytest_"):
             PROBES.note("import", name)
 

@@ -9,6 +9,7 @@ from types import FrameType
 
 from .caches import Caches
 from .callers import LIBRARY, PROJECT, Callers, module_of
+from .computed_names import note_names
 from .keepers import Keepers
 from .leftovers import Leftovers
 from .objects import attributes
@@ -69,8 +70,7 @@ class Sharing(Observer):
         file = self.callers.project.name(frame.f_code.co_filename)
         if file:
             self.asked("inherit", f"import {file}", frame.f_back)
-            if self.callers.may_read_any_name(frame.f_back):
-                PROBES.note_asked("names", file, frame.f_back)
+            note_names(self.callers, file, frame.f_code.co_names, frame.f_back)
         self.start_afresh()
         self.leftovers.begin_import(file or "")
         self.leftovers.expect(PROBES.writes.get(probe, ((), (), ())), frame.f_globals)

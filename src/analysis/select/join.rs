@@ -141,8 +141,8 @@ fn relation_to(input: &Input) -> Relation {
 }
 
 fn users_of(suite: &Suite, input: &Input) -> Vec<Match> {
-    let import =
-        (input.kind == InputKind::Names).then(|| suite.recording.find_work(WorkKind::Import, &input.name));
+    let import = (input.kind == InputKind::Names)
+        .then(|| suite.recording.find_work(WorkKind::Import, TestName::of(&input.name).file));
     depending(suite, import.flatten().map_or(relation_to(input), Relation::Opens), |on| {
         on.inputs.binary_search(input).is_ok()
     })

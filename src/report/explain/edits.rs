@@ -73,7 +73,7 @@ impl<'a> Explainer<'a> {
             Relation::Reaches(method) => phrase_of!["reaches the edit in ", self.method(method)],
             Relation::Opens(import) => {
                 let path = self.suite.recording.shared_work[import].key.name.as_str();
-                phrase_of!["may read any name of ", path, ", and ", self.event(edit)]
+                phrase_of!["reads ", path, " by a computed name, and ", self.event(edit)]
             }
             Relation::Loads(import) => {
                 let path = self.suite.recording.shared_work[import].key.name.as_str();

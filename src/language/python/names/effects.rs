@@ -336,10 +336,9 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                     {
                         self.unseen(format!("changes {}, which comes from {name}", top.binds.join(", ")));
                     }
+                    (Meaning::Item(_, origin, _), How::Passed) if origin.is_definition() => {}
                     (Meaning::Item(home, origin, _), How::Read | How::Passed) if !origin.is_constant => {
-                        if used.how == How::Read || !origin.is_definition() {
-                            self.change_item(home, origin);
-                        }
+                        self.change_item(home, origin);
                     }
                     // It may have come out of anything that the function can reach.
                     (Meaning::Item(home, origin, _), How::Called) if origin.kind == ItemKind::Function => {

@@ -23,7 +23,7 @@ use super::syntax::{Function, How, Item, ItemKind, Root};
 use crate::language::index::SourceIndex;
 use crate::language::syntax::Lines;
 use crate::model::edit::{Reading, Target};
-use crate::model::names::split_file;
+use crate::model::names::{method_id, split_file};
 use crate::model::suite::{Dependents, Input, InputKind, SharedWork, WorkKind};
 use crate::util::ids::{Id, MethodId, SharedWorkId};
 
@@ -83,8 +83,8 @@ impl<'a> Names<'a> {
     }
 
     pub fn spread(&self) -> Spread<'_, 'a> {
-        let (affected, covered, ahead, seen, opened, done) = Default::default();
-        Spread { names: self, affected, covered, ahead, seen, opened, done }
+        let (affected, covered, ahead, seen, following, opened, done) = Default::default();
+        Spread { names: self, affected, covered, ahead, seen, following, opened, done }
     }
 
     /// The lines of a module's own statements that ran, if they are known.
@@ -154,6 +154,8 @@ pub(crate) struct Spread<'n, 'a> {
     covered: FxHashSet<&'a str>,
     ahead: VecDeque<(&'a str, String, Depth)>,
     seen: FxHashSet<(&'a str, String, Depth)>,
+    /// The name whose readers are being changed.
+    following: Option<String>,
     /// The files, and other things, whose readers by computed names have been found.
     opened: FxHashSet<&'a str>,
     /// The addresses of the items that have changed.
@@ -164,6 +166,7 @@ impl<'a> Spread<'_, 'a> {
     pub fn finish(mut self) -> Affected<'a> {
         while let Some((path, name, depth)) = self.ahead.pop_front() {
             if !self.covered.contains(path) {
+                self.following = Some(name.clone());
                 self.follow(path, &name, depth);
             }
         }
@@ -473,7 +476,9 @@ impl<'a> Spread<'_, 'a> {
 
     fn apply(&mut self, file: File<'a>, item: &'a Item, effects: Effects<'a>) {
         if let Some(what) = effects.unseen.filter(|_| !(self.names.rules.is_test)(file.path, item)) {
-            self.whole_file(file.path, format!("line {} of {} {what}", item.lines.0, file.path));
+            let cause =
+                self.following.as_ref().map(|name| format!(" depends on {name} and")).unwrap_or_default();
+            self.whole_file(file.path, format!("line {} of {}{cause} {what}", item.lines.0, file.path));
         }
         for (path, name) in effects.changed {
             self.push(path, &name, Depth::Content);
@@ -503,6 +508,7 @@ impl<'a> Spread<'_, 'a> {
             classes.for_each(|class| self.change(file, class, NOW));
         }
         self.affected.globals.push((path, name.to_owned()));
+        self.affected.targets.push(Target::Input(Input::new(InputKind::Names, method_id(path, name))));
         // Only the runner looks for tests among a module's names.
         let versions = self.names.programs.iter().filter_map(|program| program.file(path));
         let is_test =
