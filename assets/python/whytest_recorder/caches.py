@@ -17,11 +17,12 @@ from weakref import ref
 from . import sites
 from .callers import LIBRARY, Callers
 from .holdings import Holdings, values_of
-from .objects import SCALARS, bases_of, identity, members_of
+from .objects import SCALARS, bases_of, class_attribute, identity, members_of
 from .paths import UNKNOWN, follow, is_blank, state_at
 from .probes import PROBES, Events
 from .sites import Site
 
+DEEPEST_CONSTRUCTOR = 3
 PLAIN_METHODS = (FunctionType, property, classmethod, staticmethod)
 
 
@@ -74,6 +75,16 @@ def is_described(value: object, name: str) -> bool:
     return not kinds or any(kind not in PLAIN_METHODS for kind in kinds)
 
 
+def is_being_built(value: object, frame: FrameType | None) -> bool:
+    """Whether the object's own constructor has led here. That work counts for whoever makes the object."""
+    for _ in range(DEEPEST_CONSTRUCTOR):
+        frame = frame and frame.f_back
+        if frame and frame.f_code.co_name == "__init__" and frame.f_code.co_argcount:
+            is_new = class_attribute(type(value), "__new__") is object.__new__
+            return is_new and frame.f_locals.get(frame.f_code.co_varnames[0]) is value
+    return False
+
+
 class Caches:
     def __init__(self, callers: Callers, numbers: Iterator[int]) -> None:
         self.callers = callers
@@ -109,6 +120,9 @@ class Caches:
             caller = frame.f_back
             if caller and self.callers.kind(caller) == LIBRARY and caller.f_code.co_name != "__get__":
                 self.add(number, None, Spot(lambda: None, (), UNKNOWN, is_global=True))
+        elif site.action == sites.ASSIGNS and len(site.steps) == 1 and is_being_built(root, frame):
+            # The object may yet be filled in earnest.
+            Events.met.pop(key, None)
         else:
             self.watch(number, site, frame.f_globals if site.is_global else root, holder, frame.f_globals)
 

@@ -80,6 +80,16 @@ class Candidate(NamedTuple):
     node: Any = None
     users: str = sites.CALLERS
 
+    def variable(self) -> str:
+        """The name under which other functions may fill the same cache. Empty if there is none."""
+        if self.node is None:
+            return ""
+        root = self.path[0]
+        is_local = self.scope.home_of(root) is self.scope and not self.scope.is_fixed_parameter(root)
+        return (
+            "" if is_local and (self.action == sites.CALLS or len(self.path) == 1) else variable_of(self.path)
+        )
+
 
 def variable_of(path: Path) -> str:
     return next((step for step in reversed(path) if step not in (ITEM, CALL, DICT)), "")
@@ -225,14 +235,14 @@ def add_probes(candidates: list[Candidate], graph: Graph, file: str) -> None:
     imported = {name.rpartition(".")[2] for name, _ in graph.imports}
     # A probe at a function's entry can tell a filled cache from an empty one, if it starts at a parameter.
     unguarded = {
-        variable_of(each.path)
+        each.variable()
         for each in candidates
         if each.node and (not each.scope.is_fixed_parameter(each.path[0]) or {ITEM, CALL} & {*each.path})
     }
     numbers: dict[object, int] = {}
     for candidate in candidates:
         scope, path, _, (first, last), node, users = candidate
-        method, variable = methods[scope.function.lineno], variable_of(path) if node else ""
+        method, variable = methods[scope.function.lineno], candidate.variable()
         home = scope.home_of(path[0]) if path else None
         action, steps, depth = plan(candidate)
         key = method, path, action, depth
