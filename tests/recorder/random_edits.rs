@@ -28,6 +28,12 @@ def small(n, step={n}):
     r = step
     {s}
     return r
+_kept = None
+def lazy():
+    global _kept
+    if _kept is None:
+        _kept = small({n}) + {n}
+    return _kept
 {m}
 {m}
 class Base:
@@ -48,7 +54,7 @@ def cached(n):
 ";
 const USER: &str = "
 from . import base
-from .base import A, B, C, SEEN, TABLE, Base, register, small
+from .base import A, B, C, SEEN, TABLE, Base, lazy, register, small
 {i}
 {m}
 class Child(Base):
@@ -69,7 +75,8 @@ def indirect(n):
     return [lambda: base.A, lambda: getattr(base, 'ABC'[n]), lambda: globals()['ABC'[n]]][n]()
 {m}
 ";
-const CHECKS: [&str; 14] = [
+const CHECKS: [&str; 15] = [
+    "base.lazy()",
     "base.small(n)",
     "base.cached(n % 2)",
     "base.Base().value(n)",
@@ -89,9 +96,19 @@ const CHECKS: [&str; 14] = [
 fn choices(hole: char) -> &'static [&'static str] {
     match hole {
         'n' => &["0", "1", "2", "3", "5", "8"],
-        'e' => {
-            &["{n}", "{n}", "A", "B", "C", "TABLE['x']", "TABLE['y']", "len(SEEN)", "small({n})", "{e} + {e}"]
-        }
+        'e' => &[
+            "{n}",
+            "{n}",
+            "A",
+            "B",
+            "C",
+            "TABLE['x']",
+            "TABLE['y']",
+            "len(SEEN)",
+            "small({n})",
+            "lazy()",
+            "{e} + {e}",
+        ],
         'l' => {
             &["{n}", "{n}", "n", "A", "B", "C", "TABLE['x']", "sum(SEEN)", "{l} * {l}", "({l} if n else {l})"]
         }

@@ -38,7 +38,9 @@ def lists_subclasses(module: str) -> bool:
 
 
 def learns_of_subclasses(base: type) -> bool:
-    own = [each for each in bases_of(base) if module_of(each).partition(".")[0] not in sys.stdlib_module_names]
+    own = [
+        each for each in bases_of(base) if module_of(each).partition(".")[0] not in sys.stdlib_module_names
+    ]
     return type(base) not in (type, ABCMeta) or any(
         "__init_subclass__" in members_of(each) or lists_subclasses(module_of(each)) for each in own
     )

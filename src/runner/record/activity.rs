@@ -1,6 +1,6 @@
 //! An *activity* is what was done on behalf of one test, or of one piece of shared work such as an import.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -122,6 +122,24 @@ impl Activity {
         self.children.extend(other.children);
         self.incomplete = self.incomplete.take().or(other.incomplete);
         self.time = self.time.max(other.time);
+    }
+
+    /// Counts what filled a cache as done by the step of this import that used the cache. An edit to that work then
+    /// changes the names of one statement, and not the whole import.
+    pub fn take_on_cache(&mut self, cache: &WorkKey, step: u32, all: &BTreeMap<WorkKey, Self>) {
+        let (mut ahead, mut seen) = (vec![cache], BTreeSet::from([cache]));
+        while let Some(key) = ahead.pop() {
+            let Some(work) = all.get(key) else { continue };
+            let (caches, others): (Vec<_>, Vec<_>) =
+                work.relies_on.iter().partition(|used| used.kind == WorkKind::Cache);
+            ahead.extend(caches.into_iter().filter(|&used| seen.insert(used)));
+            self.relies_on.extend(others.into_iter().cloned());
+            self.runs.extend(&work.runs);
+            self.reached.copy_to_step(&work.reached, step);
+            self.reads.extend(work.reads.iter().cloned());
+            self.libraries.extend(work.libraries.iter().cloned());
+            self.inputs.extend(work.inputs.iter().cloned());
+        }
     }
 
     pub fn is_empty(&self) -> bool {

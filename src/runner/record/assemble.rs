@@ -55,8 +55,8 @@ pub(super) fn suite(
             work.runs.insert(method);
             work.reached.note(method, 0, ANYWHERE);
         }
-        imports.add_for_shared_work(work);
     }
+    imports.add_for_shared_work(&mut shared_work);
     shared_work
         .retain(|key, work| matches!(key.kind, WorkKind::Import | WorkKind::Fixture) || !work.is_empty());
     let linker = Linker(shared_work.keys().cloned().zip(SharedWorkId::all(shared_work.len())).collect());
@@ -78,7 +78,7 @@ pub(super) fn suite(
             BTreeSet::from_iter(named.clone().filter(|method| called.binary_search(method).is_err()));
         let mut reached = std::mem::take(&mut activity.reached);
         named.for_each(|method| reached.note(method, 0, ANYWHERE));
-        for passage in reached.passages(called.iter().copied()) {
+        for passage in reached.complete(called.iter().copied()) {
             routes.add(method_map[passage.method], &passage.lines, Visitor::Test(TestId::new(tests.len())));
         }
         imports.add_for_methods(&mut activity, called.iter().copied());
@@ -110,7 +110,7 @@ pub(super) fn suite(
     }
     let shared_work = Vec::from_iter(shared_work.into_iter().map(|(key, mut work)| {
         work.relies_on.remove(&key);
-        for passage in std::mem::take(&mut work.reached).passages(work.runs.iter().copied()) {
+        for passage in work.reached.complete(work.runs.iter().copied()) {
             routes.add(
                 method_map[passage.method],
                 &passage.lines,

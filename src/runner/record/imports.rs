@@ -2,7 +2,7 @@
 //!
 //! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -159,11 +159,32 @@ impl Imports {
         })
     }
 
-    pub fn add_for_shared_work(&self, work: &mut Activity) {
-        for caches in work.runs.iter().filter_map(|method| self.reported_caches.get(method)) {
-            add_missing(&mut work.relies_on, caches);
+    pub fn add_for_shared_work(&self, all: &mut BTreeMap<WorkKey, Activity>) {
+        let mut uses_in_steps = Vec::new();
+        for (key, work) in all.iter_mut() {
+            let mut uses = BTreeSet::new();
+            for passage in work.reached.complete(work.runs.iter().copied()) {
+                uses.extend(self.caches_of(passage.method).map(|cache| (cache, passage.step)));
+            }
+            work.relies_on.extend(uses.iter().filter(|used| used.1 == 0).map(|used| used.0.clone()));
+            uses.retain(|(cache, _)| !work.relies_on.contains(cache));
+            self.add_for_methods(work, work.runs.clone());
+            for (cache, step) in uses {
+                work.relies_on.remove(cache);
+                uses_in_steps.push((key.clone(), step, cache));
+            }
         }
-        self.add_for_methods(work, work.runs.clone());
+        for (key, step, cache) in uses_in_steps {
+            let Some(mut import) = all.remove(&key) else { continue };
+            import.take_on_cache(cache, step, all);
+            all.insert(key, import);
+        }
+    }
+
+    fn caches_of(&self, method: MethodId) -> impl Iterator<Item = &WorkKey> {
+        let needed = self.of_method.get(&method).into_iter().flat_map(|needed| &needed.shared_work);
+        let reported = self.reported_caches.get(&method).into_iter().flatten();
+        needed.filter(|work| work.kind == WorkKind::Cache).chain(reported)
     }
 
     pub fn add_for_methods(&self, activity: &mut Activity, methods: impl IntoIterator<Item = MethodId>) {

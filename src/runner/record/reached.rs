@@ -48,10 +48,15 @@ impl Reached {
     }
 
     /// Also gives a passage with no lines for each of `runs` that has none.
-    pub fn passages(mut self, runs: impl IntoIterator<Item = MethodId>) -> Vec<Passage> {
+    pub fn complete(&mut self, runs: impl IntoIterator<Item = MethodId>) -> &[Passage] {
         let known = FxHashSet::from_iter(self.settle().iter().map(|passage| passage.method));
         let unknown = runs.into_iter().filter(|method| !known.contains(method));
         self.passages.extend(unknown.map(|method| Passage { method, step: 0, lines: Box::default() }));
-        self.passages
+        &self.passages
+    }
+
+    /// `other` must be complete.
+    pub fn copy_to_step(&mut self, other: &Self, step: u32) {
+        self.passages.extend(other.passages.iter().map(|passage| Passage { step, ..passage.clone() }));
     }
 }

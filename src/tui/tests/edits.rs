@@ -57,7 +57,7 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
     assert!(explorer.app.command_line().ends_with(" -c g --with-edits"));
     explorer.save(root, SOURCE).shows("1 changed").shows("● g").shows("○ f");
     explorer.press("u 8").save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2"));
-    explorer.shows("- LIMIT = 1").shows("imports m.py, whose module code changed");
+    explorer.shows("- LIMIT = 1").shows("imports m.py, where LIMIT changed");
     explorer.press("c").shows("You have cleared the edits").press("u").shows("+ LIMIT = 2");
 }
 

@@ -43,6 +43,7 @@ fn recorded() -> Gate {
 impl Gate {
     /// The short names of the tests that an edit of `tax.py` selects, and the text of `select`. It undoes the edit.
     fn tries(&self, old: &str, new: &str) -> (String, String) {
+        let before = self.shell("cat tax.py");
         self.edit("tax.py", old, new);
         let selection: serde_json::Value =
             serde_json::from_str(&self.shell("$W select --format json")).unwrap();
@@ -50,7 +51,7 @@ impl Gate {
         let mut names = Vec::from_iter(ids.map(|id| id.rsplit("::test_").next().unwrap()));
         names.sort_unstable();
         let text = Vec::from_iter(self.shell("$W select").split_whitespace()).join(" ");
-        self.write("tax.py", TAX);
+        self.write("tax.py", &before);
         (names.join(" "), text)
     }
 }
@@ -78,6 +79,40 @@ fn an_edit_selects_the_tests_that_can_notice_it_and_says_how() {
     ] {
         let (selected, text) = gate.tries(old, new);
         assert!(selected == tests && text.contains(words), "{new}: {selected}\n{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn a_condition_or_a_cache_at_import_changes_only_the_names_under_it() {
+    const CODE: &str = "VERSION = '1.0'
+STAGE = 'final'
+if VERSION.endswith('a'):
+    STAGE = 'alpha'
+_table = None
+def load():
+    return {'a': 1}
+def table():
+    global _table
+    if _table is None:
+        _table = load()
+    return _table
+FIRST = table()['a']
+def plain():
+    return 1
+";
+    let tests = "import tax
+SECOND = tax.table()['a']
+def test_stage(): assert tax.STAGE == 'final'
+def test_first(): assert tax.FIRST == 1
+def test_second(): assert SECOND == 1
+def test_table(): assert tax.table() == {'a': 1}
+def test_plain(): assert tax.plain() == 1
+";
+    let gate = Gate::recorded(&[("tax.py", CODE), ("test_tax.py", tests)]);
+    for (old, new, expected) in [("'1.0'", "'1.1a'", "stage"), ("'a': 1", "'a': 2", "first second table")] {
+        let (selected, text) = gate.tries(old, new);
+        assert_eq!(selected, expected, "{text}");
     }
 }
 

@@ -1,0 +1,106 @@
+//! Follows a changed annotation or docstring, which matters only to code that is handed the definition.
+
+use rustc_hash::FxHashSet;
+
+use super::{Depth, Spread};
+use crate::language::python::names::program::{File, Meaning};
+use crate::language::python::names::readers::Wanted;
+use crate::language::python::names::{NOW, harmless};
+use crate::language::python::syntax::{How, Item, ItemKind};
+
+impl<'a> Spread<'_, 'a> {
+    /// The annotations or the docstring of a definition have changed.
+    pub fn describe(&mut self, file: File<'a>, item: &'a Item) {
+        if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Description))
+            || (self.names.rules.is_test)(file.path, item)
+        {
+            return;
+        }
+        if item.kind == ItemKind::Class && self.described_to_library(file, item) {
+            return;
+        } else if let Some(why) = self.library_that_takes(file, item) {
+            return self.whole_file(
+                file.path,
+                format!("line {} of {} hands {} to {why}", item.lines.0, file.path, item.own_name()),
+            );
+        }
+        match file.class_of(item) {
+            None => item.binds.iter().for_each(|name| self.push(file.path, name, Depth::Description)),
+            Some(class) if !item.is_definition() || matches!(item.own_name(), "__init__" | "__call__") => {
+                self.describe(file, class);
+            }
+            Some(_)
+                if item
+                    .decorators
+                    .iter()
+                    .any(|name| name.ends_with("property") || name.ends_with(".setter")) => {}
+            Some(_) => self.readers(
+                &Wanted::Attribute(item.own_name()),
+                item.own_name(),
+                Depth::Description,
+                Some(file.path),
+            ),
+        }
+    }
+
+    /// A library may read all descriptions in a class that derives from one of its own. Tells whether that is so.
+    pub fn described_to_library(&mut self, file: File<'a>, class: &'a Item) -> bool {
+        let is_known = self.library_that_takes(file, class).is_some();
+        if is_known {
+            self.change(file, class, NOW);
+        }
+        is_known
+    }
+
+    /// A function has other annotations, which matter only to code that reads them.
+    pub fn annotated(&mut self, file: File<'a>, function: &'a Item) {
+        if let Some(class) =
+            file.class_of(function).filter(|_| !(self.names.rules.is_test)(file.path, function))
+        {
+            self.described_to_library(file, class);
+        }
+        self.must_import(file.path);
+        self.describe(file, function);
+        self.annotations(file.path);
+    }
+
+    /// The code that reads annotations as it runs.
+    pub(super) fn annotations(&mut self, path: &'a str) {
+        if self.opened.insert("annotations") {
+            self.readers(&Wanted::Annotations, "annotations", Depth::Value, Some(path));
+        }
+    }
+
+    /// A decorator or a base that is a library's, and so may read a definition's description.
+    fn library_that_takes(&self, file: File<'a>, item: &'a Item) -> Option<String> {
+        let (mut ahead, mut seen) = (vec![(file, item)], FxHashSet::default());
+        while let Some((file, item)) = ahead.pop() {
+            for used in item.uses.all.iter().filter(|used| matches!(used.how, How::Decorator | How::Base)) {
+                for meaning in self.names.programs[NOW].meanings(file, &used.path) {
+                    let is_harmless = |name: &str| {
+                        harmless::is_harmless(name)
+                            || self.names.rules.harmless.iter().any(|top| harmless::is_below(name, top))
+                    };
+                    match meaning {
+                        Meaning::Library(name) if !is_harmless(&name) => return Some(name),
+                        _ if matches!(used.last(), "setter" | "getter" | "deleter") => {}
+                        Meaning::Item(_, _, rest) if used.how == How::Decorator && !rest.is_empty() => {
+                            return Some(used.path.clone());
+                        }
+                        Meaning::Missing => return Some(used.path.clone()),
+                        Meaning::Item(home, base, _)
+                            if used.how == How::Base && seen.insert(std::ptr::from_ref(base)) =>
+                        {
+                            ahead.push((home, base));
+                        }
+                        Meaning::Item(_, made, _) if made.kind == ItemKind::Statement => {
+                            return Some(used.path.clone());
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        None
+    }
+}
