@@ -7,8 +7,8 @@ import os
 import sys
 
 if sys.version_info >= (3, 10):  # noqa: UP036
-    # Let Python store the recorder's bytecode, so that the next process starts faster. It goes to whytest's own
-    # cache folder.
+    # Let Python store the recorder's bytecode, so that the next process starts faster. It goes to whytest's
+    # own cache folder.
     _dont_write_bytecode = sys.dont_write_bytecode
     sys.dont_write_bytecode = sys.pycache_prefix is not None
     if "WHYTEST_COPY" in os.environ:

@@ -54,7 +54,7 @@ fn with_nothing_to_do_the_runner_is_not_started() {
 fn new_and_failed_tests_go_first_and_stay_selected_until_they_pass() {
     let project = recorded(&[], "");
     project.edit("m.py", "count * 3", "3");
-    assert_eq!(sorted(&project.run("").1), "test_cake test_pie! test_tea");
+    assert_eq!(sorted(&project.run("").1), "test_cake test_pie!");
     assert_eq!(project.run(""), (1, "test_pie!".into()));
     project.edit("m.py", "return 3", "return 3 * count");
     project.edit("test_a.py", "def test_other", "def test_new(): pass\ndef test_other");
@@ -101,13 +101,13 @@ fn what_a_run_does_not_reach_stays_selected() {
         ("--budget 0s", "", "test_cake test_pie test_tea"),
     ] {
         let project = recorded(&[], "");
-        project.edit("m.py", "count * 3", "3 * count");
+        project.edit("m.py", "kind == 'tea'", "'tea' == kind");
         assert_eq!(project.run(flags), (0, ran.into()), "{flags}");
         assert_eq!(sorted(&project.selection("")), left, "{flags}");
         assert_eq!(sorted(&project.run("").1), left, "{flags}");
     }
     let project = recorded(&[], "");
-    project.edit("m.py", "count * 3", "0");
+    project.edit("m.py", "kind == 'tea'", "kind");
     assert_eq!(project.run("--fail-fast --keep-order"), (1, "test_tea test_cake!".into()));
     assert_eq!(project.selection(""), "test_cake test_pie");
 }
@@ -129,7 +129,7 @@ fn tests_that_the_recorded_command_leaves_out_run_under_another() {
 #[ignore = "needs Python and pytest"]
 fn an_interrupted_run_keeps_what_it_has_done() {
     let project = recorded(&[], "");
-    project.edit("m.py", "    return count * 3", "    import os, time\n    if os.path.exists('stop'): os.kill(os.getppid(), 2); time.sleep(30)\n    return count * 3");
+    project.edit("m.py", "    if kind", "    import os, time\n    if kind != 'tea' and os.path.exists('stop'): os.kill(os.getppid(), 2); time.sleep(30)\n    if kind");
     project.write("stop", "");
     assert_eq!(project.run("--keep-order"), (130, "test_tea".into()));
     project.text("rm stop");
@@ -209,7 +209,7 @@ fn shards_run_each_test_once_and_merge() {
     project.text("cp -r .whytest .one; cp -r .whytest .two");
     let listed = [1, 2].map(|shard| project.selection(&format!("--shard {shard}/2")));
     let ran = ["-d .one --shard 1/2", "-d .two --shard 2/2"].map(|flags| project.run(flags).1);
-    assert_eq!(sorted(&ran.join(" ")), "test_b test_c test_cake test_pie! test_tea");
+    assert_eq!(sorted(&ran.join(" ")), "test_b test_c test_cake test_pie!");
     assert_eq!(listed.map(|ids| sorted(&ids)), ran.map(|ids| sorted(&ids.replace('!', ""))));
     project.text("$W merge .one .two -o .whytest");
     assert_eq!(project.selection(""), "test_pie");
@@ -246,7 +246,7 @@ wait_for() { for _ in $(seq 300); do [ "$(grep -c Watching .log)" = $1 ] && retu
 $W run --watch > .log 2>&1 &
 wait_for 1; echo 'def other(): return 0' >> m.py
 wait_for 2; sleep 1; kill $!; wait $! && grep ^Ran .log | cut -d';' -f1"#;
-    assert_eq!(project.text(script), "Ran 0 tests\nRan 4 tests, 1 failed\n");
+    assert_eq!(project.text(script), "Ran 0 tests\nRan 1 test, 1 failed\n");
 }
 
 #[test]

@@ -82,7 +82,11 @@ fn code_that_runs_once() {
                 "test_ten",
                 "reads TABLE in test_once.py:13, which is made from",
             ),
-            (("shop/table.py", "factor = 2", "factor = 3"), "test_table", "made from shop/table.py::scaled"),
+            (
+                ("shop/table.py", "factor = 2", "factor = 3"),
+                "test_table",
+                "may notice that shop/table.py::scaled changed",
+            ),
             (("shop/money.py", "100", "10"), "test_order", "Money.__init__"),
             (("shop/money.py", "\"open\"", "None"), "test_count_first", "the fixture tests::db"),
             (
@@ -143,7 +147,7 @@ fn shape() {
             ),
             (("shop/cart.py", "rate=2", "rate=3"), "test_fits", "calls shop/cart.py::tax"),
             (("shop/cart.py", "rate=2", "rate=RATE"), "test_order", "the signature of"),
-            (("shop/table.py", "@scaled\n", ""), "test_table", "reads ten in"),
+            (("shop/table.py", "@scaled\n", ""), "test_table", "calls shop/table.py::ten"),
             (
                 ("shop/table.py", "def build", "TABLE = build()\n\n\ndef build"),
                 "test_fits",

@@ -1,4 +1,4 @@
-"""Reports the names that code may read in a module without spelling them, as Django does those of a URLconf."""
+"""Reports the names of a module that code may read without spelling them, as Django does in a URLconf."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ LISTING = {"dir", "vars", "__dict__", "getmembers"}
 
 
 def names_at_hand(asker: FrameType, defined: Container[str]) -> set[str] | None:
-    """If the code only takes out of a module what a string names, as `import_string` does, the names that it may take."""
+    """The names that the code may take from a module, if strings name them all, as in `import_string`."""
     code = asker.f_code
     if "getattr" not in code.co_names or not LISTING.isdisjoint(code.co_names) or code.co_name == "<module>":
         return None
@@ -27,7 +27,7 @@ def names_at_hand(asker: FrameType, defined: Container[str]) -> set[str] | None:
 
 
 def note_names(callers: Callers, file: str, defined: Container[str], frame: FrameType | None) -> None:
-    """The code in `frame` has asked for a module. whytest finds for itself what follows an `import` in the project."""
+    """The code in `frame` has asked for a module. What follows an `import` in the project needs no note."""
     asker = callers.asker(frame)
     if asker is None or callers.kind(asker) == RUNNER:
         return

@@ -1,6 +1,6 @@
 """Finds the classes of libraries that keep no hold of their objects, or of their subclasses.
 
-Making a `Version` only makes a value. A class of metrics registers its objects, and so has a reference to each.
+Making a `Version` only makes a value. A class of metrics registers its objects, and so refers to each.
 """
 
 from __future__ import annotations
@@ -59,5 +59,6 @@ def note_plain_classes(module: dict[str, Any], is_library: Callable[[str], bool]
                 if is_library(module_of(base)) and not learns_of_subclasses(base):
                     note(base, "base")
         elif kind not in SCALARS and not issubclass(kind, DEFINITIONS):
-            if references(module, name) <= ONLY_ITS_VARIABLE and is_library(module_of(kind)):
+            is_held_elsewhere = references(module, name) > ONLY_ITS_VARIABLE
+            if not is_held_elsewhere and is_library(module_of(kind)):
                 note(kind, "object")

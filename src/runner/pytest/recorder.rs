@@ -31,11 +31,18 @@ pub(super) fn install(command: &mut Command, scratch: &Path) -> Result<String> {
 /// Lets all runs of one version of the recorder share its compiled files. Python checks those against the sources' times.
 #[cfg(unix)]
 fn share_bytecode(files: &Dir<'_>, folder: &Path, cache: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::DirBuilderExt;
+
+    use crate::store::output::restrict_to_owner;
+
     for file in files.files() {
-        std::fs::File::open(folder.join(file.path()))?.set_modified(std::time::UNIX_EPOCH)?;
+        let source = folder.join(file.path());
+        std::fs::File::open(&source)?.set_modified(std::time::UNIX_EPOCH)?;
+        // Python gives a compiled file the permissions of its source.
+        restrict_to_owner(&source)?;
     }
     let compiled = files.path().join("__pycache__");
-    std::fs::create_dir_all(cache.join(&compiled))?;
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(cache.join(&compiled))?;
     std::os::unix::fs::symlink(cache.join(&compiled), folder.join(&compiled))?;
     files.dirs().try_for_each(|inner| share_bytecode(inner, folder, cache))
 }

@@ -28,6 +28,7 @@ use super::record::{self, Ending, Output, Recorded, Recorder, Request};
 use crate::analysis::answer::ask;
 use crate::analysis::rank::Shard;
 use crate::analysis::select::importers_in_doubt;
+use crate::model::names::TestName;
 use crate::model::suite::Suite;
 use crate::store::DatasetError;
 use crate::util::ids::TestId;
@@ -193,7 +194,12 @@ impl Run<'_> {
         };
         let in_doubt = |run: &Recorded| {
             let tests = importers_in_doubt(suite, &edits, &run.observed.imported).into_iter();
-            tests.map(|test| suite.test_id(test).to_owned()).collect()
+            // A file that the plan asked for in vain lies outside the command.
+            let can_run = |id: &&str| {
+                run.unneeded_files.contains(&provenance.file_of(id))
+                    || run.observed.collectors.contains_key(TestName::of(id).file)
+            };
+            tests.map(|test| suite.test_id(test)).filter(can_run).map(str::to_owned).collect()
         };
         let (run, added) = attempts.run(plan, Some(suite), is_edited, in_doubt)?;
         if self.options.audit {

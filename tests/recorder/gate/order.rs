@@ -27,7 +27,7 @@ fn a_test_that_leaves_state_changed_brings_its_readers() {
         .catches("test_new");
     project("import app\napp.CONF['rate'] = 1.0\ndef test_a():\n    pass\n")
         .edit("test_a.py", "1.0", "2")
-        .catches("CONF of app.py");
+        .catches("reads CONF in app.py:7");
 
     let gate = project("import os\ndef test_a():\n    pass\n");
     gate.write("test_b.py", "import os\ndef test_unset():\n    assert 'SHOP_MODE' not in os.environ\n")
