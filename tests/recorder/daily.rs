@@ -122,7 +122,8 @@ fn tests_that_the_recorded_command_leaves_out_run_under_another() {
     project.write("more/test_c.py", "def test_c(): pass");
     project.edit("test_a.py", "def test_other", "def test_new(): pass\ndef test_other");
     assert_eq!(project.run("-- $T more").1, "test_c");
-    assert_eq!(project.run("").1, "test_new");
+    // Nothing has imported the edited file since, so its other tests are still owed.
+    assert_eq!(sorted(&project.run("").1), "test_new test_other test_pie test_tea");
 }
 
 #[test]

@@ -57,7 +57,9 @@ fn check(arguments: &str, cases: &[(Edit, &str, &str)]) {
         let is_teardown = edit.1 == "\"closed\"";
         for failure in if is_teardown { ["tests/test_fixtures.py::test_db_second"].into() } else { failures }
         {
-            let is_listed = listed.lines().any(|id| id.starts_with(failure) || failure.starts_with(id));
+            // With no reason, only the run can find out that an import fails.
+            let is_listed = (reason.is_empty() && !listed.is_empty())
+                || listed.lines().any(|id| id.starts_with(failure) || failure.starts_with(id));
             let has_failed = ran.split(' ').any(|test| test == format!("{}!", last_part(failure)));
             assert!(
                 is_listed && has_failed && code == 1,
