@@ -18,7 +18,7 @@ struct Options {
     folder: PathBuf,
     /// An interpreter with the project's dependencies, pytest and pytest-testmon
     python: PathBuf,
-    /// The last commit to replay
+    /// The last commit to replay, or START..END for every first-parent commit after START
     end: String,
     /// How many first-parent commits that touch a .py file to replay
     #[arg(long, default_value_t = 25)]
@@ -53,7 +53,11 @@ fn main() -> Result<()> {
     let options = Options::parse_from(std::env::args().filter(|argument| argument != "--bench"));
     let count = format!("-{}", options.commits + 1);
     let log =
-        git(&options.folder, &["log", "--first-parent", "--format=%H", &count, &options.end, "--", "*.py"])?;
+        |rest: &[&str]| git(&options.folder, &[&["log", "--first-parent", "--format=%H"], rest].concat());
+    let log = match options.end.split_once("..") {
+        Some((start, _)) => log(&[&options.end])? + &log(&["-1", start])?,
+        None => log(&[&count, &options.end, "--", "*.py"])?,
+    };
     let commits: Vec<_> = log.lines().rev().collect();
     ensure!(commits.len() > 1, "{} has no two commits that touch a .py file", options.end);
 

@@ -115,7 +115,7 @@ pub(crate) struct Reading {
     pub method: MethodId,
     /// The first and the last line of the statement. What an import does on them is followed as for `Edit::reach`.
     pub statement: (u32, u32),
-    /// The name and its line. `None` if the whole method belongs to what has changed.
+    /// The name, or some words for what it reads without a name, and the line. `None` if the whole method belongs to what has changed.
     pub mention: Option<(String, u32)>,
 }
 

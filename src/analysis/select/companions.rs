@@ -1,5 +1,6 @@
 //! Tests that must run because other tests do: they share state, need an order, or are judged together.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::join::{MOST_REASONS, tests_of};
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Relation, Target};
 use crate::model::names::{TestName, is_under};
-use crate::model::suite::{Input, InputKind, SharedWork, Suite, WorkKind};
+use crate::model::suite::{Dependents, Input, InputKind, SharedWork, Suite, WorkKind};
 use crate::util::ids::{Id, TestId};
 
 /// Why a test joins those that are selected.
@@ -40,9 +41,15 @@ pub(crate) fn judges(suite: &Suite) -> Vec<&Input> {
 pub(crate) fn add_readers(suite: &Suite, edits: &mut Edits) {
     let Edits { list, tests, reasons, states, .. } = edits;
     for (place, (edit, tests)) in list.iter().zip(tests).enumerate() {
+        let imports = LazyCell::new(|| {
+            Dependents::avoiding(suite, |work| touches(edit, work), |work| work.key.kind != WorkKind::Import)
+        });
         let reached = Vec::from_iter(states.iter().enumerate().filter(|(_, state)| {
             state.writers.iter().any(|writer| tests.contains(writer.index()))
-                || state.imports.iter().any(|&work| touches(edit, &suite.recording.shared_work[work]))
+                || state
+                    .imports
+                    .iter()
+                    .any(|&work| imports.includes(work) || runs(edit, &suite.recording.shared_work[work]))
         }));
         for (number, state) in reached {
             for &reader in &state.readers {
@@ -60,12 +67,16 @@ pub(crate) fn add_readers(suite: &Suite, edits: &mut Edits) {
 
 fn touches(edit: &Edit, import: &SharedWork) -> bool {
     let is_its_target = |target: &Target| match target {
-        Target::Module(path) => import.key.name_if(WorkKind::Import) == Some(path),
+        Target::Module(path) | Target::ModuleCode(path) => import.key.name_if(WorkKind::Import) == Some(path),
         Target::File(path) => import.dependencies.reads.contains(path),
         Target::Input(input) => import.dependencies.inputs.contains(input),
         _ => false,
     };
-    edit.method.is_some_and(|method| import.runs.contains(&method)) || edit.targets.iter().any(is_its_target)
+    edit.targets.iter().any(is_its_target)
+}
+
+fn runs(edit: &Edit, import: &SharedWork) -> bool {
+    edit.method.is_some_and(|method| import.runs.contains(&method))
 }
 
 impl Companions {

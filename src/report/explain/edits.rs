@@ -114,6 +114,10 @@ impl<'a> Explainer<'a> {
     fn name_read(self, edit: &Edit, method: MethodId, line: u32) -> Phrase {
         let (name, file) =
             (edit.name_read(method, line).unwrap_or_default(), self.suite.methods[method].file.as_deref());
+        let place = format!(" in {}:{line}", file_name(file.unwrap_or_default()));
+        if name.contains(' ') {
+            return phrase_of![name, place, ", and ", self.event(edit)];
+        }
         let is_itself = edit.name.as_deref().is_some_and(|own| own_name(own) == name);
         let origin = match edit.kind {
             _ if is_itself => Phrase::default(),
@@ -131,7 +135,6 @@ impl<'a> Explainer<'a> {
             "was moved" => ", moved",
             _ => ", edited",
         };
-        let place = format!(" in {}:{line}", file_name(file.unwrap_or_default()));
         phrase_of![if is_itself { name.tone(Tone::Changed) } else { name.into() }, place, origin, verb, at]
     }
 

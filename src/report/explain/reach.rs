@@ -2,7 +2,7 @@
 
 use super::Explainer;
 use crate::analysis::select::Reason;
-use crate::model::edit::Edits;
+use crate::model::edit::{EditReason, Edits, Relation};
 use crate::page::{Phrase, phrase_of};
 use crate::util::ids::{Id, TestId};
 use crate::util::text::{agree, counted, thousands};
@@ -53,9 +53,15 @@ impl Explainer<'_> {
             return None;
         }
         let edit = &edits.list[index];
+        let usual = self.usual_reason(edits, index)?;
+        let is_by_name = matches!(
+            usual,
+            Reason::Calls(_)
+                | Reason::Edit(EditReason { relation: Relation::Runs(_) | Relation::ReadsName(..), .. })
+        );
         let why = match &edit.why_wide {
-            Some(why) => phrase_of!["no name shows all that it affects, as ", why.as_str()],
-            None => phrase_of!["a typical one ", self.reason(self.usual_reason(edits, index)?)],
+            Some(why) if !is_by_name => phrase_of!["no name shows all that it affects, as ", why.as_str()],
+            _ => phrase_of!["a typical one ", self.reason(usual)],
         };
         let share = if count == all { "all".to_owned() } else { format!("{} of", thousands(count)) };
         Some(phrase_of![

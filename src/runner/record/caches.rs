@@ -164,10 +164,12 @@ impl CacheTracker {
         self.history(method).is_exempt = true;
     }
 
-    /// Notes a call, and opens the sets that its effects go into until `leave`.
+    /// Notes a call, and opens the sets that its effects go into until `leave`. A generator that `is_resumed` was
+    /// called by other code, and so is no sign that this caller has a cache.
     pub fn enter(
         &mut self,
         method: MethodId,
+        is_resumed: bool,
         caller: Option<(MethodId, CallState)>,
         activity: usize,
         open: &mut Vec<OpenSet>,
@@ -178,7 +180,13 @@ impl CacheTracker {
         history.is_shared |= *history.first_activity.get_or_insert(activity) != activity;
         let declared_set = history.declared_set;
         self.recent_sets.extend(declared_set);
-        if let Some(set) = self.note_direct_effect(Effect::Run(method, 0), caller) {
+        let effect = Effect::Run(method, 0);
+        let has_started_it = |&(caller, _): &(MethodId, CallState)| {
+            self.histories[caller].first_call_effects.iter().any(|known| known.effect == effect)
+        };
+        if let Some(set) =
+            self.note_direct_effect(effect, caller.filter(|caller| !is_resumed || has_started_it(caller)))
+        {
             open.push(OpenSet { set, is_of_first_call: true });
         }
         if let Some(set) = declared_set {

@@ -404,7 +404,13 @@ impl ProbeReplay {
         let activity = self.current_index();
         frame.call = match self.thread.caller() {
             Some((_, outer)) if frame.is_inline => outer.continued(&self.thread.open_sets),
-            caller => self.caches.enter(frame.method, caller, activity, &mut self.thread.open_sets),
+            caller => self.caches.enter(
+                frame.method,
+                frame.coroutine.is_some(),
+                caller,
+                activity,
+                &mut self.thread.open_sets,
+            ),
         };
         if let Some(number) = self.thread.next_callback.take() {
             self.caches.begin_callback(number, frame.method, activity, &mut self.thread.open_sets);

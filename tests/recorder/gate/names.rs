@@ -118,6 +118,50 @@ def test_plain(): assert tax.plain() == 1
 
 #[test]
 #[ignore = "needs Python 3.10+ with pytest"]
+fn a_docstring_or_an_annotation_selects_only_code_that_may_read_it() {
+    const CODE: &str = "import dataclasses, typing
+class Shell:
+    width: int = 80
+    def do_quit(self):
+        'Leaves.'
+    def help(self, word):
+        return getattr(self, 'do_' + word).__doc__
+@dataclasses.dataclass
+class Point:
+    x: int = 0
+def add():
+    'Adds.'
+def summary(function):
+    return function.__doc__.lower()
+HELP = summary(add)
+";
+    let tests = "import tax, typing
+def test_quit(): tax.Shell().do_quit()
+def test_help(): assert tax.Shell().help('quit') == 'Leaves.'
+def test_hints(): assert typing.get_type_hints(tax.Shell) == {'width': int}
+def test_point(): tax.Point(1)
+def test_summary(): assert tax.HELP == 'adds.'
+def test_add(): tax.add()
+";
+    let gate = Gate::recorded(&[("tax.py", CODE), ("test_tax.py", tests)]);
+    for (old, new, expected, words) in [
+        (
+            "Leaves",
+            "Quits",
+            "help summary",
+            "reads a docstring in tax.py:7, and the docstring of Shell.do_quit",
+        ),
+        ("Adds", "Sums", "help summary", "reads HELP in test_tax.py:6"),
+        ("width: int", "width: float", "hints", "Shell.width"),
+        ("x: int", "x: typing.ClassVar[int]", "point", "Point.x"),
+    ] {
+        let (selected, text) = gate.tries(old, new);
+        assert!(selected == expected && text.contains(words), "{new}: {selected}\n{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
 fn edited_code_must_import_and_records_move_with_their_lines() {
     let gate = recorded();
     gate.edit(

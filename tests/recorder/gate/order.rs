@@ -28,6 +28,12 @@ fn a_test_that_leaves_state_changed_brings_its_readers() {
     project("import app\napp.CONF['rate'] = 1.0\ndef test_a():\n    pass\n")
         .edit("test_a.py", "1.0", "2")
         .catches("reads CONF in app.py:7");
+    // No name shows what the call to a library does, and the reader does not import the writer.
+    let writer = "import app, rates\napp.CONF['rate'] = rates.RATE\ndef test_a():\n    pass\n";
+    let rates = "import sys\nRATE = 1.0\nsys.setswitchinterval(RATE)\n";
+    Gate::recorded(&[("app.py", APP), ("rates.py", rates), ("test_a.py", writer), ("test_b.py", READER)])
+        .edit("rates.py", "RATE = 1.0", "RATE = sys.getrecursionlimit()")
+        .catches("CONF of app.py");
 
     let gate = project("import os\ndef test_a():\n    pass\n");
     gate.write("test_b.py", "import os\ndef test_unset():\n    assert 'SHOP_MODE' not in os.environ\n")

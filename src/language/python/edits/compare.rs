@@ -38,7 +38,7 @@ impl<'a> Difference<'a> {
         Self { items, class, lines: items.map(|item| Some(item?.lines)), ..Self::new(kind, name) }
     }
 
-    /// Whether a function's header differs in nothing but annotations.
+    /// Whether a function's header or an assignment differs in nothing but annotations.
     pub fn is_of_annotations(&self) -> bool {
         matches!(self.items, [Some(before), Some(after)] if before.bare_digest == after.bare_digest)
     }
@@ -76,8 +76,11 @@ type Key<'a> = (&'a str, u64, usize);
 fn keyed(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
     let mut counts = FxHashMap::default();
     let keys = items.iter().map(|item| {
-        let (name, digest) =
-            if item.is_definition() { (item.name.as_str(), item.kind as u64) } else { ("", item.digest) };
+        let (name, digest) = if item.is_definition() {
+            (item.name.as_str(), item.kind as u64)
+        } else {
+            ("", item.bare_digest)
+        };
         ((name, digest, *counts.entry((name, digest)).and_modify(|count| *count += 1).or_insert(0)), item)
     });
     keys.collect()
@@ -100,11 +103,8 @@ fn compare_scope<'a>(
         let (items, is_class) = ([Some(before), Some(after)], after.kind == ItemKind::Class);
         common.push((place, before, after));
         if before.digest != after.digest {
-            found.push(Difference::of_items(
-                if is_class { EditKind::Class } else { EditKind::Signature },
-                items,
-                class,
-            ));
+            let kind = kind_of(after, if is_class { EditKind::Class } else { EditKind::Signature });
+            found.push(Difference::of_items(kind, items, class));
         }
         if is_class && before.docstring != after.docstring {
             found.push(Difference::of_items(EditKind::Docstring, items, class));

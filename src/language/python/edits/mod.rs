@@ -6,7 +6,7 @@ mod compare;
 pub(crate) mod users;
 
 pub(crate) use self::compare::Difference;
-use super::names::{Affected, File, Names, Spread};
+use super::names::{Affected, File, Names};
 use super::syntax::{Item, ItemKind, Outline};
 use crate::language::ParseFailure;
 use crate::language::index::SourceIndex;
@@ -36,12 +36,11 @@ impl<'a> FileComparison<'a> {
     pub fn edit(&self, difference: &Difference<'_>) -> Edit {
         let (suite, kind) = (self.index.suite, difference.kind);
         let method = self.index.method(self.path, difference.name).filter(|&method| match kind {
-            EditKind::Moved => false,
+            EditKind::Moved | EditKind::Docstring => false,
             // A file with no probes may have been given checks of its types instead.
             EditKind::Signature if difference.is_of_annotations() => {
                 suite.is_tested(method) && !suite.recording.routes.contains_key(&method)
             }
-            EditKind::Docstring => users::are_docstrings_read(self.index) && suite.is_tested(method),
             _ => {
                 suite.is_tested(method) || (kind != EditKind::Removed && !suite.methods[method].is_test_code)
             }
@@ -108,10 +107,13 @@ impl<'a> FileComparison<'a> {
         match (difference.kind, difference.items) {
             (EditKind::Body, _) => {}
             (EditKind::Signature, _) if difference.is_of_annotations() => {}
+            (EditKind::Module, [Some(_), Some(after)]) if difference.is_of_annotations() => {
+                spread.annotated_variable(files[1], after);
+            }
             (EditKind::Docstring, _) => {
                 let name = documented_name(self.path, difference).rsplit('.').next().unwrap_or_default();
                 targets = users::users_of_docstring(self.index, self.path, name, difference.name.is_empty());
-                self.docstring(&mut spread, difference.name);
+                spread.documented(files[1], difference.name);
             }
             (EditKind::Moved, [_, Some(item)]) => {
                 if difference.crossed.iter().any(|&other| names.are_tied(files[1], [item, other])) {
@@ -137,18 +139,6 @@ impl<'a> FileComparison<'a> {
         let mut affected = spread.finish();
         affected.targets.push(Target::AmongImporters(self.path.into(), targets));
         affected
-    }
-
-    /// A library may show the docstring of what it is handed, and of the methods of a class that it knows.
-    fn docstring(&'a self, spread: &mut Spread<'_, 'a>, name: &str) {
-        let file = self.files()[1];
-        let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) else { return };
-        let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
-        if !class.is_some_and(|class| spread.described_to_library(file, class))
-            && item.kind == ItemKind::Function
-        {
-            spread.describe(file, item);
-        }
     }
 }
 

@@ -30,10 +30,6 @@ pub(crate) fn users_of_signature(index: &SourceIndex<'_>, name: &str, is_deferre
         .collect()
 }
 
-pub(crate) fn are_docstrings_read(index: &SourceIndex<'_>) -> bool {
-    index.sources.iter().any(|source| source.text.contains("__doc__") || source.text.contains("getdoc"))
-}
-
 pub(crate) fn users_of_docstring(
     index: &SourceIndex<'_>,
     path: &str,

@@ -19,7 +19,7 @@ use self::effects::Evaluation;
 use self::imports::Imports;
 pub(crate) use self::program::File;
 use self::program::Program;
-pub(crate) use self::spread::Spread;
+use self::spread::Spread;
 use super::syntax::{How, Item, ItemKind};
 use crate::language::index::SourceIndex;
 use crate::model::edit::Target;

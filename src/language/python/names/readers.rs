@@ -1,9 +1,9 @@
 //! Finds the code that reads a global: by its name, through its module, or by a name that is computed.
 
 use super::harmless::is_mutator;
-use super::program::{File, Program, is_module, stem};
+use super::program::{File, Meaning, Program, is_module, stem};
 use crate::language::file_name;
-use crate::language::python::syntax::{Function, How, Import, Item, SOME_MODULE, Use, Uses};
+use crate::language::python::syntax::{Function, How, Import, Item, Root, SOME_MODULE, Use, Uses};
 
 /// With these, code reaches any name of its own module.
 const OWN_NAMES: [&str; 3] = ["globals", "eval", "exec"];
@@ -41,6 +41,8 @@ pub(super) enum Wanted<'w> {
     /// Any global of any file.
     AnyModule,
     Annotations,
+    /// The docstring of something that the code does not name.
+    Docstrings,
     Subclasses,
     /// An attribute of anything.
     Attribute(&'w str),
@@ -64,6 +66,7 @@ pub(super) fn find<'a>(
         Wanted::Unbound(_) => aliases.iter().map(String::as_str).chain(["from ."]).collect(),
         Wanted::AnyModule => vec!["sys.modules", "__import__", "eval(", "exec(", "importorskip"],
         Wanted::Annotations => vec!["get_type_hints", "annotation"],
+        Wanted::Docstrings => vec!["__doc__", "getdoc"],
         Wanted::Subclasses => vec!["__subclasses__"],
     };
     let mut files = program.files_with(&words);
@@ -170,6 +173,18 @@ impl<'a> Search<'_, 'a> {
         dotted == SOME_MODULE || is_module(&self.program.meanings(self.file, dotted), stem(path))
     }
 
+    /// Whether the start of a use is the name under which a function, a class or a module was defined.
+    fn is_definition(&self, used: &Use, start: &str) -> bool {
+        let is_own_name = |meaning: &Meaning<'_>| match meaning {
+            Meaning::Item(_, item, _) => {
+                item.is_definition() && start.split('.').any(|part| part == item.name)
+            }
+            Meaning::Missing => false,
+            Meaning::Module(_) | Meaning::Library(_) => true,
+        };
+        used.root == Root::Global && self.program.meanings(self.file, start).iter().all(is_own_name)
+    }
+
     fn reads(&self, code: Code<'_>, used: &Use) -> bool {
         let is_item = matches!(code, Code::Item(_));
         let has_part = |name: &str| used.path.split('.').skip(1).any(|part| part == name);
@@ -184,6 +199,10 @@ impl<'a> Search<'_, 'a> {
             Wanted::Attribute(name) => {
                 has_part(name) || (used.path == name && (is_item || used.how == How::Text))
             }
+            Wanted::Docstrings => match used.path.split_once(".__doc__") {
+                Some((owner, _)) => used.how != How::Assigned && !self.is_definition(used, owner),
+                None => used.last() == "getdoc" || (used.how == How::Text && used.path == "__doc__"),
+            },
             _ if used.how == How::Text => {
                 matches!(self.wanted, Wanted::Annotations) && used.path == "__annotations__"
             }

@@ -53,8 +53,9 @@ pub(crate) struct Item {
     pub lines: Lines,
     /// A digest of the statement, or of a definition's header.
     pub digest: u64,
-    /// For a function, a digest of its header without the annotations, and one of those alone.
+    /// The same without annotations.
     pub bare_digest: u64,
+    /// For a function, a digest of its annotations alone.
     pub annotations: u64,
     pub decorators: Vec<String>,
     /// Whether it is a generator or a coroutine, so that a call does not run its body.
@@ -191,6 +192,7 @@ impl ItemReader<'_> {
             name: prefix,
             lines,
             digest: hash((digest, branch)),
+            bare_digest: hash((digest, branch)),
             branch,
             is_aside,
             ..Item::default()
@@ -287,7 +289,19 @@ impl ItemReader<'_> {
             }
             _ => item.is_constant = statement.is_ann_assign_stmt(),
         }
+        if let Some(parts) = bare_assignment(statement) {
+            item.bare_digest = hash((parts.map(|part| expression_digest(part, file)), place.branch));
+        }
         item
+    }
+}
+
+/// The target and the value of an assignment that has, or could have, an annotation.
+fn bare_assignment(statement: &Stmt) -> Option<[&Expr; 2]> {
+    match statement {
+        Stmt::Assign(StmtAssign { targets, value, .. }) if targets.len() == 1 => Some([&targets[0], value]),
+        Stmt::AnnAssign(StmtAnnAssign { target, value: Some(value), .. }) => Some([target, value]),
+        _ => None,
     }
 }
 

@@ -8,9 +8,13 @@ use crate::language::python::names::readers::Wanted;
 use crate::language::python::names::{NOW, harmless};
 use crate::language::python::syntax::{How, Item, ItemKind};
 
+const PLAIN_BASES: [&str; 4] = ["abc.ABC", "builtins.Exception", "builtins.object", "typing.Generic"];
+/// A class may have the name of its own base.
+const DEEPEST_BASE: usize = 8;
+
 impl<'a> Spread<'_, 'a> {
     /// The annotations or the docstring of a definition have changed.
-    pub fn describe(&mut self, file: File<'a>, item: &'a Item) {
+    pub(super) fn describe(&mut self, file: File<'a>, item: &'a Item) {
         if !self.done.insert((std::ptr::from_ref(item).addr(), Depth::Description))
             || (self.names.rules.is_test)(file.path, item)
         {
@@ -43,8 +47,64 @@ impl<'a> Spread<'_, 'a> {
         }
     }
 
+    /// The docstring of the definition with this name has changed.
+    pub fn documented(&mut self, file: File<'a>, name: &str) {
+        if let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) {
+            // A library may show the docstring of what it is handed, and of the methods of a class that it knows.
+            let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
+            if !class.is_some_and(|class| self.described_to_library(file, class))
+                && item.kind == ItemKind::Function
+            {
+                self.describe(file, item);
+            }
+        }
+        self.follow_all();
+        // Of the statements that read some docstring, only those that may have been handed this one change.
+        self.documented_file = Some(file.path);
+        self.readers(&Wanted::Docstrings, "a docstring", Depth::Value, Some(file.path));
+        self.documented_file = None;
+    }
+
+    /// Whether an item that reads docstrings cannot have come upon the edited one.
+    pub(super) fn misses_docstring(&self, file: File<'a>, item: &'a Item) -> bool {
+        self.documented_file.is_some_and(|path| path != file.path)
+            && !self.done.contains(&(std::ptr::from_ref(item).addr(), Depth::Description))
+    }
+
+    /// An assignment has another annotation, and the same value.
+    pub fn annotated_variable(&mut self, file: File<'a>, item: &'a Item) {
+        let mut classes =
+            file.items().filter(|class| class.kind == ItemKind::Class && class.holds_line(item.lines.0));
+        if classes.any(|class| self.may_have_fields(file, class, 0)) {
+            return self.change(file, item, NOW);
+        }
+        self.must_import(file.path);
+        if let Some(class) = file.class_of(item) {
+            self.describe(file, class);
+        }
+        self.annotations(file.path);
+    }
+
+    /// Whether anything may make fields out of a class's annotations, as `dataclass` and `NamedTuple` do.
+    fn may_have_fields(&self, file: File<'a>, class: &'a Item, depth: usize) -> bool {
+        let mut uses = file.items().flat_map(|item| &item.uses.all);
+        let mut bases = class.uses.all.iter().filter(|used| used.how == How::Base);
+        let makes_fields = |meaning: Meaning<'a>| match meaning {
+            Meaning::Item(home, base, _) if base.kind == ItemKind::Class && depth < DEEPEST_BASE => {
+                self.may_have_fields(home, base, depth + 1)
+            }
+            Meaning::Library(name) => !PLAIN_BASES.contains(&name.trim_end_matches(".[]")),
+            _ => true,
+        };
+        !class.decorators.is_empty()
+            || class.members.iter().any(|member| member.own_name() == "__init_subclass__")
+            || uses.any(|used| used.how == How::Passed && used.path == class.name)
+            || bases
+                .any(|base| self.names.programs[NOW].meanings(file, &base.path).into_iter().any(makes_fields))
+    }
+
     /// A library may read all descriptions in a class that derives from one of its own. Tells whether that is so.
-    pub fn described_to_library(&mut self, file: File<'a>, class: &'a Item) -> bool {
+    fn described_to_library(&mut self, file: File<'a>, class: &'a Item) -> bool {
         let is_known = self.library_that_takes(file, class).is_some();
         if is_known {
             self.change(file, class, NOW);
@@ -67,7 +127,7 @@ impl<'a> Spread<'_, 'a> {
     /// The code that reads annotations as it runs.
     pub(super) fn annotations(&mut self, path: &'a str) {
         if self.opened.insert("annotations") {
-            self.readers(&Wanted::Annotations, "annotations", Depth::Value, Some(path));
+            self.readers(&Wanted::Annotations, "some annotations", Depth::Value, Some(path));
         }
     }
 

@@ -40,8 +40,8 @@ impl<'a> Spread<'_, 'a> {
             versions.flat_map(|file| file.binders(name)).any(|item| (self.names.rules.is_test)(path, item));
         if !is_test && self.opened.insert(path) {
             self.affected.targets.push(Target::Input(Input::new(InputKind::Names, path)));
-            self.readers(&Wanted::AnyGlobal(path), name, Depth::Value, None);
-            self.readers(&Wanted::AnyModule, name, Depth::Value, Some(path));
+            self.readers(&Wanted::AnyGlobal(path), "a computed name", Depth::Value, None);
+            self.readers(&Wanted::AnyModule, "a computed name", Depth::Value, Some(path));
             self.unknown_readers(path);
         }
     }
@@ -87,7 +87,7 @@ impl<'a> Spread<'_, 'a> {
                     !reader.is_store && address(&reader).is_none_or(|own| !writers.contains(&own))
                 }
                 Depth::Description => {
-                    reader.alias.is_some() || matches!(reader.how, How::Passed | How::Annotation)
+                    reader.alias.is_some() || matches!(reader.how, How::Passed | How::Annotation | How::Base)
                 }
             };
             if notices {
@@ -108,9 +108,15 @@ impl<'a> Spread<'_, 'a> {
     fn reader(&mut self, reader: Reader<'a>, name: &str, depth: Depth) {
         let Reader { file, code, line, how, alias, .. } = reader;
         let item = match code {
-            // The name that it binds is followed as a global is.
-            Code::Function(_) if alias.is_some() && depth == Depth::Description => {
-                return alias.iter().for_each(|alias| self.push(file.path, alias, depth));
+            // A function that imports a definition sees its description only if it hands that on.
+            Code::Function(function)
+                if let Some(alias) = alias.as_ref().filter(|_| depth == Depth::Description)
+                    && !function.uses.all.iter().any(|used| {
+                        used.first() == alias
+                            && (used.path != *alias || !matches!(used.how, How::Called | How::Base))
+                    }) =>
+            {
+                return;
             }
             Code::Function(function) => {
                 let statement = function.body.statement_at(line).unwrap_or(function.lines);
@@ -123,7 +129,10 @@ impl<'a> Spread<'_, 'a> {
             Code::Item(item) => item,
         };
         let is_imported = self.names.imports.contains_key(file.path);
-        if self.names.never_runs(file.path, item) || self.covered.contains(file.path) {
+        if self.names.never_runs(file.path, item)
+            || self.covered.contains(file.path)
+            || self.misses_docstring(file, item)
+        {
             return;
         }
         match alias {

@@ -42,21 +42,27 @@ pub(crate) struct Spread<'n, 'a> {
     opened: FxHashSet<&'a str>,
     /// The addresses of the items that have changed.
     done: FxHashSet<(usize, Depth)>,
+    /// While the readers of docstrings are being changed, the file of the edited one.
+    documented_file: Option<&'a str>,
 }
 
 impl<'n, 'a> Spread<'n, 'a> {
     pub(super) fn new(names: &'n Names<'a>) -> Self {
         let (affected, covered, ahead, seen, following, opened, done) = Default::default();
-        Self { names, affected, covered, ahead, seen, following, opened, done }
+        Self { names, affected, covered, ahead, seen, following, opened, done, documented_file: None }
     }
 
-    pub fn finish(mut self) -> Affected<'a> {
+    fn follow_all(&mut self) {
         while let Some((path, name, depth)) = self.ahead.pop_front() {
             if !self.covered.contains(path) {
                 self.following = Some(name.clone());
                 self.follow(path, &name, depth);
             }
         }
+    }
+
+    pub fn finish(mut self) -> Affected<'a> {
+        self.follow_all();
         let methods = &self.names.index.suite.methods;
         let is_covered = |reading: &Reading| {
             methods[reading.method].file.as_deref().is_some_and(|path| self.covered.contains(path))
@@ -150,6 +156,9 @@ impl<'n, 'a> Spread<'n, 'a> {
 
     /// An item ran a method that has changed, and may do what either version of that does.
     fn rerun(&mut self, file: File<'a>, item: &'a Item, method: MethodId) {
+        if self.misses_docstring(file, item) {
+            return;
+        }
         let (path, name) = split_file(self.names.index.suite.method_id(method)).unwrap_or_default();
         for side in [THEN, NOW] {
             let mut evaluation = self.names.evaluation(side);
@@ -205,7 +214,7 @@ impl<'n, 'a> Spread<'n, 'a> {
             }
         }
         if item.kind == ItemKind::Class && !item.arguments.is_empty() && self.opened.insert("subclasses") {
-            self.readers(&Wanted::Subclasses, "__subclasses__", Depth::Value, None);
+            self.readers(&Wanted::Subclasses, "a list of subclasses", Depth::Value, None);
         }
     }
 
@@ -278,7 +287,9 @@ impl<'n, 'a> Spread<'n, 'a> {
         if let Some(what) = effects.unseen.filter(|_| !(self.names.rules.is_test)(file.path, item)) {
             let cause =
                 self.following.as_ref().map(|name| format!(" depends on {name} and")).unwrap_or_default();
-            self.whole_file(file.path, format!("line {} of {}{cause} {what}", item.lines.0, file.path));
+            // The readers of what that import leaves changed come with its importers, as for any shared state.
+            return self
+                .whole_file(file.path, format!("line {} of {}{cause} {what}", item.lines.0, file.path));
         }
         for (path, name) in effects.changed {
             self.push(path, &name, Depth::Content);
