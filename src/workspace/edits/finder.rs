@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::rules::{EditRules, RuleContext};
 use super::unreached;
-use crate::language::{ParseFailure, file_name};
+use crate::language::ParseFailure;
 use crate::model::diff;
 use crate::model::edit::{Edit, EditKind, Relation, Target};
 use crate::model::suite::{File, Input, UNSETTLED, WorkKind};
@@ -44,8 +44,7 @@ impl Finder<'_> {
         let (path, is_unsettled) = (&old.id, old.is_unsettled || new.is_unsettled);
         if old.source.is_none() {
             let edit = self.data(path, old.digest.is_some(), new.digest.is_some());
-            let name = file_name(path);
-            let edit = edit.with_target(self.context.native_readers(name, |text| file_name(text) == name));
+            let edit = edit.with_target(self.context.other_readers(path));
             let has_same_content = old.digest == new.digest;
             return vec![if has_same_content { edit.with_detail(CHANGED_DURING_RUN) } else { edit }];
         }

@@ -1,5 +1,6 @@
 //! What whytest asks of a test runner when a file or a library changes. Every answer is data.
 
+use crate::language::file_name;
 use crate::language::index::{SourceIndex, SourceText};
 use crate::language::syntax::{Mention, Role};
 use crate::language::{Language, ParseFailure};
@@ -63,6 +64,26 @@ impl<'a> RuleContext<'a> {
         )
     }
 
+    /// For a file that some tests are seen to read, those that may also hand it to native code. They run a method that
+    /// spells its name, or that reads a constant which does.
+    pub fn other_readers(&self, path: &str) -> Target {
+        let (name, mut users) = (file_name(path), Vec::new());
+        for source in self.index.sources.iter().filter(|source| source.text.contains(name)) {
+            let names_it =
+                |mention: &&Mention| mention.role == Role::Text && file_name(&mention.word) == name;
+            for mention in source.mentions().iter().filter(names_it) {
+                match (self.index.user(source, mention), constant_at(source.text, mention.line)) {
+                    (Target::ModuleCode(_), Some(constant)) => {
+                        let readers = self.index.users(constant, |_, other| other.word == constant);
+                        users.extend(readers.into_iter().filter(|user| matches!(user, Target::Method(_))));
+                    }
+                    (user, _) => users.push(user),
+                }
+            }
+        }
+        Target::AmongUsersOf(Input::native_code(), users)
+    }
+
     /// Whether the recording knows a file, be it read or not.
     pub fn has_file(&self, path: &str) -> bool {
         self.provenance.inputs.contains_key(&Input::new(InputKind::File, path))
@@ -73,4 +94,10 @@ impl<'a> RuleContext<'a> {
     pub fn has_test(&self, id: &str) -> bool {
         self.suite.tests.iter().any(|test| is_under(&test.id, id))
     }
+}
+
+/// The name that the nearest assignment at or above a line binds.
+fn constant_at(text: &str, line: u32) -> Option<&str> {
+    let (target, _) = text.lines().take(line as usize).filter_map(|line| line.split_once(" = ")).last()?;
+    target.split(':').next().map(str::trim).filter(|name| !name.contains([' ', '.', '[']))
 }
