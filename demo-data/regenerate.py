@@ -69,7 +69,7 @@ def generate(scratch: Path) -> dict[str, str]:
     data.write_text(json.dumps(dataset | {"recording": {"command": ["pytest"]}}), "utf-8")
     exported = whytest(folder, "export", str(data))
     subprocess.run(["git", "apply", HERE / "checkout-edit.diff"], cwd=folder, check=True)
-    run = whytest(folder, "run", "--format", "jsonl", exit_code=1)
+    run = whytest(folder, "run", "--strategy=dynamic", "--format=jsonl", exit_code=1)
     return {"checkout.json": exported, "checkout-run.jsonl": run}
 
 

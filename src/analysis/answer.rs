@@ -102,7 +102,10 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
         || Curve::new(suite, &order, ranking.candidates.scope().map(|chain| &suite.covered_by[chain]));
     let escapes = FaultId::all(suite.faults.len()).filter_map(|id| {
         let fault = &suite.faults[id];
-        fault.method.filter(|&method| impact.is_changed(method) && !question.drops(fault))?;
+        // Where only some statements have changed, a test may well be skipped that finds a fault in the others.
+        let is_whole =
+            |method| impact.is_changed(method) && select::tests_reaching(question, method).is_none();
+        fault.method.filter(|&method| is_whole(method) && !question.drops(fault))?;
         let skipped: Vec<_> =
             fault.detected_by.iter().copied().filter(|&test| ranking.place(test).is_none()).collect();
         (!skipped.is_empty()).then_some((id, skipped))

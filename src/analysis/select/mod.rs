@@ -83,7 +83,7 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> (Ve
 }
 
 /// The tests that reach a method's edited statements, if those are known. Otherwise all that run it count.
-fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet> {
+pub(crate) fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet> {
     question.edits.as_ref()?.reaching.get(&method)
 }
 

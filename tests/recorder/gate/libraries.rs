@@ -42,7 +42,7 @@ fn django_keeps_its_urls_views_and_templates() {
         ("templates/about.html", "Pens"),
         ("test_a.py", TESTS),
     ]);
-    gate.edit("views.py", "IsAuthenticated", "AllowAny").catches("which loaded views.py for an earlier test");
+    gate.edit("views.py", "IsAuthenticated", "AllowAny").catches("which loaded urls.py for an earlier test");
     gate.write("templates/about.html", "Ink").catches("templates/about.html");
     gate.edit("urls.py", "'about/'", "'about-us/'").catches("urls.py");
 }
