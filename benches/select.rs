@@ -148,6 +148,10 @@ impl<'a> Project<'a> {
         std::fs::write(&path, String::from_iter(letters))?;
         let selection: Value = serde_json::from_str(&self.text(r#""$W" select --format json"#)?)?;
         let ours = selection["tests"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut ours = BTreeSet::from_iter(ours.map(str::to_owned));
+        if !edit.detected_by.is_subset(&ours) {
+            ours.extend(self.run_by_whytest(&edit.detected_by)?);
+        }
         let script = format!(
             r#"rm -f .testmondata* {:?}/__pycache__/{}.*; cp .kept/.testmondata* .; $PY -B -m pytest --testmon --collect-only -q "$@""#,
             path.parent().context("no folder")?,
@@ -156,7 +160,18 @@ impl<'a> Project<'a> {
         let theirs =
             self.text(&script)?.lines().filter(|line| line.contains(".py::")).map(str::to_owned).collect();
         std::fs::write(&path, original)?;
-        Ok([ours.map(str::to_owned).collect(), theirs])
+        Ok([ours, theirs])
+    }
+
+    /// Those of `tests` that a run gives a result, or whose file it does. It takes more than `select` if an import fails.
+    fn run_by_whytest(&self, tests: &BTreeSet<String>) -> Result<Vec<String>> {
+        let output = self.text(r#"cp -R .whytest .copy; "$W" run -d .copy --format jsonl; rm -r .copy"#)?;
+        let events = output.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        let ran = BTreeSet::from_iter(events.iter().filter_map(|event| event["test"].as_str()));
+        let has_run = |test: &&String| {
+            ran.contains(test.as_str()) || test.split_once("::").is_some_and(|(file, _)| ran.contains(file))
+        };
+        Ok(tests.iter().filter(has_run).cloned().collect())
     }
 
     fn idle(&self) -> Result<()> {

@@ -76,20 +76,32 @@ pub(crate) fn check(suite: &Suite, project: &Project, id: &str, tests: &[TestId]
     record::require_a_runner(&run.observed, project.runner)?;
 
     let (alone, places) = (&run.suite, run.suite.tests_by_id());
-    let twin = |&test: &TestId| places.get(suite.test_id(test)).copied();
-    let touched = dependencies(alone, &Vec::from_iter(tests.iter().filter_map(twin)));
-    let selecting = dependencies(suite, tests);
-    let passes_only_among_others = |test: &TestId| {
-        suite.tests[*test].outcome == Some(Outcome::Passed)
-            && twin(test).is_none_or(|twin| alone.tests[twin].outcome != Some(Outcome::Passed))
-    };
+    let (mut twins, mut originals, mut needs_others) = (Vec::new(), tests.to_vec(), false);
+    for &test in tests {
+        let own = suite.test_id(test);
+        let found = places.get(own).map(|&twin| vec![twin]).unwrap_or_else(|| {
+            // A case whose id is new in each run can only be compared with all cases of its function.
+            originals.extend(cases_that_ran(suite, own));
+            cases_that_ran(alone, own)
+        });
+        let has_passed = |&twin: &TestId| alone.tests[twin].outcome == Some(Outcome::Passed);
+        needs_others |= suite.tests[test].outcome == Some(Outcome::Passed) && !found.iter().any(has_passed);
+        twins.extend(found);
+    }
+    let (touched, selecting) = (dependencies(alone, &twins), dependencies(suite, &originals));
     Ok(Finding {
         id: id.into(),
         touched: touched.len(),
         selecting: selecting.len(),
         leaks: touched.difference(&selecting).cloned().collect(),
-        needs_others: tests.iter().any(passes_only_among_others),
+        needs_others,
     })
+}
+
+fn cases_that_ran(suite: &Suite, id: &str) -> Vec<TestId> {
+    let function = TestName::of(id).function_id;
+    let ran = suite.all_tests().filter(|&test| suite.tests[test].run_order.is_some());
+    ran.filter(|&test| TestName::of(suite.test_id(test)).function_id == function).collect()
 }
 
 /// All that the tests depend on, themselves or through shared work, in words that are the same in any recording.

@@ -96,6 +96,8 @@ fn the_next_write_cleans_a_store_of_format_1() {
         // The recorded command starts `python`.
         let start = "export PATH=$(dirname $(command -v $PY)):$PATH";
         assert!(!project.text("$W export").contains("SECRET"));
+        // It lacks what today's rules need, so none of its three results is trusted.
+        assert_eq!(project.text("$W select --format json").matches("no result from within").count(), 3);
         project.edit("m.py", "x * 2", "2 * x");
         project.text(&format!("{start}; {write}"));
         project.assert_store_has_no_secret();

@@ -158,9 +158,10 @@ fn judges_in_builds(processes: &[Process]) -> Vec<Input> {
     inputs.filter(|input| input.kind == InputKind::Judge).cloned().collect()
 }
 
-/// Whether a path exists is no input if the tests make it themselves, as they do a folder for their output.
+/// Whether a path exists is no input if the tests make it themselves, as they do `__pycache__` or a folder for their output.
 fn drop_own_paths(activity: &mut Activity, observed: &Observed) {
-    activity.inputs.retain(|input| input.kind != InputKind::Path || !observed.has_written(&input.name));
+    let is_own = |path: &str| observed.has_written(path) || files::is_leftover(path.as_ref());
+    activity.inputs.retain(|input| input.kind != InputKind::Path || !is_own(&input.name));
 }
 
 /// Refuses an id that is empty or too long. A recording with one could be saved, but never opened.

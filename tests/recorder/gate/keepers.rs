@@ -130,10 +130,15 @@ fn check_names_what_a_test_touches_only_when_it_is_alone() {
     // No rule can see a cache that a built-in function puts into the interpreter itself.
     let hidden = "import operator, sys\ndef test_{}():\n    vars(sys).get('page') or operator.setitem(vars(sys), 'page', open('page.txt').read())\n";
     gate.write("test_c.py", &hidden.replace("{}", "fills")).write("test_d.py", &hidden.replace("{}", "hits"));
+    gate.write(
+        "test_e.py",
+        "import os, pytest\n@pytest.mark.parametrize('n', [os.getpid()])\ndef test_pid(n): pass\n",
+    );
     gate.top.fails(&gate.script("$W check"), 2, "has changed since its recording");
     gate.shell("$W run");
     let output = gate.top.shell(&gate.script("$W check --format json"));
     let found: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(found["checked"].as_array().unwrap().iter().all(|test| test["needs_others"] == false), "{found}");
     let leaking =
         found["checked"].as_array().unwrap().iter().filter(|test| test["leaks"] != serde_json::json!([]));
     let leaking = Vec::from_iter(leaking.map(|test| format!("{} {}", test["id"], test["leaks"])));
