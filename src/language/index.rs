@@ -46,6 +46,13 @@ impl<'a> SourceText<'a> {
     pub fn line(&self, mention: &Mention) -> &str {
         self.text.lines().nth(mention.line as usize - 1).unwrap_or_default()
     }
+
+    /// The name that the nearest assignment at or above a mention binds.
+    pub fn assigned_name(&self, mention: &Mention) -> Option<&str> {
+        let lines = self.text.lines().take(mention.line as usize);
+        let (target, _) = lines.filter_map(|line| line.split_once(" = ")).last()?;
+        target.split(':').next().map(str::trim).filter(|name| !name.contains([' ', '.', '[']))
+    }
 }
 
 impl<'a> SourceIndex<'a> {

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextvars import copy_context
 from types import ModuleType
 from typing import Any
 
@@ -48,6 +49,11 @@ def is_object(value: object) -> bool:
     )
 
 
+def context_values() -> set[tuple[int, int]]:
+    """The identity of each context variable that is set, and that of its value."""
+    return {(identity(variable), identity(value)) for variable, value in copy_context().items()}
+
+
 class Watch:
     """The variables that a test or an import may change, as they were before."""
 
@@ -58,6 +64,7 @@ class Watch:
         self.names: dict[str, bool] = {}
         self.before: dict[object, tuple[Variable, int, object]] = {}
         self.environment = ENVIRONMENT.copy()
+        self.context = context_values()
 
     def add(self, key: object, variable: Variable) -> None:
         # A module that is loaded again changes only its own variables.
@@ -138,6 +145,9 @@ class Leftovers:
                 is_same_object = identity(variable.value()) == held and self.is_lasting(variable.value())
                 home = self.homes[held] if is_same_object else variable
                 changed.add(f"state {home.file}::{home.name}")
+        for held, _ in watch.context ^ context_values():
+            if held in self.homes:
+                changed.add(f"state {self.homes[held].file}::{self.homes[held].name}")
         if watch.environment != ENVIRONMENT:
             names = {name for name, _ in watch.environment.items() ^ ENVIRONMENT.copy().items()}
             changed |= {

@@ -72,7 +72,7 @@ impl<'a> RuleContext<'a> {
             let names_it =
                 |mention: &&Mention| mention.role == Role::Text && file_name(&mention.word) == name;
             for mention in source.mentions().iter().filter(names_it) {
-                match (self.index.user(source, mention), constant_at(source.text, mention.line)) {
+                match (self.index.user(source, mention), source.assigned_name(mention)) {
                     (Target::ModuleCode(_), Some(constant)) => {
                         let readers = self.index.users(constant, |_, other| other.word == constant);
                         users.extend(readers.into_iter().filter(|user| matches!(user, Target::Method(_))));
@@ -94,10 +94,4 @@ impl<'a> RuleContext<'a> {
     pub fn has_test(&self, id: &str) -> bool {
         self.suite.tests.iter().any(|test| is_under(&test.id, id))
     }
-}
-
-/// The name that the nearest assignment at or above a line binds.
-fn constant_at(text: &str, line: u32) -> Option<&str> {
-    let (target, _) = text.lines().take(line as usize).filter_map(|line| line.split_once(" = ")).last()?;
-    target.split(':').next().map(str::trim).filter(|name| !name.contains([' ', '.', '[']))
 }

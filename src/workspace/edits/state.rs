@@ -64,8 +64,29 @@ pub(crate) fn readers(index: &SourceIndex<'_>, state: &Input) -> Vec<TestId> {
     tests_of(index.suite, &targets)
 }
 
-/// A function that both fills and reads a variable is a cache, and gives the same whoever filled it.
+/// The methods that read a variable, also under an alias or through a global that was handed it, as a proxy is.
 fn reading_methods(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
+    let (mut names, mut next) = (vec![name.to_owned()], 0);
+    while let Some(name) = names.get(next).cloned() {
+        for source in index.sources.iter().filter(|source| source.text.contains(&name)) {
+            for mention in source.mentions().iter().filter(|mention| mention.word == name) {
+                let is_handed_on =
+                    mention.usage == Usage::Passed && index.method_at(source.path, mention.line).is_none();
+                let other = match &mention.role {
+                    Role::Import(_, alias) => alias.as_deref(),
+                    _ if is_handed_on => source.assigned_name(mention),
+                    _ => None,
+                };
+                names.extend(other.map(str::to_owned).filter(|other| !names.contains(other)));
+            }
+        }
+        next += 1;
+    }
+    names.iter().flat_map(|name| methods_naming(index, name)).collect()
+}
+
+/// A function that both fills and reads a variable is a cache, and gives the same whoever filled it.
+fn methods_naming(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
     let is_it = |mention: &Mention| mention.word == name && !matches!(mention.role, Role::Import(..));
     let writers = index.users(name, |_, mention| is_it(mention) && mention.usage == Usage::Changed);
     let mut users = index.users(name, |_, mention| is_it(mention));

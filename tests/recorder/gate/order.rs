@@ -35,6 +35,13 @@ fn a_test_that_leaves_state_changed_brings_its_readers() {
         .edit("rates.py", "RATE = 1.0", "RATE = sys.getrecursionlimit()")
         .catches("CONF of app.py");
 
+    let context = "import contextvars\nUSER = contextvars.ContextVar('user', default=None)\n\
+        class Proxy:\n    def __init__(self, variable):\n        self.get = variable.get\ncurrent = Proxy(USER)\n";
+    let reader = "from app import current as who\ndef test_nobody():\n    assert who.get() is None\n";
+    Gate::recorded(&[("app.py", context), ("test_b.py", reader)])
+        .write("test_a.py", "import app\ndef test_new():\n    app.USER.set('ann')\n")
+        .catches("test_new");
+
     let gate = project("import os\ndef test_a():\n    pass\n");
     gate.write("test_b.py", "import os\ndef test_unset():\n    assert 'SHOP_MODE' not in os.environ\n")
         .shell("$W run");

@@ -159,7 +159,11 @@ fn local_roots(function: &StmtFunctionDef) -> BTreeMap<&str, Root> {
 
 pub(super) fn is_fresh(value: &Expr) -> bool {
     match value {
-        Expr::Call(call) => call.func.as_name_expr().is_some_and(|name| MAKERS.contains(&name.id.as_str())),
+        Expr::Call(call) => match &*call.func {
+            Expr::Name(name) => MAKERS.contains(&name.id.as_str()),
+            Expr::Attribute(method) => method.attr.as_str() == "__new__",
+            _ => false,
+        },
         Expr::List(_) | Expr::Dict(_) | Expr::Set(_) => true,
         Expr::ListComp(_) | Expr::DictComp(_) | Expr::SetComp(_) => true,
         _ => value.is_literal_expr(),
