@@ -187,6 +187,7 @@ class Caches:
         # A cache that is filled may hold the owners of others.
         while self.take_lasting(waiting, filled):
             pass
+        self.holdings.let_go()
         doubtful: dict[int, list[Callable[[], Any]]] = {}
         for (number, _, _), spot in waiting.items():
             if spot.owner:

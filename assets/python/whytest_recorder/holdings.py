@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from gc import get_referents
+from itertools import compress, repeat
+from operator import is_
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -29,6 +31,14 @@ def values_of(variables: Any) -> list[Any]:
     return [value for name, value in list(variables.items()) if type(name) is not str or name[-2:] != "__"]
 
 
+def by_identity(values: list[Any]) -> dict[int, Any]:
+    return dict(zip(map(identity, values), values, strict=True))
+
+
+def dictionaries_in(values: list[Any]) -> list[Any]:
+    return list(compress(values, map(is_, map(type, values), repeat(dict))))
+
+
 class Holdings:
     def __init__(self) -> None:
         self.in_modules: dict[int, Way] = {}
@@ -41,6 +51,8 @@ class Holdings:
         self.starts: dict[object, set[int]] = {}
         # Whether to look into objects of a type, by its identity.
         self.is_followed = dict.fromkeys(map(identity, DEAD_ENDS), False)
+        # Until `let_go`, each way and what lies at its end, by identity. A large cache is slow to list.
+        self.contents: dict[int, tuple[Any, dict[int, Any]]] = {}
 
     def add_module(self, variables: dict[str, Any]) -> None:
         self.modules.add(variables.get("__name__", ""))
@@ -56,9 +68,9 @@ class Holdings:
         while self.new_values:
             key, root = self.new_values.popitem()
             found: dict[int, Way] = {}
-            starts, old = root(), self.starts.get(key, ())
-            self.starts[key] = set(map(identity, starts))
-            self.search(root, [each for each in starts if identity(each) not in old], found, MOST_IN_VALUE)
+            starts, old = by_identity(root()), self.starts.get(key, set())
+            self.starts[key] = set(starts)
+            self.search(root, [starts[own] for own in self.starts[key] - old], found, MOST_IN_VALUE)
             self.in_values.update(found)
 
     def parts(self, value: Any) -> list[Any]:
@@ -102,13 +114,20 @@ class Holdings:
     def at(self, way: Any) -> object:
         steps = []
         while type(way) is tuple:
-            own, way = way
-            steps.append(own)
-        value: object = way()
-        for own in reversed(steps):
-            parts = self.parts(value)
-            if own not in map(identity, parts):
+            steps.append(way)
+            way = way[1]
+        value: object = None
+        for own, outer in reversed(steps):
+            key = identity(outer)
+            if key not in self.contents:
+                self.contents[key] = outer, by_identity(outer() if outer is way else self.parts(value))
+            parts = self.contents[key][1]
+            if own not in parts:
                 # An object's attributes move into a dictionary when that is first asked for.
-                parts = get_referents(*[part for part in parts if type(part) is dict])
-            value = dict(zip(map(identity, parts), parts, strict=True)).get(own)
+                parts = by_identity(get_referents(*dictionaries_in(list(parts.values()))))
+            value = parts.get(own)
         return value
+
+    def let_go(self) -> None:
+        """Call this before the project's code runs again."""
+        self.contents.clear()

@@ -17,7 +17,7 @@ from weakref import ref
 from .callers import PROJECT, Callers, module_of
 from .computed_names import note_names
 from .files import Files
-from .holdings import Holdings
+from .holdings import Holdings, dictionaries_in
 from .objects import identity
 from .probes import PROBES
 from .project import Project
@@ -107,7 +107,7 @@ def underlying_functions(target: Any, depth: int = 0) -> list[FunctionType]:
 
 def results_in(cache: ref[Any]) -> list[Any]:
     parts = gc.get_referents(cache())
-    return parts + gc.get_referents(*[part for part in parts if type(part) is dict])
+    return parts + gc.get_referents(*dictionaries_in(parts))
 
 
 class LruCacheTracker:
