@@ -152,3 +152,11 @@ fn the_examples_in_the_help_work() {
         }
     }
 }
+
+#[test]
+fn a_fault_in_another_statement_of_the_edited_method_is_no_escape() {
+    let report = text("select -d demo:checkout --diff demo:checkout --format json");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["tests"].as_array().unwrap().len(), 7);
+    assert_eq!(report["escapes"], serde_json::json!([]));
+}

@@ -38,8 +38,3 @@ fn past_faults_are_listed_with_where_they_come_from() {
         .shows("example  An expired coupon")
         .shows("The examples are made up.");
 }
-
-#[test]
-fn a_fault_in_another_statement_of_the_edited_method_is_no_escape() {
-    demo("checkout", 200, 50).shows("9 tests run the method, and 7 reach your edit").lacks("not selected");
-}
