@@ -1,8 +1,8 @@
-"""Instruments test files on another core while pytest starts, to fill the code cache.
+"""Instruments files on another core while pytest starts, to fill the code cache.
 
-pytest's own compiled test files have no probes, so their assertions must be rewritten again, which is most of
-what a first recording costs. pytest starts at the first file and this module at the last, so they do not
-repeat each other's work.
+Instrumenting is most of what a first recording costs. A file that Python has compiled before is likely to be
+imported again. The project's modules come first, as the first test file imports them. pytest then starts at
+the first test file and this module at the last, so they do not repeat each other's work.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from _pytest.assertion.rewrite import PYC_TAIL
 
 from .assertions import AssertRewriteMode
 from .channel import CHANNEL
-from .loader import Loader
+from .loader import CompileMode, Loader
 
 
 def start_in_background(loader: Loader) -> None:
@@ -31,21 +31,27 @@ def start_in_background(loader: Loader) -> None:
     try:
         # Fork a second time, so that a test that calls `os.wait()` finds no child of ours.
         if os.fork() == 0:
-            instrument_test_files(loader)
+            instrument_files(loader)
     finally:
         os._exit(0)
 
 
-def instrument_test_files(loader: Loader) -> None:
+def instrument_files(loader: Loader) -> None:
     CHANNEL.is_closed = True
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     os.nice(5)
-    for folder, files in loader.project.walk(loader.project.root, reverse=True):
-        for file in files:
-            compiled = Path(folder, "__pycache__", file.removesuffix(".py") + PYC_TAIL)
-            name = loader.project.name(f"{folder}/{file}")
-            if not os.path.exists(CHANNEL.address):
-                return
-            if name and compiled.exists():
-                loader.instrument(f"{folder}/{file}", name, AssertRewriteMode(None, compiled))
+    folders = loader.project.walk(loader.project.root, reverse=True)
+    paths = [f"{folder}/{file}" for folder, files in folders for file in files]
+    plain = [(path, CompileMode("plain")) for path in paths]
+    rewritten = [(path, AssertRewriteMode(None, rewritten_pyc(Path(path)))) for path in paths]
+    for path, mode in (*plain, *rewritten):
+        name = loader.project.name(path)
+        if not os.path.exists(CHANNEL.address):
+            return
+        if name and loader.project.is_recorded(name) and mode.is_compiled(path):
+            loader.instrument(path, name, mode)
+
+
+def rewritten_pyc(source: Path) -> Path:
+    return source.parent / "__pycache__" / (source.stem + PYC_TAIL)
