@@ -103,8 +103,7 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
     let escapes = FaultId::all(suite.faults.len()).filter_map(|id| {
         let fault = &suite.faults[id];
         // Where only some statements have changed, a test may well be skipped that finds a fault in the others.
-        let is_whole =
-            |method| impact.is_changed(method) && select::tests_reaching(question, method).is_none();
+        let is_whole = |method| select::is_changed_in_whole(question, &impact, method);
         fault.method.filter(|&method| is_whole(method) && !question.drops(fault))?;
         let skipped: Vec<_> =
             fault.detected_by.iter().copied().filter(|&test| ranking.place(test).is_none()).collect();

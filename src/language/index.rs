@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::language::syntax::{Mention, Role, Syntax};
+use crate::language::syntax::{Lines, Mention, Role, Syntax};
 use crate::model::edit::Target;
 use crate::model::names::split_file;
 use crate::model::suite::Suite;
@@ -17,6 +17,7 @@ pub(crate) struct SourceText<'a> {
     pub text: &'a str,
     syntax: &'a dyn Syntax,
     mentions: OnceCell<Vec<Mention>>,
+    assignments: OnceCell<Vec<(Lines, String)>>,
     parsed: OnceCell<Box<dyn Any>>,
 }
 
@@ -30,7 +31,14 @@ pub(crate) struct SourceIndex<'a> {
 
 impl<'a> SourceText<'a> {
     pub fn new(path: &'a str, text: &'a str, syntax: &'a dyn Syntax) -> Self {
-        Self { path, text, syntax, mentions: OnceCell::new(), parsed: OnceCell::new() }
+        Self {
+            path,
+            text,
+            syntax,
+            mentions: OnceCell::new(),
+            assignments: OnceCell::new(),
+            parsed: OnceCell::new(),
+        }
     }
 
     /// What its language makes of the text, which is worked out once.
@@ -47,11 +55,11 @@ impl<'a> SourceText<'a> {
         self.text.lines().nth(mention.line as usize - 1).unwrap_or_default()
     }
 
-    /// The name that the nearest assignment at or above a mention binds.
-    pub fn assigned_name(&self, mention: &Mention) -> Option<&str> {
-        let lines = self.text.lines().take(mention.line as usize);
-        let (target, _) = lines.filter_map(|line| line.split_once(" = ")).last()?;
-        target.split(':').next().map(str::trim).filter(|name| !name.contains([' ', '.', '[']))
+    /// The names that are assigned, outside functions, by the statement in which a mention lies.
+    pub fn assigned_names(&self, mention: &Mention) -> Vec<String> {
+        let all = self.assignments.get_or_init(|| self.syntax.assignments(self.text)).iter();
+        let around = all.filter(|((first, last), _)| (*first..=*last).contains(&mention.line));
+        around.map(|(_, name)| name.clone()).collect()
     }
 }
 
@@ -137,21 +145,35 @@ impl<'a> SourceIndex<'a> {
             .map_or_else(|| Target::ModuleCode(source.path.into()), Target::Method)
     }
 
-    /// The class, its aliases and its subclasses, by their own names.
-    pub fn family(&self, class: &str) -> Vec<String> {
-        let (mut family, mut next) = (vec![class.to_owned()], 0);
-        while let Some(name) = family.get(next).cloned() {
-            let sources = self.sources.iter().filter(|source| source.text.contains(&name));
-            for mention in sources.flat_map(SourceText::mentions).filter(|mention| mention.word == name) {
-                if let Role::Base(other) | Role::Import(_, Some(other)) = &mention.role
-                    && !family.contains(other)
-                {
-                    family.push(other.clone());
+    /// Some names, their aliases, and all that `leads_to` gives for a mention of any of them.
+    pub fn related_names(
+        &self,
+        mut names: Vec<String>,
+        leads_to: impl Fn(&SourceText<'_>, &Mention) -> Vec<String>,
+    ) -> Vec<String> {
+        let mut next = 0;
+        while let Some(name) = names.get(next).cloned() {
+            for source in self.sources.iter().filter(|source| source.text.contains(&name)) {
+                for mention in source.mentions().iter().filter(|mention| mention.word == name) {
+                    let mut others = match &mention.role {
+                        Role::Import(_, alias) => Vec::from_iter(alias.clone()),
+                        _ => leads_to(source, mention),
+                    };
+                    others.retain(|other| !names.contains(other));
+                    names.append(&mut others);
                 }
             }
             next += 1;
         }
-        family
+        names
+    }
+
+    /// The class, its aliases and its subclasses, by their own names.
+    pub fn family(&self, class: &str) -> Vec<String> {
+        self.related_names(vec![class.to_owned()], |_, mention| match &mention.role {
+            Role::Base(subclass) => vec![subclass.clone()],
+            _ => Vec::new(),
+        })
     }
 
     pub fn subclassing_files(&self, class: &str) -> BTreeSet<String> {

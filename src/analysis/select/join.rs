@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 
 use crate::model::edit::{Edit, EditKind, EditReason, Edits, Reading, Relation, Target};
-use crate::model::names::{TestName, is_under};
+use crate::model::names::{TestName, is_under, split_file};
 use crate::model::suite::{Dependencies, Dependents, Input, InputKind, SharedWork, Suite, WorkKind};
 use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 
@@ -141,8 +141,8 @@ fn relation_to(input: &Input) -> Relation {
 }
 
 fn users_of(suite: &Suite, input: &Input) -> Vec<Match> {
-    let import = (input.kind == InputKind::Names)
-        .then(|| suite.recording.find_work(WorkKind::Import, TestName::of(&input.name).file));
+    let file = split_file(&input.name).map_or(input.name.as_str(), |(file, _)| file);
+    let import = (input.kind == InputKind::Names).then(|| suite.recording.find_work(WorkKind::Import, file));
     depending(suite, import.flatten().map_or(relation_to(input), Relation::Opens), |on| {
         on.inputs.binary_search(input).is_ok()
     })

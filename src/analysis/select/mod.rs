@@ -83,8 +83,13 @@ pub(crate) fn select(suite: &Suite, question: &Question, impact: &Impact) -> (Ve
 }
 
 /// The tests that reach a method's edited statements, if those are known. Otherwise all that run it count.
-pub(crate) fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet> {
+fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet> {
     question.edits.as_ref()?.reaching.get(&method)
+}
+
+/// Whether a method has changed as a whole, and not only in statements that are known.
+pub(crate) fn is_changed_in_whole(question: &Question, impact: &Impact, method: MethodId) -> bool {
+    impact.is_changed(method) && tests_reaching(question, method).is_none()
 }
 
 fn tests_of_methods(suite: &Suite, question: &Question, impact: &Impact) -> Vec<TestId> {
@@ -139,7 +144,7 @@ fn reasons_of_methods(suite: &Suite, question: &Question, impact: &Impact, test:
         reasons.push(if untraced.contains(&method) { Reason::Covers(method) } else { Reason::Calls(method) });
     }
     if let Some(work) = impact.changed_shared_work.origin(suite, test) {
-        let is_whole = |method| impact.is_changed(method) && tests_reaching(question, method).is_none();
+        let is_whole = |method| is_changed_in_whole(question, impact, method);
         let reason_in = |work: SharedWorkId| {
             let mut methods = suite.recording.shared_work[work].runs.iter().copied();
             Some(Reason::ReliesOn(work, methods.find(|&method| is_whole(method) && !run.contains(&method))?))

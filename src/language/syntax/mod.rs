@@ -26,6 +26,11 @@ pub(crate) trait Syntax: Sync {
 
     /// Where a file uses each name. Comments use none.
     fn mentions(&self, source: &str) -> Vec<Mention>;
+    /// The names that each assignment outside functions binds, with the statement's lines.
+    fn assignments(&self, _source: &str) -> Vec<(Lines, String)> {
+        Vec::new()
+    }
+
     /// The bytes to highlight in some lines of a file. Where two spans overlap, the later one counts.
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)>;
 }

@@ -65,21 +65,23 @@ impl<'a> RuleContext<'a> {
     }
 
     /// For a file that some tests are seen to read, those that may also hand it to native code. They run a method that
-    /// spells its name, or that reads a constant which does.
+    /// spells its name, or that reads a constant which is made from it.
     pub fn other_readers(&self, path: &str) -> Target {
-        let (name, mut users) = (file_name(path), Vec::new());
+        let (name, mut users, mut constants) = (file_name(path), Vec::new(), Vec::new());
         for source in self.index.sources.iter().filter(|source| source.text.contains(name)) {
             let names_it =
                 |mention: &&Mention| mention.role == Role::Text && file_name(&mention.word) == name;
             for mention in source.mentions().iter().filter(names_it) {
-                match (self.index.user(source, mention), source.assigned_name(mention)) {
-                    (Target::ModuleCode(_), Some(constant)) => {
-                        let readers = self.index.users(constant, |_, other| other.word == constant);
-                        users.extend(readers.into_iter().filter(|user| matches!(user, Target::Method(_))));
-                    }
-                    (user, _) => users.push(user),
+                match source.assigned_names(mention) {
+                    names if names.is_empty() => users.push(self.index.user(source, mention)),
+                    names => constants.extend(names),
                 }
             }
+        }
+        for constant in self.index.related_names(constants, |source, mention| source.assigned_names(mention))
+        {
+            let readers = self.index.users(&constant, |_, other| other.word == constant);
+            users.extend(readers.into_iter().filter(|user| matches!(user, Target::Method(_))));
         }
         Target::AmongUsersOf(Input::native_code(), users)
     }

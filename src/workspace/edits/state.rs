@@ -66,22 +66,9 @@ pub(crate) fn readers(index: &SourceIndex<'_>, state: &Input) -> Vec<TestId> {
 
 /// The methods that read a variable, also under an alias or through a global that was handed it, as a proxy is.
 fn reading_methods(index: &SourceIndex<'_>, name: &str) -> Vec<Target> {
-    let (mut names, mut next) = (vec![name.to_owned()], 0);
-    while let Some(name) = names.get(next).cloned() {
-        for source in index.sources.iter().filter(|source| source.text.contains(&name)) {
-            for mention in source.mentions().iter().filter(|mention| mention.word == name) {
-                let is_handed_on =
-                    mention.usage == Usage::Passed && index.method_at(source.path, mention.line).is_none();
-                let other = match &mention.role {
-                    Role::Import(_, alias) => alias.as_deref(),
-                    _ if is_handed_on => source.assigned_name(mention),
-                    _ => None,
-                };
-                names.extend(other.map(str::to_owned).filter(|other| !names.contains(other)));
-            }
-        }
-        next += 1;
-    }
+    let names = index.related_names(vec![name.to_owned()], |source, mention| {
+        if mention.usage == Usage::Passed { source.assigned_names(mention) } else { Vec::new() }
+    });
     names.iter().flat_map(|name| methods_naming(index, name)).collect()
 }
 

@@ -131,8 +131,9 @@ fn files_that_a_program_or_native_code_reads() {
     gate.shell("rm data/pens.xml");
     gate.catches("may read data/pens.xml unseen");
 
-    let both = "import ctypes\nPATHS = [\n    'pens.xml',\n]\ndef test_open():\n    open(PATHS[0]).close()\n\
-        def test_native():\n    assert ctypes.CDLL(None).access(PATHS[0].encode(), 0) == 0\ndef test_other():\n    pass\n";
+    let both = "import ctypes\nPATHS=[\n    dict(name = 'pens.xml')['name'],\n]\nFIRST = PATHS[0].encode()\n\
+        def test_open():\n    open(PATHS[0]).close()\n\
+        def test_native():\n    assert ctypes.CDLL(None).access(FIRST, 0) == 0\ndef test_other():\n    pass\n";
     let gate = Gate::recorded(&[("pens.xml", ""), ("test_a.py", both)]);
     gate.shell("rm pens.xml");
     assert!(!gate.shell("$W select --format ids").contains("test_other"));

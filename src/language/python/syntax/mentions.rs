@@ -5,8 +5,8 @@ use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
 
 use super::file::{File, parse};
-use super::tree::descend;
-use crate::language::syntax::{Mention, Role, Usage};
+use super::tree::{descend, runs_on_call};
+use crate::language::syntax::{Lines, Mention, Role, Usage};
 
 /// A longer string is no name.
 pub(super) const LONGEST_NAME: usize = 200;
@@ -14,6 +14,30 @@ const MUTATORS: &str =
     "append appendleft add insert extend update setdefault pop popleft popitem remove discard clear";
 
 pub(crate) fn mentions(source: &str) -> Vec<Mention> {
+    parse(source, find).unwrap_or_default()
+}
+
+pub(super) fn assignments(source: &str) -> Vec<(Lines, String)> {
+    let find = |file: &File<'_>| {
+        let mut found = Vec::new();
+        // The state is the assignment in which a node lies.
+        descend(file.module(), None, |node, parent, assignment: Option<Lines>| {
+            match (node, assignment) {
+                _ if runs_on_call(node, parent) => return None,
+                (Node::StmtAssign(_) | Node::StmtAnnAssign(_) | Node::StmtAugAssign(_), _) => {
+                    return Some(Some(file.lines(node)));
+                }
+                (Node::ExprName(name), Some(lines)) if name.ctx.is_store() => {
+                    found.push((lines, name.id.to_string()));
+                }
+                // Its variables are its own.
+                (Node::Comprehension(_), _) => return None,
+                _ => {}
+            }
+            Some(assignment)
+        });
+        found
+    };
     parse(source, find).unwrap_or_default()
 }
 

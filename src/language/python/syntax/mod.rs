@@ -22,7 +22,7 @@ pub(super) use self::mutations::mutations;
 pub(crate) use self::outline::{Function, Item, ItemKind, Outline};
 pub(crate) use self::uses::{How, Import, Root, SOME_MODULE, Use, Uses};
 use super::Python;
-use crate::language::syntax::{Body, Definition, Mention, Syntax, Token};
+use crate::language::syntax::{Body, Definition, Lines, Mention, Syntax, Token};
 
 impl Syntax for Python {
     fn is_source(&self, path: &str) -> bool {
@@ -56,6 +56,10 @@ impl Syntax for Python {
 
     fn mentions(&self, source: &str) -> Vec<Mention> {
         mentions::mentions(source)
+    }
+
+    fn assignments(&self, source: &str) -> Vec<(Lines, String)> {
+        mentions::assignments(source)
     }
 
     fn highlights(&self, code: &str) -> Vec<(Range<usize>, Token)> {
