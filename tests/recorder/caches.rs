@@ -227,3 +227,24 @@ def test_other_closure(): m.once(m.other)()";
     }
     assert_eq!(project.selects("for_cycle"), "test_model");
 }
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_function_that_a_test_patches_is_no_cache() {
+    let code = "
+import os
+def complain(): pass
+def check(path):
+    if not os.access(path, os.R_OK):
+        complain()";
+    let tests = "
+import m
+def test_first(): m.check('.')
+def test_denied(monkeypatch):
+    monkeypatch.setattr(m.os, 'access', lambda *_: False)
+    m.check('.')
+def test_last(): m.check('.')";
+    let project = Project::new(&[("m.py", code), ("test_a.py", tests)]);
+    project.record("");
+    assert_eq!(project.selects("complain"), "test_denied");
+}

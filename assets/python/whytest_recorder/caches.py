@@ -10,7 +10,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 from weakref import ref
 
@@ -85,6 +85,12 @@ def is_being_built(value: object, frame: FrameType | None) -> bool:
     return False
 
 
+def calls_function_of_module(chain: list[object], steps: tuple[str, ...]) -> bool:
+    """As `os.access()` does. If that function is another one later, a test had patched it."""
+    is_call = steps[len(chain) - 1 : len(chain)] == (sites.CALL,)
+    return is_call and len(chain) > 1 and type(chain[-2]) is ModuleType
+
+
 class Caches:
     def __init__(self, callers: Callers, numbers: Iterator[int]) -> None:
         self.callers = callers
@@ -133,6 +139,8 @@ class Caches:
             # The path leads through a property or a call.
             root, steps = holder, steps[site.depth :]
             chain = follow(root, steps)
+        if site.action == sites.CALLS and calls_function_of_module(chain, steps):
+            return
         before = state_at(chain, steps, site.action)
         if site.users == sites.REPORTED and before is not UNKNOWN and is_blank(chain[-1]):
             self.variables[site.variable].blanks_before.add(before)
@@ -158,7 +166,8 @@ class Caches:
         known = self.spots.get(key)
         if known is None or (known.owner and known.owner() is None):
             self.spots[key] = spot
-        for doubt in self.doubted.pop(key[1], ()):
+        # A reference to an object that has died gives None too.
+        for doubt in self.doubted.pop(key[1], ()) if owner is not None else ():
             if doubt in self.doubts and any(each() is owner for each in self.doubts[doubt].owners):
                 self.resolve(doubt)
 
@@ -190,10 +199,10 @@ class Caches:
         self.holdings.let_go()
         doubtful: dict[int, list[Callable[[], Any]]] = {}
         for (number, _, _), spot in waiting.items():
-            if spot.owner:
-                doubtful.setdefault(number, []).append(spot.owner)
-            elif spot.is_older:
+            if not spot.owner and spot.is_older:
                 filled.add(number)
+            elif spot.owner and spot.owner() is not None:
+                doubtful.setdefault(number, []).append(spot.owner)
         for number in sorted(filled):
             site = PROBES.sites[number]
             PROBES.note("filled", f"{number}\0{site.users}")
