@@ -134,6 +134,8 @@ def add():
 def summary(function):
     return function.__doc__.lower()
 HELP = summary(add)
+def plain():
+    'Is only called.'
 ";
     let tests = "import tax, typing
 def test_quit(): tax.Shell().do_quit()
@@ -141,7 +143,7 @@ def test_help(): assert tax.Shell().help('quit') == 'Leaves.'
 def test_hints(): assert typing.get_type_hints(tax.Shell) == {'width': int}
 def test_point(): tax.Point(1)
 def test_summary(): assert tax.HELP == 'adds.'
-def test_add(): tax.add()
+def test_add(): tax.add(), tax.plain()
 ";
     let gate = Gate::recorded(&[("tax.py", CODE), ("test_tax.py", tests)]);
     for (old, new, expected, words) in [
@@ -152,6 +154,7 @@ def test_add(): tax.add()
             "reads a docstring in tax.py:7, and the docstring of Shell.do_quit",
         ),
         ("Adds", "Sums", "help summary", "reads HELP in test_tax.py:6"),
+        ("only called", "just called", "", "No test needs to run"),
         ("width: int", "width: float", "hints", "Shell.width"),
         ("x: int", "x: typing.ClassVar[int]", "point", "Point.x"),
     ] {
@@ -183,4 +186,34 @@ fn edited_code_must_import_and_records_move_with_their_lines() {
         .agrees_with("");
     let verdict = gate.edit("registry.py", "1 // 2", "1 // 0").agrees_with("");
     assert!(!verdict.is_green && verdict.notes.contains("has not been seen to import"), "{}", verdict.notes);
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn a_lambda_among_the_cases_of_a_new_test_does_not_run_at_import() {
+    let gate = recorded();
+    let new = "import pytest, registry
+@pytest.mark.parametrize('call', [lambda: registry.register(len)])
+def test_new(call): assert callable(call)
+";
+    gate.write("test_tax.py", &format!("{TESTS}{new}"));
+    assert_eq!(gate.shell("$W select --format ids").trim(), "test_tax.py::test_new");
+}
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn code_that_stores_through_a_local_cannot_change_a_flag() {
+    let code = "import logging, sys
+IS_ODD = sys.platform.startswith('odd')
+if IS_ODD:
+    logging.disable()
+def label(parts):
+    if IS_ODD:
+        parts.append('odd')
+    return len(parts)
+WIDTH = label([])
+";
+    let tests = "import tax\ndef test_width(): assert tax.WIDTH == 0\ndef test_other(): pass\n";
+    let gate = Gate::recorded(&[("tax.py", code), ("test_tax.py", tests)]);
+    assert_eq!(gate.tries("len(parts)", "len(parts) + 1").0, "width");
 }

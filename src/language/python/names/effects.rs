@@ -94,6 +94,13 @@ impl<'p, 'a> Evaluation<'p, 'a> {
         }
     }
 
+    /// Runs the header of a test. A lambda there is a value for the test itself to call.
+    pub fn test_header(&mut self, file: File<'a>, test: &'a Item) {
+        for used in test.uses.all.iter().filter(|used| !used.is_deferred) {
+            self.used(file, used, None, true);
+        }
+    }
+
     /// Runs a function, and those that it defines.
     pub fn function(&mut self, file: File<'a>, function: &'a Function) {
         let lines = function.lines.0..=function.lines.1;

@@ -305,8 +305,17 @@ fn bare_assignment(statement: &Stmt) -> Option<[&Expr; 2]> {
     }
 }
 
+/// Whether nothing can be put into the value.
 fn is_constant(value: &Expr) -> bool {
+    const BUILTINS: [&str; 7] = ["bool", "float", "hasattr", "int", "isinstance", "issubclass", "len"];
     match value {
+        Expr::Call(call) => match &*call.func {
+            Expr::Name(name) => BUILTINS.contains(&name.id.as_str()),
+            Expr::Attribute(method) => matches!(method.attr.as_str(), "startswith" | "endswith"),
+            _ => false,
+        },
+        Expr::BoolOp(choice) => choice.values.iter().all(is_constant),
+        Expr::If(choice) => is_constant(&choice.body) && is_constant(&choice.orelse),
         Expr::Tuple(tuple) => tuple.iter().all(is_constant),
         Expr::BinOp(binary) => is_constant(&binary.left) && is_constant(&binary.right),
         Expr::UnaryOp(_) | Expr::Compare(_) | Expr::FString(_) => true,

@@ -63,6 +63,8 @@ pub(crate) struct Use {
     pub root: Root,
     pub how: How,
     pub line: u32,
+    /// It lies in a lambda outside any function, and so takes effect only if that is called.
+    pub is_deferred: bool,
 }
 
 impl Use {
@@ -246,6 +248,7 @@ impl Reader<'_> {
                     Node::StmtRaise(_) | Node::StmtAssert(_) | Node::ExprYield(_) | Node::ExprYieldFrom(_)
                 ),
             };
+            let known = self.found.all.len();
             match node {
                 Node::StmtImport(import) => self.import(&import.clone().into()),
                 Node::StmtImportFrom(import) => self.import(&import.clone().into()),
@@ -269,6 +272,9 @@ impl Reader<'_> {
                     context.is_noted = true;
                 }
                 _ => context.is_noted = self.name(node, parent, context),
+            }
+            for used in &mut self.found.all[known..] {
+                used.is_deferred = context.is_deferred;
             }
             Some(context)
         });
@@ -307,7 +313,7 @@ impl Reader<'_> {
         let first = path.split('.').next().unwrap_or_default();
         let outer = if first.is_empty() { Root::Local } else { Root::Global };
         let root = self.roots.get(first).copied().unwrap_or(outer);
-        self.found.all.push(Use { path, root, how, line: self.file.line_at(at.start()) });
+        self.found.all.push(Use { path, root, how, line: self.file.line_at(at.start()), is_deferred: false });
     }
 
     fn text(&mut self, text: &str, context: Context, at: Node<'_>) {

@@ -6,7 +6,7 @@ use super::{Depth, Spread};
 use crate::language::python::names::program::{File, Meaning};
 use crate::language::python::names::readers::Wanted;
 use crate::language::python::names::{NOW, harmless};
-use crate::language::python::syntax::{How, Item, ItemKind};
+use crate::language::python::syntax::{How, Item, ItemKind, Uses};
 
 const PLAIN_BASES: [&str; 4] = ["abc.ABC", "builtins.Exception", "builtins.object", "typing.Generic"];
 /// A class may have the name of its own base.
@@ -50,6 +50,9 @@ impl<'a> Spread<'_, 'a> {
     /// The docstring of the definition with this name has changed.
     pub fn documented(&mut self, file: File<'a>, name: &str) {
         if let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) {
+            if self.is_only_called(file, item) {
+                return self.readers_by_computed_name(file.path);
+            }
             // A library may show the docstring of what it is handed, and of the methods of a class that it knows.
             let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
             if !class.is_some_and(|class| self.described_to_library(file, class))
@@ -63,6 +66,27 @@ impl<'a> Spread<'_, 'a> {
         self.documented_file = Some(file.path);
         self.readers(&Wanted::Docstrings, "a docstring", Depth::Value, Some(file.path));
         self.documented_file = None;
+    }
+
+    /// Whether an item is a plain function that all code calls by its name, so that none gets hold of it.
+    fn is_only_called(&self, file: File<'a>, item: &'a Item) -> bool {
+        let name = item.own_name();
+        let only_calls = |uses: &Uses| {
+            let mut naming = uses.all.iter().filter(|used| used.path.split('.').any(|part| part == name));
+            let mut imports = uses.imports.iter().filter(|(import, _)| import.name.as_deref() == Some(name));
+            naming.all(|used| used.how == How::Called && used.last() == name)
+                && imports.all(|(import, _)| import.bound == name)
+        };
+        let is_so_in = |file: File<'a>| {
+            file.items().all(|item| only_calls(&item.uses))
+                && file.outline.functions.iter().all(|function| only_calls(&function.uses))
+        };
+        let mut files = self.names.programs.iter().flat_map(|program| program.files_with(&[name]));
+        item.kind == ItemKind::Function
+            && item.decorators.is_empty()
+            && file.class_of(item).is_none()
+            && !(self.names.rules.is_test)(file.path, item)
+            && files.all(|file| file.is_ok_and(is_so_in))
     }
 
     /// Whether an item that reads docstrings cannot have come upon the edited one.

@@ -38,7 +38,13 @@ impl<'a> Spread<'_, 'a> {
         let versions = self.names.programs.iter().filter_map(|program| program.file(path));
         let is_test =
             versions.flat_map(|file| file.binders(name)).any(|item| (self.names.rules.is_test)(path, item));
-        if !is_test && self.opened.insert(path) {
+        if !is_test {
+            self.readers_by_computed_name(path);
+        }
+    }
+
+    pub(super) fn readers_by_computed_name(&mut self, path: &'a str) {
+        if self.opened.insert(path) {
             self.affected.targets.push(Target::Input(Input::new(InputKind::Names, path)));
             self.readers(&Wanted::AnyGlobal(path), "a computed name", Depth::Value, None);
             self.readers(&Wanted::AnyModule, "a computed name", Depth::Value, Some(path));

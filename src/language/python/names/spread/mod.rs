@@ -244,7 +244,11 @@ impl<'n, 'a> Spread<'n, 'a> {
         }
         self.must_import(file.path);
         let mut evaluation = self.names.evaluation(side);
-        evaluation.item(file, item);
+        if item.kind == ItemKind::Function && (self.names.rules.is_test)(file.path, item) {
+            evaluation.test_header(file, item);
+        } else {
+            evaluation.item(file, item);
+        }
         let mut effects = evaluation.finish();
         if item.kind == ItemKind::Compilation {
             effects.unseen = Some("bears on how the file is compiled".into());
