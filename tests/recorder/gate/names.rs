@@ -135,7 +135,7 @@ def summary(function):
     return function.__doc__.lower()
 HELP = summary(add)
 def plain():
-    'Is only called.'
+    'Is not held at import.'
 ";
     let tests = "import tax, typing
 def test_quit(): tax.Shell().do_quit()
@@ -144,17 +144,18 @@ def test_hints(): assert typing.get_type_hints(tax.Shell) == {'width': int}
 def test_point(): tax.Point(1)
 def test_summary(): assert tax.HELP == 'adds.'
 def test_add(): tax.add(), tax.plain()
+def test_hands_on(): tax.summary(tax.plain)
 ";
     let gate = Gate::recorded(&[("tax.py", CODE), ("test_tax.py", tests)]);
     for (old, new, expected, words) in [
         (
             "Leaves",
             "Quits",
-            "help summary",
+            "hands_on help summary",
             "reads a docstring in tax.py:7, and the docstring of Shell.do_quit",
         ),
-        ("Adds", "Sums", "help summary", "reads HELP in test_tax.py:6"),
-        ("only called", "just called", "", "No test needs to run"),
+        ("Adds", "Sums", "hands_on help summary", "reads HELP in test_tax.py:6"),
+        ("not held", "never held", "hands_on", "reads plain in test_tax.py:8"),
         ("width: int", "width: float", "hints", "Shell.width"),
         ("x: int", "x: typing.ClassVar[int]", "point", "Point.x"),
     ] {
@@ -192,12 +193,12 @@ fn edited_code_must_import_and_records_move_with_their_lines() {
 #[ignore = "needs Python 3.10+ with pytest"]
 fn a_lambda_among_the_cases_of_a_new_test_does_not_run_at_import() {
     let gate = recorded();
-    let new = "import pytest, registry
+    let new = "import pytest
 @pytest.mark.parametrize('call', [lambda: registry.register(len)])
 def test_new(call): assert callable(call)
 ";
     gate.write("test_tax.py", &format!("{TESTS}{new}"));
-    assert_eq!(gate.shell("$W select --format ids").trim(), "test_tax.py::test_new");
+    assert!(gate.shell("$W select").contains(" 0 of 7 tests + 1 new"));
 }
 
 #[test]

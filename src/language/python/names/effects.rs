@@ -344,7 +344,9 @@ impl<'p, 'a> Evaluation<'p, 'a> {
                         self.unseen(format!("changes {}, which comes from {name}", top.binds.join(", ")));
                     }
                     (Meaning::Item(_, origin, _), How::Passed) if origin.is_definition() => {}
-                    (Meaning::Item(home, origin, _), How::Read | How::Passed) if !origin.is_constant => {
+                    (Meaning::Item(home, origin, _), How::Read | How::Passed | How::CalledLater)
+                        if !origin.is_constant =>
+                    {
                         self.change_item(home, origin);
                     }
                     // It may have come out of anything that the function can reach.

@@ -43,6 +43,8 @@ pub(crate) enum How {
     /// It is an argument, or an item of a list or a table.
     Passed,
     Called,
+    /// It is called in a lambda outside any function.
+    CalledLater,
     /// It is a decorator, or is called to give one.
     Decorator,
     /// It is a base class or a metaclass.
@@ -362,6 +364,7 @@ impl Reader<'_> {
             _ if !is_load => How::Assigned,
             Some(How::Annotation) | None if is_callee && !context.is_deferred => How::Called,
             Some(how) => how,
+            None if is_callee => How::CalledLater,
             None if matches!(
                 parent,
                 Node::Arguments(_) | Node::Keyword(_) | Node::ExprList(_) | Node::ExprDict(_)

@@ -4,13 +4,22 @@ use rustc_hash::FxHashSet;
 
 use super::{Depth, Spread};
 use crate::language::python::names::program::{File, Meaning};
-use crate::language::python::names::readers::Wanted;
+use crate::language::python::names::readers::{self, Code, Reader, Wanted};
 use crate::language::python::names::{NOW, harmless};
-use crate::language::python::syntax::{How, Item, ItemKind, Uses};
+use crate::language::python::syntax::{How, Item, ItemKind};
 
 const PLAIN_BASES: [&str; 4] = ["abc.ABC", "builtins.Exception", "builtins.object", "typing.Generic"];
 /// A class may have the name of its own base.
 const DEEPEST_BASE: usize = 8;
+
+/// All the code that can get hold of a function, and so hand it to a reader of docstrings.
+#[derive(Default)]
+struct Holders<'a> {
+    /// The statements of functions that do more with it than call it.
+    readers: Vec<Reader<'a>>,
+    /// The files that have it among their names.
+    files: Vec<&'a str>,
+}
 
 impl<'a> Spread<'_, 'a> {
     /// The annotations or the docstring of a definition have changed.
@@ -50,8 +59,12 @@ impl<'a> Spread<'_, 'a> {
     /// The docstring of the definition with this name has changed.
     pub fn documented(&mut self, file: File<'a>, name: &str) {
         if let Some(item) = file.items().find(|item| item.is_definition() && item.name == name) {
-            if self.is_only_called(file, item) {
-                return self.readers_by_computed_name(file.path);
+            if let Some(holders) = self.holders(file, item) {
+                holders.files.into_iter().for_each(|path| self.readers_by_computed_name(path));
+                return holders
+                    .readers
+                    .into_iter()
+                    .for_each(|reader| self.reader(reader, name, Depth::Value));
             }
             // A library may show the docstring of what it is handed, and of the methods of a class that it knows.
             let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));
@@ -68,25 +81,35 @@ impl<'a> Spread<'_, 'a> {
         self.documented_file = None;
     }
 
-    /// Whether an item is a plain function that all code calls by its name, so that none gets hold of it.
-    fn is_only_called(&self, file: File<'a>, item: &'a Item) -> bool {
-        let name = item.own_name();
-        let only_calls = |uses: &Uses| {
-            let mut naming = uses.all.iter().filter(|used| used.path.split('.').any(|part| part == name));
-            let mut imports = uses.imports.iter().filter(|(import, _)| import.name.as_deref() == Some(name));
-            naming.all(|used| used.how == How::Called && used.last() == name)
-                && imports.all(|(import, _)| import.bound == name)
-        };
-        let is_so_in = |file: File<'a>| {
-            file.items().all(|item| only_calls(&item.uses))
-                && file.outline.functions.iter().all(|function| only_calls(&function.uses))
-        };
-        let mut files = self.names.programs.iter().flat_map(|program| program.files_with(&[name]));
-        item.kind == ItemKind::Function
-            && item.decorators.is_empty()
-            && file.class_of(item).is_none()
-            && !(self.names.rules.is_test)(file.path, item)
-            && files.all(|file| file.is_ok_and(is_so_in))
+    /// `None` unless the item is a plain function that no module's own code does more with than call or import.
+    fn holders(&self, file: File<'a>, item: &'a Item) -> Option<Holders<'a>> {
+        let is_plain = item.kind == ItemKind::Function && item.decorators.is_empty();
+        if !is_plain || file.class_of(item).is_some() || (self.names.rules.is_test)(file.path, item) {
+            return None;
+        }
+        let [then, now] = &self.names.programs;
+        let (mut names, mut holders) = (vec![(file.path, item.name.clone())], Holders::default());
+        while let Some((path, name)) = names.get(holders.files.len()).cloned() {
+            holders.files.push(path);
+            let wanted = Wanted::Global(path, &name);
+            for found in
+                readers::find(then, &wanted, true).into_iter().chain(readers::find(now, &wanted, false))
+            {
+                let reader = found.ok()?;
+                match (reader.code, reader.alias.clone()) {
+                    _ if matches!(reader.how, How::Called | How::CalledLater) => {}
+                    (Code::Function(_), _) => holders.readers.push(reader),
+                    (Code::Item(import), Some(alias)) if reader.file.class_of(import).is_none() => {
+                        let known = (reader.file.path, alias);
+                        if !names.contains(&known) {
+                            names.push(known);
+                        }
+                    }
+                    (Code::Item(_), _) => return None,
+                }
+            }
+        }
+        Some(holders)
     }
 
     /// Whether an item that reads docstrings cannot have come upon the edited one.

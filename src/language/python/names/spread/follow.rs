@@ -111,7 +111,7 @@ impl<'a> Spread<'_, 'a> {
         }
     }
 
-    fn reader(&mut self, reader: Reader<'a>, name: &str, depth: Depth) {
+    pub(super) fn reader(&mut self, reader: Reader<'a>, name: &str, depth: Depth) {
         let Reader { file, code, line, how, alias, .. } = reader;
         let item = match code {
             // A function that imports a definition sees its description only if it hands that on.
