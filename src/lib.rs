@@ -38,6 +38,8 @@ pub use analysis::impact::{Reach, Witness};
 pub use analysis::question::{Change, Question};
 pub use analysis::rank::{Cause, Ordering, Phi, Priority, Step, Strategy};
 pub use api::{EditedProject, ProjectError, Reason, new_tests, open_project, reasons};
+#[doc(hidden)]
+pub use cli::headless;
 pub use cli::main;
 pub use grammar::{Event, Grammar, GrammarBuilder, GrammarError, Source};
 pub use model::options::{Faults, Scope, Select};

@@ -217,6 +217,20 @@ impl Answer {
         self.fault_curve.as_ref().map(|curve| curve.live_apfd(steps.min(curve.tests())))
     }
 
+    /// The calls from a test down to the first changed method for which it is selected. Empty if its trace has none.
+    pub(crate) fn path_to_change(&self, suite: &Suite, test: TestId) -> Vec<MethodId> {
+        /// So many calls of other changed methods are passed, at most.
+        const MOST_CALLS: usize = 100;
+        let (grammar, span) = (&suite.grammar, suite.grammar.span(test));
+        let from =
+            |offset| self.impact.marks.next_call(grammar, offset).filter(|call| call.offset < span.end);
+        let calls = std::iter::successors(from(span.start), |call| from(call.offset + 1));
+        let call =
+            calls.take(MOST_CALLS).find(|call| select::reaches_edit(&self.question, test, call.method));
+        let stack = call.map(|call| grammar.stack_at(call.offset + 1)).unwrap_or_default();
+        stack.iter().map(|call| call.method).collect()
+    }
+
     pub(crate) fn reasons(&self, suite: &Suite, test: TestId) -> Vec<Reason> {
         let mut reasons = select::reasons(suite, &self.question, &self.impact, test);
         reasons.extend(self.companions.tests.get(&test).copied().map(Reason::Companion));

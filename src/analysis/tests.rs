@@ -42,7 +42,7 @@ fn explain((json, question, tests): (String, Question, [Index; 2])) -> (Suite, A
     let suite = crate::read("data.json", json.as_bytes()).unwrap().suite;
     let answer = ask(&suite, &question);
     let [test, other] = tests.map(|index| TestId::new(index.index(suite.tests.len())));
-    let why = Why::new(&suite, &answer, test, Some(other), &|| true).unwrap();
+    let why = Why::new(&suite, &answer, test, Some(other)).with_what_ifs(&suite, &answer, &|| true).unwrap();
     (suite, answer, why)
 }
 
@@ -222,7 +222,7 @@ fn reaching_more_edits_or_a_rarer_one_beats_covering_more() {
     assert_eq!(timed(&dataset, &["a b c", "d"]).2, "d a b c");
     let (suite, answer, order) = timed(&dataset, &["a b c", "c d"]);
     assert_eq!(order, "c a d b");
-    let why = Why::new(&suite, &answer, TestId(2), None, &|| true).unwrap();
+    let why = Why::new(&suite, &answer, TestId(2), None);
     let cited =
         Vec::from_iter(why.scored_chains.iter().map(|scored| (scored.edit, (scored.weight * 6.0).round())));
     assert_eq!(cited, [(Some(1), 9.0), (Some(0), 8.0)]);

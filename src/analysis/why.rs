@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::answer::{Answer, KeepGoing, ask_while};
-use super::head_to_head::HeadToHead;
+use super::head_to_head::{Decider, HeadToHead};
 use super::question::Question;
 use super::rank::{Cause, Measure, Placeholder, Playback, Ranking, Score, as_probability};
 use crate::model::options::Select;
@@ -70,23 +70,12 @@ pub(crate) struct Why {
 }
 
 impl Why {
-    /// `None` if it is cancelled.
-    pub fn new(
-        suite: &Suite,
-        answer: &Answer,
-        test: TestId,
-        versus: Option<TestId>,
-        keep_going: KeepGoing<'_>,
-    ) -> Option<Self> {
-        let (ranking, grammar) = (&answer.ranking, &suite.grammar);
-        let span = grammar.span(test);
-        let change =
-            answer.impact.marks.next_call(grammar, span.start).filter(|call| span.contains(&call.offset));
-        let stack = change.map(|call| grammar.stack_at(call.offset + 1)).unwrap_or_default();
-        let path = stack.iter().map(|call| call.method).collect();
+    /// All but the what-ifs, each of which takes as long as the answer did.
+    pub fn new(suite: &Suite, answer: &Answer, test: TestId, versus: Option<TestId>) -> Self {
+        let ranking = &answer.ranking;
         let mut why = Self {
             test,
-            path,
+            path: answer.path_to_change(suite, test),
             runs: suite.methods_run(test).to_vec(),
             losses: Vec::new(),
             better_at_first: 0,
@@ -98,12 +87,27 @@ impl Why {
         if let Some(place) = ranking.place(test) {
             why.read_log(suite, ranking, place);
         }
-        for what_if in why.likely_what_ifs(answer) {
+        why
+    }
+
+    /// `None` if it is cancelled.
+    pub fn with_what_ifs(
+        mut self,
+        suite: &Suite,
+        answer: &Answer,
+        keep_going: KeepGoing<'_>,
+    ) -> Option<Self> {
+        for what_if in self.likely_what_ifs(answer) {
             let mut question = answer.question.clone();
             what_if.apply(&mut question);
-            why.what_ifs.push((what_if, ask_while(suite, &question, keep_going)?.ranking.place(test)));
+            self.what_ifs.push((what_if, ask_while(suite, &question, keep_going)?.ranking.place(self.test)));
         }
-        Some(why)
+        Some(self)
+    }
+
+    /// How many of the steps just before its own it has lost in a tie.
+    pub fn lost_ties(&self) -> usize {
+        self.losses.iter().rev().take_while(|loss| loss.decider == Decider::Tie).count()
     }
 
     fn read_log(&mut self, suite: &Suite, ranking: &Ranking, place: usize) {

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::output::Format;
 use crate::analysis::rank::{Phi, Shard, Strategy};
 use crate::model::options::{Faults, Scope, Select};
-use crate::tui::View;
+use crate::tui::ViewName;
 use crate::util::choice::Choice;
 
 #[derive(Args)]
@@ -101,9 +101,9 @@ pub(super) struct HistoryArgs {
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = "Screen")]
 pub(super) struct PlaceArgs {
-    /// The view to open on [default: edits if there are any, or else impact]
-    #[arg(long, value_parser = choice::<View>(), ignore_case = true)]
-    pub view: Option<View>,
+    /// The view to open on [default: impact]
+    #[arg(long, value_parser = choice::<ViewName>(), ignore_case = true)]
+    pub view: Option<ViewName>,
     /// The step of the ranking to open on
     #[arg(long, value_name = "N")]
     pub step: Option<usize>,

@@ -29,7 +29,7 @@ use self::flags::QuestionArgs;
 use crate::import::Imported;
 use crate::runner::first_run;
 use crate::store::{DEMOS, Dataset, Demo};
-use crate::tui::{self, Place, Start, View};
+use crate::tui::{self, Headless, Place, Start};
 use crate::util::text::{printable, quoted};
 use crate::workspace::origin::Origin;
 
@@ -95,8 +95,32 @@ fn run(cli: Cli) -> Result<ExitCode> {
     }
 }
 
+/// The explorer that these arguments open, without a terminal.
+///
+/// # Errors
+/// If the arguments or the data are bad.
+pub fn headless(arguments: &[&str], width: u16, height: u16) -> Result<Headless> {
+    let matches = Cli::command().try_get_matches_from(["whytest"].iter().chain(arguments))?;
+    Ok(Headless::start(start(&Cli::from_arg_matches(&matches)?)?.0, width, height))
+}
+
 fn answer(cli: Cli) -> Result<()> {
-    let (origin, note) = find_data(&cli)?;
+    let (start, note) = start(&cli)?;
+    let explores = matches!(cli.command, None | Some(Command::Demo { .. } | Command::Tour));
+    if explores && io::stdout().is_terminal() && tui::has_keyboard() {
+        return tui::explore(start);
+    }
+    if let Some(note) = &note {
+        print_diagnostic("note", note);
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    present::present(&mut out, cli.command, &start)?;
+    Ok(out.flush()?)
+}
+
+/// What the arguments ask about, and a note if the demo stands in for their data.
+fn start(cli: &Cli) -> Result<(Start, Option<String>)> {
+    let (origin, note) = find_data(cli)?;
     let charset = cli.charset.unwrap_or_default();
     let Imported { dataset: Dataset { mut suite, warnings }, summary, .. } = import::read(&origin, true)?;
     if let Some(Command::Export { .. }) = cli.command {
@@ -111,34 +135,21 @@ fn answer(cli: Cli) -> Result<()> {
     }
     let question = match cli.command {
         Some(Command::Export { .. }) => Default::default(),
-        _ => asked(&cli, &origin).question(&mut suite, &origin)?,
+        _ => asked(cli, &origin).question(&mut suite, &origin)?,
     };
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };
 
     let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
-    let has_edits =
-        question.edits.as_ref().is_some_and(|edits| !edits.list.is_empty()) && !is_demo(&cli, &origin);
     let place = Place {
-        view: cli.place.view.or(has_edits.then_some(View::Edits)).unwrap_or_default(),
+        view: cli.place.view.unwrap_or_default(),
         step: cli.place.step.unwrap_or(0),
         test: find(&cli.place.test)?,
         versus: find(&cli.place.versus)?,
         is_tour: matches!(cli.command, Some(Command::Tour)),
     };
-
-    let explores = matches!(cli.command, None | Some(Command::Demo { .. } | Command::Tour));
     let notice = note.clone().or_else(|| warnings.into_iter().next());
-    let start = Start { suite, origin, question, charset, mouse: !cli.no_mouse, notice, place };
-    if explores && io::stdout().is_terminal() && tui::has_keyboard() {
-        return tui::explore(start);
-    }
-    if let Some(note) = &note {
-        print_diagnostic("note", note);
-    }
-    let mut out = BufWriter::new(io::stdout().lock());
-    present::present(&mut out, cli.command, &start)?;
-    Ok(out.flush()?)
+    Ok((Start { suite, origin, question, charset, mouse: !cli.no_mouse, notice, place }, note))
 }
 
 /// The origin, and a note if the demo stands in for one.

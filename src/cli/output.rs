@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use crossterm::style::{Attribute, Color, ContentStyle};
 
-use crate::page::{Charset, Look, Page, Phrase, ascii};
+use crate::page::{Charset, Fit, Look, Page, Phrase, ascii};
 use crate::tui::wants_colour;
 use crate::util::choice::Choice;
 
@@ -53,7 +53,7 @@ pub(super) fn write_line(out: &mut dyn Write, line: &Phrase) -> io::Result<()> {
 
 fn write_to(out: &mut dyn Write, is_terminal: bool, page: &Page, charset: Charset) -> io::Result<()> {
     let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok).filter(|size| size.0 > 0);
-    let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), true, charset);
+    let layout = page.lay_out(size.map_or(PIPE_WIDTH, |(columns, _)| columns.into()), Fit::Stream, charset);
     let is_styled = is_terminal && wants_colour();
     for line in layout.lines(0..layout.len()) {
         let text = if is_styled { styled(&line) } else { line.plain() };

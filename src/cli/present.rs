@@ -35,7 +35,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
     let compare = || Comparison::new(suite, &answer, &|| true).expect(WANTED);
     let mut page = Page::default();
     page.heading(suite.name.as_str());
-    page.text(explainer.summary(false));
+    page.text(explainer.summary(usize::MAX));
     page.text(explainer.what_if_words().map(|words| crate::page::phrase_of!["What if: ", words, "."]));
     if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
         page.text(explainer.edits_sentence());
@@ -85,8 +85,8 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
         }
         Some(Command::Why { test, versus, full, format, .. }) => {
             let versus = versus.map(|name| find_ranked(explainer, &name)).transpose()?.or(start.place.versus);
-            let why =
-                Why::new(suite, &answer, find_ranked(explainer, &test)?, versus, &|| true).expect(WANTED);
+            let why = Why::new(suite, &answer, find_ranked(explainer, &test)?, versus);
+            let why = why.with_what_ifs(suite, &answer, &|| true).expect(WANTED);
             if format == Format::Json {
                 return Ok(write_report(out, &json_why::why(explainer, &why, &compare()))?);
             }

@@ -89,14 +89,29 @@ impl Phrase {
         phrase_of![" ".repeat(width.saturating_sub(self.width())), self]
     }
 
-    /// Lines of at most `width` cells, broken at spaces where there are any.
+    /// Shortens each linked name to `width` cells.
+    pub fn with_names_within(self, width: usize) -> Self {
+        let fitted = |piece: Piece| match piece.link {
+            Some(_) => Self(vec![piece]).shortened(width),
+            None => Self(vec![piece]),
+        };
+        Self::join(self.0.into_iter().map(fitted), "")
+    }
+
+    /// Lines of at most `width` cells, broken at spaces. A longer word is broken after some punctuation in it.
     pub fn wrapped(&self, width: usize) -> Vec<Self> {
         let glyphs: Vec<_> = self.glyphs().collect();
         let (mut lines, mut rest) = (Vec::new(), glyphs.as_slice());
         while let Some((first, ..)) = rest.first() {
             let fitting = rest.partition_point(|(at, ..)| at.end - first.start <= width).max(1);
             let space = rest.get(..=fitting).and_then(|line| line.iter().rposition(|glyph| glyph.1 == " "));
-            let (taken, skipped) = space.filter(|&space| space > 0).map_or((fitting, 0), |space| (space, 1));
+            let mark =
+                || rest[..fitting].iter().rposition(|glyph| !glyph.1.starts_with(char::is_alphanumeric));
+            let (taken, skipped) = match space {
+                Some(space @ 1..) => (space, 1),
+                _ if fitting == rest.len() => (fitting, 0),
+                _ => (mark().filter(|&mark| mark > 0).map_or(fitting, |mark| mark + 1), 0),
+            };
             let mut line = Self::default();
             for (_, text, piece) in &rest[..taken] {
                 line.append(if *text == NO_BREAK { " " } else { text }, piece.look, piece.link);
@@ -167,10 +182,10 @@ mod tests {
 
     #[test]
     fn lines_break_at_spaces_and_inside_words_that_are_too_long() {
-        let lines = Phrase::from("one two three abcdefghij").wrapped(7);
+        let lines = Phrase::from("one two three abcdefghij test_total").wrapped(7);
         assert_eq!(
             lines.iter().map(Phrase::plain).collect::<Vec<_>>(),
-            ["one two", "three", "abcdefg", "hij"]
+            ["one two", "three", "abcdefg", "hij", "test_", "total"]
         );
     }
 

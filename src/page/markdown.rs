@@ -18,9 +18,11 @@ impl Page {
                 .map(|(term, meaning)| format!("- {}: {}\n", inline(term), inline(meaning)))
                 .collect(),
             Block::Table(rows) => table(rows),
+            Block::Code(lines) => lines.iter().map(|line| format!("    {}\n", line.plain())).collect(),
             // A chart holds no name, so nothing in it can close the fence.
             Block::Plot(plot, height) => {
-                let lines = plot.lines(PLOT_WIDTH, *height, Charset::Blocks);
+                let lines =
+                    [plot.lines(PLOT_WIDTH, *height, Charset::Blocks), vec![plot.legend.clone()]].concat();
                 format!(
                     "```text\n{}```\n",
                     lines.iter().map(|line| line.plain().trim_end().to_owned() + "\n").collect::<String>()

@@ -40,7 +40,7 @@ impl Tone {
             Self::Good | Self::Literal => 29,
             Self::Warning => 136,
             Self::Bad => 168,
-            Self::Series(index) => [32, 134, 244, 244, 136, 29, 168, 166][index % 8],
+            Self::Series(index) => [32, 134, 136, 244, 30, 29, 168, 166][index % 8],
         })
     }
 }
@@ -55,13 +55,17 @@ pub(crate) struct Look {
 }
 
 /// What a name on the screen links to. Each has a *card*: a page of its own in the explorer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum CardSubject {
     Method(MethodId),
     Test(TestId),
     Chain(ChainId),
     Rule(RuleId),
     Fault(FaultId),
+    /// A line of a method's source.
+    Line(MethodId, u32),
+    /// A place in the list of edits.
+    Edit(usize),
 }
 
 impl CardSubject {
@@ -149,6 +153,10 @@ impl Phrase {
 
     pub fn first_link(&self) -> Option<CardSubject> {
         self.0.iter().find_map(|piece| piece.link)
+    }
+
+    pub fn without_links(self) -> Self {
+        self.restyled(|piece| piece.link = None)
     }
 
     /// Makes the linked names bold, as they are in a sentence.

@@ -17,12 +17,20 @@ pub(crate) struct Column {
     pub is_number: bool,
     is_name: bool,
     is_optional: bool,
+    is_minor: bool,
 }
 
 impl Column {
     pub fn text(title: impl Into<Phrase>) -> Self {
         let title = title.into();
-        Self { width: title.width(), title, is_number: false, is_name: false, is_optional: false }
+        Self {
+            width: title.width(),
+            title,
+            is_number: false,
+            is_name: false,
+            is_optional: false,
+            is_minor: false,
+        }
     }
 
     pub fn number(title: impl Into<Phrase>) -> Self {
@@ -37,6 +45,11 @@ impl Column {
     /// Optional columns are dropped, the last first, when the rest would not be readable.
     pub fn optional(self) -> Self {
         Self { is_optional: true, ..self }
+    }
+
+    /// A column of words that are cut at their end, and that get less room than names.
+    pub fn remark(title: impl Into<Phrase>) -> Self {
+        Self { is_minor: true, ..Self::name(title) }.optional()
     }
 
     pub fn at_least(self, width: usize) -> Self {
@@ -97,7 +110,9 @@ impl Table {
         for (place, &(index, width)) in shown.iter().enumerate() {
             let column = &self.columns[index];
             let mut cells: Vec<_> = rows.iter().map(|row| row[index].clone()).collect();
-            if column.is_name && room.is_some() {
+            if column.is_minor && room.is_some() {
+                cells = cells.into_iter().map(|cell| cell.cut(width)).collect();
+            } else if column.is_name && room.is_some() {
                 cells = shortened_apart(&cells, width);
             }
             for (line, cell) in lines.iter_mut().zip(cells) {
@@ -119,8 +134,11 @@ impl Table {
         let Some(room) = room else {
             return shown.iter().map(|(index, column)| (*index, column.width.min(WIDEST_PADDING))).collect();
         };
-        let capped =
-            |column: &Column, cap: usize| if column.is_name { column.width.min(cap) } else { column.width };
+        let capped = |column: &Column, cap: usize| match (column.is_name, column.is_minor) {
+            (true, true) => column.width.min(cap * 3 / 5),
+            (true, false) => column.width.min(cap),
+            (false, _) => column.width,
+        };
         let fits = |shown: &[(usize, &Column)], cap: usize| {
             shown.iter().map(|(_, column)| capped(column, cap) + GAP).sum::<usize>() <= room + GAP
         };
@@ -129,7 +147,7 @@ impl Table {
         {
             shown.remove(last);
         }
-        let cap = (6..=room).rev().find(|&cap| fits(&shown, cap)).unwrap_or(6);
+        let cap = (6..=2 * room).rev().find(|&cap| fits(&shown, cap)).unwrap_or(6);
         shown.iter().map(|(index, column)| (*index, capped(column, cap))).collect()
     }
 }

@@ -36,7 +36,7 @@ pub(crate) const DEMOS: [Demo; 4] = [
         name: "worked-example",
         about: "6 tests, small enough to check by hand",
         json: include_str!("../../demo-data/worked-example.json"),
-        change: "H",
+        change: "B",
         faults: "They are made up.",
         example: None,
     },

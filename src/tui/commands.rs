@@ -1,337 +1,315 @@
-//! The one table of commands, which feeds the bindings, the footer, the help and `docs/keys.md`.
+//! The commands that work in every tab, and the order in which a key is offered to the tables.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-
+use super::command_line::command_line;
+use super::keys::{Group, Key, Keys, on};
+use super::lessons::{SearchLesson, SequiturLesson};
+use super::model::{Effect, Model, Number, Request, Setting};
+use super::popups::{Help, Palette, Purpose, Search, Settings};
+use super::prompt::{Asks, Prompt};
+use super::start::{Place, ViewName};
+use super::tabs::Tab;
+use super::view::View;
+use super::views::Views;
+use super::widgets::{Motion, Timeline};
+use crate::model::diff::Sign;
+use crate::page::{CardSubject, phrase_of};
 use crate::util::choice::Choice;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum View {
-    #[default]
-    Impact,
-    Grammar,
-    Ranking,
-    Why,
-    Compare,
-    Matrix,
-    Source,
-    Edits,
-    Run,
-    Faults,
-    /// An algorithm being played. It has its own keys but no tab, as it covers Impact or Grammar.
-    Lesson,
-}
-
-impl Choice for View {
-    const ALL: &'static [(Self, &'static str, &'static str)] = &[
-        (Self::Impact, "impact", "Impact"),
-        (Self::Grammar, "grammar", "Grammar"),
-        (Self::Ranking, "ranking", "Ranking"),
-        (Self::Why, "why", "Why"),
-        (Self::Compare, "compare", "Compare"),
-        (Self::Matrix, "matrix", "Matrix"),
-        (Self::Source, "source", "Source"),
-        (Self::Edits, "edits", "Edits"),
-        (Self::Run, "run", "Run"),
-        (Self::Faults, "faults", "Faults"),
-    ];
-}
-
-/// A method's value that a what-if can override.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Number {
-    PastFaults,
-    FanIn,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Motion {
-    Up,
-    Down,
-    Left,
-    Right,
-    PageUp,
-    PageDown,
-    First,
-    Last,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Setting {
-    Strategy,
-    DynamicOrTimed,
-    MoreCoverage,
-    MoreRisk,
-    Select,
-    Scope,
-    Rescale,
-    Reset,
-    Faults,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
-    Show(View),
-    Move(Motion),
-    NextPane,
-    PreviousPane,
-    Open,
-    Back,
-    Toggle,
-    ToggleMatches,
-    ClearChanges,
-    RunOrStop,
-    Undo,
-    Redo,
-    Find,
-    NextMatch,
-    PreviousMatch,
-    Change(Setting),
-    Step(Motion),
-    GoToTail,
-    GoToStep,
-    Play,
-    StartRule,
-    Teach,
-    NextEvent,
-    PreviousEvent,
-    Choose(Motion),
-    GoToPosition,
-    Versus,
-    SwitchAxis,
-    Zoom,
-    Column(Motion),
-    SwitchColumns,
-    Survivors,
-    Pin,
-    Exclude,
-    EditNumber(Number),
-    ClearWhatIfs,
-    CopyList,
-    CopyCommand,
-    Save,
-    NextStop,
-    EndTour,
-    OpenEditor,
-    Copy,
-    Mouse,
-    Help,
-    Redraw,
-    Suspend,
-    Quit,
-}
-
-pub(super) struct Command {
-    /// Names as `key_name` gives them, with spaces between.
-    pub keys: &'static str,
-    pub action: Action,
-    pub help: &'static str,
-    /// Keys and a word, for the footer.
-    pub hint: Option<(&'static str, &'static str)>,
-}
-
-pub(super) struct Group {
-    pub title: &'static str,
-    /// The view in which these keys work, or `None` for all. A view's own keys take precedence.
-    pub view: Option<View>,
-    pub commands: &'static [Command],
-}
-
-const fn on(keys: &'static str, action: Action, help: &'static str) -> Command {
-    Command { keys, action, help, hint: None }
-}
-
-impl Command {
-    const fn hint(self, keys: &'static str, word: &'static str) -> Self {
-        Self { hint: Some((keys, word)), ..self }
-    }
-}
+use crate::util::ids::TestId;
+use crate::util::text::counted;
+use crate::workspace::origin::Origin;
 
 #[rustfmt::skip]
-pub(super) const GROUPS: &[Group] = {
-    use {Action::*, Motion::*};
-    &[
-        Group { title: "Mark what changed", view: None, commands: &[
-            on("Space", Toggle, "mark or unmark the method or file under the cursor").hint("space", "toggle"),
-            on("/", Find, "fuzzy search: methods, or tests when in a list of tests").hint("/", "find"),
-            on("r", RunOrStop, "run the selected tests and update the recording, or stop that").hint("r", "run"),
-            on("n", NextMatch, "next match; with no search, next changed method or marked rule"),
-            on("N", PreviousMatch, "previous match"),
-            on("a", ToggleMatches, "mark or unmark all matches of the search"),
-            on("c", ClearChanges, "unmark everything, edits too"),
-            on("u", Undo, "undo a mark, a setting or a what-if"),
-            on("U Ctrl-R", Redo, "redo"),
-        ]},
-        Group { title: "In the Impact view", view: Some(View::Impact), commands: &[
-            on("Left h", Move(Left), "fold a call; elsewhere, the previous pane"),
-            on("Right l", Move(Right), "unfold a call; elsewhere, the next pane"),
-            on("p", Teach, "play WPDAGImpact, beside what simpler analyses give").hint("p", "play the search"),
-        ]},
-        Group { title: "In the Grammar view", view: Some(View::Grammar), commands: &[
-            on("Up k", Move(Up), "to a parent").hint("↑↓←→", "walk"),
-            on("Down j", Move(Down), "to a child"),
-            on("t", StartRule, "to the start rule, T").hint("t", "top"),
-            on("p", Teach, "play SEQUITUR; on large data, for the chosen test").hint("p", "play SEQUITUR"),
-        ]},
-        Group { title: "In the Ranking view", view: Some(View::Ranking), commands: &[
-            on("Right l", Step(Right), "one step forward").hint("←→", "step"),
-            on("Left h", Step(Left), "one step back"),
-            on("p", Play, "play or pause").hint("p", "play"),
-            on("Home", Step(First), "back to before the first step"),
-            on("End", Step(Last), "to the last step"),
-            on("t", GoToTail, "to the start of the tail").hint("t", "tail"),
-            on(": #", GoToStep, "to a step by its number").hint(":", "go to"),
-        ]},
-        Group { title: "While an algorithm plays", view: Some(View::Lesson), commands: &[
-            on("Right l", Step(Right), "one move forward").hint("←→", "step"),
-            on("Left h", Step(Left), "one move back"),
-            on("p", Play, "play or pause").hint("p", "play"),
-            on("n", NextEvent, "to the next repeated digram, or the next method found").hint("n", "skip ahead"),
-            on("N", PreviousEvent, "to the previous one"),
-            on("Home", Step(First), "to the start"),
-            on("End", Step(Last), "to the end"),
-            on(": #", GoToStep, "to a move by its number"),
-        ]},
-        Group { title: "In the Why view", view: Some(View::Why), commands: &[
-            on("Right l", Choose(Right), "explain the next test").hint("←→", "test"),
-            on("Left h", Choose(Left), "explain the previous test"),
-            on(": #", GoToPosition, "explain the test at a position").hint(":", "position"),
-            on("v", Versus, "set it against another test, by name or position, or stop that").hint("v", "versus"),
-            on("P", Pin, "pin it first").hint("P", "pin"),
-            on("X", Exclude, "leave it out").hint("X", "leave out"),
-        ]},
-        Group { title: "In the Compare view", view: Some(View::Compare), commands: &[
-            on("t", SwitchAxis, "chart by time, or by tests").hint("t", "time/tests"),
-            on("z", Zoom, "give the curves all the room, or take it back").hint("z", "zoom"),
-        ]},
-        Group { title: "In the Matrix view", view: Some(View::Matrix), commands: &[
-            on("t", SwitchColumns, "columns: methods, chains or faults").hint("t", "columns"),
-            on("Right l", Column(Right), "next column").hint("↑↓←→", "move"),
-            on("Left h", Column(Left), "previous column"),
-            on(">", Column(PageDown), "a page of columns right").hint("<>", "page"),
-            on("<", Column(PageUp), "a page of columns left"),
-        ]},
-        Group { title: "In the Source view", view: Some(View::Source), commands: &[
-            on("e", OpenEditor, "open the editor at the line, or at the chain's use").hint("e", "edit"),
-        ]},
-        Group { title: "In the Faults view", view: Some(View::Faults), commands: &[
-            on("t", Survivors, "list only the survivors, or all faults again").hint("t", "survivors"),
-            on("e", OpenEditor, "open the editor at the fault's line").hint("e", "edit"),
-        ]},
-        Group { title: "Look around", view: None, commands: &[
-            on("1", Show(View::Impact), "Impact: what the change reaches"),
-            on("2", Show(View::Grammar), "Grammar: the traces as a DAG"),
-            on("3", Show(View::Ranking), "Ranking: the order, step by step"),
-            on("4", Show(View::Why), "Why: the reasons for one test's place"),
-            on("5", Show(View::Compare), "Compare: all strategies side by side"),
-            on("6", Show(View::Matrix), "Matrix: coverage and faults as a heat map"),
-            on("7", Show(View::Source), "Source: a method's code, and which of its chains are covered"),
-            on("8", Show(View::Edits), "Edits: what has changed since the last run, as a diff"),
-            on("9", Show(View::Run), "Run: results as they arrive, and each failure's output"),
-            on("f", Show(View::Faults), "Faults: each as a diff, who detects it, and the survivors"),
-            on("Enter", Open, "open the method, test, chain, rule or fault under the cursor; use a strategy; unfold test code").hint("enter", "open"),
-            on("Esc Backspace", Back, "go back, or end the search"),
-            on("Tab", NextPane, "next pane").hint("tab", "pane"),
-            on("Shift-Tab", PreviousPane, "previous pane"),
-            on("Up k", Move(Up), "up"),
-            on("Down j", Move(Down), "down"),
-            on("Left h", Move(Left), "left"),
-            on("Right l", Move(Right), "right"),
-            on("PageUp Ctrl-B Ctrl-U", Move(PageUp), "a page up"),
-            on("PageDown Ctrl-F Ctrl-D", Move(PageDown), "a page down"),
-            on("g Home", Move(First), "to the first row"),
-            on("G End", Move(Last), "to the last row"),
-        ]},
-        Group { title: "Change the question", view: None, commands: &[
-            on("s", Change(Setting::Strategy), "next strategy"),
-            on("D", Change(Setting::DynamicOrTimed), "to the paper's strategy, dynamic, and from there to timed"),
-            on("+ =", Change(Setting::MoreCoverage), "raise φ1 by 0.05: coverage counts for more"),
-            on("- _", Change(Setting::MoreRisk), "lower φ1 by 0.05: risk counts for more"),
-            on("S", Change(Setting::Select), "select: changed, impacted or all"),
-            on("O", Change(Setting::Scope), "scope: impact, changed or all"),
-            on("M", Change(Setting::Rescale), "rescale: take max N again before each pick"),
-            on("R", Change(Setting::Reset), "reset: restore all chains instead of a tail"),
-            on("F", Change(Setting::Faults), "faults: count all, or those in changed methods"),
-        ]},
-        Group { title: "What if", view: None, commands: &[
-            on("P", Pin, "pin the test under the cursor first, or unpin it"),
-            on("X", Exclude, "leave the test out, or take it back"),
-            on("E", EditNumber(Number::PastFaults), "edit the past faults of the method under the cursor"),
-            on("C", EditNumber(Number::FanIn), "edit its fan-in"),
-            on("0", ClearWhatIfs, "clear all what-ifs"),
-        ]},
-        Group { title: "Copy and save", view: None, commands: &[
-            on("y", Copy, "copy the id under the cursor"),
-            on("L", CopyList, "copy the ranked list"),
-            on("Y", CopyCommand, "copy the command line that reproduces the screen"),
-            on("w", Save, "save the list as .txt, .csv, .md or .json, or the command line as .sh"),
-        ]},
-        Group { title: "Anywhere", view: None, commands: &[
-            on("e", OpenEditor, "open the method or chain in $VISUAL or $EDITOR"),
-            on("]", NextStop, "in the tour, press the keys that this stop asks for"),
-            on("T", EndTour, "end the tour"),
-            on("m", Mouse, "release the mouse, to select text, or take it again"),
-            on("Ctrl-L", Redraw, "redraw"),
-            on("Ctrl-Z", Suspend, "suspend"),
-            on("? F1", Help, "help, with a glossary").hint("?", "help"),
-            on("q Ctrl-C", Quit, "quit").hint("q", "quit"),
-        ]},
-    ]
-};
+const CHANGE: Group<Views> = Group("Say what changed, and run the tests", &[
+    on("Space", "space mark", "mark or unmark the method or file under the cursor as changed", toggle),
+    on("/", "/ find", "find a method or a test", |views, _| views.popup = Some(Box::new(Search::new(Purpose::GoTo)))),
+    on("r", "r run", "run the selected tests and update the recording, or stop that", run_or_stop),
+    on("c", "", "unmark everything, edits too", |_, model| model.clear_changes()),
+    on("u", "", "undo a mark, a setting or a what-if", |_, model| model.undo()),
+    on("U Ctrl-R", "", "redo", |_, model| model.redo()),
+]);
 
-/// The groups that apply in a view, or outside any.
-pub(super) fn groups_in(view: Option<View>) -> impl Iterator<Item = &'static Group> {
-    GROUPS.iter().filter(move |group| group.view.is_none() || group.view == view)
-}
+#[rustfmt::skip]
+const TABS: Group<Views> = Group("Tabs", &[
+    on("1", "", "Impact: the tests to run, and how each reaches the change", |views, model| views.show(model, Tab::Impact)),
+    on("2", "", "Grammar: the traces as a DAG", |views, model| views.show(model, Tab::Grammar)),
+    on("3", "", "Ranking: the order, step by step", |views, model| views.show(model, Tab::Ranking)),
+    on("4", "", "Why: the reasons for one test's place", |views, model| views.show(model, Tab::Why)),
+    on("5", "", "Compare: the strategies against each other", |views, model| views.show(model, Tab::Compare)),
+    on("6", "", "Suite: the coverage matrix, and the known faults", |views, model| views.show(model, Tab::Suite)),
+    on("7", "", "Run: results as they arrive, and each failure's output", |views, model| views.show(model, Tab::Run)),
+]);
 
-pub(super) fn action(key: &str, view: Option<View>) -> Option<Action> {
-    let bound = |group: &'static Group| {
-        group.commands.iter().find(|command| command.keys.split(' ').any(|name| name == key))
-    };
-    let own = groups_in(view).filter(|group| group.view.is_some()).find_map(bound);
-    own.or_else(|| groups_in(None).find_map(bound)).map(|command| command.action)
-}
+/// These work in a popup too.
+#[rustfmt::skip]
+const MOVING: Group<Views> = Group("Move", &[
+    on("Enter", "enter open", "open what is under the cursor, or fold it", Views::enter),
+    on("Esc Backspace", "", "go back", |views, _| views.back()),
+    on("Up k", "", "up", |views, model| views.move_cursor(model, Motion::Up)),
+    on("Down j", "", "down", |views, model| views.move_cursor(model, Motion::Down)),
+    on("Left h", "", "fold, or go to the previous pane", |views, model| views.move_cursor(model, Motion::Left)),
+    on("Right l", "", "unfold, or go to the next pane", |views, model| views.move_cursor(model, Motion::Right)),
+    on("PageUp Ctrl-B Ctrl-U", "", "a page up", |views, model| views.move_cursor(model, Motion::PageUp)),
+    on("PageDown Ctrl-F Ctrl-D", "", "a page down", |views, model| views.move_cursor(model, Motion::PageDown)),
+    on("g Home", "", "to the first row", |views, model| views.move_cursor(model, Motion::First)),
+    on("G End", "", "to the last row", |views, model| views.move_cursor(model, Motion::Last)),
+]);
 
-pub(super) fn key_of(action: Action) -> &'static str {
-    let mut commands = GROUPS.iter().flat_map(|group| group.commands);
-    commands.find(|command| command.action == action).map_or("", |command| command.keys)
-}
+#[rustfmt::skip]
+const PANES: Group<Views> = Group("Panes and lists", &[
+    on("]", "[] view", "next preview or section", |views, _| views.main_mut().panes_mut().turn_section(1)),
+    on("[", "", "previous preview or section", |views, _| views.main_mut().panes_mut().turn_section(-1)),
+    on("Tab", "tab pane", "next pane", |views, _| views.shift_focus(1)),
+    on("Shift-Tab", "", "previous pane", |views, _| views.shift_focus(-1)),
+    on("z", "z zoom", "zoom the pane to the whole screen, or back", |views, _| views.is_zoomed = !views.is_zoomed),
+    on("f", "f filter", "filter the list", begin_filter),
+    on("b", "b sort", "sort the list by something else", next_sort),
+    on("Z", "", "fold all groups, or unfold all", |views, _| views.list_mut().fold_all()),
+]);
 
-/// Keys that are not characters.
-pub(super) const NAMED_KEYS: [(KeyCode, &str); 15] = [
-    (KeyCode::Char(' '), "Space"),
-    (KeyCode::Enter, "Enter"),
-    (KeyCode::Esc, "Esc"),
-    (KeyCode::Backspace, "Backspace"),
-    (KeyCode::Tab, "Tab"),
-    (KeyCode::BackTab, "Shift-Tab"),
-    (KeyCode::Up, "Up"),
-    (KeyCode::Down, "Down"),
-    (KeyCode::Left, "Left"),
-    (KeyCode::Right, "Right"),
-    (KeyCode::PageUp, "PageUp"),
-    (KeyCode::PageDown, "PageDown"),
-    (KeyCode::Home, "Home"),
-    (KeyCode::End, "End"),
-    (KeyCode::F(1), "F1"),
-];
+/// These work in a popup too.
+#[rustfmt::skip]
+const SETTINGS: Group<Views> = Group("Change the question", &[
+    on("o", "o options", "options: all settings, each explained", |views, _| toggle_popup(views, Settings::new())),
+    on("s", "", "next strategy", |_, model| model.turn(Setting::Strategy, true)),
+    on("D", "", "to the paper's strategy, dynamic, and from there to timed", |_, model| model.switch_dynamic_and_timed()),
+    on("+ =", "", "raise φ1 by 0.05: coverage counts for more", |_, model| model.turn(Setting::Phi, true)),
+    on("- _", "", "lower φ1 by 0.05: risk counts for more", |_, model| model.turn(Setting::Phi, false)),
+    on("S", "", "select: changed, impacted or all", |_, model| model.turn(Setting::Select, true)),
+    on("O", "", "scope: impact, changed or all", |_, model| model.turn(Setting::Scope, true)),
+    on("M", "", "rescale: measure coverage anew before each pick", |_, model| model.turn(Setting::Rescale, true)),
+    on("R", "", "reset: restore all chains instead of a tail", |_, model| model.turn(Setting::Reset, true)),
+    on("F", "", "faults: count all, or those in changed methods", |_, model| model.turn(Setting::Faults, true)),
+]);
 
-/// Shift is ignored, as the character shows it already. So is Ctrl with Alt, which is how AltGr arrives.
-pub(super) fn key_name(key: KeyEvent) -> Option<String> {
-    let held = (key.modifiers.contains(KeyModifiers::CONTROL), key.modifiers.contains(KeyModifiers::ALT));
-    match (key.code, held, NAMED_KEYS.iter().find(|named| named.0 == key.code)) {
-        (_, _, Some((_, name))) => Some((*name).to_owned()),
-        (KeyCode::Char(letter), (true, false), _) => Some(format!("Ctrl-{}", letter.to_ascii_uppercase())),
-        (KeyCode::Char(letter), (false, false) | (true, true), _) => Some(letter.to_string()),
-        _ => None,
+#[rustfmt::skip]
+const WHAT_IF: Group<Views> = Group("What if", &[
+    on("P", "", "pin the test under the cursor first, or unpin it", |views, model| with_test(views, model, Model::pin)),
+    on("X", "", "leave the test out, or take it back", |views, model| with_test(views, model, Model::exclude)),
+    on("E", "", "edit the past faults of the method under the cursor", |views, model| begin_number(views, model, Number::PastFaults)),
+    on("C", "", "edit the method's fan-in", |views, model| begin_number(views, model, Number::FanIn)),
+    on("0", "", "clear all what-ifs", |_, model| model.clear_what_ifs()),
+]);
+
+#[rustfmt::skip]
+const EXPORT: Group<Views> = Group("Copy, save and edit", &[
+    on("y", "", "copy the id under the cursor", copy_id),
+    on("L", "", "copy the ranked list", copy_list),
+    on("Y", "", "copy the command line that reproduces the screen", copy_command_line),
+    on("w", "", "save what is on screen, in the format that the file's name asks for", |views, _| ask(views, Asks::FileName, "")),
+    on("e", "", "open the code under the cursor in $VISUAL or $EDITOR", open_editor),
+]);
+
+/// These leave a popup open, unless they open another.
+#[rustfmt::skip]
+const ANYWHERE: Group<Views> = Group("Anywhere", &[
+    on(": #", ": commands", "commands: find one by what it does, or type a position or a step", open_palette),
+    on(".", "", "in the tour, press the keys that this stop asks for", |_, model| model.request(Request::ShowMe)),
+    on("T", "", "end the tour", |views, _| views.tour = None),
+    on("m", "", "release the mouse, to select text, or take it again", toggle_mouse),
+    on("Ctrl-L", "", "redraw", |_, model| model.perform(Effect::Redraw)),
+    on("Ctrl-Z", "", "suspend", |_, model| model.perform(Effect::Suspend)),
+    on("? F1", "? help", "help, with a glossary", |views, _| toggle_popup(views, Help::new(all_keys(views)))),
+    on("q Ctrl-C", "q quit", "quit", |_, model| model.perform(Effect::Quit)),
+]);
+
+const GENERAL: [Group<Views>; 8] = [CHANGE, TABS, MOVING, PANES, SETTINGS, WHAT_IF, EXPORT, ANYWHERE];
+
+/// Runs a key's command. A view's own keys come before the general ones.
+pub(super) fn press(views: &mut Views, model: &mut Model, key: &str) {
+    if let Some(popup) = &mut views.popup {
+        if popup.press(key, model)
+            || [MOVING, SETTINGS, ANYWHERE].iter().any(|group| group.press(key, views, model))
+        {
+            return;
+        }
+        views.popup = None;
+    }
+    let is_taken = (views.main().has_methods() && views.methods.press(key, model))
+        || views.main_mut().press(key, model)
+        || views.main_mut().timeline_mut().is_some_and(|timeline| Timeline::KEYS.press(key, timeline, model));
+    if !is_taken {
+        GENERAL.iter().any(|group| group.press(key, views, model));
     }
 }
 
-/// Whether to read Alt with a key as Esc and then that key, since terminals send both alike.
-/// Only the input line uses Alt, to move and delete by words.
-pub(super) fn is_esc_and_key(key: KeyEvent, is_typing: bool) -> bool {
-    let edits_words = is_typing && matches!(key.code, KeyCode::Char('b' | 'd' | 'f'));
-    key.modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT
-        && key.is_press()
-        && matches!(key.code, KeyCode::Char(_))
-        && !edits_words
+/// Every group of keys, for the help and the manual.
+pub(super) fn all_keys(views: &Views) -> Vec<Keys> {
+    let tabs = Tab::all().map(|tab| views.tabs.get(tab).keys());
+    let stepping = [Timeline::KEYS.keys(), SequiturLesson::KEYS.keys(), SearchLesson::KEYS.keys()];
+    let all = GENERAL.iter().map(Group::keys).chain([views.methods.keys()]).chain(tabs).chain(stepping);
+    all.filter(|group| !group.list.is_empty()).collect()
+}
+
+/// The keys that work now, with the view's own first.
+pub(super) fn keys_at_hand(views: &Views) -> Vec<&'static Key> {
+    let main = views.main();
+    let own = [main.timeline().map(|_| Timeline::KEYS.keys()), Some(main.keys())].into_iter().flatten();
+    let methods = main.has_methods().then(|| views.methods.keys());
+    let mut keys: Vec<&Key> = Vec::new();
+    for key in own.chain(GENERAL.iter().map(Group::keys)).chain(methods).flat_map(|group| group.list) {
+        if !keys.iter().any(|earlier| earlier.has_name(key.first_name())) {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+fn toggle_popup(views: &mut Views, popup: impl View) {
+    let is_open = views.popup.as_ref().is_some_and(|open| open.panes().focus == popup.panes().focus);
+    views.popup = if is_open { None } else { Some(Box::new(popup)) };
+}
+
+fn open_palette(views: &mut Views, _: &mut Model) {
+    let mut keys = keys_at_hand(views);
+    keys.retain(|key| {
+        !MOVING.has(key.first_name())
+            || Timeline::KEYS.has(key.first_name()) && views.main().timeline().is_some()
+    });
+    keys.retain(|key| {
+        key.first_name() != ":" && (views.tour.is_some() || ![".", "T"].contains(&key.first_name()))
+    });
+    views.popup = Some(Box::new(Palette::new(keys, views.main().timeline().is_some())));
+}
+
+fn ask(views: &mut Views, asks: Asks, text: &str) {
+    views.prompt = Some(Prompt::new(asks, text));
+}
+
+/// Away from any method, it takes the one at the method list's cursor.
+fn toggle(views: &mut Views, model: &mut Model) {
+    let under_cursor =
+        model.explainer().method_and_chain(views.subject()).0.filter(|_| !views.are_methods_focused());
+    let listed = || if views.main().has_methods() { views.methods.under_cursor(model) } else { Vec::new() };
+    match under_cursor.map_or_else(listed, |method| vec![method])[..] {
+        [] if views.main().has_methods() => model.notify("Only a method can be marked. c clears all edits."),
+        [] => model.notify("Space marks a method. Press / to find one."),
+        ref methods => model.toggle(methods),
+    }
+}
+
+fn run_or_stop(views: &mut Views, model: &mut Model) {
+    if views.tabs.run.start_or_stop(model) {
+        views.show(model, Tab::Run);
+    }
+}
+
+fn begin_filter(views: &mut Views, model: &mut Model) {
+    let list = views.active().panes().focused();
+    if list.sorts.is_empty() {
+        return model.notify("This pane has no list to filter. / finds a method or a test.");
+    }
+    let filter = list.arrangement.filter.clone();
+    ask(views, Asks::Filter, &filter);
+}
+
+fn next_sort(views: &mut Views, model: &mut Model) {
+    let list = views.list_mut();
+    let Some(sort) = (list.arrangement.sort + 1).checked_rem(list.sorts.len()) else {
+        return model.notify("This pane keeps its order.");
+    };
+    list.arrange(|arrangement| arrangement.sort = sort);
+    model.notify(format!("Sorted by {}.", list.sorts[sort]));
+}
+
+fn with_test(views: &mut Views, model: &mut Model, change: fn(&mut Model, TestId)) {
+    match views.test(model) {
+        Some(test) => change(model, test),
+        None => model.notify("Move to a test first."),
+    }
+}
+
+fn begin_number(views: &mut Views, model: &mut Model, number: Number) {
+    let listed = model.method().filter(|_| views.main().has_methods());
+    match model.explainer().method_and_chain(views.subject()).0.or(listed) {
+        Some(method) => ask(views, Asks::Number(number, method), ""),
+        None => model.notify("Move to a method, or to one of its chains, first."),
+    }
+}
+
+fn toggle_mouse(views: &mut Views, model: &mut Model) {
+    views.has_mouse = !views.has_mouse;
+    model.notify(if views.has_mouse {
+        "The mouse is back."
+    } else {
+        "The mouse is released: select text as usual."
+    });
+    model.perform(Effect::CaptureMouse(views.has_mouse));
+}
+
+fn copy_id(views: &mut Views, model: &mut Model) {
+    let (suite, explainer) = (&model.suite, model.explainer().with_whole_ids());
+    let text = match views.subject() {
+        Some(CardSubject::Rule(rule)) => {
+            Some(explainer.symbols(suite.grammar.body(rule), usize::MAX).plain())
+        }
+        Some(CardSubject::Method(method)) => Some(suite.method_id(method).to_owned()),
+        Some(CardSubject::Test(test)) => Some(suite.test_id(test).to_owned()),
+        Some(CardSubject::Chain(chain)) => Some(suite.chain_id(chain).to_owned()),
+        Some(CardSubject::Fault(fault)) => Some(suite.faults[fault].id.clone()),
+        Some(other) => Some(explainer.name(other).plain()),
+        None => views.methods.chosen_label().filter(|_| views.are_methods_focused()).map(str::to_owned),
+    };
+    let Some(text) = text else { return model.notify("There is nothing under the cursor to copy.") };
+    model.notify(phrase_of!["Copied ", text.as_str()]);
+    model.perform(Effect::Copy(text));
+}
+
+fn copy_list(_: &mut Views, model: &mut Model) {
+    model.notify(format!("Copied {}, one id to a line.", counted(model.answer.steps().len(), "test")));
+    model.perform(Effect::Copy(model.explainer().runner_lines()));
+}
+
+/// The command line that reproduces the screen.
+pub(super) fn line_of(views: &Views, model: &Model) -> String {
+    let tab = views.tabs.get(views.tab);
+    let view = views.main().name().or(tab.name()).unwrap_or_default();
+    let test = match view {
+        ViewName::Why => views.main().test(model),
+        ViewName::Ranking => None,
+        _ => tab.test(model).and(model.chosen.test),
+    };
+    let step = tab.timeline().filter(|_| view == ViewName::Ranking).map_or(0, |timeline| timeline.step);
+    let versus = model.chosen.versus.filter(|_| view == ViewName::Why && views.covers.is_empty());
+    command_line(model, Place { view, step, test, versus, is_tour: false })
+}
+
+fn copy_command_line(views: &mut Views, model: &mut Model) {
+    let line = line_of(views, model);
+    model.notify(phrase_of!["Copied: ", line.as_str()]);
+    model.perform(Effect::Copy(line));
+}
+
+/// The file and the line of a subject. An edit's is the first changed line of the file as it is now.
+fn place_of(model: &Model, subject: Option<CardSubject>) -> Option<(Option<&str>, Option<u32>)> {
+    let (suite, explainer) = (&model.suite, model.explainer());
+    let line = match subject? {
+        CardSubject::Edit(place) => {
+            let edit = explainer.edit(place)?;
+            let first = edit.diff.iter().find(|line| line.sign != Sign::Kept);
+            return Some((
+                Some(&edit.place),
+                first.map(|line| line.new + u32::from(line.sign == Sign::Removed)),
+            ));
+        }
+        CardSubject::Line(_, line) => Some(line),
+        CardSubject::Chain(chain) => suite.chains[chain].use_line,
+        CardSubject::Fault(fault) => suite.faults[fault].mutation.as_ref().map(|mutation| mutation.line),
+        _ => None,
+    };
+    let method = &suite.methods[explainer.method_and_chain(subject).0?];
+    Some((method.file.as_deref(), line.or(method.lines.map(|(first, _)| first))))
+}
+
+fn open_editor(views: &mut Views, model: &mut Model) {
+    let listed = || place_of(model, model.chosen.code.filter(|_| views.main().has_methods()));
+    let problem = match place_of(model, views.subject()).or_else(listed) {
+        None => "Move to a method, an edit or a line to edit it.".to_owned(),
+        Some((None, _)) => "The dataset gives no \"file\" for this method.".to_owned(),
+        Some((Some(file), line)) => match model.origin.source_file(file) {
+            Some(path) => return model.perform(Effect::OpenEditor(path, line.unwrap_or(1))),
+            None if matches!(model.origin, Origin::Demo(_)) => "A demo has no files to edit.".to_owned(),
+            None => format!("{file} is not here. Start whytest in the project's folder."),
+        },
+    };
+    model.notify(problem);
 }

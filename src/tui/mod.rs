@@ -1,23 +1,37 @@
-//! The explorer: key, then action, then update, then draw. Drawing changes no state.
+//! The explorer: a key runs a command, views bring themselves up to date, and a frame is drawn.
+//!
+//! `model` holds what all views show. Each folder of `tabs` has one tab's state, keys and drawing. `views` knows
+//! which of them are open. Drawing changes no state.
 
+mod app;
+mod bars;
+mod card;
+mod command_line;
 mod commands;
 mod dag;
-mod draw;
+mod frame;
 mod headless;
-mod help;
-mod jobs;
-mod state;
+mod keys;
+mod lessons;
+mod methods;
+mod model;
+mod mouse;
+mod popups;
+mod prompt;
+mod save;
+mod start;
+mod svg;
+mod tabs;
+mod task;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod tour;
-mod update;
-mod workers;
+mod view;
+mod views;
+mod widgets;
 
-pub(crate) use commands::View;
 pub use headless::Headless;
-pub(crate) use state::{Place, Start};
+pub(crate) use start::{Place, Start, ViewName};
 pub(crate) use terminal::{explore, has_keyboard, wants_colour};
 pub(crate) use tour::page as tour_page;
-
-const NOT_RUNNABLE: &str = "Only a recording's tests can be run. In a project: whytest run -- COMMAND";

@@ -16,6 +16,8 @@ pub(crate) struct Curve {
     /// APFD's sum of TF (each target's first finding position) after each number of steps.
     /// The tests that are not yet picked count in dataset order.
     position_sums: Vec<u64>,
+    /// For each target, the place of its first finder in the order, and its first finder in the dataset. Sorted.
+    firsts: Vec<(usize, TestId)>,
 }
 
 impl Curve {
@@ -70,7 +72,7 @@ impl Curve {
             found.push(next as u32);
             position_sums.push(sum);
         }
-        Some(Self { targets: firsts.len(), found, found_unordered, position_sums })
+        Some(Self { targets: firsts.len(), found, found_unordered, position_sums, firsts })
     }
 
     /// n: the number of ranked tests.
@@ -82,6 +84,20 @@ impl Curve {
     pub fn live_apfd(&self, done: usize) -> f64 {
         let (n, m) = (self.tests() as u64, self.targets as u64);
         (2 * n * m + m - 2 * self.position_sums[done]) as f64 / (2 * n * m) as f64
+    }
+
+    /// The targets found after 0, 1, … n tests of the order that `live_apfd` measures. `waiting` is sorted.
+    pub fn live_found(&self, waiting: &[TestId]) -> Vec<u32> {
+        let done = self.tests() - waiting.len();
+        let mut found = self.found[..=done].to_vec();
+        found.resize(self.found.len(), 0);
+        for (_, earliest) in &self.firsts[self.found[done] as usize..] {
+            found[done + waiting.partition_point(|test| test <= earliest)] += 1;
+        }
+        for tests in done + 1..found.len() {
+            found[tests] += found[tests - 1];
+        }
+        found
     }
 
     pub fn apfd(&self) -> f64 {

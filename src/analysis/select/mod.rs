@@ -87,6 +87,11 @@ fn tests_reaching(question: &Question, method: MethodId) -> Option<&FixedBitSet>
     question.edits.as_ref()?.reaching.get(&method)
 }
 
+/// Whether a test that runs a changed method gets as far as what has changed in it.
+pub(crate) fn reaches_edit(question: &Question, test: TestId, method: MethodId) -> bool {
+    tests_reaching(question, method).is_none_or(|tests| tests.contains(test.index()))
+}
+
 /// Whether a method has changed as a whole, and not only in statements that are known.
 pub(crate) fn is_changed_in_whole(question: &Question, impact: &Impact, method: MethodId) -> bool {
     impact.is_changed(method) && tests_reaching(question, method).is_none()
@@ -138,7 +143,7 @@ fn reasons_of_methods(suite: &Suite, question: &Question, impact: &Impact, test:
     let untraced = suite.untraced_methods(test);
     let mut run = impact.marks.methods_called(&suite.grammar, test, impact.changed.len());
     unite(&mut run, untraced.iter().copied().filter(|&method| impact.is_changed(method)));
-    run.retain(|&method| tests_reaching(question, method).is_none_or(|tests| tests.contains(test.index())));
+    run.retain(|&method| reaches_edit(question, test, method));
     let mut reasons = Vec::new();
     for &method in &run {
         reasons.push(if untraced.contains(&method) { Reason::Covers(method) } else { Reason::Calls(method) });

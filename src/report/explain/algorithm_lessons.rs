@@ -35,7 +35,7 @@ impl Explainer<'_> {
             )
         };
         let done = match stage.last_move {
-            None => return "SEQUITUR reads one event at a time and keeps two promises: no digram, or pair of neighbours, occurs twice, and every rule is used at least twice.".into(),
+            None => return "SEQUITUR reads one event at a time and keeps two properties. Digram uniqueness: no pair of neighbours occurs twice. Rule utility: every rule is used at least twice.".into(),
             Some(Move::Read(event)) => phrase_of!["Read ".bold(), self.symbol(event.into()), " and put it at the end of T."],
             Some(Move::Made(rule)) => phrase_of!["Made ".bold(), name(rule), " → ", body(rule), ", and put it in both places."],
             Some(Move::Reused(rule)) => phrase_of!["Reused ".bold(), name(rule), " in place of ", body(rule), "."],
@@ -45,7 +45,11 @@ impl Explainer<'_> {
             || spell(stage.marked.iter().take(2).map(|&position| stage.grammar.symbol(position)).collect());
         let next = match stage.violation {
             Some(Violation::Repeated) => {
-                phrase_of![" Now the digram ", digram(), " occurs twice, so it needs a rule."]
+                phrase_of![
+                    " Now the digram ",
+                    digram(),
+                    " occurs twice, against digram uniqueness, so it needs a rule."
+                ]
             }
             Some(Violation::Known(rule)) => phrase_of![
                 " Now the digram ",
@@ -55,11 +59,11 @@ impl Explainer<'_> {
                 " stands for it already."
             ],
             Some(Violation::UsedOnce(rule)) => {
-                phrase_of![" Now ", name(rule), " is used only once, so it must go."]
+                phrase_of![" Now ", name(rule), " is used only once, against rule utility, so it must go."]
             }
             None if stage.events_read == events => format!(
                 " That is all: {} became {}. The Grammar view renumbers the rules by first use.",
-                counted(events, "token"),
+                counted(events, "event"),
                 counted(stage.grammar.symbol_count(), "symbol")
             )
             .into(),

@@ -1,23 +1,27 @@
-//! Cards: a page for each method, test, chain, rule and fault. The names on a card link to other cards.
+//! Cards: a page for each method, test, chain, rule, fault, line and edit. The names on a card link to other cards.
 //!
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
-use super::{Explainer, four_decimals};
+use super::{Explainer, MethodSource, four_decimals};
 use crate::analysis::impact::Reach;
+use crate::analysis::why::Why;
 use crate::grammar::Symbol;
 use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
-use crate::util::ids::{ChainId, MethodId, RuleId, TestId};
+use crate::util::ids::{ChainId, Id, MethodId, RuleId, TestId};
 use crate::util::text::{counted, ordinal, thousands};
 
 /// A rule's page lists no more nodes than this. The start rule may have millions.
 const MOST_NODES: usize = 1000;
 
 impl Explainer<'_> {
-    pub fn card(self, subject: CardSubject) -> Page {
+    /// `source` gives a method's source.
+    pub fn card(self, subject: CardSubject, source: &dyn Fn(MethodId) -> MethodSource) -> Page {
         match subject {
-            CardSubject::Method(method) => self.method_card(method),
-            CardSubject::Test(test) => self.test_card(test),
-            CardSubject::Chain(chain) => self.chain_card(chain),
+            CardSubject::Method(method) => self.method_card(&source(method)),
+            CardSubject::Test(test) => self.why_page(&Why::new(self.suite, self.answer, test, None), None),
+            CardSubject::Chain(chain) => self.chain_card(chain, self.suite.chains[chain].method.map(source)),
+            CardSubject::Line(method, number) => self.line_page(&source(method), number),
+            CardSubject::Edit(index) => self.edit_card(index),
             CardSubject::Rule(rule) => self.rule_card(rule),
             CardSubject::Fault(fault) => self.fault_card(fault),
         }
@@ -30,6 +34,8 @@ impl Explainer<'_> {
             CardSubject::Chain(chain) => self.chain(chain),
             CardSubject::Rule(rule) => self.symbol(Symbol::Rule(rule)),
             CardSubject::Fault(fault) => self.fault(fault),
+            CardSubject::Line(method, number) => phrase_of![self.method(method), format!(":{number}")],
+            CardSubject::Edit(index) => self.edit(index).map(|edit| self.edited(edit)).link(subject),
         }
     }
 
@@ -86,14 +92,18 @@ impl Explainer<'_> {
         }
     }
 
-    fn method_card(self, method: MethodId) -> Page {
-        let (mut page, suite) = (Page::default(), self.suite);
+    fn method_card(self, source: &MethodSource) -> Page {
+        let (mut page, suite, method) = (Page::default(), self.suite, source.method);
         let data = &suite.methods[method];
         page.text(self.method_sentence(method));
         page.text(self.weight_sentence(method));
         let lines = data.lines.map(|(first, last)| format!(", lines {first}-{last}"));
         if data.id != suite.method_name(method) || lines.is_some() {
             page.text(phrase_of![data.id.as_str(), lines].dim());
+        }
+        if !source.lines.is_empty() {
+            page.heading("Its source, with the tests that reach each line");
+            page.table([Column::text("")], source.all_lines().into_iter().map(|line| vec![line]));
         }
         self.past_faults_section(&mut page, "Its past faults", &[method], false);
         self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));
@@ -123,26 +133,22 @@ impl Explainer<'_> {
         page
     }
 
-    /// Whether a test is selected, and where it ranks.
-    pub fn test_sentence(self, test: TestId) -> Phrase {
-        let ranked = self.answer.steps().len();
-        let place = match self.answer.ranking.place(test) {
-            Some(place) => {
-                phrase_of![" runs ", format!("{} of {}", ordinal(place + 1), thousands(ranked)).bold()]
-            }
-            None => " is skipped".bold(),
-        };
-        phrase_of![self.test(test), place, " (", self.verdict(test), ")."]
-    }
-
-    /// The part of a test's page that is quick to compute. `why_page` has the rest.
-    fn test_card(self, test: TestId) -> Page {
+    fn edit_card(self, index: usize) -> Page {
         let mut page = Page::default();
-        page.text(self.test_sentence(test));
+        self.add_edit(&mut page, index);
+        let tests = self.edits().and_then(|edits| edits.tests.get(index));
+        let tests =
+            self.in_ranked_order(tests.iter().flat_map(|tests| tests.ones()).map(TestId::new).collect());
+        let rows =
+            tests.into_iter().map(|test| [self.test_row(test), vec![self.verdict(test).dim()]].concat());
+        page.table(
+            [Column::number(""), Column::name(""), Column::number(""), Column::name("").optional()],
+            rows,
+        );
         page
     }
 
-    fn chain_card(self, id: ChainId) -> Page {
+    fn chain_card(self, id: ChainId, source: Option<MethodSource>) -> Page {
         let (mut page, chain, ranking) = (Page::default(), &self.suite.chains[id], &self.answer.ranking);
         let flow = chain.var.as_ref().map(|var| {
             let from = chain.def_line.map(|line| format!(" from its definition on line {line}"));
@@ -165,6 +171,7 @@ impl Explainer<'_> {
             ],
             None => "It is in scope, and no selected test covers it.".tone(Tone::Bad),
         });
+        page.code(source.map(|source| self.chain_lines(&source, id)).unwrap_or_default());
         if let Some(method) = chain.method {
             page.heading("Its method");
             page.table([Column::name("")], [vec![self.method(method)]]);
@@ -202,7 +209,8 @@ impl Explainer<'_> {
 
     pub fn method_and_chain(self, subject: Option<CardSubject>) -> (Option<MethodId>, Option<ChainId>) {
         match subject {
-            Some(CardSubject::Method(method)) => (Some(method), None),
+            Some(CardSubject::Method(method) | CardSubject::Line(method, _)) => (Some(method), None),
+            Some(CardSubject::Edit(index)) => (self.edit(index).and_then(|edit| edit.method), None),
             Some(CardSubject::Chain(chain)) => (self.suite.chains[chain].method, Some(chain)),
             Some(CardSubject::Fault(fault)) => (self.suite.faults[fault].method, None),
             _ => (None, None),

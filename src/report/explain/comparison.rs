@@ -7,10 +7,10 @@ use crate::analysis::compare::{Comparison, Metrics, SHUFFLES};
 use crate::analysis::rank::Strategy;
 use crate::model::options::Faults;
 use crate::page::{
-    Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Table, Tone, phrase_of,
+    Axis, Block, Column, Mark, Page, Phrase, Plot, Scale, Series, Styled, Table, Tone, phrase_of,
 };
 use crate::util::choice::Choice;
-use crate::util::text::{counted, duration, ordinal, thousands};
+use crate::util::text::{agree, duration, ordinal, thousands};
 
 /// Reads an area under a curve, APFD or APFDc, from a strategy's metrics.
 type Area = fn(&Metrics) -> Option<f64>;
@@ -21,16 +21,6 @@ fn strategy_tone(strategy: Strategy) -> Tone {
 
 fn strategy_name(strategy: Strategy) -> Phrase {
     strategy.key().tone(strategy_tone(strategy)).bold()
-}
-
-/// A strategy's legend entry: a sample of its line, and its name.
-pub(crate) fn strategy_key(strategy: Strategy, is_heavy: bool) -> Phrase {
-    let sample = match strategy {
-        _ if is_heavy => "━",
-        Strategy::Random => "·",
-        _ => "─",
-    };
-    phrase_of![sample, NO_BREAK, strategy.key()].tone(strategy_tone(strategy))
 }
 
 fn tests_figure(tests: f64) -> String {
@@ -68,6 +58,7 @@ impl Explainer<'_> {
                     phrase_of![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how]
                 }
                 all if all.len() == Strategy::ALL.len() => format!("all do alike on {name}").into(),
+                _ if wins.len() == 1 && comparison.best(areas[0].1) == best => format!("on {name}").into(),
                 some => {
                     phrase_of![
                         Phrase::list(some.iter().copied().map(strategy_name), 3),
@@ -106,8 +97,8 @@ impl Explainer<'_> {
                 self.why_no_apfd()
             );
         }
-        let which = if self.answer.question.faults == Faults::Changed { ", in changed methods" } else { "" };
-        format!("The faults are the dataset's own list{which} ({}). {about}", self.fault_counts())
+        let which = if self.answer.question.faults == Faults::Changed { " in changed methods" } else { "" };
+        format!("Of the dataset's own faults{which}, {}. {about}", self.fault_counts())
     }
 
     pub fn comparison_table(self, comparison: &Comparison) -> Table {
@@ -124,64 +115,60 @@ impl Explainer<'_> {
             let metrics = comparison.metrics(strategy)?;
             let spread = if strategy == Strategy::Random { comparison.spread.as_ref() } else { None };
             Some(vec![
-                phrase_of![if strategy == Strategy::Random { "· " } else { "─ " }, strategy.key()]
-                    .tone(strategy_tone(strategy)),
+                strategy.key().tone(strategy_tone(strategy)),
                 cell(strategy, Some(four_decimals(metrics.apfd)), &|other| Some(other.apfd)),
                 cell(strategy, metrics.apfdc.map(four_decimals), &|other| other.apfdc),
                 cell(strategy, Some(tests_figure(metrics.tests_to_first)), &|other| {
                     Some(-other.tests_to_first)
                 }),
                 cell(strategy, metrics.time_to_first.map(duration), &|other| least(other.time_to_first)),
-                spread.map(|spread| format!("±{:.3}", spread.deviation)).dim(),
                 cell(strategy, Some(format!("{:.1}", metrics.mean_tests)), &|other| Some(-other.mean_tests)),
                 cell(strategy, metrics.mean_time.map(duration), &|other| least(other.mean_time)),
+                spread.map(|spread| format!("±{:.3}", spread.deviation)).dim(),
             ])
         });
         let [by_tests, by_time] = self.area_names();
-        let first = if self.answer.fault_curve.is_some() { "1st fail" } else { "1st hit" };
-        let required = [by_tests, by_time, first, "after"].map(Column::number);
-        let optional = ["spread", "mean test", "mean time"].map(|title| Column::number(title).optional());
+        let required = [by_tests, by_time].map(Column::number);
+        let optional = ["tests to 1st", "time to 1st", "mean tests", "mean time", "spread"]
+            .map(|title| Column::number(title).optional());
         Table::new([&[Column::text("strategy")][..], &required, &optional].concat(), rows).without_blanks()
     }
 
-    /// All curves over the band of the shuffles, with `chosen` on top.
-    pub fn curves_plot(self, comparison: &Comparison, chosen: Strategy, by_time: bool) -> Option<Plot> {
-        let (curve, spread) = (self.curve()?, comparison.spread.as_ref()?);
-        let values = |strategy| {
-            comparison
-                .metrics(strategy)
-                .map(|metrics| if by_time { metrics.by_time.clone() } else { metrics.by_tests.clone() })
-        };
-        let [lower, upper] = if by_time { &spread.by_time } else { &spread.by_tests }.clone();
-        let points = upper.len();
-        if points == 0 {
-            return None;
+    /// What a strategy is measured against, unless the user has chosen another.
+    pub fn usual_baseline(self, chosen: Strategy) -> Strategy {
+        if chosen == Strategy::Original { Strategy::Random } else { Strategy::Original }
+    }
+
+    /// The curves of a strategy and of its baseline. `random` comes with the band of its shuffles.
+    pub fn curves_plot(self, comparison: &Comparison, pair: [Strategy; 2], by_time: bool) -> Option<Plot> {
+        let (curve, spread, [chosen, baseline]) = (self.curve()?, comparison.spread.as_ref()?, pair);
+        let from_zero = |shares: &[f32]| [&[0.0], shares].concat();
+        let [lower, upper] = if by_time { &spread.by_time } else { &spread.by_tests };
+        let has_band = pair.contains(&Strategy::Random);
+        let band = Series { mark: Mark::Band(from_zero(lower)), tone: Tone::Dim, values: from_zero(upper) };
+        let mut series = Vec::from_iter(has_band.then_some(band));
+        for (strategy, mark) in [(baseline, Mark::Line), (chosen, Mark::Heavy)] {
+            let metrics = comparison.metrics(strategy)?;
+            let values = from_zero(if by_time { &metrics.by_time } else { &metrics.by_tests });
+            series.push(Series { mark, tone: strategy_tone(strategy), values });
         }
-        let others = Strategy::all()
-            .filter(|&other| other != chosen && other != Strategy::Random)
-            .map(|other| (other, Mark::Line));
-        let lines = (others.chain([(chosen, Mark::Heavy)])).filter_map(|(strategy, mark)| {
-            Some(Series { mark, tone: strategy_tone(strategy), values: values(strategy)? })
-        });
-        let end = match self.suite.time_of(self.answer.ranking.order()) {
-            Some(time) if by_time => duration(time),
-            _ => counted(curve.tests(), "test"),
+        let x = match self.answer.totals.selected_time {
+            Some(time) if by_time => Axis::new(0.0, time.as_secs_f64(), Scale::Seconds),
+            _ => Axis::counting(curve.tests(), agree(curve.tests(), "test", "tests")),
         };
-        Some(Plot {
-            series: [Series { mark: Mark::Band(lower), tone: Tone::Dim, values: upper }]
-                .into_iter()
-                .chain(lines)
-                .collect(),
-            points,
-            y_labels: [thousands(curve.targets), "0".into()],
-            x_labels: [
-                if by_time { "0" } else { "1" }.into(),
-                phrase_of![
-                    phrase_of!["━ ", chosen.key()].tone(strategy_tone(chosen)),
-                    "  ·· 90% of shuffles".dim()
-                ],
-                end.into(),
-            ],
+        let key = |sample: &str, strategy: Strategy| {
+            let metrics = comparison.metrics(strategy);
+            let area = metrics.and_then(|metrics| if by_time { metrics.apfdc } else { Some(metrics.apfd) });
+            phrase_of![sample, strategy.key(), " ", area.map(four_decimals)].tone(strategy_tone(strategy))
+        };
+        let band = has_band.then_some("  ·· 90% of shuffles").dim();
+        let legend = phrase_of![key("━ ", chosen), "  ", key("─ ", baseline), band];
+        (!upper.is_empty()).then(|| Plot {
+            series,
+            last_point: upper.len(),
+            x,
+            y: Axis::counting(curve.targets, ""),
+            legend,
         })
     }
 
@@ -197,12 +184,14 @@ impl Explainer<'_> {
         // A range of at least 0.02 keeps noise from looking like a trend.
         let floor = least.min(most - 0.02).max(0.0);
         let values = areas.iter().map(|area| ((area - floor) / (most - floor)) as f32).collect();
-        let verdict = if least == most { "no effect".to_owned() } else { format!("best at {}", best.phi1) };
+        let verdict =
+            if least == most { "no effect".to_owned() } else { format!("best at φ1 {}", best.phi1) };
         Some(Plot {
             series: vec![Series { mark: Mark::Line, tone: strategy_tone(best.strategy), values }],
-            points: areas.len(),
-            y_labels: [most, floor].map(|area| format!("{area:.3}")),
-            x_labels: ["0".into(), verdict.into(), "1".into()],
+            last_point: areas.len() - 1,
+            x: Axis::new(0.0, 1.0, Scale::Decimal),
+            y: Axis::new(floor, most, Scale::Decimal),
+            legend: verdict.dim(),
         })
     }
 
@@ -223,7 +212,8 @@ impl Explainer<'_> {
     pub fn comparison_page(self, comparison: &Comparison, about_faults: &str) -> Page {
         let mut page = Page::default();
         page.text(self.comparison_sentence(comparison));
-        let Some(curves) = self.curves_plot(comparison, self.strategy(), false) else { return page };
+        let pair = [self.strategy(), self.usual_baseline(self.strategy())];
+        let Some(curves) = self.curves_plot(comparison, pair, false) else { return page };
         page.text(self.faults_sentence(about_faults));
         page.blocks.push(Block::Table(self.comparison_table(comparison)));
         let note = format!(
@@ -234,7 +224,7 @@ impl Explainer<'_> {
         page.plot(curves, 13);
         page.heading(self.phi_title(comparison));
         if let Some(plot) = self.phi_plot(comparison) {
-            page.plot(plot, 6);
+            page.plot(plot, 8);
         }
         page
     }

@@ -6,10 +6,10 @@
 use super::Explainer;
 use crate::model::names::without_file;
 use crate::model::suite::WorkKind;
-use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
+use crate::page::{Column, Page, Phrase, Styled, phrase_of};
 use crate::util::choice::Choice;
-use crate::util::ids::{ChainId, Id, MethodId, SharedWorkId, TestId};
-use crate::util::text::{agree, counted, duration, thousands};
+use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
+use crate::util::text::{counted, duration};
 
 impl Explainer<'_> {
     pub fn work(self, work: SharedWorkId) -> Phrase {
@@ -45,42 +45,6 @@ impl Explainer<'_> {
     /// How many of a method's chains no test covers.
     pub fn uncovered_in(self, method: MethodId) -> usize {
         self.suite.chains_of[method].iter().filter(|&&chain| self.suite.covered_by[chain].is_empty()).count()
-    }
-
-    pub fn coverage_sentence(self, method: MethodId) -> Phrase {
-        let (count, name) = (self.suite.chains_of[method].len(), self.method(method));
-        let shared = self.shared_work_running(method).next().map(|work| {
-            phrase_of![" It runs in ", self.work(work), ", whose ", self.units(), " are not recorded."]
-        });
-        match self.uncovered_in(method) {
-            _ if count == 0 || !self.suite.is_tested(method) => self.method_sentence(method),
-            0 => phrase_of!["Tests cover every ", self.unit(), " of ", name, ". Press Tab to follow one."],
-            some => {
-                let gap = format!("No test covers {} of the {}", thousands(some), self.chains(count));
-                phrase_of![
-                    gap.tone(Tone::Bad),
-                    " of ",
-                    name,
-                    ".",
-                    shared.unwrap_or(" Press Tab to follow one.".into())
-                ]
-            }
-        }
-    }
-
-    pub fn flow_sentence(self, id: ChainId) -> Phrase {
-        let (chain, tests) = (&self.suite.chains[id], &self.suite.covered_by[id]);
-        let what = match (&chain.var, chain.def_line, chain.use_line) {
-            (Some(var), Some(from), Some(to)) => phrase_of![
-                "the value that ",
-                var.as_str().bold(),
-                format!(" gets on line {from} to its use on line {to}.")
-            ],
-            _ => phrase_of![self.chain(id), "."],
-        };
-        let verb = if chain.var.is_some() { [" carries ", " carry "] } else { [" covers ", " cover "] };
-        let who = if tests.is_empty() { "No test".tone(Tone::Bad).bold() } else { self.tests(tests, 1) };
-        phrase_of![who, agree(tests.len().max(1), verb[0], verb[1]), what]
     }
 
     /// What a change leaves untested, in the changed methods that tests do run.

@@ -9,12 +9,34 @@ use crate::model::names::{is_under, split_file};
 use crate::model::suite::{Input, InputKind, Pending, Test};
 use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
-use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
+use crate::util::ids::{MethodId, SharedWorkId, TestId};
 use crate::util::text::{agree, counted, printable, thousands};
 
 impl<'a> Explainer<'a> {
     pub fn edits(self) -> Option<&'a Edits> {
         self.answer.question.edits.as_deref()
+    }
+
+    /// `None` if the edits have changed since the place was noted.
+    pub fn edit(self, place: usize) -> Option<&'a Edit> {
+        self.edits()?.list.get(place)
+    }
+
+    /// Adds what an edit is, how many tests it selects, and its diff.
+    pub fn add_edit(self, page: &mut Page, place: usize) {
+        let Some((edit, edits)) = self.edit(place).zip(self.edits()) else {
+            return page.text("That edit is gone.");
+        };
+        let selects = match edits.tests[place].count_ones(..) {
+            0 if !edit.new_tests.is_empty() => "It runs first.".into(),
+            0 => "It selects no test.".tone(if edit.method.is_some() { Tone::Bad } else { Tone::Plain }),
+            count => format!("It selects {}.", counted(count, "test")).into(),
+        };
+        let file = edit.name.is_some().then(|| format!("In {}, ", edit.place));
+        let is_digest = edit.diff.is_empty() && matches!(edit.kind, EditKind::Data | EditKind::Configuration);
+        let digest = is_digest.then_some(" The recording holds only its digest, so there is no diff.");
+        page.text(phrase_of![file, self.event(edit), ". ", selects, digest]);
+        page.code(super::diff_lines(&edit.diff));
     }
 
     /// What an edit is of: its method, or else its name or its file.
@@ -255,17 +277,8 @@ impl<'a> Explainer<'a> {
         ])
     }
 
-    /// The ranked tests that an edit selects, each with its place.
-    pub fn tests_of_edit(self, index: usize) -> Vec<(usize, TestId)> {
-        let tests = self.edits().into_iter().flat_map(|edits| edits.tests[index].ones().map(TestId::new));
-        let mut ranked: Vec<_> =
-            tests.filter_map(|test| Some((self.answer.ranking.place(test)?, test))).collect();
-        ranked.sort_unstable();
-        ranked
-    }
-
     /// An edit's table row: its kind, its subject, how many tests it selects, and where it is.
-    pub fn edit_row(self, edits: &Edits, index: usize) -> Vec<Phrase> {
+    fn edit_row(self, edits: &Edits, index: usize) -> Vec<Phrase> {
         let edit = &edits.list[index];
         let reach = match edits.tests[index].count_ones(..) {
             0 if edit.method.is_some() => "no test".tone(Tone::Bad).bold(),

@@ -48,17 +48,7 @@ impl Explainer<'_> {
         .link(CardSubject::Fault(id))
     }
 
-    /// The faults to list, with those in changed methods first.
-    pub fn fault_list(self, only_survivors: bool) -> Vec<FaultId> {
-        let is_listed = |&id: &FaultId| !only_survivors || self.suite.faults[id].detected_by.is_empty();
-        let mut faults: Vec<_> = FaultId::all(self.suite.faults.len()).filter(is_listed).collect();
-        faults.sort_by_key(|&id| {
-            !self.suite.faults[id].method.is_some_and(|method| self.answer.impact.is_changed(method))
-        });
-        faults
-    }
-
-    fn first_detection(self, id: FaultId) -> Option<usize> {
+    pub fn first_detection(self, id: FaultId) -> Option<usize> {
         self.suite.faults[id].detected_by.iter().filter_map(|&test| self.answer.ranking.place(test)).min()
     }
 
@@ -167,7 +157,7 @@ impl Explainer<'_> {
             .unwrap_or_default()
     }
 
-    pub(super) fn fault_card(self, id: FaultId) -> Page {
+    pub fn fault_card(self, id: FaultId) -> Page {
         let (mut page, fault) = (Page::default(), &self.suite.faults[id]);
         let kind = if fault.mutation.is_some() { " is a seeded fault" } else { " is a fault" };
         page.text(phrase_of![
@@ -177,17 +167,14 @@ impl Explainer<'_> {
             "."
         ]);
         page.text(self.fault_sentence(id));
-        page.table(
-            [Column::text("")],
-            super::diff_lines(&self.fault_diff(id)).into_iter().map(|line| vec![line]),
-        );
+        page.code(super::diff_lines(&self.fault_diff(id)));
         if !fault.detected_by.is_empty() {
             self.tests_section(&mut page, "Detected by", fault.detected_by.clone());
         }
         page
     }
 
-    pub(super) fn faults_section(self, page: &mut Page, title: &str, is_listed: impl Fn(FaultId) -> bool) {
+    pub fn faults_section(self, page: &mut Page, title: &str, is_listed: impl Fn(FaultId) -> bool) {
         let faults: Vec<_> = FaultId::all(self.suite.faults.len()).filter(|&id| is_listed(id)).collect();
         if !faults.is_empty() {
             page.heading(format!("{title} {}", counted(faults.len(), "known fault")));

@@ -1,7 +1,7 @@
 //! Describes the grammar and its rules.
 
 use super::Explainer;
-use crate::grammar::Symbol;
+use crate::grammar::{Event, Symbol};
 use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::{Id, RuleId};
 use crate::util::text::{agree, counted, thousands};
@@ -51,6 +51,39 @@ impl Explainer<'_> {
         self.symbols(self.suite.grammar.events_in(rule, 0..u64::MAX).map(Symbol::from), room)
     }
 
+    /// What a rule stands for. An arrow leads to a call within the one before, and a comma to one after a return.
+    pub fn rule_meaning(self, rule: RuleId, room: usize) -> Phrase {
+        /// Enough to fill a line, unless nearly all are returns.
+        const MOST_EVENTS: u64 = 200;
+        let (mut words, mut is_nested, mut returns) = (Phrase::default(), false, 0);
+        for event in self.suite.grammar.events_in(rule, 0..MOST_EVENTS) {
+            let word = match event {
+                Event::Call(method) => self.method(method),
+                Event::Exit => "exit".dim(),
+                Event::Return => {
+                    (is_nested, returns) = (false, returns + 1);
+                    continue;
+                }
+            };
+            let joint = if is_nested && event != Event::Exit { " → " } else { ", " };
+            let opening =
+                if returns == 0 { Phrase::default() } else { phrase_of![counted(returns, "return"), ", "] };
+            words.push(if words.is_empty() { opening } else { joint.into() }.dim());
+            words.push(word);
+            is_nested = event != Event::Exit;
+            if words.width() > room {
+                break;
+            }
+        }
+        if words.is_empty() { counted(returns, "return").dim() } else { words }.cut(room).without_links()
+    }
+
+    /// `×48`: how often the grammar uses a rule. Empty for the start rule.
+    pub fn rule_uses(self, rule: RuleId) -> Phrase {
+        let uses = self.suite.grammar.uses(Symbol::Rule(rule)).len();
+        (uses > 0).then(|| format!("×{}", thousands(uses))).dim()
+    }
+
     pub fn grammar_sentence(self) -> Phrase {
         let grammar = &self.suite.grammar;
         let Some(ratio) = grammar.compression() else {
@@ -60,8 +93,8 @@ impl Explainer<'_> {
         let (whole, marked) = (grammar.whole(), self.answer.impact.marks.rule_count());
         phrase_of![
             "SEQUITUR folds ",
-            counted(whole.len - whole.exits, "event").bold(),
-            format!(" and {} into ", counted(whole.exits, "exit")),
+            counted(whole.len, "event").bold(),
+            " (calls, returns and exits) into ",
             counted(grammar.rule_count(), "rule").bold(),
             format!(" of {}, ", counted(grammar.symbol_count(), "symbol")),
             format!("{ratio:.1}× smaller").bold(),

@@ -40,7 +40,6 @@ impl Explainer<'_> {
             return self.edits_sentence().into();
         }
         let count = |reach: Reach| self.answer.totals.reached[reach as usize];
-        let others = self.impacted_count() - count(Reach::Changed);
         let ways =
             [Reach::ReturnedInto, Reach::CalledAfter, Reach::Unordered].into_iter().filter_map(|reach| {
                 let count = count(reach);
@@ -48,14 +47,17 @@ impl Explainer<'_> {
                     return None;
                 }
                 let how = if reach == Reach::Unordered { "in an unknown order" } else { reach_words(reach) };
-                let count = (count < others).then(|| format!("{} ", thousands(count)));
-                Some(phrase_of![count, how].tone(reach_tone(reach)))
+                Some(format!("{} {how}", thousands(count)).tone(reach_tone(reach)))
             });
-        let others = match others {
-            0 => "no other method".into(),
-            count => phrase_of![counted(count, "other method"), " (", Phrase::join(ways, ", "), ")"],
+        let changed = match count(Reach::Changed) {
+            0 => None,
+            1 if impact.changed.len() == 1 => Some("itself".into()),
+            count => Some(format!("{} changed", thousands(count)).into()),
         };
-        phrase_of!["A change to ", self.methods(&impact.changed, 2), " can affect ", others, "."]
+        let parts = Vec::from_iter(changed.into_iter().chain(ways));
+        let parts = (!parts.is_empty()).then(|| phrase_of![": ", Phrase::list(parts.into_iter(), 4)]);
+        let all = counted(self.impacted_count(), "method");
+        phrase_of!["A change to ", self.methods(&impact.changed, 2), " impacts ", all, parts, "."]
     }
 
     /// All warnings about the answer, the most serious first.
@@ -93,7 +95,7 @@ impl Explainer<'_> {
         }
     }
 
-    pub fn impact_paragraph(self) -> Phrase {
+    fn impact_paragraph(self) -> Phrase {
         Phrase::join([self.impact_sentence(), self.selection_sentence(), self.gaps_sentence().into()], " ")
     }
 

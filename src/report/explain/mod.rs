@@ -20,12 +20,15 @@ mod run;
 #[cfg(unix)]
 mod seeding;
 mod selection;
+mod source;
+mod summary;
 mod timed;
+mod verdict;
+mod versus;
 mod why_page;
 mod why_sentences;
 
 pub(crate) use check::check_page;
-pub(crate) use comparison::strategy_key;
 pub(crate) use diff::diff_lines;
 pub(crate) use glossary::GLOSSARY;
 pub(crate) use grammar::rule_name;
@@ -36,16 +39,20 @@ pub(crate) use run::{closing_line, dropped_faults, fault_notes, rerun_note};
 #[cfg(unix)]
 pub(crate) use seeding::seeding_page;
 pub(crate) use selection::reason_kind;
+pub(crate) use source::MethodSource;
+pub(crate) use why_page::MOVES_HEADING;
 pub(crate) use why_sentences::decider_key;
+
+use std::time::Duration;
 
 use crate::analysis::answer::Answer;
 use crate::analysis::rank::Shard;
 use crate::language::LanguageWords;
 use crate::model::suite::short_names::for_lists;
 use crate::model::suite::{Suite, Unit};
-use crate::page::{CardSubject, Phrase, Styled, Tone, phrase_of};
+use crate::page::{CardSubject, Phrase, Styled, Tone};
 use crate::util::ids::{ChainId, MethodId, TestId};
-use crate::util::text::{counted, duration, plural, thousands};
+use crate::util::text::{counted, duration, plural};
 
 /// Puts one answer into words.
 #[derive(Clone, Copy)]
@@ -149,65 +156,16 @@ impl<'a> Explainer<'a> {
     }
 
     /// With that of the shared work which it is the first in the ranking to need.
-    pub fn time(self, test: TestId) -> Phrase {
+    pub fn time_taken(self, test: TestId) -> Option<Duration> {
         let shared = self.answer.ranking.place(test).map(|place| self.answer.totals.shared_times[place]);
-        self.suite.tests[test].time.map(|own| duration(own + shared.unwrap_or_default())).into()
+        self.suite.tests[test].time.map(|own| own + shared.unwrap_or_default())
+    }
+
+    pub fn time(self, test: TestId) -> Phrase {
+        self.time_taken(test).map(duration).into()
     }
 
     pub fn has_change(self) -> bool {
         self.answer.question.has_change()
-    }
-
-    /// The whole answer in one line. The terse form is for narrow screens.
-    pub fn summary(self, terse: bool) -> Phrase {
-        let Self { suite, answer, .. } = self;
-        let impact = &answer.impact;
-        let mut parts = Vec::new();
-        let others =
-            self.edits().map_or(0, |edits| edits.list.iter().filter(|edit| edit.method.is_none()).count());
-        if impact.changed.is_empty() && others > 0 {
-            parts.push(counted(others, "edit").tone(Tone::Changed).bold());
-        } else if !impact.changed.is_empty() {
-            let untested =
-                (!impact.untested.is_empty()).then(|| format!(", {} untested", impact.untested.len()));
-            let changed = format!("{} changed", thousands(impact.changed.len()));
-            parts.push(phrase_of![
-                changed.tone(Tone::Changed).bold(),
-                untested.tone(Tone::Bad).bold(),
-                (others > 0).then(|| format!(", {}", counted(others, "other edit"))).tone(Tone::Changed)
-            ]);
-            let all = (!terse).then(|| format!(" of {}", counted(suite.own_method_count(), "method")));
-            let about = answer.is_approximate().then_some("about ");
-            parts.push(phrase_of![about, thousands(self.impacted_count()).bold(), all, " impacted"]);
-        } else {
-            let pending = self.failed_or_unreached_tests();
-            parts.push(phrase_of![
-                "nothing changed",
-                (pending > 0).then(|| format!(", {} failed or pending", thousands(pending))).tone(Tone::Bad)
-            ]);
-        }
-        let times = answer.totals.selected_time.zip(answer.totals.skipped_time);
-        let times = times.map(|(part, rest)| {
-            if terse || rest.is_zero() {
-                format!(", {}", duration(part))
-            } else {
-                format!(", {} of {}", duration(part), duration(part + rest))
-            }
-        });
-        let all = format!(" of {}", counted(suite.tests.len(), "test"));
-        let new = self.edits().map(|edits| edits.new_tests.len()).filter(|&count| count > 0);
-        parts.push(phrase_of![
-            thousands(answer.selected().len()).bold(),
-            all,
-            new.map(|count| format!(" + {count} new")),
-            times
-        ]);
-        parts.extend(answer.apfd().map(|apfd| phrase_of!["APFD ", four_decimals(apfd).bold()]));
-        let unit_note = match suite.unit {
-            Unit::DuChain => String::new(),
-            _ if terse => format!(" · by {}", self.units()),
-            _ => format!(" · {} stand in for chains", self.units()),
-        };
-        phrase_of![Phrase::join(parts, " › ".dim()), unit_note.dim()]
     }
 }

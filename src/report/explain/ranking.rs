@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Explainer;
 use crate::analysis::rank::{Cause, Curve, Measure, Score, Step, Strategy, as_probability};
 use crate::model::options::Faults;
-use crate::page::{Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
+use crate::page::{Axis, Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::text::{agree, counted, duration, ordinal, thousands};
 
@@ -159,49 +159,30 @@ impl<'a> Explainer<'a> {
         phrase_of![restored, goes, why, removes]
     }
 
-    /// The terms of a test's score with its own numbers, each as a name and a value.
-    pub fn formula(self, before: Score, after: Score) -> Vec<(Phrase, Phrase)> {
-        let candidates = &self.answer.ranking.candidates;
-        let term = |text: &dyn Fn(Score) -> String| match (text(before), text(after)) {
-            (old, new) if old == new => Phrase::from(new),
-            (old, new) => phrase_of![format!("{old} → ").dim(), new],
-        };
+    /// A score worked out with the test's own numbers, in a long and a short form.
+    pub fn formula(self, score: Score) -> [Phrase; 2] {
+        let (candidates, value) = (&self.answer.ranking.candidates, self.score_text(score).bold());
         if self.strategy() == Strategy::Timed {
-            let probability = |score: Score| significant(as_probability(score.tally.weight));
-            let quotient =
-                phrase_of![probability(after).tone(Tone::Coverage), " / ", duration(candidates.cost(after))];
-            return vec![
-                ("fault p.".tone(Tone::Coverage), term(&probability)),
-                ("time".dim(), self.cost_words(after)),
-                (phrase_of![self.score_text(after).bold(), " ="], quotient),
-            ];
+            let probability = significant(as_probability(score.tally.weight)).tone(Tone::Coverage);
+            let sum = phrase_of![value, " = fault probability ", probability, " / "];
+            return [self.cost_words(score), duration(candidates.cost(score)).into()]
+                .map(|time| phrase_of![sum.clone(), time]);
         }
-        let priority = match candidates.priority(after) {
-            Some(priority) if candidates.most_chains > 0 => priority,
-            _ => {
-                let time = self.suite.tests[after.test].time.map_or("unknown".to_owned(), duration);
-                let chains = term(&|score| thousands(score.tally.chains));
-                return vec![(self.units().tone(Tone::Coverage), chains), ("time".dim(), time.into())];
-            }
+        let Some(priority) = candidates.priority(score).filter(|_| candidates.most_chains > 0) else {
+            return Default::default();
         };
-        let phi = candidates.ordering.phi1;
-        let risk = |score| {
-            candidates.priority(score).map(|priority| four_decimals(priority.risk)).unwrap_or_default()
-        };
-        let sum = phrase_of![
-            format!("{phi}×"),
-            four_decimals(priority.coverage).tone(Tone::Coverage),
-            format!(" + {}×", phi.rest()),
-            four_decimals(priority.risk).tone(Tone::Risk),
-        ];
-        vec![
-            (
-                "coverage".tone(Tone::Coverage),
-                term(&|score| format!("{}/{}", score.tally.chains, score.most_chains)),
-            ),
-            ("risk".tone(Tone::Risk), term(&risk)),
-            (phrase_of![four_decimals(priority.value).bold(), " ="], sum),
-        ]
+        let (phi, risk) = (candidates.ordering.phi1, four_decimals(priority.risk));
+        let coverage = format!("{}/{}", score.tally.chains, score.most_chains);
+        [("priority ", "coverage", " × "), ("", "cover", "×")].map(|(name, covers, times)| {
+            phrase_of![
+                name,
+                value.clone(),
+                format!(" = {phi}{times}"),
+                format!("{covers} {coverage}").tone(Tone::Coverage),
+                format!(" + {}{times}", phi.rest()),
+                format!("risk {risk}").tone(Tone::Risk)
+            ]
+        })
     }
 
     /// The curve of faults found, or of chains covered where there is no fault to count.
@@ -209,29 +190,28 @@ impl<'a> Explainer<'a> {
         self.answer.fault_curve.as_ref().or(self.answer.chain_curve.as_ref())
     }
 
-    /// The curve after `done` steps, beside that of the dataset's order.
-    pub fn curve_plot(self, curve: &Curve, done: usize) -> Plot {
+    /// The curve whose area is the live APFD, beside that of the dataset's order. `found` is `Curve::live_found`.
+    pub fn curve_plot(self, curve: &Curve, found: &[u32], done: usize) -> Plot {
         let shares = |found: &[u32]| found.iter().map(|&found| found as f32 / curve.targets as f32).collect();
+        let waiting = (done < curve.tests()).then_some(" █ waiting");
         Plot {
             series: vec![
-                Series { mark: Mark::Area, tone: Tone::Good, values: shares(&curve.found[1..=done]) },
-                Series { mark: Mark::Line, tone: Tone::Dim, values: shares(&curve.found_unordered[1..]) },
+                Series { mark: Mark::Area(done), tone: Tone::Good, values: shares(found) },
+                Series { mark: Mark::Line, tone: Tone::Plain, values: shares(&curve.found_unordered) },
             ],
-            points: curve.tests(),
-            y_labels: [thousands(curve.targets), "0".into()],
-            x_labels: [
-                "1".into(),
-                phrase_of!["█ ranked".tone(Tone::Good), "  ─ unordered".dim()],
-                counted(curve.tests(), "test").into(),
-            ],
+            last_point: curve.tests(),
+            x: Axis::counting(curve.tests(), agree(curve.tests(), "test", "tests")),
+            y: Axis::counting(curve.targets, ""),
+            legend: phrase_of!["█ picked".tone(Tone::Good), waiting.dim(), " ─ unordered"],
         }
     }
 
-    /// APFD's n (tests) and m (faults found), and the faults that no ranked test detects.
+    /// APFD's n and m, and the faults that no ranked test detects: `7 tests find 34 faults and miss 14`.
     pub fn fault_counts(self) -> String {
         let found = self.answer.fault_curve.as_ref().map_or(0, |curve| curve.targets);
-        let (tests, missed) = (self.answer.steps().len(), self.answer.undetected);
-        format!("n {} · m {} · {} undetected", thousands(tests), thousands(found), thousands(missed))
+        let (tests, missed) = (self.answer.steps().len(), thousands(self.answer.undetected));
+        let (find, miss) = (agree(tests, "finds", "find"), agree(tests, "misses", "miss"));
+        format!("{} {find} {} and {miss} {missed}", counted(tests, "test"), counted(found, "fault"))
     }
 
     pub fn apfd_sentence(self) -> Phrase {
@@ -258,7 +238,7 @@ impl<'a> Explainer<'a> {
             format!(" ({} unordered)", four_decimals(curve.live_apfd(0))),
             apfdc,
             format!(
-                ", over n = {} and m = {}{place}; {missed}.",
+                ", over {} and {}{place}; {missed}.",
                 counted(curve.tests(), "test"),
                 counted(curve.targets, "fault")
             ),

@@ -164,6 +164,7 @@ impl Explainer<'_> {
                 Phrase::list(Vec::from_iter(parts).into_iter(), 2)
             }
             Select::Impacted => "runs nothing impacted".into(),
+            _ if self.answer.impact.tests.binary_search(&test).is_ok() => "reaches no edited line".into(),
             _ => "runs nothing changed".into(),
         }
     }

@@ -1,4 +1,4 @@
-//! The page on one test: sentences first, then the numbers behind them, and what would move it.
+//! The page on one test: its verdict, and then sections with the numbers behind that and with what would move it.
 //!
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *what-if*
 //! is a trial change to the question, such as pinning a test or replacing a method's past faults. The *tail*
@@ -10,44 +10,42 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::head_to_head::Decider;
 use crate::analysis::rank::{Cause, Measure, Step, Strategy};
 use crate::analysis::why::{ScoredChain, WhatIf, Why};
-use crate::page::{Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
+use crate::page::{
+    Axis, Block, Column, Mark, NO_BREAK, Page, Phrase, Plot, Scale, Series, Styled, Tone, phrase_of,
+};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
 use crate::util::text::{counted, ordinal, thousands};
 
-const CHART_ROWS: usize = 7;
+/// The section that needs the what-ifs and a comparison.
+pub(crate) const MOVES_HEADING: &str = "What would move it";
+const CHART_ROWS: usize = 8;
 /// Scores that differ by more than this factor are charted by their logarithm.
 const LINEAR_RANGE: f64 = 20.0;
 
 impl Explainer<'_> {
-    /// Without a comparison, it says less of what would move the test.
+    /// Without a comparison, the section on what would move the test says only that it is being worked out.
     pub fn why_page(self, why: &Why, comparison: Option<&Comparison>) -> Page {
         let mut page = Page::default();
-        for paragraph in self.why_paragraphs(why) {
-            page.text(paragraph);
+        page.text(self.verdict_sentences(why));
+        if let Some((other, head_to_head)) = why.versus {
+            self.versus_table(&mut page, [why.test, other], head_to_head);
+            page.text(self.versus_sentence([why.test, other], head_to_head));
         }
         let step = self.answer.ranking.place(why.test).map(|place| &self.answer.steps()[place]);
         let is_movable = step.is_some_and(|step| !step.cause.skips_scoring());
-        if is_movable && let Some(rule) = self.rule_of_strategy() {
-            page.blocks.push(Block::Note(rule));
-        }
-        if let Some(step) = step {
-            self.scores_section(&mut page, why, step);
-        }
-        self.moves_section(&mut page, why, if is_movable { comparison } else { None });
-        if let Some(step) = step {
-            self.covered_earlier_section(&mut page, why);
-            self.scored_chains_section(&mut page, why, step);
-        }
-        self.past_faults_section(
-            &mut page,
-            "The past faults of the methods that it runs",
-            &self.methods_with_history(why),
-            true,
-        );
+        self.story_section(&mut page, why, is_movable);
         if step.is_some() {
             self.losses_section(&mut page, why);
         }
+        self.moves_section(&mut page, why, comparison, is_movable);
+        if let Some(step) = step {
+            self.covered_earlier_section(&mut page, why);
+            self.scores_section(&mut page, why, step);
+            self.scored_chains_section(&mut page, why, step);
+        }
+        let title = "Past faults of the methods that it runs";
+        self.past_faults_section(&mut page, title, &self.methods_with_history(why), true);
         self.recorded_section(&mut page, why.test);
         page.heading(format!("It runs {}", counted(why.runs.len(), "method")));
         let rows = why.runs.iter().map(|&method| {
@@ -55,6 +53,16 @@ impl Explainer<'_> {
         });
         page.table([Column::name(""), Column::text("")], rows);
         page
+    }
+
+    fn story_section(self, page: &mut Page, why: &Why, is_movable: bool) {
+        let path = (!why.path.is_empty()).then(|| phrase_of![self.call_path(why.test, &why.path), "."]);
+        let paragraphs = Vec::from_iter(path.into_iter().chain(self.story(why)));
+        if !paragraphs.is_empty() {
+            page.heading("How that comes about");
+            paragraphs.into_iter().for_each(|paragraph| page.text(paragraph));
+            page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
+        }
     }
 
     /// The strategy in one sentence, for a reader who has not seen the papers.
@@ -91,32 +99,27 @@ impl Explainer<'_> {
             return;
         }
         let is_logarithmic = most > least * LINEAR_RANGE;
+        let y = if is_logarithmic {
+            Axis::new(least.log10().floor(), most.log10(), Scale::Logarithm)
+        } else {
+            Axis::new(0.0, most, Scale::Decimal)
+        };
         let height = |value: f64| {
-            if is_logarithmic && value > 0.0 {
-                0.1 + 0.9 * (value / least).ln() / (most / least).ln()
-            } else {
-                value / most
-            }
+            (if is_logarithmic { value.max(1e-300).log10() } else { value } - y.from) / (y.to - y.from)
         };
         let series = |side: usize, mark, tone| Series {
             mark,
             tone,
-            values: values.iter().map(|pair| height(pair[side]) as f32).collect(),
+            values: values.iter().map(|pair| height(pair[side]).max(0.0) as f32).collect(),
         };
-        page.heading(format!(
-            "Its {} at each step{}",
-            self.measure_name(),
-            if is_logarithmic { ", on a log scale" } else { "" }
-        ));
+        let scale = if is_logarithmic { ", on a log scale" } else { "" };
+        page.heading(format!("Its {} at each step{scale}", self.measure_name()));
         let plot = Plot {
-            series: vec![series(1, Mark::Area, Tone::Coverage), series(0, Mark::Line, Tone::Dim)],
-            points: values.len(),
-            y_labels: [self.amount(most), "0".into()],
-            x_labels: [
-                "1".into(),
-                phrase_of!["■ this test".tone(Tone::Coverage), "  ─ the winner".dim()],
-                format!("step {}", thousands(values.len())).into(),
-            ],
+            series: vec![series(0, Mark::Line, Tone::Dim), series(1, Mark::Heavy, Tone::Coverage)],
+            last_point: values.len() - 1,
+            x: Axis { from: 1.0, ..Axis::counting(values.len(), "steps") },
+            y,
+            legend: phrase_of!["━ this test".tone(Tone::Coverage), "  ─ the step's winner".dim()],
         };
         page.plot(plot, CHART_ROWS);
     }
@@ -142,10 +145,13 @@ impl Explainer<'_> {
         place.map_or("skipped".into(), |place| ordinal(place + 1)).tone(tone).bold()
     }
 
-    fn moves_section(self, page: &mut Page, why: &Why, comparison: Option<&Comparison>) {
-        let test = why.test;
-        let mut terms = Vec::new();
-        if let Some(Comparison { strategies, phis, .. }) = comparison {
+    fn moves_section(self, page: &mut Page, why: &Why, comparison: Option<&Comparison>, is_movable: bool) {
+        let (test, mut terms) = (why.test, Vec::new());
+        page.heading(MOVES_HEADING);
+        let Some(Comparison { strategies, phis, .. }) = comparison else {
+            return page.text("Trying every strategy…".dim());
+        };
+        if is_movable {
             let others = strategies.iter().filter(|other| other.ordering.strategy != self.strategy());
             let others = others.map(|other| {
                 phrase_of![other.ordering.strategy.key(), NO_BREAK, self.would_be(test, other.place(test))]
@@ -170,10 +176,7 @@ impl Explainer<'_> {
             phrase_of![still, self.would_be(test, place), " ", self.what_if_label(edit)]
         });
         terms.extend(what_ifs.map(|what_if| ("what if".dim(), what_if)));
-        if !terms.is_empty() {
-            page.heading("What would move it");
-            page.terms(terms);
-        }
+        if terms.is_empty() { page.text("No setting would.") } else { page.terms(terms) }
     }
 
     fn covered_earlier_section(self, page: &mut Page, why: &Why) {
@@ -303,7 +306,7 @@ impl Explainer<'_> {
         if why.losses.is_empty() || self.strategy().measure() == Measure::FixedOrder {
             return;
         }
-        page.heading("Who beat it at each step, the last first");
+        page.heading(format!("Who beat it: {}, the last first", counted(why.losses.len(), "test")));
         let rows = why.losses.iter().rev().map(|head_to_head| {
             let decider = match head_to_head.decider {
                 Decider::NoChainLeft => "none left".to_owned(),

@@ -1,18 +1,16 @@
-//! Why a test is selected and why it has its place, in plain sentences.
+//! How a test got its place, in plain sentences that go beyond its verdict.
 //!
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use super::{Explainer, significant};
 use crate::analysis::head_to_head::{Decider, HeadToHead};
+use crate::analysis::impact::Reach;
 use crate::analysis::rank::{Cause, Measure, Step, Strategy, as_probability};
 use crate::analysis::why::Why;
 use crate::model::options::Select;
 use crate::page::{Phrase, Styled, phrase_of};
 use crate::util::ids::TestId;
 use crate::util::text::{agree, counted, duration, ordinal, thousands};
-
-/// A call path of more methods loses its middle.
-const LONGEST_PATH: usize = 8;
 
 /// A decider's name in JSON.
 pub(crate) fn decider_key(decider: Decider) -> &'static str {
@@ -41,124 +39,57 @@ pub(super) fn decider_label(decider: Decider) -> &'static str {
 impl Explainer<'_> {
     /// The whole explanation, a few sentences to a paragraph.
     pub fn why_paragraphs(self, why: &Why) -> Vec<Phrase> {
-        let mut paragraphs = Vec::from_iter(
-            why.versus.map(|(other, head_to_head)| self.versus_sentence(why.test, other, head_to_head)),
-        );
-        match self.answer.ranking.place(why.test) {
-            Some(place) => {
-                paragraphs.push(self.place_paragraph(why, place, &self.answer.steps()[place]));
-                let last = why.losses.last().filter(|loss| loss.decider != Decider::Tie);
-                paragraphs.extend(
-                    last.map(|loss| phrase_of!["One step earlier, ", self.head_to_head_sentence(loss)]),
-                );
-                paragraphs.push(self.selected_sentence(why));
-            }
-            None => paragraphs.push(self.skipped_paragraph(why)),
-        }
-        paragraphs
+        let versus = why.versus.map(|(other, step)| self.versus_sentence([why.test, other], step));
+        [self.verdict_sentences(why)].into_iter().chain(versus).chain(self.story(why)).collect()
+    }
+
+    /// How a test got its place, or what would select it. Empty if the verdict says it all.
+    pub(super) fn story(self, why: &Why) -> Vec<Phrase> {
+        let Some(place) = self.answer.ranking.place(why.test) else {
+            return Vec::from_iter(self.impacted_aside(why));
+        };
+        let last = why.losses.last().filter(|loss| loss.decider != Decider::Tie);
+        let last = last.map(|loss| phrase_of!["One step earlier, ", self.head_to_head_sentence(loss)]);
+        self.place_paragraph(why, place, &self.answer.steps()[place]).into_iter().chain(last).collect()
     }
 
     pub fn urgency(self, test: TestId) -> &'static str {
         if self.suite.tests[test].has_failed() { " failed last time" } else { " has never run" }
     }
 
-    fn selected_sentence(self, why: &Why) -> Phrase {
-        if !self.has_change() {
-            return "It is selected, as all are with nothing changed.".into();
-        }
-        let hidden = why.path.len().saturating_sub(LONGEST_PATH);
-        let calls = why.path.iter().enumerate().filter_map(|(depth, &method)| {
-            match depth.checked_sub(LONGEST_PATH / 2) {
-                Some(0) if hidden > 0 => Some(format!("{} more", thousands(hidden)).dim()),
-                Some(into) if into < hidden => None,
-                _ => Some(self.method(method)),
-            }
-        });
-        let path = (!why.path.is_empty()).then(|| phrase_of![": the test → ", Phrase::join(calls, " → ")]);
-        let is_by_default =
-            self.answer.reasons(self.suite, why.test) == [crate::analysis::select::Reason::All];
-        phrase_of![
-            "It is selected because ",
-            (!is_by_default).then_some("it "),
-            self.verdict(why.test),
-            path,
-            "."
-        ]
-    }
-
-    fn skipped_paragraph(self, why: &Why) -> Phrase {
-        let (question, test) = (&self.answer.question, self.test(why.test));
-        if question.exclusions.contains(&why.test) {
-            return phrase_of![test, " is ", "skipped".bold(), " because you left it out."];
-        }
-        if self.edits().is_some_and(|edits| edits.gone.contains(&why.test)) {
-            return phrase_of![test, " is ", "skipped".bold(), ": the source no longer has it."];
-        }
-        let others =
-            self.edits().map(|_| " Nor has anything that it imports, reads or shares with other tests.");
-        let runs = match why.runs.len() {
-            0 => "it runs no method of the dataset".into(),
-            1 => phrase_of!["it runs only ", self.methods(&why.runs, 1), ", which has not changed"],
-            count => phrase_of![
-                format!("it runs {} (", counted(count, "method")),
-                self.methods(&why.runs, 4),
-                "), and none of them changed"
-            ],
-        };
-        let impacted: Vec<_> =
-            why.runs.iter().copied().filter(|&method| self.answer.witness(method).is_some()).collect();
-        let aside = (question.select == Select::Changed && !impacted.is_empty()).then(|| {
-            let are = agree(impacted.len(), " is", " are");
+    fn impacted_aside(self, why: &Why) -> Option<Phrase> {
+        let is_impacted =
+            |&method: &_| self.answer.witness(method).is_some_and(|witness| witness.reach != Reach::Changed);
+        let impacted = Vec::from_iter(why.runs.iter().copied().filter(is_impacted));
+        (self.answer.question.select == Select::Changed && !impacted.is_empty()).then(|| {
+            let are = agree(impacted.len(), ", which is", ", which are");
             phrase_of![
-                " ",
+                "It runs ",
                 self.methods(&impacted, 2),
                 are,
                 " impacted, but only in tests that run the change."
             ]
-        });
-        phrase_of![test, " is ", "skipped".bold(), ": ", runs, ".", others, aside]
+        })
     }
 
-    fn place_paragraph(self, why: &Why, place: usize, step: &Step) -> Phrase {
-        let (ranking, strategy) = (&self.answer.ranking, self.strategy());
-        let runs = phrase_of![
-            self.test(why.test),
-            " runs ",
-            format!("{} of {}", ordinal(place + 1), thousands(ranking.steps.len())).bold()
-        ];
-        let story = match step.cause {
-            Cause::Pinned => " because you pinned it.".into(),
-            Cause::Urgent => phrase_of![" because it", self.urgency(why.test), ", and such tests go first."],
-            Cause::Order if strategy == Strategy::Random => {
-                format!(" by chance: the tests are shuffled with seed {}.", ranking.candidates.ordering.seed)
-                    .into()
-            }
-            Cause::Order => " because the tests keep the dataset's order.".into(),
-            _ if self.nothing_to_rank_by().is_some() => phrase_of![". ", self.nothing_to_rank_by()],
+    fn place_paragraph(self, why: &Why, place: usize, step: &Step) -> Option<Phrase> {
+        Some(match step.cause {
+            Cause::Pinned | Cause::Urgent | Cause::Order => return None,
+            _ if self.nothing_to_rank_by().is_some() => return self.nothing_to_rank_by(),
             Cause::Tail => self.tail_sentences(why, place, step),
-            _ if strategy.is_greedy() && place > 0 => {
-                phrase_of![
-                    ". ",
-                    self.initial_score_sentences(why, step),
-                    self.winning_step_sentence(place, step),
-                    self.lost_ties(why)
-                ]
-            }
-            _ => {
-                let ahead = match why.better_at_first {
-                    0 => "no test does better".to_owned(),
-                    count => format!("{} {} better", counted(count, "test"), agree(count, "does", "do")),
-                };
-                phrase_of![
-                    ". It has ",
-                    self.score_phrase(step.score),
-                    self.source_of_score(step),
-                    format!(", and {ahead}."),
-                    self.ties(why, step)
-                ]
-            }
-        };
-        phrase_of![runs, story]
+            _ if self.strategy().is_greedy() && place > 0 => phrase_of![
+                self.initial_score_sentences(why, step),
+                self.winning_step_sentence(place, step),
+                self.lost_ties(why)
+            ],
+            _ => phrase_of![
+                "It has ",
+                self.score_phrase(step.score),
+                self.source_of_score(step),
+                ".",
+                self.ties(why, step)
+            ],
+        })
     }
 
     /// The test's initial score, and how much of its coverage earlier tests took.
@@ -263,16 +194,16 @@ impl Explainer<'_> {
         let (length, unit) = (self.answer.steps().len() - start, self.unit());
         let last = why.covered_earlier.iter().map(|earlier| earlier.0).max().unwrap_or(0);
         let emptied = match step.score.tally.chains {
-            0 => format!("it covers no {unit} in scope. ").into(),
+            0 => format!("It covers no {unit} in scope. ").into(),
             1 => {
                 phrase_of![format!(
-                    "by step {} an earlier test had covered its one {unit}. ",
+                    "By step {} an earlier test had covered its one {unit}. ",
                     thousands(last + 1)
                 )]
             }
             count => phrase_of![
                 format!(
-                    "by step {}, earlier tests had covered its {}",
+                    "By step {}, earlier tests had covered its {}",
                     thousands(last + 1),
                     self.chains(count)
                 ),
@@ -296,11 +227,11 @@ impl Explainer<'_> {
             thousands(start),
             agree(start, "adds", "add")
         );
-        phrase_of![", in the ", "tail".bold(), ": ", emptied, waits, within, ".", self.ties(why, step)]
+        phrase_of![emptied, waits, within, ".", self.ties(why, step)]
     }
 
     fn lost_ties(self, why: &Why) -> Option<String> {
-        let count = why.losses.iter().rev().take_while(|loss| loss.decider == Decider::Tie).count();
+        let count = why.lost_ties();
         (count > 0).then(|| {
             format!(" It had just lost {} to tests that the dataset lists first.", counted(count, "tie"))
         })
@@ -308,7 +239,7 @@ impl Explainer<'_> {
 
     /// Names the ties of a test that was placed by one sort, and not by greedy picks.
     fn ties(self, why: &Why, step: &Step) -> Option<Phrase> {
-        let equals = why.losses.iter().rev().take_while(|loss| loss.decider == Decider::Tie).count();
+        let equals = why.lost_ties();
         let next = step.runner_up.filter(|&runner_up| {
             self.answer.ranking.candidates.sort_key(runner_up)
                 == self.answer.ranking.candidates.sort_key(step.score)
@@ -384,37 +315,5 @@ impl Explainer<'_> {
             }
         };
         phrase_of![winner, how, "."]
-    }
-
-    fn versus_sentence(self, test: TestId, other: TestId, head_to_head: Option<HeadToHead>) -> Phrase {
-        let placed = |test| {
-            phrase_of![
-                self.test(test),
-                self.answer.ranking.place(test).map(|place| format!(" ({})", ordinal(place + 1)))
-            ]
-        };
-        match head_to_head {
-            Some(head_to_head) => {
-                let step = format!("step {}", thousands(head_to_head.step + 1)).bold();
-                phrase_of![
-                    placed(head_to_head.winner.test),
-                    " runs before ",
-                    placed(head_to_head.loser.test),
-                    ". At ",
-                    step,
-                    ", ",
-                    self.head_to_head_sentence(&head_to_head)
-                ]
-            }
-            None if test == other => {
-                "A test cannot come before itself: choose another to set against it.".into()
-            }
-            None => phrase_of![
-                "No step decides between them. ",
-                self.test_sentence(test),
-                " ",
-                self.test_sentence(other)
-            ],
-        }
     }
 }

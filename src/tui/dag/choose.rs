@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use petgraph::visit::EdgeRef;
 
+use super::cursor::{DagCursor, NeighbourRow};
 use super::layout::{Layout, lay_out};
+use super::wires::has_crossing;
 use crate::grammar::{Grammar, Symbol};
 use crate::page::{Phrase, Styled, Tone, phrase_of};
-use crate::tui::state::{DagCursor, NeighbourRow};
 use crate::util::text::thousands;
 
 /// A grammar with more symbols than this fits no screen, so it is never drawn whole.
@@ -17,7 +18,7 @@ const ROOM_FOR_BOXES: usize = 15;
 /// A rule with more distinct children shows them only when it is the centre.
 const MOST_GRANDCHILDREN: usize = 8;
 /// A picture of fewer edges has room for the centre's grandparents.
-const SPARSE: usize = 8;
+const SPARSE: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Node {
@@ -40,7 +41,8 @@ pub(in crate::tui) struct Room {
 #[derive(Clone, Copy)]
 pub(in crate::tui) struct Scene<'a> {
     pub grammar: &'a Grammar,
-    pub name: &'a dyn Fn(Symbol) -> Phrase,
+    /// Gives a node's label, in at most so many cells.
+    pub label: &'a dyn Fn(Symbol, usize) -> Phrase,
     pub is_marked: &'a dyn Fn(Symbol) -> bool,
 }
 
@@ -71,7 +73,7 @@ impl Picture {
         [3, 1].into_iter().find_map(|node_height| Self::new(scene, &nodes, &edges, node_height, room))
     }
 
-    /// Grows outward from the cursor while the picture fits. `None` if even the smallest picture does not.
+    /// Grows outward from the cursor while the picture fits and no edges cross. `None` if even the smallest picture does not.
     pub fn around(scene: Scene<'_>, cursor: &DagCursor, room: Room) -> Option<Self> {
         let node_height = if room.height >= ROOM_FOR_BOXES { 3 } else { 1 };
         let draw = |extent: &Extent| {
@@ -84,7 +86,7 @@ impl Picture {
         let mut extent = Extent { parents, children, further: Vec::new() };
         let mut picture = draw(&extent)?;
         let mut adopt = |extent: &mut Extent, wider: Extent| {
-            let Some(drawn) = draw(&wider) else { return false };
+            let Some(drawn) = draw(&wider).filter(|drawn| !has_crossing(&drawn.layout)) else { return false };
             (*extent, picture) = (wider, drawn);
             true
         };
@@ -155,7 +157,7 @@ impl Picture {
         node_height: usize,
         room: Room,
     ) -> Option<Self> {
-        let widest = (room.width * 3 / 10).clamp(10, 40);
+        let widest = (room.width * 2 / 5).clamp(10, 36);
         let nodes: Vec<_> = nodes.iter().map(|&node| (node, label(scene, node, widest))).collect();
         let widths: Vec<_> = nodes.iter().map(|(_, label)| label.width()).collect();
         Some(Self { layout: lay_out(&widths, edges, node_height, (room.width, room.height))?, nodes })
@@ -167,7 +169,7 @@ fn label(scene: Scene<'_>, node: Node, widest: usize) -> Phrase {
         Node::Symbol(symbol) => {
             phrase_of![
                 (scene.is_marked)(symbol).then_some("●").tone(Tone::Changed),
-                (scene.name)(symbol).shortened(widest)
+                (scene.label)(symbol, widest)
             ]
         }
         Node::More { count, .. } => format!("+{}", thousands(count)).dim(),

@@ -5,10 +5,12 @@
 //! runs on and the level one is broken.
 
 mod choose;
+mod cursor;
 mod layout;
 #[cfg(test)]
 mod tests;
 mod wires;
 
 pub(super) use choose::{Node, Picture, Room, Scene};
+pub(super) use cursor::{DagCursor, NeighbourRow};
 pub(super) use wires::cells;

@@ -63,6 +63,15 @@ pub(in crate::tui) fn cells(
     cells.into_iter().map(|(place, (glyph, is_lit))| (place, glyph, is_lit)).collect()
 }
 
+pub(super) fn has_crossing(layout: &Layout) -> bool {
+    let crosses = |level: &Wire, other: &Wire| {
+        let passes = |x: usize| level.from.0.min(level.to.0) < x && x < level.from.0.max(level.to.0);
+        let uprights = [(other.from.0, other.from.1..=other.track), (other.to.0, other.track..=other.to.1)];
+        level.net != other.net && uprights.iter().any(|(x, rows)| passes(*x) && rows.contains(&level.track))
+    };
+    layout.wires.iter().any(|level| layout.wires.iter().any(|other| crosses(level, other)))
+}
+
 fn glyph(arms: u8) -> char {
     [' ', '│', '│', '│', '─', '╯', '╮', '┤', '─', '╰', '╭', '├', '─', '┴', '┬', '┼'][usize::from(arms)]
 }

@@ -31,7 +31,7 @@ fn next_event() -> std::io::Result<Event> {
 }
 
 /// `None` once the deadline has passed.
-pub(super) fn next_message(messages: &Receiver<Message>, deadline: Option<Instant>) -> Option<Message> {
+fn next_message(messages: &Receiver<Message>, deadline: Option<Instant>) -> Option<Message> {
     match deadline {
         Some(deadline) => messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
         None => Some(messages.recv().unwrap_or(Message::End)),

@@ -9,30 +9,32 @@ mod session;
 mod tests;
 #[cfg(unix)]
 mod unix;
+mod workers;
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use crossterm::event::Event;
 
-use self::input::{TypeAhead, next_message};
+use self::input::TypeAhead;
 use self::runner::Runner;
 use self::session::Session;
-use super::draw::draw;
-use super::state::{App, Job, JobResult, RunOutput, Start};
-use super::update::Effect;
-use super::workers::{BRIEF, Receipt, Workers};
-use crate::model::suite::Suite;
+use self::workers::{BRIEF, Workers};
+use super::app::App;
+use super::model::{Effect, Model};
+use super::start::Start;
+use super::tabs::RunOutput;
 use crate::workspace::origin::Origin;
 use crate::workspace::watch;
 
 enum Message {
     Input(Event),
-    /// A job's result, with the suite that it was computed for.
-    Done(Arc<Suite>, JobResult, Receipt),
+    /// Some job has ended.
+    Done,
     /// The dataset's file was saved.
     Saved,
     /// A file of the project was saved.
@@ -66,63 +68,68 @@ pub(crate) fn explore(start: Start) -> Result<()> {
     unix::watch(&sender)?;
     // It is dropped last, so the terminal is restored while a run winds down.
     let mut runner = Runner::new(sender.clone());
-    let mut session = Session::open(app.has_mouse).context("the terminal cannot be set up")?;
-    if let Err(error) = follow_saves(&app, &sender) {
-        app.notify(format!("Saved files will not be noticed: {error:#}"));
+    let mut session = Session::open(app.views.has_mouse).context("the terminal cannot be set up")?;
+    if let Err(error) = follow_saves(&app.model, &sender) {
+        app.model.notify(format!("Saved files will not be noticed: {error:#}"));
     }
     let next_input = input::read(sender.clone());
+    // One message stands for all the jobs that end before it is read.
+    let is_told = Arc::new(AtomicBool::new(false));
+    let has_told = Arc::clone(&is_told);
     let mut workers =
-        Workers::new(move |suite, result, receipt| _ = sender.send(Message::Done(suite, result, receipt)));
-    let has_colour = wants_colour();
-    let (mut input_is_pending, mut tick_at) = (true, None);
-    let mut type_ahead = TypeAhead::default();
+        Workers::new(move || _ = has_told.swap(true, Ordering::SeqCst) || sender.send(Message::Done).is_ok());
+    let (has_colour, mut type_ahead) = (wants_colour(), TypeAhead::default());
+    let (mut input_is_pending, mut tick_at, mut held) = (true, None, None);
     loop {
-        let held = work_briefly(&mut app, &mut workers, &messages);
-        let held = take_in_results(&mut app, held, &messages);
-        app.is_working = workers.are_busy();
+        work_briefly(&mut app, &mut workers);
+        for effect in std::mem::take(&mut app.model.outbox.effects) {
+            match effect {
+                Effect::Quit => return Ok(()),
+                Effect::Run(arguments) => runner.start(&arguments),
+                Effect::StopRun => runner.stop(),
+                effect => perform(effect, &mut session, &mut app.model)?,
+            }
+        }
         if input_is_pending {
             type_ahead.look();
         }
-        let screen = session.draw(|buffer| draw(&app, buffer, has_colour))?;
-        app.remember_screen(screen);
+        let screen = session.draw(|buffer| app.draw(buffer, has_colour))?;
+        app.views.remember(screen);
+        if app.catch_up() {
+            continue;
+        }
         if std::mem::take(&mut input_is_pending) {
             _ = next_input.send(());
         }
         tick_at = app.pause().map(|pause| tick_at.unwrap_or_else(|| Instant::now() + pause));
-        match type_ahead.next(held, &messages, tick_at, app.is_working) {
+        match type_ahead.next(held.take(), &messages, tick_at, app.is_working) {
             None => {
                 tick_at = None;
                 app.tick();
             }
             Some(Message::Input(event)) => {
                 input_is_pending = true;
-                match app.handle(&event) {
-                    Some(Effect::Quit) => return Ok(()),
-                    Some(Effect::Run(arguments)) => runner.start(&arguments),
-                    Some(Effect::StopRun) => runner.stop(),
-                    Some(effect) => perform(effect, &mut session, &mut app)?,
-                    None => {}
-                }
+                app.handle(&event);
             }
-            Some(Message::Done(suite, result, _receipt)) => app.receive(&suite, result),
+            Some(Message::Done) => is_told.store(false, Ordering::SeqCst),
             Some(Message::Continued) => session.while_released(|| ())?,
-            Some(Message::Saved) => app.jobs.push(Job::Load(app.origin.clone(), app.follows_edits())),
-            Some(Message::Edited) => app.jobs.push(Job::Scan(app.origin.clone())),
-            Some(Message::Ran(event)) => app.receive_run_event(event),
+            Some(Message::Saved) => app.model.reload(),
+            Some(Message::Edited) => app.model.rescan(),
+            Some(Message::Ran(output)) => held = take_in_results(&mut app, output, &messages),
             Some(Message::End) => return Ok(()),
         }
     }
 }
 
-fn follow_saves(app: &App, messages: &Sender<Message>) -> Result<()> {
+fn follow_saves(model: &Model, messages: &Sender<Message>) -> Result<()> {
     let (saved, edited) = (messages.clone(), messages.clone());
-    if let Origin::File(path) = &app.origin
+    if let Origin::File(path) = &model.origin
         && path.is_file()
     {
         watch::file(path, move || saved.send(Message::Saved).is_ok())?;
     }
-    if app.follows_edits()
-        && let Some(root) = &app.root
+    if model.follows_edits()
+        && let Some(root) = &model.root
     {
         watch::project(root, move || edited.send(Message::Edited).is_ok())?;
     }
@@ -130,50 +137,39 @@ fn follow_saves(app: &App, messages: &Sender<Message>) -> Result<()> {
 }
 
 /// Applies all queued test results, which may come faster than frames. Returns the first other message.
-fn take_in_results(
-    app: &mut App,
-    mut next: Option<Message>,
-    messages: &Receiver<Message>,
-) -> Option<Message> {
-    while app.is_running() {
-        match next.or_else(|| messages.try_recv().ok())? {
-            Message::Ran(event) => app.receive_run_event(event),
-            other => return Some(other),
-        }
-        next = None;
-    }
-    next
-}
-
-/// Submits the jobs, and waits briefly for the quick ones. Returns any other message that comes first.
-fn work_briefly(
-    app: &mut App,
-    workers: &mut Workers<impl Fn(Arc<Suite>, JobResult, Receipt) + Clone + Send + 'static>,
-    messages: &Receiver<Message>,
-) -> Option<Message> {
-    let (mut awaited, deadline) = (0_usize, Instant::now() + BRIEF);
+fn take_in_results(app: &mut App, first: RunOutput, messages: &Receiver<Message>) -> Option<Message> {
+    app.views.tabs.run.receive(first);
     loop {
-        for job in std::mem::take(&mut app.jobs) {
-            awaited += usize::from(workers.submit(&app.suite, job));
-        }
-        awaited = awaited.checked_sub(1)?;
-        match next_message(messages, Some(deadline))? {
-            Message::Done(suite, result, _receipt) => app.receive(&suite, result),
+        match messages.try_recv().ok()? {
+            Message::Ran(output) => app.views.tabs.run.receive(output),
             other => return Some(other),
         }
     }
 }
 
-fn perform(effect: Effect, session: &mut Session, app: &mut App) -> io::Result<()> {
+/// Brings the explorer up to date, and waits briefly for the jobs that this starts.
+fn work_briefly(app: &mut App, workers: &mut Workers<impl Fn() + Clone + Send + 'static>) {
+    let deadline = Instant::now() + BRIEF;
+    loop {
+        // A job that ends after this look still sends its message.
+        app.is_working = workers.are_busy();
+        app.refresh();
+        match std::mem::take(&mut app.model.outbox.jobs) {
+            jobs if jobs.is_empty() => return,
+            jobs => workers.submit(jobs, deadline),
+        }
+    }
+}
+
+fn perform(effect: Effect, session: &mut Session, model: &mut Model) -> io::Result<()> {
     match effect {
         Effect::Redraw => session.wipe(),
         Effect::CaptureMouse(captures) => session.capture_mouse(captures),
         Effect::Copy(text) => session.copy(&text),
         Effect::OpenEditor(path, line) => {
             if let Err(error) = session.while_released(|| editor::open(&path, line))? {
-                app.notify(format!("{error:#}"));
+                model.notify(format!("{error:#}"));
             }
-            app.source = None;
             Ok(())
         }
         #[cfg(unix)]

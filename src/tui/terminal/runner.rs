@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::Message;
-use crate::tui::state::RunOutput;
+use crate::tui::tabs::RunOutput;
 
 const WIND_DOWN: Duration = Duration::from_secs(10);
 

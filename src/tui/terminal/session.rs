@@ -14,7 +14,7 @@ use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 
-use crate::tui::state::ScreenMap;
+use crate::tui::widgets::ScreenMap;
 
 /// Restoring twice would wipe a panic's message.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);

@@ -1,0 +1,205 @@
+//! The Compare tab: every strategy's figures, the chosen one's curve against a baseline, and APFD against φ1.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+
+use crate::analysis::compare::{Comparison, SHUFFLES};
+use crate::analysis::rank::Strategy;
+use crate::page::{Phrase, Styled, phrase_of};
+use crate::tui::keys::{Group, Keys, on};
+use crate::tui::model::{Detail, Model};
+use crate::tui::start::ViewName;
+use crate::tui::view::{Content, View};
+use crate::tui::widgets::{Arrangement, Canvas, List, Node, Pane, Panes, Tree, below};
+use crate::util::choice::Choice;
+
+const STRATEGIES: Pane = Pane("Strategies");
+const CURVES: Pane = Pane("Curves");
+const PHI: Pane = Pane("φ1");
+/// The header and the borders.
+const TABLE_ROWS: u16 = Strategy::ALL.len() as u16 + 3;
+const LEAST_CHART: u16 = 9;
+const NOTE_ROWS: u16 = 8;
+
+#[rustfmt::skip]
+const KEYS: Group<Compare> = Group("In Compare", &[
+    on("v", "v baseline", "make the strategy under the cursor the baseline", |compare, model| compare.set_baseline(model)),
+    on("t", "t time/tests", "chart by time, or by tests", |compare, _| compare.by_time = !compare.by_time),
+]);
+
+pub(in crate::tui) struct Compare {
+    panes: Panes,
+    comparison: Detail<(), Comparison>,
+    /// Counts the comparisons so far.
+    received: usize,
+    baseline: Option<Strategy>,
+    by_time: bool,
+    /// The question's strategy when the cursor last followed it.
+    followed: Option<Strategy>,
+}
+
+/// A row's `number` is the place of its strategy.
+fn tree(comparison: Option<&Comparison>, arrangement: &Arrangement) -> Tree {
+    let (mut tree, Some(comparison)) = (Tree::default(), comparison) else { return Tree::default() };
+    let area = |strategy| {
+        comparison
+            .metrics(strategy)
+            .and_then(|metrics| [None, Some(metrics.apfd), metrics.apfdc][arrangement.sort])
+    };
+    let mut strategies =
+        Vec::from_iter(Strategy::all().filter(|strategy| arrangement.admits(strategy.key())));
+    strategies.sort_by(|&one, &other| area(other).unwrap_or(0.0).total_cmp(&area(one).unwrap_or(0.0)));
+    for strategy in strategies {
+        tree.leaf(Node { number: strategy.place(), ..Node::named(strategy.key()) });
+    }
+    tree
+}
+
+impl Compare {
+    pub fn new() -> Self {
+        let panes = Panes::new([
+            List::sorted_by(STRATEGIES, &["kind", "APFD", "APFDc"]),
+            List::new(CURVES),
+            List::new(PHI),
+        ]);
+        Self {
+            panes,
+            comparison: Detail::default(),
+            received: 0,
+            baseline: None,
+            by_time: false,
+            followed: None,
+        }
+    }
+
+    fn comparison(&self, model: &Model) -> Option<&Comparison> {
+        self.comparison
+            .get()
+            .filter(|comparison| comparison.spread.is_some() && model.explainer().curve().is_some())
+    }
+
+    fn chosen(&self) -> Option<Strategy> {
+        self.panes[STRATEGIES].chosen().map(|node| Strategy::ALL[node.number].0)
+    }
+
+    /// The chosen strategy and its baseline.
+    fn pair(&self, model: &Model) -> [Strategy; 2] {
+        let chosen = self.chosen().unwrap_or(model.explainer().strategy());
+        let baseline = self.baseline.filter(|&baseline| baseline != chosen);
+        [chosen, baseline.unwrap_or(model.explainer().usual_baseline(chosen))]
+    }
+
+    fn set_baseline(&mut self, model: &mut Model) {
+        self.baseline = self.chosen();
+        if let Some(baseline) = self.baseline {
+            model.notify(format!("The others are now drawn against {}.", baseline.key()));
+        }
+    }
+
+    fn draw_strategies(&self, canvas: &mut Canvas<'_>, area: Rect, comparison: &Comparison) {
+        let (model, explainer, list) = (canvas.model, canvas.explainer(), &self.panes[STRATEGIES]);
+        let inside = canvas.pane(area, list, "Strategies");
+        let (table, rows) = (explainer.comparison_table(comparison), TABLE_ROWS - 2);
+        canvas.tree(
+            Rect { height: inside.height.min(rows), ..inside },
+            list,
+            table.columns.clone(),
+            "",
+            |node| table.rows[node.number].clone(),
+        );
+        let meaning = self.chosen().map(|strategy| match strategy {
+            Strategy::Random => format!("random is the mean of {SHUFFLES} shuffles. "),
+            _ => format!("{} orders {}. ", strategy.key(), strategy.meaning()),
+        });
+        let faults = explainer.faults_sentence(model.origin.about_faults(&model.suite));
+        canvas.placeholder(below(inside, usize::from(rows) + 1), phrase_of![meaning, faults.dim()]);
+        canvas.footnote(area, ["enter uses it".dim()]);
+    }
+}
+
+impl View for Compare {
+    fn panes(&self) -> &Panes {
+        &self.panes
+    }
+
+    fn panes_mut(&mut self) -> &mut Panes {
+        &mut self.panes
+    }
+
+    fn keys(&self) -> Keys {
+        KEYS.keys()
+    }
+
+    fn press(&mut self, key: &str, model: &mut Model) -> bool {
+        KEYS.press(key, self, model)
+    }
+
+    fn refresh(&mut self, model: &mut Model) {
+        let has_come = self.comparison.update(model, (), |explainer, keep_going| {
+            Comparison::new(explainer.suite, explainer.answer, keep_going)
+        });
+        self.received += usize::from(has_come);
+        let (list, comparison) = (&mut self.panes[STRATEGIES], self.comparison.get());
+        list.fill_now(model, self.received, |arrangement| tree(comparison, arrangement));
+        let asked = model.explainer().strategy();
+        let row = (0..list.len()).find(|&index| list.node(index).number == asked.place());
+        if let Some(index) = row.filter(|_| self.followed != Some(asked)) {
+            list.go_to(index);
+            self.followed = Some(asked);
+        }
+    }
+
+    fn lead(&self, model: &Model, _: usize) -> Phrase {
+        self.comparison(model).map(|comparison| model.explainer().comparison_sentence(comparison)).into()
+    }
+
+    fn layout(&self, model: &Model, area: Rect) -> Vec<(Pane, Rect)> {
+        if self.comparison(model).is_none() {
+            return vec![(STRATEGIES, area)];
+        }
+        let [left, curves] = Layout::horizontal([Length((area.width * 9 / 20).max(32)), Fill(1)]).areas(area);
+        let spare = area.height.saturating_sub(TABLE_ROWS + NOTE_ROWS);
+        let [strategies, phi] =
+            Layout::vertical([Fill(1), Length(if spare >= LEAST_CHART { spare } else { 0 })]).areas(left);
+        vec![(STRATEGIES, strategies), (CURVES, curves), (PHI, phi)]
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>, pane: Pane, area: Rect) {
+        let (model, explainer, list) = (canvas.model, canvas.explainer(), &self.panes[pane]);
+        let Some(comparison) = self.comparison(model) else {
+            let inside = canvas.pane(area, list, pane.0);
+            let why = phrase_of!["There is nothing to compare the strategies by. ", explainer.why_no_apfd()];
+            return canvas.placeholder(
+                inside,
+                if explainer.curve().is_none() { why } else { "Trying every strategy…".into() },
+            );
+        };
+        let (title, plot) = match pane {
+            STRATEGIES => return self.draw_strategies(canvas, area, comparison),
+            CURVES => (
+                explainer.curves_title(self.by_time),
+                explainer.curves_plot(comparison, self.pair(model), self.by_time),
+            ),
+            _ => (explainer.phi_title(comparison), explainer.phi_plot(comparison)),
+        };
+        let inside = canvas.pane(area, list, title);
+        let Some(plot) = plot else {
+            return canvas.placeholder(inside, "Not every test has a time. Press t to count tests instead.");
+        };
+        let legend = plot.legend.wrapped(usize::from(inside.width).saturating_sub(2));
+        canvas.plot(below(inside, legend.len()), &plot);
+        canvas.placeholder(Rect { height: inside.height.min(legend.len() as u16), ..inside }, plot.legend);
+    }
+
+    fn enter(&mut self, model: &mut Model) -> bool {
+        self.chosen().inspect(|&strategy| model.use_strategy(strategy)).is_some()
+    }
+
+    fn content(&self, _: &Model) -> Content {
+        Content::Comparison
+    }
+
+    fn name(&self) -> Option<ViewName> {
+        Some(ViewName::Compare)
+    }
+}

@@ -1,0 +1,157 @@
+//! The matrix's columns, in groups, and the order of its rows.
+//!
+//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
+
+use std::cmp::Reverse;
+
+use crate::language::file_name;
+use crate::model::suite::Suite;
+use crate::page::Phrase;
+use crate::report::explain::Explainer;
+use crate::tui::widgets::Tree;
+use crate::util::choice::Choice;
+use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
+
+/// In a smaller suite, nothing is drawn as common and columns keep their order.
+const MANY_TESTS: usize = 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    Methods,
+    Chains,
+    Faults,
+}
+
+impl Choice for Kind {
+    const ALL: &'static [(Self, &'static str, &'static str)] = &[
+        (Self::Methods, "method", "runs"),
+        (Self::Chains, "chain", "covers"),
+        (Self::Faults, "fault", "detects"),
+    ];
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    /// An index into the suite's list of its kind.
+    pub index: usize,
+    pub group: usize,
+    /// Most selected tests have it, so it says little about any.
+    pub is_common: bool,
+}
+
+pub(super) struct Columns {
+    pub kind: Kind,
+    /// Methods and chains that are out of scope are left out.
+    pub list: Vec<Column>,
+    /// The file of some methods, or the method of some chains or faults.
+    pub groups: Vec<String>,
+    /// The columns that part the tests most evenly, the best first.
+    telling: Vec<usize>,
+}
+
+impl Columns {
+    pub fn new(explainer: Explainer<'_>, kind: Kind) -> Self {
+        let (suite, selected) = (explainer.suite, explainer.answer.selected());
+        let mut counts =
+            vec![0_usize; [suite.methods.len(), suite.chains.len(), suite.faults.len()][kind.place()]];
+        for &test in selected {
+            match kind {
+                Kind::Methods => {
+                    suite.methods_run(test).iter().for_each(|method| counts[method.index()] += 1)
+                }
+                Kind::Chains => suite.covers[test].iter().for_each(|chain| counts[chain.index()] += 1),
+                Kind::Faults => {}
+            }
+        }
+        for (count, fault) in counts.iter_mut().zip(&suite.faults).filter(|_| kind == Kind::Faults) {
+            *count = fault.detected_by.iter().filter(|test| selected.binary_search(test).is_ok()).count();
+        }
+        let (mut list, mut groups, is_large) = (Vec::new(), Vec::new(), selected.len() >= MANY_TESTS);
+        let mut indices = in_scope(explainer, kind);
+        let mut gathered = Tree::gathered(indices.iter().copied(), |&index| group_name(suite, kind, index));
+        for group in &mut gathered {
+            if is_large {
+                group.sort_by_key(|&index| Reverse(counts[index]));
+            }
+            let is_common = |index: usize| is_large && counts[index] * 5 >= selected.len() * 4;
+            list.extend(group.iter().map(|&index| Column {
+                index,
+                group: groups.len(),
+                is_common: is_common(index),
+            }));
+            let name = group_name(suite, kind, group[0]);
+            groups.push(if kind == Kind::Methods { file_name(name) } else { name }.to_owned());
+        }
+        indices.sort_by_key(|&index| (2 * counts[index]).abs_diff(selected.len()));
+        indices.truncate(u128::BITS as usize);
+        Self { kind, list, groups, telling: indices }
+    }
+
+    pub fn name(&self, explainer: Explainer<'_>, column: Column) -> Phrase {
+        match self.kind {
+            Kind::Methods => explainer.method(MethodId::new(column.index)),
+            Kind::Chains => explainer.chain(ChainId::new(column.index)),
+            Kind::Faults => explainer.fault(FaultId::new(column.index)),
+        }
+    }
+
+    /// The tests that cover a chain or detect a fault.
+    pub fn tests_of<'a>(&self, suite: &'a Suite, index: usize) -> &'a [TestId] {
+        match self.kind {
+            Kind::Methods => &[],
+            Kind::Chains => &suite.covered_by[ChainId::new(index)],
+            Kind::Faults => &suite.faults[index].detected_by,
+        }
+    }
+
+    pub fn has(&self, suite: &Suite, test: TestId, index: usize) -> bool {
+        match self.kind {
+            Kind::Methods => suite.methods_run(test).binary_search(&MethodId::new(index)).is_ok(),
+            _ => self.tests_of(suite, index).binary_search(&test).is_ok(),
+        }
+    }
+
+    /// Sorted by this, tests that do much the same stand together. It is a row's place in the Gray code, where
+    /// neighbours differ in one column.
+    pub fn likeness(&self, suite: &Suite, test: TestId) -> Reverse<u128> {
+        let bit =
+            |code: u128, &index: &usize| code << 1 | (code & 1) ^ u128::from(self.has(suite, test, index));
+        Reverse(self.telling.iter().fold(0, bit))
+    }
+
+    /// The first column of the next group, or of the nearest group that starts before this column.
+    pub fn start_of_group(&self, column: usize, is_forward: bool) -> usize {
+        let Some(from) = self.list.get(if is_forward { column } else { column.saturating_sub(1) }) else {
+            return 0;
+        };
+        let start = self.list.partition_point(|other| other.group < from.group + usize::from(is_forward));
+        start.min(self.list.len() - 1)
+    }
+}
+
+fn in_scope(explainer: Explainer<'_>, kind: Kind) -> Vec<usize> {
+    let (suite, answer, candidates) =
+        (explainer.suite, explainer.answer, &explainer.answer.ranking.candidates);
+    let counts = |&method: &MethodId| match suite.chains_of[method].first() {
+        _ if answer.impact.is_changed(method) => true,
+        _ if suite.methods[method].is_test_code => false,
+        _ if !explainer.has_change() => true,
+        Some(&chain) => candidates.is_in_scope(chain),
+        None => answer.witness(method).is_some(),
+    };
+    match kind {
+        Kind::Methods => suite.all_methods().filter(counts).map(Id::index).collect(),
+        Kind::Chains => candidates.scope().map(Id::index).collect(),
+        Kind::Faults => (0..suite.faults.len()).collect(),
+    }
+}
+
+fn group_name(suite: &Suite, kind: Kind, index: usize) -> &str {
+    match kind {
+        Kind::Methods => suite.methods[index].file.as_deref(),
+        Kind::Chains => suite.chains[index].method.map(|method| suite.method_name(method)),
+        Kind::Faults => suite.faults[index].method.map(|method| suite.method_name(method)),
+    }
+    .unwrap_or_default()
+}

@@ -1,0 +1,49 @@
+//! The page on one test: its verdict, and folded sections with the rest.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use super::canvas::Canvas;
+use super::list::List;
+use super::rows::section_key;
+use crate::analysis::compare::Comparison;
+use crate::analysis::why::Why;
+use crate::page::Page;
+use crate::report::explain::MOVES_HEADING;
+use crate::tui::model::{Detail, Model};
+use crate::util::ids::TestId;
+
+#[derive(Default)]
+pub(in crate::tui) struct WhyPage {
+    /// By the test, the one that it is set against, and whether the page says what would move it.
+    page: Detail<(TestId, Option<TestId>, bool), Page>,
+    comparison: Detail<(), Arc<Comparison>>,
+}
+
+impl WhyPage {
+    /// What would move a test is slow to find, so that waits until its section is open.
+    pub fn refresh(&mut self, list: &List, model: &mut Model, test: TestId, versus: Option<TestId>) {
+        let mut comparison = None;
+        if list.is_open(section_key(MOVES_HEADING), false) {
+            self.comparison.update(model, (), |explainer, keep_going| {
+                Comparison::new(explainer.suite, explainer.answer, keep_going).map(Arc::new)
+            });
+            comparison = self.comparison.current().cloned();
+        }
+        self.page.update(model, (test, versus, comparison.is_some()), move |explainer, keep_going| {
+            let mut why = Why::new(explainer.suite, explainer.answer, test, versus);
+            if comparison.is_some() {
+                why = why.with_what_ifs(explainer.suite, explainer.answer, keep_going)?;
+            }
+            Some(explainer.why_page(&why, comparison.as_deref()))
+        });
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas<'_>, inside: Rect, list: &List, test: TestId) {
+        match self.page.get().filter(|_| self.page.key().is_some_and(|key| key.0 == test)) {
+            Some(page) => canvas.page(inside, list, page, false),
+            None => canvas.placeholder(inside, canvas.explainer().selected_sentence(test)),
+        }
+    }
+}
