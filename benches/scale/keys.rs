@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use whytest::{Headless, Suite};
+use whytest::Headless;
 
 use crate::table::Goal::AtMost;
 use crate::table::{heading, row};
@@ -14,34 +14,34 @@ use crate::table::{heading, row};
 const FRAME: f64 = 16.0;
 const RUNS: usize = 2;
 /// The keys that lead to each view, and its own keys. Those of a group undo each other.
-const VIEWS: [(&str, &str, &str); 13] = [
-    ("Impact", "1", "p Esc"),
+const VIEWS: [(&str, &str, &str); 12] = [
+    ("Impact", "1", "p Esc, ] Down ] Down ] Down ] Down ]"),
     ("Grammar", "2", "Down Down Up t, p Esc"),
     ("Ranking", "3", "Right Left, End Left Home, t Right Home, : 9 9 Enter Home"),
-    ("Why", "4", "Right Left, v t Enter v, : 3 0 0 Enter Right"),
-    ("Compare", "5", "t t, z z"),
+    ("Why", "4", "Down Up, v t Enter v, : 3 0 0 Enter Down"),
+    ("Compare", "5", "t t"),
     ("Matrix", "6", "t > < t > < t > <"),
-    ("Source", "7", ""),
-    ("Edits", "8", ""),
-    ("Run", "9", ""),
-    ("Faults", "f", "t t"),
+    ("Faults", "6 ]", "Down G g ]"),
+    ("Run", "7", "r"),
     ("WPDAGImpact", "1 p", "Right n End Left Home"),
     ("SEQUITUR", "2 p", "Right n End Left Home"),
     ("Copying all ids", "1 L", ""),
+    ("Reloading", "1 Reload", ""),
 ];
 /// These are tried in each pane.
-const MOVES: &str = "Down Up, PageDown PageUp, G g, Right Left, Enter Esc, n N, y";
-const ANYWHERE: &str = "? Esc, / e t Enter n Esc, Y";
+const MOVES: &str = "Down Up, PageDown PageUp, G g, y, z z";
+const ANYWHERE: &str = "Enter Esc, Z Z, b b b, f e Esc, ? Esc, o Esc, : e Esc, Y, / e t Enter";
 /// A question is slow to compare, so these are tried in the views that do not.
-const QUESTIONS: &str = "s u, + u, S u, O u, M u, F u, Space u, c u, / t Enter a u Esc";
+const QUESTIONS: &str = "s u, + u, S u, O u, M u, F u, c u, / e t Enter Space u, f t Enter a u Esc";
 
 /// A key, and its milliseconds.
 type Press = (String, f64);
 
 pub fn run(store: &Path) -> Result<()> {
-    let json = zstd::decode_all(&include_bytes!("../../tests/data/sqlparse.json.zst")[..])?;
-    let large = best_tours(&|| Ok(whytest::open(store)?.suite), "method_0")?;
-    let small = best_tours(&|| Ok(whytest::read("sqlparse", json.as_slice())?.suite), "FilterStack.run")?;
+    let mut sqlparse = tempfile::Builder::new().suffix(".json").tempfile()?;
+    zstd::stream::copy_decode(&include_bytes!("../../tests/data/sqlparse.json.zst")[..], &mut sqlparse)?;
+    let large = best_tours(store, "method_0")?;
+    let small = best_tours(sqlparse.path(), "FilterStack.run")?;
     let views: Vec<[Vec<Press>; 2]> = large.into_iter().zip(small).map(Into::into).collect();
     let slowest =
         |presses: &[Press]| presses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).cloned().unwrap_or_default();
@@ -72,11 +72,12 @@ pub fn run(store: &Path) -> Result<()> {
 
 /// For each view, the keys with nothing changed, and then with a method changed that nearly every test runs.
 /// Each run starts afresh, so that no key gains from what an earlier run has worked out.
-fn best_tours(open: &dyn Fn() -> Result<Suite>, most_used: &str) -> Result<Vec<Vec<Press>>> {
+fn best_tours(data: &Path, most_used: &str) -> Result<Vec<Vec<Press>>> {
     let mut best: Vec<Vec<Press>> = Vec::new();
     for _ in 0..RUNS {
-        let (mut explorer, mut views) = (Headless::new(open()?, 200, 50), vec![Vec::new(); VIEWS.len()]);
-        for change in ["", &format!("1 Esc Esc /{most_used} Enter Space Esc")] {
+        let (mut explorer, mut views) =
+            (whytest::headless(&[&data.to_string_lossy()], 200, 50)?, vec![Vec::new(); VIEWS.len()]);
+        for change in ["", &format!("1 /{most_used} Enter Space")] {
             explorer.press(change);
             for (presses, &(_, start, own)) in views.iter_mut().zip(&VIEWS) {
                 presses.extend(tour(&mut explorer, start, own));
@@ -93,9 +94,9 @@ fn best_tours(open: &dyn Fn() -> Result<Suite>, most_used: &str) -> Result<Vec<V
 fn tour(explorer: &mut Headless, start: &str, own: &str) -> Vec<Press> {
     let mut groups = vec![start, own];
     if !start.contains(' ') {
-        groups.extend([MOVES, "Tab"].repeat(4));
+        groups.extend([MOVES, "Tab"].repeat(3));
         groups.push(ANYWHERE);
-        if matches!(start, "1" | "3" | "6") {
+        if matches!(start, "1" | "3") {
             groups.push(QUESTIONS);
         }
     }
@@ -103,7 +104,9 @@ fn tour(explorer: &mut Headless, start: &str, own: &str) -> Vec<Press> {
     for group in groups.iter().flat_map(|groups| groups.split(", ")) {
         let keys: Vec<_> = group.split_whitespace().collect();
         for (index, key) in keys.iter().enumerate() {
-            presses.push((keys[..=index].join(" "), explorer.longest_frame(key).as_secs_f64() * 1e3));
+            explorer.longest_frame();
+            let explorer = if *key == "Reload" { explorer.reload() } else { explorer.press(key) };
+            presses.push((keys[..=index].join(" "), explorer.longest_frame().as_secs_f64() * 1e3));
         }
     }
     presses

@@ -294,6 +294,8 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         name: Option<String>,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        place: PlaceArgs,
     },
     /// Take a guided lesson inside the explorer
     #[command(after_help = "Example:

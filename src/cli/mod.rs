@@ -140,12 +140,14 @@ fn start(cli: &Cli) -> Result<(Start, Option<String>)> {
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };
 
-    let find = |name: &Option<String>| name.as_deref().map(|name| suite.find_test(name)).transpose();
+    let find = |name: Option<&String>| name.map(|name| suite.find_test(name)).transpose();
+    let before = &cli.place;
+    let after = if let Some(Command::Demo { place, .. }) = &cli.command { place } else { before };
     let place = Place {
-        view: cli.place.view.unwrap_or_default(),
-        step: cli.place.step.unwrap_or(0),
-        test: find(&cli.place.test)?,
-        versus: find(&cli.place.versus)?,
+        view: after.view.or(before.view).unwrap_or_default(),
+        step: after.step.or(before.step).unwrap_or(0),
+        test: find(after.test.as_ref().or(before.test.as_ref()))?,
+        versus: find(after.versus.as_ref().or(before.versus.as_ref()))?,
         is_tour: matches!(cli.command, Some(Command::Tour)),
     };
     let notice = note.clone().or_else(|| warnings.into_iter().next());

@@ -27,7 +27,9 @@ pub(crate) fn assert_opens_again(suite: &Suite) {
 pub(crate) fn assert_usable(suite: Suite) {
     assert_opens_again(&suite);
     let mut explorer = Headless::new(suite, 100, 30);
-    for keys in ["Space", "Tab Enter Esc", "p End", "2", "3 End", "6", "7 Tab", "f Enter", "4"] {
+    for keys in
+        ["Space", "Tab Enter Esc", "p End", "2", "3 End", "6", "1 ] ] Tab Enter", "6 ] Enter", "4 Enter Z"]
+    {
         assert!(!explorer.press(keys).screen().contains(|c| c != '\n' && is_unprintable(c)));
     }
 }

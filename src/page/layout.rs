@@ -82,7 +82,7 @@ impl<'a> Layout<'a> {
             Block::Warning(text) => warning_lines(text, prose),
             Block::Terms(terms) => self.term_lines(terms, prose),
             Block::Note(text) => text.clone().dim().wrapped(prose),
-            Block::Code(lines) => lines.clone(),
+            Block::Code(lines) => lines.iter().flat_map(|line| self.code_lines(line)).collect(),
             Block::Plot(plot, height) => {
                 [plot.lines(prose, *height, charset), plot.legend.wrapped(prose)].concat()
             }
@@ -98,6 +98,17 @@ impl<'a> Layout<'a> {
         let text = text.clone().with_bold_names();
         if self.room.is_some() { text.with_names_within(width.saturating_sub(2)) } else { text }
             .wrapped(width)
+    }
+
+    /// What does not fit goes on below, indented, as that may be the very part which has changed.
+    fn code_lines(&self, line: &Phrase) -> Vec<Phrase> {
+        const INDENT: usize = 8;
+        let Some(room) = self.room.filter(|&room| line.width() > room && room > 2 * INDENT) else {
+            return vec![line.clone()];
+        };
+        let first = line.wrapped(room).swap_remove(0);
+        let rest = line.slice(first.width()..usize::MAX).wrapped(room - INDENT);
+        [first].into_iter().chain(rest.into_iter().map(|part| phrase_of![" ".repeat(INDENT), part])).collect()
     }
 
     fn term_lines(&self, terms: &[(Phrase, Phrase)], width: usize) -> Vec<Phrase> {

@@ -25,7 +25,7 @@ pub(crate) enum Block {
     /// A dim remark on the block before it.
     Note(Phrase),
     Table(Table),
-    /// Lines of source or of a diff, which never wrap.
+    /// Lines of source or of a diff.
     Code(Vec<Phrase>),
     /// Terms, each with a meaning that wraps beside it.
     Terms(Vec<(Phrase, Phrase)>),

@@ -95,7 +95,9 @@ impl Plot {
         for (place, label) in ticks {
             let (column, label) = ((place * (width - 1) as f64).round() as usize, Phrase::from(label));
             let start = column.saturating_sub(label.width() / 2);
-            if (labels.is_empty() || start > labels.width()) && start + label.width() + last.width() < width {
+            if (labels.is_empty() || start > labels.width() + 1)
+                && start + label.width() + last.width() + 1 < width
+            {
                 (line[column], labels) = ('┬', phrase_of![labels.padded(start), label]);
             }
         }

@@ -12,6 +12,7 @@ use super::view::View;
 use super::views::Views;
 use super::widgets::{Motion, Timeline};
 use crate::model::diff::Sign;
+use crate::model::edit::Edit;
 use crate::page::{CardSubject, phrase_of};
 use crate::util::choice::Choice;
 use crate::util::ids::TestId;
@@ -282,15 +283,18 @@ fn copy_command_line(views: &mut Views, model: &mut Model) {
 /// The file and the line of a subject. An edit's is the first changed line of the file as it is now.
 fn place_of(model: &Model, subject: Option<CardSubject>) -> Option<(Option<&str>, Option<u32>)> {
     let (suite, explainer) = (&model.suite, model.explainer());
+    let first_line = |edit: &Edit| {
+        let first = edit.diff.iter().find(|line| line.sign != Sign::Kept);
+        first.map(|line| line.new + u32::from(line.sign == Sign::Removed))
+    };
     let line = match subject? {
         CardSubject::Edit(place) => {
-            let edit = explainer.edit(place)?;
-            let first = edit.diff.iter().find(|line| line.sign != Sign::Kept);
-            return Some((
-                Some(&edit.place),
-                first.map(|line| line.new + u32::from(line.sign == Sign::Removed)),
-            ));
+            return explainer.edit(place).map(|edit| (Some(edit.place.as_str()), first_line(edit)));
         }
+        CardSubject::Method(method) => explainer
+            .edits()
+            .and_then(|edits| edits.list.iter().find(|edit| edit.method == Some(method)))
+            .and_then(first_line),
         CardSubject::Line(_, line) => Some(line),
         CardSubject::Chain(chain) => suite.chains[chain].use_line,
         CardSubject::Fault(fault) => suite.faults[fault].mutation.as_ref().map(|mutation| mutation.line),

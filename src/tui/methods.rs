@@ -20,9 +20,11 @@ use crate::util::text::thousands;
 
 pub(super) const METHODS: Pane = Pane("Methods");
 /// The marks, the indent and the borders.
-const FRAME: usize = 7;
+const FRAME: usize = 8;
 /// Below this width, a class name would leave too little room for the method's name.
 const NARROW: usize = 26;
+/// Enough for the heading of the test code.
+const LEAST_WIDTH: usize = 20;
 /// The list is as wide as the names of its first so many methods need.
 const MEASURED: usize = 300;
 
@@ -85,7 +87,7 @@ impl Methods {
         let own = suite.all_methods().filter(|&method| !suite.methods[method].is_test_code).take(MEASURED);
         let widest =
             own.map(|method| suite.method_name(method).width().max(file_of(suite, method).width())).max();
-        (widest.unwrap_or(0) + FRAME).min((usize::from(screen) / 5 + 6).min(44)).max(16) as u16
+        (widest.unwrap_or(0) + FRAME).min((usize::from(screen) * 3 / 20 + 10).min(44)).max(LEAST_WIDTH) as u16
     }
 
     /// The methods in the row under the cursor, or in its group.
@@ -145,18 +147,21 @@ impl View for Methods {
         }
         let changed = model.question.changed_methods();
         let shown = canvas.list(inside, list, list.len(), |shown, width| {
-            let room = width.saturating_sub(2);
+            let indent = (width >= NARROW - 2).then_some(" ");
+            let room = width.saturating_sub(2 + usize::from(indent.is_some()));
             let names = Vec::from_iter(shown.clone().map(|index| name(model, list.node(index), room)));
             let lines =
                 shown.zip(shortened_apart(&names, room)).map(|(index, name)| match list.node(index) {
                     node if node.size > 0 => heading(list, index, &changed, width),
-                    node => marked(model, node, &changed, name),
+                    node => {
+                        phrase_of![indent.filter(|_| node.depth > 0), marked(model, node, &changed, name)]
+                    }
                 });
             lines.collect()
         });
         canvas.set_subject(list);
         for (area, _) in inside.rows().zip(shown).filter(|&(_, index)| list.node(index).size == 0) {
-            canvas.target(Rect { width: area.width.min(3), ..area }, Target::Checkbox);
+            canvas.target(Rect { width: area.width.min(4), ..area }, Target::Checkbox);
         }
         let keys = [
             ("●", Tone::Changed, " changed"),

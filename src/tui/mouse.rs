@@ -59,10 +59,7 @@ fn scroll(views: &mut Views, model: &mut Model, pane: Pane, rows: isize) {
 fn click(views: &mut Views, model: &mut Model, target: Target, opens: bool) {
     match target {
         Target::Key(key) => model.request(Request::Press(key)),
-        Target::Section(section) => {
-            views.main_mut().panes_mut().show_section(section);
-            views.focus(section);
-        }
+        Target::Section(section) => views.focus(section),
         Target::Row(_, index) if opens && views.list_mut().index == index => {
             model.request(Request::Press("Enter"))
         }

@@ -217,7 +217,7 @@ impl Views {
             self.is_in_methods = true;
         } else if self.main().panes().has(pane) {
             self.is_in_methods &= !self.main().has_methods();
-            self.main_mut().panes_mut().focus = pane;
+            self.main_mut().panes_mut().set_focus(pane);
         }
     }
 

@@ -82,7 +82,7 @@ fn text_reports() {
 fn with_no_data_the_demo_opens_and_says_how_to_load_some() {
     let folder = tempfile::tempdir().unwrap();
     let output = run_in(folder.path(), "");
-    assert!(String::from_utf8_lossy(&output.stdout).starts_with("checkout\n1 changed"));
+    assert!(String::from_utf8_lossy(&output.stdout).starts_with("checkout\nCoupon.discount changed"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("whytest FILE.json"));
 }
 

@@ -109,7 +109,7 @@ fn quitting_restores_the_terminal() {
 
 #[test]
 fn keys_that_are_typed_ahead_reach_the_page_that_they_are_meant_for() {
-    explorer("$W demo worked-example").shows("q quit").send("/H\x1b5G\r").shows("s timed");
+    explorer("$W demo worked-example").shows("q quit").send("/H\x1b5G\r").shows("strategy timed");
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_signal_to_end_restores_the_terminal() {
 #[test]
 fn playing_goes_on_by_itself_and_a_resize_redraws() {
     let mut terminal = explorer("$W demo worked-example -c H");
-    terminal.shows("q quit").send("3p").shows("Step 3 of 3");
+    terminal.shows("q quit").send("3p").shows("step 3 of 3");
     terminal.parser.screen_mut().set_size(36.try_into().unwrap(), 120.try_into().unwrap());
     terminal.master.resize(PtySize { rows: 36, cols: 120, ..PtySize::default() }).unwrap();
     terminal.until(|screen| screen.rows(0, 120).last().is_some_and(|row| row.contains("q quit")));
@@ -140,13 +140,7 @@ fn playing_goes_on_by_itself_and_a_resize_redraws() {
 fn ctrl_z_suspends_and_fg_redraws_also_after_bg() {
     let mut terminal = explorer("set -m; $W demo worked-example; echo suspended; read line; bg; sleep 1; fg");
     terminal.shows("q quit").send("\x1a").shows("suspended").assert_restored();
-    terminal
-        .send("\n")
-        .shows("Impact set")
-        .send("3")
-        .shows("Step 0 of 6")
-        .send("q")
-        .shows("same modes, code 0");
+    terminal.send("\n").shows("[Path]").send("3").shows("step 0 of 6").send("q").shows("same modes, code 0");
 }
 
 #[test]
@@ -158,17 +152,17 @@ fn the_editor_gets_the_line_and_the_keyboard() {
     std::fs::write(folder.path().join("edit"), r#"echo "$1 $2 ${3##*/}"; read typed; echo "$typed" > typed"#)
         .unwrap();
     let mut terminal = Terminal::run(folder.path(), "EDITOR='sh edit --wait' $W data.json");
-    terminal.shows("q quit").send("je").shows("--wait +2 a b.py").assert_restored();
-    terminal.send("quiet\n").shows("Impact set");
+    terminal.shows("q quit").send("e").shows("--wait +2 a b.py").assert_restored();
+    terminal.send("quiet\n").shows("[Path]");
     assert_eq!(std::fs::read_to_string(folder.path().join("typed")).unwrap(), "quiet\n");
 }
 
 #[test]
 fn no_color_and_no_mouse_are_heeded_and_y_copies() {
     let mut terminal = explorer("NO_COLOR=1 $W demo worked-example --no-mouse");
-    terminal.shows("q quit").send("y").shows("Copied H");
+    terminal.shows("q quit").send("y").shows("Copied B");
     let (written, screen) = (String::from_utf8_lossy(&terminal.written), terminal.parser.screen());
-    assert!(written.contains("\x1b]52;c;SA==") && !written.contains("38;5"));
+    assert!(written.contains("\x1b]52;c;Qg==") && !written.contains("38;5"));
     assert!(
         (0..24).any(|row| screen.cell(row, 1).is_some_and(|cell| cell.contents() == "▶" && cell.inverse()))
     );
@@ -201,7 +195,7 @@ fn the_saved_command_line_reproduces_the_screen() {
         .shows("3rd of")
         .send("P")
         .shows("you pinned");
-    first.send("wit.sh\r").shows("Saved the command line");
+    first.send("wit.sh\r").shows("Saved");
     let above_footer = |screen: &Screen| {
         screen.rows(0, 80).take(23).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>()
     };
@@ -219,7 +213,7 @@ fn a_saved_source_file_shows_its_edit_and_r_starts_the_recorded_command() {
     std::fs::write(folder.path().join("m.py"), "X = 1\n").unwrap();
     std::fs::write(folder.path().join("check.sh"), "echo out of order; exit 3").unwrap();
     let mut terminal = Terminal::run(folder.path(), "$W data.json");
-    terminal.shows("q quit").send("8").shows("No code has changed");
+    terminal.shows("q quit").shows("No code has changed");
     std::fs::write(folder.path().join("m.py"), "X = 2\n").unwrap();
     terminal.shows("+ X = 2").send("r").shows("The run ended with an error").shows("out of order");
 }

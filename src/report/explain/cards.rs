@@ -103,7 +103,7 @@ impl Explainer<'_> {
         }
         if !source.lines.is_empty() {
             page.heading("Its source, with the tests that reach each line");
-            page.table([Column::text("")], source.all_lines().into_iter().map(|line| vec![line]));
+            source.add_to(&mut page);
         }
         self.past_faults_section(&mut page, "Its past faults", &[method], false);
         self.faults_section(&mut page, "Has", |fault| suite.faults[fault].method == Some(method));

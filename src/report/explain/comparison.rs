@@ -49,6 +49,7 @@ impl Explainer<'_> {
         ];
         let (mut wins, mut losses) = (Vec::new(), Vec::new());
         for ((how, area), name) in areas.into_iter().zip(self.area_names()) {
+            let name = if self.answer.fault_curve.is_some() { format!("on {name}") } else { name.to_owned() };
             let (Some(own), best) = (area(dynamic), comparison.best(area)) else { continue };
             wins.push(match best.as_slice() {
                 [only] if wins.len() == 1 && comparison.best(areas[0].1) == best => {
@@ -57,19 +58,19 @@ impl Explainer<'_> {
                 [only] => {
                     phrase_of![strategy_name(*only), wins.is_empty().then(|| format!(" {goal}")), " ", how]
                 }
-                all if all.len() == Strategy::ALL.len() => format!("all do alike on {name}").into(),
-                _ if wins.len() == 1 && comparison.best(areas[0].1) == best => format!("on {name}").into(),
+                all if all.len() == Strategy::ALL.len() => format!("all do alike {name}").into(),
+                _ if wins.len() == 1 && comparison.best(areas[0].1) == best => name.as_str().into(),
                 some => {
                     phrase_of![
                         Phrase::list(some.iter().copied().map(strategy_name), 3),
-                        format!(" tie on {name}")
+                        format!(" tie {name}")
                     ]
                 }
             });
             let is_better = |&other: &_| comparison.metrics(other).and_then(area) > Some(own + 1e-12);
             let better = Strategy::all().filter(is_better).count();
             if better > 0 {
-                losses.push(format!("{} on {name}", ordinal(better + 1)));
+                losses.push(format!("{} {name}", ordinal(better + 1)));
             }
         }
         let verdict = if losses.is_empty() {

@@ -147,8 +147,8 @@ impl MethodSource {
         phrase_of![count, number.link(CardSubject::Line(self.method, line.number)), " ", line.code.clone()]
     }
 
-    pub fn all_lines(&self) -> Vec<Phrase> {
-        self.lines.iter().map(|line| self.line(line)).collect()
+    pub fn add_to(&self, page: &mut Page) {
+        page.table([Column::text("")], self.lines.iter().map(|line| vec![self.line(line)]));
     }
 
     pub fn has_shared_work(&self) -> bool {

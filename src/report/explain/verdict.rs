@@ -128,7 +128,7 @@ impl Explainer<'_> {
         let ties = why.lost_ties();
         match () {
             _ if place < ahead && self.strategy() == Strategy::Timed => {
-                ", but earlier tests do more of their work than of its own".into()
+                ", but some fall behind it once earlier tests have tried their code".into()
             }
             _ if place < ahead => {
                 format!(", but it still adds {} that no earlier test covers", self.chains(now.chains))

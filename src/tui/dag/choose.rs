@@ -157,7 +157,7 @@ impl Picture {
         node_height: usize,
         room: Room,
     ) -> Option<Self> {
-        let widest = (room.width * 2 / 5).clamp(10, 36);
+        let widest = (room.width / 4 + 4).clamp(20, 34).min(room.width / 2);
         let nodes: Vec<_> = nodes.iter().map(|&node| (node, label(scene, node, widest))).collect();
         let widths: Vec<_> = nodes.iter().map(|(_, label)| label.width()).collect();
         Some(Self { layout: lay_out(&widths, edges, node_height, (room.width, room.height))?, nodes })

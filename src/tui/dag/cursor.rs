@@ -28,11 +28,13 @@ impl DagCursor {
     }
 
     pub fn at(grammar: &Grammar, centre: Symbol) -> Self {
-        let parents = grammar.parents(centre).map(|(parent, _)| parent).collect();
+        let mut parents = Vec::from_iter(grammar.parents(centre).map(|(parent, _)| parent));
         let children = match centre {
             Symbol::Rule(RuleId::START) => grammar.children_of_start(),
             _ => grammar.children(centre).collect(),
         };
+        // The start rule says least about a node.
+        parents.rotate_left(usize::from(grammar.times_in(centre, RuleId::START) > 0));
         Self { centre, parents, children, neighbour_row: NeighbourRow::Centre, parent: 0, child: 0 }
     }
 

@@ -45,16 +45,16 @@ fn id_and_name(explainer: Explainer<'_>, subject: CardSubject) -> [&str; 2] {
 /// test at that position too.
 fn search(explainer: Explainer<'_>, purpose: Purpose, query: &str) -> Vec<CardSubject> {
     let (suite, ranking) = (explainer.suite, &explainer.answer.ranking);
-    let methods = |is_test_code| {
-        let all =
-            suite.all_methods().filter(move |&method| suite.methods[method].is_test_code == is_test_code);
-        all.filter(|_| purpose == Purpose::GoTo).map(CardSubject::Method)
-    };
+    let methods = suite.all_methods().filter(|_| purpose == Purpose::GoTo).map(CardSubject::Method);
     let tests = ranking.order().chain(suite.all_tests().filter(|&test| ranking.place(test).is_none()));
-    let all = Vec::from_iter(methods(false).chain(tests.map(CardSubject::Test)).chain(methods(true)));
+    let all = Vec::from_iter(methods.chain(tests.map(CardSubject::Test)));
     let by =
         |form: usize| fuzzy::search(query, all.iter().map(|&subject| id_and_name(explainer, subject)[form]));
-    let found = Some(by(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| by(0));
+    let mut found = Some(by(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| by(0));
+    // Test code comes last, as most of it only repeats a test's name.
+    found.sort_by_key(
+        |&index| matches!(all[index], CardSubject::Method(method) if suite.methods[method].is_test_code),
+    );
     let position =
         query.trim().parse::<usize>().ok().and_then(|position| ranking.steps.get(position.checked_sub(1)?));
     let by_position = position.map(|step| CardSubject::Test(step.test()));

@@ -1,13 +1,12 @@
-//! The Edits and Run views, on a recording that is written out by hand.
+//! Edits and runs, on a recording that is written out by hand.
 
 use std::path::Path;
 
 use serde_json::json;
 
 use crate::tui::Headless;
-use crate::tui::state::{Job, RunOutput};
-use crate::tui::update::Effect;
-use crate::workspace::origin::Origin;
+use crate::tui::model::Effect;
+use crate::tui::tabs::RunOutput;
 
 const SOURCE: &str = "LIMIT = 1\ndef f():\n    return 1\ndef g():\n    return 2\n";
 
@@ -21,25 +20,21 @@ fn project(root: &Path, width: u16, height: u16) -> Headless {
             "mutation": {"kind": "constant", "line": 3, "before": "    return 1", "after": "    return 2"}}],
     });
     std::fs::write(root.join("data.json"), recording.to_string()).unwrap();
-    let mut explorer = {
-        std::fs::write(root.join("m.py"), SOURCE).unwrap();
-        super::open(Origin::File(root.join("data.json")), width, height)
-    };
-    explorer.save(root, SOURCE);
-    explorer
+    std::fs::write(root.join("m.py"), SOURCE).unwrap();
+    super::open(&[root.join("data.json").to_str().unwrap()], width, height)
 }
 
 impl Headless {
     fn save(&mut self, root: &Path, source: &str) -> &mut Self {
         std::fs::write(root.join("m.py"), source).unwrap();
-        self.app.jobs.push(Job::Scan(self.app.origin.clone()));
-        self.settle();
+        self.change(|app| app.model.rescan());
         self
     }
 
     fn hear(&mut self, event: serde_json::Value) -> &mut Self {
-        self.app.receive_run_event(RunOutput::Event(serde_json::from_value(event).unwrap()));
-        self.settle();
+        self.change(|app| {
+            app.views.tabs.run.receive(RunOutput::Event(serde_json::from_value(event).unwrap()))
+        });
         self
     }
 }
@@ -50,14 +45,14 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
     let (root, mut explorer) = (folder.path(), project(folder.path(), 120, 30));
     explorer.shows("No code has changed since the last run, so the whole suite is shown.");
     explorer.save(root, &SOURCE.replace("return 1", "return '\x1b[2J'")).shows("● f").shows("1 of 2 tests");
-    insta::assert_snapshot!(explorer.press("8").screen());
-    assert_eq!(explorer.press("e").effects.pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
-    explorer.press("1 / f Enter Space Esc").shows("nothing changed › 2 of 2 tests").press("u");
-    explorer.press("/ g Enter Space Esc").shows("2 changed");
-    assert!(explorer.app.command_line().ends_with(" -c g --with-edits"));
-    explorer.save(root, SOURCE).shows("1 changed").shows("● g").shows("○ f");
-    explorer.press("u 8").save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2"));
-    explorer.shows("- LIMIT = 1").shows("imports m.py, where LIMIT changed");
+    insta::assert_snapshot!(explorer.press("]").screen());
+    assert_eq!(explorer.press("e").effects().pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
+    explorer.press("/ f Enter Space").shows("nothing changed › 2 of 2 tests").press("u");
+    explorer.press("/ g Enter Space").shows("2 methods changed");
+    assert!(explorer.command_line().contains(" -c g --with-edits"));
+    explorer.save(root, SOURCE).shows("g changed").shows("● g").shows("○ f");
+    explorer.press("u").save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2"));
+    explorer.shows("- LIMIT = 1").shows("It selects 2 tests");
     explorer.press("c").shows("You have cleared the edits").press("u").shows("+ LIMIT = 2");
 }
 
@@ -65,27 +60,24 @@ fn saved_edits_are_marked_and_what_the_user_marks_stays_on_top() {
 fn results_arrive_one_by_one_and_a_failure_can_be_read() {
     let folder = tempfile::tempdir().unwrap();
     let mut explorer = project(folder.path(), 80, 24);
-    explorer.shows("s timed").press("D").shows("s dynamic").press("+ D");
-    assert!(explorer.app.command_line().ends_with(" --strategy timed --phi1 0.55"));
-    let Some(Effect::Run(arguments)) = explorer.press("D - s r").effects.pop() else {
+    explorer.shows("order: timed").press("D").shows("strategy dynamic").press("+ D");
+    assert!(explorer.command_line().ends_with(" --strategy timed --phi1 0.55"));
+    let Some(Effect::Run(arguments)) = explorer.press("D - s r").effects().pop() else {
         panic!("nothing runs")
     };
     assert_eq!(arguments[1..], ["--strategy=static", "--select=all"]);
     let result = |test, outcome, output| json!({"event": "result", "test": test, "outcome": outcome, "seconds": 0.5, "output": output});
-    explorer.press("Left Right").shows("Collecting").hear(json!({"event": "start", "tests": 2}));
+    explorer.press("Tab Tab").shows("Collecting").hear(json!({"event": "start", "tests": 2}));
     explorer
         .hear(result("t.py::test_g", "failed", "> assert g()\nE \x1b[2J"))
         .shows("Running: 1 of 2 tests, 1 failed");
     // The one failure is found by the first of two tests, and by the second in the recording's order.
-    explorer
-        .hear(result("t.py::test_f", "passed", ""))
-        .shows("APFD 0.7500")
-        .shows("0.2500 in the usual order");
+    explorer.hear(result("t.py::test_f", "passed", "")).shows("APFD 0.7500").shows("unordered 0.2500");
     insta::assert_snapshot!(explorer.screen());
-    assert_eq!(explorer.press("r").shows("Stopping").effects.pop(), Some(Effect::StopRun));
-    explorer.app.receive_run_event(RunOutput::Exit);
+    assert_eq!(explorer.press("r").shows("Stopping").effects().pop(), Some(Effect::StopRun));
+    explorer.change(|app| app.views.tabs.run.receive(RunOutput::Exit));
     for (width, height) in [(1, 1), (30, 6), (70, 9), (200, 50)] {
-        explorer.resize(width, height).press("9 Tab End Tab 8 Tab Tab 9");
+        explorer.resize(width, height).press("7 Tab End Tab 1 Tab Tab 7");
     }
     explorer.shows("The run ended with an error");
     super::demo("toolz", 80, 24).press("r").shows("Only a recording's tests can be run");
@@ -95,7 +87,23 @@ fn results_arrive_one_by_one_and_a_failure_can_be_read() {
 fn a_seeded_fault_counts_until_its_method_is_edited() {
     let folder = tempfile::tempdir().unwrap();
     let (root, mut explorer) = (folder.path(), project(folder.path(), 120, 30));
-    assert_eq!(explorer.press("f e").effects.pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
+    assert_eq!(explorer.press("6 ] e").effects().pop(), Some(Effect::OpenEditor(root.join("m.py"), 3)));
     explorer.save(root, &SOURCE.replace("LIMIT = 1", "LIMIT = 2")).shows("APFD");
     explorer.save(root, &SOURCE.replace("return 1", "return 3")).shows("Your edits drop 1.").lacks("APFD");
+}
+
+#[test]
+fn r_looks_at_the_files_first_and_does_not_hold_up_the_frame() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut explorer = project(folder.path(), 80, 24);
+    std::fs::write(folder.path().join("m.py"), SOURCE.replace("return 1", "return 3")).unwrap();
+    explorer.change(|app| {
+        app.handle(&crossterm::event::Event::Key(crossterm::event::KeyCode::Char('r').into()));
+        app.refresh();
+        assert_eq!(app.model.outbox.effects, []);
+    });
+    let Some(Effect::Run(arguments)) = explorer.shows("f changed").effects().pop() else {
+        panic!("nothing runs")
+    };
+    assert_eq!(arguments.len(), 1, "only the data is named, as the edit selects by itself");
 }

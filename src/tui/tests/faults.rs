@@ -1,7 +1,7 @@
-//! The Faults view, and past faults on the pages of tests and methods.
+//! The faults in Suite, and past faults on the pages of tests and methods.
 
 use super::{demo, from_json};
-use crate::tui::update::Effect;
+use crate::tui::model::Effect;
 
 /// Mutations that do not fit their source, and text that would act on a terminal.
 pub(super) const ODD: &str = r#"{"version": 1, "files": [{"id": "m.py", "source": "def f():\n    return 'é'\n"}],
@@ -16,25 +16,28 @@ pub(super) const ODD: &str = r#"{"version": 1, "files": [{"id": "m.py", "source"
 #[test]
 fn a_fault_is_shown_as_a_diff_with_its_detectors_or_as_a_survivor() {
     let mut explorer = from_json(ODD, 120, 36);
-    explorer.press("f").shows("The suite detects 1 of 3 seeded faults; 2 survive.");
+    explorer.press("6 ]").shows("The suite detects 1 of 3 seeded faults; 2 survive.");
+    explorer.shows("Survivors, which no test detects · 2").shows("It survives").lacks("step 1").press("G");
     explorer.shows("2 -     return 'é'").shows("2 +     return 'è\\u{1b}'").shows("t finds it at step 1.");
-    assert_eq!(explorer.press("y").effects, [Effect::Copy("a".into())]);
-    explorer.press("t").shows("Survivors · 2").shows("It survives").lacks("step 1");
-    explorer.press("t Enter").shows("a is a seeded fault in f.").shows("Detected by 1 test");
+    assert_eq!(explorer.shows("Detected by 1 test").press("y").effects(), [Effect::Copy("a".into())]);
 }
 
 #[test]
 fn faults_that_were_not_seeded_are_listed_too_and_none_is_explained() {
-    demo("worked-example", 80, 24).press("Space f").shows("Faults · 5").shows("in H").lacks("becomes");
-    demo("three-traces", 80, 24).press("f").shows("No fault is known");
+    demo("worked-example -c H --view faults", 80, 24)
+        .shows("In changed methods · 1")
+        .shows("in H")
+        .lacks("becomes");
+    demo("three-traces --view faults", 80, 24).shows("No fault is known");
 }
 
 #[test]
 fn past_faults_are_listed_with_where_they_come_from() {
-    let mut explorer = from_json(ODD, 120, 50);
-    explorer.press("4").shows("a run  t failed").shows("The dataset counts 1 more, with no entry.");
-    demo("checkout", 120, 50)
-        .press("Enter")
+    let mut explorer = from_json(ODD, 160, 60);
+    explorer.press("4 Enter Z").shows("a run  t failed").shows("The dataset counts 1 more, with no entry.");
+    let mut explorer = demo("checkout", 120, 50);
+    explorer
+        .press("/ Coupon.discount Enter Enter")
         .shows("example  An expired coupon")
         .shows("The examples are made up.");
 }

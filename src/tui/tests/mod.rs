@@ -4,7 +4,9 @@ mod details;
 mod edits;
 mod faults;
 mod keys;
+mod lists;
 mod robustness;
+mod saving;
 mod snapshots;
 mod source;
 mod teaching;
@@ -13,29 +15,17 @@ mod views;
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Headless, Start};
-use crate::page::Charset;
-use crate::workspace::Settings;
-use crate::workspace::origin::Origin;
+use super::Headless;
+use super::model::Effect;
 
-fn open(origin: Origin, width: u16, height: u16) -> Headless {
-    let suite = origin.load().unwrap().suite;
-    let settings = origin.root(&suite).map(|root| Settings::load(&root).unwrap());
-    let start = Start {
-        suite,
-        origin,
-        question: settings.unwrap_or_default().question(),
-        charset: Charset::Blocks,
-        mouse: true,
-        notice: None,
-        place: Default::default(),
-    };
-    Headless::start(start, width, height)
+/// The explorer that `whytest` opens with these arguments.
+fn open(arguments: &[&str], width: u16, height: u16) -> Headless {
+    crate::headless(arguments, width, height).unwrap()
 }
 
-/// The cursor starts on the demo's suggested change, so Space marks it.
-fn demo(name: &str, width: u16, height: u16) -> Headless {
-    open(Origin::demo(name).unwrap(), width, height)
+/// A demo's name, and any flags.
+fn demo(words: &str, width: u16, height: u16) -> Headless {
+    open(&Vec::from_iter(["demo"].into_iter().chain(words.split(' '))), width, height)
 }
 
 fn from_json(json: &str, width: u16, height: u16) -> Headless {
@@ -52,6 +42,26 @@ impl Headless {
     #[track_caller]
     fn lacks(&mut self, text: &str) -> &mut Self {
         assert!(!self.screen().contains(text), "{text:?} is on the screen:\n{}", self.screen());
+        self
+    }
+
+    fn effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.app.model.outbox.effects)
+    }
+
+    fn command_line(&self) -> String {
+        super::commands::line_of(&self.app.views, &self.app.model)
+    }
+
+    /// Checks that the texts come in this order, from the top down.
+    #[track_caller]
+    fn lists(&mut self, texts: &[&str]) -> &mut Self {
+        let screen = self.screen();
+        let mut lines = screen.lines();
+        assert!(
+            texts.iter().all(|text| lines.any(|line| line.contains(text))),
+            "{texts:?} are not in order:\n{screen}"
+        );
         self
     }
 

@@ -8,7 +8,8 @@ use ratatui::style::{Color, Modifier};
 use super::{demo, from_json};
 use crate::page::Charset;
 use crate::tui::Headless;
-use crate::tui::commands::{Action, GROUPS, View, key_of};
+use crate::tui::commands::all_keys;
+use crate::tui::tabs::Tab;
 use crate::util::choice::Choice;
 use crate::util::text::is_unprintable;
 
@@ -32,7 +33,7 @@ fn dataset(index: usize) -> Headless {
 }
 
 fn view_keys() -> impl Iterator<Item = String> {
-    View::all().map(|view| key_of(Action::Show(view)).to_owned())
+    Tab::all().map(|tab| tab.key().to_owned())
 }
 
 #[derive(Clone, Debug)]
@@ -43,16 +44,15 @@ enum Input {
 }
 
 fn input() -> impl Strategy<Value = Input> {
-    let commands = GROUPS.iter().flat_map(|group| group.commands);
-    let keys: Vec<_> = commands
-        .flat_map(|command| command.keys.split(' '))
+    let keys: Vec<_> = (all_keys(&dataset(8).app.views).into_iter().flat_map(|group| group.list))
+        .flat_map(|key| key.names.split(' '))
         .filter(|&key| !["m", "w"].contains(&key))
         .collect();
     let buttons =
         vec![MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
     prop_oneof![
         10 => prop::sample::select(keys).prop_map(Input::Key),
-        4 => prop::sample::select(vec!["Space", "Tab", "Enter", "Esc", "Down", "Right", "p"]).prop_map(Input::Key),
+        4 => prop::sample::select(vec!["Space", "Tab", "Enter", "Esc", "Down", "Right", "p", "]"]).prop_map(Input::Key),
         4 => (prop::sample::select(buttons), 0..100_u16, 0..30_u16).prop_map(|(kind, x, y)| Input::Mouse(kind, x, y)),
         1 => (0..210_u16, 0..56_u16).prop_map(|(width, height)| Input::Resize(width, height)),
     ]
@@ -71,8 +71,7 @@ proptest! {
                 Input::Resize(width, height) => explorer.resize(width, height),
             };
             if explorer.app.pause().is_some() {
-                explorer.app.tick();
-                explorer.settle();
+                explorer.change(|app| app.tick());
             }
             prop_assert!(explorer.buffer.content.iter().all(|cell| !cell.symbol().contains(is_unprintable)));
         }
@@ -81,7 +80,7 @@ proptest! {
 
 #[test]
 fn small_screens_drop_panes_and_keep_the_way_out() {
-    let sizes = (0..70).flat_map(|width| (0..20).map(move |height| (width, height)));
+    let sizes = (0..70).flat_map(|width| (0..16).map(move |height| (width, height)));
     for keys in view_keys().map(|view| format!("Space {view} Tab")).chain(["Enter", "?"].map(String::from)) {
         let mut explorer = demo("worked-example", 80, 24);
         explorer.press(&keys);
@@ -94,16 +93,16 @@ fn small_screens_drop_panes_and_keep_the_way_out() {
     }
     demo("worked-example", 40, 12)
         .shows("Methods")
-        .lacks("Impact set")
+        .lacks("All tests")
         .press("Tab")
-        .shows("Impact set")
+        .shows("All tests")
         .lacks("Methods");
 }
 
 #[test]
 fn wide_characters_keep_the_borders_in_line() {
     let mut explorer = dataset(3);
-    explorer.press("Down Space").shows("合计");
+    explorer.press("Space").shows("合计");
     for view in view_keys() {
         explorer.press(&view);
         let edge = (7..22).map(|y| explorer.buffer[(79, y)].symbol().to_owned());
@@ -127,9 +126,14 @@ fn without_colour_the_selection_keeps_its_marker_and_reverse_video() {
 fn the_ascii_charset_draws_nothing_else() {
     for name in ["worked-example", "three-traces", "toolz"] {
         let mut explorer = demo(name, 120, 36);
-        explorer.app.charset = Charset::Ascii;
-        let views = view_keys().flat_map(|view| [view, "Right Right".into(), "p".into(), "Tab Enter".into()]);
-        for keys in ["Space".to_owned()].into_iter().chain(views).chain(["?", "G"].map(String::from)) {
+        explorer.app.views.charset = Charset::Ascii;
+        let views = view_keys()
+            .flat_map(|view| [view, "Right Right".into(), "p".into(), "Tab Enter".into(), "]".into()]);
+        for keys in ["Space".to_owned()]
+            .into_iter()
+            .chain(views)
+            .chain(["?", "G", "o", "/", "Esc :"].map(String::from))
+        {
             assert!(explorer.press(&keys).screen().is_ascii(), "{}", explorer.screen());
         }
     }

@@ -1,8 +1,7 @@
 //! The lessons, the tour, and an example that is edited while it is on screen.
 
-use super::{Headless, demo, open};
-use crate::tui::state::Job;
-use crate::workspace::origin::Origin;
+use super::{demo, open};
+use crate::tui::tour::STOPS;
 
 #[test]
 fn sequitur_plays_forward_and_back_to_the_known_grammar() {
@@ -10,7 +9,7 @@ fn sequitur_plays_forward_and_back_to_the_known_grammar() {
     let repeat = explorer.press("2 p n").shows("the digram r r occurs twice").screen();
     explorer.press("Right").shows("Made R1 → r r");
     assert_eq!(explorer.press("Left").screen(), repeat);
-    explorer.press("End").shows("That is all: 31 tokens became 25 symbols").shows("5 rules");
+    explorer.press("End").shows("That is all: 31 events became 25 symbols").shows("5 rules");
     explorer.press("Esc").lacks("Input:");
 }
 
@@ -37,14 +36,11 @@ fn the_search_goes_forward_then_backward_beside_the_simpler_analyses() {
 
 #[test]
 fn the_tour_is_taken_with_the_keys_that_it_names() {
-    let mut explorer = demo("worked-example", 80, 24);
-    explorer.app.tour = Some(0);
-    let stops = ["Space", "p Right", "2", "p Right", "3 Right", "End", "4", "P", "u c 5", "6"];
-    for (keys, stop) in stops.into_iter().zip(0..) {
-        explorer.settle();
-        explorer.shows(&format!("Tour {}/11", stop + 1)).press(keys);
-        for _ in 0..30 {
-            if keys.starts_with('p') && explorer.app.tour == Some(stop) {
+    let mut explorer = open(&["tour"], 80, 24);
+    for (stop, number) in STOPS[..11].iter().zip(1..) {
+        explorer.shows(&format!("Tour {number}/12")).press(stop.keys);
+        for _ in 0..40 {
+            if explorer.app.views.tour == Some(number - 1) {
                 explorer.press("Right");
             }
         }
@@ -53,13 +49,16 @@ fn the_tour_is_taken_with_the_keys_that_it_names() {
 }
 
 #[test]
-fn the_tour_can_press_its_keys_itself() {
-    let mut explorer = demo("worked-example", 80, 24);
-    explorer.app.tour = Some(0);
-    for (stop, index) in crate::tui::tour::STOPS[..10].iter().zip(1..) {
-        explorer.press("]");
-        assert_eq!(((stop.is_reached)(&explorer.app), explorer.app.tour), (true, Some(index)));
-    }
+fn the_tour_presses_its_keys_itself_and_halts_where_there_is_something_to_see() {
+    let mut explorer = open(&["tour"], 120, 36);
+    explorer.press(". . . .").shows("Made R1 → r r").shows("digram uniqueness");
+    explorer.press(".").shows("Inlined R").shows("rule utility");
+    explorer.press(". .").shows("Live APFD 0.7500").shows("is 0.4167.");
+    explorer.press(". . . .").shows("Tour 12/12").press(".").lacks("Tour");
+    demo("worked-example -c H", 120, 36)
+        .press("3 End")
+        .shows("Live APFD 0.4167")
+        .shows("is 0.4167.");
 }
 
 #[test]
@@ -68,24 +67,20 @@ fn a_save_keeps_the_marks_and_a_broken_one_keeps_the_data() {
     let path = folder.path().join("class.json");
     let save =
         |tests: &str| std::fs::write(&path, format!(r#"{{"version": 1, "tests": [{tests}]}}"#)).unwrap();
-    let reload = |explorer: &mut Headless| {
-        explorer.app.jobs.push(Job::Load(Origin::File(path.clone()), false));
-        explorer.settle();
-    };
     save(r#"{"id": "a", "trace": "F G"}"#);
-    let mut explorer = open(Origin::File(path.clone()), 160, 36);
+    let mut explorer = open(&[path.to_str().unwrap()], 160, 36);
     explorer.press("Down Space 3").shows("1 of 1 test");
 
     save(r#"{"id": "b", "trace": "G E"}, {"id": "c", "trace": "F"}, {"id": "a", "trace": "F G"}"#);
-    reload(&mut explorer);
-    explorer.shows("reloaded").shows("● G").shows("2 of 3 tests").shows("Step 0 of 2");
+    explorer.reload();
+    explorer.shows("reloaded").shows("● G").shows("2 of 3 tests").shows("step 0 of 2");
 
     save(r#"{"id": "b", "trace": "r"}"#);
-    reload(&mut explorer);
+    explorer.reload();
     explorer.shows("class.json").shows("last good data").shows("2 of 3 tests");
     explorer.press("u").shows("nothing changed").shows("last good data").press("U");
 
     save(r#"{"id": "b", "trace": "E"}"#);
-    reload(&mut explorer);
+    explorer.reload();
     explorer.lacks("last good data").shows("no longer has 1 method");
 }

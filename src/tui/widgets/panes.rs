@@ -37,6 +37,13 @@ impl Panes {
         self.section = section;
     }
 
+    pub fn set_focus(&mut self, pane: Pane) {
+        if self.sections.contains(&pane) {
+            self.section = pane;
+        }
+        self.focus = pane;
+    }
+
     pub fn turn_section(&mut self, by: isize) {
         if let Some(place) = self.sections.iter().position(|&section| section == self.section) {
             self.show_section(

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, key_word};
 use super::list::{Arrangement, List};
 use super::screen_map::Pane;
 use super::tree::{Node, Tree};
@@ -19,7 +19,7 @@ use crate::util::text::{duration, thousands};
 
 const SKIPPED: &str = "skipped";
 /// In a narrower list, there is no room for reasons.
-const ROOM_FOR_REASONS: u16 = 44;
+const ROOM_FOR_REASONS: u16 = 52;
 
 pub(in crate::tui) fn new(pane: Pane) -> List {
     List::sorted_by(pane, &["position", "name", "time"])
@@ -116,7 +116,12 @@ pub(in crate::tui) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List) {
     let new = (new > 0).then(|| format!(" + {new} new"));
     let inside = canvas.pane(area, list, phrase_of![title, " · ", thousands(selected), new]);
     let order = format!("order: {}", explainer.strategy().key());
-    canvas.footnote(area, [order.dim()]);
+    let jump =
+        (selected > inside.height.into()).then(|| phrase_of![key_word("#"), " go to a position".dim()]);
+    canvas.footnote(
+        area,
+        [Phrase::join([jump.clone().into(), order.clone().dim()], " · ".dim()), jump.unwrap_or(order.dim())],
+    );
     let has_reasons = explainer.has_change() && inside.width >= ROOM_FOR_REASONS;
     let has_times = model.answer.totals.selected_time.is_some();
     let columns = [

@@ -198,7 +198,8 @@ fn a_lambda_among_the_cases_of_a_new_test_does_not_run_at_import() {
 def test_new(call): assert callable(call)
 ";
     gate.write("test_tax.py", &format!("{TESTS}{new}"));
-    assert!(gate.shell("$W select").contains(" 0 of 7 tests + 1 new"));
+    let printed = gate.shell("$W select");
+    assert!(printed.contains(" 0 of 8 tests + 1 new"), "{printed}");
 }
 
 #[test]

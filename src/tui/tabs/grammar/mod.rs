@@ -102,7 +102,7 @@ impl View for Grammar {
             _ if model.suite.grammar.symbol_count() == 0 => return vec![(DAG, area)],
             _ if area.width >= WIDE => Layout::horizontal([Fill(3), Fill(2)]),
             ..=FEW_RULES => Layout::horizontal([Fill(1), Length((area.width / 3).max(24))]),
-            _ => Layout::vertical([Fill(1), Length(area.height * 2 / 5)]),
+            _ => Layout::vertical([Length((area.height * 3 / 5).min(18)), Fill(1)]),
         };
         [DAG, RULES].into_iter().zip(layout.areas::<2>(area)).collect()
     }

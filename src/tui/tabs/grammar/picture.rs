@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::grammar::Symbol;
+use crate::grammar::{Grammar, Symbol};
 use crate::page::{Phrase, Styled, Tone, phrase_of};
 use crate::report::explain::Explainer;
 use crate::tui::dag::{DagCursor, NeighbourRow, Picture, Scene};
@@ -30,7 +30,14 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, cursor: &Da
         None => title(explainer, cursor, usize::from(area.width) / 3),
     };
     let inside = canvas.pane(area, list, title);
-    let meanings = Scene { label: &|symbol, width| label(explainer, symbol, width), ..names };
+    // Only the nodes next to the centre have room to say what they stand for.
+    let is_near = |symbol| {
+        symbol == cursor.centre
+            || is_edge(grammar, symbol, cursor.centre)
+            || is_edge(grammar, cursor.centre, symbol)
+    };
+    let meanings =
+        Scene { label: &|symbol, width| label(explainer, symbol, width, is_near(symbol)), ..names };
     let around =
         || [meanings, names].into_iter().find_map(|scene| Picture::around(scene, cursor, room(area)));
     let is_active = canvas.active == list.pane;
@@ -55,10 +62,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, cursor: &Da
     );
 }
 
+fn is_edge(grammar: &Grammar, parent: Symbol, child: Symbol) -> bool {
+    matches!(parent, Symbol::Rule(rule) if grammar.times_in(child, rule) > 0)
+}
+
 /// `R12 ×48 tax_on → rate_for`
-fn label(explainer: Explainer<'_>, symbol: Symbol, width: usize) -> Phrase {
+fn label(explainer: Explainer<'_>, symbol: Symbol, width: usize, is_near: bool) -> Phrase {
     match symbol {
         Symbol::Rule(RuleId::START) => phrase_of![explainer.symbol(symbol), " all traces".dim()],
+        Symbol::Rule(rule) if !is_near => {
+            phrase_of![explainer.symbol(symbol), " ", explainer.rule_uses(rule)]
+        }
         Symbol::Rule(rule) => Phrase::join(
             [explainer.symbol(symbol), explainer.rule_uses(rule), explainer.rule_meaning(rule, width)],
             " ",

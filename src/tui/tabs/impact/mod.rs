@@ -33,6 +33,8 @@ const NAMES: [(Pane, ViewName); 5] = [
 ];
 /// From this width, the preview stands beside the tests.
 const SIDE_BY_SIDE: u16 = 88;
+/// From this width, the impact set stands beside them too.
+const WITH_SET: u16 = 150;
 const LEAST_PREVIEW: u16 = 5;
 
 #[rustfmt::skip]
@@ -134,7 +136,7 @@ impl Impact {
         canvas.list(inside, &self.panes[SOURCE], source.lines.len(), |shown, _| {
             source.lines[shown].iter().map(|line| source.line(line)).collect()
         });
-        let counts = phrase_of!["9×".tone(Tone::Coverage), " tests reach the line".dim()];
+        let counts = phrase_of!["n×".tone(Tone::Coverage), " tests reach the line".dim()];
         let shared = source.has_shared_work().then_some(", + shared work too").dim();
         let enter = "; enter lists them".dim();
         canvas.footnote(
@@ -167,10 +169,11 @@ impl View for Impact {
 
     fn refresh(&mut self, model: &mut Model) {
         test_list::refresh(&mut self.panes[TESTS], model);
+        impact_set::refresh(&mut self.panes[SET], model);
         match self.panes.section {
             SOURCE => self.refresh_source(model),
             TRACE => self.refresh_trace(model),
-            SET => impact_set::refresh(&mut self.panes[SET], model),
+            SET => {}
             _ => self.refresh_page(model),
         }
     }
@@ -193,14 +196,17 @@ impl View for Impact {
         model.explainer().safety_warnings()
     }
 
-    fn layout(&self, _: &Model, area: Rect) -> Vec<(Pane, Rect)> {
+    fn layout(&self, model: &Model, area: Rect) -> Vec<(Pane, Rect)> {
+        let has_set = area.width >= WITH_SET && self.panes.section != SET && model.question.has_change();
+        let [area, set] =
+            Layout::horizontal([Fill(1), Length(if has_set { area.width / 5 } else { 0 })]).areas(area);
         let preview = Some(area.height * 2 / 5 + 1).filter(|&rows| rows >= LEAST_PREVIEW).unwrap_or(0);
         let [tests, preview] = if area.width >= SIDE_BY_SIDE {
-            Layout::horizontal([Fill(1); 2]).areas(area)
+            Layout::horizontal([Fill(1), Fill(if self.panes.focus == TESTS { 1 } else { 2 })]).areas(area)
         } else {
             Layout::vertical([Fill(1), Length(preview)]).areas(area)
         };
-        vec![(TESTS, tests), (self.panes.section, preview)]
+        vec![(TESTS, tests), (self.panes.section, preview), (SET, set)]
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>, pane: Pane, area: Rect) {
@@ -208,7 +214,11 @@ impl View for Impact {
         if pane == TESTS {
             return test_list::draw(canvas, area, list);
         }
-        let inside = canvas.section(area, &self.panes);
+        let inside = if pane == self.panes.section {
+            canvas.section(area, &self.panes)
+        } else {
+            canvas.pane(area, list, pane.0)
+        };
         match (pane, self.page.get()) {
             (SOURCE, _) => self.draw_source(canvas, area, inside),
             (TRACE, _) => trace::draw(canvas, [area, inside], pane, self.tree.get()),

@@ -68,7 +68,7 @@ pub(super) fn path(
     add_changed_lines(&mut page, explainer, &edits_of(explainer, subject));
     if let Some(source) = method.map(source).filter(|source| !source.lines.is_empty()) {
         page.heading(phrase_of!["Source of ", explainer.method(source.method), ", as recorded"]);
-        page.code(source.all_lines());
+        source.add_to(&mut page);
     }
     page
 }

@@ -18,6 +18,7 @@ use crate::util::text::{ordinal, thousands};
 
 /// In a dataset of so many chains, the table of steps shows their ids.
 const FEW_CHAINS: usize = 40;
+const ROOM_FOR_NUMBERS: u16 = 44;
 
 pub(super) fn new(pane: Pane) -> List {
     List::sorted_by(pane, &["state", "line"])
@@ -66,11 +67,14 @@ fn tree(explainer: Explainer<'_>, arrangement: &Arrangement, player: &Player, te
 }
 
 /// Below its method, a chain needs only its variable and its lines: `off, line 22 → 24`.
-fn name(explainer: Explainer<'_>, id: ChainId) -> Phrase {
+fn name(explainer: Explainer<'_>, id: ChainId, room: usize) -> Phrase {
     let chain = &explainer.suite.chains[id];
     let own = (explainer.suite.chains.len() <= FEW_CHAINS).then(|| format!("{} ", chain.id));
     match (&chain.var, chain.def_line, chain.use_line) {
-        (Some(variable), Some(from), Some(to)) => phrase_of![own, format!("{variable}, line {from} → {to}")],
+        (Some(variable), Some(from), Some(to)) => {
+            let long = phrase_of![own.clone(), format!("{variable}, line {from} → {to}")];
+            if long.width() <= room { long } else { phrase_of![own, format!("{variable} {from}→{to}")] }
+        }
         (None, _, Some(line)) if explainer.suite.unit == Unit::Line && chain.method.is_some() => {
             format!("line {line}").into()
         }
@@ -90,17 +94,12 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, player: &Pl
         [format!("● {left} left  × {covered} just covered"), format!("● {left} left  × {covered} new")];
     canvas.footnote(area, legends.map(Styled::dim));
     let probabilities = ranking.candidates.probabilities.as_ref();
-    let columns = vec![
-        Column::name(""),
-        Column::text(if inside.width > 44 { "taken by" } else { "" }).optional(),
-        Column::number((inside.width > 44).then_some(if probabilities.is_some() {
-            "fault p."
-        } else {
-            "weight"
-        }))
-        .optional(),
-    ];
-    let (round, has_room) = (ranking.round_start(player.done.saturating_sub(1)), inside.width > 44);
+    let (round, has_room) =
+        (ranking.round_start(player.done.saturating_sub(1)), inside.width >= ROOM_FOR_NUMBERS);
+    let weight = Column::number(if probabilities.is_some() { "fault p." } else { "weight" });
+    let numbers = has_room.then(|| [Column::text("taken by"), weight]).into_iter().flatten();
+    let columns = [Column::name("")].into_iter().chain(numbers).collect();
+    let room = usize::from(inside.width).saturating_sub(if has_room { 25 } else { 5 });
     let if_empty = format!("It covers no {} in scope. O widens the scope.", explainer.unit());
     canvas.tree(inside, list, columns, &if_empty, |node| match node.subject {
         Some(CardSubject::Chain(chain)) => {
@@ -111,15 +110,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, player: &Pl
             };
             let (state, taker) =
                 (player.chain_state(chain), ranking.first_covering_step(chain, round..player.done));
-            vec![
-                phrase_of![" ".repeat(node.depth), state.mark(), " ", state.styled(name(explainer, chain))],
-                taker.filter(|_| has_room).map(|place| ordinal(place + 1)).dim(),
-                has_room.then(|| four_decimals(weight)).tone(if weight > 0.0 {
-                    Tone::Risk
-                } else {
-                    Tone::Dim
-                }),
-            ]
+            let name = phrase_of![
+                " ".repeat(node.depth),
+                state.mark(),
+                " ",
+                state.styled(name(explainer, chain, room))
+            ];
+            let weight = four_decimals(weight).tone(if weight > 0.0 { Tone::Risk } else { Tone::Dim });
+            let numbers = has_room.then(|| [taker.map(|place| ordinal(place + 1)).dim(), weight]);
+            [name].into_iter().chain(numbers.into_iter().flatten()).collect()
         }
         method => {
             let name = Phrase::from(method.map(|method| explainer.name(method)));

@@ -6,7 +6,7 @@ use super::player::Player;
 use crate::page::{Phrase, Styled, phrase_of};
 use crate::report::explain::four_decimals;
 use crate::tui::widgets::{Canvas, List, below};
-use crate::util::text::thousands;
+use crate::util::text::{counted, thousands};
 
 /// From this height, there is room for a note on what the curve counts.
 const ROOM_FOR_NOTE: u16 = 10;
@@ -19,13 +19,25 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, player: &Pl
     };
     let (live, unordered) =
         (four_decimals(curve.live_apfd(player.done)).bold(), four_decimals(curve.live_apfd(0)));
-    let found = format!("{} of {}", thousands(curve.found[player.done]), thousands(curve.targets));
     let (short, rest, note) = if player.answer.fault_curve.is_some() {
         let note = format!("{}. Unordered, APFD is {unordered}.", explainer.fault_counts());
-        (phrase_of!["Live APFD ", live], format!(" · {found} faults found"), note)
+        (
+            phrase_of!["Live APFD ", live],
+            format!(" · {} found", counted(curve.found[player.done], "fault")),
+            note,
+        )
     } else {
-        let note = format!("This is no APFD, as no fault counts. {}", explainer.why_no_apfd());
-        (phrase_of!["Coverage area ", live], format!(" · {found} {}", explainer.units()), note)
+        let all = explainer.chains(player.answer.ranking.candidates.chains_in_scope);
+        let note = format!(
+            "These tests cover {} of the {all}. There is no APFD. {}",
+            thousands(curve.targets),
+            explainer.why_no_apfd()
+        );
+        (
+            phrase_of!["Coverage area ", live],
+            format!(" · {} covered", explainer.chains(curve.found[player.done])),
+            note,
+        )
     };
     let long = phrase_of![short.clone(), rest];
     let mut inside =

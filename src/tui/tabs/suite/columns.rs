@@ -4,6 +4,8 @@
 
 use std::cmp::Reverse;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use crate::language::file_name;
 use crate::model::suite::Suite;
 use crate::page::Phrase;
@@ -12,7 +14,7 @@ use crate::tui::widgets::Tree;
 use crate::util::choice::Choice;
 use crate::util::ids::{ChainId, FaultId, Id, MethodId, TestId};
 
-/// In a smaller suite, nothing is drawn as common and columns keep their order.
+/// In a smaller suite, each method, chain or fault has a column of its own, and none is drawn as common.
 const MANY_TESTS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,19 +33,52 @@ impl Choice for Kind {
     ];
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Column {
-    /// An index into the suite's list of its kind.
-    pub index: usize,
+    /// Indices into the suite's list of its kind. The same tests have them all.
+    pub members: Vec<usize>,
     pub group: usize,
     /// Most selected tests have it, so it says little about any.
     pub is_common: bool,
+}
+
+/// The tests that have one method, chain or fault.
+#[derive(Clone, Copy, Default)]
+struct Holders {
+    selected: usize,
+    /// Of all its tests, selected or not.
+    digest: u64,
+}
+
+fn holders(explainer: Explainer<'_>, kind: Kind) -> Vec<Holders> {
+    let suite = explainer.suite;
+    let mut all =
+        vec![Holders::default(); [suite.methods.len(), suite.chains.len(), suite.faults.len()][kind.place()]];
+    let mut add = |index: usize, test: TestId| {
+        all[index].selected += usize::from(explainer.answer.ranking.place(test).is_some());
+        all[index].digest = xxh3_64_with_seed(&test.0.to_le_bytes(), all[index].digest);
+    };
+    match kind {
+        Kind::Methods => suite
+            .all_tests()
+            .for_each(|test| suite.methods_run(test).iter().for_each(|method| add(method.index(), test))),
+        Kind::Chains => suite
+            .all_tests()
+            .for_each(|test| suite.covers[test].iter().for_each(|chain| add(chain.index(), test))),
+        Kind::Faults => {
+            for (index, fault) in suite.faults.iter().enumerate() {
+                fault.detected_by.iter().for_each(|&test| add(index, test));
+            }
+        }
+    }
+    all
 }
 
 pub(super) struct Columns {
     pub kind: Kind,
     /// Methods and chains that are out of scope are left out.
     pub list: Vec<Column>,
+    /// The members of all columns.
+    pub count: usize,
     /// The file of some methods, or the method of some chains or faults.
     pub groups: Vec<String>,
     /// The columns that part the tests most evenly, the best first.
@@ -52,47 +87,35 @@ pub(super) struct Columns {
 
 impl Columns {
     pub fn new(explainer: Explainer<'_>, kind: Kind) -> Self {
-        let (suite, selected) = (explainer.suite, explainer.answer.selected());
-        let mut counts =
-            vec![0_usize; [suite.methods.len(), suite.chains.len(), suite.faults.len()][kind.place()]];
-        for &test in selected {
-            match kind {
-                Kind::Methods => {
-                    suite.methods_run(test).iter().for_each(|method| counts[method.index()] += 1)
-                }
-                Kind::Chains => suite.covers[test].iter().for_each(|chain| counts[chain.index()] += 1),
-                Kind::Faults => {}
-            }
-        }
-        for (count, fault) in counts.iter_mut().zip(&suite.faults).filter(|_| kind == Kind::Faults) {
-            *count = fault.detected_by.iter().filter(|test| selected.binary_search(test).is_ok()).count();
-        }
-        let (mut list, mut groups, is_large) = (Vec::new(), Vec::new(), selected.len() >= MANY_TESTS);
-        let mut indices = in_scope(explainer, kind);
-        let mut gathered = Tree::gathered(indices.iter().copied(), |&index| group_name(suite, kind, index));
-        for group in &mut gathered {
-            if is_large {
-                group.sort_by_key(|&index| Reverse(counts[index]));
-            }
-            let is_common = |index: usize| is_large && counts[index] * 5 >= selected.len() * 4;
-            list.extend(group.iter().map(|&index| Column {
-                index,
-                group: groups.len(),
-                is_common: is_common(index),
-            }));
+        let (suite, selected, holders) =
+            (explainer.suite, explainer.answer.selected().len(), holders(explainer, kind));
+        let (mut list, mut groups, indices) = (Vec::new(), Vec::new(), in_scope(explainer, kind));
+        let (count, is_large) = (indices.len(), selected >= MANY_TESTS);
+        for mut group in Tree::gathered(indices, |&index| group_name(suite, kind, index)) {
             let name = group_name(suite, kind, group[0]);
+            if is_large {
+                group.sort_by_key(|&index| Reverse(holders[index].selected));
+            }
+            for members in
+                Tree::gathered(group, |&index| if is_large { holders[index].digest } else { index as u64 })
+            {
+                let is_common = is_large && 2 * holders[members[0]].selected > selected;
+                list.push(Column { members, group: groups.len(), is_common });
+            }
             groups.push(if kind == Kind::Methods { file_name(name) } else { name }.to_owned());
         }
-        indices.sort_by_key(|&index| (2 * counts[index]).abs_diff(selected.len()));
-        indices.truncate(u128::BITS as usize);
-        Self { kind, list, groups, telling: indices }
+        let mut telling = Vec::from_iter(list.iter().map(|column| column.members[0]));
+        telling.sort_by_key(|&index| (2 * holders[index].selected).abs_diff(selected));
+        telling.truncate(u128::BITS as usize);
+        Self { kind, list, count, groups, telling }
     }
 
-    pub fn name(&self, explainer: Explainer<'_>, column: Column) -> Phrase {
+    /// The name of its first member.
+    pub fn name(&self, explainer: Explainer<'_>, column: &Column) -> Phrase {
         match self.kind {
-            Kind::Methods => explainer.method(MethodId::new(column.index)),
-            Kind::Chains => explainer.chain(ChainId::new(column.index)),
-            Kind::Faults => explainer.fault(FaultId::new(column.index)),
+            Kind::Methods => explainer.method(MethodId::new(column.members[0])),
+            Kind::Chains => explainer.chain(ChainId::new(column.members[0])),
+            Kind::Faults => explainer.fault(FaultId::new(column.members[0])),
         }
     }
 

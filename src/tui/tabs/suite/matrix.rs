@@ -34,9 +34,9 @@ fn noun(explainer: Explainer<'_>, kind: Kind) -> &'static str {
     if kind == Kind::Chains { explainer.unit() } else { kind.key() }
 }
 
-fn first_place(explainer: Explainer<'_>, columns: &Columns, column: Column) -> Option<usize> {
+fn first_place(explainer: Explainer<'_>, columns: &Columns, column: &Column) -> Option<usize> {
     columns
-        .tests_of(explainer.suite, column.index)
+        .tests_of(explainer.suite, column.members[0])
         .iter()
         .filter_map(|&test| explainer.answer.ranking.place(test))
         .min()
@@ -47,18 +47,16 @@ fn heat(
     explainer: Explainer<'_>,
     columns: &Columns,
     test: TestId,
-    column: Column,
+    column: &Column,
     first: Option<usize>,
 ) -> Heat {
     let suite = explainer.suite;
     match columns.kind {
-        _ if !columns.has(suite, test, column.index) => Heat::None,
+        _ if !columns.has(suite, test, column.members[0]) => Heat::None,
         Kind::Methods => {
-            let chains = &suite.chains_of[MethodId::new(column.index)];
-            Heat::Runs(
-                chains.iter().filter(|chain| suite.covers[test].binary_search(chain).is_ok()).count(),
-                chains.len(),
-            )
+            let chains = column.members.iter().flat_map(|&method| &suite.chains_of[MethodId::new(method)]);
+            let covered = chains.clone().filter(|chain| suite.covers[test].binary_search(chain).is_ok());
+            Heat::Runs(covered.count(), chains.count())
         }
         _ if first.is_some() && first == explainer.answer.ranking.place(test) => Heat::First,
         _ => Heat::Again,
@@ -67,11 +65,19 @@ fn heat(
 
 /// Reads out the cell under the cursor.
 pub(super) fn sentence(explainer: Explainer<'_>, columns: &Columns, test: TestId, place: usize) -> Phrase {
-    let Some(&column) = columns.list.get(place) else { return Phrase::default() };
+    let Some(column) = columns.list.get(place) else { return Phrase::default() };
     let (first, does) = (first_place(explainer, columns, column), columns.kind.meaning());
-    let name =
-        phrase_of![(columns.kind == Kind::Faults).then_some("the fault "), columns.name(explainer, column)];
-    let (to_do, count) = (does.trim_end_matches('s'), columns.tests_of(explainer.suite, column.index).len());
+    let (more, their) = match column.members.len() - 1 {
+        0 => (None, "its"),
+        more => (Some(format!(" and {} more with the same tests", thousands(more))), "their"),
+    };
+    let name = phrase_of![
+        (columns.kind == Kind::Faults).then_some("the fault "),
+        columns.name(explainer, column),
+        more
+    ];
+    let (to_do, count) =
+        (does.trim_end_matches('s'), columns.tests_of(explainer.suite, column.members[0]).len());
     let others = match first.map(|place| (place, explainer.test(explainer.answer.steps()[place].test()))) {
         _ if columns.kind == Kind::Methods => Phrase::default(),
         Some((place, test)) => {
@@ -81,9 +87,13 @@ pub(super) fn sentence(explainer: Explainer<'_>, columns: &Columns, test: TestId
     };
     let what = match heat(explainer, columns, test, column, first) {
         Heat::None => phrase_of![format!(" does not {to_do} "), name, ".", others],
-        Heat::Runs(_, 0) => phrase_of![" runs ", name, format!(", which has no {}.", explainer.units())],
+        Heat::Runs(_, 0) => phrase_of![" runs ", name, format!(", with no {}.", explainer.units())],
         Heat::Runs(covered, all) => {
-            phrase_of![" runs ", name, format!(", and covers {covered} of its {}.", explainer.chains(all))]
+            phrase_of![
+                " runs ",
+                name,
+                format!(", and covers {covered} of {their} {}.", explainer.chains(all))
+            ]
         }
         Heat::Again => phrase_of![format!(" {does} "), name, ".", others],
         Heat::First => phrase_of![
@@ -107,7 +117,7 @@ impl Window {
     /// Columns are shown a page at a time, with a gap between groups.
     fn new(explainer: Explainer<'_>, columns: &Columns, cursor: usize, room: usize) -> Self {
         let (count, gaps) = (columns.list.len(), columns.groups.len());
-        let is_short = |&column: &Column| columns.name(explainer, column).width() <= SHORT_NAME;
+        let is_short = |column: &Column| columns.name(explainer, column).width() <= SHORT_NAME;
         let has_heads = count * SHORT_NAME <= room && columns.list.iter().all(is_short);
         let cell =
             if has_heads { (room / count).min(5) } else { (room.saturating_sub(gaps) / count).clamp(1, 4) };
@@ -146,7 +156,7 @@ pub(super) fn draw(
     let has_groups = !window.has_heads && columns.groups.iter().any(|name| !name.is_empty());
     let head_rows = if has_groups { (usize::from(inside.height) / 6).clamp(1, 4) } else { 1 };
     let head = Rect { height: inside.height.min(head_rows as u16), ..indented(inside, label + 1) };
-    canvas.text(indented(row(inside, head_rows - 1), 1), counted(columns.list.len(), noun).dim().cut(label));
+    canvas.text(indented(row(inside, head_rows - 1), 1), counted(columns.count, noun).dim().cut(label));
     if has_groups {
         group_labels(canvas, head, columns, &window);
     }
@@ -155,7 +165,7 @@ pub(super) fn draw(
     for &(place, x) in &window.columns {
         let strip = indented(indented(inside, label + 1), x);
         if window.has_heads {
-            let name = columns.name(explainer, columns.list[place]);
+            let name = columns.name(explainer, &columns.list[place]);
             canvas.text(row(strip, 0), if place == cursor { name.inverse() } else { name });
         }
         canvas.target(Rect { width: strip.width.min(window.cell as u16), ..strip }, Target::Column(place));
@@ -213,7 +223,7 @@ fn rows(
     let label = usize::from(grid.width - cells.width).saturating_sub(1);
     let names = shortened_apart(&Vec::from_iter(shown.clone().map(name)), label.saturating_sub(digits + 2));
     let firsts = Vec::from_iter(
-        window.columns.iter().map(|&(place, _)| first_place(explainer, columns, columns.list[place])),
+        window.columns.iter().map(|&(place, _)| first_place(explainer, columns, &columns.list[place])),
     );
     for (line, (index, name)) in shown.zip(names).enumerate() {
         let (area, is_chosen) = (row(grid, line), index == list.index);
@@ -239,7 +249,7 @@ fn rows(
             is_chosen,
         );
         for (&(place, x), &first) in window.columns.iter().zip(&firsts) {
-            let (column, filled) = (columns.list[place], window.cell - usize::from(window.has_heads));
+            let (column, filled) = (&columns.list[place], window.cell - usize::from(window.has_heads));
             let glyph = match (heat(explainer, columns, test, column, first), is_chosen, place == cursor) {
                 (heat, true, true) => {
                     Phrase::from(if heat == Heat::None { "◇" } else { "◆" }).padded(filled).inverse()
@@ -262,9 +272,16 @@ fn shade(heat: Heat) -> &'static str {
     }
 }
 
-fn tone(explainer: Explainer<'_>, kind: Kind, column: Column) -> Tone {
+fn tone(explainer: Explainer<'_>, kind: Kind, column: &Column) -> Tone {
     match kind {
-        Kind::Methods if explainer.answer.impact.is_changed(MethodId::new(column.index)) => Tone::Changed,
+        Kind::Methods
+            if column
+                .members
+                .iter()
+                .any(|&method| explainer.answer.impact.is_changed(MethodId::new(method))) =>
+        {
+            Tone::Changed
+        }
         _ if column.is_common => Tone::Dim,
         _ => TONES[column.group % TONES.len()],
     }
