@@ -20,8 +20,8 @@ use crate::util::ids::TestId;
 use crate::util::json::write_report;
 use crate::util::text::counted;
 
-/// Rows of a table in `why`, unless all are asked for.
-const FEW_ROWS: usize = 6;
+/// Rows of a table in `why`, unless all are asked for. The table of `--versus` has no more.
+const FEW_ROWS: usize = 8;
 const WANTED: &str = "a study that is always wanted ends";
 
 pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Start) -> Result<()> {

@@ -24,7 +24,7 @@ fn why_a_test_is_skipped() {
     let why = json("why t2 -d demo:worked-example -c H");
     assert_eq!([&why["selected"], &why["position"]], [&json!(false), &json!(null)]);
     assert_eq!(why["runs"], json!(["A", "C", "D"]));
-    assert!(why["explanation"][0].as_str().unwrap().contains("none of them changed"));
+    assert!(why["explanation"][0].as_str().unwrap().contains("None of its 3 methods has changed"));
 }
 
 #[test]

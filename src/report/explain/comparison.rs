@@ -99,7 +99,7 @@ impl Explainer<'_> {
             );
         }
         let which = if self.answer.question.faults == Faults::Changed { " in changed methods" } else { "" };
-        format!("Of the dataset's own faults{which}, {}. {about}", self.fault_counts())
+        format!("The faults are the dataset's own{which}: {}. {about}", self.fault_counts())
     }
 
     pub fn comparison_table(self, comparison: &Comparison) -> Table {

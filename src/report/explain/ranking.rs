@@ -209,7 +209,8 @@ impl<'a> Explainer<'a> {
     /// APFD's n and m, and the faults that no ranked test detects: `7 tests find 34 faults and miss 14`.
     pub fn fault_counts(self) -> String {
         let found = self.answer.fault_curve.as_ref().map_or(0, |curve| curve.targets);
-        let (tests, missed) = (self.answer.steps().len(), thousands(self.answer.undetected));
+        let (tests, missed) = (self.answer.steps().len(), self.answer.undetected);
+        let missed = if missed == 0 { "none".into() } else { thousands(missed) };
         let (find, miss) = (agree(tests, "finds", "find"), agree(tests, "misses", "miss"));
         format!("{} {find} {} and {miss} {missed}", counted(tests, "test"), counted(found, "fault"))
     }

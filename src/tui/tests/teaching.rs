@@ -55,10 +55,7 @@ fn the_tour_presses_its_keys_itself_and_halts_where_there_is_something_to_see() 
     explorer.press(".").shows("Inlined R").shows("rule utility");
     explorer.press(". .").shows("Live APFD 0.7500").shows("is 0.4167.");
     explorer.press(". . . .").shows("Tour 12/12").press(".").lacks("Tour");
-    demo("worked-example -c H", 120, 36)
-        .press("3 End")
-        .shows("Live APFD 0.4167")
-        .shows("is 0.4167.");
+    demo("worked-example -c H", 120, 36).press("3 End").shows("Live APFD 0.4167").shows("is 0.4167.");
 }
 
 #[test]
