@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 from types import CodeType, FrameType
 from typing import Any
-from weakref import ref
+from weakref import WeakValueDictionary, ref
 
 from .objects import DEFINITIONS, SCALARS, attributes, capacity, class_attribute, identity
 
@@ -114,14 +114,27 @@ def in_table(value: object) -> list[Place]:
     return [Place(lambda: {"": owner()}, set(), owner)]
 
 
+class Held:
+    """Stands in for a weak reference to a dictionary, which takes none."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def read(self) -> Mapping[str, Any]:
+        """The dictionary counts only while something besides this object keeps it alive."""
+        return {"": self.value} if sys.getrefcount(self.value) > 2 else {}
+
+
+# All places share one for each dictionary, or they would keep it alive for each other.
+HELD: WeakValueDictionary[int, Held] = WeakValueDictionary()
+
+
 def in_closure(value: object, is_assigned: bool) -> list[Place]:
     if type(value) is not dict and class_attribute(type(value), "__setitem__") is not None:
         return in_table(value)
     if type(value) is not dict:
         return [FilledPlace()] if is_assigned and value is None else []
-    cell = [value]
-    # The dictionary counts only while something besides this list keeps it alive.
-    return [Place(lambda: {"": cell[0]} if sys.getrefcount(cell[0]) > 2 else {}, set())]
+    return [Place(HELD.setdefault(identity(value), Held(value)).read, set())]
 
 
 def of_frame(frame: FrameType, can: Abilities) -> list[Place]:

@@ -219,3 +219,20 @@ WIDTH = label([])
     let gate = Gate::recorded(&[("tax.py", code), ("test_tax.py", tests)]);
     assert_eq!(gate.tries("len(parts)", "len(parts) + 1").0, "width");
 }
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn a_library_keeps_nothing_in_a_dictionary_that_ends_with_its_call() {
+    let code = "class Rate:
+    def __reduce_ex__(self, protocol):
+        return Rate, (), {}
+    def __setstate__(self, state):
+        self.is_copy = True
+";
+    let tests = "import copy, tax
+def test_copies(): assert copy.deepcopy({tax.Rate()}).pop().is_copy
+def test_other(): assert copy.deepcopy([1]) == [1]
+";
+    let gate = Gate::recorded(&[("tax.py", code), ("test_tax.py", tests)]);
+    assert_eq!(gate.tries("is_copy = True", "is_copy = False").0, "copies");
+}
