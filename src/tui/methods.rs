@@ -6,9 +6,9 @@ use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
 use super::keys::{Group, Keys, on};
-use super::model::Model;
+use super::model::{Model, Version};
 use super::view::View;
-use super::widgets::{Arrangement, Canvas, List, Node, Pane, Panes, Target, Tree};
+use super::widgets::{Arrangement, Canvas, List, Node, Pane, Panes, Target, Tree, key_of};
 use crate::analysis::impact::Reach;
 use crate::model::names::{SEPARATOR, split_file};
 use crate::model::suite::Suite;
@@ -19,6 +19,9 @@ use crate::util::ids::MethodId;
 use crate::util::text::thousands;
 
 pub(super) const METHODS: Pane = Pane("Methods");
+const BY_FILE: usize = 0;
+const BY_IMPACT: usize = 1;
+const BY_NAME: usize = 2;
 /// The marks, the indent and the borders.
 const FRAME: usize = 8;
 /// Below this width, a class name would leave too little room for the method's name.
@@ -55,17 +58,20 @@ fn tree(explainer: Explainer<'_>, arrangement: &Arrangement) -> Tree {
         let leaf = |method: MethodId| Node::of(CardSubject::Method(method), suite.method_id(method));
         let reach = |method| explainer.answer.witness(method).map(|witness| Reverse(witness.reach));
         match arrangement.sort {
-            1 => methods
+            BY_IMPACT => methods
                 .sort_by_key(|&method| Reverse((explainer.answer.impact.is_changed(method), reach(method)))),
-            2 => methods.sort_by_key(|&method| suite.method_name(method)),
+            BY_NAME => methods.sort_by_key(|&method| suite.method_name(method)),
             _ => {}
         }
         for file in
-            Tree::gathered(methods, |&method| if arrangement.sort == 0 { file_of(suite, method) } else { "" })
+            Tree::gathered(
+                methods,
+                |&method| if arrangement.sort == BY_FILE { file_of(suite, method) } else { "" },
+            )
         {
             let fill = |tree: &mut Tree| file.iter().for_each(|&method| tree.leaf(leaf(method)));
             match file_of(suite, file[0]) {
-                path if path.is_empty() || arrangement.sort > 0 => fill(tree),
+                path if path.is_empty() || arrangement.sort != BY_FILE => fill(tree),
                 path => tree.group(Node { number: 1, ..Node::heading(path, true) }, fill),
             }
         }
@@ -130,7 +136,11 @@ impl View for Methods {
 
     fn refresh(&mut self, model: &mut Model) {
         let list = &mut self.panes[METHODS];
-        list.fill(model, (), tree);
+        // Marks are drawn from the answer, so only the order by impact needs new rows for each answer.
+        let answer = if list.arrangement.sort == BY_IMPACT { model.version.answer } else { 0 };
+        let edits = model.explainer().edits().into_iter().flat_map(|edits| &edits.list);
+        let edits = key_of(Vec::from_iter(edits.map(|edit| (&edit.place, &edit.name))));
+        list.fill_to(Version { answer, ..model.version }, model, edits, tree);
         model.chosen.code = list.link(model.chosen.code).or(model.chosen.code);
     }
 

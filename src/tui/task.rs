@@ -1,8 +1,8 @@
 //! Work that runs off the drawing thread.
 
 use std::any::TypeId;
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::{Arc, LazyLock};
 
 use crate::analysis::answer::KeepGoing;
 
@@ -57,7 +57,13 @@ impl<T: Send + 'static> Task<T> {
 
 /// Drops a value on another thread. Freeing a suite or a long page could delay a frame.
 pub(super) fn discard(garbage: impl Send + 'static) {
-    std::thread::spawn(move || drop(garbage));
+    // One thread serves for all: to start another would wait for the memory that this one is unmapping.
+    static BIN: LazyLock<Sender<Box<dyn Send>>> = LazyLock::new(|| {
+        let (sender, garbage) = mpsc::channel();
+        std::thread::spawn(move || garbage.into_iter().for_each(drop));
+        sender
+    });
+    _ = BIN.send(Box::new(garbage));
 }
 
 #[cfg(test)]

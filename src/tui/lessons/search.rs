@@ -7,14 +7,14 @@ use super::stage::{LEAST_PICTURE, PLAY_MILLIS, current, extent, picture, skip, t
 use crate::analysis::impact::{Estimate, Phase, Visit, walkthrough};
 use crate::grammar::{Grammar, Symbol};
 use crate::page::{Phrase, Styled, Table, Tone, phrase_of};
-use crate::report::explain::reach_tone;
+use crate::report::explain::{Explainer, reach_tone};
 use crate::tui::dag::Scene;
 use crate::tui::keys::{Group, Keys, on};
 use crate::tui::model::{Detail, Model};
 use crate::tui::view::View;
 use crate::tui::widgets::dag_picture::Highlight;
 use crate::tui::widgets::{Canvas, List, Pane, Panes, Timeline};
-use crate::util::ids::RuleId;
+use crate::util::ids::{RuleId, TestId};
 use crate::util::text::thousands;
 
 const DAG: Pane = Pane("DAG");
@@ -37,10 +37,10 @@ pub(in crate::tui) struct SearchLesson {
 }
 
 /// On the chosen test if that calls a changed method.
-fn visits(model: &Model) -> Vec<Visit> {
-    let (grammar, impact) = (&model.suite.grammar, &model.answer.impact);
-    let tests = model.test().into_iter().chain(impact.marks.tests(grammar).take(1).map(|(test, _)| test));
-    let mut walks = tests.map(|test| walkthrough(grammar, impact, extent(&model.suite, test).1));
+fn visits(Explainer { suite, answer, .. }: Explainer<'_>, chosen: Option<TestId>) -> Vec<Visit> {
+    let (grammar, impact) = (&suite.grammar, &answer.impact);
+    let tests = chosen.into_iter().chain(impact.marks.tests(grammar).take(1).map(|(test, _)| test));
+    let mut walks = tests.map(|test| walkthrough(grammar, impact, extent(suite, test).1));
     walks.find(|visits| !visits.is_empty()).unwrap_or_default()
 }
 
@@ -133,7 +133,8 @@ impl View for SearchLesson {
     }
 
     fn refresh(&mut self, model: &mut Model) {
-        self.visits.update_now(model, (), || visits(model));
+        let chosen = model.test();
+        self.visits.update(model, (), move |explainer, _| Some(visits(explainer, chosen)));
         self.timeline.set_steps(self.all().len());
         self.estimates.update(model, (), |explainer, _| {
             Some(explainer.estimates_table(&Estimate::all(explainer.suite, &explainer.answer.impact)))

@@ -9,15 +9,21 @@ use crate::tui::task::{Task, discard};
 
 /// The value follows the answer and a key. An earlier value stays until the next has come, unless it is of
 /// another suite.
-pub(in crate::tui) struct Detail<K, T> {
+pub(in crate::tui) struct Detail<K: Send + 'static, T: Send + 'static> {
     asked: Option<(Version, K)>,
     task: Task<T>,
     known: Option<(Version, K, T)>,
 }
 
-impl<K, T> Default for Detail<K, T> {
+impl<K: Send, T: Send> Default for Detail<K, T> {
     fn default() -> Self {
         Self { asked: None, task: Task::default(), known: None }
+    }
+}
+
+impl<K: Send, T: Send> Drop for Detail<K, T> {
+    fn drop(&mut self) {
+        self.known.take().into_iter().for_each(discard);
     }
 }
 
@@ -27,8 +33,16 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Detail<K, T> {
     where
         F: FnOnce(Explainer<'_>, KeepGoing<'_>) -> Option<T> + Send + 'static,
     {
+        self.update_to(model.version, model, key, work)
+    }
+
+    /// As `update`, but `version` says when the data is new.
+    pub fn update_to<F>(&mut self, version: Version, model: &mut Model, key: K, work: F) -> bool
+    where
+        F: FnOnce(Explainer<'_>, KeepGoing<'_>) -> Option<T> + Send + 'static,
+    {
         let has_changed = self.receive(model);
-        let wanted = Some((model.version, key));
+        let wanted = Some((version, key));
         if self.asked != wanted {
             let (suite, answer) = (Arc::clone(&model.suite), Arc::clone(&model.answer));
             let is_current = Arc::downgrade(&model.is_current);
@@ -58,9 +72,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Detail<K, T> {
         let replaced = came.and_then(|came| self.known.replace(came));
         let foreign = self.known.take_if(|(version, ..)| version.suite != model.version.suite);
         let has_changed = has_come || foreign.is_some();
-        if replaced.is_some() || foreign.is_some() {
-            discard((replaced, foreign));
-        }
+        replaced.into_iter().chain(foreign).for_each(discard);
         has_changed
     }
 

@@ -8,7 +8,7 @@ use super::screen_map::{Pane, Shown};
 use super::tree::{Node, Tree, key_of};
 use crate::page::CardSubject;
 use crate::report::explain::Explainer;
-use crate::tui::model::{Detail, Model};
+use crate::tui::model::{Detail, Model, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::tui) enum Motion {
@@ -107,9 +107,18 @@ impl List {
     where
         F: FnOnce(Explainer<'_>, &Arrangement) -> Tree + Send + 'static,
     {
+        self.fill_to(model.version, model, key, build);
+    }
+
+    /// As `fill`, but `version` says when the data is new.
+    pub fn fill_to<F>(&mut self, version: Version, model: &mut Model, key: impl Hash, build: F)
+    where
+        F: FnOnce(Explainer<'_>, &Arrangement) -> Tree + Send + 'static,
+    {
         let arrangement = self.arrangement.clone();
         let key = (arrangement.clone(), key_of(key));
-        if self.tree.update(model, key, move |explainer, _| Some(build(explainer, &arrangement))) {
+        if self.tree.update_to(version, model, key, move |explainer, _| Some(build(explainer, &arrangement)))
+        {
             self.linked = None;
             self.list_rows();
         }

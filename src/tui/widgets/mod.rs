@@ -16,5 +16,5 @@ pub(super) use list::{Arrangement, List, Motion};
 pub(super) use panes::Panes;
 pub(super) use screen_map::{Pane, ScreenMap, Shown, Target};
 pub(super) use timeline::Timeline;
-pub(super) use tree::{Node, Tree};
+pub(super) use tree::{Node, Tree, key_of};
 pub(super) use why_page::WhyPage;

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use crate::page::CardSubject;
 
 /// A number that stands for a name, in any version of the data.
-pub(super) fn key_of(name: impl Hash) -> u64 {
+pub(in crate::tui) fn key_of(name: impl Hash) -> u64 {
     FxBuildHasher.hash_one(name)
 }
 
