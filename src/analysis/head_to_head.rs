@@ -1,6 +1,6 @@
 //! Compares the test that a step picked with one that had to wait, and names what decided between them.
 
-use super::rank::{Cause, Measure, Ranking, Score, as_probability};
+use super::rank::{Cause, Measure, Ranking, Score, as_fault_score};
 
 /// The reason why the winner went first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub(crate) enum Decider {
     Risk,
     Chains,
     Time,
-    FaultProbability,
+    FaultScore,
     /// The dataset's order, or a shuffle of it.
     Order,
 }
@@ -41,7 +41,7 @@ impl HeadToHead {
         let terms = (candidates.priority(winner).zip(candidates.priority(loser))).map(|(won, lost)| {
             [phi.value() * (won.coverage - lost.coverage), phi.rest().value() * (won.risk - lost.risk)]
         });
-        let probability_ratio = || as_probability(winner.tally.weight) / as_probability(loser.tally.weight);
+        let fault_score_ratio = || as_fault_score(winner.tally.weight) / as_fault_score(loser.tally.weight);
         let speed_ratio = || candidates.cost(loser).div_duration_f64(candidates.cost(winner));
         let decider = match strategy.measure() {
             _ if cause == Cause::Pinned => Decider::Pinned,
@@ -54,10 +54,8 @@ impl HeadToHead {
             Measure::Priority if terms.is_some_and(|[coverage, risk]| coverage >= risk) => Decider::Coverage,
             Measure::Priority => Decider::Risk,
             Measure::Chains => Decider::Chains,
-            Measure::ProbabilityPerSecond if probability_ratio() >= speed_ratio() => {
-                Decider::FaultProbability
-            }
-            Measure::Time | Measure::ProbabilityPerSecond => Decider::Time,
+            Measure::FaultScorePerSecond if fault_score_ratio() >= speed_ratio() => Decider::FaultScore,
+            Measure::Time | Measure::FaultScorePerSecond => Decider::Time,
         };
         if cause.skips_scoring() {
             return Self { step, winner, loser, decider, margin: None, terms: None };

@@ -73,7 +73,7 @@ fn the_chains_that_are_cited_add_up_to_the_score() {
                 }
             }
             Measure::Chains => assert_near(score.unwrap(), count),
-            Measure::ProbabilityPerSecond => {
+            Measure::FaultScorePerSecond => {
                 assert_near(score.unwrap(), sum / candidates.cost(step.score).as_secs_f64())
             }
             Measure::Time | Measure::FixedOrder => {}
@@ -143,7 +143,7 @@ fn each_head_to_head_is_won_by_that_step_s_pick_for_the_reason_given() {
                     });
                     assert!(won > lost && its < others)
                 }
-                Decider::FaultProbability => {
+                Decider::FaultScore => {
                     assert!(won > lost && head_to_head.winner.tally.weight > head_to_head.loser.tally.weight)
                 }
             }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::answer::{Answer, KeepGoing, ask_while};
 use super::head_to_head::{Decider, HeadToHead};
 use super::question::Question;
-use super::rank::{Cause, Measure, Placeholder, Playback, Ranking, Score, as_probability};
+use super::rank::{Cause, Measure, Placeholder, Playback, Ranking, Score, as_fault_score};
 use crate::model::options::Select;
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
@@ -24,7 +24,7 @@ pub(crate) struct ScoredChain {
     pub method: Option<MethodId>,
     /// How many earlier tests cover the chain.
     pub times_covered: u32,
-    /// Its weight in the risk or, for `timed`, its discounted fault probability.
+    /// Its weight in the risk or, for `timed`, its discounted fault score.
     pub weight: f64,
 }
 
@@ -124,7 +124,7 @@ impl Why {
         playback.seek_choice(ranking, place);
         let keeps_all = !candidates.ordering.strategy.is_greedy()
             || ranking.steps[place].cause == Cause::Tail
-            || candidates.probabilities.is_some();
+            || candidates.fault_scores.is_some();
         let mut covered_earlier: BTreeMap<usize, Vec<ChainId>> = BTreeMap::new();
         for id in ranking.chains_of(self.test) {
             let (chain, times_covered) =
@@ -134,17 +134,17 @@ impl Why {
             {
                 covered_earlier.entry(step).or_default().push(id);
             }
-            let (method, edit) = match &candidates.probabilities {
-                Some(probabilities) if chain.is_none() => {
-                    match probabilities.placeholders[id.index() - suite.chains.len()] {
+            let (method, edit) = match &candidates.fault_scores {
+                Some(fault_scores) if chain.is_none() => {
+                    match fault_scores.placeholders[id.index() - suite.chains.len()] {
                         Placeholder::Method(method) => (Some(method), None),
                         Placeholder::Edit(edit) => (None, Some(edit)),
                     }
                 }
                 _ => (suite.chains[id].method, None),
             };
-            let weight = match &candidates.probabilities {
-                Some(probabilities) => as_probability(probabilities.left(id, times_covered)),
+            let weight = match &candidates.fault_scores {
+                Some(fault_scores) => as_fault_score(fault_scores.left(id, times_covered)),
                 None => method.map_or(0.0, |method| candidates.weights.weight(method)),
             };
             if keeps_all || times_covered == 0 {

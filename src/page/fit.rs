@@ -58,6 +58,14 @@ impl Phrase {
         if whole <= width {
             return folded;
         }
+        // A method's own name says more than its class's, so it stays whole if it can.
+        let member = folded
+            .plain()
+            .rsplit_once('.')
+            .filter(|(class, _)| !class.contains('['))
+            .map(|(_, own)| own.width());
+        let head =
+            member.and_then(|member| (width - 1).checked_sub(member)).map_or(head, |rest| rest.min(head));
         phrase_of![folded.slice(0..head).ellipsis(), folded.slice(whole - (width - 1 - head)..whole)]
     }
 
@@ -170,7 +178,8 @@ mod tests {
             ("Cart.add(Item, int[])", 20, "Cart.add(…, int[])"),
             ("Cart.add(Item, int[])[2]", 14, "Cart.add(…)[2]"),
             ("Cart.add(Item, int[])[2]", 13, "Cart.add[2]"),
-            ("Cart.subtotal()", 11, "Cart…btotal"),
+            ("Cart.subtotal()", 11, "Ca…subtotal"),
+            ("Cart.subtotal()", 8, "Ca…total"),
             ("test_add[Item(a, b)]", 11, "test…a, b)]"),
             ("three tests (two fail)", 11, "thre… fail)"),
         ] {

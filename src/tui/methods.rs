@@ -14,7 +14,7 @@ use crate::model::names::{SEPARATOR, split_file};
 use crate::model::suite::Suite;
 use crate::model::suite::short_names::past_class_of;
 use crate::page::{CardSubject, Phrase, Styled, Tone, phrase_of, shortened_apart};
-use crate::report::explain::{Explainer, reach_tone};
+use crate::report::explain::Explainer;
 use crate::util::ids::MethodId;
 use crate::util::text::thousands;
 
@@ -211,7 +211,7 @@ fn marked(model: &Model, node: &Node, changed: &[MethodId], name: Phrase) -> Phr
         (true, true, _) => ("● ", Tone::Changed),
         (false, false, _) => ("× ", Tone::Dim),
         (false, true, None | Some(Reach::Changed)) => ("○ ", Tone::Dim),
-        (false, true, Some(reach)) => ("◐ ", reach_tone(reach)),
+        (false, true, Some(_)) => ("◐ ", Tone::CalledAfter),
     };
     phrase_of![mark.tone(tone), if is_changed { name.tone(tone).bold() } else { name.tone(Tone::Plain) }]
 }

@@ -9,7 +9,7 @@ use crate::reference::{impact::impact, timed};
 use crate::support::{about, order, suite};
 
 #[test]
-fn each_pick_has_the_highest_fault_probability_per_second() {
+fn each_pick_has_the_highest_fault_score_per_second() {
     check(2000, (dataset_with_fixtures(), btree_set(0..METHODS as u32, 0..3)), |(json, methods), hard| {
         let (raw, mut question) = (RawSuite::read(&json), about(methods.iter().copied()));
         question.ordering.strategy = Strategy::Timed;
@@ -37,7 +37,7 @@ fn each_pick_has_the_highest_fault_probability_per_second() {
             hard.note("a missing time", raw.tests[*pick].seconds.is_none());
             hard.note("a time of zero", raw.tests[*pick].seconds == Some(0.0));
             hard.note(
-                "only discounted probabilities",
+                "only discounted fault scores",
                 step.cause() != Cause::Tail && step.removed().is_empty(),
             );
             hard.note("the tail", step.cause() == Cause::Tail && !later.is_empty());
@@ -46,7 +46,7 @@ fn each_pick_has_the_highest_fault_probability_per_second() {
 }
 
 #[test]
-fn with_no_times_it_goes_by_fault_probability_alone() {
+fn with_no_times_it_goes_by_fault_score_alone() {
     for seconds in ["", r#", "seconds": 0"#] {
         let suite = suite(&format!(
             r#"{{"version": 1, "tests": [{{"id": "one", "covers": ["a"]{seconds}}},

@@ -2,7 +2,7 @@
 
 use super::raw::RawSuite;
 
-/// Each candidate's fault probability per second, once `picks` have run.
+/// Each candidate's fault score per second, once `picks` have run.
 /// With no change, `changed` is all false.
 pub fn scores(
     suite: &RawSuite,
@@ -19,33 +19,33 @@ pub fn scores(
     let owners = || (0..changed.len()).map(Some).chain([None]);
     let others = owners().filter(|&owner| !is_changed(owner) && chains_of(owner).next().is_some()).count();
 
-    // Each chain's fault probability, with the tests that cover it.
-    let mut probabilities: Vec<(f64, Vec<usize>)> = Vec::new();
+    // Each chain's fault score, with the tests that cover it.
+    let mut fault_scores: Vec<(f64, Vec<usize>)> = Vec::new();
     let those = |holds: &dyn Fn(usize) -> bool| candidates.iter().copied().filter(|&t| holds(t)).collect();
     for owner in owners() {
         let whole = if is_changed(owner) { 1.0 } else { 0.1 * count as f64 / others as f64 };
         let size = chains_of(owner).count();
         for chain in chains_of(owner) {
-            probabilities
+            fault_scores
                 .push((whole / size as f64, those(&|test| suite.tests[test].covers.contains(&chain))));
         }
         if size == 0
             && is_changed(owner)
             && let Some(method) = owner
         {
-            probabilities.push((1.0, those(&|test| suite.tests[test].trace.contains(&(method as i32)))));
+            fault_scores.push((1.0, those(&|test| suite.tests[test].trace.contains(&(method as i32)))));
         }
     }
-    let probability_of = |test: &usize| -> f64 {
-        let held = probabilities.iter().filter(|(_, covering_tests)| covering_tests.contains(test));
-        held.map(|(probability, covering_tests)| {
+    let fault_score_of = |test: &usize| -> f64 {
+        let held = fault_scores.iter().filter(|(_, covering_tests)| covering_tests.contains(test));
+        held.map(|(fault_score, covering_tests)| {
             let times = picks.iter().filter(|pick| covering_tests.contains(pick)).count() as f64;
-            probability * 2.0 / ((times + 1.0) * (times + 2.0))
+            fault_score * 2.0 / ((times + 1.0) * (times + 2.0))
         })
         .sum()
     };
     let seconds = |test: usize| cost(suite, candidates, test) + unpaid(suite, candidates, picks, test);
-    candidates.iter().map(|test| probability_of(test) / seconds(*test)).collect()
+    candidates.iter().map(|test| fault_score_of(test) / seconds(*test)).collect()
 }
 
 /// The seconds of the shared work that a test needs, unless a pick has needed it or all candidates do.

@@ -15,7 +15,7 @@ use fixedbitset::FixedBitSet;
 use super::risk_weights::Weights;
 use super::shared_costs::SharedCosts;
 use super::strategy::{Measure, Ordering};
-use super::timed_strategy::{ChangedCode, FaultProbabilities, probability_after_passes};
+use super::timed_strategy::{ChangedCode, FaultScores, score_after_passes};
 use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{BundleId, ChainId, Id, TestId};
 use crate::util::lists::Lists;
@@ -25,7 +25,7 @@ use crate::util::lists::Lists;
 pub(crate) struct Tally {
     /// N: the number of chains.
     pub chains: u32,
-    /// The sum of the chains' ME × CM or, for `timed`, of their fault probabilities.
+    /// The sum of the chains' ME × CM or, for `timed`, of their fault scores.
     pub weight: u128,
 }
 
@@ -58,7 +58,7 @@ pub(crate) struct Candidates {
     pub tests: Vec<TestId>,
     pub weights: Weights,
     /// Present only for the `timed` strategy.
-    pub probabilities: Option<FaultProbabilities>,
+    pub fault_scores: Option<FaultScores>,
     pub shared_costs: SharedCosts,
     pub chains_in_scope: usize,
     /// max N before the first pick.
@@ -87,11 +87,11 @@ impl Candidates {
         changed_code: &ChangedCode<'_>,
         in_scope: impl Fn(ChainId) -> bool,
     ) -> Self {
-        let mut probabilities = (ordering.strategy.measure() == Measure::ProbabilityPerSecond)
-            .then(|| FaultProbabilities::new(suite, changed_code, &in_scope));
-        let bundles = match &probabilities {
-            Some(probabilities) if !probabilities.placeholders.is_empty() => {
-                Arc::new(probabilities.bundles(suite, changed_code, &tests))
+        let mut fault_scores = (ordering.strategy.measure() == Measure::FaultScorePerSecond)
+            .then(|| FaultScores::new(suite, changed_code, &in_scope));
+        let bundles = match &fault_scores {
+            Some(fault_scores) if !fault_scores.placeholders.is_empty() => {
+                Arc::new(fault_scores.bundles(suite, changed_code, &tests))
             }
             _ => Arc::clone(&suite.covered_by),
         };
@@ -100,14 +100,14 @@ impl Candidates {
         for chain in ChainId::all(suite.chains.len()).filter(|&chain| in_scope(chain)) {
             scope.insert(chain.index());
             let weight = match suite.chains[chain].method {
-                Some(method) if probabilities.is_none() => weights.product(method),
+                Some(method) if fault_scores.is_none() => weights.product(method),
                 _ => 0,
             };
             bundle_tallies[bundles.of_chain[chain]] += Tally { chains: 1, weight: weight.into() };
         }
-        if let Some(probabilities) = &probabilities {
-            for (&bundle, &probability) in bundles.of_chain.iter().zip(&probabilities.of_chain) {
-                bundle_tallies[bundle].weight += probability;
+        if let Some(fault_scores) = &fault_scores {
+            for (&bundle, &fault_score) in bundles.of_chain.iter().zip(&fault_scores.of_chain) {
+                bundle_tallies[bundle].weight += fault_score;
             }
         }
         let covering_candidates = (tests.len() * 2 < suite.tests.len()).then(|| {
@@ -115,11 +115,11 @@ impl Candidates {
             let pairs = tests.iter().flat_map(of_test);
             Lists::group(bundles.count(), pairs.filter(|&(bundle, _)| bundle_tallies[bundle].adds_coverage()))
         });
-        if let Some(probabilities) = &mut probabilities {
+        if let Some(fault_scores) = &mut fault_scores {
             let covering = covering_candidates.as_ref().unwrap_or(&bundles.tests);
             let counted =
                 BundleId::all(bundles.count()).filter(|&bundle| bundle_tallies[bundle].adds_coverage());
-            probabilities.limit_passes(counted.map(|bundle| covering[bundle].len()).sum());
+            fault_scores.limit_passes(counted.map(|bundle| covering[bundle].len()).sum());
         }
         let mut initial_tallies = vec![Tally::default(); suite.tests.len()];
         let mut tally = |test: TestId| {
@@ -143,7 +143,7 @@ impl Candidates {
         Self {
             least_cost: shortest
                 .map_or(Duration::from_secs(1), |time| (time / 2).max(Duration::from_nanos(1))),
-            probabilities,
+            fault_scores,
             shared_costs: SharedCosts::new(suite, &tests),
             chains_in_scope: scope.count_ones(..),
             most_chains: tests.iter().map(|&test| initial_tallies[test].chains).max().unwrap_or(0),
@@ -176,11 +176,11 @@ impl Candidates {
     /// What each test that covers a bundle loses from its tally when the `nth` pick covers that bundle.
     pub(super) fn loss(&self, bundle: BundleId, nth: u32) -> Option<Tally> {
         let Tally { chains, weight } = self.bundle_tallies[bundle];
-        let loss = match (&self.probabilities, nth) {
+        let loss = match (&self.fault_scores, nth) {
             (None, 1) => Tally { chains, weight },
-            (Some(probabilities), 1..) if nth <= probabilities.counted_passes => Tally {
+            (Some(fault_scores), 1..) if nth <= fault_scores.counted_passes => Tally {
                 chains: if nth == 1 { chains } else { 0 },
-                weight: probability_after_passes(weight, nth - 1) - probability_after_passes(weight, nth),
+                weight: score_after_passes(weight, nth - 1) - score_after_passes(weight, nth),
             },
             _ => return None,
         };

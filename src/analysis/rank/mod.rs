@@ -29,7 +29,7 @@ pub(crate) use shard::Shard;
 pub(crate) use shared_costs::{WorkSet, members};
 pub(crate) use strategy::Measure;
 pub use strategy::{Ordering, Phi, Strategy};
-pub(crate) use timed_strategy::{ChangedCode, Placeholder, as_probability};
+pub(crate) use timed_strategy::{ChangedCode, Placeholder, as_fault_score};
 
 use crate::model::suite::Suite;
 use crate::util::ids::{ChainId, TestId};
@@ -136,12 +136,12 @@ impl Ranking {
     /// The chains in scope that a candidate covers. For `timed`, its placeholder chains follow.
     pub fn chains_of(&self, test: TestId) -> Vec<ChainId> {
         let (candidates, bundles) = (&self.candidates, &self.candidates.bundles);
-        let has_probability = |chain: ChainId| {
-            candidates.probabilities.as_ref().is_some_and(|probabilities| probabilities.of_chain[chain] > 0)
+        let has_fault_score = |chain: ChainId| {
+            candidates.fault_scores.as_ref().is_some_and(|fault_scores| fault_scores.of_chain[chain] > 0)
         };
         let chains = bundles.of_test[test].iter().flat_map(|&bundle| &bundles.chains[bundle]).copied();
         let mut chains: Vec<_> =
-            chains.filter(|&chain| candidates.is_in_scope(chain) || has_probability(chain)).collect();
+            chains.filter(|&chain| candidates.is_in_scope(chain) || has_fault_score(chain)).collect();
         chains.sort_unstable();
         chains
     }

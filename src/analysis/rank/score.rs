@@ -1,4 +1,4 @@
-//! Scores a test under each strategy: by its priority, its chains, its time, or its fault probability per
+//! Scores a test under each strategy: by its priority, its chains, its time, or its fault score per
 //! second.
 //!
 //! N, ME and CM stand for a test's chain count, a method's past faults and its fan-in (Pan et al. 2017).
@@ -12,7 +12,7 @@ use super::candidates::{Candidates, Tally};
 use super::ratio::Ratio;
 use super::shared_costs::WorkSet;
 use super::strategy::{Measure, Phi};
-use super::timed_strategy::as_probability;
+use super::timed_strategy::as_fault_score;
 use crate::util::ids::TestId;
 
 /// A test's score at one moment, kept as its exact inputs. See `Candidates::value` and `sort_key`.
@@ -45,8 +45,8 @@ impl Candidates {
             Measure::Priority => self.priority(score).map(|priority| priority.value),
             Measure::Chains => Some(score.tally.chains.into()),
             Measure::Time => Some(self.time(score.test).as_secs_f64()),
-            Measure::ProbabilityPerSecond => {
-                Some(as_probability(score.tally.weight) / self.cost(score).as_secs_f64())
+            Measure::FaultScorePerSecond => {
+                Some(as_fault_score(score.tally.weight) / self.cost(score).as_secs_f64())
             }
             Measure::FixedOrder => None,
         }
@@ -59,7 +59,7 @@ impl Candidates {
     /// `paid` is the shared work that earlier picks need.
     pub(super) fn score(&self, test: TestId, tally: Tally, most_chains: u32, paid: WorkSet) -> Score {
         // The tail is sorted once, by the tests' own times.
-        let counts_work = self.probabilities.is_some() && tally.adds_coverage();
+        let counts_work = self.fault_scores.is_some() && tally.adds_coverage();
         let unpaid = self.shared_costs.needs(test) & !paid & !self.shared_costs.unavoidable;
         Score { test, tally, most_chains, unpaid: if counts_work { unpaid } else { 0 } }
     }
@@ -84,8 +84,8 @@ impl Candidates {
             }
             Measure::Chains => Ratio::whole(tally.chains),
             Measure::Time => Ratio { numerator: 1, denominator: self.time(test).as_nanos() as u64 + 1 },
-            // Among tests with a fault probability of 0, the quicker one wins.
-            Measure::ProbabilityPerSecond => Ratio {
+            // Among tests with a fault score of 0, the quicker one wins.
+            Measure::FaultScorePerSecond => Ratio {
                 numerator: tally.weight.max(1),
                 denominator: u64::try_from(self.cost(score).as_nanos()).unwrap_or(u64::MAX),
             },

@@ -47,8 +47,8 @@ pub(crate) enum Measure {
     Priority,
     Chains,
     Time,
-    /// Fault probability per second.
-    ProbabilityPerSecond,
+    /// Fault score per second.
+    FaultScorePerSecond,
     /// No property of the test: only its place in the dataset, or in a shuffle.
     FixedOrder,
 }
@@ -59,7 +59,7 @@ impl Strategy {
             Self::Dynamic | Self::Static => Measure::Priority,
             Self::Total | Self::Additional => Measure::Chains,
             Self::Quickest => Measure::Time,
-            Self::Timed => Measure::ProbabilityPerSecond,
+            Self::Timed => Measure::FaultScorePerSecond,
             Self::Original | Self::Random => Measure::FixedOrder,
         }
     }

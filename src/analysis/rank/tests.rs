@@ -7,7 +7,7 @@ use proptest::prelude::any;
 use proptest::sample::{Index, select};
 
 use super::candidates::Tally;
-use super::timed_strategy::probability_after_passes;
+use super::timed_strategy::score_after_passes;
 use super::*;
 use crate::store::generated::{METHODS, check, dataset_with_fixtures};
 use crate::util::choice::Choice;
@@ -74,13 +74,13 @@ impl<'a> Moment<'a> {
     #[track_caller]
     fn assert_gives(&self, score: Score) {
         let mut expected = self.tally(score.test);
-        if let Some(probabilities) = &self.ranking.candidates.probabilities {
+        if let Some(fault_scores) = &self.ranking.candidates.fault_scores {
             let times = |chain| {
                 self.picks.iter().filter(|&&pick| self.ranking.chains_of(pick).contains(&chain)).count()
             };
             let chains = self.ranking.chains_of(score.test).into_iter();
             expected.weight = chains
-                .map(|chain| probability_after_passes(probabilities.of_chain[chain], times(chain) as u32))
+                .map(|chain| score_after_passes(fault_scores.of_chain[chain], times(chain) as u32))
                 .sum();
         }
         let costs = &self.ranking.candidates.shared_costs;

@@ -1,6 +1,6 @@
 //! Estimates how likely each chain is to expose a fault, for the `timed` strategy.
 //!
-//! Probabilities are fixed-point integers, so that rounding never decides an order. They are relative: each
+//! Fault scores are fixed-point integers, so that rounding never decides an order. They are relative: each
 //! changed method has 1 in all, so a test's sum can be above 1.
 //!
 //! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
@@ -11,31 +11,31 @@ use crate::model::suite::{Bundles, Suite};
 use crate::util::ids::{ChainId, Id, MethodId, TestId};
 use crate::util::parallel;
 
-/// A chain's probability is discounted for each test that covers it, up to this many times.
+/// A chain's fault score is discounted for each test that covers it, up to this many times.
 const MOST_COUNTED_PASSES: u32 = 32;
 /// Each discount updates all tests that cover the chain. A large ranking discounts less often, to stay within this many.
 const MOST_UPDATES: usize = 32_000_000;
-/// Every divisor in `probability_after_passes` divides this, so that each division is exact.
+/// Every divisor in `score_after_passes` divides this, so that each division is exact.
 const EXACT: u128 = 144_403_552_893_600 / 2;
-/// A changed method's probability, before it is scaled by `EXACT`. Most small chain counts divide it.
+/// A changed method's fault score, before it is scaled by `EXACT`. Most small chain counts divide it.
 const WHOLE: u128 = 720_720 << 20;
 /// The changes together are this many times as likely to be faulty as all others in scope.
 const OTHERS: u128 = 10;
 /// A chain at an edited line is this many times as likely to be faulty as its method's other chains.
 const EDITED: u128 = 1000;
 
-/// The probability that is left after `times` tests have covered a chain and passed: 1, 1/3, 1/6, 1/10…
+/// The fault score that is left after `times` tests have covered a chain and passed: 1, 1/3, 1/6, 1/10…
 ///
 /// If a test's chance to expose a fault there is unknown, and so uniform, the next is the first to do so
 /// with the chance 1 / ((times + 1) × (times + 2)).
-pub(super) fn probability_after_passes(probability: u128, times: u32) -> u128 {
+pub(super) fn score_after_passes(fault_score: u128, times: u32) -> u128 {
     let times = u128::from(times.min(MOST_COUNTED_PASSES));
-    probability / ((times + 1) * (times + 2) / 2)
+    fault_score / ((times + 1) * (times + 2) / 2)
 }
 
 /// Converts from fixed point to a number in which one changed method has 1.
-pub(crate) fn as_probability(probability: u128) -> f64 {
-    probability as f64 / (WHOLE * EXACT) as f64
+pub(crate) fn as_fault_score(fault_score: u128) -> f64 {
+    fault_score as f64 / (WHOLE * EXACT) as f64
 }
 
 /// The changed methods and lines, where a fault is expected. Both lists are sorted.
@@ -59,8 +59,8 @@ pub(crate) enum Placeholder {
 }
 
 #[derive(Debug)]
-pub(crate) struct FaultProbabilities {
-    /// The probability of each of the suite's chains, and then of each placeholder chain.
+pub(crate) struct FaultScores {
+    /// The fault score of each of the suite's chains, and then of each placeholder chain.
     pub of_chain: Vec<u128>,
     /// Sorted.
     pub placeholders: Vec<Placeholder>,
@@ -68,7 +68,7 @@ pub(crate) struct FaultProbabilities {
     pub counted_passes: u32,
 }
 
-impl FaultProbabilities {
+impl FaultScores {
     /// With no change, every method counts as changed.
     pub fn new(suite: &Suite, changed_code: &ChangedCode<'_>, in_scope: impl Fn(ChainId) -> bool) -> Self {
         let changed = changed_code.changed;
@@ -87,7 +87,7 @@ impl FaultProbabilities {
         let owners = suite.all_methods().map(Some).chain([None]);
         let others = owners.zip(&sizes).filter(|&(method, &size)| size > 0 && !is_changed(method)).count();
         let of_other = WHOLE * changes as u128 / (OTHERS * others.max(1) as u128);
-        let probability = |chain: ChainId| {
+        let fault_score = |chain: ChainId| {
             if !in_scope(chain) {
                 return 0;
             }
@@ -95,7 +95,7 @@ impl FaultProbabilities {
             (of_method * shares(chain) / sizes[group(chain)]).max(1) * EXACT
         };
         let (mut of_chain, mut placeholders) =
-            (Vec::from_iter(ChainId::all(suite.chains.len()).map(probability)), Vec::new());
+            (Vec::from_iter(ChainId::all(suite.chains.len()).map(fault_score)), Vec::new());
         for method in
             suite.all_methods().filter(|&method| sizes[method.index()] == 0 && is_changed(Some(method)))
         {
@@ -115,9 +115,9 @@ impl FaultProbabilities {
         self.counted_passes = (MOST_UPDATES / updates.max(1)).clamp(2, MOST_COUNTED_PASSES as usize) as u32;
     }
 
-    /// What is left of a chain's probability after so many picks have covered it.
+    /// What is left of a chain's fault score after so many picks have covered it.
     pub fn left(&self, chain: ChainId, times: u32) -> u128 {
-        probability_after_passes(self.of_chain[chain], times.min(self.counted_passes))
+        score_after_passes(self.of_chain[chain], times.min(self.counted_passes))
     }
 
     /// The candidates' coverage, with the placeholder chains added.
@@ -146,10 +146,7 @@ mod tests {
     #[test]
     fn discounting_loses_nothing_to_rounding() {
         for times in 0..=MOST_COUNTED_PASSES {
-            assert_eq!(
-                probability_after_passes(EXACT, times) * u128::from((times + 1) * (times + 2) / 2),
-                EXACT
-            );
+            assert_eq!(score_after_passes(EXACT, times) * u128::from((times + 1) * (times + 2) / 2), EXACT);
         }
     }
 }

@@ -63,7 +63,7 @@ impl Explainer<'_> {
                 some => {
                     phrase_of![
                         Phrase::list(some.iter().copied().map(strategy_name), 3),
-                        format!(" tie {name}")
+                        format!(" lead {name}")
                     ]
                 }
             });

@@ -75,7 +75,7 @@ impl Explainer<'_> {
     pub fn recorded_section(self, page: &mut Page, test: TestId) {
         let test = &self.suite.tests[test];
         let Some(outcome) = test.outcome else { return };
-        page.heading("As recorded");
+        page.heading("Its last result, and what it depends on");
         let gap = test
             .dependencies
             .incomplete

@@ -7,7 +7,7 @@ pub(crate) const GLOSSARY: &[(&str, &str)] = &[
     ("chain", "A def-use chain: a line that gives a variable its value, and a line that reads that value. A test covers it if the value really gets there."),
     ("coverage", "The chains that a test still has, N, as a share of the most that any test has, max N."),
     ("digram", "Two symbols side by side. SEQUITUR lets none occur twice."),
-    ("fault probability", "For the timed strategy, a score of how likely a test is to fail. It grows with the edits that the test reaches and the chains that it covers, and falls as earlier tests try those."),
+    ("fault score", "For the timed strategy, how likely a test is to fail, compared with the others. It grows with the edits that the test reaches and the chains that it covers, and falls as earlier tests try those."),
     ("fan-in", "How many different methods call a method. A fault in it spreads that widely."),
     ("impact set", "The changed methods, those called after one, and those that one returns into."),
     ("live APFD", "The APFD of the picks so far, followed by the waiting tests in the dataset's order."),

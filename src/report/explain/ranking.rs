@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::Explainer;
-use crate::analysis::rank::{Cause, Curve, Measure, Score, Step, Strategy, as_probability};
+use crate::analysis::rank::{Cause, Curve, Measure, Score, Step, Strategy, as_fault_score};
 use crate::model::options::Faults;
 use crate::page::{Axis, Column, Mark, Page, Phrase, Plot, Series, Styled, Tone, phrase_of};
 use crate::util::choice::Choice;
@@ -38,7 +38,7 @@ impl<'a> Explainer<'a> {
             Measure::Priority => "priority".into(),
             Measure::Chains => self.units(),
             Measure::Time => "time".into(),
-            Measure::ProbabilityPerSecond => "probability/s".into(),
+            Measure::FaultScorePerSecond => "score/s".into(),
             Measure::FixedOrder => String::new(),
         }
     }
@@ -50,7 +50,7 @@ impl<'a> Explainer<'a> {
             Measure::Priority => four_decimals(value),
             Measure::Chains => thousands(value),
             Measure::Time => duration(Duration::from_secs_f64(value)),
-            Measure::ProbabilityPerSecond | Measure::FixedOrder => significant(value),
+            Measure::FaultScorePerSecond | Measure::FixedOrder => significant(value),
         }
     }
 
@@ -63,8 +63,8 @@ impl<'a> Explainer<'a> {
         match self.strategy().measure() {
             Measure::Priority => phrase_of!["priority ", self.score_text(score).bold()],
             Measure::Chains => self.chains(score.tally.chains).bold(),
-            Measure::ProbabilityPerSecond => {
-                phrase_of!["a fault probability per second of ", self.score_text(score).bold()]
+            Measure::FaultScorePerSecond => {
+                phrase_of!["a fault score per second of ", self.score_text(score).bold()]
             }
             Measure::Time | Measure::FixedOrder => self.score_text(score).bold(),
         }
@@ -78,7 +78,7 @@ impl<'a> Explainer<'a> {
             _ if candidates.tests.is_empty() => {
                 return Some("No test is selected, so there is nothing to rank.".into());
             }
-            Measure::Time | Measure::ProbabilityPerSecond | Measure::FixedOrder => return None,
+            Measure::Time | Measure::FaultScorePerSecond | Measure::FixedOrder => return None,
             _ if self.suite.chains.is_empty() => format!("The dataset has no {}", self.units()),
             _ if candidates.chains_in_scope == 0 => format!("No {unit} is in scope"),
             _ if candidates.most_chains == 0 => format!("No selected test covers a {unit} in scope"),
@@ -100,7 +100,7 @@ impl<'a> Explainer<'a> {
             Measure::Priority => {
                 Some(format!(" {} {}.", counted(moved, "priority"), agree(moved, "changes", "change")))
             }
-            Measure::ProbabilityPerSecond => {
+            Measure::FaultScorePerSecond => {
                 Some(format!(" {} {}.", counted(moved, "score"), agree(moved, "changes", "change")))
             }
             _ => Some(format!(" {} {} some.", counted(moved, "test"), agree(moved, "loses", "lose"))),
@@ -111,9 +111,13 @@ impl<'a> Explainer<'a> {
     fn opening_sentence(self) -> Phrase {
         let candidates = &self.answer.ranking.candidates;
         let count = candidates.tests.len();
+        let covered = self.answer.chain_curve.as_ref().map_or(0, |curve| curve.targets);
+        let part = (covered < candidates.chains_in_scope).then(|| format!("{} of ", thousands(covered)));
         phrase_of![
             format!("{} {} to cover ", counted(count, "test"), agree(count, "waits", "wait")),
-            format!("{}. They go {}.", self.chains(candidates.chains_in_scope), self.strategy().meaning()),
+            part,
+            self.chains(candidates.chains_in_scope),
+            format!(". They go {}.", self.strategy().meaning()),
         ]
     }
 
@@ -139,7 +143,7 @@ impl<'a> Explainer<'a> {
                     return phrase_of![
                         starts.bold(),
                         goes,
-                        ": its fault probability is 0, so the quickest such test goes first."
+                        ": its fault score is 0, so the quickest such test goes first."
                     ];
                 }
                 let left =
@@ -163,8 +167,8 @@ impl<'a> Explainer<'a> {
     pub fn formula(self, score: Score) -> [Phrase; 2] {
         let (candidates, value) = (&self.answer.ranking.candidates, self.score_text(score).bold());
         if self.strategy() == Strategy::Timed {
-            let probability = significant(as_probability(score.tally.weight)).tone(Tone::Coverage);
-            let sum = phrase_of![value, " = fault probability ", probability, " / "];
+            let fault_score = significant(as_fault_score(score.tally.weight)).tone(Tone::Coverage);
+            let sum = phrase_of![value, " = fault score ", fault_score, " / "];
             return [self.cost_words(score), duration(candidates.cost(score)).into()]
                 .map(|time| phrase_of![sum.clone(), time]);
         }

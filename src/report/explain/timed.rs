@@ -1,4 +1,4 @@
-//! The `timed` strategy in words: its rule, what a test's fault probability comes from, and what the test costs.
+//! The `timed` strategy in words: its rule, what a test's fault score comes from, and what the test costs.
 
 use super::Explainer;
 use crate::analysis::rank::{Score, Step, WorkSet, members};
@@ -18,13 +18,13 @@ impl Explainer<'_> {
             (false, false) => format!("for the {units} that it covers"),
         };
         format!(
-            "Likely failures and quick tests go first. A test earns fault probability {earns}, \
+            "Likely failures and quick tests go first. A test earns its fault score {earns}, \
              and less for what earlier tests have tried. That is divided by its time."
         )
     }
 
-    /// How fault probability is dealt out, in numbers.
-    pub fn probability_shares(self) -> String {
+    /// How fault score is dealt out, in numbers.
+    pub fn fault_score_shares(self) -> String {
         let units = self.units();
         let edits = (self.edits().is_some_and(|edits| !edits.list.is_empty()))
             .then_some("An edit gives each of the n tests that reach it 1 + 1/n. ");

@@ -4,6 +4,8 @@ use super::Explainer;
 use crate::analysis::rank::{Cause, Measure, Step, Strategy};
 use crate::analysis::select::Reason;
 use crate::analysis::why::Why;
+use crate::language::syntax::own_name;
+use crate::model::names::without_file;
 use crate::page::{Phrase, Styled, phrase_of};
 use crate::util::ids::{MethodId, TestId};
 use crate::util::text::{agree, counted, ordinal, thousands};
@@ -46,10 +48,11 @@ impl Explainer<'_> {
         };
         let is_only_change =
             self.answer.impact.changed.len() == 1 && self.edits().is_none_or(|edits| edits.list.len() <= 1);
+        let bare = |method| self.named_method(method, own_name(self.suite.method_name(method)));
         match (self.outermost_caller(path), is_only_change) {
-            (Some(caller), true) => phrase_of!["via ", self.method(caller)],
+            (Some(caller), true) => phrase_of!["via ", bare(caller)],
             (None, true) => "calls it".into(),
-            (_, false) => phrase_of!["calls ", self.method(changed)],
+            (_, false) => phrase_of!["calls ", bare(changed)],
         }
     }
 
@@ -61,7 +64,7 @@ impl Explainer<'_> {
     /// `test_receipt → order → checkout → ● Coupon.discount`
     pub fn call_path(self, test: TestId, path: &[MethodId]) -> Phrase {
         let is_own_body = |method: &MethodId| {
-            let body = self.suite.method_name(*method).rsplit(['.', ':']).next().unwrap_or_default();
+            let body = own_name(without_file(self.suite.method_id(*method)));
             self.suite.methods[*method].is_test_code && self.suite.test_id(test).contains(body)
         };
         let path = if path.len() > 1 && is_own_body(&path[0]) { &path[1..] } else { path };
@@ -112,7 +115,7 @@ impl Explainer<'_> {
         let [one, many, what] = match self.strategy().measure() {
             Measure::Priority => ["has", "have", "a higher priority"],
             Measure::Chains => ["covers", "cover", &more],
-            Measure::ProbabilityPerSecond => ["is", "are", "likelier to fail for the time taken"],
+            Measure::FaultScorePerSecond => ["is", "are", "likelier to fail for the time taken"],
             Measure::Time | Measure::FixedOrder => ["is", "are", "quicker"],
         };
         let tests = if count == 0 { "no test".into() } else { counted(count, "test") };

@@ -2,7 +2,7 @@
 
 use super::{Explainer, four_decimals, significant};
 use crate::analysis::head_to_head::HeadToHead;
-use crate::analysis::rank::{Measure, Score, as_probability};
+use crate::analysis::rank::{Measure, Score, as_fault_score};
 use crate::page::{Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::util::ids::TestId;
 use crate::util::text::{duration, ordinal, thousands};
@@ -65,8 +65,8 @@ impl Explainer<'_> {
                 ("coverage".into(), four_decimals(priority.coverage)),
                 ("risk".into(), four_decimals(priority.risk)),
             ],
-            (None, Measure::ProbabilityPerSecond) => vec![
-                ("fault probability".into(), significant(as_probability(score.tally.weight))),
+            (None, Measure::FaultScorePerSecond) => vec![
+                ("fault score".into(), significant(as_fault_score(score.tally.weight))),
                 ("time to pay".into(), duration(candidates.cost(score))),
             ],
             _ => Vec::new(),

@@ -112,14 +112,18 @@ impl Explainer<'_> {
             tone,
             values: values.iter().map(|pair| height(pair[side]).max(0.0) as f32).collect(),
         };
-        let scale = if is_logarithmic { ", on a log scale" } else { "" };
-        page.heading(format!("Its {} at each step{scale}", self.measure_name()));
+        let scale = is_logarithmic.then_some("  log scale");
+        page.heading(format!("Its {} at each step", self.measure_name()));
         let plot = Plot {
             series: vec![series(0, Mark::Line, Tone::Dim), series(1, Mark::Heavy, Tone::Coverage)],
             last_point: values.len() - 1,
             x: Axis { from: 1.0, ..Axis::counting(values.len(), "steps") },
             y,
-            legend: phrase_of!["━ this test".tone(Tone::Coverage), "  ─ the step's winner".dim()],
+            legend: phrase_of![
+                "━ this test".tone(Tone::Coverage),
+                "  ─ the step's winner".dim(),
+                scale.dim()
+            ],
         };
         page.plot(plot, CHART_ROWS);
     }
@@ -252,20 +256,20 @@ impl Explainer<'_> {
                 ),
                 ("weight".dim(), weight.into()),
             ]);
-        } else if measure == Measure::ProbabilityPerSecond {
+        } else if measure == Measure::FaultScorePerSecond {
             page.terms([
                 (
-                    "probability/s".dim(),
+                    "score/s".dim(),
                     phrase_of![
                         self.score_text(step.score).bold(),
-                        format!(" = probabilities of {} / time ", significant(sum)),
+                        format!(" = fault scores of {} / time ", significant(sum)),
                         self.cost_words(step.score)
                     ],
                 ),
-                ("probability".dim(), self.probability_shares().into()),
+                ("fault score".dim(), self.fault_score_shares().into()),
             ]);
         }
-        let numbers = ["faults", "fan-in", "weight", "covered", "probability"].map(Column::number);
+        let numbers = ["faults", "fan-in", "weight", "covered", "fault score"].map(Column::number);
         let names = [Column::name(self.unit()), Column::name("method").optional()];
         page.table(
             [&names[..], &numbers].concat(),

@@ -5,7 +5,7 @@
 use super::{Explainer, significant};
 use crate::analysis::head_to_head::{Decider, HeadToHead};
 use crate::analysis::impact::Reach;
-use crate::analysis::rank::{Cause, Measure, Step, Strategy, as_probability};
+use crate::analysis::rank::{Cause, Measure, Step, Strategy, as_fault_score};
 use crate::analysis::why::Why;
 use crate::model::options::Select;
 use crate::page::{Phrase, Styled, phrase_of};
@@ -23,7 +23,7 @@ pub(crate) fn decider_key(decider: Decider) -> &'static str {
         Decider::Risk => "risk",
         Decider::Chains => "chains",
         Decider::Time => "time",
-        Decider::FaultProbability => "stake",
+        Decider::FaultScore => "stake",
         Decider::Order => "order",
     }
 }
@@ -31,7 +31,7 @@ pub(crate) fn decider_key(decider: Decider) -> &'static str {
 /// A decider's name on screen.
 pub(super) fn decider_label(decider: Decider) -> &'static str {
     match decider {
-        Decider::FaultProbability => "fault probability",
+        Decider::FaultScore => "fault score",
         other => decider_key(other),
     }
 }
@@ -175,7 +175,7 @@ impl Explainer<'_> {
         if self.strategy() == Strategy::Timed {
             return Some(format!(
                 " ({} in {})",
-                significant(as_probability(step.score.tally.weight)),
+                significant(as_fault_score(step.score.tally.weight)),
                 duration(candidates.cost(step.score))
             ));
         }
@@ -212,7 +212,7 @@ impl Explainer<'_> {
             ],
         };
         let (sorted_by, score_phrase) = match self.strategy().measure() {
-            Measure::ProbabilityPerSecond => ("quickest first", self.cost_words(step.score).bold()),
+            Measure::FaultScorePerSecond => ("quickest first", self.cost_words(step.score).bold()),
             Measure::Priority => ("by first priority", self.score_text(step.score).bold()),
             _ => ("in the dataset's order", Phrase::default()),
         };
@@ -304,13 +304,13 @@ impl Explainer<'_> {
             Decider::Time if self.strategy() != Strategy::Timed => {
                 phrase_of![" won on ", "time".bold(), ", ", both(&|score| self.score_text(score))]
             }
-            Decider::Time | Decider::FaultProbability => {
-                let probabilities = both(&|score| significant(as_probability(score.tally.weight)));
+            Decider::Time | Decider::FaultScore => {
+                let fault_scores = both(&|score| significant(as_fault_score(score.tally.weight)));
                 let times = both(&|score| duration(candidates.cost(score)));
                 phrase_of![
                     " won on ",
                     decider_label(head_to_head.decider).bold(),
-                    format!(", with {scores} (probability {probabilities}, time {times})")
+                    format!(", with {scores} (fault score {fault_scores}, time {times})")
                 ]
             }
         };

@@ -67,16 +67,17 @@ pub(in crate::tui) fn tree(
     tree
 }
 
-/// A group's `number` is the microseconds that its cases take.
+/// A group stands for the case that runs first. Its `number` is the microseconds that all its cases take.
 fn add_cases(tree: &mut Tree, explainer: Explainer<'_>, cases: &[TestId]) {
-    let (suite, first) = (explainer.suite, cases[0]);
+    let (suite, ranking) = (explainer.suite, &explainer.answer.ranking);
+    let Some(&first) = cases.iter().min_by_key(|&&test| ranking.place(test)) else { return };
     let leaf = |test: TestId| Node::of(CardSubject::Test(test), suite.test_id(test));
     if cases.len() == 1 {
         return tree.leaf(leaf(first));
     }
     let (name, short) = (TestName::of(suite.test_id(first)), suite.test_name(first));
     let time: Duration = cases.iter().filter_map(|&test| explainer.time_taken(test)).sum();
-    let is_ranked = explainer.answer.ranking.place(first).is_some();
+    let is_ranked = ranking.place(first).is_some();
     let group = Node {
         label: short.strip_suffix(name.case).unwrap_or(name.function).into(),
         number: time.as_micros() as usize,
@@ -105,7 +106,7 @@ pub(in crate::tui) fn other_row(explainer: Explainer<'_>, list: &List, node: &No
         return phrase_of!["new ".tone(Tone::Good), node.label.as_str()];
     }
     let saved = explainer.answer.totals.skipped_time.filter(|_| list.arrangement.filter.is_empty());
-    let saves = saved.map(|time| format!(", which saves {}", duration(time)));
+    let saves = saved.map(|time| format!(", saves {}", duration(time)));
     phrase_of![list.fold_mark(node), thousands(node.leaves), " skipped", saves].dim()
 }
 
@@ -145,8 +146,10 @@ pub(in crate::tui) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List) {
             duration(Duration::from_micros(node.number as u64)).into()
         };
         let name = phrase_of![failed, name(explainer, list, node, test)];
+        // A group's other cases have the later positions that the list seems to skip.
+        let from = (node.size > 0).then_some("≥");
         let cells = [
-            place.map_or("-".dim(), |place| thousands(place + 1).tone(Tone::Good)),
+            place.map_or("-".dim(), |place| phrase_of![from.dim(), thousands(place + 1).tone(Tone::Good)]),
             former_place(model, test),
             if place.is_some() { name } else { name.dim() },
             has_reasons.then(|| explainer.short_reason(test)).dim(),

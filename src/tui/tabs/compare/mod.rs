@@ -109,11 +109,14 @@ impl Compare {
         );
         let meaning = self.chosen().map(|strategy| match strategy {
             Strategy::Random => format!("random is the mean of {SHUFFLES} shuffles. "),
+            Strategy::Timed if model.answer.fault_curve.is_none() => {
+                "timed aims at an early failure in your edit, which coverage does not measure. ".into()
+            }
             _ => format!("{} orders {}. ", strategy.key(), strategy.meaning()),
         });
         let faults = explainer.faults_sentence(model.origin.about_faults(&model.suite));
         canvas.placeholder(below(inside, usize::from(rows) + 1), phrase_of![meaning, faults.dim()]);
-        canvas.footnote(area, ["enter uses it".dim()]);
+        canvas.footnote(area, ["higher is better · enter uses it", "higher is better"].map(Styled::dim));
     }
 }
 

@@ -55,7 +55,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, cursor: &Da
     }
     let mark = explainer.has_change().then(|| phrase_of!["●".tone(Tone::Changed), " holds a change".dim()]);
     let more = (!canvas.map.shows_whole_dag).then_some("+n not drawn").dim();
-    let notes = [mark.into(), more, "r return · x exit".dim()];
+    let notes = [mark.into(), more, "r is a return, x an exit".dim()];
     canvas.footnote(
         area,
         [&notes[..], &notes[..2], &notes[..1]].map(|notes| Phrase::join(notes.to_vec(), " · ".dim())),

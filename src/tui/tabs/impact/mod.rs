@@ -202,7 +202,8 @@ impl View for Impact {
             Layout::horizontal([Fill(1), Length(if has_set { area.width / 5 } else { 0 })]).areas(area);
         let preview = Some(area.height * 2 / 5 + 1).filter(|&rows| rows >= LEAST_PREVIEW).unwrap_or(0);
         let [tests, preview] = if area.width >= SIDE_BY_SIDE {
-            Layout::horizontal([Fill(1), Fill(if self.panes.focus == TESTS { 1 } else { 2 })]).areas(area)
+            let is_glance = self.panes.focus == TESTS && self.panes.section == PATH;
+            Layout::horizontal([Fill(3), Fill(if is_glance { 3 } else { 5 })]).areas(area)
         } else {
             Layout::vertical([Fill(1), Length(preview)]).areas(area)
         };

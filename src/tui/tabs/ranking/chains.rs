@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 
 use super::player::{ChainState, Player};
-use crate::analysis::rank::as_probability;
+use crate::analysis::rank::as_fault_score;
 use crate::model::suite::Unit;
 use crate::page::{CardSubject, Column, Phrase, Styled, Tone, phrase_of};
 use crate::report::explain::{Explainer, four_decimals};
@@ -18,6 +18,7 @@ use crate::util::text::{ordinal, thousands};
 
 /// In a dataset of so many chains, the table of steps shows their ids.
 const FEW_CHAINS: usize = 40;
+const ROOM_FOR_WORDS: usize = 28;
 const ROOM_FOR_NUMBERS: u16 = 44;
 
 pub(super) fn new(pane: Pane) -> List {
@@ -71,10 +72,10 @@ fn name(explainer: Explainer<'_>, id: ChainId, room: usize) -> Phrase {
     let chain = &explainer.suite.chains[id];
     let own = (explainer.suite.chains.len() <= FEW_CHAINS).then(|| format!("{} ", chain.id));
     match (&chain.var, chain.def_line, chain.use_line) {
-        (Some(variable), Some(from), Some(to)) => {
-            let long = phrase_of![own.clone(), format!("{variable}, line {from} → {to}")];
-            if long.width() <= room { long } else { phrase_of![own, format!("{variable} {from}→{to}")] }
+        (Some(variable), Some(from), Some(to)) if room < ROOM_FOR_WORDS => {
+            phrase_of![own, format!("{variable} {from}→{to}")]
         }
+        (Some(variable), Some(from), Some(to)) => phrase_of![own, format!("{variable}, line {from} → {to}")],
         (None, _, Some(line)) if explainer.suite.unit == Unit::Line && chain.method.is_some() => {
             format!("line {line}").into()
         }
@@ -91,21 +92,22 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List, player: &Pl
     let inside = canvas.pane(area, list, format!("Its {}", explainer.chains(states.len())));
     let (left, covered) = (count(ChainState::Left), count(ChainState::JustRemoved));
     let legends =
-        [format!("● {left} left  × {covered} just covered"), format!("● {left} left  × {covered} new")];
+        [format!("● {left} left  × {covered} just covered"), format!("● {left} left  × {covered} taken")];
     canvas.footnote(area, legends.map(Styled::dim));
-    let probabilities = ranking.candidates.probabilities.as_ref();
+    let fault_scores = ranking.candidates.fault_scores.as_ref();
     let (round, has_room) =
         (ranking.round_start(player.done.saturating_sub(1)), inside.width >= ROOM_FOR_NUMBERS);
-    let weight = Column::number(if probabilities.is_some() { "fault p." } else { "weight" });
+    let weight = Column::number(if fault_scores.is_some() { "score" } else { "weight" });
     let numbers = has_room.then(|| [Column::text("taken by"), weight]).into_iter().flatten();
-    let columns = [Column::name("")].into_iter().chain(numbers).collect();
+    let meaning = if explainer.suite.unit == Unit::DuChain { "variable, set→used" } else { "" };
+    let columns = [Column::name(meaning)].into_iter().chain(numbers).collect();
     let room = usize::from(inside.width).saturating_sub(if has_room { 25 } else { 5 });
     let if_empty = format!("It covers no {} in scope. O widens the scope.", explainer.unit());
     canvas.tree(inside, list, columns, &if_empty, |node| match node.subject {
         Some(CardSubject::Chain(chain)) => {
-            let weight = match (probabilities, explainer.suite.chains[chain].method) {
+            let weight = match (fault_scores, explainer.suite.chains[chain].method) {
                 _ if !ranking.candidates.is_in_scope(chain) => 0.0,
-                (Some(all), _) => as_probability(all.left(chain, player.playback.times_covered(chain))),
+                (Some(all), _) => as_fault_score(all.left(chain, player.playback.times_covered(chain))),
                 (None, method) => method.map_or(0.0, |method| ranking.candidates.weights.weight(method)),
             };
             let (state, taker) =
