@@ -30,6 +30,7 @@ use crate::import::Imported;
 use crate::runner::first_run;
 use crate::store::{DEMOS, Dataset, Demo};
 use crate::tui::{self, Headless, Place, Start};
+use crate::util::parallel::elsewhere;
 use crate::util::text::{printable, quoted};
 use crate::workspace::origin::Origin;
 
@@ -101,15 +102,16 @@ fn run(cli: Cli) -> Result<ExitCode> {
 /// If the arguments or the data are bad.
 pub fn headless(arguments: &[&str], width: u16, height: u16) -> Result<Headless> {
     let matches = Cli::command().try_get_matches_from(["whytest"].iter().chain(arguments))?;
-    Ok(Headless::start(start(&Cli::from_arg_matches(&matches)?)?.0, width, height))
+    let cli = Cli::from_arg_matches(&matches)?;
+    Ok(Headless::start(elsewhere(|| start(&cli))?.0, width, height))
 }
 
 fn answer(cli: Cli) -> Result<()> {
-    let (start, note) = start(&cli)?;
     let explores = matches!(cli.command, None | Some(Command::Demo { .. } | Command::Tour));
     if explores && io::stdout().is_terminal() && tui::has_keyboard() {
-        return tui::explore(start);
+        return tui::explore(elsewhere(|| start(&cli))?.0);
     }
+    let (start, note) = start(&cli)?;
     if let Some(note) = &note {
         print_diagnostic("note", note);
     }

@@ -1,4 +1,4 @@
-//! The explorer without a terminal, for tests, benchmarks and pictures. Jobs run at once, on the calling thread.
+//! The explorer without a terminal, for tests, benchmarks and pictures. A key waits for all its jobs.
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,7 @@ use super::{keys, svg};
 use crate::analysis::question::Question;
 use crate::model::suite::Suite;
 use crate::page::Charset;
+use crate::util::parallel::elsewhere;
 use crate::workspace::origin::Origin;
 
 /// Not part of the stable interface.
@@ -85,7 +86,9 @@ impl Headless {
             self.longest_frame = self.longest_frame.max(start.elapsed());
             let jobs = std::mem::take(&mut self.app.model.outbox.jobs);
             let has_worked = !jobs.is_empty();
-            jobs.into_iter().for_each(|job| (job.run)());
+            if has_worked {
+                elsewhere(|| jobs.into_iter().for_each(|job| (job.run)()));
+            }
             start = Instant::now();
             if !has_worked && !self.app.catch_up() {
                 return;

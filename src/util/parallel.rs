@@ -13,6 +13,13 @@ pub(crate) fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl Fn
     })
 }
 
+/// Waits for work on another thread, so that its result lies in that thread's heap.
+///
+/// When a large result is freed, glibc tidies its heap at the next allocation there, which would hold up a frame.
+pub(crate) fn elsewhere<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    both(work, || ()).0
+}
+
 /// Maps the items in parallel. The results are in the order of the items.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
