@@ -147,18 +147,25 @@ fn changed_code<'a>(suite: &Suite, question: &'a Question, impact: &'a Impact) -
     code
 }
 
-/// The detecting tests of each fault that the question counts.
+/// The faults that the question counts.
+pub(super) fn counted_fault_ids<'a>(
+    suite: &'a Suite,
+    question: &'a Question,
+    impact: &'a Impact,
+) -> impl Iterator<Item = FaultId> + Clone {
+    FaultId::all(suite.faults.len()).filter(|&id| {
+        let is_in_change = suite.faults[id].method.is_some_and(|method| impact.is_changed(method));
+        (is_in_change || question.faults == Faults::All) && !question.drops(&suite.faults[id])
+    })
+}
+
+/// The detecting tests of each of those.
 pub(crate) fn counted_faults<'a>(
     suite: &'a Suite,
     question: &'a Question,
     impact: &'a Impact,
 ) -> impl Iterator<Item = &'a [TestId]> + Clone {
-    (suite.faults.iter())
-        .filter(|fault| {
-            let is_in_change = fault.method.is_some_and(|method| impact.is_changed(method));
-            (is_in_change || question.faults == Faults::All) && !question.drops(fault)
-        })
-        .map(|fault| fault.detected_by.as_slice())
+    counted_fault_ids(suite, question, impact).map(|id| suite.faults[id].detected_by.as_slice())
 }
 
 impl Answer {

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use super::answer::{Answer, KeepGoing, ask_while, counted_faults};
+use super::optimal::Optimum;
+use super::own_order::OwnOrder;
 use super::rank::{Curve, Measure, Ordering, Phi, Strategy, shuffle};
 use crate::model::suite::Suite;
 use crate::util::choice::Choice;
@@ -50,11 +52,44 @@ pub(crate) struct Spread {
     pub by_time: [Vec<f32>; 2],
 }
 
+/// An order that stands in the comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contender {
+    Strategy(Strategy),
+    /// The user's own order.
+    Yours,
+    /// The best order for the known faults.
+    Optimal,
+}
+
+impl From<Strategy> for Contender {
+    fn from(strategy: Strategy) -> Self {
+        Self::Strategy(strategy)
+    }
+}
+
+impl Contender {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Strategy::all().map(Self::Strategy).chain([Self::Yours, Self::Optimal])
+    }
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Strategy(strategy) => strategy.key(),
+            Self::Yours => "yours",
+            Self::Optimal => "optimal",
+        }
+    }
+}
+
 pub(crate) struct Comparison {
     pub strategies: Vec<StrategyResult>,
     /// A result for each φ1 from 0 to 1. The strategy is the question's if it uses φ1, and else `dynamic`.
     pub phis: Vec<StrategyResult>,
     pub spread: Option<Spread>,
+    /// These two need faults, and the first an order of the user's.
+    yours: Option<Metrics>,
+    pub optimal: Option<(Optimum, Metrics)>,
 }
 
 impl StrategyResult {
@@ -90,8 +125,18 @@ impl Comparison {
             Strategy::all().map(|strategy| Ordering { strategy, ..asked }).chain(phis).collect();
         let mut strategies: Vec<_> =
             parallel::map(&orderings, |&ordering| evaluate(ordering)).into_iter().collect::<Option<_>>()?;
-        let mut comparison =
-            Self { phis: strategies.split_off(Strategy::ALL.len()), strategies, spread: None };
+        let measured =
+            |order: &[TestId]| Some(Metrics::new(suite, order, &answer.fault_curve_of(suite, order)?));
+        let has_own_order = !answer.question.own_order.is_empty();
+        let mut comparison = Self {
+            phis: strategies.split_off(Strategy::ALL.len()),
+            strategies,
+            spread: None,
+            yours: has_own_order.then(|| measured(&OwnOrder::new(suite, answer).order)).flatten(),
+            optimal: answer
+                .optimum(suite)
+                .and_then(|best| measured(&best.order).map(|metrics| (best, metrics))),
+        };
         let shuffled = shuffles(suite, answer, keep_going)?;
         if !shuffled.is_empty() {
             comparison.strategies[Strategy::Random.place()].metrics = Some(Metrics::mean(&shuffled));
@@ -100,8 +145,17 @@ impl Comparison {
         Some(comparison)
     }
 
-    pub fn metrics(&self, strategy: Strategy) -> Option<&Metrics> {
-        self.strategies[strategy.place()].metrics.as_ref()
+    pub fn metrics(&self, contender: impl Into<Contender>) -> Option<&Metrics> {
+        match contender.into() {
+            Contender::Strategy(strategy) => self.strategies[strategy.place()].metrics.as_ref(),
+            Contender::Yours => self.yours.as_ref(),
+            Contender::Optimal => self.optimal.as_ref().map(|(_, metrics)| metrics),
+        }
+    }
+
+    /// Those that have figures.
+    pub fn contenders(&self) -> impl Iterator<Item = Contender> {
+        Contender::all().filter(|&contender| self.metrics(contender).is_some())
     }
 
     /// The strategies with the highest value of a metric. Empty if none has that metric.

@@ -5,8 +5,12 @@
 
 pub(crate) mod answer;
 pub(crate) mod compare;
+mod cover;
 pub(crate) mod head_to_head;
+pub(crate) mod health;
 pub(crate) mod impact;
+pub(crate) mod optimal;
+pub(crate) mod own_order;
 pub(crate) mod question;
 pub(crate) mod rank;
 pub(crate) mod select;

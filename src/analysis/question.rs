@@ -39,6 +39,8 @@ pub struct Question {
     pub past_faults: BTreeMap<MethodId, u32>,
     /// Values that replace the dataset's.
     pub fan_in: BTreeMap<MethodId, u32>,
+    /// The start of an order of the user's own, to be scored. It has no effect on the ranking.
+    pub(crate) own_order: Vec<TestId>,
     /// What was found to be edited. Its methods are among `changes`, unless the user has unmarked them.
     pub(crate) edits: Option<Arc<Edits>>,
     /// With no edit, only the tests that are pending anyway are selected, and not the whole suite.
@@ -49,9 +51,19 @@ impl Question {
     /// The same question as the dataset has it, if this one pins, leaves out or edits anything.
     pub(crate) fn without_what_ifs(&self) -> Option<Self> {
         let Self { select, scope, ordering, faults, is_strict, .. } = *self;
-        let (changes, edits) = (self.changes.clone(), self.edits.clone());
-        Some(Self { changes, select, scope, ordering, faults, edits, is_strict, ..Self::default() })
-            .filter(|plain| plain != self)
+        let (changes, edits, own_order) = (self.changes.clone(), self.edits.clone(), self.own_order.clone());
+        Some(Self {
+            changes,
+            select,
+            scope,
+            ordering,
+            faults,
+            own_order,
+            edits,
+            is_strict,
+            ..Self::default()
+        })
+        .filter(|plain| plain != self)
     }
 
     /// These edits take the place of the earlier ones. Methods that the user has marked stay marked.

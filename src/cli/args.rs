@@ -77,6 +77,7 @@ impl Cli {
                 | Command::Rank { named, .. }
                 | Command::Why { named, .. }
                 | Command::Compare { named, .. }
+                | Command::Health { named, .. }
                 | Command::Grammar { named, .. }
                 | Command::Export { named, .. },
             ) => &named.files[..],
@@ -257,6 +258,39 @@ In a recorded project, it selects for your edits, or for those of --since REF or
         format: Format,
         #[command(flatten)]
         question: QuestionArgs,
+        #[command(flatten)]
+        named: DataArgs,
+    },
+    /// Work out the APFD of an order of your own, beside the best possible
+    #[command(after_help = "Examples:
+  whytest score t6 t2 t1 -d demo:worked-example
+  whytest score t6 t3 -d demo:worked-example -c H --format json
+
+Tests that are not named follow in dataset order.")]
+    Score {
+        /// The first tests of the order
+        #[arg(value_name = "TEST", required_unless_present = "order")]
+        tests: Vec<String>,
+        /// A file that names them, one to a line or with commas or spaces between
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["tests", "yours"])]
+        order: Option<PathBuf>,
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Markdown]), ignore_case = true)]
+        format: Format,
+        #[command(flatten)]
+        question: QuestionArgs,
+    },
+    /// List what no test reaches, and the tests that add nothing, are slow or depend on order
+    #[command(after_help = "Examples:
+  whytest health -d demo:toolz
+  whytest health -d demo:checkout --format lcov > coverage.info")]
+    Health {
+        /// Print every row of each table
+        #[arg(long)]
+        full: bool,
+        /// How to write the result
+        #[arg(long, default_value = "text", value_parser = formats(&[Format::Json, Format::Markdown, Format::Lcov]), ignore_case = true)]
+        format: Format,
         #[command(flatten)]
         named: DataArgs,
     },

@@ -158,6 +158,9 @@ pub(super) struct QuestionArgs {
     /// Run this test first; repeat for more
     #[arg(long, value_name = "TEST")]
     pub pin: Vec<String>,
+    /// The next test of an order of your own, to compare as "yours"; repeat for more
+    #[arg(long, value_name = "TEST")]
+    pub yours: Vec<String>,
     /// Leave this test out; repeat for more
     #[arg(long, value_name = "TEST")]
     pub exclude: Vec<String>,

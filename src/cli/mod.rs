@@ -8,6 +8,7 @@ mod import;
 mod manuals;
 mod merge;
 mod output;
+mod own_order;
 mod present;
 mod progress;
 mod question;
@@ -135,10 +136,13 @@ fn start(cli: &Cli) -> Result<(Start, Option<String>)> {
     for warning in &warnings {
         print_diagnostic("warning", warning);
     }
-    let question = match cli.command {
-        Some(Command::Export { .. }) => Default::default(),
+    let mut question = match cli.command {
+        Some(Command::Export { .. } | Command::Health { .. }) => Default::default(),
         _ => asked(cli, &origin).question(&mut suite, &origin)?,
     };
+    if let Some(Command::Score { order: Some(file), .. }) = &cli.command {
+        question.own_order = own_order::read(&suite, file)?;
+    }
     let is_strict = matches!(cli.command, Some(Command::Select { .. } | Command::Impact { .. }));
     let question = if is_strict { question.only_what_is_needed() } else { question };
 
@@ -223,6 +227,9 @@ fn question_after_command(cli: &Cli) -> QuestionArgs {
             | Command::Compare { question, .. }
             | Command::Demo { question, .. },
         ) => question.clone(),
+        Some(Command::Score { tests, question, .. }) => {
+            QuestionArgs { yours: tests.clone(), ..QuestionArgs::default() }.then(question.clone())
+        }
         Some(Command::Grammar { changed, .. }) => {
             QuestionArgs { changed: changed.clone(), ..QuestionArgs::default() }
         }

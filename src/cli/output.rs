@@ -20,6 +20,7 @@ pub(super) enum Format {
     Markdown,
     Csv,
     JsonLines,
+    Lcov,
 }
 
 impl Choice for Format {
@@ -31,6 +32,7 @@ impl Choice for Format {
         (Self::Markdown, "markdown", "for a pull request"),
         (Self::Csv, "csv", "for a spreadsheet"),
         (Self::JsonLines, "jsonl", "one JSON object to a line, as things happen"),
+        (Self::Lcov, "lcov", "line coverage, for a coverage service"),
     ];
 }
 

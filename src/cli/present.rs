@@ -2,25 +2,27 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::args::Command;
 use super::output::{Format, write_page};
-use super::print_diagnostic;
+use super::{own_order, print_diagnostic};
 use crate::analysis::answer::ask;
 use crate::analysis::compare::Comparison;
 use crate::analysis::impact::Estimate;
+use crate::analysis::own_order::OwnOrder;
 use crate::analysis::why::Why;
 use crate::page::{Block, Page, Phrase};
 use crate::report::explain::Explainer;
-use crate::report::{csv, dot, json, json_compare, json_why};
+use crate::report::lines::LineCoverage;
+use crate::report::{csv, dot, json, json_compare, json_health, json_why};
 use crate::store;
 use crate::tui::{Start, tour_page};
 use crate::util::ids::TestId;
 use crate::util::json::write_report;
 use crate::util::text::counted;
 
-/// Rows of a table in `why`, unless all are asked for. The table of `--versus` has no more.
+/// Rows of a table in `why` and `health`, unless all are asked for. The table of `--versus` has no more.
 const FEW_ROWS: usize = 8;
 const WANTED: &str = "a study that is always wanted ends";
 
@@ -30,14 +32,20 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
         return Ok(store::write(suite, out)?);
     }
     let answer = ask(suite, question);
+    own_order::ensure_selected(suite, &answer)?;
     let shard = if let Some(Command::Select { shard, .. }) = command { shard } else { None };
     let explainer = Explainer::new(suite, &answer).for_shard(shard.unwrap_or_default());
     let compare = || Comparison::new(suite, &answer, &|| true).expect(WANTED);
     let mut page = Page::default();
     page.heading(suite.name.as_str());
-    page.text(explainer.summary(usize::MAX));
+    if !matches!(command, Some(Command::Score { .. } | Command::Health { .. })) {
+        page.text(explainer.summary(usize::MAX));
+    }
     page.text(explainer.what_if_words().map(|words| crate::page::phrase_of!["What if: ", words, "."]));
-    if matches!(command, Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. })) {
+    if matches!(
+        command,
+        Some(Command::Rank { .. } | Command::Why { .. } | Command::Compare { .. } | Command::Score { .. })
+    ) {
         page.text(explainer.edits_sentence());
     } else if !matches!(command, Some(Command::Select { .. })) {
         page.text(explainer.earlier_results_sentence());
@@ -75,6 +83,28 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
             page.append(explainer.comparison_page(&compare(), origin.about_faults(suite)));
             format
         }
+        Some(Command::Score { format: Format::Json, .. }) => {
+            return Ok(write_report(out, &json_compare::score(explainer, &OwnOrder::new(suite, &answer)))?);
+        }
+        Some(Command::Score { format, .. }) => {
+            page.append(explainer.own_order_page(&OwnOrder::new(suite, &answer)));
+            format
+        }
+        Some(Command::Health { format: Format::Json, .. }) => {
+            return Ok(write_report(out, &json_health::health(suite))?);
+        }
+        Some(Command::Health { format: Format::Lcov, .. }) => {
+            let lines = LineCoverage::new(suite);
+            ensure!(
+                lines.counts()[0] > 0,
+                "this data gives no files and lines.\n  Record the tests with `whytest run`."
+            );
+            return Ok(lines.write_lcov(suite, out)?);
+        }
+        Some(Command::Health { full, format, .. }) => {
+            page.append(abridged(explainer.health_page(), full));
+            format
+        }
         Some(Command::Why { test, format, .. }) if let Some(id) = explainer.new_test_named(&test) => {
             let explanation = format!("{id} is selected because it is new. New tests run before all others.");
             if format == Format::Json {
@@ -91,11 +121,7 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
                 return Ok(write_report(out, &json_why::why(explainer, &why, &compare()))?);
             }
             page.heading("Why");
-            page.append(
-                explainer
-                    .why_page(&why, Some(&compare()))
-                    .abridged(if full { usize::MAX - 1 } else { FEW_ROWS }, "--full prints all"),
-            );
+            page.append(abridged(explainer.why_page(&why, Some(&compare())), full));
             format
         }
         Some(Command::Grammar { format, .. }) => {
@@ -144,6 +170,10 @@ pub(super) fn present(out: &mut dyn Write, command: Option<Command>, start: &Sta
     } else {
         write_page(out, &page, *charset)
     }?)
+}
+
+fn abridged(page: Page, is_full: bool) -> Page {
+    if is_full { page } else { page.abridged(FEW_ROWS, "--full prints all") }
 }
 
 /// Prints the warnings to standard error, for formats that have no place for them.

@@ -46,6 +46,7 @@ impl QuestionArgs {
     pub fn then(mut self, later: Self) -> Self {
         self.changed.extend(later.changed);
         self.pin.extend(later.pin);
+        self.yours.extend(later.yours);
         self.exclude.extend(later.exclude);
         self.past_faults.extend(later.past_faults);
         self.fan_in.extend(later.fan_in);
@@ -155,6 +156,7 @@ impl QuestionArgs {
         for name in &self.changed {
             question.changes.extend(suite.find_changed(name)?.methods.into_iter().map(Change::Method));
         }
+        question.own_order = super::own_order::named(suite, &self.yours)?;
         for (names, tests) in [(&self.pin, &mut question.pins), (&self.exclude, &mut question.exclusions)] {
             for name in names {
                 tests.push(suite.find_test(name)?);

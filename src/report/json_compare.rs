@@ -1,11 +1,13 @@
-//! The JSON of `compare`. Scripts rely on these keys: add to them, and never rename one.
+//! The JSON of `compare` and `score`. Scripts rely on these keys: add to them, and never rename one.
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::explain::Explainer;
-use crate::analysis::compare::{Comparison, SHUFFLES};
+use super::json::tests;
+use crate::analysis::compare::{Comparison, Contender, SHUFFLES};
+use crate::analysis::own_order::OwnOrder;
 use crate::analysis::rank::Strategy;
 use crate::util::choice::Choice;
 
@@ -37,6 +39,8 @@ pub(crate) fn compare(explainer: Explainer<'_>, comparison: &Comparison, about_f
     });
     json!({
         "strategies": strategies.collect::<Value>(),
+        "yours": comparison.metrics(Contender::Yours).map(|metrics| json!({"apfd": metrics.apfd, "apfdc": metrics.apfdc})),
+        "optimal": comparison.optimal.as_ref().map(|(optimum, metrics)| json!({"apfd": metrics.apfd, "apfdc": metrics.apfdc, "bound": optimum.bound})),
         "verdict": explainer.comparison_sentence(comparison).plain(),
         "faults": explainer.faults_sentence(about_faults),
         "n": answer.steps().len(),
@@ -44,5 +48,25 @@ pub(crate) fn compare(explainer: Explainer<'_>, comparison: &Comparison, about_f
         "undetected": answer.undetected,
         "shuffles": SHUFFLES,
         "by_phi1": phis.collect::<Value>(),
+    })
+}
+
+pub(crate) fn score(Explainer { suite, answer, .. }: Explainer<'_>, own: &OwnOrder) -> Value {
+    let optimum = answer.optimum(suite);
+    let best = optimum.as_ref().and_then(|optimum| answer.fault_curve_of(suite, &optimum.order));
+    let firsts = own
+        .firsts
+        .iter()
+        .map(|&(id, place)| (suite.faults[id].id.clone(), place.map(|place| place + 1).into()));
+    json!({
+        "order": tests(suite, own.order.iter().copied()),
+        "apfd": own.curve.as_ref().map(|curve| curve.apfd()),
+        "apfdc": own.curve.as_ref().and_then(|curve| curve.apfdc(suite, own.order.iter().copied())),
+        "faults": Map::from_iter(firsts),
+        "n": own.order.len(),
+        "m": own.positions().count(),
+        "optimal_apfd": best.map(|curve| curve.apfd()),
+        "optimal_order": optimum.as_ref().map(|optimum| tests(suite, optimum.order.iter().copied())),
+        "optimal_bound": optimum.and_then(|optimum| optimum.bound),
     })
 }

@@ -6,4 +6,6 @@ pub(crate) mod explain;
 pub(crate) mod highlight;
 pub(crate) mod json;
 pub(crate) mod json_compare;
+pub(crate) mod json_health;
 pub(crate) mod json_why;
+pub(crate) mod lines;

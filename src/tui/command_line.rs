@@ -67,6 +67,7 @@ fn question_flags(model: &Model) -> Vec<(&'static str, Option<String>)> {
     flags.extend(settings.into_iter().filter(|setting| setting.2).map(|(flag, value, _)| (flag, value)));
     flags.extend(question.pins.iter().map(|&id| ("--pin", test_argument(model, id))));
     flags.extend(question.exclusions.iter().map(|&id| ("--exclude", test_argument(model, id))));
+    flags.extend(question.own_order.iter().map(|&id| ("--yours", suite.test_id(id).to_owned())));
     for (flag, edits) in [("--past-faults", &question.past_faults), ("--fan-in", &question.fan_in)] {
         flags.extend(edits.iter().map(|(&id, count)| (flag, format!("{}={count}", method(id)))));
     }

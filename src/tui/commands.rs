@@ -36,7 +36,7 @@ const TABS: Group<Views> = Group("Tabs", &[
     on("3", "", "Ranking: the order, step by step", |views, model| views.show(model, Tab::Ranking)),
     on("4", "", "Why: the reasons for one test's place", |views, model| views.show(model, Tab::Why)),
     on("5", "", "Compare: the strategies against each other", |views, model| views.show(model, Tab::Compare)),
-    on("6", "", "Suite: the coverage matrix, and the known faults", |views, model| views.show(model, Tab::Suite)),
+    on("6", "", "Suite: the coverage matrix, the known faults, and its health", |views, model| views.show(model, Tab::Suite)),
     on("7", "", "Run: results as they arrive, and each failure's output", |views, model| views.show(model, Tab::Run)),
 ]);
 

@@ -10,10 +10,12 @@ use super::svg;
 use super::task::Task;
 use super::view::Content;
 use crate::analysis::compare::Comparison;
+use crate::analysis::own_order::OwnOrder;
 use crate::analysis::why::Why;
 use crate::page::{Charset, Fit, Page};
 use crate::report::explain::Explainer;
-use crate::report::{csv, dot, json, json_compare, json_why};
+use crate::report::lines::LineCoverage;
+use crate::report::{csv, dot, json, json_compare, json_health, json_why};
 use crate::util::ids::TestId;
 use crate::util::json::write_report;
 use crate::util::text::quoted;
@@ -27,7 +29,8 @@ pub(super) fn endings(content: &Content) -> Vec<&'static str> {
         Content::Selection | Content::Ranking => &[".md", ".json", ".csv", ".ids"],
         Content::Comparison => &[".md", ".json", ".csv"],
         Content::Grammar => &[".md", ".json", ".dot"],
-        Content::ImpactSet | Content::Why(..) => &[".md", ".json"],
+        Content::ImpactSet | Content::Why(..) | Content::OwnOrder => &[".md", ".json"],
+        Content::Health => &[".md", ".json", ".lcov"],
         Content::Edits | Content::Faults | Content::Card(_) | Content::Page(_) => &[".md"],
         Content::Picture => &[],
     };
@@ -68,6 +71,10 @@ fn comparison(explainer: Explainer<'_>) -> Comparison {
     Comparison::new(explainer.suite, explainer.answer, &|| true).expect("nothing cancels it")
 }
 
+fn own_order(explainer: Explainer<'_>) -> OwnOrder {
+    OwnOrder::new(explainer.suite, explainer.answer)
+}
+
 fn why(explainer: Explainer<'_>, test: TestId, versus: Option<TestId>) -> Why {
     let Explainer { suite, answer, .. } = explainer;
     Why::new(suite, answer, test, versus).with_what_ifs(suite, answer, &|| true).expect("nothing cancels it")
@@ -79,6 +86,7 @@ fn bytes(explainer: Explainer<'_>, origin: &Origin, shown: Shown, ending: &str) 
         (".svg", _) => out = svg::picture(&shown.screen).into(),
         (".sh", _) => out = (shown.command_line + "\n").into(),
         (".ids", _) => out = explainer.runner_lines().into(),
+        (".lcov", _) => LineCoverage::new(explainer.suite).write_lcov(explainer.suite, &mut out)?,
         (".dot", _) => dot::write(&mut out, explainer)?,
         (".csv", Content::Comparison) => csv::compare(&mut out, explainer, &comparison(explainer))?,
         (".csv", _) => csv::rank(&mut out, explainer)?,
@@ -87,6 +95,8 @@ fn bytes(explainer: Explainer<'_>, origin: &Origin, shown: Shown, ending: &str) 
                 Content::Selection => json::select(explainer),
                 Content::ImpactSet => json::impact(explainer),
                 Content::Grammar => json::grammar(explainer),
+                Content::Health => json_health::health(explainer.suite),
+                Content::OwnOrder => json_compare::score(explainer, &own_order(explainer)),
                 Content::Comparison => json_compare::compare(explainer, &comparison(explainer), about),
                 Content::Why(test, versus) => {
                     json_why::why(explainer, &why(explainer, test, versus), &comparison(explainer))
@@ -128,6 +138,8 @@ fn page(explainer: Explainer<'_>, origin: &Origin, content: Content) -> Page {
         Content::Faults => explainer.faults_section(&mut page, "The suite has", |_| true),
         Content::Edits => (0..explainer.edits().map_or(0, |edits| edits.list.len()))
             .for_each(|place| explainer.add_edit(&mut page, place)),
+        Content::Health => return explainer.health_page(),
+        Content::OwnOrder => return explainer.own_order_page(&own_order(explainer)),
         Content::Page(own) => return own,
         Content::Picture => {}
     }

@@ -43,6 +43,7 @@ pub(crate) enum ViewName {
     Suite,
     Matrix,
     Faults,
+    Health,
     Run,
 }
 
@@ -60,6 +61,7 @@ impl Choice for ViewName {
         (Self::Suite, "suite", "the suite as a whole"),
         (Self::Matrix, "matrix", "Suite, with what each test covers"),
         (Self::Faults, "faults", "Suite, with the known faults"),
+        (Self::Health, "health", "Suite, with what is weak or wasted"),
         (Self::Run, "run", "the results of a run"),
     ];
 }

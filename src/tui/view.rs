@@ -22,6 +22,8 @@ pub(super) enum Content {
     Why(TestId, Option<TestId>),
     Comparison,
     Faults,
+    Health,
+    OwnOrder,
     Card(CardSubject),
     Page(Page),
     /// Nothing but the screen itself.

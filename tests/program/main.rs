@@ -10,6 +10,7 @@ mod history;
 mod import;
 mod store;
 mod studies;
+mod suite;
 #[cfg(unix)]
 mod terminal;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Explainer, four_decimals};
-use crate::analysis::compare::{Comparison, Metrics, SHUFFLES};
+use crate::analysis::compare::{Comparison, Contender, Metrics, SHUFFLES};
 use crate::analysis::rank::Strategy;
 use crate::model::options::Faults;
 use crate::page::{
@@ -15,8 +15,19 @@ use crate::util::text::{agree, duration, ordinal, thousands};
 /// Reads an area under a curve, APFD or APFDc, from a strategy's metrics.
 type Area = fn(&Metrics) -> Option<f64>;
 
-fn strategy_tone(strategy: Strategy) -> Tone {
-    Tone::Series(strategy.place())
+fn strategy_tone(contender: impl Into<Contender>) -> Tone {
+    match contender.into() {
+        Contender::Strategy(strategy) => Tone::Series(strategy.place()),
+        Contender::Yours => Tone::Accent,
+        Contender::Optimal => Tone::Plain,
+    }
+}
+
+/// `optimal` is marked if it is only the best order that was found.
+fn label(comparison: &Comparison, contender: Contender) -> String {
+    let is_estimate = comparison.optimal.as_ref().is_some_and(|(optimum, _)| optimum.bound.is_some());
+    let mark = if contender == Contender::Optimal && is_estimate { "?" } else { "" };
+    format!("{}{mark}", contender.key())
 }
 
 fn strategy_name(strategy: Strategy) -> Phrase {
@@ -104,19 +115,19 @@ impl Explainer<'_> {
 
     pub fn comparison_table(self, comparison: &Comparison) -> Table {
         let least = |time: Option<Duration>| time.map(|time| -time.as_secs_f64() * 1e6);
-        let cell = |strategy, text: Option<String>, metric: &dyn Fn(&Metrics) -> Option<f64>| {
+        let cell = |strategy: Contender, text: Option<String>, metric: &dyn Fn(&Metrics) -> Option<f64>| {
             let best = comparison.best(metric);
-            if best.contains(&strategy) && best.len() < Strategy::ALL.len() {
+            if best.iter().any(|&one| strategy == one.into()) && best.len() < Strategy::ALL.len() {
                 text.bold().underlined()
             } else {
                 text.into()
             }
         };
-        let rows = Strategy::all().filter_map(|strategy| {
+        let rows = Contender::all().filter_map(|strategy| {
             let metrics = comparison.metrics(strategy)?;
-            let spread = if strategy == Strategy::Random { comparison.spread.as_ref() } else { None };
+            let spread = if strategy == Strategy::Random.into() { comparison.spread.as_ref() } else { None };
             Some(vec![
-                strategy.key().tone(strategy_tone(strategy)),
+                label(comparison, strategy).tone(strategy_tone(strategy)),
                 cell(strategy, Some(four_decimals(metrics.apfd)), &|other| Some(other.apfd)),
                 cell(strategy, metrics.apfdc.map(four_decimals), &|other| other.apfdc),
                 cell(strategy, Some(tests_figure(metrics.tests_to_first)), &|other| {
@@ -136,16 +147,44 @@ impl Explainer<'_> {
     }
 
     /// What a strategy is measured against, unless the user has chosen another.
-    pub fn usual_baseline(self, chosen: Strategy) -> Strategy {
-        if chosen == Strategy::Original { Strategy::Random } else { Strategy::Original }
+    pub fn usual_baseline(self, chosen: Contender) -> Contender {
+        match chosen {
+            Contender::Strategy(Strategy::Original) => Strategy::Random.into(),
+            Contender::Yours => Contender::Optimal,
+            _ => Strategy::Original.into(),
+        }
+    }
+
+    pub fn contender_sentence(self, comparison: &Comparison, contender: Contender) -> String {
+        let bound = comparison.optimal.as_ref().and_then(|(optimum, _)| optimum.bound);
+        match (contender, bound) {
+            (Contender::Strategy(Strategy::Random), _) => {
+                format!("random is the mean of {SHUFFLES} shuffles.")
+            }
+            (Contender::Strategy(Strategy::Timed), _) if self.answer.fault_curve.is_none() => {
+                "timed aims at an early failure in your edit, which coverage does not measure.".into()
+            }
+            (Contender::Strategy(strategy), _) => {
+                format!("{} orders {}.", strategy.key(), strategy.meaning())
+            }
+            (Contender::Yours, _) => "yours is the order that you have given.".into(),
+            (Contender::Optimal, None) => {
+                "optimal has the highest APFD of all orders. It knows the faults, so it is only a yardstick."
+                    .into()
+            }
+            (Contender::Optimal, Some(bound)) => format!(
+                "optimal? is an estimate: the best order found by one who knows the faults. No order has an APFD above {}.",
+                four_decimals(bound)
+            ),
+        }
     }
 
     /// The curves of a strategy and of its baseline. `random` comes with the band of its shuffles.
-    pub fn curves_plot(self, comparison: &Comparison, pair: [Strategy; 2], by_time: bool) -> Option<Plot> {
+    pub fn curves_plot(self, comparison: &Comparison, pair: [Contender; 2], by_time: bool) -> Option<Plot> {
         let (curve, spread, [chosen, baseline]) = (self.curve()?, comparison.spread.as_ref()?, pair);
         let from_zero = |shares: &[f32]| [&[0.0], shares].concat();
         let [lower, upper] = if by_time { &spread.by_time } else { &spread.by_tests };
-        let has_band = pair.contains(&Strategy::Random);
+        let has_band = pair.contains(&Strategy::Random.into());
         let band = Series { mark: Mark::Band(from_zero(lower)), tone: Tone::Dim, values: from_zero(upper) };
         let mut series = Vec::from_iter(has_band.then_some(band));
         for (strategy, mark) in [(baseline, Mark::Line), (chosen, Mark::Heavy)] {
@@ -157,10 +196,11 @@ impl Explainer<'_> {
             Some(time) if by_time => Axis::new(0.0, time.as_secs_f64(), Scale::Seconds),
             _ => Axis::counting(curve.tests(), agree(curve.tests(), "test", "tests")),
         };
-        let key = |sample: &str, strategy: Strategy| {
+        let key = |sample: &str, strategy: Contender| {
             let metrics = comparison.metrics(strategy);
             let area = metrics.and_then(|metrics| if by_time { metrics.apfdc } else { Some(metrics.apfd) });
-            phrase_of![sample, strategy.key(), " ", area.map(four_decimals)].tone(strategy_tone(strategy))
+            phrase_of![sample, label(comparison, strategy), " ", area.map(four_decimals)]
+                .tone(strategy_tone(strategy))
         };
         let band = has_band.then_some("  ·· 90% of shuffles").dim();
         let legend = phrase_of![key("━ ", chosen), "  ", key("─ ", baseline), band];
@@ -213,14 +253,18 @@ impl Explainer<'_> {
     pub fn comparison_page(self, comparison: &Comparison, about_faults: &str) -> Page {
         let mut page = Page::default();
         page.text(self.comparison_sentence(comparison));
-        let pair = [self.strategy(), self.usual_baseline(self.strategy())];
+        let chosen =
+            comparison.metrics(Contender::Yours).map_or(self.strategy().into(), |_| Contender::Yours);
+        let pair = [chosen, self.usual_baseline(chosen)];
         let Some(curves) = self.curves_plot(comparison, pair, false) else { return page };
         page.text(self.faults_sentence(about_faults));
         page.blocks.push(Block::Table(self.comparison_table(comparison)));
         let note = format!(
             "Tests and time count up to the first find, and then as a mean over all finds. random is the mean of {SHUFFLES} shuffles; its spread is their standard deviation."
         );
-        page.blocks.push(Block::Note(note.into()));
+        let optimal =
+            comparison.optimal.as_ref().map(|_| self.contender_sentence(comparison, Contender::Optimal));
+        page.blocks.push(Block::Note(phrase_of![note, optimal.map(|text| format!(" {text}"))]));
         page.heading(self.curves_title(false));
         page.plot(curves, 13);
         page.heading(self.phi_title(comparison));

@@ -9,12 +9,12 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::Explainer;
-use crate::language::syntax::Body;
 use crate::model::names::without_file;
-use crate::model::suite::{Suite, Unit};
+use crate::model::suite::Unit;
 use crate::page::{CardSubject, Column, Page, Phrase, Styled, Tone, phrase_of};
 use crate::report::highlight::highlight;
-use crate::util::ids::{ChainId, MethodId, SharedWorkId, TestId};
+use crate::report::lines::{LineReach, line_reach};
+use crate::util::ids::{ChainId, MethodId};
 use crate::util::text::{agree, counted, thousands};
 
 /// No more of a file is read than this.
@@ -26,12 +26,6 @@ pub(crate) struct SourceLine {
     /// `None` where no statement starts, or where the data cannot tell.
     reach: Option<LineReach>,
     pub is_edited: bool,
-}
-
-#[derive(Default)]
-struct LineReach {
-    tests: BTreeSet<TestId>,
-    shared_work: BTreeSet<SharedWorkId>,
 }
 
 pub(crate) struct MethodSource {
@@ -154,28 +148,6 @@ impl MethodSource {
     pub fn has_shared_work(&self) -> bool {
         self.lines.iter().any(|line| line.reach.as_ref().is_some_and(|reach| !reach.shared_work.is_empty()))
     }
-}
-
-/// A recording knows each statement. Other data knows only the lines on which a chain starts or ends.
-fn line_reach(suite: &Suite, method: MethodId, body: Option<&Body>, line: u32) -> Option<LineReach> {
-    let mut reach = LineReach::default();
-    let routes = suite.recording.routes.get(&method).map(Vec::as_slice);
-    if let Some((routes, body)) = routes.or((!suite.is_tested(method)).then_some(&[])).zip(body) {
-        let (first, last) = body.statement_at(line).filter(|statement| statement.0 == line)?;
-        let lines = BTreeSet::from_iter(first..=last);
-        for route in routes.iter().filter(|route| route.reaches(&lines)) {
-            reach.tests.extend(&route.tests);
-            reach.shared_work.extend(route.work.iter().map(|&(work, _)| work));
-        }
-        return Some(reach);
-    }
-    let is_here = |chain: &&ChainId| {
-        [suite.chains[**chain].def_line, suite.chains[**chain].use_line].contains(&Some(line))
-    };
-    let mut chains = suite.chains_of[method].iter().filter(is_here).peekable();
-    chains.peek()?;
-    reach.tests.extend(chains.flat_map(|&chain| &suite.covered_by[chain]));
-    Some(reach)
 }
 
 fn decoded(file: impl Read) -> Option<String> {

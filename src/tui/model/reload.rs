@@ -50,6 +50,7 @@ impl Renumbering {
             changes: marks.map(Change::Method).collect(),
             pins: tests(&old.pins),
             exclusions: tests(&old.exclusions),
+            own_order: tests(&old.own_order),
             past_faults: numbers(&old.past_faults),
             fan_in: numbers(&old.fan_in),
             edits: None,

@@ -48,7 +48,7 @@ impl Tab {
             ViewName::Ranking => Self::Ranking,
             ViewName::Why => Self::Why,
             ViewName::Compare => Self::Compare,
-            ViewName::Suite | ViewName::Matrix | ViewName::Faults => Self::Suite,
+            ViewName::Suite | ViewName::Matrix | ViewName::Faults | ViewName::Health => Self::Suite,
             ViewName::Run => Self::Run,
         }
     }

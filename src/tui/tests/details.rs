@@ -67,7 +67,12 @@ fn compare_draws_one_strategy_against_a_baseline_and_puts_it_to_use() {
     let mut explorer = demo("worked-example", 120, 36);
     explorer.press("5").shows("by tests run").shows("━ dynamic 0.7500  ─ original 0.5500");
     explorer.press("t").shows("Faults found, by time").shows("━ dynamic 0.7750");
-    explorer.press("v G").shows("━ timed").shows("─ dynamic 0.7750").press("Enter").shows("strategy timed");
+    explorer
+        .press("v G Up")
+        .shows("━ timed")
+        .shows("─ dynamic 0.7750")
+        .press("Enter")
+        .shows("strategy timed");
     demo("three-traces", 80, 24).press("5").shows("nothing to compare");
 }
 
@@ -89,4 +94,21 @@ fn the_matrix_joins_columns_that_the_same_tests_have_and_puts_like_rows_together
         .press("6")
         .shows("runs a and 1 more with the same tests")
         .lists(&[" t00", " t02", " t18", " t01", " t19"]);
+}
+
+#[test]
+fn an_own_order_is_rearranged_and_stands_beside_the_strategies() {
+    let mut explorer = demo("worked-example", 120, 36);
+    explorer.press("5").shows("optimal").lacks("yours").press("<").shows("/ (6 × 5) + 1 / (2 × 6) = 0.5500");
+    explorer.press("G < < < < <").shows("▶1  t6").shows("yours       0.8167").press("u U").shows("▶1  t6");
+    assert!(explorer.command_line().contains(" --yours t6 --yours t1 "));
+    explorer.press("[").shows("━ yours 0.8167  ─ optimal");
+    explorer.press("Tab Tab G Enter").shows("no way to run tests");
+}
+
+#[test]
+fn health_folds_and_leads_to_what_it_lists() {
+    let mut explorer = demo("worked-example --view health", 80, 24);
+    explorer.shows("The tests reach 8 of 9 methods").shows("▸ 1 method that no test runs");
+    explorer.press("Enter Down Enter").shows("╭ J ");
 }

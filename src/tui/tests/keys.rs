@@ -103,17 +103,18 @@ fn the_tabs_keep_their_names_and_places_at_every_width() {
 fn every_view_name_opens_its_content() {
     let contents = [
         ("impact", "[Path]"),
-        ("edits", "It selects 7 tests."),
+        ("edits", "Coupon.discount changed. It selects"),
         ("source", "tests reach the line"),
         ("trace", "[Trace]"),
         ("impact-set", "returned into · 2"),
         ("grammar", "Hold a change"),
         ("ranking", "Live APFD"),
         ("why", "is selected because"),
-        ("compare", "Faults found"),
+        ("compare", "[Curves]"),
         ("suite", "[Matrix]"),
         ("matrix", "[Matrix]"),
         ("faults", "[Faults]"),
+        ("health", "The tests reach"),
         ("run", "failures first"),
     ];
     for (name, content) in contents {

@@ -16,14 +16,14 @@ fn cases(width: u16) -> Headless {
 #[test]
 fn the_cases_of_one_test_share_a_row_and_the_skipped_tests_a_fold() {
     let mut explorer = cases(80);
-    explorer.lists(&["1  pays ×2 ▸", "2  adds", "▸ 1 skipped, which saves 4 s"]).shows("3 s").lacks("[cash]");
+    explorer.lists(&["≥1  pays ×2 ▸", "2  adds", "▸ 1 skipped, saves 4 s"]).shows("3 s").lacks("[cash]");
     explorer
         .press("Right")
         .lists(&["pays ×2 ▾", "1    [card]", "3    [cash]", "2  adds"])
         .press("Left")
         .lacks("[cash]");
     explorer.press("G Enter").shows("-  other").press("Z").lacks("-  other").press("Z").shows("[cash]");
-    cases(80).press(": 3 Enter").shows("▶3    [cash]").shows("pays[cash] is selected");
+    cases(80).press(": 3 Enter").shows("▶ 3    [cash]").shows("pays[cash] is selected");
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn a_list_sorts_and_filters() {
     explorer
         .press("b")
         .shows("by time")
-        .lists(&["2  adds", "3  pays"])
+        .lists(&["2  adds", "≥1  pays"])
         .press("b")
         .lists(&["1  pays", "2  adds"]);
     explorer.press("f CASH").shows("filter: CASH").lists(&["3  pays[cash]"]).lacks("2  adds");

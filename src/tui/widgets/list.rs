@@ -119,8 +119,11 @@ impl List {
         let key = (arrangement.clone(), key_of(key));
         if self.tree.update_to(version, model, key, move |explainer, _| Some(build(explainer, &arrangement)))
         {
-            self.linked = None;
             self.list_rows();
+            // A cursor that the user has put on a heading stays there.
+            let is_on_heading =
+                self.anchor.is_some() && self.chosen().is_some_and(|node| node.subject.is_none());
+            self.linked.take_if(|_| !is_on_heading);
         }
     }
 

@@ -27,8 +27,17 @@ pub(in crate::tui) fn new(pane: Pane) -> List {
 
 /// Fills the list, and keeps its cursor and the model's chosen test together.
 pub(in crate::tui) fn refresh(list: &mut List, model: &mut Model) {
-    list.fill(model, (), |explainer, arrangement| {
+    // The skipped are often most of the suite. While they are out of sight, one stands for all.
+    let is_skipped = |test| model.answer.ranking.place(test).is_none();
+    let needs_skipped = list.is_open(Node::heading(SKIPPED, false).key, false)
+        || !list.arrangement.filter.is_empty()
+        || model.test().is_some_and(is_skipped);
+    list.fill(model, needs_skipped, move |explainer, arrangement| {
+        let are_skipped = |tests: &[TestId]| {
+            tests.first().is_some_and(|&test| explainer.answer.ranking.place(test).is_none())
+        };
         let sort = |tests: &mut Vec<TestId>| match arrangement.sort {
+            _ if !needs_skipped && are_skipped(tests) => tests.truncate(1),
             1 => tests.sort_by_key(|&test| explainer.suite.test_name(test)),
             2 => tests.sort_by_key(|&test| Reverse(explainer.time_taken(test))),
             _ => {}
@@ -105,9 +114,12 @@ pub(in crate::tui) fn other_row(explainer: Explainer<'_>, list: &List, node: &No
     if node.size == 0 {
         return phrase_of!["new ".tone(Tone::Good), node.label.as_str()];
     }
-    let saved = explainer.answer.totals.skipped_time.filter(|_| list.arrangement.filter.is_empty());
+    let (is_whole, all) =
+        (list.arrangement.filter.is_empty(), explainer.suite.tests.len() - explainer.answer.steps().len());
+    let saved = explainer.answer.totals.skipped_time.filter(|_| is_whole);
     let saves = saved.map(|time| format!(", saves {}", duration(time)));
-    phrase_of![list.fold_mark(node), thousands(node.leaves), " skipped", saves].dim()
+    phrase_of![list.fold_mark(node), thousands(if is_whole { all } else { node.leaves }), " skipped", saves]
+        .dim()
 }
 
 pub(in crate::tui) fn draw(canvas: &mut Canvas<'_>, area: Rect, list: &List) {

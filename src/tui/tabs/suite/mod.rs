@@ -1,4 +1,4 @@
-//! The Suite tab: what each test covers, and the known faults.
+//! The Suite tab: what each test covers, the known faults, and what is weak or wasted.
 
 mod columns;
 mod faults;
@@ -22,6 +22,9 @@ use crate::util::ids::{FaultId, TestId};
 const MATRIX: Pane = Pane("Matrix");
 const FAULTS: Pane = Pane("Faults");
 const FAULT: Pane = Pane("Fault");
+const HEALTH: Pane = Pane("Health");
+const NAMES: [(Pane, ViewName); 3] =
+    [(MATRIX, ViewName::Matrix), (FAULTS, ViewName::Faults), (HEALTH, ViewName::Health)];
 /// From this width, a fault's page stands beside the list.
 const WIDE: u16 = 140;
 
@@ -40,6 +43,7 @@ pub(in crate::tui) struct Suite {
     received: usize,
     column: usize,
     fault: Detail<FaultId, Page>,
+    health: Detail<(), Page>,
 }
 
 impl Suite {
@@ -48,9 +52,10 @@ impl Suite {
             List::sorted_by(MATRIX, &["likeness", "position", "name"]),
             faults::new(FAULTS),
             List::new(FAULT),
+            List::new(HEALTH),
         ];
-        let mut panes = Panes::new(lists).with_sections(&[MATRIX, FAULTS]);
-        panes.show_section(if name == ViewName::Faults { FAULTS } else { MATRIX });
+        let mut panes = Panes::new(lists).with_sections(&[MATRIX, FAULTS, HEALTH]);
+        panes.show_section(NAMES.iter().find(|named| named.1 == name).map_or(MATRIX, |named| named.0));
         Self {
             panes,
             kind: Kind::default(),
@@ -58,6 +63,7 @@ impl Suite {
             received: 0,
             column: 0,
             fault: Detail::default(),
+            health: Detail::default(),
         }
     }
 
@@ -131,6 +137,10 @@ impl View for Suite {
             self.panes.focus = MATRIX;
             return self.refresh_matrix(model);
         }
+        if self.panes.section == HEALTH {
+            self.health.update(model, (), |explainer, _| Some(explainer.health_page()));
+            return;
+        }
         faults::refresh(&mut self.panes[FAULTS], model);
         if self.panes[FAULTS].take_move() {
             self.panes[FAULT].rewind();
@@ -144,7 +154,7 @@ impl View for Suite {
     }
 
     fn focus_order(&self) -> Vec<Pane> {
-        if self.panes.section == MATRIX { vec![MATRIX] } else { vec![FAULTS, FAULT] }
+        if self.panes.section == FAULTS { vec![FAULTS, FAULT] } else { vec![self.panes.section] }
     }
 
     fn lead(&self, model: &Model, _: usize) -> Phrase {
@@ -153,12 +163,13 @@ impl View for Suite {
             (MATRIX, Some((columns, test))) => {
                 matrix::sentence(model.explainer(), columns, test, self.column)
             }
+            (HEALTH, _) => "What is weak or wasted in the whole suite, whatever has changed.".into(),
             _ => Phrase::default(),
         }
     }
 
     fn layout(&self, model: &Model, area: Rect) -> Vec<(Pane, Rect)> {
-        if self.panes.section == MATRIX || model.suite.faults.is_empty() {
+        if self.panes.section != FAULTS || model.suite.faults.is_empty() {
             return vec![(self.panes.section, area)];
         }
         let layout = if area.width >= WIDE {
@@ -182,6 +193,9 @@ impl View for Suite {
         }
         let inside = canvas.section(area, &self.panes);
         match self.columns.get() {
+            _ if pane == HEALTH => {
+                self.health.get().into_iter().for_each(|page| canvas.page(inside, list, page, false))
+            }
             _ if pane == FAULTS => faults::draw(canvas, inside, list),
             Some(columns) => matrix::draw(canvas, [area, inside], list, columns, self.column),
             None => {}
@@ -212,10 +226,14 @@ impl View for Suite {
     }
 
     fn content(&self, _: &Model) -> Content {
-        if self.panes.section == MATRIX { Content::Picture } else { Content::Faults }
+        match self.panes.section {
+            FAULTS => Content::Faults,
+            HEALTH => Content::Health,
+            _ => Content::Picture,
+        }
     }
 
     fn name(&self) -> Option<ViewName> {
-        Some(if self.panes.section == MATRIX { ViewName::Matrix } else { ViewName::Faults })
+        NAMES.iter().find(|named| named.0 == self.panes.section).map(|named| named.1)
     }
 }

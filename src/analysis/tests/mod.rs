@@ -1,5 +1,7 @@
 //! Explanations must be true: their numbers add up to the ranking's, and what they predict happens.
 
+mod suite;
+
 use std::sync::Arc;
 use std::time::Duration;
 
