@@ -41,6 +41,8 @@ pub struct Answer {
 pub(crate) struct Totals {
     /// How many of `Impact::own_methods` have each `Reach`.
     pub reached: [usize; 4],
+    /// How many chains in scope the selected tests cover.
+    pub covered: usize,
     pub selected_time: Option<Duration>,
     /// With that of the shared work which only the skipped tests need.
     pub skipped_time: Option<Duration>,
@@ -118,8 +120,15 @@ pub(crate) fn ask_while(suite: &Suite, question: &Question, keep_going: KeepGoin
     let skipped_time = suite.times_in_order(ranking.order().chain(skipped)).skip(order.len()).sum();
     let shared_times =
         suite.first_needs(ranking.order()).map(|(_, work)| suite.time_of_work(&work)).collect();
+    let covered = ranking.candidates.chains_in_scope - ranking.uncovered().count();
     Some(Answer {
-        totals: Totals { reached, selected_time: suite.time_of(ranking.order()), skipped_time, shared_times },
+        totals: Totals {
+            reached,
+            covered,
+            selected_time: suite.time_of(ranking.order()),
+            skipped_time,
+            shared_times,
+        },
         question: question.clone(),
         undetected: counted.count() - fault_curve.as_ref().map_or(0, |curve| curve.targets),
         apfdc: fault_curve.as_ref().and_then(|curve| curve.apfdc(suite, ranking.order())),

@@ -111,7 +111,7 @@ impl<'a> Explainer<'a> {
     fn opening_sentence(self) -> Phrase {
         let candidates = &self.answer.ranking.candidates;
         let count = candidates.tests.len();
-        let covered = candidates.chains_in_scope - self.answer.ranking.uncovered().count();
+        let covered = self.answer.totals.covered;
         let part = (covered < candidates.chains_in_scope).then(|| format!("{} of ", thousands(covered)));
         phrase_of![
             format!("{} {} to cover ", counted(count, "test"), agree(count, "waits", "wait")),

@@ -130,7 +130,7 @@ impl Compare {
         let meaning = self.chosen().map(|chosen| explainer.contender_sentence(comparison, chosen) + " ");
         let faults = explainer.faults_sentence(model.origin.about_faults(&model.suite));
         canvas.placeholder(below(inside, usize::from(rows) + 1), phrase_of![meaning, faults.dim()]);
-        canvas.footnote(area, ["higher is better · enter uses it", "higher is better"].map(Styled::dim));
+        canvas.footnote(area, ["the best is underlined · enter uses it", "enter uses it"].map(Styled::dim));
     }
 }
 
