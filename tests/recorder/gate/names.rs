@@ -236,3 +236,13 @@ def test_other(): assert copy.deepcopy([1]) == [1]
     let gate = Gate::recorded(&[("tax.py", code), ("test_tax.py", tests)]);
     assert_eq!(gate.tries("is_copy = True", "is_copy = False").0, "copies");
 }
+
+#[test]
+#[ignore = "needs Python 3.10+ with pytest"]
+fn a_plain_folder_does_not_hide_a_standard_module_of_its_name() {
+    let code = "import typing as t\n@t.final\ndef gross(net: int):\n    return net\n";
+    let tests = "import tax\ndef test_other(): pass\n";
+    let gate = Gate::recorded(&[("tax.py", code), ("test_tax.py", tests)]);
+    gate.shell("mkdir -p checks/typing && echo 'x = 1' > checks/typing/tax_types.py");
+    assert_eq!(gate.tries("net: int", "net: float").0, "");
+}

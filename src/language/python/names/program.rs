@@ -175,8 +175,10 @@ impl<'a> Program<'a> {
                 continue;
             };
             let is_in_package = self.sources.contains_key(format!("{folder}__init__.py").as_str());
-            is_surely_own |= !is_in_package && self.path_of(stem).is_some();
-            if !is_in_package || !self.is_standard(name) {
+            // A folder with no `__init__.py` loses to any real module of its name (PEP 420).
+            let can_shadow = !is_in_package && self.path_of(stem).is_some();
+            is_surely_own |= can_shadow;
+            if can_shadow || !self.is_standard(name) {
                 found.push(Meaning::Module((*stem).into()));
             }
         }
