@@ -109,7 +109,7 @@ fn quitting_restores_the_terminal() {
 
 #[test]
 fn keys_that_are_typed_ahead_reach_the_page_that_they_are_meant_for() {
-    explorer("$W demo worked-example").shows("q quit").send("/H\x1b5G\r").shows("strategy timed");
+    explorer("$W demo worked-example").shows("q quit").send("/H\x1b5Gk\r").shows("strategy timed");
 }
 
 #[test]
