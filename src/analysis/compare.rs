@@ -127,12 +127,13 @@ impl Comparison {
             parallel::map(&orderings, |&ordering| evaluate(ordering)).into_iter().collect::<Option<_>>()?;
         let measured =
             |order: &[TestId]| Some(Metrics::new(suite, order, &answer.fault_curve_of(suite, order)?));
-        let has_own_order = !answer.question.own_order.is_empty();
+        let named = &answer.question.own_order;
+        let yours = if named.is_empty() { None } else { measured(&OwnOrder::tests(suite, named, answer)) };
         let mut comparison = Self {
             phis: strategies.split_off(Strategy::ALL.len()),
             strategies,
             spread: None,
-            yours: has_own_order.then(|| measured(&OwnOrder::new(suite, answer).order)).flatten(),
+            yours,
             optimal: answer
                 .optimum(suite)
                 .and_then(|best| measured(&best.order).map(|metrics| (best, metrics))),

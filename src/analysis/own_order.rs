@@ -21,7 +21,9 @@ impl OwnOrder {
     pub fn new(suite: &Suite, answer: &Answer) -> Self {
         let order = Self::tests(suite, &answer.question.own_order, answer);
         let mut places = vec![None; suite.tests.len()];
-        order.iter().enumerate().for_each(|(place, &test)| places[test] = Some(place));
+        for (place, &test) in order.iter().enumerate() {
+            places[test] = Some(place);
+        }
         let first =
             |fault: FaultId| suite.faults[fault].detected_by.iter().filter_map(|&test| places[test]).min();
         let firsts =

@@ -19,7 +19,7 @@ pub(crate) fn health(suite: &Suite) -> Value {
         .parts
         .iter()
         .map(|&(test, wider)| (suite.test_id(test).to_owned(), suite.test_id(wider).into()));
-    let seconds = |place: usize| health.times(suite).map(|times| times[place].as_secs_f64());
+    let times = health.times(suite);
     json!({
         "untested": methods(suite, &health.untested),
         "unreached_lines": Map::from_iter(unreached),
@@ -27,8 +27,8 @@ pub(crate) fn health(suite: &Suite) -> Value {
         "duplicates": Value::from_iter(health.duplicates.iter().map(|group| tests(suite, group.iter().copied()))),
         "parts": Map::from_iter(parts),
         "minimal": tests(suite, health.minimal.iter().copied()),
-        "minimal_seconds": seconds(0),
-        "seconds": seconds(1),
+        "minimal_seconds": times.map(|[minimal, _]| minimal.as_secs_f64()),
+        "seconds": times.map(|[_, whole]| whole.as_secs_f64()),
         "lost_faults": faults(&health.lost_faults),
         "survivors": faults(&health.survivors),
         "slowest": tests(suite, slowest(suite)),
