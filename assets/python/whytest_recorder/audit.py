@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .callers import PROJECT, RUNNER, STANDARD, Callers, package_of
+from .callers import LIBRARY, PROJECT, RUNNER, STANDARD, Callers, package_of
 from .children import FOLDER_VARIABLE
 from .files import Files
 from .probes import PROBES
@@ -165,7 +165,10 @@ class AuditHook:
             return
         caller = sys._getframe(2)
         self.on_metadata(os.fsdecode(path), caller)
-        for name in self.names(path):
+        names = self.names(path)
+        if not names and self.callers.kind_of_asker(caller) == LIBRARY:
+            PROBES.observe(PROBES.observer.opens, os.fsdecode(path))
+        for name in names:
             if flags & os.O_RDWR and os.path.isfile(path):
                 self.files.may_write(name)
             is_tooling = name.endswith(PARSED_FILES) and self.callers.is_tooling(caller)

@@ -7,6 +7,7 @@ whytest has shared work for each, on which a test relies if it later enters the 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -20,10 +21,14 @@ MONITORING: Any = getattr(sys, "monitoring", None)
 ONE_TIME_METHODS = ("__get__", "__getattr__", "__missing__")
 
 
+# The identity of a function's code; a module's file; or that file and a variable which a function there names.
+Entry = int | str | tuple[str, str]
+
+
 class Keeper(NamedTuple):
     name: str
-    # The identity of a function's code, or a module's file. A test enters a package by importing it.
-    entry: int | str | None = None
+    # A package has none. A test enters that by importing it.
+    entry: Entry | None = None
 
 
 def free_tool() -> int | None:
@@ -39,9 +44,14 @@ class Keepers:
         if self.tool is not None:
             MONITORING.use_tool_id(self.tool, "whytest")
             MONITORING.register_callback(self.tool, MONITORING.events.PY_START, self.on_start)
-        self.by_entry: dict[int | str, str] = {}
+        self.by_entry: dict[Entry, str] = {}
+        # The variables among those entries, by file.
+        self.variables: dict[str, set[str]] = {}
+        # What is told of each call of a function, and which of those functions are known to be loaders.
+        self.call_watchers: dict[int, Callable[[FrameType], None]] = {}
+        self.loaders: set[int] = set()
         # The entries that the running test or import has passed.
-        self.entered: set[int | str] = set()
+        self.entered: set[Entry] = set()
         self.packages: set[str] = set()
         self.sent: set[tuple[str, str, str]] = set()
         self.has_test_begun = False
@@ -54,16 +64,24 @@ class Keepers:
 
     def on_start(self, code: CodeType, offset: int) -> object:
         function = identity(code)
+        if function in self.call_watchers:
+            PROBES.observe(self.call_watchers[function], sys._getframe(1))
         if function in self.entered:
             return None
+        entries: list[Entry] = [function]
         # Making an object is no use of what its module has stored. A test's setup makes many in vain.
-        module = "" if code.co_name == "__init__" else code.co_filename
-        if function not in self.by_entry and module not in self.by_entry:
+        if code.co_name != "__init__":
+            file = code.co_filename
+            entries.append(file)
+            if file in self.variables and function not in self.loaders:
+                entries += [(file, name) for name in self.variables[file] if name in code.co_names]
+        watched = [entry for entry in entries if entry in self.by_entry]
+        if not watched and function not in self.call_watchers:
             return MONITORING.DISABLE
-        for entry in (function, module):
-            if entry in self.by_entry and entry not in self.entered:
+        for entry in watched:
+            if entry not in self.entered:
                 PROBES.depend_on(f"library {self.work_of(self.by_entry[entry])}")
-            self.entered.add(entry)
+        self.entered.update(entries)
         return None
 
     def function_of(self, frame: FrameType, outermost: FrameType) -> list[Keeper]:
@@ -117,14 +135,29 @@ class Keepers:
         new = {entry: name for name, entry in keepers if entry is not None and entry not in self.by_entry}
         if new:
             self.by_entry.update(new)
-            MONITORING.set_events(self.tool, MONITORING.events.PY_START)
-            MONITORING.restart_events()
+            for file, variable in (entry for entry in new if isinstance(entry, tuple)):
+                self.variables.setdefault(file, set()).add(variable)
+            self.restart()
+
+    def watch_calls(self, function: int, watcher: Callable[[FrameType], None]) -> None:
+        if function not in self.call_watchers:
+            self.call_watchers[function] = watcher
+            if function not in self.by_entry:
+                self.restart()
+
+    def restart(self) -> None:
+        """Has Python report every function once more."""
+        MONITORING.set_events(self.tool, MONITORING.events.PY_START)
+        MONITORING.restart_events()
 
     def keep(self, keepers: list[Keeper], key: str, value: str) -> None:
         """Adds a note to the work of each keeper."""
         self.watch(keepers)
-        names = [name for name, _ in keepers]
-        for name in names + [self.work_of(name) for name, entry in keepers if entry is not None]:
+        for name, entry in keepers:
+            self.add_note(name, key, value, is_package=entry is None)
+
+    def add_note(self, keeper: str, key: str, value: str, is_package: bool = False) -> None:
+        for name in [keeper] if is_package else [keeper, self.work_of(keeper)]:
             if (name, key, value) not in self.sent:
                 self.sent.add((name, key, value))
                 PROBES.note("kept", f"{name}\0{key}\0{value}")

@@ -73,13 +73,14 @@ class Place:
             if value is not None and name != "__annotations__"
         }
 
-    def is_filled(self) -> bool:
-        """Whether a variable is new, has another type, or holds more. Counting or flagging is no filling."""
+    def filled(self) -> list[str]:
+        """The variables that are new, have another type, or hold more. Counting or flagging is no filling."""
+        names = []
         for name, (kind, size) in self.shape().items():
             old_kind, old_size = self.before.get(name, (0, 0))
             if size > old_size if kind == old_kind else self.can_assign(name):
-                return True
-        return False
+                names.append(name)
+        return names
 
 
 class FilledPlace(Place):
@@ -87,8 +88,8 @@ class FilledPlace(Place):
 
     __slots__ = ()
 
-    def is_filled(self) -> bool:
-        return True
+    def filled(self) -> list[str]:
+        return [""]
 
 
 class Globals(Place):

@@ -55,6 +55,9 @@ class Observer:
     def asked(self, key: str, value: str, frame: FrameType | None) -> None:
         """The code in `frame` has caused this note."""
 
+    def opens(self, path: str) -> None:
+        """A file outside the project is opened."""
+
     def storing(self, key: tuple[int, int, int], root: object, holder: object, frame: FrameType) -> None:
         """A site is about to store. The key is its probe and the identities of the two objects."""
 

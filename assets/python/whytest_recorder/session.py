@@ -57,7 +57,8 @@ class Session:
             os.environ[TESTING_VARIABLE] = "1"
         self.stopwatches.append((Stopwatch(), self.stopwatch.stop()))
         self.cross_boundary(1)
-        self.sharing.keepers.has_test_begun |= is_test
+        if is_test:
+            self.sharing.begin_test()
         self.open.append(name)
         PROBES.send(b"B", name, at_once=is_test)
 

@@ -12,6 +12,7 @@ from .callers import LIBRARY, PROJECT, Callers, module_of
 from .computed_names import note_names
 from .keepers import Keepers
 from .leftovers import Leftovers
+from .named_files import NamedFiles
 from .objects import attributes
 from .plain_classes import note_plain_classes
 from .probes import PROBES, Events, Observer
@@ -24,11 +25,16 @@ class Sharing(Observer):
         self.leftovers = Leftovers()
         self.keepers = Keepers(callers)
         numbers = count(1)
-        self.stores = Stores(callers, self.keepers, self.leftovers.is_lasting, numbers)
+        self.stores = Stores(callers, self.keepers, self.leftovers, numbers)
+        self.named_files = NamedFiles(callers, self.keepers, self.stores)
         self.caches = Caches(callers, numbers)
         self.storing, self.meet = self.caches.storing, self.caches.meet  # type: ignore[method-assign]
+        self.opens = self.named_files.on_open  # type: ignore[method-assign]
         self.asked_before: set[tuple[str, str, Way]] = set()
-        self.hit_reporters: list[Callable[[], None]] = [self.stores.report_hits]
+        self.hit_reporters: list[Callable[[], None]] = [
+            self.stores.report_hits,
+            self.named_files.report_new_names,
+        ]
 
     def report_hits(self) -> None:
         for report in self.hit_reporters:
@@ -39,17 +45,25 @@ class Sharing(Observer):
         self.keepers.entered.clear()
         Events.entered.clear()
 
+    def begin_test(self) -> None:
+        self.keepers.has_test_begun = True
+        self.stores.begin_test()
+
     def cross_boundary(self, step: int, is_test_ending: bool, was_in_fixture: bool) -> None:
         """A test or some shared work begins or ends."""
         self.depth += step
         self.start_afresh()
         if self.depth in (0, step):
             self.caches.settle()
+        self.named_files.settle()
         self.stores.settle(was_in_fixture)
+        if is_test_ending and step < 0:
+            self.stores.end_test()
         self.leftovers.start_afresh(is_test_ending)
 
     def finish(self) -> None:
         self.caches.finish()
+        self.named_files.settle()
         self.stores.finish()
 
     def first_entry(self, probe: int, frame: FrameType) -> None:
@@ -94,12 +108,17 @@ class Sharing(Observer):
         if key in ("inherit", "names"):
             askers = {module_of(each) for each in frames if "_initializing" in each.f_code.co_consts}
             frames = [each for each in frames if module_of(each) not in askers]
+        is_file = key in ("read", "path")
+        if is_file and self.named_files.through_known_loader(key, value, frames):
+            return
         way = way_of(frames)
         if (key, value, way) in self.asked_before:
             return
         self.asked_before.add((key, value, way))
         of_libraries = [each for each in frames if self.callers.kind(each) == LIBRARY]
         keepers = [keeper for each in of_libraries for keeper in self.keepers.function_of(each, frames[-1])]
+        if is_file and self.named_files.through_possible_loader(key, value, frames, keepers):
+            return
         self.keepers.keep(keepers, key, value)
         if key in ("read", "inherit") or (of_libraries and key != "import"):
-            self.stores.watch(frames, way, key, value)
+            self.stores.open += self.stores.look_at(frames, way, key, value).values()

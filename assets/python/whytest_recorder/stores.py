@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 from weakref import ref
@@ -17,6 +17,7 @@ from weakref import ref
 from . import places
 from .callers import HELPER, Callers
 from .keepers import Keeper, Keepers
+from .leftovers import Leftovers, Variable
 from .objects import bases_of, identity, members_of
 from .places import Abilities, FilledPlace, Place
 from .probes import PROBES
@@ -54,24 +55,33 @@ class Claim(NamedTuple):
     key: str
     value: str
     way: Way
+    # Whether the place must be seen to outlive the test. Otherwise the innermost filled place counts.
+    needs_proof: bool = False
+
+
+# The places of a frame, and what rests on them.
+Watched = tuple[list[Place], Claim]
 
 
 class Stores:
     def __init__(
-        self, callers: Callers, keepers: Keepers, is_lasting: Callable[[object], bool], numbers: Iterator[int]
+        self, callers: Callers, keepers: Keepers, leftovers: Leftovers, numbers: Iterator[int]
     ) -> None:
         self.callers = callers
         self.keepers = keepers
-        self.is_lasting = is_lasting
+        self.leftovers = leftovers
         self.numbers = numbers
         # How often each way has been watched, unless it has stored something.
         self.vain_tries: dict[Way, int] = {}
         self.storing_ways: set[Way] = set()
         self.abilities: dict[int, Abilities] = {}
         # What the running test may have left in each frame's places.
-        self.open: list[tuple[list[Place], Claim]] = []
+        self.open: list[Watched] = []
         # The objects that were filled and may be garbage, by identity, with what rests on each.
         self.doubtful: dict[int, tuple[ref[Any], list[Claim]]] = {}
+        # Those of them that a module or a fixture holds, and the variables that did when this test began.
+        self.with_home: set[int] = set()
+        self.homes_at_start: dict[int, Variable] = {}
         # The `lru_cache` around each function, by the identity of its code.
         self.lru_caches: dict[int, ref[Any]] = {}
         # Those that hold work of the project, each with its keepers and its last count of hits.
@@ -87,20 +97,30 @@ class Stores:
         if any(self.callers.kind(frame) != HELPER and frame.f_code.co_name != "__get__" for frame in frames):
             number = str(next(self.numbers))
             PROBES.note("callback", number)
-            self.watch(frames, way, "callback", number)
+            self.try_watching(frames, "callback", number)
         else:
             self.vain_tries[way] = TRIES
 
-    def watch(self, frames: list[FrameType], way: Way, key: str, value: str) -> None:
+    def try_watching(self, frames: list[FrameType], key: str, value: str) -> None:
+        """For what happens again and again, and is seldom kept."""
+        way = way_of(frames)
+        if self.vain_tries.get(way, 0) < TRIES:
+            self.open += self.look_at(frames, way, key, value, needs_proof=True).values()
+
+    def look_at(
+        self, frames: list[FrameType], way: Way, key: str, value: str, needs_proof: bool = False
+    ) -> dict[FrameType, Watched]:
         """A note goes to the module of each frame that stores something, and to that frame's caller."""
+        watched: dict[FrameType, Watched] = {}
         caller: list[Keeper] = []
         for frame in reversed(frames):
             own, module = self.keepers.of_frame(frame, frames[-1])
             if own:
-                claim = Claim(module, own + caller, key, value, way)
+                claim = Claim(module, own + caller, key, value, way, needs_proof)
                 is_import = frame.f_code.co_name == "<module>"
-                self.open.append(([] if is_import else self.places_of(frame, claim.module), claim))
+                watched[frame] = ([] if is_import else self.places_of(frame, claim.module), claim)
                 caller = own
+        return watched
 
     def places_of(self, frame: FrameType, keepers: list[Keeper]) -> list[Place]:
         code = identity(frame.f_code)
@@ -132,24 +152,26 @@ class Stores:
                 # What `setUpClass` puts on its class is that fixture's work, on which the class's tests rely.
                 if was_in_fixture and place.owner and is_test_class(place.owner()):
                     continue
-                if (place.owner is None or (claim.value, claim.way) not in held) and place.is_filled():
-                    if claim.key != "callback":
+                if (place.owner is None or (claim.value, claim.way) not in held) and place.filled():
+                    if not claim.needs_proof:
                         held.add((claim.value, claim.way))
                     forgotten.discard(claim.value)
                     self.storing_ways.add(claim.way)
                     self.grant(claim, place)
-        for way in {claim.way for _, claim in watched if claim.key == "callback"} - self.storing_ways:
+        for way in {claim.way for _, claim in watched if claim.needs_proof} - self.storing_ways:
             self.vain_tries[way] = self.vain_tries.get(way, 0) + 1
         if forgotten:
             PROBES.note("forget", " ".join(forgotten))
 
     def grant(self, claim: Claim, place: Place) -> None:
-        """Only a callback must wait for proof that the place outlives the test, as there are so many."""
         owner = None if place.owner is None else place.owner()
-        is_lasting = issubclass(type(owner), type) or self.is_lasting(owner)
-        if place.owner is None or is_lasting or claim.key != "callback":
-            methods = self.keepers.modules_of_class(owner) if is_lasting else []
-            self.keepers.keep(claim.module + claim.functions + methods, claim.key, claim.value)
+        is_class = issubclass(type(owner), type)
+        if is_class or self.leftovers.is_lasting(owner):
+            claim = claim._replace(module=claim.module + self.keepers.modules_of_class(owner))
+            if not is_class:
+                self.with_home.add(identity(owner))
+        if place.owner is None or is_class or not claim.needs_proof:
+            self.keepers.keep(claim.module + claim.functions, claim.key, claim.value)
             return
         self.keepers.watch(claim.module + claim.functions)
         known = self.doubtful.get(identity(owner))
@@ -157,9 +179,21 @@ class Stores:
             known = self.doubtful[identity(owner)] = (place.owner, [])
         known[1].append(claim)
 
+    def begin_test(self) -> None:
+        homes, keys, self.with_home = self.leftovers.homes, self.with_home, set()
+        self.homes_at_start = {key: homes[key] for key in keys if key in homes}
+
+    def end_test(self) -> None:
+        """An object that has stayed in its variable for a whole later test may have served that test."""
+        for key, home in self.homes_at_start.items():
+            if key in self.doubtful and identity(home.value()) == key:
+                self.confirm(home.value())
+
     def finish(self) -> None:
         """An object that is still alive may have served later tests, or have leaked. Its functions count."""
         self.settle()
+        self.begin_test()
+        self.end_test()
         if any(owner() is not None for owner, _ in self.doubtful.values()):
             gc.collect()
         # Django leaves its last client on each test class. What tests share there is followed as state.

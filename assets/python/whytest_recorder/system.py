@@ -24,9 +24,9 @@ def copy_module(name: str, **replaced: object) -> Any:
     return private
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, most: int = -1) -> bytes:
     with OPEN[0](path, "rb") as file:
-        return file.read()
+        return file.read(most)
 
 
 # The tuple hides `open` from libraries such as pyfakefs, which replace it in every module's globals.

@@ -39,6 +39,24 @@ class Model:
         if not self.limit: __import__('builder').build(type(self))
         return self.limit
     limit = None
+class Pages:
+    def __init__(self): self.cache = {}
+    def get(self, name):
+        key = name.lower()
+        if key not in self.cache:
+            text = _read(key)
+            for other in text.split()[1:]: text += self.cache.get(other) or self.get(other)
+            self.cache[key] = text
+        return self.cache[key]
+    def joined(self): return ''.join(self.cache.values())
+class Widget:
+    def __init__(self, pages): self.pages, self.page = pages, None
+    def show(self):
+        if self.page is None: self.page = self.pages.get('page.txt')
+        return self.page
+class Client:
+    def __init__(self): self.seen = []
+    def request(self, view): self.seen.append(view())
 def dispatch(view): return view()
 def describe(function): return inspect.getdoc(function), str(inspect.signature(function))
 MODE = os.environ.get("KIT_MODE", "plain")
@@ -64,9 +82,7 @@ fn shop(app: &str, first: &str, second: &str, expected: &str) -> Gate {
 #[ignore = "needs Python and pytest"]
 fn a_file_or_a_module_that_a_library_keeps() {
     for read in ["kit.in_global('page.txt')", "kit.in_lru('page.txt')"] {
-        shop("", read, read, "'old'")
-            .write("page.txt", "new")
-            .catches("which read page.txt for an earlier test");
+        shop("", read, read, "'old'").write("page.txt", "new").catches("page.txt");
     }
     shop(
         "ROUTER = kit.Router('routes')",
@@ -80,6 +96,68 @@ fn a_file_or_a_module_that_a_library_keeps() {
         .edit("routes.py", "old", "new")
         .catches("routes.py");
     shop("", "kit", "kit.MODE", "'plain'").set("KIT_MODE=fancy").catches("the variable KIT_MODE");
+}
+
+/// As [`shop`], where the first test has a loader read two pages, and a test in between does `middle`.
+fn pages(middle: &str, last: &str) -> Gate {
+    let app = "PAGES = kit.Pages()\nWIDGET = kit.Widget(PAGES)\nHELD = []\n\
+               def held():\n    if not HELD: HELD.append(PAGES.get('page.txt'))\n    return HELD[0]";
+    let test = |name: &str, body: &str| format!("import app\ndef test_{name}():\n    assert {body}\n");
+    let gate = shop(app, "app", "1", "1");
+    gate.write("other.txt", "other").write("outer.txt", "outer page.txt");
+    gate.write("test_a.py", &test("first", "app.PAGES.get('page.txt') and app.PAGES.get('other.txt')"));
+    gate.write("test_aa.py", &test("middle", middle));
+    gate.write("test_b.py", &test("second", &format!("'new' not in {last}")));
+    gate.shell("$W record -- $T");
+    gate.write("page.txt", "new");
+    gate
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_file_that_a_loader_keeps_selects_all_that_may_get_it() {
+    for get in ["PAGES.get('page.txt')", "PAGES.get('PAGE.txt')", "PAGES.joined()"] {
+        pages("app", &format!("app.{get}")).catches("page.txt");
+    }
+    // The test in between has the loader's page stored again, by the library or by the project.
+    for get in ["app.PAGES.get('outer.txt')", "app.WIDGET.show()", "app.held()"] {
+        pages(get, get).catches("page.txt");
+    }
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn a_test_that_asks_a_loader_for_another_file_is_skipped() {
+    let gate = pages("app.PAGES.get('page.txt')", "app.PAGES.get('other.txt')");
+    let has_monitoring =
+        gate.shell("$PY -c 'import sys; print(hasattr(sys, \"monitoring\"))'").contains("True");
+    let ran = gate.run("").ran;
+    assert!(ran.contains("test_first") && ran.contains("test_middle"), "{ran:?}");
+    assert_eq!(ran.contains("test_second"), !has_monitoring);
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
+fn what_a_class_holds_is_shared_only_if_a_later_test_may_use_it() {
+    let class = |name: &str, setup: &str, tests: &str| {
+        format!(
+            "import app, kit, unittest\nclass Test{name}(unittest.TestCase):\n    @classmethod\n    \
+             def setUpClass(cls): cls.held = {setup}\n{tests}"
+        )
+    };
+    let views = "def one():\n    return 1\ndef two():\n    return 2";
+    let gate = shop(views, "app", "kit.Client().request(app.two)", "None");
+    gate.write(
+        "test_a.py",
+        &class("A", "kit.Client()", "    def test_first(self): self.held.request(app.one)\n"),
+    );
+    gate.shell("$W record -- $T");
+    assert_eq!(gate.edit("app.py", "return 1", "return 1 * 1").run("").ran, ["test_first".to_owned()].into());
+
+    let tests = "    def test_1(self): self.held.get()\n    def test_2(self): assert self.held.get() == 1\n";
+    gate.write("test_a.py", &class("A", "kit.Lazy(app.one)", tests));
+    gate.shell("$W record -- $T");
+    gate.edit("app.py", "1 * 1", "3").catches("app.py::one");
 }
 
 #[test]
