@@ -80,12 +80,20 @@ fn holders(explainer: Explainer<'_>, kind: ColumnKind) -> Vec<Holders> {
         all[index].digest = xxh3_64_with_seed(&test.0.to_le_bytes(), all[index].digest);
     };
     match kind {
-        ColumnKind::Methods => suite
-            .all_tests()
-            .for_each(|test| suite.methods_run(test).iter().for_each(|method| add(method.index(), test))),
-        ColumnKind::Chains => suite
-            .all_tests()
-            .for_each(|test| suite.covers[test].iter().for_each(|chain| add(chain.index(), test))),
+        ColumnKind::Methods => {
+            for test in suite.all_tests() {
+                for method in suite.methods_run(test) {
+                    add(method.index(), test);
+                }
+            }
+        }
+        ColumnKind::Chains => {
+            for test in suite.all_tests() {
+                for chain in &suite.covers[test] {
+                    add(chain.index(), test);
+                }
+            }
+        }
         ColumnKind::Faults => {
             for (index, fault) in suite.faults.iter().enumerate() {
                 for &test in fault.detected_by.iter() {

@@ -124,9 +124,7 @@ fn is_sound(Parts { methods, chains, tests, faults, recording, .. }: &Parts) -> 
     let is_time = |time: Option<Duration>| time.is_none_or(|time| time.as_secs_f64() <= MAX_SECONDS);
     let is_date = |date: SystemTime| date < SystemTime::UNIX_EPOCH + END_OF_DATES;
     let is_linked = |dependencies: &Dependencies| are_within(&dependencies.relies_on, work);
-    let is_route = |route: &Route| {
-        are_within(&route.tests, tests) && route.work.iter().all(|(id, _)| id.index() < work.len())
-    };
+    let is_route = |route: &Route| route.is_within(tests.len(), work.len());
     let is_fault = |fault: &Fault| {
         are_within(fault.method.as_slice(), methods)
             && are_within(&fault.detected_by, tests)

@@ -157,8 +157,11 @@ fn page(explainer: Explainer<'_>, sources: &Sources, content: Content) -> Page {
         }
         Content::Matrix(kind) => page.append(matrix::page(explainer, &MatrixColumns::new(explainer, kind))),
         Content::Faults => explainer.faults_section(&mut page, "The suite has", |_| true),
-        Content::Edits => (0..explainer.edits().map_or(0, |edits| edits.list.len()))
-            .for_each(|place| explainer.add_edit(&mut page, place)),
+        Content::Edits => {
+            for place in 0..explainer.edits().map_or(0, |edits| edits.list.len()) {
+                explainer.add_edit(&mut page, place);
+            }
+        }
         Content::Health => return explainer.health_page(),
         Content::OwnOrder => return explainer.own_order_page(&own_order(explainer)),
         Content::Page(own) => return own,

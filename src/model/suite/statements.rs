@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::util::ids::{MethodId, SharedWorkId, TestId};
+use crate::util::ids::{Id, MethodId, SharedWorkId, TestId};
 
 /// A set of lines in one method, and all that reached exactly those.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -21,6 +21,12 @@ pub(crate) struct Route {
 }
 
 impl Route {
+    /// Whether all that it names lies within so many tests and so much shared work.
+    pub fn is_within(&self, tests: usize, work: usize) -> bool {
+        self.tests.iter().all(|test| test.index() < tests)
+            && self.work.iter().all(|(id, _)| id.index() < work)
+    }
+
     pub fn reaches(&self, wanted: &BTreeSet<u32>) -> bool {
         if self.lines.is_empty() {
             return !wanted.is_empty();

@@ -28,17 +28,15 @@ pub(super) fn fetch(folder: &Path, request: &Request) -> Result<()> {
     if std::env::home_dir().is_some_and(|home| copy_from(&home.join(".m2/repository"), folder).is_ok()) {
         return Ok(());
     }
-    // A script hides its tool, which the project's files then tell.
-    let usual = JUnit.usual_command(&request.root).unwrap_or("mvn");
-    let typed = BuildTool::for_fetching(&request.command).map(|found| (found, &request.folder));
-    let ((tool, words), place) = typed
-        .or_else(|| {
-            Some((
-                BuildTool::for_fetching(&Vec::from_iter(usual.split(' ').map(String::from)))?,
-                &request.root,
-            ))
-        })
-        .context("there is no build tool to fetch ASM with")?;
+    let (found, place) = match BuildTool::for_fetching(&request.command) {
+        Some(typed) => (Some(typed), &request.folder),
+        // A script hides its tool, which the project's files then tell.
+        None => {
+            let usual = JUnit.usual_command(&request.root).unwrap_or("mvn");
+            (BuildTool::for_fetching(&Vec::from_iter(usual.split(' ').map(String::from))), &request.root)
+        }
+    };
+    let (tool, words) = found.context("there is no build tool to fetch ASM with")?;
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).current_dir(place).stdin(Stdio::null());
     let artifact = format!("org.ow2.asm:{}:{VERSION}", NAMES[1]);

@@ -26,8 +26,9 @@ pub(super) fn add<'a>(context: &RuleContext<'_>, affected: &mut Affected<'a>, ed
             } else if name.to_lowercase().contains("test")
                 && edit.new_tests.is_empty()
                 && edit.removed_tests.is_empty()
+                && !name.ends_with("test")
             {
-                edit.to_collect.extend(Some(context.id_of_file(path)).filter(|_| !name.ends_with("test")));
+                edit.to_collect.push(context.id_of_file(path));
             }
         }
         if configuration::is_conftest(path) || context.test_files.matches(path) {
@@ -100,8 +101,11 @@ fn doctests(context: &RuleContext<'_>, affected: &Affected<'_>) -> Vec<Target> {
         }
         None => true,
     };
+    if affected.globals.is_empty() {
+        return Vec::new();
+    }
     let (mut ids, mut last) = (Vec::new(), None);
-    for test in context.suite.tests.iter().filter(|_| !affected.globals.is_empty()) {
+    for test in &context.suite.tests {
         let file = TestName::of(&test.id).file;
         let is_doctest = !file.ends_with(".py") || (has_doctests && !context.test_files.matches(file));
         let is_reader = match last {
@@ -113,10 +117,9 @@ fn doctests(context: &RuleContext<'_>, affected: &Affected<'_>) -> Vec<Target> {
         }
         last = Some((file, is_reader));
     }
+    if ids.is_empty() {
+        return Vec::new();
+    }
     let paths = std::collections::BTreeSet::from_iter(affected.globals.iter().map(|&(path, _)| path));
-    paths
-        .into_iter()
-        .filter(|_| !ids.is_empty())
-        .map(|path| Target::AmongImporters(path.into(), ids.clone()))
-        .collect()
+    paths.into_iter().map(|path| Target::AmongImporters(path.into(), ids.clone())).collect()
 }

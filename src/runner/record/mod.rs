@@ -21,7 +21,6 @@ mod supervise;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
-mod threads;
 mod unloaded_sources;
 
 use std::collections::BTreeSet;

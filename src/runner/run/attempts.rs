@@ -104,9 +104,10 @@ impl Attempts<'_> {
     /// Tries the suspects again out of sight, and returns those that then fare otherwise.
     fn retry(&mut self, review: &Review<'_>) -> Result<Vec<String>> {
         let suspects = review.suspects();
-        let Some(plan) = review.retrial(&suspects).filter(|_| !suspects.is_empty()) else {
+        if suspects.is_empty() {
             return Ok(Vec::new());
-        };
+        }
+        let Some(plan) = review.retrial(&suspects) else { return Ok(Vec::new()) };
         self.front_end.reruns(&Rerun::Retrial(suspects.clone()));
         let reports = SavedReports::new(&review.run.observed);
         let request = Request { plan: Some(plan), output: Output::Hidden, ..self.request.clone() };

@@ -163,10 +163,7 @@ pub(in crate::store) fn link(document: Document, fallback_name: &str) -> Result<
         test.also_runs = method_names.resolve_all(&also_runs, "also_runs", place)?;
     }
 
-    let is_known = |route: &Route| {
-        route.tests.iter().all(|test| test.index() < read.tests.len())
-            && route.work.iter().all(|(work, _)| work.index() < work_ids.len())
-    };
+    let is_known = |route: &Route| route.is_within(read.tests.len(), work_ids.len());
     if let Some((method, _)) = recording.routes.iter().find(|(_, routes)| !routes.iter().all(is_known)) {
         let id = methods.as_ref().map_or("", |list| &list[method.index()].id);
         let problem =

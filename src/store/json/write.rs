@@ -30,12 +30,7 @@ pub(crate) fn write(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
 
 /// Writes a suite with the events of `traces`. The suite's own grammar only says which tests have a trace.
 pub(crate) fn write_traced(suite: &Suite, traces: &dyn Traces, out: &mut dyn Write) -> io::Result<()> {
-    write_code(suite, out)?;
-    write_rest(suite, traces, out)
-}
-
-/// All that comes before the tests.
-fn write_code(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
+    let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
     write!(out, "{{\n  \"version\": {VERSION},\n  \"name\": ")?;
     write_compact(out, &suite.name)?;
     write!(out, ",\n  \"unit\": \"{}\"", suite.unit.key())?;
@@ -47,16 +42,12 @@ fn write_code(suite: &Suite, out: &mut dyn Write) -> io::Result<()> {
     list(out, "methods", methods.map(without_nulls))?;
     let chains = suite.chains.iter().map(|chain| ChainEntry {
         id: &chain.id,
-        method: chain.method.map(|method| suite.method_id(method)),
+        method: owner(chain.method),
         var: chain.var.as_deref(),
         def: chain.def_line,
         r#use: chain.use_line,
     });
-    list(out, "chains", chains)
-}
-
-fn write_rest(suite: &Suite, traces: &dyn Traces, out: &mut dyn Write) -> io::Result<()> {
-    let owner = |method: Option<MethodId>| method.map(|method| suite.method_id(method));
+    list(out, "chains", chains)?;
     let tests = suite.all_tests().map(|test| TestEntry {
         id: suite.test_id(test),
         seconds: suite.tests[test].time.map(recorded::seconds),

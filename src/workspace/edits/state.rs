@@ -23,8 +23,10 @@ pub(super) fn shared(index: &SourceIndex<'_>) -> Vec<SharedState> {
         }
     }
     for (place, work) in suite.recording.shared_work.iter().enumerate() {
-        for input in work.dependencies.leaves.iter().filter(|_| work.key.kind == WorkKind::Import) {
-            writers.entry(input).or_default().1.push(SharedWorkId::new(place));
+        if work.key.kind == WorkKind::Import {
+            for input in &work.dependencies.leaves {
+                writers.entry(input).or_default().1.push(SharedWorkId::new(place));
+            }
         }
     }
     writers.retain(|_, (tests, _)| tests.len() <= MOST_WRITERS);

@@ -136,7 +136,11 @@ impl<'a> FileComparison<'a> {
                     before.is_deferred || after.is_deferred,
                 );
             }
-            _ => sides.for_each(|(side, item)| spread.edited(files, side, item)),
+            _ => {
+                for (side, item) in sides {
+                    spread.edited(files, side, item);
+                }
+            }
         }
         let mut affected = spread.finish();
         affected.targets.push(Target::AmongImporters(self.path.into(), targets));

@@ -2,8 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::caches::{CallState, OpenSet};
 use crate::grammar::GrammarBuilder;
+use crate::runner::record::caches::{CallState, OpenSet};
 use crate::util::ids::MethodId;
 
 /// One call on a thread's stack.

@@ -23,9 +23,9 @@ pub(super) fn refresh(list: &mut List, model: &mut Model) {
                 group.sort_by_key(|&method| suite.method_name(method));
             }
             tree.group(Node::heading(&explainer.reach(group[0]).plain(), true), |tree| {
-                group.iter().for_each(|&method| {
-                    tree.leaf(Node::of(CardSubject::Method(method), suite.method_id(method)))
-                });
+                for &method in &group {
+                    tree.leaf(Node::of(CardSubject::Method(method), suite.method_id(method)));
+                }
             });
         }
         tree

@@ -38,7 +38,11 @@ impl<'a> Spread<'_, 'a> {
             );
         }
         match file.class_of(item) {
-            None => item.binds.iter().for_each(|name| self.push(file.path, name, Depth::Description)),
+            None => {
+                for name in &item.binds {
+                    self.push(file.path, name, Depth::Description);
+                }
+            }
             Some(class) if !item.is_definition() || matches!(item.own_name(), "__init__" | "__call__") => {
                 self.describe(file, class);
             }
@@ -63,10 +67,10 @@ impl<'a> Spread<'_, 'a> {
                 for path in holders.files {
                     self.readers_by_computed_name(path);
                 }
-                return holders
-                    .readers
-                    .into_iter()
-                    .for_each(|reader| self.reader(reader, name, Depth::Value));
+                for reader in holders.readers {
+                    self.reader(reader, name, Depth::Value);
+                }
+                return;
             }
             // A library may show the docstring of what it is handed, and of the methods of a class that it knows.
             let class = file.class_of(item).or(Some(item).filter(|item| item.kind == ItemKind::Class));

@@ -204,7 +204,11 @@ impl<'n, 'a> Spread<'n, 'a> {
                     self.change(file, other, side);
                 }
             }
-            None => item.binds.iter().for_each(|name| self.push(file.path, name, Depth::Value)),
+            None => {
+                for name in &item.binds {
+                    self.push(file.path, name, Depth::Value);
+                }
+            }
         }
         for function in file.functions_in(item).filter(|_| class.is_none() || is_one_test) {
             if let Some(method) = self.names.index.method(file.path, &function.name) {
