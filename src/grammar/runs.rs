@@ -4,6 +4,10 @@ use super::{Grammar, Symbol};
 use crate::util::ids::RuleId;
 
 impl Grammar {
+    pub(crate) fn has_one_run_a_test(&self) -> bool {
+        self.has_one_run_a_test
+    }
+
     /// The offset of the first exit from `offset` on, or else of the end of all traces.
     pub(crate) fn run_end(&self, offset: u64) -> u64 {
         if self.has_one_run_a_test {

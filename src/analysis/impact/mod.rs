@@ -69,8 +69,8 @@ impl Impact {
         let mut is_changed = FixedBitSet::with_capacity(suite.methods.len());
         is_changed.extend(changed.iter().map(|method| method.index()));
         let marks = Marks::new(&suite.grammar, changed.iter().copied());
-        let mut witnesses = vec![None; suite.methods.len()];
-        let mut runs_change = search::Search::run(&suite.grammar, &is_changed, &marks, &mut witnesses);
+        let search::Search { found: mut witnesses, tests: mut runs_change, .. } =
+            search::Search::run(&suite.grammar, &is_changed, &marks);
         let changed_shared_work = Dependents::running(suite, &changed);
         // A test that fills a cache itself has the calls in its own trace, so their order is known.
         let is_shown = |&(test, work): &(TestId, SharedWorkId)| {

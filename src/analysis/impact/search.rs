@@ -16,7 +16,8 @@ use fixedbitset::FixedBitSet;
 
 use super::{Reach, Witness};
 use crate::grammar::{Call, Grammar, Marks, Symbol};
-use crate::util::ids::{Id, MethodId, RuleId};
+use crate::util::ids::{Id, MethodId, RuleId, TestId};
+use crate::util::parallel::both;
 
 /// The part of a run from its first changed call to its exit.
 #[derive(Clone, Copy)]
@@ -25,10 +26,17 @@ struct Run {
     exit: u64,
 }
 
+/// With fewer marked rules, a second thread costs more than it saves.
+const WORTH_A_THREAD: usize = if cfg!(test) { 4 } else { 1 << 14 };
+
 pub(super) struct Search<'a> {
     grammar: &'a Grammar,
     changed: &'a FixedBitSet,
-    found: &'a mut Vec<Option<Witness>>,
+    /// By method.
+    pub found: Vec<Option<Witness>>,
+    /// The tests whose traces call a changed method.
+    pub tests: FixedBitSet,
+    runs: Vec<Run>,
     /// The DAG nodes that the forward search has finished, and how many rules it has opened.
     passed: FixedBitSet,
     opened: usize,
@@ -41,40 +49,64 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Returns the tests whose traces call a changed method.
-    pub fn run(
+    /// `changed` has a bit for each method.
+    pub fn run(grammar: &'a Grammar, changed: &'a FixedBitSet, marks: &Marks) -> Self {
+        let part = |offsets| Self::backward_in(grammar, changed, marks, offsets);
+        let mut search = if marks.rule_count() < WORTH_A_THREAD {
+            part(0..u64::MAX)
+        } else {
+            let middle = grammar.span(TestId::new(grammar.test_count() / 2)).start;
+            let (second, first) = both(|| part(middle..u64::MAX), || part(0..middle));
+            first.followed_by(second)
+        };
+        let runs = std::mem::take(&mut search.runs);
+        let changed_methods = changed.ones().map(MethodId::new);
+        search.note_those_in(&runs, changed_methods.filter_map(|method| grammar.first_call_of(method)));
+        search.forward_through(&runs);
+        search
+    }
+
+    /// Finds the runs that call a changed method within these offsets, and searches each backward.
+    fn backward_in(
         grammar: &'a Grammar,
         changed: &'a FixedBitSet,
         marks: &Marks,
-        found: &'a mut Vec<Option<Witness>>,
-    ) -> FixedBitSet {
+        offsets: Range<u64>,
+    ) -> Self {
         let mut search = Self {
             grammar,
             changed,
-            found,
+            found: vec![None; changed.len()],
+            tests: FixedBitSet::with_capacity(grammar.test_count()),
+            runs: Vec::new(),
             passed: FixedBitSet::with_capacity(grammar.node_count()),
             opened: 0,
             missing: None,
             open_calls_taken: vec![0; grammar.rule_count()],
             path: Vec::new(),
         };
-        let (mut runs, mut tests, mut from) =
-            (Vec::new(), FixedBitSet::with_capacity(grammar.test_count()), 0);
-        while let Some(cause) = marks.next_call(grammar, from) {
+        let mut from = offsets.start;
+        while let Some(cause) = marks.next_call(grammar, from).filter(|call| call.offset < offsets.end) {
             let exit = grammar.run_end(cause.offset);
-            runs.push(Run { cause, exit });
-            tests.insert(grammar.test_at(cause.offset).index());
+            search.runs.push(Run { cause, exit });
+            search.tests.insert(grammar.test_at(cause.offset).index());
             search.backward(cause);
             from = search.next_new_run(exit);
             if from > exit + 1 {
                 let repeated = marks.tests_from(grammar, exit + 1).take_while(|(_, call)| call.offset < from);
-                tests.extend(repeated.map(|(test, _)| test.index()));
+                search.tests.extend(repeated.map(|(test, _)| test.index()));
             }
         }
-        let changed_methods = changed.ones().map(MethodId::new);
-        search.note_those_in(&runs, changed_methods.filter_map(|method| grammar.first_call_of(method)));
-        search.forward_through(&runs);
-        tests
+        search
+    }
+
+    fn followed_by(mut self, later: Self) -> Self {
+        for (known, other) in self.found.iter_mut().zip(later.found) {
+            *known = known.or(other);
+        }
+        self.tests.union_with(&later.tests);
+        self.runs.extend(later.runs);
+        self
     }
 
     /// Notes those of the calls that follow a changed one.
@@ -181,6 +213,9 @@ impl<'a> Search<'a> {
     /// The offset at which to resume after `exit`. Runs that only repeat earlier ones are skipped.
     fn next_new_run(&self, exit: u64) -> u64 {
         let grammar = self.grammar;
+        if grammar.has_one_run_a_test() {
+            return exit + 1;
+        }
         match grammar.rules_around(exit).find(|&(start, rule)| grammar.first_offset(rule) < start) {
             Some((start, rule)) => {
                 let shape = grammar.shape(Symbol::Rule(rule));
