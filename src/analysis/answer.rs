@@ -1,8 +1,6 @@
 //! Answers a question: selects tests, ranks them and measures the order.
 //!
 //! The command line and the explorer both call this, so they cannot disagree.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::time::Duration;
 

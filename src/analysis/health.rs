@@ -1,6 +1,4 @@
 //! What is weak or wasted in a suite as a whole, whatever has changed.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::cmp::Reverse;
 use std::time::Duration;

@@ -1,7 +1,6 @@
 //! Collects the facts that explain one test's place in a ranking.
 //!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *what-if*
-//! is a trial change to the question, such as pinning a test or replacing a method's past faults.
+//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

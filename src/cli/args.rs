@@ -192,7 +192,7 @@ To explore without saving: whytest FILE...")]
     #[command(after_help = "Example:
   whytest merge shard-1 shard-2 -o .whytest")]
     Merge {
-        /// Recordings of the same sources. Of a test that is in several, the last is kept
+        /// Recordings of the same sources. Of a test that is in several, the latest result is kept
         #[arg(required = true, value_name = "DATA")]
         inputs: Vec<PathBuf>,
         /// A folder for the recording, or a .json file for a dataset

@@ -128,7 +128,7 @@ fn answer(cli: Cli) -> Result<()> {
     if let Some(note) = &note {
         print_diagnostic("note", note);
     }
-    present::present(cli.command.as_ref(), &start)?.write(start.charset)
+    present::present(cli.command.as_ref(), &start)
 }
 
 /// What the arguments ask about, and a note if the demo stands in for their data.

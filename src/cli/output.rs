@@ -46,6 +46,8 @@ impl Choice for Format {
 /// What a command has to say.
 pub(super) enum Output<'a> {
     Page(Page),
+    /// The second page takes long to work out, so the first is written meanwhile.
+    TwoPages(Page, Box<dyn FnOnce() -> Page + 'a>),
     Json(Value),
     Bytes(Vec<u8>),
     /// A dataset may be too large to hold as text.
@@ -57,6 +59,12 @@ impl Output<'_> {
         let mut out = BufWriter::new(io::stdout().lock());
         match self {
             Self::Page(page) => write_page(&mut out, &page, charset),
+            Self::TwoPages(first, second) => {
+                write_page(&mut out, &first, charset)?;
+                writeln!(out)?;
+                out.flush()?;
+                write_page(&mut out, &second(), charset)
+            }
             Self::Json(value) => write_report(&mut out, &value),
             Self::Bytes(bytes) => out.write_all(&bytes),
             Self::Dataset(suite) => store::write(suite, &mut out),

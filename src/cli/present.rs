@@ -40,16 +40,16 @@ pub(super) fn exercise(exercise: &Exercise, has_solution: bool, format: Format) 
     Output::of_page(page, format)
 }
 
-pub(super) fn present<'a>(command: Option<&Command>, start: &'a Start) -> Result<Output<'a>> {
+pub(super) fn present(command: Option<&Command>, start: &Start) -> Result<()> {
     if let Some(Command::Export { .. }) = command {
-        return Ok(Output::Dataset(&start.suite));
+        return Output::Dataset(&start.suite).write(start.charset);
     }
     let answer = ask(&start.suite, &start.question);
     own_order::ensure_selected(&start.suite, &answer)?;
     let shard = if let Some(Command::Select { shard, .. }) = command { *shard } else { None };
     let explainer = Explainer::new(&start.suite, &answer).for_shard(shard.unwrap_or_default());
     let presenter = Presenter { explainer, start };
-    match command {
+    let output = match command {
         Some(&Command::Impact { format, .. }) => Ok(presenter.impact(format)),
         Some(&Command::Select { format, .. }) => Ok(presenter.select(format)),
         Some(&Command::Rank { format, .. }) => presenter.rank(format),
@@ -69,7 +69,8 @@ pub(super) fn present<'a>(command: Option<&Command>, start: &'a Start) -> Result
         },
         Some(Command::Tour) => Ok(Output::Page(tour_page())),
         _ => Ok(presenter.overview()),
-    }
+    };
+    output?.write(start.charset)
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +79,7 @@ struct Presenter<'a> {
     start: &'a Start,
 }
 
-impl Presenter<'_> {
+impl<'a> Presenter<'a> {
     /// The start of a page: the suite's name, any summary and what-ifs, and a sentence on the edits.
     fn opening(self, has_summary: bool, edits: impl Into<Phrase>) -> Page {
         let mut page = Page::default();
@@ -203,7 +204,7 @@ impl Presenter<'_> {
         }
     }
 
-    fn why(self, name: &str, versus: Option<&str>, is_full: bool, format: Format) -> Result<Output<'static>> {
+    fn why(self, name: &str, versus: Option<&str>, is_full: bool, format: Format) -> Result<Output<'a>> {
         let explainer @ Explainer { suite, answer, .. } = self.explainer;
         let mut page = self.opening(true, explainer.edits_sentence());
         if let Some(id) = explainer.new_test_named(name) {
@@ -216,7 +217,7 @@ impl Presenter<'_> {
         }
         let versus = versus.map(|name| find_ranked(explainer, name)).transpose()?.or(self.start.place.versus);
         let why = Why::new(suite, answer, find_ranked(explainer, name)?, versus);
-        let study = |why: Why| {
+        let study = move |why: Why| {
             let why = why.with_what_ifs(suite, answer, &|| true).expect(WANTED);
             (why, Comparison::of_orders(suite, answer, &|| true).expect(WANTED))
         };
@@ -227,13 +228,15 @@ impl Presenter<'_> {
         page.heading("Why");
         let movement = self.with_movers(Some(why.test), |movers| movers.sentence_on_one());
         page.append(abridged(explainer.verdict_page(&why, movement), is_full));
+        // These take a ranking for each strategy and each what-if.
+        let details = move || {
+            let (why, comparison) = study(why);
+            abridged(explainer.details_page(&why, Some(&comparison)), is_full)
+        };
         if format == Format::Text {
-            // The rest takes a ranking for each strategy and each what-if.
-            Output::Page(std::mem::take(&mut page)).write(self.start.charset)?;
-            Output::Bytes(b"\n".into()).write(self.start.charset)?;
+            return Ok(Output::TwoPages(page, Box::new(details)));
         }
-        let (why, comparison) = study(why);
-        page.append(abridged(explainer.details_page(&why, Some(&comparison)), is_full));
+        page.append(details());
         Ok(Output::of_page(page, format))
     }
 

@@ -1,6 +1,7 @@
 //! Feeds SEQUITUR a whole rule at a time, where the coming tokens are the expansion of an existing rule.
 //!
-//! Traces repeat so much that most tokens are only compared, and never enter the grammar one by one.
+//! Traces repeat so much that most tokens are only compared, and never enter the grammar one by one. A rule is taken if
+//! it spells two tokens, or 4 to 1,024 and has more than two uses.
 
 use super::expansion_cache::{ExpansionCache, LONGEST};
 use super::sequitur::Sequitur;

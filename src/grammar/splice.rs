@@ -1,4 +1,6 @@
 //! A new grammar from tests of existing ones, copied rule by rule.
+//!
+//! The cost follows the sizes of the grammars, however few tests change.
 
 use super::sequitur::Sequitur;
 use super::{Grammar, GrammarError, Symbol};

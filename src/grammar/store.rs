@@ -1,4 +1,10 @@
-//! The stored form of a grammar. `docs/formats.md` gives the layout.
+//! The stored form of a grammar: `WPDG`, the format number 1, and one zstd frame with a checksum.
+//!
+//! Numbers are little-endian `u32` unless noted. The frame holds:
+//!
+//! 1. The number of rules. For each, the start rule first: its length, then its symbols. 0 returns, 1 exits,
+//!    2 + n calls method n, and 2^30 + n is rule n.
+//! 2. The number of tests. For each, the `u64` offset at which its trace ends.
 
 use std::io::{self, Read, Write};
 

@@ -119,7 +119,11 @@ fn add_steps(page: &mut Page, explainer: Explainer<'_>) {
     let rows = ranking.steps.iter().enumerate().map(|(index, step)| {
         playback.seek_choice(ranking, index);
         let is_contest = strategy.is_greedy() && step.cause() != Cause::Tail;
-        let mut waiting = Vec::from_iter(ranking.order().skip(index + 1).filter(|_| is_contest));
+        let (mut waiting, removed) = if is_contest {
+            (Vec::from_iter(ranking.order().skip(index + 1)), step.removed())
+        } else {
+            Default::default()
+        };
         waiting.sort_unstable();
         let rival = |test| {
             phrase_of![explainer.test(test), ": ", explainer.score_text(playback.score(ranking, test))]
@@ -138,7 +142,7 @@ fn add_steps(page: &mut Page, explainer: Explainer<'_>) {
             explainer.test(step.test()),
             score,
             Phrase::join(waiting.into_iter().map(rival), ", "),
-            chains(explainer, step.removed().iter().copied().filter(|_| is_contest)),
+            chains(explainer, removed.iter().copied()),
             Phrase::join([step.restored.then_some("all chains are restored first"), remark], "; "),
         ]
     });

@@ -1,6 +1,4 @@
 //! The JSON of `why`. Scripts rely on these keys: add to them, and never rename one.
-//!
-//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use serde_json::{Value, json};
 

@@ -1,6 +1,4 @@
 //! The matrix's columns, in groups, and the order of its rows.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::cmp::Reverse;
 

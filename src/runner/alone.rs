@@ -41,7 +41,7 @@ pub(crate) fn sample<'a>(
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for test in suite.all_tests().filter(|&test| suite.tests[test].run_order.is_some()) {
         let id = suite.test_id(test);
-        let class = TestName::of(id).parent.filter(|_| project.runner.is_started_by_a_build());
+        let class = if project.runner.is_started_by_a_build() { TestName::of(id).parent } else { None };
         groups.entry(class.unwrap_or(id)).or_default().push(test);
     }
     let mut groups = Vec::from_iter(groups);

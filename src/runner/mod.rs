@@ -1,6 +1,7 @@
 //! Starts the user's tests: to record them, to run a selection, or to try seeded faults.
 //!
-//! Each test runner has a folder here, and a line in `ALL`. No other code names one.
+//! Each test runner has a folder here, and a line in `ALL`. No other code names one. A recording names its
+//! runner, unless that is the first for its language.
 
 pub(crate) mod alone;
 mod assets;
@@ -30,6 +31,7 @@ use crate::workspace::edits::EditRules;
 /// Every runner. The first is the default.
 const ALL: [&dyn Runner; 3] = [&PythonRunner::Pytest, &PythonRunner::Unittest, &junit::JUnit];
 
+/// Knows how tests are configured, found and started.
 pub(crate) trait Runner: EditRules + Recorder {
     /// Whether a program or a module of this name starts it.
     fn is_its_program(&self, name: &str) -> bool;

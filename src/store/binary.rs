@@ -1,4 +1,16 @@
-//! A suite in one compact file. `docs/formats.md` gives the layout.
+//! A suite in one compact file.
+//!
+//! It starts with the byte 0x89, `whytest`, and the format number 3. Then follow:
+//!
+//! 1. Three zstd frames with the lists, which `tables` describes: a head in JSON, and two of MessagePack.
+//!    Formats 1 and 2 have one frame instead, with the JSON dataset less `trace` and `covers`.
+//! 2. A zstd frame with, for each test, the number of chains that it covers and the gap before each.
+//! 3. The grammar.
+//! 4. Optionally, a zstd frame that saves reading the traces: the direct callees of each method and then of the
+//!    tests, and for each test the methods that it runs without a traced call. Each list is its length and its
+//!    indices.
+//!
+//! The stores that `tests/data/README.md` names must open in every release.
 
 use std::io::{self, Read, Write};
 use std::path::Path;

@@ -35,7 +35,9 @@ impl Exercise {
             let dataset = draw(&mut random, seed).to_string();
             let suite = super::read("exercise", dataset.as_bytes()).expect("a drawn dataset is valid").suite;
             let changed = suite.all_methods().find(|&method| has_telling_impact(&suite, method));
-            if let Some(changed) = changed.filter(|_| has_telling_orders(&suite)) {
+            if let Some(changed) = changed
+                && has_telling_orders(&suite)
+            {
                 return Self { seed, suite, changed };
             }
         }

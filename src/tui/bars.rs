@@ -1,6 +1,4 @@
 //! The lines around every view: the tabs and the summary above, notes on the whole, and the keys below.
-//!
-//! A *what-if* is a trial change to the question, such as pinning a test or replacing a method's past faults.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
@@ -102,7 +100,7 @@ fn what_ifs(canvas: &Canvas<'_>, width: usize) -> Option<Phrase> {
             four_decimals(now).tone(tone).bold()
         ])
     };
-    let apfdc = change("APFDc", plain.apfdc(), answer.apfdc()).filter(|_| width > 110);
+    let apfdc = if width > 110 { change("APFDc", plain.apfdc(), answer.apfdc()) } else { None };
     let effect = phrase_of![change("APFD", plain.apfd(), answer.apfd()), apfdc, " · u undo".dim()];
     let label = phrase_of![" What if ".tone(Tone::Warning).bold().inverse(), " "];
     let words =

@@ -137,7 +137,7 @@ pub(super) fn press(views: &mut Views, model: &mut Model, key: &str) {
     }
 }
 
-/// Every group of keys, for the help and the manual.
+/// Every group of keys, for the help.
 pub(super) fn all_keys(views: &Views) -> Vec<Keys> {
     let tabs = Tab::all().map(|tab| views.tabs.get(tab).keys());
     let stepping =
@@ -183,8 +183,11 @@ fn ask(views: &mut Views, asks: Asks, text: &str) {
 
 /// Away from any method, it takes the one at the method list's cursor.
 fn toggle(views: &mut Views, model: &mut Model) {
-    let under_cursor =
-        model.explainer().method_and_chain(views.subject()).0.filter(|_| !views.are_methods_focused());
+    let under_cursor = if views.are_methods_focused() {
+        None
+    } else {
+        model.explainer().method_and_chain(views.subject()).0
+    };
     let listed = || if views.main().has_methods() { views.methods.under_cursor(model) } else { Vec::new() };
     match under_cursor.map_or_else(listed, |method| vec![method])[..] {
         [] if views.main().has_methods() => model.notify("Only a method can be marked. c clears all edits."),
@@ -231,7 +234,7 @@ fn with_test(views: &mut Views, model: &mut Model, change: fn(&mut Model, TestId
 }
 
 fn begin_number(views: &mut Views, model: &mut Model, number: Number) {
-    let listed = model.method().filter(|_| views.main().has_methods());
+    let listed = if views.main().has_methods() { model.method() } else { None };
     match model.explainer().method_and_chain(views.subject()).0.or(listed) {
         Some(method) => ask(views, Asks::Number(number, method), ""),
         None => model.notify("Move to a method, or to one of its chains, first."),
@@ -259,7 +262,8 @@ fn copy_id(views: &mut Views, model: &mut Model) {
         Some(CardSubject::Chain(chain)) => Some(suite.chain_id(chain).to_owned()),
         Some(CardSubject::Fault(fault)) => Some(suite.faults[fault].id.clone()),
         Some(other) => Some(explainer.name(other).plain()),
-        None => views.methods.chosen_label().filter(|_| views.are_methods_focused()).map(str::to_owned),
+        None if views.are_methods_focused() => views.methods.chosen_label().map(str::to_owned),
+        None => None,
     };
     let Some(text) = text else { return model.notify("There is nothing under the cursor to copy.") };
     model.notify(phrase_of!["Copied ", text.as_str()]);
@@ -280,8 +284,11 @@ pub(super) fn line_of(views: &Views, model: &Model) -> String {
         ViewName::Ranking => None,
         _ => tab.test(model).and(model.chosen.test),
     };
-    let step = tab.timeline().filter(|_| view == ViewName::Ranking).map_or(0, |timeline| timeline.step);
-    let versus = model.chosen.versus.filter(|_| view == ViewName::Why && views.covers.is_empty());
+    let step = match tab.timeline() {
+        Some(timeline) if view == ViewName::Ranking => timeline.step,
+        _ => 0,
+    };
+    let versus = if view == ViewName::Why && views.covers.is_empty() { model.chosen.versus } else { None };
     command_line(model, Place { view, step, test, versus, is_tour: false })
 }
 
@@ -316,7 +323,7 @@ fn place_of(model: &Model, subject: Option<CardSubject>) -> Option<(Option<&str>
 }
 
 fn open_editor(views: &mut Views, model: &mut Model) {
-    let listed = || place_of(model, model.chosen.code.filter(|_| views.main().has_methods()));
+    let listed = || if views.main().has_methods() { place_of(model, model.chosen.code) } else { None };
     let problem = match place_of(model, views.subject()).or_else(listed) {
         None => "Move to a method, an edit or a line to edit it.".to_owned(),
         Some((None, _)) => "The dataset gives no \"file\" for this method.".to_owned(),

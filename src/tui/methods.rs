@@ -162,7 +162,8 @@ impl View for Methods {
                 shown.zip(shortened_apart(&names, room)).map(|(index, name)| match list.node(index) {
                     node if node.size > 0 => heading(list, index, &changed, width),
                     node => {
-                        phrase_of![indent.filter(|_| node.depth > 0), marked(model, node, &changed, name)]
+                        let indent = if node.depth > 0 { indent } else { None };
+                        phrase_of![indent, marked(model, node, &changed, name)]
                     }
                 });
             lines.collect()
@@ -189,11 +190,15 @@ fn name(model: &Model, node: &Node, room: usize) -> Phrase {
     match node.subject {
         Some(CardSubject::Method(method)) => {
             let name = model.suite.method_name(method);
-            let file =
-                model.suite.methods[method].file.as_deref().filter(|_| room < NARROW && node.depth > 0);
-            let rest =
-                file.and_then(|file| past_class_of(file, name)).filter(|rest| !rest.contains(SEPARATOR));
-            rest.unwrap_or(name).into()
+            if room < NARROW
+                && node.depth > 0
+                && let Some(file) = &model.suite.methods[method].file
+                && let Some(rest) = past_class_of(file, name)
+                && !rest.contains(SEPARATOR)
+            {
+                return rest.into();
+            }
+            name.into()
         }
         subject => subject.map(|subject| model.explainer().name(subject)).into(),
     }

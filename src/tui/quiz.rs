@@ -37,8 +37,10 @@ impl Quiz {
     ]);
 
     fn guess(&mut self, choice: usize) {
-        let question = self.question.as_ref().filter(|_| self.guess.is_none());
-        if let Some(guessed) = question.and_then(|question| question.choices.get(choice)) {
+        if self.guess.is_none()
+            && let Some(question) = &self.question
+            && let Some(guessed) = question.choices.get(choice)
+        {
             self.guess = Some(choice);
             self.asked += 1;
             self.right += usize::from(guessed.why_not.is_none());

@@ -22,7 +22,7 @@ fn last_move(views: &Views) -> Option<Move> {
 }
 
 fn ranking_step(views: &Views) -> Option<usize> {
-    views.main().timeline().filter(|_| views.tab == Tab::Ranking).map(|timeline| timeline.step)
+    if views.tab == Tab::Ranking { Some(views.main().timeline()?.step) } else { None }
 }
 
 pub(super) const STOPS: [Stop; 12] = [

@@ -1,5 +1,5 @@
 //! A temporary folder that is removed even if whytest is killed. The command that works in it is then ended
-//! too.
+//! too: a small shell process waits on a pipe, and does both when whytest's end closes.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::language::Language;
 
+/// Says which files configure the tests, and which runtime and libraries a command would use.
 pub(crate) trait Toolchain: Sync {
     fn language(&self) -> &'static dyn Language;
     fn is_configuration(&self, path: &str) -> bool;

@@ -56,7 +56,7 @@ final class Abridger {
         }
     }
 
-    /** Records in full again, until {@link #LATER_STRETCH} more probes have been passed. */
+    /** Records in full again, until {@link #LATER_LIMIT} more probes have been passed. */
     static void pause() {
         synchronized (Channel.LOCK) {
             if (isOn) {

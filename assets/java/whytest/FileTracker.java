@@ -129,10 +129,7 @@ final class FileTracker {
         return Project.get().inClassFolder(path);
     }
 
-    /**
-     * A fingerprint that changes with every save, which whytest compares after the run. docs/formats.md gives its
-     * form.
-     */
+    /** A fingerprint that changes with every save, in the form of the note {@code saw}. */
     static String fingerprint(File file) {
         String[] names = file.list();
         if (names != null) {

@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** The methods of the JDK, JUnit, ASM and the build tools that are patched to call the recorder. */
+/**
+ * The methods of the JDK, JUnit, ASM and the build tools that are patched to call the recorder. It calls those
+ * libraries by reflection, so the agent is built against none of them.
+ */
 public enum Hook {
     READ("java/io/FileInputStream", When.ENTRY, "open"),
     RANDOM_ACCESS("java/io/RandomAccessFile", When.ENTRY, "open"),

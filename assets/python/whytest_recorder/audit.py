@@ -157,7 +157,7 @@ class AuditHook:
         if mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil":
             return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
-            # A temporary file with no name is on_open by its folder.
+            # A temporary file with no name is opened by its folder.
             if not os.path.isdir(path):
                 self.wrote(path)
             if flags & os.O_TRUNC:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def fingerprint(path: str) -> str:
     """A fingerprint of a file or folder that changes with every save.
 
-    whytest compares it after the run, to notice edits made meanwhile. `docs/formats.md` gives its form.
+    whytest compares it after the run, to notice edits made meanwhile. The note `saw` carries it.
     """
     try:
         status = os.stat(path)

@@ -21,7 +21,7 @@ MONITORING: Any = getattr(sys, "monitoring", None)
 ONE_TIME_METHODS = ("__get__", "__getattr__", "__missing__")
 
 
-# The identity of a function's code; a module's file; or that file and a variable which a function there names.
+# The identity of a function's code; a module's file; or that file and a variable that a function names.
 Entry = int | str | tuple[str, str]
 
 

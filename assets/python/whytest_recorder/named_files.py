@@ -6,6 +6,7 @@ A later test relies on that file only if it asks the loader for the same name.
 
 from __future__ import annotations
 
+import re
 from types import FrameType
 from typing import NamedTuple
 
@@ -67,13 +68,20 @@ def naming_in(frame: FrameType, path: str) -> Naming | None:
     return None
 
 
-def names_spelled(path: str, names: list[str]) -> list[str]:
+def names_spelled(path: str, name: str, others: list[str]) -> list[str]:
     """A loader may take an included file straight from its cache, with no call that shows it."""
-    if not names or not os.path.isfile(path):
+    if not others or not os.path.isfile(path):
         return []
     content = read_bytes(path, LONGEST_SEARCHED)
-    is_cut = len(content) == LONGEST_SEARCHED
-    return [name for name in names if is_cut or os.fsencode(os.path.basename(name)) in content]
+    if len(content) == LONGEST_SEARCHED:
+        return others
+    text = os.fsdecode(content)
+
+    def is_spelled(other: str) -> bool:
+        spellings = other, os.path.relpath(other, os.path.dirname(name) or ".")
+        return any(re.search(rf"(?<![\w/-])(\./)?{re.escape(each)}", text) for each in spellings)
+
+    return [other for other in others if os.path.basename(other) in text and is_spelled(other)]
 
 
 class NamedFiles:
@@ -190,7 +198,7 @@ class NamedFiles:
         # An absolute path would tie the recording to this machine.
         shown = os.path.basename(name) if os.path.isabs(name) else name
         keeper, _ = loader.by_name.setdefault(name, (f"{loader.title}('{escaped(shown)}')", set()))
-        for other in names_spelled(path, [other for other in loader.by_name if other != name]):
+        for other in names_spelled(path, name, [other for other in loader.by_name if other != name]):
             self.keepers.add_note(keeper, "inherit", self.work_for(loader, other))
 
     def report_new_names(self) -> None:

@@ -1,6 +1,4 @@
 //! The inputs of two rankings, with one number for each test, method and chain that either has.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::time::Duration;
 

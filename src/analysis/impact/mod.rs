@@ -1,6 +1,4 @@
 //! What a change can affect, and which tests that selects.
-//!
-//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 mod search;
 mod simpler;

@@ -133,7 +133,9 @@ impl<'a> Search<'a> {
                 self.missing =
                     Marks::climb(grammar, missing.map(|call| Symbol::Call(call.method)).collect(), budget);
             }
-            if let Some(missing) = self.missing.as_ref().filter(|_| next_missing < run.cause.offset) {
+            if next_missing < run.cause.offset
+                && let Some(missing) = &self.missing
+            {
                 next_missing =
                     missing.next_call(grammar, run.cause.offset).map_or(u64::MAX, |call| call.offset);
             }

@@ -1,7 +1,4 @@
 //! WPDAGImpact one symbol at a time, for teaching. Unlike `search`, it remembers nothing between runs.
-//!
-//! WPDAGImpact is the impact analysis of Liu and Yao 2007. It searches the whole-path DAG: all traces as one
-//! grammar.
 
 use std::ops::Range;
 

@@ -3,8 +3,7 @@
 //! N, ME and CM stand for a test's chain count, a method's past faults and its fan-in (Pan et al. 2017).
 //! A *bundle* is a group of chains that exactly the same tests cover.
 //!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *tally* is
-//! the count and the total weight of the chains that a test would still add.
+//! A *tally* is the count and the total weight of the chains that a test would still add.
 
 use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;

@@ -1,6 +1,4 @@
 //! Orders tests. A ranking is a log of steps, which playback, explanations and JSON all read.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod apfd;
 mod candidates;

@@ -1,8 +1,4 @@
 //! Plays a ranking's log in either direction.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. The *tail* is
-//! the last tests of a ranking, which add no coverage to the earlier ones. A *bundle* is a group of chains
-//! that exactly the same tests cover.
 
 use std::cmp::Reverse;
 use std::sync::Arc;

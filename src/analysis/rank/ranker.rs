@@ -1,6 +1,7 @@
 //! Orders the candidates, and writes the log of steps.
 //!
-//! A *bundle* is a group of def-use chains that exactly the same tests cover.
+//! Losing a light chain raises a test's mean weight, so a priority can go up, which a lazy greedy queue would miss.
+//! The scores lie in a tournament tree instead, and a pick replays only the matches of the tests that lost a chain.
 
 use std::cmp::Reverse;
 

@@ -1,7 +1,4 @@
 //! Tracks which def-use chains the picks have covered, and what each other test would still add.
-//!
-//! A *bundle* is a group of chains that exactly the same tests cover. A *pick* is a test that the ranking has
-//! placed.
 
 use super::candidates::{Candidates, Tally};
 use super::shared_costs::WorkSet;

@@ -2,8 +2,6 @@
 //!
 //! Fault scores are fixed-point integers, so that rounding never decides an order. They are relative: each
 //! changed method has 1 in all, so a test's sum can be above 1.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use fixedbitset::FixedBitSet;
 

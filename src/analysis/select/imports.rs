@@ -26,7 +26,9 @@ pub(crate) fn add_importers(suite: &Suite, edits: &mut Edits) {
             let is_selected = |test: &TestId| tests.iter().any(|own| own.contains(test.index()));
             if let Some(&test) = all.iter().find(|&&test| loads_when_collected(suite, test, &at_collection)) {
                 importers.insert(test);
-            } else if let Some(&test) = all.first().filter(|_| !all.iter().any(is_selected)) {
+            } else if !all.iter().any(is_selected)
+                && let Some(&test) = all.first()
+            {
                 tests[place].insert(test.index());
                 if reasons[test].len() < MOST_REASONS {
                     reasons[test].push(EditReason {

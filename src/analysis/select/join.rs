@@ -1,6 +1,4 @@
 //! Joins what edits touch with what tests depend on.
-//!
-//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::BTreeSet;
 

@@ -1,7 +1,5 @@
 //! Which tests are selected, and why. `join` finds the tests that depend on edits. This file adds those that run a
 //! changed method, and those that are selected whatever was edited. `companions` adds the tests that these need.
-//!
-//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 mod companions;
 mod imports;

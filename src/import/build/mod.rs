@@ -1,6 +1,4 @@
 //! Builds a suite from the reports, once their names are joined.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod chains;
 mod faults;

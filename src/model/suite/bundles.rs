@@ -1,8 +1,6 @@
 //! Chains that exactly the same tests cover, kept together.
 //!
 //! Straight-line code makes many such chains. A ranking always removes them at once, so it works on bundles.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::ops::Index;
 

@@ -1,8 +1,6 @@
 //! Describes each move of SEQUITUR and of WPDAGImpact, for the lessons.
 //!
-//! WPDAGImpact is the impact analysis of Liu and Yao 2007. It searches the whole-path DAG: all traces as one
-//! grammar. A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's
-//! keys.
+//! A *lesson* plays one algorithm move by move. The *tour* is the guided walk through the explorer's keys.
 
 use super::{Explainer, rule_name};
 use crate::analysis::impact::{Phase, Visit};

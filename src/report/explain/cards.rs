@@ -1,6 +1,4 @@
 //! Cards: a page for each method, test, chain, rule, fault, line and edit. The names on a card link to other cards.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use super::{Explainer, MethodSource, four_decimals};
 use crate::analysis::impact::Reach;

@@ -1,7 +1,4 @@
 //! What tests leave uncovered, and what a recording knows besides the traces.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 use super::Explainer;
 use crate::model::names::without_file;

@@ -313,8 +313,8 @@ impl<'a> Explainer<'a> {
             .enumerate()
             .filter(|(index, _)| self.shard.includes_index(*index));
         // Another runner can only show that a source imports by running a test that needs it.
-        let importers =
-            self.edits().into_iter().flat_map(|edits| &edits.importers).filter(|_| self.shard.own == 1);
+        let edits = if self.shard.own == 1 { self.edits() } else { None };
+        let importers = edits.into_iter().flat_map(|edits| &edits.importers);
         let importers = importers.map(|&test| self.suite.test_id(test));
         let ids = self.new_tests().into_iter().chain(ranked).chain(own.map(|(_, id)| id)).chain(importers);
         if self.edits().is_none() {

@@ -1,6 +1,4 @@
 //! Describes the known faults: what each changes, and which tests detect it.
-//!
-//! The *tail* is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use super::Explainer;
 use crate::model::diff::{DiffLine, mutation_diff};

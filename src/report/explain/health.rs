@@ -1,6 +1,4 @@
 //! What is weak or wasted in a suite, in words.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use super::Explainer;
 use crate::analysis::health::{Health, risk_key, slowest};

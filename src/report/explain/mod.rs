@@ -1,6 +1,4 @@
 //! An answer put into words. The command line and the explorer both take their sentences from here.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 mod algorithm_lessons;
 mod cards;

@@ -1,7 +1,4 @@
 //! Describes the steps of a ranking, and its APFD.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. The *tail* is
-//! the last tests of a ranking, which add no coverage to the earlier ones.
 
 use std::time::Duration;
 
@@ -172,7 +169,7 @@ impl<'a> Explainer<'a> {
             return [self.cost_words(score), duration(candidates.cost(score)).into()]
                 .map(|time| phrase_of![sum.clone(), time]);
         }
-        let Some(priority) = candidates.priority(score).filter(|_| candidates.most_chains > 0) else {
+        let (Some(priority), 1..) = (candidates.priority(score), candidates.most_chains) else {
             return Default::default();
         };
         let (phi, risk) = (candidates.ordering.phi1, four_decimals(priority.risk));

@@ -1,7 +1,4 @@
 //! A method's source, with how many tests reach each line.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::BTreeSet;
 use std::io::Read;

@@ -32,8 +32,12 @@ impl Explainer<'_> {
             }
             [Reason::All] => phrase_of![name, " is selected because you asked for all tests."],
             _ => {
-                let caller = self.outermost_caller(&self.answer.path_to_change(self.suite, test));
-                let caller = caller.filter(|_| matches!(reasons[..], [Reason::Calls(_)]));
+                let caller = match reasons[..] {
+                    [Reason::Calls(_)] => {
+                        self.outermost_caller(&self.answer.path_to_change(self.suite, test))
+                    }
+                    _ => None,
+                };
                 let through = caller.map(|caller| phrase_of![" through ", self.method(caller)]);
                 phrase_of![name, " is selected because it ", self.verdict(test), through, "."]
             }

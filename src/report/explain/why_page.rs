@@ -1,8 +1,4 @@
 //! The page on one test: its verdict, and then sections with the numbers behind that and with what would move it.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. A *what-if*
-//! is a trial change to the question, such as pinning a test or replacing a method's past faults. The *tail*
-//! is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use super::why_sentences::decider_label;
 use super::{Explainer, four_decimals, significant};
@@ -80,7 +76,9 @@ impl Explainer<'_> {
             for paragraph in paragraphs {
                 page.text(paragraph);
             }
-            page.blocks.extend(self.rule_of_strategy().filter(|_| is_movable).map(Block::Note));
+            if is_movable && let Some(rule) = self.rule_of_strategy() {
+                page.blocks.push(Block::Note(rule));
+            }
         }
     }
 

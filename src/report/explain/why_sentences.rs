@@ -1,6 +1,4 @@
 //! How a test got its place, in plain sentences that go beyond its verdict.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use super::{Explainer, significant};
 use crate::analysis::head_to_head::{Decider, HeadToHead};

@@ -42,9 +42,8 @@ pub(crate) fn matrix(explainer: Explainer<'_>, all: &MatrixColumns) -> Option<St
     if !names_rows {
         tests.sort_by_cached_key(|&test| all.likeness(explainer.suite, test));
     }
-    let row_names =
-        tests.iter().filter(|_| names_rows).map(|&test| explainer.test(test).shortened(LONGEST_NAME));
-    let row_names = Vec::from_iter(row_names);
+    let named = if names_rows { &tests[..] } else { &[] };
+    let row_names = Vec::from_iter(named.iter().map(|&test| explainer.test(test).shortened(LONGEST_NAME)));
     let titles = titles(explainer, all, &columns, names_columns);
     let font = if tests.len() > 16 || columns.len() > 24 { 13.0 } else { 19.0 };
     let widest = |names: &mut dyn Iterator<Item = &Phrase>| {

@@ -61,7 +61,9 @@ pub(super) fn split(settings: &BTreeMap<String, String>, split: &mut SplitConfig
             let is_of_project = blocks.iter().all(|&block| is_in("allprojects subprojects", block));
             let is_metadata = is_of_project
                 && METADATA.captures(line).is_some_and(|found| !used.contains(&found[1].into()));
-            if let Some(found) = LIBRARY.captures(line).filter(|_| blocks.last() == Some(&"dependencies")) {
+            if blocks.last() == Some(&"dependencies")
+                && let Some(found) = LIBRARY.captures(line)
+            {
                 let (_, [start, name, version]) = found.extract();
                 split.libraries.push((name.into(), version.into()));
                 steering.push(start);

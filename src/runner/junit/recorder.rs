@@ -12,7 +12,7 @@ use crate::language::file_name;
 use crate::language::java::{Java, syntax};
 use crate::language::syntax::Syntax;
 use crate::runner::plan::Plan;
-use crate::runner::record::{Observed, Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
+use crate::runner::record::{Observed, Recorder, Request, RunContext, RunnerWords, Sources};
 use crate::workspace::{Environment, Library, Toolchain, files};
 
 const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
@@ -61,10 +61,10 @@ impl Recorder for JUnit {
         true
     }
 
-    fn environment(&self, report: &RunnerReport, _: &Observed, request: &Request) -> Environment {
+    fn environment(&self, observed: &Observed, request: &Request) -> Environment {
         let mut environment =
             self.inspect(&request.command, &request.folder, &request.root).unwrap_or_default().0;
-        for (name, version) in &report.versions {
+        for (name, version) in observed.report.iter().flat_map(|report| &report.versions) {
             environment
                 .libraries
                 .insert(name.clone(), Library { version: version.clone(), ..Library::default() });

@@ -66,9 +66,11 @@ impl CommandLine {
 
     /// The script that the command starts, or the file that holds its tasks.
     pub fn file(&self, folder: &Path) -> Option<String> {
+        if self.runner.is_some() {
+            return None;
+        }
         let is_file = |path: &&str| !path.starts_with('/') && folder.join(path).is_file();
-        let words = self.before.iter().take_while(|word| *word != "--").filter(|_| self.runner.is_none());
-        words.into_iter().find_map(|word| {
+        self.before.iter().take_while(|word| *word != "--").find_map(|word| {
             let named = [word.trim_start_matches("./")];
             let tasks = TASK_FILES.iter().find(|(program, _)| *program == file_name(word));
             tasks.map_or(&named[..], |(_, paths)| paths).iter().copied().find(is_file).map(str::to_owned)
@@ -79,7 +81,7 @@ impl CommandLine {
         let python = self.before.iter().position(|word| is_python(word));
         let flags = python.map_or(&[][..], |place| &self.before[place + 1..]).iter();
         let mut flags =
-            flags.map_while(|word| word.strip_prefix('-').filter(|_| word != "-m" && word != "-c"));
+            flags.map_while(|word| word.strip_prefix('-').filter(|flag| !matches!(*flag, "m" | "c")));
         let isolates =
             |flag: &&str| flag.split(['-', 'W', 'X']).next().is_some_and(|own| own.contains(['E', 'I', 'S']));
         if let Some(flag) = flags.find(isolates) {

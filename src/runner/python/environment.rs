@@ -55,8 +55,11 @@ fn normal(name: &str) -> String {
 pub(super) fn probe(interpreter: &Path, folder: &Path) -> Option<(String, Vec<PathBuf>)> {
     let mut command = Command::new(interpreter);
     let output = command.args(["-c", PROBE]).current_dir(folder).stdin(Stdio::null()).output().ok()?;
+    if !output.status.success() {
+        return None;
+    }
     let text = String::from_utf8_lossy(&output.stdout);
-    let (runtime, own) = text.split_once('\n').filter(|_| output.status.success())?;
+    let (runtime, own) = text.split_once('\n')?;
     Some((runtime.to_owned(), own.lines().map(|path| files::at(folder, path)).collect()))
 }
 

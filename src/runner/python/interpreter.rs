@@ -46,7 +46,7 @@ pub(super) fn interpreter(command: &[String], folder: &Path) -> Option<PathBuf> 
     BufReader::new(std::fs::File::open(&program).ok()?.take(1024)).read_line(&mut first).ok()?;
     let path = first.strip_prefix("#!")?.trim();
     let path = path.strip_prefix("/usr/bin/env ").unwrap_or(path);
-    locate(path, folder).filter(|_| *name == command[0] && is_python(path))
+    if *name == command[0] && is_python(path) { locate(path, folder) } else { None }
 }
 
 /// The digests of the files that list requirements, in the root and in a folder such as `requirements/`.

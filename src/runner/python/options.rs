@@ -124,7 +124,7 @@ fn name_of(word: &str) -> &str {
 fn parse(words: &[String], harmless: &Harmless) -> Parsed {
     let (mut parsed, mut words) = (Parsed::default(), words.iter().peekable());
     while let Some(word) = words.next() {
-        let Some(letters) = word.strip_prefix('-').filter(|_| word != "--") else {
+        let Some(letters) = word.strip_prefix('-').filter(|letters| *letters != "-") else {
             parsed.plain.push(word.clone());
             continue;
         };

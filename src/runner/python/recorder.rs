@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::command_line::CommandLine;
 use super::{PythonRunner, interpreter};
 use crate::runner::assets::{digest, unpack};
-use crate::runner::record::{Observed, Recorder, Request, RunContext, RunnerReport, RunnerWords, Sources};
+use crate::runner::record::{Observed, Recorder, Request, RunContext, RunnerWords, Sources};
 use crate::workspace::{Environment, files, machine_cache};
 
 /// tox and nox name the environment of each command in these.
@@ -130,7 +130,7 @@ impl Recorder for PythonRunner {
         interpreter::interpreter(&request.command, &request.folder).is_some()
     }
 
-    fn environment(&self, _: &RunnerReport, observed: &Observed, request: &Request) -> Environment {
+    fn environment(&self, observed: &Observed, request: &Request) -> Environment {
         interpreter::learn(observed, request)
     }
 }

@@ -1,7 +1,4 @@
 //! Joins what all processes reported into one suite, in an order that does not depend on their timing.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -120,7 +117,8 @@ pub(super) fn suite(
                 Visitor::Work(linker.0[&key], passage.step),
             );
         }
-        let steps = work.steps.take().filter(|_| observed.imported.contains(&key.name)).map(Vec::from_iter);
+        let steps =
+            if observed.imported.contains(&key.name) { work.steps.take().map(Vec::from_iter) } else { None };
         SharedWork {
             key,
             steps,

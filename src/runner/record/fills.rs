@@ -1,4 +1,18 @@
-//! *Fills* are the places in the code that may fill a cache. A recorder lists them, and says which have done so.
+//! A *fill* is some lines of a method that may fill a cache. A recorder lists them, and says which have done
+//! so.
+//!
+//! A file's `fills` has an array for each, such as `[17, 3, 4, "_rates", false]`: a node of the method, the
+//! first and the last line, the variable, and whether that belongs to another file. Methods of one file that
+//! fill the same variable share a cache.
+//!
+//! whytest gathers all that those lines lead to, and drops it whenever no test or shared work is open any
+//! more, or the first begins. Before that, the note `filled` keeps it as the shared work `cache METHOD`. The
+//! note has up to three fields:
+//!
+//! 1. The probe of the fill's node.
+//! 2. Who relies on the work, as one of `Users`. The default is `callers`.
+//! 3. A number, if the recorder does not know yet whether the cache lasts. `lasts` with that number keeps the
+//!    work, and `forget` drops it. With neither, it is kept.
 
 use anyhow::{Result, bail};
 

@@ -1,6 +1,4 @@
 //! Adds what code relies on without running it: the modules and libraries that it imports, and caches.
-//!
-//! *Shared work* runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

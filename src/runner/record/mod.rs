@@ -87,8 +87,8 @@ pub(crate) fn follow(
     let unloaded = unloaded_sources::add(&mut catalogue, &mut processes, &observed, request.plan.as_ref())?;
     let environment = observed
         .report
-        .as_ref()
-        .map(|report| file_index.complete(request.recorder.environment(report, &observed, request)));
+        .is_some()
+        .then(|| file_index.complete(request.recorder.environment(&observed, request)));
     let sources = SourceUse::new(&processes, is_built);
     let mut suite = assemble::suite(catalogue, processes, &observed, request, started)?;
     if let Some((report, environment)) = observed.report.as_ref().zip(environment.as_ref()) {

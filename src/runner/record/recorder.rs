@@ -6,11 +6,11 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::catalogue::Sources;
-use super::process::RunnerReport;
 use super::run_observations::Observed;
 use crate::runner::plan::Plan;
 use crate::workspace::{Environment, FileIndex, Toolchain};
 
+/// Gets a recorder into a command, and says what the command ran with.
 pub(crate) trait Recorder: Toolchain {
     fn words(&self) -> &'static RunnerWords;
     /// Why a command cannot be recorded, if its words show that.
@@ -41,7 +41,7 @@ pub(crate) trait Recorder: Toolchain {
         false
     }
     /// What the runners ran with. `report` is the one of `observed`.
-    fn environment(&self, report: &RunnerReport, observed: &Observed, request: &Request) -> Environment;
+    fn environment(&self, observed: &Observed, request: &Request) -> Environment;
 }
 
 #[derive(Clone)]

@@ -55,8 +55,8 @@ impl Review<'_> {
 
     /// The run again in the runner's own order, with more tests.
     pub fn widened(&self, more: &[String]) -> Plan {
-        let planned =
-            self.plan.order.iter().map(|(id, _)| id.as_str()).filter(|_| self.plan.budget.is_none());
+        let planned = if self.plan.budget.is_none() { &self.plan.order[..] } else { &[] };
+        let planned = planned.iter().map(|(id, _)| id.as_str());
         self.in_own_order(planned.chain(self.ran()).chain(more.iter().map(String::as_str)))
     }
 

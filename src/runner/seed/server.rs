@@ -1,5 +1,17 @@
 //! A test runner that waits in a copy of the project, and runs one trial after another.
-//! `docs/formats.md` gives its messages.
+//!
+//! The seeder stops pytest before it imports the project, and forks it for each *trial*, which is one run of
+//! some tests. So a fault costs only the project's imports and its own tests. A fault in a file that was
+//! loaded before the fork needs a new start.
+//!
+//! The two sides exchange lines of JSON on the socket in `WHYTEST_TRIALS`:
+//!
+//! 1. The runner says `ready`, with the files that it has `loaded`.
+//! 2. whytest sends a `Trial`. An empty line stops it.
+//! 3. The trial reports a `broken` collector, the tests that it has `collected`, and each one's `start` and
+//!    `result`.
+//! 4. The runner says `exit` when the trial's process has ended. If it died, the test that was running counts
+//!    as failed, and the remaining tests get a new trial.
 
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;

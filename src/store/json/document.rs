@@ -1,7 +1,4 @@
 //! One pass over the JSON, in whatever order its keys come. References stay names until `link`.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 use std::fmt;
 

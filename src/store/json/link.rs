@@ -1,7 +1,4 @@
 //! Turns the names that a dataset's entries use for each other into ids.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 use std::collections::hash_map::Entry;
 

@@ -1,6 +1,4 @@
 //! The methods and chains of a merged suite, and where those of each part lie among them.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,5 @@
 //! Makes one suite of several. It serves both `whytest merge` and the update of a recording after a run: the
 //! caller says which files and which records of tests to keep, and all else follows from those.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. *Shared work*
-//! runs once on behalf of many tests, such as an import or a fixture.
 
 mod code;
 mod routes;

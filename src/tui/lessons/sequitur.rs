@@ -65,7 +65,7 @@ impl SequiturLesson {
 
     fn draw_input(&self, canvas: &mut Canvas<'_>, area: Rect, stage: &Stage) {
         let (explainer, events, read) = (canvas.explainer(), &self.replay.events, stage.events_read);
-        let only = Some(TestId::new(0)).filter(|_| explainer.suite.tests.len() == 1);
+        let only = (explainer.suite.tests.len() == 1).then_some(TestId::new(0));
         let source = self
             .test
             .or(only)

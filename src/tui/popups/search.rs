@@ -45,9 +45,12 @@ fn id_and_name(explainer: Explainer<'_>, subject: CardSubject) -> [&str; 2] {
 /// test at that position too.
 fn search(explainer: Explainer<'_>, purpose: Purpose, query: &str) -> Vec<CardSubject> {
     let (suite, ranking) = (explainer.suite, &explainer.answer.ranking);
-    let methods = suite.all_methods().filter(|_| purpose == Purpose::GoTo).map(CardSubject::Method);
+    let mut all = Vec::new();
+    if purpose == Purpose::GoTo {
+        all.extend(suite.all_methods().map(CardSubject::Method));
+    }
     let tests = ranking.order().chain(suite.all_tests().filter(|&test| ranking.place(test).is_none()));
-    let all = Vec::from_iter(methods.chain(tests.map(CardSubject::Test)));
+    all.extend(tests.map(CardSubject::Test));
     let by =
         |form: usize| fuzzy::search(query, all.iter().map(|&subject| id_and_name(explainer, subject)[form]));
     let mut found = Some(by(1)).filter(|found| !found.is_empty()).unwrap_or_else(|| by(0));

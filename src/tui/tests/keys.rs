@@ -8,21 +8,26 @@ use super::demo;
 use crate::tui::commands::all_keys;
 use crate::tui::model::Effect;
 
+fn is_general(title: &str) -> bool {
+    !title.starts_with("In ") && !title.starts_with("While ")
+}
+
 #[test]
 fn no_key_is_bound_twice_in_one_view_or_among_the_general_ones() {
     let mut bound = HashSet::new();
     for group in all_keys(&demo("worked-example", 80, 24).app.views) {
-        let is_general = !group.title.starts_with("In ") && !group.title.starts_with("While ");
+        let place = if is_general(group.title) { "" } else { group.title };
         for key in group.list.iter().flat_map(|key| key.names.split(' ')) {
-            assert!(bound.insert((if is_general { "" } else { group.title }, key)), "{key} is bound twice");
+            assert!(bound.insert((place, key)), "{key} is bound twice");
         }
     }
 }
 
 #[test]
-fn the_manual_lists_every_key_as_the_help_does() {
+fn the_manual_lists_the_general_keys_as_the_help_does() {
     let mut tables = String::new();
-    for group in all_keys(&demo("worked-example", 80, 24).app.views) {
+    let groups = all_keys(&demo("worked-example", 80, 24).app.views);
+    for group in groups.into_iter().filter(|group| is_general(group.title)) {
         tables += &format!("### {}\n\n| Keys | Action |\n|---|---|\n", group.title);
         for key in group.list {
             tables += &format!("| `{}` | {} |\n", key.names.replace(' ', "` `"), key.help);

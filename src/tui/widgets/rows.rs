@@ -122,8 +122,8 @@ impl Canvas<'_> {
             page.lay_out(usize::from(inside.width).saturating_sub(2), Fit::Screen(&is_open), self.charset);
         let is_stop = |line: &usize| layout.link(*line).is_some() || layout.heading(*line).is_some();
         let (shown, last) = (self.window(inside, list, layout.len()), layout.len().saturating_sub(1));
-        let first_stop = || shown.clone().find(is_stop).filter(|_| list.index == 0);
-        let cursor = first_stop().unwrap_or(list.index.min(last));
+        let cursor =
+            if list.index == 0 { shown.clone().find(is_stop).unwrap_or(0) } else { list.index.min(last) };
         let above =
             (shown.start.saturating_sub(1)..cursor).rfind(is_stop).unwrap_or(shown.start.saturating_sub(1));
         let below = (cursor + 1..=shown.end).find(is_stop);

@@ -117,7 +117,7 @@ pub(in crate::tui) fn other_row(explainer: Explainer<'_>, list: &List, node: &No
     }
     let (is_whole, all) =
         (list.arrangement.filter.is_empty(), explainer.suite.tests.len() - explainer.answer.steps().len());
-    let saved = explainer.answer.totals.skipped_time.filter(|_| is_whole);
+    let saved = if is_whole { explainer.answer.totals.skipped_time } else { None };
     let saves = saved.map(|time| format!(", saves {}", duration(time)));
     phrase_of![list.fold_mark(node), thousands(if is_whole { all } else { node.leaves }), " skipped", saves]
         .dim()

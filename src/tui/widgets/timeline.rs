@@ -1,6 +1,4 @@
 //! Steps that can be taken one by one, or played.
-//!
-//! The *tail* is the last tests of a ranking, which add no coverage to the earlier ones.
 
 use std::cmp::Ordering;
 use std::time::Duration;

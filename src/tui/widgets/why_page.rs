@@ -57,9 +57,9 @@ impl WhyPage {
     }
 
     pub fn draw(&self, canvas: &mut Canvas<'_>, inside: Rect, list: &List, test: TestId) {
-        match self.page.get().filter(|_| self.page.key().is_some_and(|key| key.0 == test)) {
-            Some(page) => canvas.page(inside, list, page, false),
-            None => canvas.placeholder(inside, canvas.explainer().selected_sentence(test)),
+        match (self.page.get(), self.page.key()) {
+            (Some(page), Some(key)) if key.0 == test => canvas.page(inside, list, page, false),
+            _ => canvas.placeholder(inside, canvas.explainer().selected_sentence(test)),
         }
     }
 }

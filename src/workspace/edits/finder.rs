@@ -201,9 +201,9 @@ fn one_for_each_name(edits: Vec<Edit>) -> Vec<Edit> {
     };
     let mut joined: Vec<Edit> = Vec::new();
     for edit in edits {
-        let is_of_same =
-            |other: &&mut Edit| edit.name.is_some() && other.name == edit.name && rank(other).is_some();
-        let Some(other) = joined.iter_mut().rfind(is_of_same).filter(|_| rank(&edit).is_some()) else {
+        let can_join = |edit: &Edit| edit.name.is_some() && rank(edit).is_some();
+        let is_of_same = |other: &&mut Edit| other.name == edit.name && can_join(&edit) && can_join(other);
+        let Some(other) = joined.iter_mut().rfind(is_of_same) else {
             joined.push(edit);
             continue;
         };

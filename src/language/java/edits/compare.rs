@@ -1,6 +1,4 @@
 //! Compares two outlines of one Java file, and lists the members that differ.
-//!
-//! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,7 +1,5 @@
 //! Finds the Java code that may compile differently after an edit to another declaration, which no trace
 //! shows. For example, the compiler copies a constant's value into each method that uses it.
-//!
-//! An *outline* lists a file's declarations, each with digests that show whether it has changed.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -98,7 +96,11 @@ impl<'a> Users<'a> {
     ) -> Target {
         let mut all = self.bodies.borrow_mut();
         let bodies = all.entry(source.path.into()).or_insert_with(|| Bodies::new(source.text));
-        let own = bodies.statement_naming(&member.name, mention.line).filter(|_| mention.role != Role::Text);
+        let own = if mention.role == Role::Text {
+            None
+        } else {
+            bodies.statement_naming(&member.name, mention.line)
+        };
         let mention = Some((mention.word.clone(), mention.line));
         Target::Reading(Reading { method, statement: own.unwrap_or(member.lines), mention })
     }

@@ -222,9 +222,12 @@ fn without_labels(mut node: Node<'_>) -> Node<'_> {
 fn blocks_of(node: Node<'_>) -> (u32, Vec<Vec<Node<'_>>>) {
     let part = |name| node.child_by_field_name(name);
     let flat = |body| if Node::kind(&body) == "block" { named_children(body) } else { vec![body] };
-    let Some(first) = part("consequence").or(part("body")).filter(|_| !node.kind().ends_with("declaration"))
-    else {
-        return (line(node), Vec::from_iter((node.kind() == "block").then(|| named_children(node))));
+    if node.kind() == "block" {
+        return (line(node), vec![named_children(node)]);
+    }
+    let is_declaration = node.kind().ends_with("declaration");
+    let (Some(first), false) = (part("consequence").or(part("body")), is_declaration) else {
+        return (line(node), Vec::new());
     };
     let head_end = first.prev_sibling().map_or(line(node), |head| lines(head).1);
     if node.kind() == "switch_expression" {

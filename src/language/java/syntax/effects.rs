@@ -68,7 +68,7 @@ impl<'a> Walk<'a> {
                 if parent.kind() == "local_variable_declaration" || node.kind() != "variable_declarator" {
                     self.locals.push(name);
                 }
-                self.bind(name, part("value").filter(|_| node.kind() == "variable_declarator"));
+                self.bind(name, if node.kind() == "variable_declarator" { part("value") } else { None });
             }
             "assignment_expression" => self.assign(part("left")?, part("right"))?,
             "update_expression" => self.assign(*named_children(node).first()?, None)?,

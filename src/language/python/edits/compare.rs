@@ -117,11 +117,10 @@ fn compare_scope<'a>(
         // A statement that binds the same names is taken for its earlier form.
         let is_earlier =
             |(_, before): &(usize, &Item)| before.kind == after.kind && before.binds == after.binds;
-        let before = removed
-            .iter()
-            .position(is_earlier)
-            .filter(|_| !after.is_definition())
-            .map(|at| removed.remove(at).1);
+        let before = match removed.iter().position(is_earlier) {
+            Some(at) if !after.is_definition() => Some(removed.remove(at).1),
+            _ => None,
+        };
         let kind = kind_of(after, EditKind::Added);
         found.push(Difference::of_items(kind, [before, Some(after)], class));
     }

@@ -46,17 +46,17 @@ impl<'a> FileComparison<'a> {
             }
         });
         let reach = method.and_then(|method| {
+            if !suite.recording.routes.contains_key(&method) {
+                return None;
+            }
             let is_recorded = suite.recording.source(self.path) == Some(self.texts[0]);
-            let by_statement = difference
-                .functions
-                .filter(|_| is_recorded)
-                .and_then(|[old, new]| old.body.edited_lines(&new.body));
+            let by_statement = match difference.functions {
+                Some([old, new]) if is_recorded => old.body.edited_lines(&new.body),
+                _ => None,
+            };
             // An edit that changes no statement may change a declaration.
             let whole = || suite.methods[method].lines.map(|(first, last)| (first..=last).collect());
-            by_statement
-                .filter(|lines| !lines.is_empty())
-                .or_else(whole)
-                .filter(|_| suite.recording.routes.contains_key(&method))
+            by_statement.filter(|lines| !lines.is_empty()).or_else(whole)
         });
         let detail = match difference.items {
             [None, Some(item)] if !item.is_definition() => Some("is new".into()),

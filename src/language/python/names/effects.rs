@@ -118,7 +118,8 @@ impl<'p, 'a> Evaluation<'p, 'a> {
         let target = match used.how {
             How::Text | How::Annotation | How::Compared => return,
             How::Assigned | How::Filled => Some(used.path.as_str()),
-            _ => owner.filter(|_| is_call && is_mutator(used.last())),
+            _ if is_call && is_mutator(used.last()) => owner,
+            _ => None,
         };
         let meanings =
             if used.root == Root::Global { self.program.meanings(file, &used.path) } else { Vec::new() };

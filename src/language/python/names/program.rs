@@ -243,7 +243,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn imported(&self, importer: &str, import: &Import, rest: &str, hops: usize) -> Vec<Meaning<'a>> {
-        let top = import.module.split('.').next().filter(|_| import.binds_package);
+        let top = if import.binds_package { import.module.split('.').next() } else { None };
         let path = Vec::from_iter(
             import.name.as_deref().into_iter().chain(Some(rest).filter(|rest| !rest.is_empty())),
         );

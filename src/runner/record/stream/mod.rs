@@ -1,4 +1,34 @@
-//! Reads the messages that one recorded process sends. `docs/formats.md` lists them.
+//! Reads the messages that one recorded process sends. This is the protocol of all recorders.
+//!
+//! Each process connects to the Unix socket in `WHYTEST_SOCKET`. A message is a little-endian `u32` length, a
+//! one-byte tag, and that many bytes: `u32`s for `E` and `T`, and otherwise text fields with NUL between
+//! them.
+//!
+//! - `H` opens each connection, with the protocol's version; the role, which is `runner`, `child` or
+//!   `question`; and the process id.
+//! - `F`: a module; whether it is `loaded`, `opaque` (loaded without probes) or only `listed`; and JSON with
+//!   its source, methods, imports, flow graph and fills. The graph's nodes take the next probe numbers. A
+//!   Java class has no source, as whytest reads that before the build.
+//! - `E`: a thread's number, then the probes that it passed. From 2^31 up, a number is a coroutine id: it
+//!   names the generator or coroutine that is running.
+//! - `T`: the probes that were passed in lambdas and comprehensions, in no order.
+//! - `B`: a test or some shared work begins.
+//! - `D`: the one that began last is done: its outcome and seconds.
+//! - `W`: which worker the next `B`, `D` and `N` are from, where tests run in parallel.
+//! - `N`: a note on the current test or shared work: a key and a value.
+//! - `K`: a file or class, how its collection ended, and its children or its error.
+//! - `C`, `L`, `P`: the tests that the command wants; those that it leaves out; how many will run.
+//! - `A`: a question for the plan's settings.
+//! - `Q`: a question for the tests to run, with the number of workers, then the collected ids.
+//! - `Z`: JSON on how the run ended, and its environment.
+//!
+//! A question has a connection of its own, and gets JSON for an answer. Only Python asks. The answer to `Q`
+//! is a list of places among the ids, counted from 0: the tests to run, in order. If `e` is new and `c` is
+//! ranked before `a`, the fields `1 a b c d e` get `[4,2,0]`.
+//!
+//! In a path, a byte that is not UTF-8 is written as `\udce9`. If a test closes the socket, Python writes the
+//! rest of its messages to `rest-PID` beside it. The socket lies under `TMPDIR`, or under `/tmp` if that path
+//! is too long or has one of `:,="`.
 
 mod notes;
 

@@ -1,4 +1,29 @@
-//! Takes in the notes of a process: what its current test or shared work has read, started, stored or left behind.
+//! Takes in the notes of a process: what its current test or shared work has read, started, stored or left
+//! behind.
+//!
+//! - `environment`: the name of the process's tox environment or nox session. whytest adds it to every id
+//!   that follows.
+//! - `run`, `inspects`: it runs a method that no probe shows; a library has taken the source of the function
+//!   at `path:line`.
+//! - `inherit`, `import`, `read`, `wrote`, `saw`: it relies on shared work; asks for a module by name; reads
+//!   or writes a file; found a file in some state.
+//! - `variable`, `library-variable`, `property`, `path`, `program`, `names`: it asks for an input. A recorder
+//!   sends only the name, and whytest takes the state.
+//! - `spawn`, `child`, `unseen`: it starts a program; a child process lives; it may read files unseen, or
+//!   takes something from the build.
+//! - `cache`, `hit`: a function has an `lru_cache`; that was used.
+//! - `filled`, `lasts`, `found`: a fill has stored something; the object that it stored to has turned out to
+//!   last; it relies on what the fill with this probe has stored.
+//! - `kept`: a keeper, then a key and a value: that note belongs to the shared work `library KEEPER`.
+//! - `callback`, `forget`: the next call comes from a library, and has this number, by which `kept` can name
+//!   all that it led to; these numbers are no longer needed.
+//! - `leaves`, `judge`: it leaves some state changed; a plugin judges it together with other tests.
+//! - `output`, `incomplete`, `abridged`: a failure's output; why its record has a gap; repeated calls are
+//!   left out.
+//!
+//! `saw` gives a path and its state. That of a file is its inode, size and change time in nanoseconds, with
+//! spaces between. That of a folder is `/`, then its entries' names with `/` between. That of a missing path
+//! is empty.
 
 use anyhow::{Context, Result, bail};
 

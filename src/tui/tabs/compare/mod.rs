@@ -162,7 +162,9 @@ impl View for Compare {
             comparison.is_some_and(|comparison| comparison.metrics(Contender::Yours).is_some());
         let asked = if has_own_order { Contender::Yours } else { model.explainer().strategy().into() };
         let row = (0..list.len()).find(|&index| list.node(index).key == key_of(asked.key()));
-        if let Some(index) = row.filter(|_| self.followed != Some(asked)) {
+        if self.followed != Some(asked)
+            && let Some(index) = row
+        {
             list.go_to(index);
             self.followed = Some(asked);
         }
@@ -221,7 +223,8 @@ impl View for Compare {
     }
 
     fn enter(&mut self, model: &mut Model) -> bool {
-        match self.chosen().filter(|_| self.panes.focus != OWN_ORDER) {
+        let chosen = if self.panes.focus == OWN_ORDER { None } else { self.chosen() };
+        match chosen {
             Some(Contender::Strategy(strategy)) => model.use_strategy(strategy),
             Some(Contender::Yours) => self.panes.set_focus(OWN_ORDER),
             Some(Contender::Optimal) => {

@@ -81,7 +81,9 @@ impl View for Grammar {
         if self.opened_on.replace((model.version.suite, change)) != Some((model.version.suite, change)) {
             let change = method.filter(is_shown).or(change).map(Symbol::Call);
             self.cursor = DagCursor::at(&suite.grammar, change.unwrap_or(Symbol::Rule(RuleId::START)));
-        } else if let Some(method) = method.filter(|_| self.followed != method) {
+        } else if self.followed != method
+            && let Some(method) = method
+        {
             self.centre_on(model, Symbol::Call(method));
         }
         self.followed = method;

@@ -58,13 +58,13 @@ fn previewed(model: &Model) -> Option<CardSubject> {
 
 /// The chosen method, or the changed one that the chosen test reaches.
 fn previewed_method(model: &Model) -> Option<MethodId> {
-    let test = model.test().filter(|_| !model.chosen.shows_code);
+    let test = if model.chosen.shows_code { None } else { model.test() };
     test.and_then(|test| pages::method_for(model.explainer(), test)).or(model.method())
 }
 
 /// The chosen test, or one that shows how the change reaches the chosen method.
 fn previewed_test(model: &Model) -> Option<TestId> {
-    let method = model.method().filter(|_| model.chosen.shows_code);
+    let method = if model.chosen.shows_code { model.method() } else { None };
     method.and_then(|method| model.answer.witness(method)).map(|witness| witness.test).or(model.test())
 }
 
@@ -231,7 +231,7 @@ impl View for Impact {
 
     fn steer(&mut self, motion: Motion, model: &mut Model, _: &ScreenMap) -> bool {
         let list = &self.panes[TRACE];
-        let Some(tree) = self.tree.get_mut().filter(|_| self.panes.focus == TRACE) else { return false };
+        let (TRACE, Some(tree)) = (self.panes.focus, self.tree.get_mut()) else { return false };
         tree.row = list.index;
         tree.steer(&model.suite.grammar, motion, list.height().max(2) - 1)
     }

@@ -1,6 +1,4 @@
 //! The chains of the test under the cursor, grouped by method.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::sync::Arc;
 
@@ -50,15 +48,16 @@ fn tree(explainer: Explainer<'_>, arrangement: &Arrangement, player: &Player, te
     if arrangement.sort == 0 {
         chains.sort_by_key(|&chain| player.chain_state(chain));
     }
-    for chains in gathered(chains, |&chain| suite.chains[chain].method.filter(|_| suite.unit != Unit::Method))
-    {
+    let group_of =
+        |&chain: &ChainId| if suite.unit == Unit::Method { None } else { suite.chains[chain].method };
+    for chains in gathered(chains, group_of) {
         // The keys hold the test, so that another test's list starts at its top.
         let fill = |tree: &mut Tree| {
             for &chain in chains.iter() {
                 tree.leaf(Node::of(CardSubject::Chain(chain), (test, chain)));
             }
         };
-        match suite.chains[chains[0]].method.filter(|_| suite.unit != Unit::Method) {
+        match group_of(&chains[0]) {
             Some(method) => tree.group(
                 Node { starts_open: true, ..Node::of(CardSubject::Method(method), suite.method_id(method)) },
                 fill,

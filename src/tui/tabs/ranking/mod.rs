@@ -1,7 +1,4 @@
 //! The Ranking tab: the order step by step, the chains that each pick removes, and the live APFD.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value. The *tail* is
-//! the last tests of a ranking, which add no coverage to the earlier ones.
 
 mod chains;
 mod curve;
@@ -74,8 +71,11 @@ impl Ranking {
             });
         }
         let (Some(player), list) = (self.player.get(), &mut self.panes[STEPS]) else { return };
-        let kept = model.chosen.test.filter(|_| model.chosen.test == test && step == Some(player.done));
-        if has_changed && let Some(index) = kept.and_then(|test| player.row_of(test)) {
+        let keeps_its_test = model.chosen.test == test && step == Some(player.done);
+        if has_changed
+            && keeps_its_test
+            && let Some(index) = test.and_then(|test| player.row_of(test))
+        {
             list.index = index;
         } else if has_changed {
             // Most of the pane is left for the tests that wait.
@@ -84,8 +84,9 @@ impl Ranking {
         }
         if list.take_move() {
             model.chosen.test = player.row(list.index).map(|row| row.after.test);
-        } else if let Some(test) =
-            model.chosen.test.filter(|_| self.followed != model.chosen.test && step.is_some())
+        } else if self.followed != model.chosen.test
+            && step.is_some()
+            && let Some(test) = model.chosen.test
         {
             list.index = player.row_of(test).unwrap_or(list.index);
         }

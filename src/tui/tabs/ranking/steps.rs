@@ -1,6 +1,4 @@
 //! The list of the tests, picked and waiting, with the scores that the last step has moved.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use std::cmp::Ordering;
 
@@ -112,7 +110,7 @@ impl Sheet<'_> {
             (has_moved && is_shown).then(|| explainer.score_text(before)).dim(),
             if is_shown { self.score(row) } else { "?".dim() },
             if is_tail { "tail".dim() } else { thousands(after.tally.chains).into() },
-            bar.filter(|_| is_shown).into(),
+            if is_shown { bar.into() } else { Phrase::default() },
             Phrase::join(self.matrix.iter().map(mark), " "),
         ]
     }

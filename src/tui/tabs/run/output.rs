@@ -27,8 +27,10 @@ pub(super) fn draw(
         return;
     }
     // Until it has the focus, it shows what matters most: the error, or the end.
-    let error = lines.iter().rposition(|line| line.plain().starts_with("E ")).filter(|_| chosen.is_some());
-    let end = error.map_or(lines.len(), |line| (line + 3).min(lines.len()));
+    let end = match lines.iter().rposition(|line| line.plain().starts_with("E ")) {
+        Some(error) if chosen.is_some() => (error + 3).min(lines.len()),
+        _ => lines.len(),
+    };
     canvas.lines(indented(inside, 1), lines[end.saturating_sub(inside.height.into())..].iter().cloned());
     canvas.footnote(area, [(lines.len() > inside.height.into()).then_some("tab to scroll").dim()]);
 }

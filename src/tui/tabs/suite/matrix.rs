@@ -1,6 +1,4 @@
 //! Tests against methods, chains or faults, as a heat map.
-//!
-//! A *chain* is a def-use chain: a line that sets a variable, and a line that reads that value.
 
 use ratatui::layout::Rect;
 

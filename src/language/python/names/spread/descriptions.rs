@@ -167,8 +167,8 @@ impl<'a> Spread<'_, 'a> {
 
     /// A function has other annotations, which matter only to code that reads them.
     pub fn annotated(&mut self, file: File<'a>, function: &'a Item) {
-        if let Some(class) =
-            file.class_of(function).filter(|_| !(self.names.rules.is_test)(file.path, function))
+        if let Some(class) = file.class_of(function)
+            && !(self.names.rules.is_test)(file.path, function)
         {
             self.described_to_library(file, class);
         }

@@ -27,7 +27,9 @@ impl<'a> Spread<'_, 'a> {
         if name == "__getattr__" {
             self.readers(&Wanted::Unbound(path), name, depth, None);
         }
-        if let Some(file) = self.names.programs[NOW].file(path).filter(|_| depth == Depth::Content) {
+        if depth == Depth::Content
+            && let Some(file) = self.names.programs[NOW].file(path)
+        {
             // Its methods read what a class holds without naming the class.
             let classes = file.binders(name).into_iter().filter(|item| item.kind == ItemKind::Class);
             for class in classes {
@@ -118,7 +120,8 @@ impl<'a> Spread<'_, 'a> {
         let item = match code {
             // A function that imports a definition sees its description only if it hands that on.
             Code::Function(function)
-                if let Some(alias) = alias.as_ref().filter(|_| depth == Depth::Description)
+                if depth == Depth::Description
+                    && let Some(alias) = &alias
                     && !function.uses.all.iter().any(|used| {
                         used.first() == alias
                             && (used.path != *alias || !matches!(used.how, How::Called | How::Base))

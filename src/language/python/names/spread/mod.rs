@@ -210,8 +210,10 @@ impl<'n, 'a> Spread<'n, 'a> {
                 }
             }
         }
-        for function in file.functions_in(item).filter(|_| class.is_none() || is_one_test) {
-            if let Some(method) = self.names.index.method(file.path, &function.name) {
+        for function in file.functions_in(item) {
+            if (class.is_none() || is_one_test)
+                && let Some(method) = self.names.index.method(file.path, &function.name)
+            {
                 self.affected.targets.push(Target::Reading(Reading {
                     method,
                     statement: self.all_lines(method),
@@ -285,16 +287,19 @@ impl<'n, 'a> Spread<'n, 'a> {
                 && !matches!(used.how, How::Text | How::Annotation | How::Assigned)
                 && !siblings.iter().any(|other| other.binds.iter().any(|name| name == used.first()))
         });
-        let mut imports =
-            item.uses.imports.iter().map(|found| &found.0).filter(|_| item.kind == ItemKind::Import);
+        let imports = if item.kind == ItemKind::Import { &item.uses.imports[..] } else { &[] };
         let import = imports
+            .iter()
+            .map(|found| &found.0)
             .find(|import| import.bound != "*" && is_missing(program.imported(file.path, import, "", 0)));
         let used = uses.find(|used| is_missing(program.meanings(file, &used.path)));
         import.map(|import| import.bound.as_str()).or(used.map(|used| used.path.as_str()))
     }
 
     fn apply(&mut self, file: File<'a>, item: &'a Item, effects: Effects<'a>) {
-        if let Some(what) = effects.unseen.filter(|_| !(self.names.rules.is_test)(file.path, item)) {
+        if let Some(what) = effects.unseen
+            && !(self.names.rules.is_test)(file.path, item)
+        {
             let cause =
                 self.following.as_ref().map(|name| format!(" depends on {name} and")).unwrap_or_default();
             // The readers of what that import leaves changed come with its importers, as for any shared state.
