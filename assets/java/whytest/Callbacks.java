@@ -54,8 +54,8 @@ final class Callbacks {
         /** How many of the method's calls have led to a callback through here, and its calls at the last of those. */
         int callsWithCallback;
         int callsThen;
-        /** Of a method: the lines that its frames were on at the last callback. */
-        List<Integer> linesThen;
+        /** Of a method: the line that each of its frames was last seen on, by {@link Frame#callers}. */
+        final Map<Integer, Integer> linesThen = new HashMap<>();
         /** Of a method: whether one call of it has made callbacks from different lines. */
         boolean hasSteps;
 
@@ -65,12 +65,28 @@ final class Callbacks {
         }
 
         /** {@code lines} has one entry for each frame of the method. Only calls that are new since last time count. */
-        void count(List<Integer> lines) {
+        void count(Map<Integer, Integer> lines) {
             int calls = LibraryProbes.callsOf(method);
-            hasSteps |= calls - callsThen < lines.size() && linesThen != null && !linesThen.equals(lines);
+            boolean hasOldFrame = calls - callsThen < lines.size();
+            lines.forEach((callers, line) -> {
+                Integer then = linesThen.put(callers, line);
+                hasSteps |= hasOldFrame && then != null && !then.equals(line);
+            });
             callsWithCallback += Math.min(lines.size(), calls - callsThen);
             callsThen = calls;
-            linesThen = lines;
+        }
+    }
+
+    /** {@code callers} is a hash of the frames further out. It tells apart the calls of a method that recurses. */
+    private record Frame(StackTraceElement code, int callers) {
+        static List<Frame> of(LibraryFrames stack) {
+            Frame[] frames = new Frame[stack.frames().size()];
+            int callers = 0;
+            for (int at = frames.length - 1; at >= 0; at--) {
+                frames[at] = new Frame(stack.frames().get(at), callers);
+                callers = 31 * callers + frames[at].code.hashCode();
+            }
+            return List.of(frames);
         }
     }
 
@@ -87,7 +103,7 @@ final class Callbacks {
         if (calls < MAX_STACKS && (callee == null || IGNORED.contains(callee.getMethodName()))) {
             return false;
         }
-        List<StackTraceElement> frames = callee == null ? List.of() : framesOf(callee);
+        List<Frame> frames = callee == null ? List.of() : framesOf(callee);
         synchronized (Channel.LOCK) {
             callback = BY_PROBE.computeIfAbsent(probe, unused -> new Callback(probe));
             callback.calls++;
@@ -103,33 +119,34 @@ final class Callbacks {
         return calls < MAX_CALLS;
     }
 
-    private static List<StackTraceElement> framesOf(StackFrame callee) {
+    private static List<Frame> framesOf(StackFrame callee) {
         LibraryFrames stack = LibraryFrames.here(callee.getMethodName());
         if (stack.end() != null && methodOf(stack.end()).equals(methodOf(callee.toStackTraceElement()))) {
             // The project's own method has gone through a library to itself, as a spy's does.
             return List.of();
         }
-        List<StackTraceElement> frames = new ArrayList<>(stack.frames());
+        List<Frame> frames = new ArrayList<>(Frame.of(stack));
         LibraryFrames waiting = stack.ofWaitingThread();
         // A test that calls a server is not waiting for anything to be set up.
         if (waiting != null && waiting.end() == null) {
-            frames.addAll(waiting.frames());
+            frames.addAll(Frame.of(waiting));
         }
         return frames;
     }
 
-    private static void addHolders(Callback callback, String callee, List<StackTraceElement> frames) {
-        Map<String, List<Integer>> lines = new HashMap<>();
+    private static void addHolders(Callback callback, String callee, List<Frame> frames) {
+        Map<String, Map<Integer, Integer>> lines = new HashMap<>();
         int proxy = 0;
         for (int at = 0; at < frames.size(); at++) {
-            StackTraceElement frame = frames.get(at);
-            lines.computeIfAbsent(methodOf(frame), unused -> new ArrayList<>()).add(frame.getLineNumber());
+            StackTraceElement frame = frames.get(at).code();
+            lines.computeIfAbsent(methodOf(frame), unused -> new HashMap<>())
+                    .put(frames.get(at).callers(), frame.getLineNumber());
             if (frame.getMethodName().equals(callee) && CallStack.isGenerated(frame.getClassName())) {
                 proxy = at;
             }
         }
         for (int at = 0; at < frames.size(); at++) {
-            StackTraceElement frame = frames.get(at);
+            StackTraceElement frame = frames.get(at).code();
             String name = methodOf(frame);
             Place method = place(frame, name);
             Place line = place(frame, name + ":" + frame.getLineNumber());
@@ -174,7 +191,7 @@ final class Callbacks {
                     }
                     place.callsWithCallback = 0;
                     place.callsThen = 0;
-                    place.linesThen = null;
+                    place.linesThen.clear();
                 }
             });
         }

@@ -113,7 +113,7 @@ impl<'a> Explainer<'a> {
                 phrase_of![
                     "reads ",
                     self.state(state),
-                    ", which may be left otherwise since ",
+                    ", which another test may now set differently, as ",
                     self.event(edit)
                 ]
             }

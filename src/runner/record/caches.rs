@@ -218,11 +218,21 @@ impl CacheTracker {
         activity: usize,
         open: &mut Vec<OpenSet>,
     ) {
+        let set = self.add_to_callback(number, Effect::Run(method, activity));
+        open.push(OpenSet { set, is_of_first_call: false });
+    }
+
+    pub fn note_for_callback(&mut self, number: u32, note: Note) {
+        let effect = self.effect_of(note);
+        self.add_to_callback(number, effect);
+    }
+
+    fn add_to_callback(&mut self, number: u32, effect: Effect) -> SetIndex {
         let set = self.callbacks.get(&number).copied().unwrap_or_else(|| self.new_set());
-        self.dependency_sets[set].insert(Effect::Run(method, activity));
+        self.dependency_sets[set].insert(effect);
         self.callbacks.insert(number, set);
         self.recent_sets.insert(set);
-        open.push(OpenSet { set, is_of_first_call: false });
+        set
     }
 
     /// Lets go of a callback, or of work that was set aside.

@@ -43,9 +43,11 @@ pub(super) enum ProbeKind {
     Chain,
     /// Enters a lambda, which has variables of its own but is a part of its method.
     Lambda,
-    /// Enters code that the compiler generated. It shows only that the file is needed.
+    /// Enters code that has no source, such as a getter that Lombok wrote. It shows only that the file is needed.
     #[serde(skip)]
-    Reach,
+    EnterGenerated,
+    #[serde(skip)]
+    ExitGenerated,
     /// Any other probe in generated code. It is ignored.
     #[serde(skip)]
     Idle,
@@ -81,10 +83,10 @@ impl DescribedNode {
     /// holds those of field initialisers. With no `function`, the code is generated.
     fn restrict_to(&mut self, function: Option<&Span>, constructor: &str) {
         let Some(&(ref name, first, last)) = function else {
-            self.kind = if matches!(self.kind, ProbeKind::Enter | ProbeKind::Lambda) {
-                ProbeKind::Reach
-            } else {
-                ProbeKind::Idle
+            self.kind = match self.kind {
+                ProbeKind::Enter | ProbeKind::Lambda => ProbeKind::EnterGenerated,
+                ProbeKind::Exit => ProbeKind::ExitGenerated,
+                _ => ProbeKind::Idle,
             };
             return;
         };
@@ -308,7 +310,9 @@ impl Catalogue {
         let probes = nodes.iter().zip(&solved).map(
             |(DescribedNode { kind, method, detail, line, .. }, (variables, accesses))| {
                 let name = match (kind, method, detail) {
-                    (ProbeKind::Import | ProbeKind::Step | ProbeKind::Reach, ..) => file.path.as_str(),
+                    (ProbeKind::Import | ProbeKind::Step | ProbeKind::EnterGenerated, ..) => {
+                        file.path.as_str()
+                    }
                     (ProbeKind::Enter, Some(method), _) => own_name(&described[*method].0),
                     (_, _, Some(Detail::Awaited(name))) => name,
                     _ => "",

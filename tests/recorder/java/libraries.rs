@@ -102,6 +102,49 @@ fn a_call_that_a_library_makes_once_is_shared_and_a_handler_is_not() {
 
 #[test]
 #[ignore = "needs a JDK and Maven"]
+fn a_call_of_a_generated_method_ends_where_that_returns() {
+    let labels = r#"@TestMethodOrder(MethodOrderer.MethodName.class) class LabelTest {
+        @Test void first() { assertEquals("a", Router.handle(new Label("a"))); assertEquals("sum", new Sum().get()); }
+        @Test void second() { assertEquals("", Router.handle(String::new)); } }"#;
+    let project = recorded(
+        &[
+            class("Label", "record Label(String get) implements Supplier<String> {}"),
+            supplier("Sum", "sum"),
+            class("LabelTest", labels),
+        ],
+        "true",
+    );
+    let edit = "sed -i s/sum/total/ src/main/java/demo/Sum.java";
+    let selected = check(&project, &[("LabelTest", edit, "Sum.get()")]);
+    assert_eq!(Vec::from_iter(&selected[0]), ["LabelTest::first"]);
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn a_handler_behind_a_filter_stays_with_its_tests() {
+    let filter = "class Guard implements Function<Supplier<?>, Object> {
+        public Object apply(Supplier<?> rest) { return rest.get(); } }";
+    let routes = r#"class RouteTest {
+        @Test void get() { assertEquals("home", Chain.proceed(new Guard(), new Home())); }
+        @Test void about() { assertEquals("about", Chain.proceed(new Guard(), new About())); } }"#;
+    let project = recorded(
+        &[
+            class("Guard", filter),
+            supplier("Home", "home"),
+            supplier("About", "about"),
+            class("RouteTest", routes),
+        ],
+        "true",
+    );
+    for (edit, test) in [("s/home/house/", "RouteTest::get"), ("s/about/info/", "RouteTest::about")] {
+        let edit = format!("sed -i {edit} src/main/java/demo/*.java");
+        let selected = check(&project, &[("RouteTest", &edit, ".get()")]);
+        assert_eq!(Vec::from_iter(&selected[0]), [test]);
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
 fn parallel_tests_rely_on_what_a_library_keeps() {
     let body = r#"Thread.sleep(100); assertEquals("old\n", Templates.get("form.html")); assertEquals("kg", Beans.get("demo.Unit"));"#;
     let body = format!("synchronized (Object.class) {{ {body} }}");

@@ -73,7 +73,7 @@ impl ProbeReplay {
         if thread != self.thread_number {
             let left =
                 std::mem::replace(&mut self.thread, self.other_threads.remove(&thread).unwrap_or_default());
-            if !left.stack.is_empty() || !left.imports.is_empty() || left.next_callback.is_some() {
+            if !left.is_idle() {
                 self.other_threads.insert(self.thread_number, left);
             }
             self.thread_number = thread;

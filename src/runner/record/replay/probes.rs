@@ -113,8 +113,13 @@ impl ProbeReplay {
             }
             ProbeKind::Idle => return Ok(()),
             ProbeKind::Touch | ProbeKind::Chain => return self.touch(probe),
-            ProbeKind::Reach => {
-                self.current().note(Note::RelyOn(WorkKey::import(&probe.name)));
+            ProbeKind::EnterGenerated => {
+                self.enter_generated(probe);
+                return Ok(());
+            }
+            ProbeKind::ExitGenerated => {
+                let depth = self.thread.stack.len();
+                self.thread.generated.pop_if(|call| call.depth == depth);
                 return Ok(());
             }
             ProbeKind::Lambda => self.enter(probe, None)?,

@@ -3,8 +3,10 @@
 use anyhow::Result;
 
 use super::ProbeReplay;
-use super::threads::CallFrame;
+use super::threads::{CallFrame, GeneratedCall};
 use crate::grammar::Event;
+use crate::model::suite::WorkKey;
+use crate::runner::record::activity::Note;
 use crate::runner::record::caches::{CacheTracker, CallState};
 use crate::runner::record::catalogue::{Probe, ProbeKind};
 use crate::util::ids::{Id, MethodId};
@@ -27,6 +29,16 @@ impl ProbeReplay {
             is_inline: probe.kind == ProbeKind::Lambda
                 && self.thread.stack.last().is_some_and(|top| top.method == probe.method),
         })
+    }
+
+    pub(super) fn enter_generated(&mut self, probe: &Probe) {
+        let note = Note::RelyOn(WorkKey::import(&probe.name));
+        let callback = self.thread.next_callback.take();
+        if let Some(number) = callback {
+            self.caches.note_for_callback(number, note.clone());
+        }
+        self.current().note(note);
+        self.thread.generated.push(GeneratedCall { depth: self.thread.stack.len(), callback });
     }
 
     /// Puts a coroutine on top of the stack, above the suspended frames that await it.
@@ -79,7 +91,10 @@ impl ProbeReplay {
                 &mut self.thread.open_sets,
             ),
         };
-        if let Some(number) = self.thread.next_callback.take() {
+        // What a generated method calls is a part of its callback.
+        let depth = self.thread.stack.len();
+        let generated = self.thread.generated.iter().rev().take_while(|call| call.depth == depth);
+        for number in generated.filter_map(|call| call.callback).chain(self.thread.next_callback.take()) {
             self.caches.begin_callback(number, frame.method, activity, &mut self.thread.open_sets);
         }
         self.thread.stack.push(frame);
@@ -102,6 +117,9 @@ impl ProbeReplay {
 
     pub(super) fn pop(&mut self) -> Result<Option<CallFrame>> {
         let frame = self.thread.stack.pop();
+        // A constructor that throws before it has called its superclass's reports no exit.
+        let depth = self.thread.stack.len();
+        while self.thread.generated.pop_if(|call| call.depth > depth).is_some() {}
         if let Some(frame) = &frame {
             CacheTracker::leave(frame.call, &mut self.thread.open_sets);
         }

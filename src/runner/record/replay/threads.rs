@@ -27,6 +27,14 @@ pub(super) struct CallFrame {
     pub is_inline: bool,
 }
 
+/// A call of a method that has no source. It gets no frame, and no call in the trace.
+pub(super) struct GeneratedCall {
+    /// The height of the stack when it began.
+    pub depth: usize,
+    /// Its number, if a library has made the call.
+    pub callback: Option<u32>,
+}
+
 /// An activity that has begun and not ended.
 #[derive(Clone, Copy)]
 pub(super) struct OpenActivity {
@@ -41,6 +49,7 @@ pub(super) struct OpenActivity {
 #[derive(Default)]
 pub(super) struct Thread {
     pub stack: Vec<CallFrame>,
+    pub generated: Vec<GeneratedCall>,
     /// How many frames, from the bottom, have their call in the current trace.
     pub traced_frames: usize,
     /// The imports that are running, from the outermost in.
@@ -54,6 +63,13 @@ pub(super) struct Thread {
 }
 
 impl Thread {
+    pub fn is_idle(&self) -> bool {
+        self.stack.is_empty()
+            && self.generated.is_empty()
+            && self.imports.is_empty()
+            && self.next_callback.is_none()
+    }
+
     pub fn caller(&self) -> Option<(MethodId, CallState)> {
         self.stack.last().map(|frame| (frame.method, frame.call))
     }

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A library whose classes each do something for the first test only, and keep the result. */
@@ -112,6 +113,18 @@ public final class Shelf {
 
         public static Object handle(Supplier<?> handler) {
             return handler.get();
+        }
+    }
+
+    /** Passes a request through a filter, which calls back to reach the handler. Keeps nothing. */
+    public static final class Chain {
+        private Chain() {}
+
+        public static Object proceed(Function<Supplier<?>, ?> filter, Supplier<?> handler) {
+            if (filter == null) {
+                return handler.get();
+            }
+            return filter.apply(() -> proceed(null, handler));
         }
     }
 
