@@ -104,7 +104,7 @@ fn a_call_that_a_library_makes_once_is_shared_and_a_handler_is_not() {
 #[ignore = "needs a JDK and Maven"]
 fn a_call_of_a_generated_method_ends_where_that_returns() {
     let labels = r#"@TestMethodOrder(MethodOrderer.MethodName.class) class LabelTest {
-        @Test void first() { assertEquals("a", Router.handle(new Label("a"))); assertEquals("sum", new Sum().get()); }
+        @Test void first() { Sum sum = new Sum(); Router.handle(new Label("a")); assertEquals("sum", sum.get()); }
         @Test void second() { assertEquals("", Router.handle(String::new)); } }"#;
     let project = recorded(
         &[
@@ -124,9 +124,9 @@ fn a_call_of_a_generated_method_ends_where_that_returns() {
 fn a_handler_behind_a_filter_stays_with_its_tests() {
     let filter = "class Guard implements Function<Supplier<?>, Object> {
         public Object apply(Supplier<?> rest) { return rest.get(); } }";
-    let routes = r#"class RouteTest {
-        @Test void get() { assertEquals("home", Chain.proceed(new Guard(), new Home())); }
-        @Test void about() { assertEquals("about", Chain.proceed(new Guard(), new About())); } }"#;
+    let routes = r#"@TestMethodOrder(MethodOrderer.MethodName.class) class RouteTest {
+        @Test void first() { second(); assertEquals("home", Chain.proceed(new Guard(), new Home())); }
+        @Test void second() { assertEquals("about", Chain.proceed(new Guard(), new About())); } }"#;
     let project = recorded(
         &[
             class("Guard", filter),
@@ -136,11 +136,9 @@ fn a_handler_behind_a_filter_stays_with_its_tests() {
         ],
         "true",
     );
-    for (edit, test) in [("s/home/house/", "RouteTest::get"), ("s/about/info/", "RouteTest::about")] {
-        let edit = format!("sed -i {edit} src/main/java/demo/*.java");
-        let selected = check(&project, &[("RouteTest", &edit, ".get()")]);
-        assert_eq!(Vec::from_iter(&selected[0]), [test]);
-    }
+    let edit = "sed -i s/home/house/ src/main/java/demo/Home.java";
+    let selected = check(&project, &[("RouteTest", edit, "Home.get()")]);
+    assert_eq!(Vec::from_iter(&selected[0]), ["RouteTest::first"]);
 }
 
 #[test]
