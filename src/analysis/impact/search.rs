@@ -37,9 +37,9 @@ pub(super) struct Search<'a> {
     /// The tests whose traces call a changed method.
     pub tests: FixedBitSet,
     runs: Vec<Run>,
-    /// The DAG nodes that the forward search has finished, and how many rules it has opened.
+    /// The DAG nodes that the forward search has finished, and how many steps it has taken.
     passed: FixedBitSet,
-    opened: usize,
+    steps: usize,
     /// Where the methods are called that have not been found, once those are few.
     missing: Option<Marks>,
     /// For each rule, how many of its open calls the backward search has noted.
@@ -80,7 +80,7 @@ impl<'a> Search<'a> {
             tests: FixedBitSet::with_capacity(grammar.test_count()),
             runs: Vec::new(),
             passed: FixedBitSet::with_capacity(grammar.node_count()),
-            opened: 0,
+            steps: 0,
             missing: None,
             open_calls_taken: vec![0; grammar.rule_count()],
             path: Vec::new(),
@@ -121,17 +121,17 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries to turn round each time that the work has doubled, and spends no more on that than it has on searching.
+    /// Marks what is still missing each time that the work has doubled, and spends no more on that than it has on searching.
     fn forward_through(&mut self, runs: &[Run]) {
         let (grammar, mut budget) = (self.grammar, self.grammar.method_limit());
         let mut next_missing = 0;
         for &run in runs {
-            if self.missing.is_none() && self.opened > budget {
+            if self.steps > budget {
                 self.note_those_in(runs, grammar.first_calls());
                 let missing = grammar.first_calls().filter(|call| self.found[call.method].is_none());
-                budget = 2 * self.opened;
-                self.missing =
-                    Marks::climb(grammar, missing.map(|call| Symbol::Call(call.method)).collect(), budget);
+                let missing = missing.map(|call| Symbol::Call(call.method)).collect();
+                budget = 2 * self.steps;
+                self.missing = Marks::climb(grammar, missing, budget).or(self.missing.take());
             }
             if next_missing < run.cause.offset
                 && let Some(missing) = &self.missing
@@ -148,6 +148,7 @@ impl<'a> Search<'a> {
     /// Notes every call up to the run's exit.
     fn forward(&mut self, Run { cause, exit }: Run) {
         for (offset, symbol) in self.grammar.forward(RuleId::START, cause.offset + 1..exit) {
+            self.steps += 1;
             match symbol {
                 Symbol::Rule(rule)
                     if !self.passed.put(self.grammar.node_of(rule)) && self.may_hold_news(rule) =>
@@ -176,7 +177,7 @@ impl<'a> Search<'a> {
                 }
                 match grammar.symbol(position) {
                     Symbol::Rule(child) if self.may_hold_news(child) => {
-                        self.opened += 1;
+                        self.steps += 1;
                         self.path.push((start, positions));
                         (start, positions) = (start + grammar.offset(position), grammar.positions(child));
                     }
