@@ -35,7 +35,8 @@ use crate::report::matrix_columns::ColumnKind;
   whytest select -d suite.json -c cart.py:12
   whytest rank -d suite.json --phi1 0.8 --format json
 
-Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usage or input."
+Exit codes: 0 success, also when nothing is selected; 1 tests failed; 2 bad usage or input;
+130 interrupted."
 )]
 pub(super) struct Cli {
     /// The dataset or report to explore, as for --data
@@ -120,7 +121,7 @@ It exits with 1 if tests failed. A selected test that does not run stays selecte
         #[command(flatten)]
         question: QuestionArgs,
     },
-    /// Run pytest or JUnit, and keep what each test calls and covers in .whytest/
+    /// Run your Python or Java tests, and keep what each test calls and covers in .whytest/
     #[command(after_help = "Examples:
   whytest record -- pytest
   whytest record --source src/shop -- uv run pytest -n 4

@@ -114,6 +114,19 @@ fn what_a_run_does_not_reach_stays_selected() {
 
 #[test]
 #[ignore = "needs Python and pytest"]
+fn a_test_that_the_usual_command_leaves_out_does_not_lead_the_ranking() {
+    let project = recorded(&[], "-m 'not slow'");
+    project.edit("m.py", "count * 2", "2 * count");
+    assert_eq!(project.text("$W select --format ids"), "test_a.py::test_tea\ntest_a.py::test_cake\n");
+    let said = project.text("$W select").replace('\n', " ");
+    assert!(
+        said.contains("command leaves out 1.") && said.contains("was left out by the last command"),
+        "{said}"
+    );
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
 fn tests_that_the_recorded_command_leaves_out_run_under_another() {
     let project = recorded(&[("more/test_b.py", "def test_b(): pass")], "test_a.py -m 'not slow'");
     assert_eq!((project.run(""), project.text("cat starts")), ((0, "".into()), ".".into()));

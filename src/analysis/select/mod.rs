@@ -132,7 +132,8 @@ pub(crate) fn urgent(suite: &Suite, question: &Question) -> Vec<TestId> {
     if question.edits.is_none() || !question.has_change() {
         return Vec::new();
     }
-    let new = suite.all_tests().filter(|&test| suite.tests[test].is_new());
+    let new =
+        suite.all_tests().filter(|&test| suite.tests[test].is_new() && !suite.is_usually_left_out(test));
     new.chain(suite.all_tests().filter(|&test| suite.tests[test].has_failed())).collect()
 }
 
@@ -174,7 +175,7 @@ fn reasons_of_edits(suite: &Suite, question: &Question, id: TestId) -> Vec<Reaso
     let test = &suite.tests[id];
     if test.has_failed() {
         reasons.push(Reason::Failed);
-    } else if test.is_new() {
+    } else if test.is_new() && !suite.is_usually_left_out(id) {
         reasons.push(Reason::New);
     } else if let Some(pending) = test.pending {
         reasons.push(Reason::Pending(pending));

@@ -243,6 +243,14 @@ impl Suite {
         (0..self.methods.len()).map(MethodId::new)
     }
 
+    /// Whether the project's usual command leaves the test out, as `-m "not slow"` does.
+    pub(crate) fn is_usually_left_out(&self, test: TestId) -> bool {
+        let Provenance { command, filters, latest_command, latest_filters, .. } = self.recording.provenance();
+        self.tests[test].pending == Some(Pending::LeftOut)
+            && command == latest_command
+            && filters == latest_filters
+    }
+
     /// All tests, in dataset order.
     pub fn all_tests(&self) -> impl ExactSizeIterator<Item = TestId> + Clone + use<> {
         (0..self.tests.len()).map(TestId::new)

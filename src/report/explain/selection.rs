@@ -65,12 +65,15 @@ impl Explainer<'_> {
             Select::Impacted => format!("{tests} {runs} an impacted method"),
             Select::All => "Every test is selected".to_owned(),
         };
+        let left_out =
+            self.answer.selected().iter().filter(|&&test| self.suite.is_usually_left_out(test)).count();
         phrase_of![
             self.reach_sentence().map(|reach| reach + " "),
             self.new_tests_sentence().map(|new| phrase_of![new, " "]),
             selected,
             (0 < count && count < all).then(|| format!("; {} can be skipped", thousands(all - count))),
-            "."
+            ".",
+            (left_out > 0).then(|| format!(" Your test command leaves out {}.", thousands(left_out)))
         ]
     }
 
