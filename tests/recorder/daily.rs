@@ -123,6 +123,7 @@ fn a_test_that_the_usual_command_leaves_out_does_not_lead_the_ranking() {
         said.contains("command leaves out 1.") && said.contains("was left out by the last command"),
         "{said}"
     );
+    assert!(said.contains("run 2 of 4 tests, "), "the totals lack their times: {said}");
 }
 
 #[test]

@@ -43,9 +43,9 @@ impl Suite {
         self.first_needs(order).map(|(test, needs)| Some(self.tests[test].time? + self.time_of_work(&needs)))
     }
 
-    /// The time of a run of these tests, if each has one.
+    /// The time of a run of these tests, if each has one. A test that the usual command leaves out takes none.
     pub(crate) fn time_of(&self, tests: impl IntoIterator<Item = TestId>) -> Option<Duration> {
-        self.times_in_order(tests).sum()
+        self.times_in_order(tests.into_iter().filter(|&test| !self.is_usually_left_out(test))).sum()
     }
 
     /// The time of the skipped tests, and of the shared work that only they need.

@@ -361,7 +361,7 @@ impl<'a> Explainer<'a> {
 pub(crate) fn state_name(state: &Input) -> Phrase {
     match (state.kind, split_file(&state.name)) {
         (InputKind::State, Some(("", name))) => name.into(),
-        (InputKind::State, Some((path, name))) => phrase_of![name, " of ", path],
+        (InputKind::State, Some((path, name))) => phrase_of!["the shared ", name, " of ", path],
         (InputKind::Variable, _) => phrase_of!["the variable ", state.name.as_str()],
         _ => state.name.as_str().into(),
     }

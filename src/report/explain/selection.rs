@@ -55,7 +55,8 @@ impl Explainer<'_> {
             _ if !self.has_change() => return Phrase::default(),
             Select::Changed
                 if self.answer.selected() != self.answer.impact.tests
-                    || self.answer.impact.changed.is_empty() =>
+                    || self.answer.impact.changed.is_empty()
+                    || (self.suite.is_recording() && !self.answer.impact.unordered_tests.is_empty()) =>
             {
                 let known =
                     if count == 0 && self.new_tests_sentence().is_some() { "No other test" } else { &tests };

@@ -52,7 +52,7 @@ impl Explainer<'_> {
         };
         let is_only_change =
             self.answer.impact.changed.len() == 1 && self.edits().is_none_or(|edits| edits.list.len() <= 1);
-        let bare = |method| self.named_method(method, own_name(self.suite.method_name(method)));
+        let bare = |method| self.named_method(method, own_name(without_file(self.suite.method_id(method))));
         match (self.outermost_caller(path), is_only_change) {
             (Some(caller), true) => phrase_of!["via ", bare(caller)],
             (None, true) => "calls it".into(),

@@ -112,3 +112,9 @@ fn health_folds_and_leads_to_what_it_lists() {
     explorer.shows("The tests reach 8 of 9 methods").shows("▸ 1 method that no test runs");
     explorer.press("Enter Down Enter").shows("╭ J ");
 }
+
+#[test]
+fn a_short_reason_names_a_function_without_its_file() {
+    let json = r#"{"version": 1, "tests": [{"id": "t", "trace": "a.py::show b.py::show parts r r r"}, {"id": "u"}]}"#;
+    from_json(json, 200, 50).press("/ p a r t s Enter Space").shows("via show").lacks("via py");
+}

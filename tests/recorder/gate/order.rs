@@ -57,7 +57,7 @@ fn a_reader_brings_its_writer() {
         ("test_a.py", writer),
         ("test_b.py", &READER.replace("== 10", "> 0")),
     ]);
-    gate.edit("test_b.py", "> 0", "== 10").catches("changes CONF of app.py");
+    gate.edit("test_b.py", "> 0", "== 10").catches("changes the shared CONF of app.py");
 }
 
 #[test]
