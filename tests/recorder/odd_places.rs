@@ -27,6 +27,7 @@ fn an_odd_temporary_folder_a_latin_1_root_and_a_named_pipe_are_no_trouble() {
     for start in [
         format!("mkdir {long}; export TMPDIR=$PWD/{long}; cd app"),
         "mkdir a:b; export TMPDIR=$PWD/a:b; cd app".into(),
+        "cd app; mkdir tmp; export TMPDIR=$PWD/tmp".into(),
         "mv app a:b; cd a:b".into(),
         "mv app $(printf 'caf\\351'); cd caf*".into(),
         "cd app; mkfifo pipe.py pkg/pipe.py test_pipe.py".into(),

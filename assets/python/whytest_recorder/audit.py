@@ -156,10 +156,11 @@ class AuditHook:
         # shutil opens names relative to a folder that the event does not give.
         if mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil":
             return
+        # A temporary file with no name is opened by its folder.
+        if flags & (os.O_WRONLY | os.O_RDWR) and os.path.isdir(path):
+            return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
-            # A temporary file with no name is opened by its folder.
-            if not os.path.isdir(path):
-                self.wrote(path)
+            self.wrote(path)
             if flags & os.O_TRUNC:
                 self.note_report(path)
             return
