@@ -40,7 +40,7 @@ pub(crate) trait Recorder: Toolchain {
     fn can_wait(&self, _request: &Request) -> bool {
         false
     }
-    /// What the runners ran with. `report` is the one of `observed`.
+    /// What the runners ran with.
     fn environment(&self, observed: &Observed, request: &Request) -> Environment;
 }
 
