@@ -9,7 +9,7 @@ from .children import FOLDER_VARIABLE
 from .files import Files
 from .probes import PROBES
 from .project import RECORDER_FOLDER, escaped
-from .system import os
+from .system import os, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,8 +153,12 @@ class AuditHook:
             self.files.may_write(name)
 
     def on_open(self, path: Any, mode: str | None, flags: int) -> None:
+        caller = sys._getframe(2)
+        # What the recorder reads for itself is no read of a test's.
+        if caller.f_code is read_bytes.__code__:
+            return
         # shutil opens names relative to a folder that the event does not give.
-        if mode is None and sys._getframe(2).f_globals.get("__name__") == "shutil":
+        if mode is None and caller.f_globals.get("__name__") == "shutil":
             return
         # A temporary file with no name is opened by its folder.
         if flags & (os.O_WRONLY | os.O_RDWR) and os.path.isdir(path):
@@ -164,7 +168,6 @@ class AuditHook:
             if flags & os.O_TRUNC:
                 self.note_report(path)
             return
-        caller = sys._getframe(2)
         self.on_metadata(os.fsdecode(path), caller)
         names = self.names(path)
         if not names and self.callers.kind_of_asker(caller) == LIBRARY:

@@ -127,6 +127,21 @@ fn a_file_that_a_loader_keeps_selects_all_that_may_get_it() {
 
 #[test]
 #[ignore = "needs Python and pytest"]
+fn the_recorder_opens_a_loaded_file_at_most_once_itself() {
+    let gate = pages("app", "app.PAGES.get('other.txt')");
+    let test = "import sys, app
+def test_opens():
+    opened = []
+    sys.addaudithook(lambda event, given: event == 'open' and opened.append(str(given[0])))
+    app.PAGES.get('outer.txt')
+    open('count', 'w').write(str(sum(path.endswith('outer.txt') for path in opened)))
+";
+    gate.write("test_c.py", test).shell("$W record -- $T; true");
+    assert!(["1", "2"].contains(&gate.shell("cat count").as_str()), "{}", gate.shell("cat count"));
+}
+
+#[test]
+#[ignore = "needs Python and pytest"]
 fn a_test_that_asks_a_loader_for_another_file_is_skipped() {
     let gate = pages("app.PAGES.get('page.txt')", "app.PAGES.get('other.txt')");
     let has_monitoring =
