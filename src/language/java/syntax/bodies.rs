@@ -225,8 +225,10 @@ fn blocks_of(node: Node<'_>) -> (u32, Vec<Vec<Node<'_>>>) {
     if node.kind() == "block" {
         return (line(node), vec![named_children(node)]);
     }
-    let is_declaration = node.kind().ends_with("declaration");
-    let (Some(first), false) = (part("consequence").or(part("body")), is_declaration) else {
+    if node.kind().ends_with("declaration") {
+        return (line(node), Vec::new());
+    }
+    let Some(first) = part("consequence").or(part("body")) else {
         return (line(node), Vec::new());
     };
     let head_end = first.prev_sibling().map_or(line(node), |head| lines(head).1);
